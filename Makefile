@@ -1,0 +1,77 @@
+# Builds build/tlbench. Installs nothing: scripts/quickstart names the packages that it needs.
+#   make WERROR=1                        warnings are errors
+#   make BUILD=build/asan SANITIZE=1     with ASan and UBSan
+#   make unit-tests                      the programs of tests/unit
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+           -Wno-format-nonliteral -Wno-format-truncation -Wvla $(if $(WERROR),-Werror)
+SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+# No fused multiply-adds: inputs and references must be the same on every machine.
+COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. -pthread -ffp-contract=off -MMD -MP $(WARNINGS) \
+          $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -pthread $(SANITIZERS) $(LDFLAGS)
+LDLIBS = -lsqlite3 -lyaml -ljansson -ldl -lm
+
+MAIN = harness/cli/main.c
+REFERENCES = $(sort $(wildcard reference/*.c))
+SOURCES = $(filter-out $(MAIN),$(wildcard base/*.c backends/*.c backends/*/*.c harness/*/*.c)) \
+          $(REFERENCES)
+CPU_KERNELS = $(sort $(wildcard kernels/*/*.c))
+CPU_LEVELS = base $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2)
+EMBEDDED = $(sort $(wildcard kernels/*/*.* suites/*.yaml results/*.sql))
+TABLES = $(addprefix $(BUILD)/tables/,embedded ops cpu)
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) \
+          $(foreach level,$(CPU_LEVELS),$(CPU_KERNELS:%.c=$(BUILD)/%.$(level).o))
+UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+TEST_SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
+
+.PHONY: all unit-tests clean FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/tlbench
+unit-tests: $(UNIT_TESTS)
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/tlbench: $(MAIN:%.c=$(BUILD)/%.o) $(BUILD)/libtlbench.a
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+$(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libtlbench.a
+	$(LINK) -o $@ $^ -lcmocka $(LDLIBS)
+
+$(BUILD)/libtlbench.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+# The loops over whole tensors.
+$(BUILD)/reference/%.o $(BUILD)/harness/check/%.o $(BUILD)/base/dtype.o: TUNING = -O3 -fno-math-errno
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(TUNING) -c -o $@ $<
+
+# A cpu kernel defines CPU_KERNEL, which names a different function for each file and level.
+KERNEL_FLAGS = -O3 -ffp-contract=fast -fno-math-errno -Wno-psabi
+$(BUILD)/%.base.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(KERNEL_FLAGS) -DCPU_KERNEL=$(subst /,_,$*)_base -c -o $@ $<
+$(BUILD)/%.avx2.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(KERNEL_FLAGS) -mavx2 -mfma -mf16c -DCPU_KERNEL=$(subst /,_,$*)_avx2 -c -o $@ $<
+
+# Tables are made on every build, so that a removed file is noticed, but change only if they differ.
+$(BUILD)/tables/embedded.c: LISTED = $(EMBEDDED)
+$(BUILD)/tables/ops.c: LISTED = $(REFERENCES)
+$(BUILD)/tables/cpu.c: LISTED = $(CPU_KERNELS)
+$(TABLES:=.c): $(BUILD)/tables/%.c: FORCE
+	@mkdir -p $(@D)
+	@scripts/generate-tables $* $(LISTED) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+$(TABLES:=.o): %.o: %.c
+	$(COMPILE) -c -o $@ $<
+$(BUILD)/tables/embedded.o: $(EMBEDDED)
+
+-include $(OBJECTS:.o=.d) $(MAIN:%.c=$(BUILD)/%.d) $(UNIT_TESTS:=.d) $(TEST_SUPPORT:.o=.d)

@@ -1,0 +1,225 @@
+/* The cpu backend: host memory and the kernels inside the binary. Needs no driver or compiler. */
+#include "backends/backend.h"
+#include "backends/cpu/builtin.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/parallel.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+_Static_assert((int)TLBENCH_DTYPE_F16 == (int)DTYPE_F16 &&
+                   (int)TLBENCH_DTYPE_BF16 == (int)DTYPE_BF16 &&
+                   (int)TLBENCH_DTYPE_F64 == (int)DTYPE_F64 &&
+                   (int)TLBENCH_DTYPE_I8 == (int)DTYPE_I8,
+               "the two lists of dtypes start alike");
+
+typedef struct {
+    char *data;
+    size_t bytes;
+} cpu_buffer;
+
+typedef struct {
+    tlbench_function *call;
+    dtype dtype;
+} cpu_function;
+
+/* TLBENCH_CPU_LEVEL=base lets tests reach the kernels that older processors get. */
+static int best_level(void) {
+#ifdef __x86_64__
+    if (!string_equal(getenv("TLBENCH_CPU_LEVEL"), "base") && __builtin_cpu_supports("avx2") &&
+        __builtin_cpu_supports("fma"))
+        return CPU_LEVEL_AVX2; /* every such processor has F16C too */
+#endif
+    return CPU_LEVEL_BASE;
+}
+
+static void read_model_name(char *name, size_t size) {
+    text all = {0};
+    arena pool = {0};
+    tl_error ignored;
+    file_read("/proc/cpuinfo", 1 << 16, &all, &ignored); /* the start is enough */
+    const char *line = strstr(text_string(&all), "model name");
+    const char *value = line ? strchr(line, ':') : NULL;
+    string_copy(name, size,
+                value ? string_trim(&pool, value + 1, strcspn(value + 1, "\n")) : "host processor");
+    text_free(&all);
+    arena_free(&pool);
+}
+
+static device_info describe(void) {
+    int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    device_info info = {
+        .backend = "cpu",
+        .on_cpu = true,
+        .languages = LANGUAGE_BIT(LANGUAGE_C),
+        .has_f64 = true,
+        .has_narrow_storage = true,
+        .compute_units = parallel_thread_count(),
+        .max_local = 1,
+        .max_local_size = {1, 1, 1},
+        .max_groups = {1, 1, 1},
+        .max_range = memory,
+        .max_buffer = memory,
+        .memory = memory,
+        .cache = MAX(sysconf(_SC_LEVEL3_CACHE_SIZE), 0),
+        .offset_align = 1,
+    };
+    read_model_name(info.name, sizeof(info.name));
+    string_copy(info.arch, sizeof(info.arch), best_level() == CPU_LEVEL_AVX2 ? "avx2" : "base");
+    string_copy(info.driver, sizeof(info.driver), "built in");
+    string_copy(info.compiler, sizeof(info.compiler), "cc " __VERSION__);
+    return info;
+}
+
+static bool cpu_enumerate(const open_options *options, device_info *devices, size_t *count,
+                          tl_error *err) {
+    (void)options, (void)err;
+    devices[0] = describe();
+    *count = 1;
+    return true;
+}
+
+extern const backend cpu_backend;
+
+static device *cpu_open(int index, const open_options *options, tl_error *err) {
+    (void)options;
+    if (index != 0) {
+        error_set_kind(err, ERROR_UNAVAILABLE, "there is no device cpu:%d", index);
+        return NULL;
+    }
+    device *dev = xmalloc(sizeof(*dev));
+    *dev = (device){.api = &cpu_backend, .info = describe()};
+    return dev;
+}
+
+static void cpu_close(device *dev) {
+    free(dev);
+}
+
+static device_buffer *cpu_allocate(device *dev, size_t bytes, tl_error *err) {
+    (void)dev;
+    void *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED) {
+        error_set_kind(err, ERROR_UNSUPPORTED, "cannot allocate %zu MiB: %s", bytes >> 20,
+                       strerror(errno));
+        return NULL;
+    }
+    madvise(data, bytes, MADV_HUGEPAGE); /* only a hint */
+    cpu_buffer *buffer = xmalloc(sizeof(*buffer));
+    *buffer = (cpu_buffer){data, bytes};
+    return (device_buffer *)buffer;
+}
+
+static void cpu_release(device *dev, device_buffer *handle) {
+    (void)dev;
+    cpu_buffer *buffer = (cpu_buffer *)handle;
+    if (buffer)
+        munmap(buffer->data, buffer->bytes);
+    free(buffer);
+}
+
+static char *address(buffer_range range) {
+    return ((cpu_buffer *)range.buffer)->data + range.offset;
+}
+
+static bool cpu_write(device *dev, buffer_range to, const void *from, tl_error *err) {
+    (void)dev, (void)err;
+    memcpy(address(to), from, to.bytes);
+    return true;
+}
+
+static bool cpu_read(device *dev, buffer_range from, void *to, tl_error *err) {
+    (void)dev, (void)err;
+    memcpy(to, address(from), from.bytes);
+    return true;
+}
+
+static device_function *cpu_build(device *dev, const kernel_source *source, function_info *info,
+                                  text *log, tl_error *err) {
+    (void)dev, (void)log;
+    for (const cpu_builtin *kernel = CPU_BUILTINS; kernel->path; kernel++) {
+        if (!string_equal(kernel->path, source->path))
+            continue;
+        cpu_function *function = xmalloc(sizeof(*function));
+        *function = (cpu_function){kernel->function[best_level()], source->dtype};
+        string_copy(info->entry, sizeof(info->entry), path_name(source->path));
+        return (device_function *)function;
+    }
+    error_set_kind(err, ERROR_UNSUPPORTED, "the cpu backend runs only its built-in kernels");
+    return NULL;
+}
+
+static void cpu_unload(device *dev, device_function *function) {
+    (void)dev;
+    free(function);
+}
+
+static tlbench_arg host_arg(const launch_arg *arg) {
+    switch (arg->kind) {
+    case ARG_BUFFER: return (tlbench_arg){.pointer = address(arg->range)};
+    case ARG_I32: return (tlbench_arg){.integer = arg->i32};
+    case ARG_I64: return (tlbench_arg){.integer = arg->i64};
+    case ARG_F16: return (tlbench_arg){.real = dtype_get(DTYPE_F16, &arg->f16, 0)};
+    case ARG_F32: return (tlbench_arg){.real = arg->f32};
+    case ARG_F64: return (tlbench_arg){.real = arg->f64};
+    default: return (tlbench_arg){.pointer = NULL};
+    }
+}
+
+static bool call_function(const device *dev, const launch *work, tl_error *err) {
+    const cpu_function *function = (const cpu_function *)work->function;
+    tlbench_arg args[MAX_ARGS];
+    for (size_t i = 0; i < work->arg_count; i++)
+        args[i] = host_arg(&work->args[i]);
+    tlbench_call call = {.size = sizeof(call),
+                         .args = args,
+                         .arg_count = work->arg_count,
+                         .dtype = (tlbench_dtype)function->dtype,
+                         .threads = (int)dev->info.compute_units,
+                         .parallel_for = parallel_for};
+    int code = function->call(&call);
+    return code == 0 || error_set(err, "the kernel returned %d", code);
+}
+
+static void fill_words(buffer_range range, uint32_t word) {
+    uint32_t *words = (uint32_t *)address(range);
+    for (size_t i = 0; i < range.bytes / sizeof(word); i++)
+        words[i] = word;
+}
+
+static bool cpu_run(device *dev, const batch *work, batch_result *result, tl_error *err) {
+    double start = clock_ns();
+    for (size_t i = 0; i < work->count; i++) {
+        const command *step = &work->commands[i];
+        if (i == work->first_timed)
+            start = clock_ns();
+        if (step->kind == COMMAND_FILL)
+            fill_words(step->fill.range, step->fill.word);
+        else if (step->kind == COMMAND_COPY)
+            memcpy(address(step->copy.to), address(step->copy.from), step->copy.to.bytes);
+        else if (!call_function(dev, &step->launch, err))
+            return false;
+    }
+    /* There is no queue, so there is no queueing to keep out of the time. */
+    *result = (batch_result){.elapsed_ns = clock_ns() - start, .held = work->hold};
+    return true;
+}
+
+const backend cpu_backend = {
+    .name = "cpu",
+    .languages = LANGUAGE_BIT(LANGUAGE_C),
+    .enumerate = cpu_enumerate,
+    .open = cpu_open,
+    .close = cpu_close,
+    .allocate = cpu_allocate,
+    .release = cpu_release,
+    .write = cpu_write,
+    .read = cpu_read,
+    .build = cpu_build,
+    .unload = cpu_unload,
+    .run = cpu_run,
+};

@@ -1,0 +1,29 @@
+/* Files and paths. Errors name the path. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Appends the whole file to `out`. A file over `most_bytes` is an error. */
+bool file_read(const char *path, size_t most_bytes, text *out, tl_error *err);
+/* Readers see the old contents or the new ones, never a part. `mode` is masked by the umask. */
+bool file_write_atomic(const char *path, const void *bytes, size_t length, unsigned mode,
+                       tl_error *err);
+bool file_exists(const char *path); /* a regular file */
+/* Writes everything, retrying after signals. On failure errno says why. */
+bool fd_write_all(int fd, const void *bytes, size_t length);
+
+/* Makes the folder and its missing parents. */
+bool folder_create(const char *path, unsigned mode, tl_error *err);
+/* A new private folder under TMPDIR. Remove it with folder_remove. */
+char *folder_create_temporary(arena *pool, tl_error *err);
+void folder_remove(const char *path); /* with its contents */
+
+char *path_folder(arena *pool, const char *path); /* "." for a bare name */
+const char *path_name(const char *path);
+const char *path_extension(const char *path); /* with its dot; "" if there is none */
+/* `path` itself if it is absolute or `folder` is ".". */
+char *path_join(arena *pool, const char *folder, const char *path);
+char *path_absolute(arena *pool, const char *path);
+/* The full path of a program on PATH, or NULL. */
+char *path_find_program(arena *pool, const char *name);

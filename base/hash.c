@@ -1,0 +1,29 @@
+#include "base/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+void digest_add(digest *sum, const void *bytes, size_t length) {
+    XXH128_hash_t piece = XXH3_128bits(length ? bytes : "", length);
+    uint64_t both[4] = {sum->low, sum->high, piece.low64, piece.high64};
+    XXH128_hash_t folded = XXH3_128bits(both, sizeof(both));
+    *sum = (digest){folded.low64, folded.high64};
+}
+
+void digest_add_string(digest *sum, const char *string) {
+    digest_add(sum, string, string ? strlen(string) : 0);
+}
+
+bool digest_equal(digest a, digest b) {
+    return a.low == b.low && a.high == b.high;
+}
+
+digest_name digest_hex(digest sum) {
+    digest_name name;
+    snprintf(name.hex, sizeof(name.hex), "%016" PRIx64 "%016" PRIx64, sum.high, sum.low);
+    return name;
+}

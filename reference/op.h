@@ -1,0 +1,198 @@
+/* How an op is defined: its parameters and tensors, its tolerances, the inputs that stress it and
+ * its scalar f64 reference. A file reference/NAME.c includes only this and defines op_NAME, or a
+ * family of ops that share their code. It shares nothing with any kernel.
+ *
+ * Strings called "expression" use the language of kernel headers, over the op's parameters. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { OP_MAX_PARAMS = 20, OP_MAX_TENSORS = 8, OP_MAX_RANK = 6 };
+
+/* Parameters */
+
+typedef enum {
+    OP_SIZE,        /* an integer of at least 1 that every case gives */
+    OP_OPTION,      /* an integer of at least 0 with a default */
+    OP_REAL_OPTION, /* a real with a default */
+    OP_DERIVED,     /* an integer that follows from the parameters before it */
+} op_param_kind;
+
+typedef struct {
+    const char *name;
+    op_param_kind kind;
+    const char *value; /* expression: an option's default, or the derived value */
+    /* A size's values in real models: "768, 4096, 14336". `check` tries each, and sweeps the
+     * octaves up to the largest. */
+    const char *model_sizes;
+    /* What `check` tries for an option besides its default, crossed with the other options.
+     * Trials are separated by ";" and each is a list of assignments, made in order:
+     * "kv_heads = 1; kv_heads = 2, heads = 3 * kv_heads". */
+    const char *trials;
+} op_param;
+
+/* Inputs */
+
+/* What the harness draws for an OP_DATA tensor. A "row" is its last dimension. */
+typedef enum {
+    PATTERN_SIGNED,      /* uniform in [-1, 1) */
+    PATTERN_POSITIVE,    /* uniform in (0, 1] */
+    PATTERN_NORMAL,      /* bell-shaped, mean 0, variance 1 */
+    PATTERN_EXACT,       /* small integers, sparse enough that `terms` products sum exactly */
+    PATTERN_PEAKED,      /* normal, times 8 */
+    PATTERN_OUTLIERS,    /* normal; one in 64 is 300 times larger */
+    PATTERN_SHIFTED,     /* normal plus 8 or -8, by row */
+    PATTERN_LARGE,       /* uniform in [-120, 120): where exp overflows */
+    PATTERN_TINY,        /* signed, times 3e-3 or 1e-4 by row: about as small as sqrt(eps) */
+    PATTERN_ZEROS,       /* signed; half of the rows, and half of the blocks of 32, are 0 */
+    PATTERN_MASKED,      /* normal; most of a row is -inf, scattered or in runs, but never all */
+    PATTERN_MASKED_ROWS, /* the same, and every other row is all -inf */
+    PATTERN_SATURATED,   /* 1 everywhere; an integer op puts its extremes here */
+    PATTERN_HUGE,        /* signed, times 1e30 (6e4 in f16) */
+    PATTERN_INF,         /* signed; a few are +inf or -inf */
+    PATTERN_NAN,         /* signed; a few are NaN */
+    PATTERN_COUNT
+} op_pattern;
+
+#define OP_PATTERN(name) (1U << PATTERN_##name)
+#define OP_PLAIN_PATTERNS (OP_PATTERN(SIGNED) | OP_PATTERN(POSITIVE) | OP_PATTERN(NORMAL))
+
+typedef enum {
+    OP_DATA,   /* takes the case's pattern */
+    OP_WEIGHT, /* takes positive, normal and exact (dense, never 0); else it is signed */
+} op_role;
+
+typedef struct {
+    const char *name;
+    const char *shape; /* expressions, separated by commas */
+    op_role role;      /* of an input */
+    const char *dtype; /* NULL: the case's */
+} op_tensor;
+
+/* A case, as the functions below see it */
+
+typedef struct {
+    int64_t integer;
+    double real; /* set for every parameter */
+} op_value;
+
+typedef struct op_input {
+    const void *data; /* as stored, for packed formats */
+    int64_t count;
+    int type; /* the harness's business */
+    void (*read)(const struct op_input *input, int64_t first, int64_t count, double *values);
+} op_input;
+
+typedef struct {
+    op_value params[OP_MAX_PARAMS];  /* in the order of op_definition.params */
+    op_input inputs[OP_MAX_TENSORS]; /* likewise; not yet readable in `adjust_input` */
+    const char *dtype;
+    double roundoff; /* the dtype's unit roundoff: 2^-24 for f32 */
+    op_pattern pattern;
+    uint64_t seed; /* differs from case to case */
+} op_case;
+
+/* A stretch of one input, already drawn. The harness rounds it to its dtype afterwards. */
+typedef struct {
+    int tensor;
+    int64_t first, count;
+    double *values;
+    const uint64_t *random; /* the PCG64 output that each value was made from */
+} op_stretch;
+
+/* The outputs of rows [first, end), from index 0. All arrays arrive zeroed. */
+typedef struct {
+    double *value;
+    double *scale; /* what an error is relative to; the harness raises it to |value| and to the
+                      dtype's floor, so 0 means |value| */
+    double *noise; /* with `has_noise`: the relative error that honest f32 arithmetic has at this
+                      element, over and above rounding the output and summing `terms` terms */
+} op_output;
+
+typedef struct {
+    double correlation; /* at least */
+    double error;       /* under; 0 demands an exact match */
+} op_tolerance;
+
+typedef struct {
+    const char *name;
+    const char *summary; /* one line */
+    const char *dtypes;  /* "f32, f16, bf16"; the first is the default */
+    op_param params[OP_MAX_PARAMS];
+    const char *require; /* expression that every case obeys, or NULL; join clauses with && */
+    op_tensor inputs[OP_MAX_TENSORS];
+    op_tensor outputs[OP_MAX_TENSORS];
+
+    const char *flops; /* expression, evaluated in reals */
+    const char *bytes; /* the least traffic, with `dtype_size`; NULL: every tensor once */
+
+    op_tolerance tolerance;
+    op_tolerance half_tolerance; /* for f16 and bf16, where it differs */
+    const char *terms;           /* expression: the terms in the longest sum; NULL: no sum */
+    double roundoffs;            /* unit roundoffs of the output type that are honest; 0 means 2 */
+    bool has_noise;
+    bool inexact; /* has a factor such as 1/sqrt(dim), so PATTERN_EXACT need not match exactly */
+
+    unsigned patterns;          /* OP_PATTERNs that an honest f32 kernel passes */
+    unsigned advisory_patterns; /* a failure is a warning, unless --strict */
+    /* Cases that `check` always tries, written like op_param.trials. Sizes left out are small.
+     * "pattern = peaked" picks the pattern. */
+    const char *edge_cases;
+    const char *example; /* assignments: a case of modest size, for starters and dry runs */
+
+    /* Optional: changes drawn inputs, to poison a cache's tail or to pack blocks. A value may
+     * depend only on the case, its index and its `random`, through + - * / and sqrt, so that
+     * it is the same on every machine. */
+    void (*adjust_input)(const op_case *c, const op_stretch *stretch);
+
+    /* The reference. Every output is `rows` (an expression) equal runs of elements; this computes
+     * rows [first, end) of each. Threads call it at once, and the split must not change a bit. */
+    const char *rows;
+    void (*compute)(const op_case *c, int64_t first, int64_t end, const op_output *outputs);
+
+    /* Optional, for quantisers: whether element `index` of `actual` (the whole output), which
+     * differs from the reference's, is right too. Such ops are spared the too-weak test. */
+    bool (*accepts)(const op_case *c, int output, int64_t index, const void *actual);
+} op_definition;
+
+/* Defines an op: `OP_DEFINE(softmax) = {...};` at the start of a line, where the build finds it. */
+#define OP_DEFINE(name) const op_definition op_##name
+
+static inline int64_t op_int(const op_case *c, int param) {
+    return c->params[param].integer;
+}
+
+static inline double op_real(const op_case *c, int param) {
+    return c->params[param].real;
+}
+
+/* Elements [first, first + count) of an input, exactly as stored. Read runs, not single ones. */
+static inline void op_read(const op_case *c, int input, int64_t first, int64_t count,
+                           double *values) {
+    c->inputs[input].read(&c->inputs[input], first, count, values);
+}
+
+/* Zeroed working memory, released with free(). Never NULL. */
+double *op_alloc(int64_t count);
+
+/* Random bits for a row or block that several elements must agree on (SplitMix64's mixer). */
+static inline uint64_t op_mix(uint64_t seed, uint64_t index) {
+    uint64_t z = seed + (index + 1) * 0x9E3779B97F4A7C15ULL;
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL;
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL;
+    return z ^ (z >> 31);
+}
+
+/* Uniform in [0, 1). */
+static inline double op_uniform(uint64_t random) {
+    return (double)(int64_t)(random >> 11) * 0x1p-53;
+}
+
+/* Mean 0, variance 1, within 3.5: the sum of four uniforms, which needs no libm. */
+static inline double op_normal(uint64_t random) {
+    uint64_t sum =
+        (random & 0xFFFF) + (random >> 16 & 0xFFFF) + (random >> 32 & 0xFFFF) + (random >> 48);
+    return ((double)(int64_t)sum - 131070.25) * 2.6428997921303014e-05;
+}
