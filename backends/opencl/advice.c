@@ -1,0 +1,78 @@
+/* What to do when OpenCL does not work. */
+#include "backends/opencl/opencl.h"
+#include "base/file.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define VENDORS "/etc/OpenCL/vendors"
+
+/* Drivers that are often installed without the file that tells the loader about them. */
+static const struct {
+    const char *library, *file;
+} DRIVERS[] = {
+    {"libnvidia-opencl.so", "nvidia.icd"},
+    {"libamdocl64.so", "amdocl64.icd"},
+    {"libigdrcl.so", "intel.icd"},
+    {"libpocl.so", "pocl.icd"},
+};
+
+static char *find_installed(arena *pool, const char *library) {
+    glob_t found = {0};
+    const char *pattern = arena_format(
+        pool,
+        "{/usr/lib{,64,/*-linux-gnu}{,/intel-opencl},/usr/local/nvidia/lib64,/opt/rocm/lib}/%s*",
+        library);
+    char *path =
+        glob(pattern, GLOB_BRACE, NULL, &found) == 0 ? arena_string(pool, found.gl_pathv[0]) : NULL;
+    globfree(&found);
+    return path;
+}
+
+static void read_registrations(arena *pool, const char *folder, text *all) {
+    glob_t found = {0};
+    tl_error ignored;
+    if (glob(arena_format(pool, "%s/*.icd", folder), 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            file_read(found.gl_pathv[i], 4096, all, &ignored);
+    globfree(&found);
+}
+
+static void advise_on_registration(text *advice) {
+    arena pool = {0};
+    text registered = {0};
+    const char *moved = getenv("OCL_ICD_VENDORS"), *extra = getenv("OCL_ICD_FILENAMES");
+    read_registrations(&pool, VENDORS, &registered);
+    if (moved)
+        read_registrations(&pool, moved, &registered);
+    text_printf(&registered, "%s %s", moved ? moved : "", extra ? extra : "");
+    for (size_t i = 0; i < COUNT_OF(DRIVERS); i++) {
+        const char *path = find_installed(&pool, DRIVERS[i].library);
+        if (path && !strstr(registered.data, DRIVERS[i].library))
+            text_printf(advice,
+                        "%s is installed but has no ICD file: write its path into " VENDORS "/%s\n",
+                        path, DRIVERS[i].file);
+    }
+    text_free(&registered);
+    arena_free(&pool);
+}
+
+void opencl_advise(const tl_error *problem, text *advice) {
+    const char *message = problem ? problem->message : "";
+    size_t before = advice->length;
+    if (strstr(message, "libOpenCL"))
+        text_append(advice, "install the OpenCL loader (the package is ocl-icd-libopencl1)\n");
+    advise_on_registration(advice);
+    if (strstr(message, "empty log"))
+        text_append(advice, "the driver cannot reach its compiler: NVIDIA's needs libnvidia-nvvm "
+                            "and libnvidia-ptxjitcompiler, which containers often leave out; PoCL "
+                            "needs a linker and a writable cache (POCL_DEBUG=err shows more)\n");
+    if (!problem || problem->kind != ERROR_UNAVAILABLE)
+        return;
+    if (getenv("OCL_ICD_VENDORS"))
+        text_printf(advice, "OCL_ICD_VENDORS hides the drivers in " VENDORS ": it is set to '%s'\n",
+                    getenv("OCL_ICD_VENDORS"));
+    if (advice->length == before || strstr(message, "libOpenCL"))
+        text_append(advice, "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU\n");
+}

@@ -1,0 +1,73 @@
+/* Oclgrind as the sanitizer. It is loaded as an ICD, because its wrapper command crashes a program
+ * that opens the loader at run time. */
+#include "backends/opencl/opencl.h"
+#include "backends/toolchain/toolchain.h"
+#include "base/file.h"
+
+#include <string.h>
+
+static const char *find_library(arena *pool) {
+    static const char *const PLACES[] = {"lib/oclgrind", "lib", "lib64", "lib64/oclgrind"};
+    const char *program = path_find_program(pool, "oclgrind");
+    const char *prefixes[] = {program ? path_folder(pool, path_folder(pool, program)) : "/usr",
+                              "/usr", "/usr/local"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        for (size_t j = 0; j < COUNT_OF(PLACES); j++) {
+            char *path = arena_format(pool, "%s/%s/liboclgrind-rt-icd.so", prefixes[i], PLACES[j]);
+            if (file_exists(path))
+                return path;
+        }
+    }
+    return NULL;
+}
+
+static size_t find_tools(arena *pool, sanitizer_tool *tools, size_t most, tl_error *err) {
+    const char *library = find_library(pool);
+    if (!library || !most)
+        return error_set_kind(err, ERROR_UNAVAILABLE,
+                              "Oclgrind is not installed (the package is oclgrind)");
+    *tools = (sanitizer_tool){.name = "oclgrind"};
+    /* The first is for ocl-icd, the second for the Khronos loader. */
+    ARRAY_PUSH(&tools->environment, arena_format(pool, "OCL_ICD_VENDORS=%s", library));
+    ARRAY_PUSH(&tools->environment, arena_format(pool, "OCL_ICD_FILENAMES=%s", library));
+    ARRAY_PUSH(&tools->environment, "OCLGRIND_DATA_RACES=1");
+    ARRAY_PUSH(&tools->environment, "OCLGRIND_LOCAL_MEM_SIZE=65536");
+    /* Its limit on messages counts over the whole process; after it, races would go unseen. */
+    ARRAY_PUSH(&tools->environment, "OCLGRIND_MAX_ERRORS=2000000000");
+    return 1;
+}
+
+static bool read_finding(const char *output, text *finding) {
+    static const char *const HEADLINES[] = {" data race at ",
+                                            "Invalid read of size",
+                                            "Invalid write of size",
+                                            "Invalid memory load",
+                                            "Invalid memory store",
+                                            "Unaligned address",
+                                            "Work-group divergence detected",
+                                            "exceeds static array size",
+                                            "finished without waiting for events",
+                                            NULL};
+    arena pool = {0};
+    bool found = false;
+    while (*output) {
+        size_t length = strcspn(output, "\n");
+        bool indented = *output == '\t';
+        const char *line = string_trim(&pool, output, length);
+        output += length + (output[length] == '\n');
+        if (found && !indented)
+            break;
+        /* It quotes source by position in the text it was given, which is not the user's line. */
+        bool quotes_source = string_starts_with(line, "At line ");
+        if (found && *line)
+            text_printf(finding, "  %s\n", line);
+        if (quotes_source)
+            output += strcspn(output, "\n") + (strchr(output, '\n') != NULL);
+        if (!found && (found = string_contains_any(line, HEADLINES)))
+            text_printf(finding, "%s\n", line);
+    }
+    arena_free(&pool);
+    return found;
+}
+
+const backend_sanitizer opencl_sanitizer = {find_tools, read_finding};

@@ -1,0 +1,73 @@
+/* What the files of the OpenCL backend share. */
+#pragma once
+
+#include "backends/backend.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+/* All of OpenCL 1.2. */
+#define EACH_OPENCL_SYMBOL(X)                                                                      \
+    X(GetPlatformIDs)                                                                              \
+    X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(ReleaseContext)         \
+        X(CreateCommandQueue) X(ReleaseCommandQueue) X(CreateBuffer) X(CreateSubBuffer)            \
+            X(ReleaseMemObject) X(CreateProgramWithSource) X(CreateProgramWithBinary)              \
+                X(BuildProgram) X(GetProgramInfo) X(GetProgramBuildInfo) X(ReleaseProgram)         \
+                    X(CreateKernel) X(GetKernelInfo) X(GetKernelArgInfo) X(GetKernelWorkGroupInfo) \
+                        X(SetKernelArg) X(ReleaseKernel) X(EnqueueWriteBuffer)                     \
+                            X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueCopyBuffer)         \
+                                X(EnqueueNDRangeKernel) X(Finish) X(CreateUserEvent)               \
+                                    X(SetUserEventStatus) X(GetEventInfo) X(GetEventProfilingInfo) \
+                                        X(ReleaseEvent)
+
+typedef struct {
+#define X(name) __typeof__(cl##name) *name;
+    EACH_OPENCL_SYMBOL(X)
+#undef X
+} opencl_api;
+
+extern opencl_api cl;
+
+/* Drivers that need something done their own way. */
+typedef enum { DRIVER_OTHER, DRIVER_POCL, DRIVER_NVIDIA, DRIVER_OCLGRIND } opencl_driver;
+
+typedef struct {
+    device base;
+    cl_platform_id platform;
+    cl_device_id id;
+    opencl_driver driver;
+    int version;        /* 120 for OpenCL 1.2 */
+    bool has_subgroups; /* some subgroup functions, if not all that has_subgroup_ops stands for */
+    bool timed;
+    cl_context context;
+    cl_command_queue queue;
+} opencl_device;
+
+typedef struct {
+    cl_program program;
+    cl_kernel kernel;
+    size_t group_limit; /* as the driver reports it */
+} opencl_function;
+
+extern const backend opencl_backend;
+extern const backend_sanitizer opencl_sanitizer;
+
+bool opencl_load(tl_error *err);
+/* True for CL_SUCCESS. Running out of device memory is ERROR_UNSUPPORTED, short of ERROR_LOST. */
+bool opencl_check(cl_int status, error_kind kind, const char *action, tl_error *err);
+
+bool opencl_enumerate(const open_options *options, device_info *devices, size_t *count,
+                      tl_error *err);
+device *opencl_open(int index, const open_options *options, tl_error *err);
+void opencl_close(device *dev);
+
+device_function *opencl_build(device *dev, const kernel_source *source, function_info *info,
+                              text *log, tl_error *err);
+void opencl_unload(device *dev, device_function *function);
+/* Fills in the parameters and limits of a kernel that was built from source. */
+bool opencl_describe_kernel(const opencl_device *dev, const opencl_function *function,
+                            function_info *info, tl_error *err);
+
+void opencl_advise(const tl_error *problem, text *advice);

@@ -1,0 +1,299 @@
+/* Building OpenCL C, and keeping the result. */
+#include "backends/opencl/opencl.h"
+#include "backends/toolchain/toolchain.h"
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char CACHE_SECTION[] = "opencl";
+
+/* An include folder as the compiler is told it. */
+typedef struct {
+    const char *path, *alias;
+    int fd; /* behind the alias, or -1 */
+} include_folder;
+
+typedef struct {
+    const opencl_device *dev;
+    const kernel_source *source;
+    digest key;
+    arena pool;
+    text options;
+    ARRAY(include_folder) folders;
+    opencl_function *function;
+    size_t kernel_count;
+    compiled_kernel result;
+} build_job;
+
+static bool has_includes(const kernel_source *source) {
+    return strstr(source->text, "include") != NULL;
+}
+
+/* Drivers disagree on quoting in options, so a folder whose path needs it goes by a descriptor. */
+static void add_folders(build_job *job) {
+    string_list folders = {0};
+    source_list_folders(&job->pool, job->source, &folders);
+    for (size_t i = 0; i < folders.count; i++) {
+        include_folder folder = {folders.items[i], path_absolute(&job->pool, folders.items[i]), -1};
+        if (strpbrk(folder.alias, " \t\n\"'\\")) {
+            folder.fd = open(folder.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+            if (folder.fd < 0)
+                continue;
+            folder.alias = arena_format(&job->pool, "/proc/self/fd/%d", folder.fd);
+        }
+        text_printf(&job->options, " -I%s", folder.alias);
+        ARRAY_PUSH(&job->folders, folder);
+    }
+    free(folders.items);
+}
+
+static void choose_options(build_job *job) {
+    static const char *const AFTER_1_2[] = {"sub_group",
+                                            "work_group_reduce",
+                                            "work_group_scan",
+                                            "work_group_broadcast",
+                                            "work_group_barrier",
+                                            "memory_order_",
+                                            NULL};
+    const kernel_source *source = job->source;
+    text_append(&job->options, "-cl-kernel-arg-info");
+    /* Without a standard, compilers take the source as OpenCL C 1.2. */
+    if (job->dev->version >= 200 && !source_has_option(source, "-cl-std") &&
+        string_contains_any(source->text, AFTER_1_2))
+        text_append(&job->options, job->dev->version >= 300 ? " -cl-std=CL3.0" : " -cl-std=CL2.0");
+    for (size_t i = 0; i < source->option_count; i++)
+        text_printf(&job->options, " %s", source->options[i]);
+}
+
+static void read_log(build_job *job) {
+    cl_program program = job->function->program;
+    size_t size = 0;
+    if (cl.GetProgramBuildInfo(program, job->dev->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
+        CL_SUCCESS)
+        return;
+    char *raw = arena_alloc(&job->pool, size + 1, 1);
+    if (cl.GetProgramBuildInfo(program, job->dev->id, CL_PROGRAM_BUILD_LOG, size, raw, NULL) !=
+        CL_SUCCESS)
+        return;
+    const char *trimmed = string_trim(&job->pool, raw, strnlen(raw, size));
+    text *log = &job->result.log;
+    text_printf(log, "%s%s", trimmed, *trimmed ? "\n" : "");
+    if (job->dev->driver == DRIVER_POCL && job->folders.count)
+        text_replace_all(log, ": ./",
+                         arena_format(&job->pool, ": %s/", job->folders.items[0].path));
+    for (size_t i = 0; i < job->folders.count; i++) {
+        const include_folder *folder = &job->folders.items[i];
+        if (folder->fd >= 0)
+            text_replace_all(log, arena_format(&job->pool, "%s/", folder->alias),
+                             arena_format(&job->pool, "%s/", folder->path));
+    }
+}
+
+/* Compilers search the current folder first, where another file may have a header's name. */
+static cl_int build_in_source_folder(build_job *job) {
+    int back = job->folders.count ? open(".", O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    bool moved = back >= 0 && chdir(job->folders.items[0].path) == 0;
+    cl_int status =
+        cl.BuildProgram(job->function->program, 1, &job->dev->id, job->options.data, NULL, NULL);
+    if (moved && fchdir(back) != 0)
+        status = CL_INVALID_OPERATION;
+    if (back >= 0)
+        close(back);
+    return status;
+}
+
+/* The feature that the first error is about, if the device lacks it. */
+static const char *missing_feature(build_job *job) {
+    static const char *const HALF[] = {"half", "cl_khr_fp16", NULL};
+    static const char *const DOUBLE[] = {"double", "cl_khr_fp64", NULL};
+    static const char *const LOCAL[] = {"uses too much shared data", "local memory limit exceeded",
+                                        "error: local memory (", NULL};
+    const char *log = text_string(&job->result.log);
+    const char *line = log_first_error(&job->pool, log);
+    const char *error = line ? strstr(line, "rror") : "";
+    const char *message = error && strstr(error, job->source->path)
+                              ? strstr(error, job->source->path) + strlen(job->source->path)
+                              : error;
+    const device_info *info = &job->dev->base.info;
+    if (!message)
+        return NULL;
+    bool asks_for_half =
+        strstr(job->source->text, "cl_khr_fp16") || strstr(log, "extension 'cl_khr_fp16'");
+    if (!info->has_f16 && asks_for_half && string_contains_any(message, HALF) &&
+        !strstr(message, "undeclared identifier") && !strstr(message, "_half"))
+        return "half arithmetic (cl_khr_fp16)";
+    if (!info->has_f64 && string_contains_any(message, DOUBLE) && strstr(message, "requires"))
+        return "double arithmetic (cl_khr_fp64)";
+    if (!info->has_subgroup_ops &&
+        strstr(message, job->dev->has_subgroups ? "sub_group_shuffle" : "sub_group_"))
+        return "subgroup functions";
+    return string_contains_any(log, LOCAL) ? "the local memory that the kernel needs" : NULL;
+}
+
+static bool explain_failure(build_job *job, cl_int status, tl_error *err) {
+    if (status == CL_INVALID_BUILD_OPTIONS)
+        return error_set_kind(err, ERROR_BUILD, "the OpenCL compiler rejects the options '%s'",
+                              job->options.data);
+    if (status == CL_COMPILER_NOT_AVAILABLE)
+        return opencl_check(status, ERROR_UNAVAILABLE, "the device has no compiler", err);
+    const char *feature = missing_feature(job);
+    if (feature)
+        return error_set_kind(err, ERROR_UNSUPPORTED, "the device lacks %s", feature);
+    return log_to_error(text_string(&job->result.log), "the OpenCL compiler", err);
+}
+
+static bool compile_source(build_job *job, tl_error *err) {
+    /* NVIDIA's own cache looks at this text but not at the files that it includes. */
+    text unit = {0};
+    text_printf(&unit, "/* %s", digest_hex(job->key).hex);
+    if (!job->source->cacheable)
+        text_printf(&unit, " %d %.0f", (int)getpid(), clock_ns());
+    text_append(&unit, " */\n");
+    source_append_unit(&unit, job->source);
+    const char *code = unit.data;
+    cl_int status = CL_SUCCESS;
+    job->function->program = cl.CreateProgramWithSource(job->dev->context, 1, &code, NULL, &status);
+    text_free(&unit);
+    if (!opencl_check(status, ERROR_FAILED, "cannot create a program", err))
+        return false;
+    if (has_includes(job->source))
+        add_folders(job);
+    status = build_in_source_folder(job);
+    read_log(job);
+    return status == CL_SUCCESS || explain_failure(job, status, err);
+}
+
+static bool choose_kernel(build_job *job, tl_error *err) {
+    cl_program program = job->function->program;
+    size_t size = 0, chosen = 0;
+    cl_int status = cl.GetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
+    char *joined = arena_alloc(&job->pool, size + 1, 1);
+    if (status == CL_SUCCESS && size)
+        status = cl.GetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, joined, NULL);
+    if (!opencl_check(status, ERROR_FAILED, "cannot list the program's kernels", err))
+        return false;
+    string_list names = {0};
+    if (*joined)
+        string_split(&job->pool, joined, ';', &names);
+    job->kernel_count = names.count;
+    bool ok = entry_choose(job->source->entry, &names, &chosen, err) && names.items;
+    if (ok) {
+        text_append(&job->result.symbol, names.items[chosen]);
+        string_copy(job->result.info.entry, sizeof(job->result.info.entry), names.items[chosen]);
+    }
+    free(names.items);
+    return ok;
+}
+
+static bool create_kernel(build_job *job, tl_error *err) {
+    opencl_function *function = job->function;
+    cl_int status = CL_SUCCESS;
+    function->kernel = cl.CreateKernel(function->program, job->result.symbol.data, &status);
+    if (status == CL_SUCCESS)
+        status =
+            cl.GetKernelWorkGroupInfo(function->kernel, job->dev->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                      sizeof(function->group_limit), &function->group_limit, NULL);
+    return opencl_check(status, ERROR_BUILD, "cannot create the kernel", err);
+}
+
+static void release_objects(opencl_function *function) {
+    if (function->kernel)
+        cl.ReleaseKernel(function->kernel);
+    if (function->program)
+        cl.ReleaseProgram(function->program);
+    *function = (opencl_function){0};
+}
+
+static bool load_binary(build_job *job) {
+    const text *binary = &job->result.binary;
+    const unsigned char *bytes = (const unsigned char *)binary->data;
+    cl_int status = CL_SUCCESS;
+    tl_error ignored;
+    job->function->program = cl.CreateProgramWithBinary(job->dev->context, 1, &job->dev->id,
+                                                        &binary->length, &bytes, NULL, &status);
+    if (status == CL_SUCCESS)
+        status = cl.BuildProgram(job->function->program, 1, &job->dev->id, job->options.data, NULL,
+                                 NULL);
+    if (status == CL_SUCCESS && create_kernel(job, &ignored))
+        return true;
+    release_objects(job->function);
+    return false;
+}
+
+/* To give a binary, PoCL compiles every kernel for groups of any size. That is wasted unless
+ * exactly this is about to run, and then its own cache does the job in a tenth of a second. */
+static bool binary_is_free(const build_job *job) {
+    return job->dev->driver != DRIVER_POCL ||
+           (!job->dev->base.info.builds_per_local && job->kernel_count == 1);
+}
+
+static void fetch_binary(build_job *job) {
+    cl_program program = job->function->program;
+    size_t size = 0;
+    if (cl.GetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(size), &size, NULL) !=
+            CL_SUCCESS ||
+        !size)
+        return;
+    unsigned char *bytes = arena_alloc(&job->pool, size, 1);
+    if (cl.GetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(bytes), &bytes, NULL) == CL_SUCCESS)
+        text_append_bytes(&job->result.binary, bytes, size);
+}
+
+static bool build(build_job *job, tl_error *err) {
+    choose_options(job);
+    digest_add_string(&job->key, job->options.data);
+    digest_add_string(&job->key, job->dev->base.info.builds_per_local ? "for each size" : "");
+    bool cacheable = job->source->cacheable && job->dev->driver != DRIVER_OCLGRIND;
+    bool known = cacheable && compiled_kernel_get(CACHE_SECTION, job->key, &job->result);
+    bool has_binary = job->result.binary.length > 0;
+    if (has_binary && load_binary(job))
+        return true;
+    compiled_kernel_free(&job->result);
+    job->result.info = function_info_unknown();
+    if (!compile_source(job, err) || !choose_kernel(job, err) || !create_kernel(job, err) ||
+        !opencl_describe_kernel(job->dev, job->function, &job->result.info, err))
+        return false;
+    /* An entry without a binary records that PoCL's own cache, inside ours, has the program. */
+    job->result.info.from_cache = known && !has_binary && job->dev->driver == DRIVER_POCL;
+    if (cacheable && !job->result.info.from_cache) {
+        if (binary_is_free(job))
+            fetch_binary(job);
+        compiled_kernel_put(CACHE_SECTION, job->key, &job->result);
+    }
+    return true;
+}
+
+device_function *opencl_build(device *dev, const kernel_source *source, function_info *info,
+                              text *log, tl_error *err) {
+    build_job job = {.dev = (opencl_device *)dev,
+                     .source = source,
+                     .key = source->key,
+                     .function = xcalloc(1, sizeof(opencl_function))};
+    device_function *function = (device_function *)job.function;
+    if (build(&job, err)) {
+        *info = job.result.info;
+    } else {
+        opencl_unload(dev, function);
+        function = NULL;
+    }
+    text_append(log, text_string(&job.result.log));
+    for (size_t i = 0; i < job.folders.count; i++)
+        if (job.folders.items[i].fd >= 0)
+            close(job.folders.items[i].fd);
+    free(job.folders.items);
+    compiled_kernel_free(&job.result);
+    text_free(&job.options);
+    arena_free(&job.pool);
+    return function;
+}
+
+void opencl_unload(device *dev, device_function *function) {
+    (void)dev;
+    if (function)
+        release_objects((opencl_function *)function);
+    free(function);
+}
