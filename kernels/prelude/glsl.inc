@@ -1,0 +1,68 @@
+/* The dialect in GLSL 450, for Vulkan and OpenGL. */
+#ifdef VULKAN
+#extension GL_EXT_control_flow_attributes : require
+#define TL_UNROLL [[unroll]]
+#else
+#define TL_UNROLL
+#endif
+#if TL_NARROW_STORES
+#ifdef VULKAN
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_16bit_storage : require
+#else
+#extension GL_NV_gpu_shader5 : require
+#endif
+#endif
+#ifdef TLBENCH_SUBGROUPS
+#extension GL_KHR_shader_subgroup_basic : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#define subgroup_size() int(gl_SubgroupSize)
+#define subgroup_count() int(gl_NumSubgroups)
+#define subgroup_id() int(gl_SubgroupID)
+#define subgroup_lane() int(gl_SubgroupInvocationID)
+#define subgroup_shuffle(v, lane) subgroupShuffle(v, uint(lane))
+#define subgroup_shuffle_xor(v, mask) subgroupShuffleXor(v, uint(mask))
+#define subgroup_sum(v) subgroupAdd(real(v))
+#define subgroup_max(v) subgroupMax(real(v))
+#endif
+
+layout(local_size_x = TL_LOCAL_X, local_size_y = TL_LOCAL_Y, local_size_z = TL_LOCAL_Z) in;
+
+#if TL_REAL_IS_F64
+#define real double
+#define real4 dvec4
+#else
+#define real float
+#define real4 vec4
+#endif
+#define float4 vec4
+
+#define TL_FUNCTION
+#define TL_CONSTANT
+#define TL_SHARED shared
+
+#define local_id(d) int(gl_LocalInvocationID[d])
+#define group_id(d) int(gl_WorkGroupID[d])
+#define group_count(d) int(gl_NumWorkGroups[d])
+#if TL_USES_INOUT
+void tl_barrier() {
+    groupMemoryBarrier();
+    barrier();
+}
+#define barrier() tl_barrier()
+#endif
+
+#define float_bits(x) floatBitsToUint(float(x))
+#define float_from_bits(x) uintBitsToFloat(uint(x))
+
+float tl_from_f16(uint bits) { return unpackHalf2x16(bits).x; }
+
+/* packHalf2x16 may round in any direction. */
+uint tl_to_f16(float value) {
+    uint bits = floatBitsToUint(value), size = bits & 0x7fffffffu;
+    uint normal = min((size - 0x37fff001u + ((size >> 13) & 1u)) >> 13, 0x7c00u);
+    uint subnormal = uint(roundEven(uintBitsToFloat(min(size, 0x38800000u)) * 16777216.0));
+    uint magnitude = size > 0x7f800000u ? 0x7e00u : size < 0x38800000u ? subnormal : normal;
+    return ((bits >> 16) & 0x8000u) | magnitude;
+}
