@@ -1,0 +1,62 @@
+#include "reference/products.h"
+
+enum { M, N, K, TRANS_A, TRANS_B, BATCH };
+enum { A, B };
+
+static void adjust_input(const op_case *c, const op_stretch *stretch) {
+    product_fit_input(c, stretch, op_int(c, K));
+}
+
+static void compute(const op_case *c, int64_t first, int64_t end, const op_output *out) {
+    int64_t m = op_int(c, M), n = op_int(c, N), k = op_int(c, K);
+    bool trans_a = op_int(c, TRANS_A), trans_b = op_int(c, TRANS_B);
+    for (int64_t row = first; row < end;) {
+        int64_t batch = row / m, rows = least(end, (batch + 1) * m) - row;
+        product p = {
+            .a = {A, batch * m * k, trans_a ? m : k, .transposed = trans_a},
+            .b = {B, batch * k * n, trans_b ? k : n, .transposed = trans_b},
+            .first = row % m,
+            .end = row % m + rows,
+            .n = n,
+            .k = k,
+        };
+        product_accumulate(c, &p, out->value + (row - first) * n, out->scale + (row - first) * n);
+        row += rows;
+    }
+    product_take_roots(out->scale, (end - first) * n);
+}
+
+OP_DEFINE(matmul) = {
+    .name = "matmul",
+    .summary = "c[m, n] = a[m, k] b[k, n], batched, with either input transposed",
+    .dtypes = FLOAT_DTYPES ", f64",
+    .params =
+        {
+            {"m", OP_SIZE, .model_sizes = "512, 2048, 4096"},
+            {"n", OP_SIZE, .model_sizes = "768, 4096, 11008, 14336"},
+            {"k", OP_SIZE, .model_sizes = "588, 768, 4096, 11008, 14336"},
+            {"trans_a", OP_OPTION, "0", .trials = "trans_a = 1"},
+            {"trans_b", OP_OPTION, "0", .trials = "trans_b = 1"},
+            {"batch", OP_OPTION, "1", .trials = "batch = 2; batch = 3"},
+        },
+    .require = "trans_a <= 1 && trans_b <= 1 && batch >= 1",
+    .inputs = {{"a", "batch, trans_a ? k : m, trans_a ? m : k", .role = OP_DATA},
+               {"b", "batch, trans_b ? n : k, trans_b ? k : n", .role = OP_WEIGHT}},
+    .outputs = {{"c", .shape = "batch, m, n"}},
+    .flops = "2 * batch * m * n * k",
+    PRODUCT_TOLERANCES,
+    .terms = "k",
+    .patterns = PRODUCT_PATTERNS,
+    .advisory_patterns = EXTREME_PATTERNS,
+    .edge_cases = "m = 5, n = 7, k = 588; m = 3, n = 5, k = 4096, pattern = positive;"
+                  "m = 4, n = 8, k = 4096, pattern = normal;"
+                  "m = 131, n = 259, k = 37, pattern = exact;"
+                  "m = 257, n = 130, k = 67, pattern = signed;"
+                  "m = 256, n = 384, k = 64, pattern = exact;"
+                  "m = 33, n = 65, k = 17, trans_a = 1, trans_b = 1, batch = 3;"
+                  "m = 1, n = 2, k = 3, batch = 65537",
+    .example = "m = 192, n = 256, k = 320",
+    .adjust_input = adjust_input,
+    .rows = "batch * m",
+    .compute = compute,
+};

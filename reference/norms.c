@@ -1,0 +1,143 @@
+#include "reference/rounding.h"
+
+#include <stdlib.h>
+
+enum { ROWS, COLS, EPS };
+enum { X, W, BIAS };
+
+#define NORM_ERROR 1e-4
+
+static double mean_square_about(const double *x, int64_t cols, double centre) {
+    double total = 0;
+    for (int64_t i = 0; i < cols; i++)
+        total += (x[i] - centre) * (x[i] - centre);
+    return total / (double)cols;
+}
+
+/* The share of a sum of squares that a serial f32 sum may lose beside outliers. */
+static double lost_share(const op_case *c, const double *x, double centre, double mean_square) {
+    if (c->pattern != PATTERN_OUTLIERS || mean_square == 0)
+        return 0;
+    double total = mean_square * op_real(c, COLS), lost = 0;
+    for (int64_t i = 0; i < op_int(c, COLS); i++)
+        lost += absorbed((x[i] - centre) * (x[i] - centre), total);
+    return lost / total;
+}
+
+static double *read_vector(const op_case *c, int input) {
+    double *values = op_alloc(op_int(c, COLS));
+    op_read(c, input, 0, op_int(c, COLS), values);
+    return values;
+}
+
+static void compute_rmsnorm(const op_case *c, int64_t first, int64_t end, const op_output *out) {
+    int64_t cols = op_int(c, COLS);
+    double *w = read_vector(c, W);
+    op_read(c, X, first * cols, (end - first) * cols, out->value);
+    for (int64_t at = 0; at < (end - first) * cols; at += cols) {
+        double *x = out->value + at;
+        double mean_square = mean_square_about(x, cols, 0);
+        double rms = sqrt(mean_square + op_real(c, EPS));
+        double noise = lost_share(c, x, 0, mean_square) / 2;
+        for (int64_t i = 0; i < cols; i++) {
+            x[i] = x[i] * w[i] / rms;
+            out->scale[at + i] = underflow_scale(c, w[i]);
+            out->noise[at + i] = noise;
+        }
+    }
+    free(w);
+}
+
+/* `out.value` holds the row's inputs. */
+static void normalise_row(const op_case *c, const double *w, const double *bias, op_output out) {
+    int64_t cols = op_int(c, COLS);
+    double *x = out.value, mean = 0;
+    for (int64_t i = 0; i < cols; i++)
+        mean += x[i];
+    mean /= (double)cols;
+    double variance = mean_square_about(x, cols, mean);
+    double deviation = sqrt(variance + op_real(c, EPS));
+
+    /* The mean's rounding moves every output by the same multiple of w, however near to the mean
+     * its input is. `reach` is the scale at which the limit covers that. */
+    double sum_error = F32_ROUNDOFF * (1 + 2 * sqrt((double)cols));
+    double reach =
+        sum_error * sqrt(variance + mean * mean) / deviation / larger(NORM_ERROR, 2 * c->roundoff);
+    /* mean(x^2) - mean(x)^2 cancels. That is allowed for, but in the pattern that looks for it. */
+    double cancelled = c->pattern == PATTERN_SHIFTED ? 0 : mean * mean / (deviation * deviation);
+    double noise = 2 * sum_error * cancelled + lost_share(c, x, mean, variance) / 2;
+
+    for (int64_t i = 0; i < cols; i++) {
+        double term = (x[i] - mean) / deviation * w[i];
+        x[i] = term + bias[i];
+        out.scale[i] = fabs(term) + fabs(bias[i]) + reach * fabs(w[i]);
+        out.noise[i] = isfinite(noise) ? noise : 0;
+    }
+}
+
+static void compute_layernorm(const op_case *c, int64_t first, int64_t end, const op_output *out) {
+    int64_t cols = op_int(c, COLS);
+    double *w = read_vector(c, W), *bias = read_vector(c, BIAS);
+    op_read(c, X, first * cols, (end - first) * cols, out->value);
+    for (int64_t at = 0; at < (end - first) * cols; at += cols)
+        normalise_row(c, w, bias, (op_output){out->value + at, out->scale + at, out->noise + at});
+    free(w);
+    free(bias);
+}
+
+/* Moves rows so far from 0 that a one-pass variance loses its digits; in bf16, only as far as
+ * leaves a row some spread. */
+static void adjust_layernorm(const op_case *c, const op_stretch *stretch) {
+    if (c->pattern != PATTERN_SHIFTED || stretch->tensor != X)
+        return;
+    double shift = c->roundoff == BF16_ROUNDOFF ? 50 : 1000;
+    for (int64_t i = 0; i < stretch->count; i++) {
+        bool down = op_mix(c->seed, (uint64_t)((stretch->first + i) / op_int(c, COLS))) & 1;
+        stretch->values[i] = op_normal(stretch->random[i]) + (down ? -shift : shift);
+    }
+}
+
+#define NORM_PATTERNS                                                                              \
+    (OP_PLAIN_PATTERNS | OP_PATTERN(OUTLIERS) | OP_PATTERN(LARGE) | OP_PATTERN(TINY) |             \
+     OP_PATTERN(ZEROS))
+
+#define NORM_FIELDS                                                                                \
+    .dtypes = FLOAT_DTYPES,                                                                        \
+    .params = {{"rows", OP_SIZE, .model_sizes = "32, 1024, 8192"},                                 \
+               {"cols", OP_SIZE, .model_sizes = "768, 3584, 4096, 5120, 8192, 16384"},             \
+               {"eps", OP_REAL_OPTION, "1e-5", .trials = "eps = 1e-6; eps = 1e-3"}},               \
+    .require = "eps >= 0", .outputs = {{"y", .shape = "rows, cols"}},                              \
+    .tolerance = {0.999, NORM_ERROR}, .terms = "cols", .has_noise = true, .inexact = true,         \
+    .edge_cases = "rows = 7, cols = 769; rows = 8, cols = 768, pattern = tiny;"                    \
+                  "rows = 8, cols = 100, eps = 1e-6, pattern = tiny;"                              \
+                  "rows = 8, cols = 256, pattern = zeros; rows = 3, cols = 4096, pattern = large;" \
+                  "rows = 4, cols = 1024, pattern = outliers;"                                     \
+                  "rows = 5, cols = 3, pattern = signed;"                                          \
+                  "rows = 3, cols = 1001, pattern = positive;"                                     \
+                  "rows = 2, cols = 8192, pattern = positive",                                     \
+    .example = "rows = 64, cols = 768", .rows = "rows"
+
+OP_DEFINE(rmsnorm) = {
+    .name = "rmsnorm",
+    .summary = "y = x w / sqrt(mean(x^2) + eps), along each row",
+    NORM_FIELDS,
+    .inputs = {{"x", "rows, cols", .role = OP_DATA}, {"w", "cols", .role = OP_WEIGHT}},
+    .flops = "4 * rows * cols",
+    .patterns = NORM_PATTERNS | OP_PATTERN(SHIFTED),
+    .advisory_patterns = OP_PATTERN(HUGE) | OP_PATTERN(INF) | OP_PATTERN(NAN),
+    .compute = compute_rmsnorm,
+};
+
+OP_DEFINE(layernorm) = {
+    .name = "layernorm",
+    .summary = "y = (x - mean(x)) w / sqrt(variance(x) + eps) + bias, along each row",
+    NORM_FIELDS,
+    .inputs = {{"x", "rows, cols", .role = OP_DATA},
+               {"w", "cols", .role = OP_WEIGHT},
+               {"bias", "cols", .role = OP_WEIGHT}},
+    .flops = "7 * rows * cols",
+    .patterns = NORM_PATTERNS,
+    .advisory_patterns = OP_PATTERN(SHIFTED) | OP_PATTERN(HUGE) | OP_PATTERN(INF) | OP_PATTERN(NAN),
+    .adjust_input = adjust_layernorm,
+    .compute = compute_layernorm,
+};

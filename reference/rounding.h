@@ -1,0 +1,68 @@
+/* What honest arithmetic loses, for the references' scales and noise. docs/ops.md has the reasons.
+ */
+#pragma once
+
+#include "reference/op.h"
+
+#define F32_ROUNDOFF 0x1p-24
+#define F16_ROUNDOFF 0x1p-11
+#define BF16_ROUNDOFF 0x1p-8
+#define F16_SMALLEST_NORMAL 0x1p-14
+/* The harness allows an element no more noise than this. */
+#define NOISE_CAP 0.03
+
+#define FLOAT_DTYPES "f32, f16, bf16"
+
+static inline int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+/* Ignores a NaN in `b`, as fmax does, but needs no call. */
+static inline double larger(double a, double b) {
+    return b > a ? b : a;
+}
+
+static inline bool is_f16(const op_case *c) {
+    return c->roundoff == F16_ROUNDOFF;
+}
+
+static inline bool has_plain_pattern(const op_case *c) {
+    return (OP_PLAIN_PATTERNS >> c->pattern & 1) != 0;
+}
+
+/* The scale of an output that is `factor` times an intermediate, which a kernel may round to the
+ * dtype or flush where it underflows. */
+static inline double underflow_scale(const op_case *c, double factor) {
+    return (is_f16(c) ? F16_SMALLEST_NORMAL : 1e-30) * fabs(factor);
+}
+
+/* `term`, if a serial f32 sum that has reached `total` can lose all of it, else 0. Such losses
+ * have one sign, so they grow with the number of terms and not with its root. */
+static inline double absorbed(double term, double total) {
+    return term < 2 * F32_ROUNDOFF * total ? term : 0;
+}
+
+/* The power of two that keeps an output of up to `bound` finite in the dtype. */
+static inline double fitting_factor(const op_case *c, double bound) {
+    double factor = 1;
+    while (is_f16(c) && bound * factor > 6e4)
+        factor /= 2;
+    return factor;
+}
+
+/* The root mean square of the case's OP_DATA inputs, rounded up; more for a heavy tail. */
+static inline double pattern_magnitude(const op_case *c) {
+    switch (c->pattern) {
+    case PATTERN_PEAKED:
+    case PATTERN_SHIFTED: return 9;
+    case PATTERN_LARGE:
+    case PATTERN_OUTLIERS: return 80;
+    case PATTERN_HUGE: return is_f16(c) ? 4e4 : 1e30;
+    default: return 1;
+    }
+}
+
+static inline void stretch_multiply(const op_stretch *stretch, double factor) {
+    for (int64_t i = 0; factor != 1 && i < stretch->count; i++)
+        stretch->values[i] *= factor;
+}
