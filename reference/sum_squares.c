@@ -1,0 +1,48 @@
+#include "reference/products.h"
+
+enum { N };
+
+static void adjust_input(const op_case *c, const op_stretch *stretch) {
+    if (c->pattern == PATTERN_EXACT)
+        return;
+    double magnitude = pattern_magnitude(c);
+    double bound = magnitude * magnitude * (1.2 * op_real(c, N) + 400);
+    stretch_multiply(stretch, sqrt(fitting_factor(c, bound)));
+}
+
+/* Sums a run at a time, which also keeps the reference's own rounding far under f64's limit. */
+static void compute(const op_case *c, int64_t first, int64_t end, const op_output *out) {
+    enum { RUN = 2048 };
+    (void)first, (void)end;
+    double x[RUN];
+    for (int64_t start = 0; start < op_int(c, N); start += RUN) {
+        int64_t count = least(RUN, op_int(c, N) - start);
+        double total = 0;
+        op_read(c, 0, start, count, x);
+        for (int64_t i = 0; i < count; i++)
+            total += x[i] * x[i];
+        out->value[0] += total;
+    }
+}
+
+/* Beyond 2^18 terms a serial f32 sum drifts past the limit, so longer cases are exact ones. */
+OP_DEFINE(sum_squares) = {
+    .name = "sum_squares",
+    .summary = "y = sum(x^2)",
+    .dtypes = FLOAT_DTYPES ", f64",
+    .params = {{"n", OP_SIZE, .model_sizes = "768, 4096, 14336, 131072"}},
+    .inputs = {{"x", "n", .role = OP_DATA}},
+    .outputs = {{"y", .shape = "1"}},
+    .flops = "2 * n",
+    PRODUCT_TOLERANCES,
+    .terms = "n",
+    .patterns = OP_PLAIN_PATTERNS | OP_PATTERN(EXACT) | OP_PATTERN(LARGE) | OP_PATTERN(ZEROS),
+    .advisory_patterns = OP_PATTERN(INF) | OP_PATTERN(NAN),
+    .edge_cases = "n = 4096, pattern = positive; n = 32768, pattern = signed;"
+                  "n = 65539, pattern = exact; n = 1048579, pattern = exact;"
+                  "n = 2097152, pattern = exact",
+    .example = "n = 65536",
+    .adjust_input = adjust_input,
+    .rows = "1",
+    .compute = compute,
+};
