@@ -16,8 +16,8 @@
 #endif
 
 #define local_size(d) ((d) == 0 ? TL_LOCAL_X : (d) == 1 ? TL_LOCAL_Y : TL_LOCAL_Z)
-#define global_id(d) (group_id(d) * local_size(d) + local_id(d))
-#define global_size(d) (group_count(d) * local_size(d))
+#define global_id(d) int(uint(group_id(d)) * uint(local_size(d)) + uint(local_id(d)))
+#define global_size(d) int(uint(group_count(d)) * uint(local_size(d)))
 #define tl_thread() \
     (TL_GROUP_SIZE == TL_LOCAL_X \
          ? local_id(0) \

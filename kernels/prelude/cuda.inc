@@ -11,7 +11,7 @@ typedef float real;
 #define TL_FUNCTION __device__ inline __attribute__((always_inline))
 #define TL_CONSTANT __device__
 #define TL_GLOBAL
-#define TL_SHARED __shared__
+#define TL_SHARED __shared__ __attribute__((aligned(16))) /* so that reads can merge */
 #define TL_UNROLL _Pragma("unroll")
 
 #define TL_AXIS(name, vector) \

@@ -30,7 +30,7 @@ typedef uint2 tl_uint2;
 #define TL_FUNCTION static inline
 #define TL_CONSTANT __constant
 #define TL_GLOBAL __global
-#define TL_SHARED __local
+#define TL_SHARED __local __attribute__((aligned(TL_USES_F64 ? 32 : 16))) /* reads can merge */
 #define TL_MAY_ALIAS __attribute__((may_alias))
 #if TL_EMULATED
 #define TL_UNROLL /* a CPU gains less than the compile costs */

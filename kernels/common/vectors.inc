@@ -1,0 +1,42 @@
+/* Four elements at a time, in rows of any length. */
+#pragma once
+
+real4 splat(real v) { return real4(v, v, v, v); }
+real lane_of(real4 v, int i) { return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w; }
+real sum_lanes(real4 v) { return (v.x + v.y) + (v.z + v.w); }
+real max_lanes(real4 v) { return max(max(v.x, v.y), max(v.z, v.w)); }
+real add_dot(real sum, real4 a, real4 b) {
+    return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+#define MAP4(f, v) real4(f((v).x), f((v).y), f((v).z), f((v).w))
+
+/* Up to four elements from `at` on, of which `count` exist; the other lanes hold `fill`. A header
+ * defines ALIGNED as 1 where every `at` and `count` is a multiple of 4. */
+#ifndef ALIGNED
+#define ALIGNED 0
+#endif
+#define IS_VECTOR(at, count) ((count) >= 4 && ((at) & 3) == 0)
+#if ALIGNED
+#define LOAD_SOME(b, at, count, fill) ((count) > 0 ? load4(b, at) : splat(fill))
+#else
+#define LOAD_LANE(b, at, count, fill, i) ((count) > i ? load(b, (at) + i) : real(fill))
+#define LOAD_SOME(b, at, count, fill) \
+    (IS_VECTOR(at, count) \
+         ? load4(b, at) \
+         : real4(LOAD_LANE(b, at, count, fill, 0), LOAD_LANE(b, at, count, fill, 1), \
+                 LOAD_LANE(b, at, count, fill, 2), LOAD_LANE(b, at, count, fill, 3)))
+#endif
+
+/* Four elements of a row-major matrix, and 0 outside it. */
+#define LOAD_IN_MATRIX(b, first, row, col, rows, cols) \
+    LOAD_SOME(b, first + row * cols + col, row < rows ? cols - col : 0, 0.0f)
+
+#define STORE_SOME(b, at, count, v) \
+    { \
+        real4 stored = v; \
+        if (IS_VECTOR(at, count)) \
+            store4(b, at, stored); \
+        else if (ALIGNED == 0) \
+            for (int part = 0; part < min(count, 4); part++) \
+                store(b, (at) + part, lane_of(stored, part)); \
+    }

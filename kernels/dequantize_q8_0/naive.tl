@@ -1,0 +1,11 @@
+/* tlbench
+op: dequantize_q8_0
+entry: dequantize
+args: x, y, n
+groups: min(cdiv(n, 256), max_groups)
+local: 256
+define: {BITS: 8}
+align: 4
+*/
+/* One thread for each value. */
+#include "../common/blocks_naive.inc"

@@ -1,0 +1,11 @@
+/* tlbench
+op: matvec_q4_0
+entry: matvec
+args: a, x, y, m, k
+groups: min(cdiv(m, 32), max_groups)
+local: 32
+define: {BITS: 4}
+align: 4
+*/
+/* One thread for each row. */
+#include "../common/blocks_naive.inc"

@@ -1,0 +1,13 @@
+/* tlbench
+op: matvec_q8_0
+entry: matvec
+args: a, x, y, m, k, lanes
+groups: min(cdiv(m, WG / lanes), max_groups)
+local: WG
+define: {BITS: 8, WG: 256}
+let:
+  lanes: min(pow2(cdiv(k, 16)), 64)
+align: 16
+*/
+/* Up to 64 threads share a row, and a scale is applied once to eight products. */
+#include "../common/blocks_parallel.inc"

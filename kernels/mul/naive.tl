@@ -1,0 +1,14 @@
+/* tlbench
+op: mul
+dtype: [f32, f16, bf16]
+args: a, b, y, n
+groups: min(cdiv(n, 256), max_groups)
+local: 256
+*/
+/* One thread for each element. */
+#include "../common/grid.inc"
+
+kernel void mul(in T a[], in T b[], out T y[], int n) {
+    GRID_LOOP(i, n)
+        store(y, i, load(a, i) * load(b, i));
+}

@@ -1,0 +1,11 @@
+/* tlbench
+op: quantize_q8_0
+entry: quantize
+args: x, y, n
+groups: min(cdiv(n / 4, WG), max_groups)
+local: WG
+define: {BITS: 8, WG: 256}
+align: 16
+*/
+/* Eight threads share a block, so its loads and stores are coalesced. */
+#include "../common/blocks_parallel.inc"
