@@ -1,0 +1,64 @@
+#include "backends/glsl/loop_cap.h"
+
+#include "base/cache.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { PROBE_TRIPS = 1 << 21 };
+
+static ARRAY(device_info) capped_devices;
+
+static bool run_probe(device *dev, const kernel_source *empty, volatile loop_watch *watch,
+                      tl_error *err) {
+    function_info info = function_info_unknown();
+    text log = {0};
+    device_function *function = dev->api->build(dev, empty, &info, &log, err);
+    text_free(&log);
+    if (!function)
+        return false;
+    command once = {.kind = COMMAND_LAUNCH,
+                    .launch = {.function = function, .groups = {1, 1, 1}, .local = {1, 1, 1}}};
+    batch_result result;
+    watch->trips = PROBE_TRIPS;
+    bool ran = dev->api->run(dev, &(batch){.commands = &once, .count = 1}, &result, err);
+    dev->api->unload(dev, function);
+    dev->info.loop_cap = ran && result.cut_short ? MAX(watch->mark - 1, 1) : 0;
+    return ran;
+}
+
+bool loop_cap_measure(device *dev, const kernel_source *empty, volatile loop_watch *watch,
+                      tl_error *err) {
+    device_info *info = &dev->info;
+    digest key = {0};
+    text stored = {0};
+    digest_add_string(&key, info->backend);
+    digest_add_string(&key, info->name);
+    digest_add_string(&key, info->driver);
+    bool known = cache_get("loop-cap", key, &stored) && stored.length == sizeof(info->loop_cap);
+    if (known)
+        memcpy(&info->loop_cap, stored.data, stored.length);
+    text_free(&stored);
+    if (!known && !run_probe(dev, empty, watch, err))
+        return error_prefix(err, "probing for a loop cap");
+    if (!known)
+        cache_put("loop-cap", key, &info->loop_cap, sizeof(info->loop_cap));
+    if (info->loop_cap)
+        ARRAY_PUSH(&capped_devices, *info);
+    watch->trips = LOOP_WATCH_TRIPS;
+    return true;
+}
+
+void loop_cap_advise(const backend *api, text *advice) {
+    for (size_t i = 0; i < capped_devices.count; i++) {
+        const device_info *info = &capped_devices.items[i];
+        if (!string_equal(info->backend, api->name))
+            continue;
+        text_printf(advice,
+                    "%s silently ends a thread's loops after %" PRId64
+                    " iterations in all, so cases that need more are skipped; a newer Mesa has "
+                    "no such cap\n",
+                    info->name, info->loop_cap);
+        return;
+    }
+}

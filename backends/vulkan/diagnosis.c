@@ -1,0 +1,116 @@
+/* Advice on a machine's Vulkan set-up, and the validation layers as a sanitizer. */
+#include "backends/glsl/compiler.h"
+#include "backends/glsl/host.h"
+#include "backends/glsl/loop_cap.h"
+#include "backends/vulkan/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Whether the loader would find a manifest that matches `name` in a folder of this `kind`. */
+static bool has_manifest(const char *kind, const char *name) {
+    static const char *const ROOTS[] = {"XDG_DATA_DIRS", "XDG_CONFIG_DIRS", "XDG_DATA_HOME"};
+    arena pool = {0};
+    string_list roots = {0};
+    string_split(&pool, "/etc:/usr/share:/usr/local/share:/usr/local/etc", ':', &roots);
+    for (size_t i = 0; i < COUNT_OF(ROOTS); i++)
+        if (getenv(ROOTS[i]))
+            string_split(&pool, getenv(ROOTS[i]), ':', &roots);
+    if (getenv("HOME"))
+        ARRAY_PUSH(&roots, arena_format(&pool, "%s/.local/share", getenv("HOME")));
+    bool found = false;
+    for (size_t i = 0; i < roots.count && !found; i++)
+        found = host_has_file((const char *[]){
+            arena_format(&pool, "%s/vulkan/%s/%s", roots.items[i], kind, name), NULL});
+    free(roots.items);
+    arena_free(&pool);
+    return found;
+}
+
+static void advise_on_drivers(const tl_error *problem, text *advice) {
+    const char *variable = getenv("VK_DRIVER_FILES")    ? "VK_DRIVER_FILES"
+                           : getenv("VK_ICD_FILENAMES") ? "VK_ICD_FILENAMES"
+                                                        : NULL;
+    if (variable && problem)
+        text_printf(advice, "%s hides every driver but %s; unset it\n", variable, getenv(variable));
+    if (variable)
+        return;
+    if (host_has_nvidia_driver() && !has_manifest("icd.d", "*nvidia*.json"))
+        text_append(advice,
+                    "NVIDIA's driver is loaded but has no Vulkan ICD file: install its graphics "
+                    "libraries (libnvidia-gl or nvidia-vulkan-icd; in a container, set "
+                    "NVIDIA_DRIVER_CAPABILITIES=all), or point VK_ICD_FILENAMES at a file that "
+                    "names libGLX_nvidia.so.0\n");
+    else if (problem && !has_manifest("icd.d", "*.json"))
+        text_append(advice, "no Vulkan ICD file is installed: mesa-vulkan-drivers serves AMD and "
+                            "Intel cards and, with lavapipe, the CPU\n");
+    else if (problem && strstr(problem->message, "no Vulkan driver"))
+        text_append(advice, "ICD files are installed but none gives a device: check access to "
+                            "/dev/dri, and see why with VK_LOADER_DEBUG=error\n");
+}
+
+void vulkan_advise(const tl_error *problem, text *advice) {
+    tl_error absent;
+    if (problem && strstr(problem->message, "libvulkan"))
+        text_append(advice, "install the Vulkan loader: libvulkan1\n");
+    advise_on_drivers(problem && problem->kind == ERROR_UNAVAILABLE ? problem : NULL, advice);
+    if (!glsl_compiler_name(&absent))
+        text_append(advice, "install a GLSL compiler (glslang-tools, glslc or a libshaderc that "
+                            "loads); without one only .spv files run\n");
+    if (!problem)
+        loop_cap_advise(&vulkan_backend, advice);
+}
+
+/* A sanitizing worker asks for the layer itself, and so fails where it does not load. */
+static size_t find_layers(arena *pool, sanitizer_tool *tools, size_t most, tl_error *err) {
+    (void)pool;
+    if (!most || !(getenv("VK_LAYER_PATH") || getenv("VK_ADD_LAYER_PATH") ||
+                   has_manifest("explicit_layer.d", "*khronos_validation*.json"))) {
+        error_record(err, ERROR_UNAVAILABLE, "install vulkan-validationlayers");
+        return 0;
+    }
+    tools[0] = (sanitizer_tool){.name = "vulkan-validation"};
+    return 1;
+}
+
+/* Appends the words of `line` after `before`, up to the first of `stops`. */
+static void append_field(text *out, const char *label, const char *line, const char *before,
+                         const char *stops) {
+    const char *start = strstr(line, before);
+    if (!start)
+        return;
+    start += strlen(before);
+    text_printf(out, "%s%.*s", label, (int)strcspn(start, stops), start);
+}
+
+static void describe_access(const char *line, text *finding) {
+    bool has_thread = strstr(line, "Global invocation ID (x, y, z) = (") != NULL;
+    text_append(finding, "access outside a buffer's range");
+    append_field(finding, ": byte ", line, "highest byte accessed was ", " .");
+    append_field(finding, " of ", line, "Descriptor size is ", " .");
+    append_field(finding, "\nat ", line, "occurred in file ", " ");
+    append_field(finding, ":", line, " at line ", " .,");
+    append_field(finding, "\nin invocation (", line, "Global invocation ID (x, y, z) = (", ")");
+    while (has_thread && finding->data[finding->length - 1] == ' ')
+        finding->data[--finding->length] = '\0';
+    text_append(finding, has_thread ? ")\n" : "\n");
+}
+
+/* Only stray accesses count. The layers' other errors may come from their being older than the
+ * driver or the compiler, and say nothing about the kernel. */
+static bool read_finding(const char *output, text *finding) {
+    arena pool = {0};
+    bool found = false;
+    while (*output && !found) {
+        size_t length = strcspn(output, "\n");
+        const char *line = arena_copy(&pool, output, length);
+        found = strstr(line, "out of bounds") && strstr(line, "highest");
+        if (found)
+            describe_access(line, finding);
+        output += length + (output[length] == '\n');
+    }
+    arena_free(&pool);
+    return found;
+}
+
+const backend_sanitizer VULKAN_SANITIZER = {.find = find_layers, .read = read_finding};
