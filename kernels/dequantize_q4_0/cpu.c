@@ -1,0 +1,15 @@
+/* tlbench
+op: dequantize_q4_0
+dtype: f32
+args: x, y, i64(n)
+*/
+#include "kernels/cpu/blocks.h"
+
+static void dequantize(const void *call, int64_t first, int64_t end, void *workspace) {
+    (void)workspace;
+    dequantize_blocks(Q4_0_BYTES, call, first, end);
+}
+
+int CPU_KERNEL(const tlbench_call *call) {
+    return run_on_blocks(call, dequantize);
+}

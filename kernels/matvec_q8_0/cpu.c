@@ -1,0 +1,15 @@
+/* tlbench
+op: matvec_q8_0
+dtype: f32
+args: a, x, y, i64(m), i64(k)
+*/
+#include "kernels/cpu/blocks.h"
+
+static void multiply(const void *call, int64_t first, int64_t end, void *workspace) {
+    (void)workspace;
+    multiply_rows(Q8_0_BYTES, call, first, end);
+}
+
+int CPU_KERNEL(const tlbench_call *call) {
+    return run_on_rows(call, multiply);
+}
