@@ -1,0 +1,27 @@
+description: One small case of every op, to see that a device works
+cases:
+  - {op: add, params: {n: 4099}}
+  - {op: mul, params: {n: 4099}}
+  - {op: silu, params: {n: 4099}}
+  - {op: gelu, params: {n: 4099}}
+  - {op: silu_mul, params: {n: 4099}}
+  - {op: sum_squares, params: {n: 4099}}
+  - {op: softmax, params: {rows: 9, cols: 300}}
+  - {op: rmsnorm, params: {rows: 9, cols: 300}}
+  - {op: layernorm, params: {rows: 9, cols: 300}}
+  - {op: rope, params: {tokens: 9, heads: 3, dim: 64}}
+  - {op: matvec, params: {m: 67, k: 300}}
+  - {op: matmul, params: {m: 33, n: 67, k: 50}}
+  - {op: dense, params: {m: 33, n: 67, k: 50}}
+  - {op: matmul_bias_relu_sum, params: {m: 33, n: 67, k: 50}}
+  - {op: attention_scores, params: {heads: 4, kv_len: 50, dim: 64}}
+  - {op: weighted_sum, params: {heads: 4, kv_len: 50, dim: 64}}
+  - {op: attention, params: {batch: 1, heads: 2, q_len: 9, kv_len: 50, dim: 64}, pattern: peaked}
+  - {op: conv2d, params: {batch: 1, height: 9, width: 12, channels: 5, filters: 7, kh: 3, kw: 3}}
+  - {op: matmul_i2s, params: {m: 9, n: 33, k: 130}}
+  - {op: quantize_q8_0, params: {n: 4128}}
+  - {op: quantize_q4_0, params: {n: 4128}}
+  - {op: dequantize_q8_0, params: {n: 4128}}
+  - {op: dequantize_q4_0, params: {n: 4128}}
+  - {op: matvec_q8_0, params: {m: 67, k: 288}}
+  - {op: matvec_q4_0, params: {m: 67, k: 288}}
