@@ -1,8 +1,8 @@
 /* What to do when OpenCL does not work. */
 #include "backends/opencl/opencl.h"
+#include "backends/toolchain/toolchain.h"
 #include "base/file.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,25 +18,16 @@ static const struct {
     {"libpocl.so", "pocl.icd"},
 };
 
-static char *find_installed(arena *pool, const char *library) {
-    glob_t found = {0};
-    const char *pattern = arena_format(
-        pool,
-        "{/usr/lib{,64,/*-linux-gnu}{,/intel-opencl},/usr/local/nvidia/lib64,/opt/rocm/lib}/%s*",
-        library);
-    char *path =
-        glob(pattern, GLOB_BRACE, NULL, &found) == 0 ? arena_string(pool, found.gl_pathv[0]) : NULL;
-    globfree(&found);
-    return path;
-}
+static const char LIBRARY_FOLDERS[] =
+    "{/usr/lib{,64,/*-linux-gnu}{,/intel-opencl},/usr/local/nvidia/lib64,/opt/rocm/lib}";
 
 static void read_registrations(arena *pool, const char *folder, text *all) {
-    glob_t found = {0};
+    string_list files = {0};
     tl_error ignored;
-    if (glob(arena_format(pool, "%s/*.icd", folder), 0, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            file_read(found.gl_pathv[i], 4096, all, &ignored);
-    globfree(&found);
+    paths_matching(pool, arena_format(pool, "%s/*.icd", folder), &files);
+    for (size_t i = 0; i < files.count; i++)
+        file_read(files.items[i], 4096, all, &ignored);
+    free(files.items);
 }
 
 static void advise_on_registration(text *advice) {
@@ -48,7 +39,8 @@ static void advise_on_registration(text *advice) {
         read_registrations(&pool, moved, &registered);
     text_printf(&registered, "%s %s", moved ? moved : "", extra ? extra : "");
     for (size_t i = 0; i < COUNT_OF(DRIVERS); i++) {
-        const char *path = find_installed(&pool, DRIVERS[i].library);
+        const char *path = path_matching(
+            &pool, arena_format(&pool, "%s/%s*", LIBRARY_FOLDERS, DRIVERS[i].library));
         if (path && !strstr(registered.data, DRIVERS[i].library))
             text_printf(advice,
                         "%s is installed but has no ICD file: write its path into " VENDORS "/%s\n",

@@ -34,3 +34,12 @@ bool log_to_error(const char *log, const char *compiler, tl_error *err);
 void text_replace_all(text *in, const char *from, const char *to);
 /* Whether `string` holds one of `words`, which end with NULL. */
 bool string_contains_any(const char *string, const char *const *words);
+
+/* Appends the paths that match a shell pattern, which may hold braces. */
+void paths_matching(arena *pool, const char *pattern, string_list *paths);
+/* The first of them, or NULL. */
+char *path_matching(arena *pool, const char *pattern);
+/* The file that holds a loaded function, with links followed; "" if that cannot be told. */
+char *path_of_code(arena *pool, const void *address);
+/* Adds what changes when the file is replaced. `path` may be NULL. */
+void digest_add_file_stamp(digest *sum, const char *path);

@@ -1,0 +1,318 @@
+/* CUDA C++ to a cubin: NVRTC where it will do, because it is ten times as fast, and else nvcc. */
+#include "backends/cuda/cuda.h"
+#include "base/file.h"
+#include "base/process.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TOOL_SECONDS = 600 };
+
+typedef struct {
+    const cxx_request *request;
+    const kernel_source *source;
+    const cuda_toolkit *kit;
+    arena pool;
+    const char *code; /* without comments */
+    const char *tail;
+} compile_job;
+
+/* A header's macros often have names such as T or N, which the toolkit's templates use too. So the
+ * toolkit headers that the source starts with are read once before the macros exist. */
+static void hoist_includes(compile_job *job, text *unit) {
+    static const char *const TOOLKIT[] = {"<cuda", "<mma.h>", "<cooperative_groups",
+                                          "<cub/", "<hip/",   NULL};
+    for (size_t i = 0; i < job->source->macro_count; i++)
+        if (job->source->macros[i].name[0] == '_')
+            return; /* it may be meant for those headers */
+    for (const char *at = job->code; job->source->macro_count;) {
+        at += strspn(at, " \t\n");
+        const char *line = arena_copy(&job->pool, at, strcspn(at, "\n"));
+        if (!string_starts_with(line, "#include <") && !string_starts_with(line, "#pragma once"))
+            return;
+        if (string_contains_any(line, TOOLKIT))
+            text_printf(unit, "%s\n", line);
+        at += strlen(line);
+    }
+}
+
+static const char *assemble_unit(compile_job *job, const char *prelude) {
+    text unit = {0};
+    text_append(&unit, prelude);
+    if (job->source->language == LANGUAGE_HIP)
+        text_append(&unit, "#include <hip/hip_runtime.h>\n");
+    source_append_line_mark(&unit, job->source->path);
+    hoist_includes(job, &unit);
+    source_append_unit(&unit, job->source);
+    text_append(&unit, job->tail);
+    return text_finish(&unit, &job->pool);
+}
+
+static long arch_number(const cxx_request *request) {
+    return strtol(request->target->arch + strlen("sm_"), NULL, 10);
+}
+
+/* From Hopper on, a card's own instructions (wgmma and the like) need the suffix. */
+static const char *real_arch(compile_job *job) {
+    const cxx_request *request = job->request;
+    bool specific = request->for_device && arch_number(request) >= 90 &&
+                    (!job->kit->version || job->kit->version >= 12000);
+    return arena_format(&job->pool, "%s%s", request->target->arch, specific ? "a" : "");
+}
+
+static void add_common_options(compile_job *job, const char *arch, string_list *options) {
+    const kernel_source *source = job->source;
+    if (!source_has_option(source, "-arch") && !source_has_option(source, "--gpu-architecture") &&
+        !source_has_option(source, "-gencode"))
+        ARRAY_PUSH(options, arena_format(&job->pool, "--gpu-architecture=%s", arch));
+    if (!source_has_option(source, "-std") && !source_has_option(source, "--std"))
+        ARRAY_PUSH(options, "--std=c++17");
+    if (job->request->line_info)
+        ARRAY_PUSH(options, "-lineinfo");
+    ARRAY_PUSH(options, "--ptxas-options=-v");
+    string_list folders = {0};
+    source_list_folders(&job->pool, source, &folders);
+    for (size_t i = 0; i < folders.count; i++)
+        ARRAY_PUSH(options, arena_format(&job->pool, "-I%s", folders.items[i]));
+    free(folders.items);
+}
+
+/* The newest architecture that NVRTC knows, up to the target's; 0 if there is none. */
+static long nearest_arch(compile_job *job) {
+    const nvrtc_extras *extras = &job->kit->extras;
+    long wanted = arch_number(job->request), best = 0;
+    int count = 0;
+    if (extras->arch_count(&count))
+        return wanted;
+    int *known = arena_alloc(&job->pool, (size_t)count, sizeof(int));
+    if (extras->archs(known))
+        return wanted;
+    for (int i = 0; i < count; i++)
+        best = known[i] <= wanted ? MAX(best, known[i]) : best;
+    return best;
+}
+
+/* Turns "file(3): error" into "file:3: error", as the other compilers have it. */
+static void normalise_locations(text *log) {
+    for (char *close = log->data; close && (close = strstr(close, "): ")); close++) {
+        char *open = close;
+        while (open > log->data && isdigit((unsigned char)open[-1]))
+            open--;
+        if (open == close || open == log->data || open[-1] != '(')
+            continue;
+        open[-1] = ':';
+        memmove(close, close + 1, strlen(close));
+        log->length--;
+    }
+}
+
+static bool explain_failure(const compiled_kernel *out, const char *compiler, tl_error *err) {
+    log_to_error(text_string(&out->log), compiler, err);
+    if (strstr(err->message, "uses too much shared data"))
+        err->kind = ERROR_UNSUPPORTED;
+    return false;
+}
+
+static bool run_nvrtc(compile_job *job, compiled_kernel *out, tl_error *err) {
+    /* Usual on nvcc's command line, and what NVRTC does anyway. */
+    static const char *const NEEDLESS[] = {"-O2", "-O3", "--expt-relaxed-constexpr", NULL};
+    static const header_file *const HEADERS[] = {STANDARD_HEADERS, NVRTC_HEADERS,
+                                                 HIP_ON_CUDA_HEADERS, NULL};
+    const cuda_toolkit *kit = job->kit;
+    rtc_api rtc = kit->rtc;
+    const char *arch = real_arch(job);
+    long nearest = nearest_arch(job);
+    if (nearest != arch_number(job->request)) {
+        if (!nearest || !job->request->for_device)
+            return error_set_kind(err, ERROR_UNAVAILABLE, "%s cannot compile for %s",
+                                  job->request->target->compiler, job->request->target->arch);
+        /* The card is newer than the toolkit, so the driver must finish the job. */
+        arch = arena_format(&job->pool, "compute_%ld", nearest);
+        rtc.code_size = kit->extras.ptx_size;
+        rtc.code = kit->extras.ptx;
+    }
+    string_list options = {0};
+    add_common_options(job, arch, &options);
+    for (size_t i = 0; i < kit->includes.count; i++)
+        ARRAY_PUSH(&options, arena_format(&job->pool, "-I%s", kit->includes.items[i]));
+    if (kit->version >= 12090) /* a hit in its own cache would leave out ptxas's figures */
+        ARRAY_PUSH(&options, "--no-cache");
+    for (size_t i = 0; i < job->source->option_count; i++) {
+        const char *option = job->source->options[i];
+        if (!string_contains_any(option, NEEDLESS) || strchr(option, '=') ||
+            (i && string_starts_with(job->source->options[i - 1], "-X")))
+            ARRAY_PUSH(&options, option);
+    }
+    int status = rtc_compile(&rtc, assemble_unit(job, RTC_PRELUDE), HEADERS, &options, out);
+    free(options.items);
+    normalise_locations(&out->log);
+    return !status || explain_failure(out, "NVRTC", err);
+}
+
+/* Runs a program that writes `product`, and reads that into out->binary. */
+static bool run_tool(string_list *argv, const char *product, compiled_kernel *out, tl_error *err) {
+    int code = 0;
+    ARRAY_PUSH(argv, "-o");
+    ARRAY_PUSH(argv, product);
+    ARRAY_PUSH(argv, NULL);
+    if (!process_run(argv->items, TOOL_SECONDS, &out->log, &code, err))
+        return false;
+    normalise_locations(&out->log);
+    if (code)
+        return explain_failure(out, path_name(argv->items[0]), err);
+    return file_read(product, (size_t)1 << 30, &out->binary, err);
+}
+
+static bool write_file(const char *folder, const char *name, const char *contents, tl_error *err) {
+    return headers_write((header_file[]){{name, contents}, {NULL, NULL}}, folder, err);
+}
+
+static bool run_nvcc(compile_job *job, compiled_kernel *out, tl_error *err) {
+    const char *folder = folder_create_temporary(&job->pool, err);
+    bool ok = folder && write_file(folder, "tlbench_unit.cu", assemble_unit(job, ""), err) &&
+              headers_write(HIP_ON_CUDA_HEADERS, folder, err);
+    if (ok) {
+        string_list argv = {0};
+        ARRAY_PUSH(&argv, job->kit->nvcc);
+        ARRAY_PUSH(&argv, "-cubin");
+        ARRAY_PUSH(&argv, "--expt-relaxed-constexpr");
+        ARRAY_PUSH(&argv, arena_format(&job->pool, "-I%s", folder));
+        add_common_options(job, real_arch(job), &argv);
+        for (size_t i = 0; i < job->source->option_count; i++)
+            ARRAY_PUSH(&argv, job->source->options[i]);
+        ARRAY_PUSH(&argv, path_join(&job->pool, folder, "tlbench_unit.cu"));
+        ok = run_tool(&argv, path_join(&job->pool, folder, "unit.cubin"), out, err);
+        free(argv.items);
+    }
+    folder_remove(folder);
+    return ok;
+}
+
+/* An error that nvcc would only repeat. */
+static bool is_final(const tl_error *err) {
+    static const char *const PLAIN[] = {ENTRY_FILE, "error: expected a \"",
+                                        "static assertion failed", "ptxas error", NULL};
+    return string_contains_any(err->message, PLAIN);
+}
+
+static bool needs_nvcc(const compiled_kernel *failed) {
+    static const char *const HOSTED[] = {"not allowed in JIT mode",
+                                         "namespace \"std\" has no member", NULL};
+    const char *log = text_string(&failed->log);
+    const char *missing = strstr(log, "open source file \"");
+    const char *name = missing ? strchr(missing, '"') + 1 : NULL;
+    /* A missing header without an extension is one of the C++ library's. */
+    return string_contains_any(log, HOSTED) || (name && name[strcspn(name, ".\"")] == '"');
+}
+
+static bool compile_source(compile_job *job, compiled_kernel *out, tl_error *err) {
+    static const char *const HOST_CODE[] = {"<<<", "int main(", "hipLaunchKernelGGL", NULL};
+    static const char *const NO_HOST_COMPILER[] = {"Failed to preprocess host compiler",
+                                                   "unsupported GNU version", NULL};
+    const cuda_toolkit *kit = job->kit;
+    if (!kit->version && !kit->nvcc)
+        return error_set_kind(err, ERROR_UNAVAILABLE, "%s, and nor is nvcc", kit->problem.message);
+    bool try_nvrtc = kit->version && !(kit->nvcc && string_contains_any(job->code, HOST_CODE));
+    if (try_nvrtc && run_nvrtc(job, out, err))
+        return true;
+    if (try_nvrtc && (err->kind != ERROR_BUILD || is_final(err)))
+        return false;
+    if (kit->nvcc) {
+        compiled_kernel second = {0};
+        tl_error problem;
+        bool ok = run_nvcc(job, &second, &problem);
+        bool broken = !ok && string_contains_any(text_string(&second.log), NO_HOST_COMPILER);
+        if (broken && try_nvrtc && !needs_nvcc(out)) {
+            compiled_kernel_free(&second);
+            return false;
+        }
+        compiled_kernel_free(out);
+        *out = second;
+        if (broken)
+            return error_set_kind(err, ERROR_UNAVAILABLE,
+                                  "nvcc finds no host compiler that it supports");
+        if (!ok)
+            *err = problem;
+        return ok;
+    }
+    if (needs_nvcc(out)) {
+        err->kind = ERROR_UNAVAILABLE;
+        return error_prefix(err, "the source needs nvcc, which is not installed");
+    }
+    if (!kit->includes.count && strstr(err->message, "open source file \"cuda")) {
+        err->kind = ERROR_UNAVAILABLE;
+        return error_prefix(err, "the toolkit's headers are not installed");
+    }
+    return false;
+}
+
+/* Without a driver to compile PTX, only ptxas can tell whether it is sound. */
+static bool assemble_ptx(compile_job *job, compiled_kernel *out, tl_error *err) {
+    const char *ptxas = cuda_find_program(&job->pool, "ptxas");
+    if (!ptxas)
+        return error_set_kind(err, ERROR_UNAVAILABLE, "ptxas is not installed");
+    const char *folder = folder_create_temporary(&job->pool, err);
+    bool ok = folder && write_file(folder, "unit.ptx", job->source->text, err);
+    if (ok) {
+        const char *input = path_join(&job->pool, folder, "unit.ptx");
+        string_list argv = {0};
+        ARRAY_PUSH(&argv, ptxas);
+        ARRAY_PUSH(&argv, "-v");
+        ARRAY_PUSH(&argv, arena_format(&job->pool, "-arch=%s", real_arch(job)));
+        ARRAY_PUSH(&argv, input);
+        ok = run_tool(&argv, path_join(&job->pool, folder, "unit.cubin"), out, err);
+        text_replace_all(&out->log, input, job->source->path);
+        if (!ok && err->kind == ERROR_BUILD)
+            explain_failure(out, "ptxas", err);
+        free(argv.items);
+    }
+    folder_remove(folder);
+    return ok;
+}
+
+static bool compile(const cxx_request *request, const char *tail, compiled_kernel *out,
+                    tl_error *err) {
+    const kernel_source *source = request->source;
+    compile_job job = {request, source, cuda_toolkit_find(), .tail = tail};
+    bool ok = true;
+    if (source->language == LANGUAGE_PTX || source->language == LANGUAGE_CUBIN) {
+        if (source->language == LANGUAGE_PTX && !request->for_device)
+            ok = assemble_ptx(&job, out, err);
+        text_clear(&out->binary);
+        text_append_bytes(&out->binary, source->text, source->size);
+        if (source->language == LANGUAGE_CUBIN && !elf_is(&out->binary))
+            ok = error_set_kind(err, ERROR_BUILD, "%s is not a cubin", source->path);
+    } else {
+        job.code = cxx_without_comments(&job.pool, source->text);
+        ok = compile_source(&job, out, err);
+    }
+    if (!ok)
+        ptxas_take_figures(&out->log, &(kernel_list){0});
+    arena_free(&job.pool);
+    return ok;
+}
+
+static bool list(arena *pool, compiled_kernel *compiled, kernel_list *kernels, tl_error *err) {
+    if (!elf_is(&compiled->binary))
+        ptx_list_kernels(pool, text_string(&compiled->binary), kernels);
+    else if (!cubin_list_kernels(pool, &compiled->binary, kernels, err))
+        return false;
+    ptxas_take_figures(&compiled->log, kernels);
+    return true;
+}
+
+static void finish_key(const cxx_request *request, digest *key) {
+    (void)request;
+    const cuda_toolkit *kit = cuda_toolkit_find();
+    digest_add_file_stamp(key, kit->library);
+    digest_add_file_stamp(key, kit->nvcc);
+    for (size_t i = 0; i < kit->includes.count; i++)
+        digest_add_string(key, kit->includes.items[i]);
+    digest_add_string(key, getenv("NVCC_PREPEND_FLAGS"));
+    digest_add_string(key, getenv("NVCC_APPEND_FLAGS"));
+    headers_add_to_key(NVRTC_HEADERS, key);
+    headers_add_to_key(HIP_ON_CUDA_HEADERS, key);
+}
+
+const cxx_compiler cuda_compiler = {"cuda", finish_key, compile, list};

@@ -1,0 +1,211 @@
+/* The CUDA backend: what the driver API does differently from HIP. */
+#include "backends/cuda/cuda.h"
+#include "base/file.h"
+#include "base/library.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    stream_api common;
+#define X(field, symbol, optional, result, params) result(*field) params;
+    EACH_CUDA_SYMBOL(X)
+#undef X
+} cuda_api;
+
+static cuda_api cuda;
+
+static bool load(tl_error *err) {
+    static const char *const NAMES[] = {"libcuda.so.1", NULL};
+    static const library_symbol SYMBOLS[] = {
+#define X(field, symbol, hip, params) {#symbol, offsetof(cuda_api, common.field), false},
+        EACH_STREAM_SYMBOL(X)
+#undef X
+#define X(field, symbol, optional, ...) {#symbol, offsetof(cuda_api, field), optional},
+            EACH_CUDA_SYMBOL(X)
+#undef X
+    };
+    void *library = library_open(NAMES, err);
+    return library && library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &cuda, err);
+}
+
+int cuda_driver_version(void) {
+    int version = 0;
+    return cuda.common.driver_version && !cuda.common.driver_version(&version) ? version : 0;
+}
+
+static void explain(int status, char *out, size_t size) {
+    const char *name = NULL, *meaning = NULL;
+    if (cuda.error_name(status, &name) || cuda.error_text(status, &meaning) || !name || !meaning)
+        snprintf(out, size, "CUDA error %d", status);
+    else
+        snprintf(out, size, "%s: %s", name, meaning);
+}
+
+/* "580.95.05", which the API does not tell; "" where the kernel module cannot be seen. */
+static const char *module_version(arena *pool) {
+    text banner = {0};
+    tl_error ignored;
+    file_read("/proc/driver/nvidia/version", 4096, &banner, &ignored);
+    const char *at = text_finish(&banner, pool);
+    for (; *at && *at != '\n'; at++)
+        if (*at == ' ' && isdigit((unsigned char)at[1]))
+            return arena_format(pool, "%.*s, ", (int)strspn(at + 1, "0123456789."), at + 1);
+    return "";
+}
+
+static int describe(int id, device_info *info) {
+    int major = 0, minor = 0, version = cuda_driver_version();
+    int status = cuda.common.device_attribute(&major, CUDA_ARCH_MAJOR, id);
+    if (!status)
+        status = cuda.common.device_attribute(&minor, CUDA_ARCH_MINOR, id);
+    arena pool = {0};
+    snprintf(info->arch, sizeof(info->arch), "sm_%d%d", major, minor);
+    snprintf(info->driver, sizeof(info->driver), "%sCUDA %d.%d", module_version(&pool),
+             version / 1000, version % 1000 / 10);
+    info->dialect_target = LANGUAGE_CUDA;
+    info->has_f16 = 10 * major + minor >= 53;
+    info->max_shared = MAX(info->max_shared, 48 << 10); /* cards without the opt-in report 0 */
+    arena_free(&pool);
+    return status;
+}
+
+static int attach(stream_device *dev) {
+    gpu_handle context = NULL;
+    int status = cuda.context_retain(&context, dev->id);
+    if (!status && (status = cuda.context_enter(context)))
+        cuda.context_release(dev->id);
+    cuda_toolkit_name(dev->base.info.compiler, sizeof(dev->base.info.compiler));
+    return status;
+}
+
+static void detach(stream_device *dev) {
+    cuda.context_release(dev->id);
+}
+
+static int wait_value(gpu_handle stream, gpu_address flag, uint32_t value) {
+    return cuda.wait_value ? cuda.wait_value(stream, flag, value, WAIT_AT_LEAST) : -1;
+}
+
+static bool load_module(stream_device *dev, compiled_kernel *compiled, gpu_handle *module,
+                        tl_error *err) {
+    char log[8192] = "";
+    int options[] = {CUDA_JIT_ERROR_LOG, CUDA_JIT_ERROR_LOG_SIZE};
+    void *values[] = {log, (void *)(sizeof(log) - 1)};
+    int status =
+        cuda.common.module_load(module, compiled->binary.data, COUNT_OF(options), options, values);
+    if (!status)
+        return true;
+    *module = NULL;
+    if (*log)
+        text_printf(&compiled->log, "%s\n", log);
+    bool misfit = status == STATUS_NO_BINARY || status == CUDA_UNSUPPORTED_PTX;
+    if (*log && !misfit)
+        return log_to_error(log, "the driver's compiler", err);
+    stream_check(dev->vendor, status, misfit ? ERROR_UNSUPPORTED : ERROR_BUILD,
+                 "the driver rejects the code", err);
+    if (cuda_toolkit_find()->version / 1000 > cuda_driver_version() / 1000) {
+        err->kind = ERROR_UNAVAILABLE;
+        return error_prefix(err, "the toolkit (%s) is newer than the driver (%s)",
+                            dev->base.info.compiler, dev->base.info.driver);
+    }
+    return false;
+}
+
+/* A kernel must opt in to more than 48 KB of shared memory, static and dynamic together. */
+static bool prepare_launch(stream_device *dev, const launch *work, tl_error *err) {
+    stream_function *function = (stream_function *)work->function;
+    if (work->shared_bytes <= function->dynamic_shared)
+        return true;
+    int status =
+        cuda.function_set(function->function, CUDA_MAX_DYNAMIC_SHARED, (int)work->shared_bytes);
+    if (!stream_check(dev->vendor, status, ERROR_UNSUPPORTED, "the driver refuses", err))
+        return error_prefix(err, "cannot have %zu bytes of dynamic shared memory",
+                            work->shared_bytes);
+    function->dynamic_shared = work->shared_bytes;
+    return true;
+}
+
+static int launch_cooperative(gpu_handle stream, const launch *work, void **args) {
+    return cuda.launch_cooperative(((stream_function *)work->function)->function,
+                                   (unsigned)work->groups[0], (unsigned)work->groups[1],
+                                   (unsigned)work->groups[2], work->local[0], work->local[1],
+                                   work->local[2], (unsigned)work->shared_bytes, stream, args);
+}
+
+static const stream_vendor VENDOR = {
+    .backend = &cuda_backend,
+    .api = &cuda.common,
+    .compiler = &cuda_compiler,
+#define X(name, value, ...) value,
+    .attributes = {EACH_DEVICE_ATTRIBUTE(X)},
+#undef X
+    .mapped_flags = HOST_MAPPED,
+    .load = load,
+    .explain = explain,
+    .describe = describe,
+    .attach = attach,
+    .detach = detach,
+    .wait_value = wait_value,
+    .load_module = load_module,
+    .prepare_launch = prepare_launch,
+    .launch_cooperative = launch_cooperative,
+};
+
+static bool cuda_enumerate(const open_options *options, device_info *devices, size_t *count,
+                           tl_error *err) {
+    (void)options;
+    return stream_enumerate(&VENDOR, devices, count, err);
+}
+
+static device *cuda_open(int index, const open_options *options, tl_error *err) {
+    return stream_open(&VENDOR, index, options, err);
+}
+
+/* The most shared memory that a block can opt in to, in KiB. */
+static int shared_kib(long arch) {
+    if (arch < 70)
+        return 48;
+    if (arch < 80)
+        return arch == 75 ? 64 : 96;
+    if (arch == 80 || arch == 87)
+        return 163;
+    return arch >= 90 && arch < 120 ? 227 : 99;
+}
+
+static bool cuda_describe_arch(const char *arch, device_info *info) {
+    if (!string_starts_with(arch, "sm_") || !isdigit((unsigned char)arch[3]))
+        return false;
+    char *suffix = NULL;
+    long number = strtol(arch + 3, &suffix, 10);
+    if (number < 10 || number > 999 ||
+        (*suffix && !string_equal(suffix, "a") && !string_equal(suffix, "f")))
+        return false;
+    *info = stream_typical_device(&cuda_backend, arch);
+    info->dialect_target = LANGUAGE_CUDA;
+    info->has_f16 = number >= 53;
+    info->max_shared = shared_kib(number) << 10;
+    cuda_toolkit_name(info->compiler, sizeof(info->compiler));
+    return true;
+}
+
+static bool cuda_compile(const device_info *target, const kernel_source *source,
+                         function_info *info, text *log, tl_error *err) {
+    return cxx_compile_only(&cuda_compiler, target, source, info, log, err);
+}
+
+const backend cuda_backend = {
+    .name = "cuda",
+    .languages = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_CUDA) |
+                 LANGUAGE_BIT(LANGUAGE_HIP) | LANGUAGE_BIT(LANGUAGE_PTX) |
+                 LANGUAGE_BIT(LANGUAGE_CUBIN),
+    .enumerate = cuda_enumerate,
+    .open = cuda_open,
+    STREAM_BACKEND_MEMBERS,
+    .describe_arch = cuda_describe_arch,
+    .compile = cuda_compile,
+    .advise = cuda_advise,
+    .sanitizer = &cuda_sanitizer,
+};

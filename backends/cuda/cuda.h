@@ -1,0 +1,47 @@
+/* What the files of the CUDA backend share. */
+#pragma once
+
+#include "backends/stream/stream.h"
+
+/* X(field, symbol, whether it may be missing, result, parameters) */
+#define EACH_NVRTC_SYMBOL(X)                                                                       \
+    X(ptx_size, nvrtcGetPTXSize, false, int, (rtc_program *, size_t *))                            \
+    X(ptx, nvrtcGetPTX, false, int, (rtc_program *, char *))                                       \
+    X(arch_count, nvrtcGetNumSupportedArchs, false, int, (int *))                                  \
+    X(archs, nvrtcGetSupportedArchs, false, int, (int *))
+
+typedef struct {
+#define X(field, symbol, optional, result, params) result(*field) params;
+    EACH_NVRTC_SYMBOL(X)
+#undef X
+} nvrtc_extras;
+
+typedef struct {
+    int version; /* NVRTC's, 13000 for 13.0; 0 if it was not found */
+    rtc_api rtc;
+    nvrtc_extras extras;
+    const char *library; /* its path */
+    tl_error problem;    /* why it was not found */
+    string_list includes;
+    const char *nvcc; /* or NULL */
+} cuda_toolkit;
+
+extern const backend cuda_backend;
+extern const cxx_compiler cuda_compiler;
+extern const backend_sanitizer cuda_sanitizer;
+
+/* 13000 for a driver of CUDA 13.0; 0 if none has been loaded. */
+int cuda_driver_version(void);
+
+/* Found once, preferring a toolkit that the loaded driver can run. */
+const cuda_toolkit *cuda_toolkit_find(void);
+void cuda_toolkit_name(char *out, size_t size);
+/* A program of any toolkit, or NULL. Loads nothing. */
+char *cuda_find_program(arena *pool, const char *name);
+
+bool cubin_list_kernels(arena *pool, const text *cubin, kernel_list *kernels, tl_error *err);
+void ptx_list_kernels(arena *pool, const char *ptx, kernel_list *kernels);
+/* Moves what `ptxas -v` says about each kernel from the log into its record. */
+void ptxas_take_figures(text *log, kernel_list *kernels);
+
+void cuda_advise(const tl_error *problem, text *advice);

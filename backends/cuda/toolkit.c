@@ -1,0 +1,175 @@
+/* Finding NVRTC, the toolkit's headers and its programs. */
+#include "backends/cuda/cuda.h"
+#include "base/file.h"
+#include "base/library.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { OLDEST_MAJOR = 11, NEWEST_MAJOR = 14 };
+
+/* Stands in the list of roots for wherever the system's loader looks. */
+static const char LOADER[] = "";
+
+static void add_variable(const char *name, string_list *roots) {
+    const char *value = getenv(name);
+    if (value && *value)
+        ARRAY_PUSH(roots, value);
+}
+
+/* The folders that may hold a toolkit, best first. */
+static void list_roots(arena *pool, string_list *roots) {
+    add_variable("CUDA_HOME", roots);
+    add_variable("CUDA_PATH", roots);
+    ARRAY_PUSH(roots, LOADER);
+    char real[PATH_MAX];
+    const char *nvcc = path_find_program(pool, "nvcc");
+    if (nvcc && realpath(nvcc, real))
+        ARRAY_PUSH(roots, path_folder(pool, path_folder(pool, real)));
+    add_variable("CONDA_PREFIX", roots);
+    paths_matching(pool, "{/usr/local/cuda,/opt/cuda,/usr/local/cuda-*}", roots);
+
+    string_list prefixes = {0};
+    const char *python = path_find_program(pool, "python3"), *home = getenv("HOME");
+    add_variable("VIRTUAL_ENV", &prefixes);
+    if (python)
+        ARRAY_PUSH(&prefixes, path_folder(pool, path_folder(pool, python)));
+    if (home)
+        ARRAY_PUSH(&prefixes, path_join(pool, home, ".local"));
+    ARRAY_PUSH(&prefixes, "/usr/local");
+    for (size_t i = 0; i < prefixes.count; i++)
+        paths_matching(pool,
+                       arena_format(pool, "%s/lib/python3*/*-packages/nvidia/{cu1[0-9],cuda_nvrtc}",
+                                    prefixes.items[i]),
+                       roots);
+    free(prefixes.items);
+}
+
+static char *program_under(arena *pool, const char *root, const char *name) {
+    if (root == LOADER)
+        return path_find_program(pool, name);
+    char *path = arena_format(pool, "%s/bin/%s", root, name);
+    return access(path, X_OK) == 0 ? path : NULL;
+}
+
+char *cuda_find_program(arena *pool, const char *name) {
+    string_list roots = {0};
+    char *path = NULL;
+    list_roots(pool, &roots);
+    for (size_t i = 0; i < roots.count && !path; i++)
+        path = program_under(pool, roots.items[i], name);
+    free(roots.items);
+    return path;
+}
+
+static bool bind_nvrtc(arena *pool, void *library, cuda_toolkit *kit, tl_error *err) {
+    static const library_symbol SYMBOLS[] = {
+#define X(field, name, hiprtc, params) {"nvrtc" #name, offsetof(cuda_toolkit, rtc.field), false},
+        EACH_RTC_SYMBOL(X)
+#undef X
+#define X(field, symbol, optional, ...) {#symbol, offsetof(cuda_toolkit, extras.field), optional},
+            EACH_NVRTC_SYMBOL(X)
+#undef X
+    };
+    int major = 0, minor = 0;
+    if (!library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), kit, err))
+        return false;
+    if (kit->rtc.version(&major, &minor))
+        return error_set_kind(err, ERROR_UNAVAILABLE, "NVRTC does not tell its version");
+    kit->version = 1000 * major + 10 * minor;
+    kit->library = path_of_code(pool, (void *)kit->rtc.version);
+    /* NVRTC opens this by its bare name, which fails outside the loader's folders. */
+    const char *builtins[] = {arena_format(pool, "%s/libnvrtc-builtins.so.%d.%d",
+                                           path_folder(pool, kit->library), major, minor),
+                              NULL};
+    tl_error ignored;
+    library_open(builtins, &ignored);
+    return true;
+}
+
+static bool try_nvrtc(arena *pool, const char *root, int major, cuda_toolkit *kit) {
+    const char *name = arena_format(pool, "libnvrtc.so.%d%s", major, major == 11 ? ".2" : "");
+    if (root != LOADER)
+        name =
+            path_matching(pool, arena_format(pool, "%s/{lib64,lib,targets/*/lib}/%s", root, name));
+    if (!name)
+        return false;
+    tl_error err;
+    void *library = library_open((const char *[]){name, NULL}, &err);
+    if (library && bind_nvrtc(pool, library, kit, &err))
+        return true;
+    if (!string_ends_with(err.message, "is not installed"))
+        kit->problem = err;
+    return false;
+}
+
+static bool find_nvrtc(arena *pool, const string_list *roots, int newest, cuda_toolkit *kit) {
+    for (size_t i = 0; i < roots->count; i++)
+        for (int major = newest; major >= OLDEST_MAJOR; major--)
+            if (try_nvrtc(pool, roots->items[i], major, kit))
+                return true;
+    return false;
+}
+
+/* `root` may also be one of pip's packages, beside which the headers are spread over others. */
+static bool find_includes(arena *pool, const char *root, string_list *includes) {
+    const char *header = path_matching(
+        pool,
+        arena_format(pool, "%s/{include,targets/*/include,../cuda_runtime/include}/cuda_fp16.h",
+                     root));
+    if (!header)
+        return false;
+    const char *folder = path_folder(pool, header);
+    ARRAY_PUSH(includes, folder);
+    paths_matching(pool, arena_format(pool, "%s/{cccl,../../cuda_{nvcc,cccl}/include}", folder),
+                   includes);
+    return true;
+}
+
+/* NVRTC's own toolkit comes first, so that versions agree. */
+static void find_companions(arena *pool, const string_list *roots, cuda_toolkit *kit) {
+    string_list nearest = {0};
+    if (kit->version) {
+        const char *above = path_folder(pool, kit->library);
+        for (int level = 0; level < 3 && strlen(above = path_folder(pool, above)) > 1; level++)
+            ARRAY_PUSH(&nearest, above);
+    }
+    for (size_t i = 0; i < roots->count; i++)
+        ARRAY_PUSH(&nearest, roots->items[i]);
+    for (size_t i = 0; i < nearest.count; i++) {
+        if (!kit->includes.count && nearest.items[i] != LOADER)
+            find_includes(pool, nearest.items[i], &kit->includes);
+        if (!kit->nvcc)
+            kit->nvcc = program_under(pool, nearest.items[i], "nvcc");
+    }
+    free(nearest.items);
+}
+
+const cuda_toolkit *cuda_toolkit_find(void) {
+    static cuda_toolkit kit;
+    static arena pool;
+    static bool searched;
+    if (searched)
+        return &kit;
+    searched = true;
+    string_list roots = {0};
+    list_roots(&pool, &roots);
+    error_record(&kit.problem, ERROR_UNAVAILABLE, "libnvrtc is not installed");
+    int driver_major = cuda_driver_version() / 1000;
+    if (!find_nvrtc(&pool, &roots, driver_major, &kit))
+        find_nvrtc(&pool, &roots, NEWEST_MAJOR, &kit);
+    find_companions(&pool, &roots, &kit);
+    free(roots.items);
+    return &kit;
+}
+
+void cuda_toolkit_name(char *out, size_t size) {
+    const cuda_toolkit *kit = cuda_toolkit_find();
+    if (kit->version)
+        snprintf(out, size, "NVRTC %d.%d", kit->version / 1000, kit->version % 1000 / 10);
+    else
+        string_copy(out, size, kit->nvcc ? "nvcc" : "none");
+}

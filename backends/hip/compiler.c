@@ -1,0 +1,165 @@
+/* HIP C++ to a code object, through hiprtc. */
+#include "backends/hip/hip.h"
+#include "base/file.h"
+#include "base/library.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *rocm_open(const char *stem, tl_error *err) {
+    static const char *const SUFFIXES[] = {"", ".7", ".6", ".5"};
+    const char *const roots[] = {getenv("ROCM_PATH"), getenv("HIP_PATH"), "", "/opt/rocm"};
+    arena pool = {0};
+    string_list names = {0};
+    ARRAY_PUSH(&names, stem); /* only gives the error its subject */
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        for (size_t j = 0; roots[i] && j < COUNT_OF(SUFFIXES); j++)
+            ARRAY_PUSH(&names, arena_format(&pool, "%s%s%s.so%s", roots[i],
+                                            *roots[i] ? "/lib/" : "", stem, SUFFIXES[j]));
+    ARRAY_PUSH(&names, NULL);
+    void *library = library_open(names.items, err);
+    free(names.items);
+    arena_free(&pool);
+    return library;
+}
+
+typedef struct {
+    rtc_api rtc;
+    const char *library; /* its path; NULL if it was not found */
+    tl_error problem;
+} hiprtc;
+
+/* Early releases of ROCm 5 have hiprtc inside the runtime. */
+static const hiprtc *find_hiprtc(void) {
+    static const library_symbol SYMBOLS[] = {
+#define X(field, nvrtc, name, params) {"hiprtc" #name, offsetof(rtc_api, field), false},
+        EACH_RTC_SYMBOL(X)
+#undef X
+    };
+    static hiprtc found;
+    static arena pool;
+    if (found.library)
+        return &found;
+    tl_error ignored;
+    void *library = rocm_open("libhiprtc", &found.problem);
+    if (!library)
+        library = rocm_open("libamdhip64", &ignored);
+    if (library && library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &found.rtc, &found.problem))
+        found.library = path_of_code(&pool, (void *)found.rtc.version);
+    return &found;
+}
+
+/* hiprtcVersion is 9.0 in every release; the file's name says more. */
+void hip_compiler_name(char *out, size_t size) {
+    const char *library = find_hiprtc()->library;
+    const char *version = library ? strstr(path_name(library), ".so.") : NULL;
+    snprintf(out, size, "%s%s%s", library ? "hiprtc" : "none", version ? " " : "",
+             version ? version + strlen(".so.") : "");
+}
+
+typedef struct {
+    int (*count)(size_t *count);
+    int (*name)(size_t index, const char **name);
+} target_list;
+
+/* Some releases of hiprtc abort on a target that they do not know, so its back end is asked first.
+ * True also where that cannot be done. */
+static bool knows_target(arena *pool, const char *library, const char *arch) {
+    static const library_symbol SYMBOLS[] = {
+        {"amd_comgr_get_isa_count", offsetof(target_list, count), false},
+        {"amd_comgr_get_isa_name", offsetof(target_list, name), false},
+    };
+    const char *names[] = {
+        path_matching(pool, arena_format(pool, "%s/libamd_comgr.so.?", path_folder(pool, library))),
+        NULL};
+    tl_error ignored;
+    target_list targets;
+    size_t count = 0;
+    void *comgr = names[0] ? library_open(names, &ignored) : NULL;
+    if (!comgr || !library_bind(comgr, SYMBOLS, COUNT_OF(SYMBOLS), &targets, &ignored) ||
+        targets.count(&count))
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = NULL;
+        if (targets.name(i, &name) || string_ends_with(name, arena_format(pool, "-%s", arch)))
+            return true;
+    }
+    return false;
+}
+
+static void list_options(arena *pool, const cxx_request *request, const char *library,
+                         string_list *options) {
+    const kernel_source *source = request->source;
+    string_list folders = {0};
+    source_list_folders(pool, source, &folders);
+    const char *header =
+        path_matching(pool, arena_format(pool, "%s/{..,../..}/include/hip/hip_version.h",
+                                         path_folder(pool, library)));
+    /* The compiler searches /usr/include by itself, and must do so last. */
+    const char *own = header ? path_folder(pool, path_folder(pool, header)) : NULL;
+    if (own && !file_exists(path_join(pool, own, "stdio.h")))
+        ARRAY_PUSH(&folders, own);
+    for (size_t i = 0; i < folders.count; i++)
+        ARRAY_PUSH(options, arena_format(pool, "-I%s", path_absolute(pool, folders.items[i])));
+    ARRAY_PUSH(options, arena_format(pool, "--gpu-architecture=%s", request->target->arch));
+    ARRAY_PUSH(options, "-O3");
+    ARRAY_PUSH(options, "-std=c++17");
+    for (size_t i = 0; i < source->option_count; i++)
+        ARRAY_PUSH(options, source->options[i]);
+    free(folders.items);
+}
+
+static bool run_hiprtc(arena *pool, const hiprtc *compiler, const cxx_request *request,
+                       const char *tail, compiled_kernel *out, tl_error *err) {
+    static const header_file *const HEADERS[] = {STANDARD_HEADERS, NULL};
+    static const char *const TOO_MUCH_SHARED[] = {"local memory limit exceeded", "local memory (",
+                                                  NULL};
+    if (!knows_target(pool, compiler->library, request->target->arch))
+        return error_set_kind(err, ERROR_UNAVAILABLE, "%s cannot compile for %s",
+                              request->target->compiler, request->target->arch);
+    /* hiprtc cannot take a header from memory if its name has a folder in it. */
+    const char *folder = folder_create_temporary(pool, err);
+    if (!folder || !headers_write(HIPRTC_HEADERS, folder, err)) {
+        folder_remove(folder);
+        return false;
+    }
+    text unit = {0};
+    string_list options = {0};
+    ARRAY_PUSH(&options, arena_format(pool, "-I%s", folder));
+    text_append(&unit, RTC_PRELUDE);
+    source_append_unit(&unit, request->source);
+    text_append(&unit, tail);
+    list_options(pool, request, compiler->library, &options);
+    int status = rtc_compile(&compiler->rtc, text_finish(&unit, pool), HEADERS, &options, out);
+    free(options.items);
+    folder_remove(folder);
+    if (!status)
+        return true;
+    log_to_error(text_string(&out->log), "hiprtc", err);
+    if (string_contains_any(err->message, TOO_MUCH_SHARED))
+        err->kind = ERROR_UNSUPPORTED;
+    return false;
+}
+
+static bool compile(const cxx_request *request, const char *tail, compiled_kernel *out,
+                    tl_error *err) {
+    const hiprtc *compiler = find_hiprtc();
+    if (!compiler->library) {
+        *err = compiler->problem;
+        return false;
+    }
+    arena pool = {0};
+    bool ok = run_hiprtc(&pool, compiler, request, tail, out, err);
+    arena_free(&pool);
+    return ok;
+}
+
+static void finish_key(const cxx_request *request, digest *key) {
+    (void)request;
+    digest_add_file_stamp(key, find_hiprtc()->library);
+    digest_add_string(key, getenv("HIPRTC_COMPILE_OPTIONS_APPEND"));
+    headers_add_to_key(HIPRTC_HEADERS, key);
+}
+
+const cxx_compiler hip_compiler = {"hip", finish_key, compile, code_object_list_kernels};

@@ -1,0 +1,13 @@
+/* What the files of the HIP backend share. */
+#pragma once
+
+#include "backends/stream/stream.h"
+
+extern const backend hip_backend;
+extern const cxx_compiler hip_compiler;
+
+/* Opens "libamdhip64" or another library of ROCm 5 or later. */
+void *rocm_open(const char *stem, tl_error *err);
+void hip_compiler_name(char *out, size_t size);
+bool code_object_list_kernels(arena *pool, compiled_kernel *compiled, kernel_list *kernels,
+                              tl_error *err);

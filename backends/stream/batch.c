@@ -1,0 +1,145 @@
+/* Queueing, holding and timing a batch. */
+#include "backends/stream/stream.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    HOLD_LIMIT_NS = 200 * 1000 * 1000,
+    MOST_BROKEN_HOLDS = 3, /* in a row; then the driver is taken to be synchronous */
+};
+
+/* While the stream waits at the gate, any driver call that waits for the stream would never return:
+ * one that loads code or grows local memory, or a launch into a full queue. So another thread opens
+ * the gate, when the batch is queued or its time is up. */
+typedef struct {
+    stream_device *dev;
+    pthread_t keeper;
+    sem_t queued;
+    bool kept;
+} hold;
+
+static void *keep_gate(void *context) {
+    hold *state = context;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += (deadline.tv_nsec + HOLD_LIMIT_NS) / 1000000000;
+    deadline.tv_nsec = (deadline.tv_nsec + HOLD_LIMIT_NS) % 1000000000;
+    while (!(state->kept = sem_timedwait(&state->queued, &deadline) == 0) && errno == EINTR)
+        continue;
+    __atomic_store_n(state->dev->gate, state->dev->ticket, __ATOMIC_SEQ_CST);
+    return NULL;
+}
+
+/* Opens the gate. True if it stayed shut until now. */
+static bool hold_end(hold *state) {
+    sem_post(&state->queued);
+    pthread_join(state->keeper, NULL);
+    sem_destroy(&state->queued);
+    state->dev->broken_holds = state->kept ? 0 : state->dev->broken_holds + 1;
+    return state->kept;
+}
+
+/* False if the stream is not held. */
+static bool hold_begin(stream_device *dev, hold *state) {
+    *state = (hold){.dev = dev};
+    if (!dev->gate || dev->broken_holds >= MOST_BROKEN_HOLDS || sem_init(&state->queued, 0, 0))
+        return false;
+    dev->ticket++;
+    if (pthread_create(&state->keeper, NULL, keep_gate, state)) {
+        sem_destroy(&state->queued);
+        return false;
+    }
+    if (!dev->vendor->wait_value(dev->stream, dev->gate_address, dev->ticket))
+        return true;
+    hold_end(state);
+    dev->broken_holds = MOST_BROKEN_HOLDS;
+    return false;
+}
+
+/* The driver reads as many bytes as the parameter has, so each value is widened to 64 bits. */
+static uint64_t argument_bits(const launch_arg *arg) {
+    uint32_t word = 0;
+    switch (arg->kind) {
+    case ARG_BUFFER: return stream_address(arg->range);
+    case ARG_I32: return (uint64_t)(int64_t)arg->i32;
+    case ARG_F16: return arg->f16;
+    case ARG_F32: memcpy(&word, &arg->f32, sizeof(word)); return word;
+    case ARG_I64:
+    case ARG_F64: return (uint64_t)arg->i64;
+    default: return 0;
+    }
+}
+
+static int enqueue_launch(stream_device *dev, const launch *work) {
+    const stream_function *function = (const stream_function *)work->function;
+    uint64_t values[MAX_ARGS];
+    void *args[MAX_ARGS];
+    if (!work->groups[0] || !work->groups[1] || !work->groups[2])
+        return 0;
+    for (size_t i = 0; i < work->arg_count; i++) {
+        values[i] = argument_bits(&work->args[i]);
+        args[i] = &values[i];
+    }
+    /* A grid too large to be resident may still be fine: it need not synchronise. */
+    if (function->cooperative && dev->vendor->launch_cooperative) {
+        int status = dev->vendor->launch_cooperative(dev->stream, work, args);
+        if (status != STATUS_GRID_NOT_RESIDENT)
+            return status;
+    }
+    return dev->api->launch(function->function, (unsigned)work->groups[0],
+                            (unsigned)work->groups[1], (unsigned)work->groups[2], work->local[0],
+                            work->local[1], work->local[2], (unsigned)work->shared_bytes,
+                            dev->stream, args, NULL);
+}
+
+static int enqueue(stream_device *dev, const command *step) {
+    if (step->kind == COMMAND_LAUNCH)
+        return enqueue_launch(dev, &step->launch);
+    buffer_range to = step->kind == COMMAND_FILL ? step->fill.range : step->copy.to;
+    if (!to.bytes)
+        return 0;
+    if (step->kind == COMMAND_FILL)
+        return dev->api->fill(stream_address(to), step->fill.word, to.bytes / 4, dev->stream);
+    return dev->api->copy(stream_address(to), stream_address(step->copy.from), to.bytes,
+                          dev->stream);
+}
+
+static int enqueue_all(stream_device *dev, const batch *work) {
+    int status = 0;
+    for (size_t i = 0; i < work->count && !status; i++) {
+        if (i == work->first_timed)
+            status = dev->api->event_record(dev->start, dev->stream);
+        if (!status)
+            status = enqueue(dev, &work->commands[i]);
+    }
+    if (!status && work->first_timed < work->count)
+        status = dev->api->event_record(dev->stop, dev->stream);
+    return status;
+}
+
+bool stream_run(device *handle, const batch *work, batch_result *result, tl_error *err) {
+    stream_device *dev = (stream_device *)handle;
+    const stream_vendor *vendor = dev->vendor;
+    for (size_t i = 0; i < work->count; i++)
+        if (work->commands[i].kind == COMMAND_LAUNCH &&
+            !vendor->prepare_launch(dev, &work->commands[i].launch, err))
+            return false;
+    hold state;
+    bool holding = work->hold && hold_begin(dev, &state);
+    int queued = enqueue_all(dev, work);
+    *result = (batch_result){.held = holding && hold_end(&state)};
+    /* A fault explains a failure to queue, so it comes first. */
+    if (!stream_check(vendor, dev->api->stream_finish(dev->stream), ERROR_LOST,
+                      "the launch faulted", err) ||
+        !stream_check(vendor, queued, ERROR_FAILED, "cannot launch the kernel", err))
+        return false;
+    float ms = 0;
+    int status =
+        work->first_timed < work->count ? dev->api->event_elapsed(&ms, dev->start, dev->stop) : 0;
+    result->elapsed_ns = (double)ms * 1e6;
+    return stream_check(vendor, status, ERROR_FAILED, "cannot read the device's clock", err);
+}
