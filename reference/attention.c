@@ -21,14 +21,6 @@ static void shift_scores(const op_case *c, const op_stretch *stretch) {
     }
 }
 
-/* A short query can be near 0 by chance. Its weights are then all but equal, which is the worst
- * case of a serial sum. */
-static void keep_from_zero(const op_stretch *stretch) {
-    for (int64_t i = 0; i < stretch->count; i++)
-        if (stretch->values[i] != 0)
-            stretch->values[i] += stretch->values[i] < 0 ? -0.5 : 0.5;
-}
-
 static void poison_cache_tail(const op_case *c, const op_stretch *stretch) {
     int64_t used = op_int(c, KV_LEN) * op_int(c, DIM), all = op_int(c, KV_CAP) * op_int(c, DIM);
     for (int64_t i = 0; used < all && i < stretch->count; i++)
@@ -41,8 +33,8 @@ static void adjust_input(const op_case *c, const op_stretch *stretch) {
         shift_scores(c, stretch);
     if (stretch->tensor != Q)
         poison_cache_tail(c, stretch);
-    else if (op_int(c, DIM) <= 4 || c->pattern == PATTERN_ZEROS)
-        keep_from_zero(stretch);
+    else if (op_int(c, DIM) <= SHORT_ROW || c->pattern == PATTERN_ZEROS)
+        stretch_keep_from_zero(stretch);
 }
 
 /* The reference */

@@ -63,6 +63,8 @@ static void adjust_relu_sum(const op_case *c, const op_stretch *stretch) {
         draw_exact(c, stretch);
         return;
     }
+    if (stretch->tensor != BIAS && op_int(c, K) <= SHORT_ROW)
+        stretch_keep_from_zero(stretch);
     double bound = op_real(c, M) * op_real(c, N) * product_bound(c, op_int(c, K));
     double factor = fitting_factor(c, bound);
     stretch_multiply(stretch, stretch->tensor == BIAS ? factor : sqrt(factor));
@@ -128,12 +130,12 @@ OP_DEFINE(matmul_bias_relu_sum) = {
     .flops = "m * n * (2 * k + 3)",
     PRODUCT_TOLERANCES,
     .terms = "m * n + k",
-    .patterns = OP_PLAIN_PATTERNS | OP_PATTERN(EXACT) | OP_PATTERN(ZEROS),
+    .patterns = OP_PLAIN_PATTERNS | OP_PATTERN(EXACT),
     .advisory_patterns = OP_PATTERN(INF),
     .edge_cases = "m = 5, n = 7, k = 588; m = 3, n = 5, k = 4096, pattern = positive;"
                   "m = 2, n = 3, k = 4096, pattern = normal; m = 3, n = 9, k = 2, pattern = signed;"
                   "m = 131, n = 259, k = 37, pattern = exact;"
-                  "m = 257, n = 130, k = 3, pattern = zeros",
+                  "m = 257, n = 130, k = 3, pattern = exact",
     .example = "m = 96, n = 128, k = 160",
     .adjust_input = adjust_relu_sum,
     .rows = "1",

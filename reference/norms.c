@@ -87,14 +87,30 @@ static void compute_layernorm(const op_case *c, int64_t first, int64_t end, cons
 
 /* Moves rows so far from 0 that a one-pass variance loses its digits; in bf16, only as far as
  * leaves a row some spread. */
-static void adjust_layernorm(const op_case *c, const op_stretch *stretch) {
-    if (c->pattern != PATTERN_SHIFTED || stretch->tensor != X)
-        return;
+static void shift_rows(const op_case *c, const op_stretch *stretch) {
     double shift = c->roundoff == BF16_ROUNDOFF ? 50 : 1000;
     for (int64_t i = 0; i < stretch->count; i++) {
         bool down = op_mix(c->seed, (uint64_t)((stretch->first + i) / op_int(c, COLS))) & 1;
         stretch->values[i] = op_normal(stretch->random[i]) + (down ? -shift : shift);
     }
+}
+
+/* Gives a row both signs, so that the other patterns do not do the same by chance. */
+static void spread_rows(const op_case *c, const op_stretch *stretch) {
+    for (int64_t i = 0; i < stretch->count; i++) {
+        int64_t col = (stretch->first + i) % op_int(c, COLS);
+        if (col < 2)
+            stretch->values[i] = col ? -fabs(stretch->values[i]) : fabs(stretch->values[i]);
+    }
+}
+
+static void adjust_layernorm(const op_case *c, const op_stretch *stretch) {
+    if (stretch->tensor != X || op_int(c, COLS) == 1)
+        return;
+    if (c->pattern == PATTERN_SHIFTED)
+        shift_rows(c, stretch);
+    else if (op_int(c, COLS) <= SHORT_ROW)
+        spread_rows(c, stretch);
 }
 
 #define NORM_PATTERNS                                                                              \

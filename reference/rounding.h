@@ -66,3 +66,14 @@ static inline void stretch_multiply(const op_stretch *stretch, double factor) {
     for (int64_t i = 0; factor != 1 && i < stretch->count; i++)
         stretch->values[i] *= factor;
 }
+
+/* All of a row this short can be near 0, or near each other, by chance. */
+enum { SHORT_ROW = 4 };
+
+/* For factors that, near 0, would leave the terms of a long sum all but equal. That is the worst
+ * case of a serial sum. */
+static inline void stretch_keep_from_zero(const op_stretch *stretch) {
+    for (int64_t i = 0; i < stretch->count; i++)
+        if (stretch->values[i] != 0)
+            stretch->values[i] += stretch->values[i] < 0 ? -0.5 : 0.5;
+}

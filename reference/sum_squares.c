@@ -2,9 +2,21 @@
 
 enum { N };
 
+/* Ones and twos, whose squares average a third of what the dtype holds exactly. */
+static void draw_exact(const op_case *c, const op_stretch *stretch) {
+    double density = 1 / c->roundoff / 3 / (2.5 * op_real(c, N));
+    for (int64_t i = 0; i < stretch->count; i++) {
+        uint64_t random = stretch->random[i];
+        double value = (random & 1 ? -1 : 1) * (random & 2 ? 2 : 1);
+        stretch->values[i] = op_uniform(random) < density ? value : 0;
+    }
+}
+
 static void adjust_input(const op_case *c, const op_stretch *stretch) {
-    if (c->pattern == PATTERN_EXACT)
+    if (c->pattern == PATTERN_EXACT) {
+        draw_exact(c, stretch);
         return;
+    }
     double magnitude = pattern_magnitude(c);
     double bound = magnitude * magnitude * (1.2 * op_real(c, N) + 400);
     stretch_multiply(stretch, sqrt(fitting_factor(c, bound)));
