@@ -90,7 +90,7 @@ int rtc_compile(const rtc_api *rtc, const char *unit, const header_file *const *
     for (; *headers; headers++) {
         for (const header_file *file = *headers; file->name; file++) {
             ARRAY_PUSH(&names, file->name);
-            ARRAY_PUSH(&texts, file->text);
+            ARRAY_PUSH(&texts, *file->text ? file->text : "\n"); /* hiprtc rejects "" */
         }
     }
     rtc_program *program = NULL;

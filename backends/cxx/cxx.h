@@ -82,8 +82,6 @@ typedef struct {
 #undef X
 } rtc_api;
 
-enum { RTC_INVALID_OPTION = 5, RTC_COMPILATION = 6 };
-
 typedef struct {
     const char *name, *text;
 } header_file;

@@ -12,8 +12,12 @@ const char RTC_PRELUDE[] =
     "typedef unsigned int uint;\n"
     "typedef unsigned short ushort;\n"
     "#ifdef __HIPCC_RTC__\n"
+    DEFAULT(NULL, "__null")
     DEFAULT(INFINITY, "__builtin_huge_valf()")
     DEFAULT(NAN, "__builtin_nanf(\"\")")
+    "#elif __CUDACC_VER_MAJOR__ >= 13\n" /* these are constant expressions */
+    DEFAULT(INFINITY, "__builtin_bit_cast(float, 0x7f800000)")
+    DEFAULT(NAN, "__builtin_bit_cast(float, 0x7fc00000)")
     "#else\n"
     DEFAULT(INFINITY, "__int_as_float(0x7f800000)")
     DEFAULT(NAN, "__int_as_float(0x7fc00000)")
@@ -113,7 +117,26 @@ const header_file NVRTC_HEADERS[] = {
     {NULL, NULL},
 };
 
+/* Before ROCm 5.7 the real header pulls in <ostream>, which hiprtc cannot compile. */
+static const char EARLY_BFLOAT16[] =
+    "#pragma once\n"
+    "#if __clang_major__ >= 17\n"
+    "#include_next <hip/hip_bfloat16.h>\n"
+    "#else\n"
+    "struct hip_bfloat16 {\n"
+    "    unsigned short data;\n"
+    "    hip_bfloat16() = default;\n"
+    "    __device__ explicit hip_bfloat16(float value) {\n"
+    "        unsigned bits = __float_as_uint(value);\n"
+    "        data = value != value ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;\n"
+    "    }\n"
+    "    __device__ operator float() const { return __uint_as_float(unsigned(data) << 16); }\n"
+    "    __device__ hip_bfloat16 &operator=(float value) { return *this = hip_bfloat16(value); }\n"
+    "};\n"
+    "#endif\n";
+
 const header_file HIPRTC_HEADERS[] = {
+    {"hip/hip_bfloat16.h", EARLY_BFLOAT16},
     {"hip/hip_runtime.h", "#include <math.h>\n#include <limits.h>\n#include <stdint.h>\n"},
     {"hip/hip_fp16.h", ""},
     {NULL, NULL},

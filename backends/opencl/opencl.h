@@ -12,7 +12,8 @@
 #define EACH_OPENCL_SYMBOL(X)                                                                      \
     X(GetPlatformIDs)                                                                              \
     X(GetPlatformInfo)                                                                             \
-    X(GetDeviceIDs) X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue)      \
+    X(GetDeviceIDs)                                                                                \
+    X(GetDeviceInfo) X(CreateContext) X(ReleaseContext) X(CreateCommandQueue)                      \
         X(ReleaseCommandQueue) X(CreateBuffer) X(CreateSubBuffer) X(ReleaseMemObject)              \
             X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram)                  \
                 X(GetProgramInfo) X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel)         \

@@ -108,30 +108,32 @@ static cl_int build_in_source_folder(build_job *job) {
 
 /* The feature that the first error is about, if the device lacks it. */
 static const char *missing_feature(build_job *job) {
-    static const char *const HALF[] = {"half", "cl_khr_fp16", NULL};
-    static const char *const DOUBLE[] = {"double", "cl_khr_fp64", NULL};
+    static const char *const HALF[] = {" half'",        "'half'",   "'half2'",        "'half3'",
+                                       "'half4'",       "'half8'",  "'half16'",       "cl_khr_fp16",
+                                       "'convert_half", "'as_half", "half precision", NULL};
+    static const char *const DOUBLE[] = {"cl_khr_fp64", "__opencl_c_fp64", NULL};
+    static const char *const SHUFFLES[] = {"'sub_group_shuffle", "'intel_sub_group_", NULL};
+    static const char *const SUBGROUPS[] = {"'sub_group_",         "'intel_sub_group_",
+                                            "'get_sub_group_",     "'get_max_sub_group_",
+                                            "'get_num_sub_groups", NULL};
     static const char *const LOCAL[] = {"uses too much shared data", "local memory limit exceeded",
-                                        "error: local memory (", NULL};
-    const char *log = text_string(&job->result.log);
-    const char *line = log_first_error(&job->pool, log);
-    const char *error = line ? strstr(line, "rror") : "";
-    const char *message = error && strstr(error, job->source->path)
-                              ? strstr(error, job->source->path) + strlen(job->source->path)
-                              : error;
+                                        "local memory (", NULL};
     const device_info *info = &job->dev->base.info;
-    if (!message)
+    const char *log = text_string(&job->result.log);
+    const char *error = log_first_error(&job->pool, log);
+    if (!error)
         return NULL;
+    /* Without the pragma, half arithmetic is an error on any device. */
     bool asks_for_half =
         strstr(job->source->text, "cl_khr_fp16") || strstr(log, "extension 'cl_khr_fp16'");
-    if (!info->has_f16 && asks_for_half && string_contains_any(message, HALF) &&
-        !strstr(message, "undeclared identifier") && !strstr(message, "_half"))
+    if (!info->has_f16 && asks_for_half && string_contains_any(error, HALF))
         return "half arithmetic (cl_khr_fp16)";
-    if (!info->has_f64 && string_contains_any(message, DOUBLE) && strstr(message, "requires"))
+    if (!info->has_f64 && string_contains_any(error, DOUBLE))
         return "double arithmetic (cl_khr_fp64)";
     if (!info->has_subgroup_ops &&
-        strstr(message, job->dev->has_subgroups ? "sub_group_shuffle" : "sub_group_"))
+        string_contains_any(error, job->dev->has_subgroups ? SHUFFLES : SUBGROUPS))
         return "subgroup functions";
-    return string_contains_any(log, LOCAL) ? "the local memory that the kernel needs" : NULL;
+    return string_contains_any(error, LOCAL) ? "the local memory that the kernel needs" : NULL;
 }
 
 static bool explain_failure(build_job *job, cl_int status, tl_error *err) {
