@@ -53,3 +53,18 @@ bool host_has_file(const char *const *patterns) {
 bool host_has_nvidia_driver(void) {
     return host_has_file((const char *[]){"/proc/driver/nvidia/version", "/dev/nvidiactl", NULL});
 }
+
+bool host_advise_on_override(const char *const *variables, bool unavailable, text *advice) {
+    while (*variables && !getenv(*variables))
+        variables++;
+    if (*variables && unavailable)
+        text_printf(advice, "%s=%s hides all other drivers; correct or unset it\n", *variables,
+                    getenv(*variables));
+    return *variables != NULL;
+}
+
+bool host_check_buffer_size(const device_info *info, size_t bytes, tl_error *err) {
+    return bytes <= (size_t)info->max_buffer ||
+           error_set_kind(err, ERROR_UNSUPPORTED, "%zu bytes are more than one buffer's %zu", bytes,
+                          (size_t)info->max_buffer);
+}

@@ -39,6 +39,12 @@ bool interface_add_scalar(shader_interface *shader, const char *name, param_kind
     return true;
 }
 
+bool interface_scattered_scalars(tl_error *err) {
+    return error_set_kind(err, ERROR_UNSUPPORTED,
+                          "scalars can go to push constants, one uniform block or plain uniforms, "
+                          "and the shader reads more than one of these");
+}
+
 bool interface_describe(const shader_interface *shader, function_info *info, tl_error *err) {
     size_t count = MAX_ARGS;
     while (count && !shader->used[count - 1])

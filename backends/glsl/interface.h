@@ -23,6 +23,8 @@ bool interface_add_buffer(shader_interface *shader, uint32_t binding, const char
                           const dtype *element, bool used, tl_error *err);
 bool interface_add_scalar(shader_interface *shader, const char *name, param_kind kind, size_t size,
                           uint32_t offset, tl_error *err);
+/* Fails because the scalars are not all in one place. */
+bool interface_scattered_scalars(tl_error *err);
 /* Fills in the parameters and the group size. */
 bool interface_describe(const shader_interface *shader, function_info *info, tl_error *err);
 

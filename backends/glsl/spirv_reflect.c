@@ -159,8 +159,7 @@ static bool add_buffer(reflector *in, const spirv_id *variable) {
 /* A block that the shader reads wins over one that it only declares. */
 static bool choose_scalars(reflector *in, const spirv_id *variable, const spirv_id **chosen) {
     if (*chosen && (*chosen)->used && variable->used)
-        return error_set_kind(in->err, ERROR_UNSUPPORTED,
-                              "the shader reads more than one block of uniforms or push constants");
+        return interface_scattered_scalars(in->err);
     if (!*chosen || variable->used)
         *chosen = variable;
     return true;

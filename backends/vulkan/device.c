@@ -46,13 +46,13 @@ static bool create_commands(vulkan_device *dev, tl_error *err) {
            VK_TRY(err, CreateQueryPool, dev->handle, &queries, NULL, &dev->timestamps);
 }
 
-/* The placeholder holds NaNs, so that a shader that does read it is found out. */
 static bool create_buffers(vulkan_device *dev, tl_error *err) {
     if (!(dev->staging = vulkan_buffer_create(dev, STAGING_BYTES, MEMORY_STAGING, err)) ||
         !(dev->placeholder = vulkan_buffer_create(dev, PLACEHOLDER_BYTES, MEMORY_DEVICE, err)))
         return false;
     buffer_range all = {(device_buffer *)dev->placeholder, 0, PLACEHOLDER_BYTES};
-    return vulkan_run_one(dev, (command){.kind = COMMAND_FILL, .fill = {all, UINT32_MAX}}, err);
+    return vulkan_run_one(dev, (command){.kind = COMMAND_FILL, .fill = {all, PLACEHOLDER_WORD}},
+                          err);
 }
 
 static bool find_loop_cap(vulkan_device *dev, tl_error *err) {

@@ -28,12 +28,8 @@ static bool has_manifest(const char *kind, const char *name) {
 }
 
 static void advise_on_drivers(const tl_error *problem, text *advice) {
-    const char *variable = getenv("VK_DRIVER_FILES")    ? "VK_DRIVER_FILES"
-                           : getenv("VK_ICD_FILENAMES") ? "VK_ICD_FILENAMES"
-                                                        : NULL;
-    if (variable && problem)
-        text_printf(advice, "%s hides every driver but %s; unset it\n", variable, getenv(variable));
-    if (variable)
+    static const char *const VARIABLES[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES", NULL};
+    if (host_advise_on_override(VARIABLES, problem != NULL, advice))
         return;
     if (host_has_nvidia_driver() && !has_manifest("icd.d", "*nvidia*.json"))
         text_append(advice,

@@ -56,11 +56,8 @@ static bool attach_memory(vulkan_device *dev, vulkan_buffer *buffer, memory_kind
 
 vulkan_buffer *vulkan_buffer_create(vulkan_device *dev, size_t bytes, memory_kind kind,
                                     tl_error *err) {
-    if (bytes > (size_t)dev->base.info.max_buffer) {
-        error_record(err, ERROR_UNSUPPORTED, "%zu bytes are more than one buffer's %zu", bytes,
-                     (size_t)dev->base.info.max_buffer);
+    if (!host_check_buffer_size(&dev->base.info, bytes, err))
         return NULL;
-    }
     VkBufferCreateInfo create = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = ROUND_UP(MAX(bytes, 1), 4),

@@ -1,0 +1,114 @@
+/* The functions of EGL and OpenGL. */
+#pragma once
+
+#include "base/error.h"
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GL/glcorearb.h>
+
+/* Name, and the name in its function pointer type. */
+#define EACH_EGL_FUNCTION(X)                                                                       \
+    X(BindAPI, BINDAPI)                                                                            \
+    X(ChooseConfig, CHOOSECONFIG)                                                                  \
+    X(CreateContext, CREATECONTEXT)                                                                \
+    X(DestroyContext, DESTROYCONTEXT)                                                              \
+    X(GetCurrentContext, GETCURRENTCONTEXT)                                                        \
+    X(GetError, GETERROR)                                                                          \
+    X(GetProcAddress, GETPROCADDRESS)                                                              \
+    X(Initialize, INITIALIZE)                                                                      \
+    X(MakeCurrent, MAKECURRENT)                                                                    \
+    X(QueryString, QUERYSTRING)
+
+/* Those of OpenGL 4.3 and ARB_buffer_storage. */
+#define EACH_GL_FUNCTION(X)                                                                        \
+    X(AttachShader, ATTACHSHADER)                                                                  \
+    X(BindBuffer, BINDBUFFER)                                                                      \
+    X(BindBufferRange, BINDBUFFERRANGE)                                                            \
+    X(BufferStorage, BUFFERSTORAGE)                                                                \
+    X(BufferSubData, BUFFERSUBDATA)                                                                \
+    X(ClearBufferSubData, CLEARBUFFERSUBDATA)                                                      \
+    X(CompileShader, COMPILESHADER)                                                                \
+    X(CopyBufferSubData, COPYBUFFERSUBDATA)                                                        \
+    X(CreateProgram, CREATEPROGRAM)                                                                \
+    X(CreateShader, CREATESHADER)                                                                  \
+    X(DeleteBuffers, DELETEBUFFERS)                                                                \
+    X(DeleteProgram, DELETEPROGRAM)                                                                \
+    X(DeleteShader, DELETESHADER)                                                                  \
+    X(DispatchCompute, DISPATCHCOMPUTE)                                                            \
+    X(Finish, FINISH)                                                                              \
+    X(GenBuffers, GENBUFFERS)                                                                      \
+    X(GenQueries, GENQUERIES)                                                                      \
+    X(GetError, GETERROR)                                                                          \
+    X(GetInteger64v, GETINTEGER64V)                                                                \
+    X(GetIntegeri_v, GETINTEGERI_V)                                                                \
+    X(GetIntegerv, GETINTEGERV)                                                                    \
+    X(GetProgramInfoLog, GETPROGRAMINFOLOG)                                                        \
+    X(GetProgramInterfaceiv, GETPROGRAMINTERFACEIV)                                                \
+    X(GetProgramResourceIndex, GETPROGRAMRESOURCEINDEX)                                            \
+    X(GetProgramResourceName, GETPROGRAMRESOURCENAME)                                              \
+    X(GetProgramResourceiv, GETPROGRAMRESOURCEIV)                                                  \
+    X(GetProgramiv, GETPROGRAMIV)                                                                  \
+    X(GetQueryObjectui64v, GETQUERYOBJECTUI64V)                                                    \
+    X(GetShaderInfoLog, GETSHADERINFOLOG)                                                          \
+    X(GetShaderiv, GETSHADERIV)                                                                    \
+    X(GetString, GETSTRING)                                                                        \
+    X(GetStringi, GETSTRINGI)                                                                      \
+    X(LinkProgram, LINKPROGRAM)                                                                    \
+    X(MapBufferRange, MAPBUFFERRANGE)                                                              \
+    X(MemoryBarrier, MEMORYBARRIER)                                                                \
+    X(QueryCounter, QUERYCOUNTER)                                                                  \
+    X(ShaderSource, SHADERSOURCE)                                                                  \
+    X(UniformBlockBinding, UNIFORMBLOCKBINDING)                                                    \
+    X(UseProgram, USEPROGRAM)                                                                      \
+    X(Uniform1fv, UNIFORM1FV)                                                                      \
+    X(Uniform2fv, UNIFORM2FV)                                                                      \
+    X(Uniform3fv, UNIFORM3FV)                                                                      \
+    X(Uniform4fv, UNIFORM4FV)                                                                      \
+    X(Uniform1dv, UNIFORM1DV)                                                                      \
+    X(Uniform2dv, UNIFORM2DV)                                                                      \
+    X(Uniform3dv, UNIFORM3DV)                                                                      \
+    X(Uniform4dv, UNIFORM4DV)                                                                      \
+    X(Uniform1iv, UNIFORM1IV)                                                                      \
+    X(Uniform2iv, UNIFORM2IV)                                                                      \
+    X(Uniform3iv, UNIFORM3IV)                                                                      \
+    X(Uniform4iv, UNIFORM4IV)                                                                      \
+    X(Uniform1uiv, UNIFORM1UIV)                                                                    \
+    X(Uniform2uiv, UNIFORM2UIV)                                                                    \
+    X(Uniform3uiv, UNIFORM3UIV)                                                                    \
+    X(Uniform4uiv, UNIFORM4UIV)
+
+/* An address for one of these does not mean that the device has it. */
+#define EACH_OPTIONAL_GL_FUNCTION(X)                                                               \
+    X(GetGraphicsResetStatus, GETGRAPHICSRESETSTATUS)                                              \
+    X(Uniform1i64vARB, UNIFORM1I64VARB)                                                            \
+    X(Uniform1ui64vARB, UNIFORM1UI64VARB)
+
+typedef struct {
+#define MEMBER(name, upper) PFNEGL##upper##PROC name;
+    EACH_EGL_FUNCTION(MEMBER)
+#undef MEMBER
+    PFNEGLQUERYDEVICESEXTPROC QueryDevicesEXT; /* or NULL */
+    PFNEGLGETPLATFORMDISPLAYEXTPROC GetPlatformDisplayEXT;
+} egl_api;
+
+typedef struct {
+#define MEMBER(name, upper) PFNGL##upper##PROC name;
+    EACH_GL_FUNCTION(MEMBER)
+    EACH_OPTIONAL_GL_FUNCTION(MEMBER)
+#undef MEMBER
+} opengl_api;
+
+extern egl_api egl;
+extern opengl_api gl;
+
+/* Fills both tables, once. Fails with ERROR_UNAVAILABLE. */
+bool opengl_load(tl_error *err);
+
+/* These ask the current context. */
+GLint opengl_integer(GLenum name);
+bool opengl_has_extension(const char *name);
+/* Whether no call has failed since the last check. Lack of memory is ERROR_UNSUPPORTED and a lost
+ * context ERROR_LOST. */
+bool opengl_check(const char *doing, tl_error *err);

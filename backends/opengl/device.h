@@ -1,0 +1,64 @@
+/* An open OpenGL device, as the files of this backend share it. */
+#pragma once
+
+#include "backends/glsl/interface.h"
+#include "backends/opengl/context.h"
+#include "backends/opengl/rewrite.h"
+
+typedef struct {
+    GLuint name;
+    size_t bytes;
+    void *mapped; /* or NULL */
+} opengl_buffer;
+
+/* A plain uniform that the shader reads. */
+typedef struct {
+    GLint location;
+    GLenum scalar_type;
+    int lanes, count;
+    uint32_t offset; /* of its values among the packed scalars */
+} opengl_uniform;
+
+typedef struct {
+    GLuint program;
+    shader_interface shader;
+    size_t block_bytes; /* of the uniform block that holds the scalars, or 0 */
+    opengl_uniform uniforms[MAX_ARGS];
+    size_t uniform_count;
+} opengl_function;
+
+typedef struct {
+    device base;
+    opengl_context context;
+    GLuint timestamps[2];
+    size_t uniform_align;
+    opengl_buffer *staging, *placeholder;
+    opengl_buffer *uniforms; /* the uniform blocks of a batch's launches */
+    opengl_buffer *watch;    /* a loop_watch, or NULL where loops are not capped */
+    GLuint watch_binding;
+} opengl_device;
+
+/* memory.c */
+typedef enum { BUFFER_DEVICE, BUFFER_UPDATED, BUFFER_MAPPED } buffer_kind;
+
+opengl_buffer *opengl_buffer_create(opengl_device *dev, size_t bytes, buffer_kind kind,
+                                    tl_error *err);
+void opengl_buffer_destroy(opengl_device *dev, opengl_buffer *buffer);
+void opengl_queue_fill(buffer_range range, uint32_t word);
+void opengl_queue_copy(buffer_range to, buffer_range from);
+/* Waits for all that is queued, and checks for errors and resets. */
+bool opengl_finish(const opengl_device *dev, const char *doing, tl_error *err);
+bool opengl_write(device *base, buffer_range to, const void *from, tl_error *err);
+bool opengl_read(device *base, buffer_range from, void *to, tl_error *err);
+
+/* program.c */
+device_function *opengl_build(device *base, const kernel_source *source, function_info *info,
+                              text *log, tl_error *err);
+void opengl_unload(device *base, device_function *function);
+
+/* reflect.c: fills in `function` from its linked program. */
+bool opengl_reflect(const opengl_device *dev, const rewritten_shader *source,
+                    opengl_function *function, function_info *info, tl_error *err);
+
+/* batch.c */
+bool opengl_run(device *base, const batch *work, batch_result *result, tl_error *err);
