@@ -144,7 +144,8 @@ static bool run_nvrtc(compile_job *job, compiled_kernel *out, tl_error *err) {
             (i && string_starts_with(job->source->options[i - 1], "-X")))
             ARRAY_PUSH(&options, option);
     }
-    int status = rtc_compile(&rtc, assemble_unit(job, RTC_PRELUDE), HEADERS, &options, out);
+    int status = rtc_compile(&rtc, job->source->path, assemble_unit(job, RTC_PRELUDE), HEADERS,
+                             &options, out);
     free(options.items);
     normalise_locations(&out->log);
     return !status || explain_failure(out, "NVRTC", err);

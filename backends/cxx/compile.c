@@ -84,8 +84,9 @@ static int fetch(int (*get_size)(rtc_program *, size_t *), int (*get)(rtc_progra
     return status;
 }
 
-int rtc_compile(const rtc_api *rtc, const char *unit, const header_file *const *headers,
-                const string_list *options, compiled_kernel *out) {
+int rtc_compile(const rtc_api *rtc, const char *name, const char *unit,
+                const header_file *const *headers, const string_list *options,
+                compiled_kernel *out) {
     string_list names = {0}, texts = {0};
     for (; *headers; headers++) {
         for (const header_file *file = *headers; file->name; file++) {
@@ -94,8 +95,7 @@ int rtc_compile(const rtc_api *rtc, const char *unit, const header_file *const *
         }
     }
     rtc_program *program = NULL;
-    int status =
-        rtc->create(&program, unit, "tlbench_unit", (int)names.count, texts.items, names.items);
+    int status = rtc->create(&program, unit, name, (int)names.count, texts.items, names.items);
     if (!status) {
         text log = {0};
         status = rtc->compile(program, (int)options->count, options->items);

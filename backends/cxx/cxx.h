@@ -97,10 +97,12 @@ extern const char RTC_PRELUDE[];
 void headers_add_to_key(const header_file *headers, digest *key);
 bool headers_write(const header_file *headers, const char *folder, tl_error *err);
 
-/* Compiles `unit` with the lists of `headers`, which end with NULL. Returns the compiler's status:
+/* NVRTC looks for includes first in the folder of `name`.
+ * Compiles `unit` with the lists of `headers`, which end with NULL. Returns the compiler's status:
  * 0 if out->binary is there. */
-int rtc_compile(const rtc_api *rtc, const char *unit, const header_file *const *headers,
-                const string_list *options, compiled_kernel *out);
+int rtc_compile(const rtc_api *rtc, const char *name, const char *unit,
+                const header_file *const *headers, const string_list *options,
+                compiled_kernel *out);
 
 /* ELF files, as both vendors' binaries are. All reads are checked against the file's size. */
 

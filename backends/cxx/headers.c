@@ -117,6 +117,10 @@ const header_file NVRTC_HEADERS[] = {
     {NULL, NULL},
 };
 
+#define AXIS(a) \
+    DEFAULT(hipThreadIdx_##a, "threadIdx." #a) DEFAULT(hipBlockIdx_##a, "blockIdx." #a) \
+    DEFAULT(hipBlockDim_##a, "blockDim." #a) DEFAULT(hipGridDim_##a, "gridDim." #a)
+
 /* Before ROCm 5.7 the real header pulls in <ostream>, which hiprtc cannot compile. */
 static const char EARLY_BFLOAT16[] =
     "#pragma once\n"
@@ -137,7 +141,7 @@ static const char EARLY_BFLOAT16[] =
 
 const header_file HIPRTC_HEADERS[] = {
     {"hip/hip_bfloat16.h", EARLY_BFLOAT16},
-    {"hip/hip_runtime.h", "#include <math.h>\n#include <limits.h>\n#include <stdint.h>\n"},
+    {"hip/hip_runtime.h", "#include <math.h>\n#include <stdint.h>\n" AXIS(x) AXIS(y) AXIS(z)},
     {"hip/hip_fp16.h", ""},
     {NULL, NULL},
 };
@@ -156,9 +160,6 @@ static const char HIP_RUNTIME[] =
     "#define HIP_KERNEL_NAME(...) __VA_ARGS__\n"
     "#define hipLaunchKernelGGL(kernel, grid, block, shared, stream, ...) \\\n"
     "    kernel<<<grid, block, shared, stream>>>(__VA_ARGS__)\n"
-#define AXIS(a) \
-    "#define hipThreadIdx_" #a " threadIdx." #a "\n#define hipBlockIdx_" #a " blockIdx." #a "\n" \
-    "#define hipBlockDim_" #a " blockDim." #a "\n#define hipGridDim_" #a " gridDim." #a "\n"
     AXIS(x) AXIS(y) AXIS(z)
     /* Enough of the host API for the launchers that sit beside kernels. */
 #define SAME(name) "#define hip" #name " cuda" #name "\n"

@@ -131,7 +131,8 @@ static bool run_hiprtc(arena *pool, const hiprtc *compiler, const cxx_request *r
     source_append_unit(&unit, request->source);
     text_append(&unit, tail);
     list_options(pool, request, compiler->library, &options);
-    int status = rtc_compile(&compiler->rtc, text_finish(&unit, pool), HEADERS, &options, out);
+    int status = rtc_compile(&compiler->rtc, "tlbench_unit", text_finish(&unit, pool), HEADERS,
+                             &options, out);
     free(options.items);
     folder_remove(folder);
     if (!status)

@@ -15,8 +15,10 @@ gpu_address stream_address(buffer_range range) {
 device_buffer *stream_allocate(device *handle, size_t bytes, tl_error *err) {
     stream_device *dev = (stream_device *)handle;
     gpu_address address = 0;
-    if (stream_check(dev->vendor, dev->api->allocate(&address, MAX(bytes, 4)), ERROR_FAILED,
-                     "the driver refuses", err))
+    int status = bytes > (size_t)handle->info.max_buffer
+                     ? STATUS_OUT_OF_MEMORY
+                     : dev->api->allocate(&address, MAX(bytes, 4));
+    if (stream_check(dev->vendor, status, ERROR_FAILED, "no room on the device", err))
         return (device_buffer *)(uintptr_t)address;
     error_prefix(err, "cannot allocate a buffer of %zu MiB", bytes >> 20);
     return NULL;

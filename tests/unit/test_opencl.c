@@ -1,0 +1,205 @@
+/* What is OpenCL's own: includes, signatures, launches without a group size, and Oclgrind. */
+#include "backends/opencl/opencl.h"
+#include "base/process.h"
+#include "tests/unit/support/building.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *self;
+static device *dev;
+static function_info info;
+static text build_log;
+static tl_error err;
+
+static device_function *build(kernel_source source) {
+    if (!dev && !(dev = opencl_backend.open(0, &(open_options){0}, &err)))
+        test_skip_missing("opencl", err.message);
+    text_clear(&build_log);
+    return device_build(dev, &source, &info, &build_log, &err);
+}
+
+static void assert_rejected(const char *code, const char *entry, error_kind kind,
+                            const char *part) {
+    assert_null(build(test_source("k.cl", code, entry)));
+    assert_contains(err.message, part);
+    assert_int_equal(err.kind, kind);
+}
+
+/* Runs the kernel on (x, shared) over `threads`, unloads it, and returns x[0]. */
+static int run(device_function *function, uint32_t threads, uint32_t local) {
+    if (!function)
+        fail_msg("%s\n%s", err.message, text_string(&build_log));
+    const backend *api = &opencl_backend;
+    buffer_range x = {api->allocate(dev, 4096, &err), 0, 4096};
+    const launch_arg args[] = {{ARG_BUFFER, .range = x}, {ARG_SHARED, .shared_bytes = 256}};
+    const command steps[] = {{COMMAND_FILL, .fill = {x, 0}},
+                             {COMMAND_LAUNCH, .launch = {function,
+                                                         {threads / MAX(local, 1), 1, 1},
+                                                         {local, !!local, !!local},
+                                                         0,
+                                                         args,
+                                                         (size_t)info.param_count}}};
+    batch_result result;
+    int value = 0;
+    if (!x.buffer || !api->run(dev, &(batch){steps, .count = 2}, &result, &err) ||
+        !api->read(dev, (buffer_range){x.buffer, 0, sizeof(value)}, &value, &err))
+        fail_msg("%s", err.message);
+    api->release(dev, x.buffer);
+    api->unload(dev, function);
+    return value;
+}
+
+static void signatures_survive_the_cache(void **state) {
+    (void)state;
+    static const char CODE[] =
+        "typedef float real;\n"
+        "kernel __attribute__((reqd_work_group_size(8, 2, 1)))\n"
+        "void f(global const float4 *x, local int *s, ulong n, float eps, int3 v, real r) {\n"
+        "    local float t[25]; t[get_local_id(0)] = eps; barrier(CLK_LOCAL_MEM_FENCE); s[0] = "
+        "t[n];\n"
+        "}\n";
+    for (int round = 0; round < 2; round++) {
+        device_function *function = build(test_source("k.cl", CODE, NULL));
+        assert_non_null(function);
+        opencl_backend.unload(dev, function);
+        const function_param *params = info.params;
+        assert_int_equal(info.from_cache, round);
+        assert_string_equal(info.entry, "f");
+        assert_int_equal(info.param_count, 6);
+        assert_true(params[0].kind == PARAM_BUFFER && params[0].has_element &&
+                    params[0].element == DTYPE_F32);
+        assert_int_equal(params[1].kind, PARAM_SHARED);
+        assert_true(params[2].kind == PARAM_INTEGER && params[2].size == 8);
+        assert_true(params[3].kind == PARAM_REAL && params[3].size == 4);
+        assert_string_equal(params[3].name, "eps");
+        assert_true(params[4].kind == PARAM_OPAQUE && params[4].size == 16);
+        assert_true(params[5].kind == PARAM_OPAQUE || params[5].kind == PARAM_REAL);
+        assert_memory_equal(info.local, ((uint32_t[]){8, 2, 1}), sizeof(info.local));
+        assert_true(info.shared_bytes >= 100);
+    }
+}
+
+static void explains_bad_entries(void **state) {
+    (void)state;
+    static const char TWO[] = "kernel void scale(void) {} kernel void shift(void) {}";
+    assert_rejected(TWO, NULL, ERROR_BUILD, "shift");
+    assert_rejected(TWO, "sacle", ERROR_BUILD, "did you mean 'scale'");
+}
+
+static void missing_features_are_not_the_kernels_fault(void **state) {
+    (void)state;
+    assert_rejected("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                    "kernel void f(global int *x) { x[0] = half_of_n; }",
+                    NULL, ERROR_BUILD, "k.cl:2");
+    assert_rejected("kernel void f(global int *x) { x[0] = my_sub_group_size; }", NULL, ERROR_BUILD,
+                    "k.cl:1");
+    assert_rejected("kernel void f(global int *x) { local int big[1 << 26];\n"
+                    "big[x[1]] = 1; barrier(CLK_LOCAL_MEM_FENCE); x[0] = big[x[2]]; }",
+                    NULL, ERROR_UNSUPPORTED, "local memory");
+    if (!dev->info.has_f16 && dev->info.on_cpu)
+        assert_rejected("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                        "kernel void f(global half *x) { half a = x[0]; x[1] = a * a; }",
+                        NULL, ERROR_UNSUPPORTED, "cl_khr_fp16");
+}
+
+/* The current folder holds a header of the same name, and the right one changes. */
+static void includes_are_found_and_never_stale(void **state) {
+    (void)state;
+    arena pool = {0};
+    char *before = getcwd(NULL, 0);
+    const char *decoy = test_file("value.h", "#define VALUE 9\n");
+    assert_int_equal(chdir(arena_copy(&pool, decoy, strlen(decoy) - strlen("value.h"))), 0);
+    kernel_source source = test_source(
+        "a b/k.cl", "#include \"value.h\"\nkernel void f(global int *x) { x[0] = VALUE; }", NULL);
+    source.include_folders = (const char *[]){"c d"};
+    source.include_count = 1;
+    source.cacheable = false;
+    test_file("a b/value.h", "#include <far.h>\n");
+    test_file("c d/far.h", "#define VALUE 1\n");
+    assert_int_equal(run(build(source), 1, 1), 1);
+    test_file("c d/far.h", "#define VALUE 2\n");
+    assert_int_equal(run(build(source), 1, 1), 2);
+    test_file("c d/far.h", "\n#error here\n");
+    assert_null(build(source));
+    assert_contains(err.message, "c d/far.h:2");
+    assert_int_equal(chdir(before), 0);
+    free(before);
+    arena_free(&pool);
+}
+
+static void launches_exact_thread_counts(void **state) {
+    (void)state;
+    assert_int_equal(
+        run(build(test_source("k.cl", "kernel void f(global int *x) { atomic_inc(x); }", NULL)),
+            1009, 0),
+        1009);
+}
+
+/* The child that Oclgrind watches. */
+static int run_sanitized(const char *barrier) {
+    arena pool = {0};
+    dev = opencl_backend.open(0, &(open_options){.sanitize = true}, &err);
+    const char *code = arena_format(&pool,
+                                    "kernel void f(global int *x, local int *s) {\n"
+                                    "    int i = get_local_id(0); s[i] = i; %s\n"
+                                    "    x[i] = s[63 - i];\n"
+                                    "}\n",
+                                    barrier);
+    printf("x[0] = %d\n", dev ? run(build(test_source("racy.cl", code, NULL)), 64, 64) : -1);
+    opencl_backend.close(dev);
+    arena_free(&pool);
+    return 0;
+}
+
+static bool sanitize(const char *barrier, text *finding) {
+    arena pool = {0};
+    sanitizer_tool tool;
+    if (!opencl_sanitizer.find(&pool, &tool, 1, &err))
+        test_skip_missing("oclgrind", err.message);
+    string_list argv = {0};
+    ARRAY_PUSH(&argv, "env");
+    for (size_t i = 0; i < tool.environment.count; i++)
+        ARRAY_PUSH(&argv, tool.environment.items[i]);
+    ARRAY_PUSH(&argv, self);
+    ARRAY_PUSH(&argv, barrier);
+    ARRAY_PUSH(&argv, NULL);
+    int code = 0;
+    text_clear(&build_log);
+    assert_true(process_run(argv.items, 300, &build_log, &code, &err));
+    free(argv.items);
+    free(tool.environment.items);
+    arena_free(&pool);
+    return opencl_sanitizer.read(text_string(&build_log), finding);
+}
+
+static void oclgrind_finds_a_missing_barrier(void **state) {
+    (void)state;
+    text finding = {0};
+    assert_false(sanitize("barrier(CLK_LOCAL_MEM_FENCE);", &finding));
+    assert_contains(text_string(&build_log), "x[0] = 63");
+    assert_true(sanitize("", &finding));
+    assert_true(string_starts_with(text_string(&finding), "Read-write data race at local memory"));
+    assert_contains(text_string(&finding), "At line 3");
+    assert_contains(text_string(&finding), "racy.cl");
+    text_free(&finding);
+}
+
+int main(int argc, char **argv) {
+    self = argv[0];
+    if (argc > 1)
+        return run_sanitized(argv[1]);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(signatures_survive_the_cache),
+        cmocka_unit_test(explains_bad_entries),
+        cmocka_unit_test(missing_features_are_not_the_kernels_fault),
+        cmocka_unit_test(includes_are_found_and_never_stale),
+        cmocka_unit_test(launches_exact_thread_counts),
+        cmocka_unit_test(oclgrind_finds_a_missing_barrier),
+    };
+    int failures = cmocka_run_group_tests(tests, test_folder_create, test_folder_remove);
+    opencl_backend.close(dev);
+    return failures;
+}
