@@ -164,7 +164,9 @@ static bool describe(found_device *out, tl_error *err) {
         (get_bytes_function *)egl.GetProcAddress("glGetUnsignedBytei_vEXT");
     if (!on_cpu && get_bytes && opengl_has_extension("GL_EXT_memory_object"))
         get_bytes(DEVICE_UUID_EXT, 0, out->uuid);
-    return opengl_check("asking for the device's limits", err);
+    /* A query of an extension that fails leaves its default; the core's limits decide. */
+    bool answered = opengl_check("asking for the device's limits", err);
+    return answered || (info->max_local > 0 && info->max_shared > 0);
 }
 
 /* Mesa falls back to llvmpipe for every card that it cannot drive. */

@@ -30,13 +30,12 @@ static const struct {
      2},
 };
 
-static void expect(device *dev, const char *code, int steps, bool beyond) {
+static bool is_cut_short(device *dev, const char *code, int steps) {
     rig_outcome outcome = rig_run(dev, rig_source(code), RIG_ARGS(RIG_INT(steps)));
-    bool capped = dev->info.loop_cap != 0;
-    assert_int_equal(outcome.info.watches_loops, capped);
+    assert_int_equal(outcome.info.watches_loops, dev->info.loop_cap != 0);
     assert_int_equal(outcome.info.param_count, 2);
-    assert_int_equal(outcome.y[13] != (float)steps, beyond && capped);
-    assert_int_equal(outcome.batch.cut_short, beyond && capped);
+    assert_int_equal(outcome.batch.cut_short, outcome.y[13] != (float)steps);
+    return outcome.batch.cut_short;
 }
 
 static int cap_of(const device *dev) {
@@ -44,10 +43,11 @@ static int cap_of(const device *dev) {
 }
 
 static void test_both_sides_of_the_cap(void **state) {
+    device *dev = *state;
     for (size_t i = 0; i < COUNT_OF(COUNTERS); i++) {
-        int steps = cap_of(*state) / COUNTERS[i].passes;
-        expect(*state, COUNTERS[i].code, steps + 8, true);
-        expect(*state, COUNTERS[i].code, steps - 8, false);
+        int steps = cap_of(dev) / COUNTERS[i].passes;
+        assert_int_equal(is_cut_short(dev, COUNTERS[i].code, steps + 8), dev->info.loop_cap != 0);
+        assert_false(is_cut_short(dev, COUNTERS[i].code, steps - 8));
     }
 }
 

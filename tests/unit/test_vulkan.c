@@ -1,0 +1,195 @@
+/* What only Vulkan has: SPIR-V files and the validation layers. */
+#include "backends/glsl/compiler.h"
+#include "backends/glsl/spirv.h"
+#include "base/file.h"
+#include "base/pcg.h"
+#include "tests/unit/support/shader_rig.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char COUNTER[] =
+    RIG_VERSION RIG_OUTPUT "layout(constant_id = 3) const int STEP = 1;\n"
+                           "layout(local_size_x_id = 0) in;\n"
+                           "layout(binding = 0) uniform P { int n; int at; };\n"
+                           "shared float tile[gl_WorkGroupSize.x * 2 + STEP];\n"
+                           "void main() {\n"
+                           "    tile[STEP] = 0.0;\n"
+                           "    for (int i = 0; i < n; i++) tile[STEP] += float(STEP);\n"
+                           "    y[at] = tile[STEP]; }\n";
+
+static text compile(const char *code, int vulkan_minor) {
+    arena pool = {0};
+    glsl_lines lines = {0};
+    kernel_source source = rig_source(code);
+    text spirv = {0}, log = {0};
+    bool from_cache = false;
+    tl_error err;
+    if (!glsl_source_read(&pool, &source, &lines, &err) ||
+        !glsl_compile(&lines, &(glsl_target){.vulkan_minor = vulkan_minor}, &spirv, &from_cache,
+                      &log, &err))
+        fail_msg("%s", err.message);
+    free(lines.items);
+    text_free(&log);
+    arena_free(&pool);
+    return spirv;
+}
+
+static kernel_source binary_source(const text *spirv) {
+    return (kernel_source){
+        .language = LANGUAGE_SPIRV, .path = "my.spv", .text = spirv->data, .size = spirv->length};
+}
+
+static void run_every_version(device *dev) {
+    for (int minor = 0; minor <= 3; minor++) {
+        text spirv = compile(COUNTER, minor);
+        kernel_source source = binary_source(&spirv);
+        source.constants = (spec_constant[]){{3, 2}, {0, 1}};
+        source.constant_count = 2;
+        rig_outcome outcome = rig_run(dev, source, RIG_ARGS(RIG_INT(5), RIG_INT(1)));
+        assert_true(outcome.y[1] == 10);
+        assert_int_equal(outcome.info.shared_bytes, 16);
+        assert_false(outcome.batch.cut_short);
+        outcome = rig_run(dev, source, RIG_ARGS(RIG_INT(100000), RIG_INT(1)));
+        assert_int_equal(outcome.batch.cut_short, outcome.y[1] != 200000);
+        text_free(&spirv);
+    }
+}
+
+static void test_modules_of_every_version(void **state) {
+    run_every_version(*state);
+}
+
+static void test_bad_modules_are_refused(void **state) {
+    text spirv = compile(COUNTER, 2);
+    kernel_source source = binary_source(&spirv);
+    source.entry = "other";
+    rig_expect_error(*state, source, ERROR_BUILD, "one of main");
+    source = binary_source(&spirv);
+    source.size -= 4;
+    rig_expect_error(*state, source, ERROR_BUILD, "ends inside a function");
+    source.size -= 1;
+    rig_expect_error(*state, source, ERROR_BUILD, "not a SPIR-V module");
+    text_free(&spirv);
+}
+
+static bool read_module(const void *words, size_t size) {
+    arena pool = {0};
+    spirv_module module;
+    spirv_settings settings = {0};
+    spirv_layout layout = {0};
+    text patched = {0};
+    tl_error err;
+    bool ok = spirv_parse(&pool, words, size, NULL, &module, &err) &&
+              spirv_specialize(&module, &(kernel_source){.local = {8}}, &settings,
+                               layout.shader.local, &err) &&
+              spirv_reflect(&module, &layout, &err);
+    if (ok)
+        spirv_patch(&module, &(spirv_changes){layout.uniform_block, 1, true, 2}, &patched);
+    free(settings.items);
+    text_free(&patched);
+    arena_free(&pool);
+    return ok;
+}
+
+/* A stray read shows under ASan, and a cycle as a hang. */
+static void test_damaged_modules_are_read_safely(void **state) {
+    (void)state;
+    enum { TRIES = 5000 };
+    text spirv = compile(COUNTER, 3);
+    uint32_t *words = xmalloc(spirv.length);
+    size_t count = spirv.length / sizeof(*words), refused = 0;
+    pcg generator = pcg_seed(1, 1);
+    for (int i = 0; i < TRIES; i++) {
+        memcpy(words, spirv.data, spirv.length);
+        for (int change = 0; change < 3; change++)
+            words[pcg_below(&generator, count)] ^=
+                (uint32_t)pcg_below(&generator, i % 4 ? 64 : UINT32_MAX);
+        refused += !read_module(words, spirv.length);
+    }
+    assert_in_range(refused, 1, TRIES - 1);
+    free(words);
+    text_free(&spirv);
+}
+
+static void test_the_cache_tells_sources_apart(void **state) {
+    for (int i = 0; i < 4; i++) {
+        kernel_source source = rig_source(RIG_HEAD "void main() { y[0] = VALUE; }\n");
+        source.macros = &(source_macro){"VALUE", i % 2 ? "1.0" : "2.0"};
+        source.macro_count = 1;
+        source.cacheable = true;
+        rig_outcome outcome = rig_run(*state, source, NULL, 0);
+        assert_true(outcome.y[0] == (i % 2 ? 1 : 2));
+        assert_int_equal(outcome.info.from_cache, i >= 2);
+    }
+}
+
+/* What the layers print while `work` runs on a sanitizing device. */
+static text capture_layers(void (*work)(device *)) {
+    FILE *file = tmpfile();
+    assert_non_null(file);
+    fflush(stdout);
+    int original = dup(STDOUT_FILENO);
+    dup2(fileno(file), STDOUT_FILENO);
+    device *dev = rig_open(&vulkan_backend, true);
+    if (dev) {
+        work(dev);
+        dev->api->close(dev);
+    }
+    fflush(stdout);
+    dup2(original, STDOUT_FILENO);
+    close(original);
+    assert_non_null(dev);
+    text output = {0};
+    rewind(file);
+    for (char block[256]; fgets(block, sizeof(block), file);)
+        text_append(&output, block);
+    fclose(file);
+    return output;
+}
+
+static void test_the_layers_find_nothing_in_right_shaders(void **state) {
+    (void)state;
+    text output = capture_layers(run_every_version), finding = {0};
+    assert_null(strstr(text_string(&output), "Validation Error"));
+    assert_false(vulkan_backend.sanitizer->read(text_string(&output), &finding));
+    text_free(&output);
+}
+
+static void write_past_the_end(device *dev) {
+    rig_run(dev, rig_source(COUNTER), RIG_ARGS(RIG_INT(1), RIG_INT(RIG_OUTPUTS)));
+    rig_expect_error(dev, rig_source(RIG_HEAD "void main() { y[0] = ; }"), ERROR_BUILD,
+                     "my.comp:4: error");
+}
+
+static void test_the_layers_find_a_stray_write(void **state) {
+    (void)state;
+    text output = capture_layers(write_past_the_end), finding = {0};
+    assert_true(vulkan_backend.sanitizer->read(text_string(&output), &finding));
+    assert_non_null(strstr(text_string(&finding), "outside a buffer's range: byte 259 of 256\n"));
+    assert_non_null(strstr(text_string(&finding), "at my.comp:10\nin invocation (0, 0, 0)\n"));
+    text_free(&output);
+    text_free(&finding);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_modules_of_every_version),
+        cmocka_unit_test(test_bad_modules_are_refused),
+        cmocka_unit_test(test_damaged_modules_are_read_safely),
+        cmocka_unit_test(test_the_cache_tells_sources_apart),
+        cmocka_unit_test(test_the_layers_find_nothing_in_right_shaders),
+        cmocka_unit_test(test_the_layers_find_a_stray_write),
+    };
+    arena pool = {0};
+    tl_error err;
+    const char *cache = folder_create_temporary(&pool, &err);
+    if (!cache || setenv("TLBENCH_CACHE", cache, 1) != 0)
+        return EXIT_FAILURE;
+    int failures = cmocka_run_group_tests(tests, rig_open_vulkan, rig_close);
+    folder_remove(cache);
+    arena_free(&pool);
+    return failures;
+}
