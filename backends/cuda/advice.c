@@ -9,7 +9,7 @@ static void advise_on_driver(const char *message, text *advice) {
     static const struct {
         const char *symptom, *cure;
     } CURES[] = {
-        {"STUB_LIBRARY",
+        {"CUDA error 34", /* the stub cannot even name its errors */
          "the toolkit's stub of libcuda was loaded: take its stubs folder out of LD_LIBRARY_PATH"},
         {"DRIVER_MISMATCH",
          "libcuda and the kernel module differ in version: reboot after a driver update"},

@@ -140,6 +140,9 @@ static bool run_hiprtc(arena *pool, const hiprtc *compiler, const cxx_request *r
     log_to_error(text_string(&out->log), "hiprtc", err);
     if (string_contains_any(err->message, TOO_MUCH_SHARED))
         err->kind = ERROR_UNSUPPORTED;
+    if (strstr(err->message, "/include/c++/") && strstr(err->message, "redefin"))
+        error_record(err, ERROR_UNSUPPORTED, "%s cannot compile the C++ library's headers",
+                     request->target->compiler);
     return false;
 }
 

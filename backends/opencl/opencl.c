@@ -262,6 +262,8 @@ static bool read_events(const batch_events *events, double *elapsed_ns, tl_error
 static bool opencl_run(device *handle, const batch *work, batch_result *result, tl_error *err) {
     opencl_device *dev = (opencl_device *)handle;
     batch_events events = {0};
+    if (dev->driver == DRIVER_POCL)
+        pocl_prepare_batch(work);
     if (work->hold)
         events.gate = cl.CreateUserEvent(dev->context, NULL); /* NULL: the batch runs unheld */
     *result = (batch_result){.held = events.gate != NULL};

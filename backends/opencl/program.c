@@ -25,7 +25,6 @@ typedef struct {
     text options;
     ARRAY(include_folder) folders;
     opencl_function *function;
-    size_t kernel_count;
     compiled_kernel result;
 } build_job;
 
@@ -181,7 +180,6 @@ static bool choose_kernel(build_job *job, tl_error *err) {
     string_list names = {0};
     if (*joined)
         string_split(&job->pool, joined, ';', &names);
-    job->kernel_count = names.count;
     bool ok = entry_choose(job->source->entry, &names, &chosen, err) && names.items;
     if (ok) {
         text_append(&job->result.symbol, names.items[chosen]);
@@ -226,13 +224,6 @@ static bool load_binary(build_job *job) {
     return false;
 }
 
-/* To give a binary, PoCL compiles every kernel for groups of any size. That is wasted unless
- * exactly this is about to run, and then its own cache does the job in a tenth of a second. */
-static bool binary_is_free(const build_job *job) {
-    return job->dev->driver != DRIVER_POCL ||
-           (!job->dev->base.info.builds_per_local && job->kernel_count == 1);
-}
-
 static void fetch_binary(build_job *job) {
     cl_program program = job->function->program;
     size_t size = 0;
@@ -248,7 +239,6 @@ static void fetch_binary(build_job *job) {
 static bool build(build_job *job, tl_error *err) {
     choose_options(job);
     digest_add_string(&job->key, job->options.data);
-    digest_add_string(&job->key, job->dev->base.info.builds_per_local ? "for each size" : "");
     bool cacheable = job->source->cacheable && job->dev->driver != DRIVER_OCLGRIND;
     bool known = cacheable && compiled_kernel_get(CACHE_SECTION, job->key, &job->result);
     bool has_binary = job->result.binary.length > 0;
@@ -259,10 +249,11 @@ static bool build(build_job *job, tl_error *err) {
     if (!compile_source(job, err) || !choose_kernel(job, err) || !create_kernel(job, err) ||
         !opencl_describe_kernel(job->dev, job->function, &job->result.info, err))
         return false;
-    /* An entry without a binary records that PoCL's own cache, inside ours, has the program. */
+    /* To give a binary, PoCL would compile every kernel once more. So its entries have none, and
+     * only record that its own cache, inside ours, has the program. */
     job->result.info.from_cache = known && !has_binary && job->dev->driver == DRIVER_POCL;
     if (cacheable && !job->result.info.from_cache) {
-        if (binary_is_free(job))
+        if (job->dev->driver != DRIVER_POCL)
             fetch_binary(job);
         compiled_kernel_put(CACHE_SECTION, job->key, &job->result);
     }

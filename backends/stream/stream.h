@@ -66,15 +66,15 @@ bool stream_enumerate(const stream_vendor *vendor, device_info *devices, size_t 
                       tl_error *err);
 device *stream_open(const stream_vendor *vendor, int index, const open_options *options,
                     tl_error *err);
-void stream_close(device *dev);
-device_buffer *stream_allocate(device *dev, size_t bytes, tl_error *err);
+void stream_close(device *handle);
+device_buffer *stream_allocate(device *handle, size_t bytes, tl_error *err);
 void stream_release(device *dev, device_buffer *buffer);
-bool stream_write(device *dev, buffer_range to, const void *from, tl_error *err);
-bool stream_read(device *dev, buffer_range from, void *to, tl_error *err);
-device_function *stream_build(device *dev, const kernel_source *source, function_info *info,
+bool stream_write(device *handle, buffer_range to, const void *from, tl_error *err);
+bool stream_read(device *handle, buffer_range from, void *to, tl_error *err);
+device_function *stream_build(device *handle, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);
-void stream_unload(device *dev, device_function *function);
-bool stream_run(device *dev, const batch *work, batch_result *result, tl_error *err);
+void stream_unload(device *dev, device_function *handle);
+bool stream_run(device *handle, const batch *work, batch_result *result, tl_error *err);
 
 /* The members of a `backend` that need no vendor. */
 #define STREAM_BACKEND_MEMBERS                                                                     \

@@ -360,10 +360,11 @@ static void build_errors_name_file_and_line(void **state) {
     build(STEP, 64);
 }
 
-static void assert_stores(kernel_source source, bool from_cache, int value) {
+/* A backend need not have a cache: OpenGL leaves that to the driver. */
+static void assert_stores(kernel_source source, bool may_hit, int value) {
     device_function *function = try_build(source);
     expect(function);
-    assert_int_equal(info.from_cache, from_cache);
+    assert_true(may_hit || !info.from_cache);
     assert_int_equal(info.param_count, 1);
     run_one(launch_of(function, 1, 1, ARGS(BUFFER(first))));
     download(first);

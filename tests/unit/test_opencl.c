@@ -28,7 +28,7 @@ static void assert_rejected(const char *code, const char *entry, error_kind kind
     assert_int_equal(err.kind, kind);
 }
 
-/* Runs the kernel on (x, shared) over `threads`, unloads it, and returns x[0]. */
+/* Runs the kernel on (x, shared) over `threads` and returns x[0]. */
 static int run(device_function *function, uint32_t threads, uint32_t local) {
     if (!function)
         fail_msg("%s\n%s", err.message, text_string(&build_log));
@@ -48,7 +48,12 @@ static int run(device_function *function, uint32_t threads, uint32_t local) {
         !api->read(dev, (buffer_range){x.buffer, 0, sizeof(value)}, &value, &err))
         fail_msg("%s", err.message);
     api->release(dev, x.buffer);
-    api->unload(dev, function);
+    return value;
+}
+
+static int run_once(device_function *function, uint32_t threads, uint32_t local) {
+    int value = run(function, threads, local);
+    opencl_backend.unload(dev, function);
     return value;
 }
 
@@ -119,9 +124,9 @@ static void includes_are_found_and_never_stale(void **state) {
     source.cacheable = false;
     test_file("a b/value.h", "#include <far.h>\n");
     test_file("c d/far.h", "#define VALUE 1\n");
-    assert_int_equal(run(build(source), 1, 1), 1);
+    assert_int_equal(run_once(build(source), 1, 1), 1);
     test_file("c d/far.h", "#define VALUE 2\n");
-    assert_int_equal(run(build(source), 1, 1), 2);
+    assert_int_equal(run_once(build(source), 1, 1), 2);
     test_file("c d/far.h", "\n#error here\n");
     assert_null(build(source));
     assert_contains(err.message, "c d/far.h:2");
@@ -132,10 +137,21 @@ static void includes_are_found_and_never_stale(void **state) {
 
 static void launches_exact_thread_counts(void **state) {
     (void)state;
-    assert_int_equal(
-        run(build(test_source("k.cl", "kernel void f(global int *x) { atomic_inc(x); }", NULL)),
-            1009, 0),
-        1009);
+    assert_int_equal(run_once(build(test_source(
+                                  "k.cl", "kernel void f(global int *x) { atomic_inc(x); }", NULL)),
+                              1009, 0),
+                     1009);
+}
+
+/* On PoCL this passes from code for one size to code for all sizes, and back. */
+static void group_sizes_may_keep_changing(void **state) {
+    (void)state;
+    device_function *function = build(test_source(
+        "k.cl", "kernel void f(global int *x) { atomic_add(x, (int)get_local_size(0)); }", NULL));
+    const uint32_t sizes[] = {8, 16, 32, 5, 8, 64};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        assert_int_equal(run(function, 3 * sizes[i], sizes[i]), 3 * sizes[i] * sizes[i]);
+    opencl_backend.unload(dev, function);
 }
 
 /* The child that Oclgrind watches. */
@@ -148,7 +164,7 @@ static int run_sanitized(const char *barrier) {
                                     "    x[i] = s[63 - i];\n"
                                     "}\n",
                                     barrier);
-    printf("x[0] = %d\n", dev ? run(build(test_source("racy.cl", code, NULL)), 64, 64) : -1);
+    printf("x[0] = %d\n", dev ? run_once(build(test_source("racy.cl", code, NULL)), 64, 64) : -1);
     opencl_backend.close(dev);
     arena_free(&pool);
     return 0;
@@ -197,6 +213,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(missing_features_are_not_the_kernels_fault),
         cmocka_unit_test(includes_are_found_and_never_stale),
         cmocka_unit_test(launches_exact_thread_counts),
+        cmocka_unit_test(group_sizes_may_keep_changing),
         cmocka_unit_test(oclgrind_finds_a_missing_barrier),
     };
     int failures = cmocka_run_group_tests(tests, test_folder_create, test_folder_remove);

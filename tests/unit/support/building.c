@@ -8,6 +8,12 @@
 static arena pool;
 static const char *folder;
 
+/* PoCL never frees its compiler. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:libpocl\nleak:libLLVM\n";
+}
+
 bool test_is_required(const char *name) {
     const char *required = getenv("TLBENCH_TEST_REQUIRE");
     arena scratch = {0};
