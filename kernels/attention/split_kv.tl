@@ -50,7 +50,8 @@ kernel void attend_splits(in T q[], in T k[], in T v[], out float sums[], out fl
         int kv_first = (cache * kv_cap + split * KEYS) * dim, keys = min(KEYS, kv_len - split * KEYS);
 
         float4 s = splat(0.0f);
-        for (int first = 0; first < dim; first += 32) {
+        int first = 0;
+        do {
             int d = first + thread % 8 * 4, line = thread / 8;
             if (line < 4)
                 q_tile[thread] = LOAD_IN_MATRIX(q, first_row * dim, line, d, count, dim);
@@ -61,13 +62,15 @@ kernel void attend_splits(in T q[], in T k[], in T v[], out float sums[], out fl
                 }
             }
             barrier();
-            for (int c = 0; thread < keys && c < min(8, cdiv(dim - first, 4)); c++) {
+            int quads = thread < keys ? min(8, cdiv(dim - first, 4)) : 0;
+            for (int c = 0; c < quads; c++) {
                 float4 key = tile[thread * PITCH + c];
                 s = float4(add_dot(s.x, key, q_tile[c]), add_dot(s.y, key, q_tile[8 + c]),
                            add_dot(s.z, key, q_tile[16 + c]), add_dot(s.w, key, q_tile[24 + c]));
             }
             barrier();
-        }
+            first += 32;
+        } while (first < dim);
 #define MASKED(score, i) \
     (split * KEYS + thread < visible_keys(first_row + i, q_len, kv_len, causal) ? score : -INFINITY)
         s = float4(MASKED(s.x, 0), MASKED(s.y, 1), MASKED(s.z, 2), MASKED(s.w, 3));
@@ -90,9 +93,9 @@ kernel void attend_splits(in T q[], in T k[], in T v[], out float sums[], out fl
         float4 mixed[5]; /* the four queries' outputs, and their totals */
         unroll for (int i = 0; i < 5; i++)
             mixed[i] = splat(0.0f);
-        for (int first = thread / lanes; first < keys; first += 4 * slices) {
+        for (int start = thread / lanes; start < keys; start += 4 * slices) {
             unroll for (int i = 0; i < 4; i++) {
-                int key = first + i * slices;
+                int key = start + i * slices;
                 float4 value = LOAD_IN_MATRIX(v, kv_first, key, d, keys, dim);
                 float4 p = key < keys ? weights[key] : splat(0.0f);
                 mixed[0] += p.x * value;

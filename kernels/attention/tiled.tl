@@ -49,11 +49,14 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
         unroll for (int i = 0; i < ROWS * RUNS; i++)
             sums[i] = splat(0.0f);
 
-        for (int first_key = 0; first_key < keys; first_key += KEYS) {
+        /* PoCL compiles what follows a loop with barriers twice if the loop might not run. */
+        int first_key = 0;
+        do {
             float4 scores[ROWS];
             unroll for (int i = 0; i < ROWS; i++)
                 scores[i] = splat(0.0f);
-            for (int first = 0; first < dim; first += 32) {
+            int first = 0;
+            do {
                 int d = first + thread % 8 * 4;
                 unroll for (int i = 0; i < QUERIES / 16; i++) {
                     int row = 16 * i + thread / 8;
@@ -66,7 +69,9 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
                         LOAD_IN_MATRIX(k, cache, key, d, keys, dim);
                 }
                 barrier();
-                for (int c = 0; mine < count && c < min(8, cdiv(dim - first, 4)); c++) {
+                /* Idle threads get no turns: PoCL 3.1 miscompiles an `if` around this loop. */
+                int quads = mine < count ? min(8, cdiv(dim - first, 4)) : 0;
+                for (int c = 0; c < quads; c++) {
                     int at = (QUERIES + lane) * PITCH + c;
                     float4 k0 = tile[at], k1 = tile[at + 16 * PITCH];
                     float4 k2 = tile[at + 32 * PITCH], k3 = tile[at + 48 * PITCH];
@@ -77,7 +82,8 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
                     }
                 }
                 barrier();
-            }
+                first += 32;
+            } while (first < dim);
 
             unroll for (int i = 0; i < ROWS; i++) {
                 int seen = visible_keys(first_row + mine + i, q_len, kv_len, causal);
@@ -106,13 +112,15 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
             }
 
             int present = min(KEYS, keys - first_key);
-            for (int first = 0; first < present; first += V_KEYS) {
+            first = 0;
+            do {
                 unroll for (int i = 0; i < 4; i++) {
                     int at = i * WG + thread, key = first_key + first + at / QUADS, d = at % QUADS * 4;
                     v_tile[at] = LOAD_IN_MATRIX(v, cache, key, d, keys, dim);
                 }
                 barrier();
-                for (int key = 0; mine < count && key < min(V_KEYS, present - first); key += 4) {
+                int loaded = mine < count ? min(V_KEYS, present - first) : 0;
+                for (int key = 0; key < loaded; key += 4) {
                     unroll for (int run = 0; run < RUNS; run++) {
                         int at = key * QUADS + 16 * run + lane;
                         float4 v0 = v_tile[at], v1 = v_tile[at + QUADS];
@@ -125,8 +133,10 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
                     }
                 }
                 barrier();
-            }
-        }
+                first += V_KEYS;
+            } while (first < present);
+            first_key += KEYS;
+        } while (first_key < keys);
 
         unroll for (int i = 0; i < ROWS; i++)
             partial[(mine + i) * 17 + lane] = totals[i];

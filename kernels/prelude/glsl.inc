@@ -1,5 +1,5 @@
 /* The dialect in GLSL 450, for Vulkan and OpenGL. */
-#ifdef VULKAN
+#if defined(VULKAN) && !TL_EMULATED /* a CPU gains less from unrolling than the compile costs */
 #extension GL_EXT_control_flow_attributes : require
 #define TL_UNROLL [[unroll]]
 #else
