@@ -211,7 +211,8 @@ static bool explain_failure(const char *log, tl_error *err) {
                               (int)glsl_word_length(extension), extension);
     }
     bool beyond = needs_relaxed_rules(log) || strstr(log, "see gl_MaxComputeWorkGroupSize") ||
-                  strstr(log, "not allowed when using GLSL for Vulkan");
+                  strstr(log, "not allowed when using GLSL for Vulkan") ||
+                  strstr(log, "require layout(binding=X)");
     return glsl_messages_fail(log, beyond ? ERROR_UNSUPPORTED : ERROR_BUILD, err);
 }
 

@@ -25,5 +25,9 @@ enum { LOOP_WATCH_TRIPS = 3 };
  * The device must watch its shaders during this call, and afterwards if there is a cap. */
 bool loop_cap_measure(device *dev, const kernel_source *empty, volatile loop_watch *watch,
                       tl_error *err);
+/* For a device that watches. A shader without loops is spared the cost, except for the probe. */
+static inline bool loop_cap_needs_watch(const device *dev, bool has_loops) {
+    return has_loops || !dev->info.loop_cap;
+}
 /* Appends a line if this process has met a capped device of that backend. */
 void loop_cap_advise(const backend *api, text *advice);

@@ -57,8 +57,13 @@ static void read_declaration(const glsl_tokens *tokens, size_t start, size_t key
 }
 
 void glsl_uniforms_find(const glsl_tokens *tokens, glsl_uniforms *uniforms) {
-    size_t start = 0; /* of the declaration */
+    size_t start = 0, binding = 0; /* where the declaration starts, and the last `binding` */
     for (size_t at = 0; at < tokens->count; at++) {
+        if (glsl_token_is(tokens, at, "binding"))
+            binding = at;
+        if (glsl_token_is(tokens, at, "buffer") && glsl_token_is(tokens, at + 2, "{") &&
+            !tokens->items[at].in_macro)
+            uniforms->has_unbound_buffer |= binding <= start;
         if (tokens->items[at].in_macro || glsl_token_is(tokens, at, ";") ||
             glsl_token_is(tokens, at, "}"))
             start = at + 1;

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     ARRAY(glsl_uniform) plain; /* those with a location in its order, then the rest as declared */
     bool has_block;
+    bool has_unbound_buffer; /* a storage block without `binding` */
 } glsl_uniforms;
 
 void glsl_uniforms_find(const glsl_tokens *tokens, glsl_uniforms *uniforms);

@@ -44,6 +44,7 @@
     X(GetInteger64v, GETINTEGER64V)                                                                \
     X(GetIntegeri_v, GETINTEGERI_V)                                                                \
     X(GetIntegerv, GETINTEGERV)                                                                    \
+    X(GetProgramBinary, GETPROGRAMBINARY)                                                          \
     X(GetProgramInfoLog, GETPROGRAMINFOLOG)                                                        \
     X(GetProgramInterfaceiv, GETPROGRAMINTERFACEIV)                                                \
     X(GetProgramResourceIndex, GETPROGRAMRESOURCEINDEX)                                            \
@@ -58,6 +59,8 @@
     X(LinkProgram, LINKPROGRAM)                                                                    \
     X(MapBufferRange, MAPBUFFERRANGE)                                                              \
     X(MemoryBarrier, MEMORYBARRIER)                                                                \
+    X(ProgramBinary, PROGRAMBINARY)                                                                \
+    X(ProgramParameteri, PROGRAMPARAMETERI)                                                        \
     X(QueryCounter, QUERYCOUNTER)                                                                  \
     X(ShaderSource, SHADERSOURCE)                                                                  \
     X(UniformBlockBinding, UNIFORMBLOCKBINDING)                                                    \

@@ -1,7 +1,9 @@
 /* From GLSL to a linked program, and whose fault it is when that fails. */
 #include "backends/glsl/compiler.h"
+#include "backends/glsl/loop_cap.h"
 #include "backends/glsl/messages.h"
 #include "backends/opengl/device.h"
+#include "base/cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +31,7 @@ static GLuint link_program(const char *code, text *messages) {
         text_printf(messages, "%s\n", said);
     if (compiled) {
         gl.AttachShader(program, shader);
+        gl.ProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
         gl.LinkProgram(program);
         gl.GetProgramiv(program, GL_LINK_STATUS, &linked);
     }
@@ -136,7 +139,6 @@ static const char *find_exceeded_limit(const char *log) {
         {"cannot locate suitable resource", "shared memory or buffers"},
         {"shared memory size", "shared memory"},
         {"exceeds maximum value", "threads in a group or buffers"},
-        {"work group size", "threads in a group"},
     };
     for (size_t i = 0; i < COUNT_OF(LIMITS); i++)
         if (strcasestr(log, LIMITS[i][0]))
@@ -188,6 +190,57 @@ static void lower_version(build_state *state) {
         line->code = arena_format(&state->pool, "#version %d", state->dev->context.version);
 }
 
+static bool has_loops(const glsl_tokens *tokens) {
+    for (size_t at = 0; at < tokens->count; at++)
+        if (glsl_token_is(tokens, at, "for") || glsl_token_is(tokens, at, "while"))
+            return true;
+    return false;
+}
+
+/* An entry is the binary's format, then the binary. 0 if there is none or the driver refuses it. */
+static GLuint load_binary(digest key) {
+    text entry = {0};
+    GLuint program = 0;
+    GLenum format = 0;
+    GLint linked = GL_FALSE;
+    tl_error ignored;
+    if (cache_get("opengl", key, &entry) && entry.length > sizeof(format)) {
+        memcpy(&format, entry.data, sizeof(format));
+        program = gl.CreateProgram();
+        gl.ProgramBinary(program, format, entry.data + sizeof(format),
+                         (GLsizei)(entry.length - sizeof(format)));
+        gl.GetProgramiv(program, GL_LINK_STATUS, &linked);
+    }
+    text_free(&entry);
+    if (opengl_check("loading a binary", &ignored) && linked)
+        return program;
+    gl.DeleteProgram(program);
+    return 0;
+}
+
+static void store_binary(digest key, GLuint program) {
+    GLint length = 0;
+    tl_error ignored;
+    gl.GetProgramiv(program, GL_PROGRAM_BINARY_LENGTH, &length);
+    if (length <= 0)
+        return;
+    GLenum *entry = xmalloc(sizeof(*entry) + (size_t)length);
+    gl.GetProgramBinary(program, length, &length, entry, entry + 1);
+    if (opengl_check("storing a binary", &ignored))
+        cache_put("opengl", key, entry, sizeof(*entry) + (size_t)length);
+    free(entry);
+}
+
+static GLuint link_shader(build_state *state, const kernel_source *source, bool *from_cache) {
+    digest key = source->key;
+    digest_add_string(&key, glsl_lines_join(&state->pool, &state->shader.lines, false));
+    GLuint program = source->cacheable ? load_binary(key) : 0;
+    *from_cache = program != 0;
+    if (!program && (program = link_lines(state, &state->shader.lines, true)) && source->cacheable)
+        store_binary(key, program);
+    return program;
+}
+
 static bool build(build_state *state, const kernel_source *source, opengl_function *function,
                   function_info *info, tl_error *err) {
     const opengl_device *dev = state->dev;
@@ -198,9 +251,9 @@ static bool build(build_state *state, const kernel_source *source, opengl_functi
     if (!resolve_conditionals(state, err) ||
         !opengl_rewrite(&state->pool, source, &state->active, &state->shader, err))
         return false;
-    if (dev->watch)
+    if (dev->watch && loop_cap_needs_watch(&dev->base, has_loops(&state->shader.tokens)))
         opengl_rewrite_watch_loops(&state->pool, dev->watch_binding, &state->shader);
-    function->program = link_lines(state, &state->shader.lines, true);
+    function->program = link_shader(state, source, &info->from_cache);
     if (!opengl_check("compiling", err))
         return false;
     if (!function->program)

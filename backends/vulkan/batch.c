@@ -21,9 +21,7 @@ static const vulkan_function *function_of(const command *step) {
 
 /* A block's size counts the padding after its last member. */
 static size_t uniform_range(const vulkan_function *function) {
-    return function && function->has_uniform_block
-               ? ROUND_UP(MAX(function->shader.scalar_bytes, 1), 16)
-               : 0;
+    return function->has_uniform_block ? ROUND_UP(MAX(function->shader.scalar_bytes, 1), 16) : 0;
 }
 
 static size_t uniform_room(const vulkan_device *dev, const vulkan_function *function) {
@@ -59,8 +57,10 @@ static bool reserve(vulkan_device *dev, const batch *work, tl_error *err) {
     size_t uniform_bytes = 0;
     for (size_t i = 0; i < work->count; i++) {
         const vulkan_function *function = function_of(&work->commands[i]);
-        sets += function != NULL;
-        buffers += function ? function->binding_count : 0;
+        if (!function)
+            continue;
+        sets++;
+        buffers += function->binding_count;
         uniform_bytes += uniform_room(dev, function);
     }
     if (uniform_bytes > (dev->uniforms ? dev->uniforms->bytes : 0)) {
@@ -90,7 +90,7 @@ static void record_uniforms(const vulkan_device *dev, const batch *work, void *b
     size_t offset = 0;
     for (size_t i = 0; i < work->count; i++) {
         const vulkan_function *function = function_of(&work->commands[i]);
-        if (!uniform_range(function))
+        if (!function || !function->has_uniform_block)
             continue;
         if (!offset)
             record_barrier(dev, false);

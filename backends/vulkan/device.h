@@ -52,7 +52,7 @@ bool vulkan_read(device *base, buffer_range from, void *to, tl_error *err);
 /* pipeline.c */
 device_function *vulkan_build(device *base, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);
-void vulkan_unload(device *base, device_function *function);
+void vulkan_unload(device *base, device_function *handle);
 
 /* batch.c */
 bool vulkan_run(device *base, const batch *work, batch_result *result, tl_error *err);

@@ -1,5 +1,6 @@
 /* From GLSL or SPIR-V to a compute pipeline. */
 #include "backends/glsl/compiler.h"
+#include "backends/glsl/loop_cap.h"
 #include "backends/glsl/spirv.h"
 #include "backends/glsl/uniforms.h"
 #include "backends/vulkan/device.h"
@@ -31,8 +32,9 @@ static bool load_module(const vulkan_device *dev, const kernel_source *source, b
                        &state->module, err);
 }
 
-/* The compiler gathers plain uniforms as they are declared, but their locations come first. */
-static void order_plain_uniforms(build_state *state) {
+/* The compiler gathers plain uniforms as they are declared, but their locations come first. In
+ * that mode it also invents bindings, where OpenGL would take 0. */
+static bool order_plain_uniforms(build_state *state, tl_error *err) {
     shader_interface *shader = &state->layout.shader;
     glsl_tokens tokens = {0};
     glsl_uniforms uniforms = {0};
@@ -53,6 +55,8 @@ static void order_plain_uniforms(build_state *state) {
     }
     free(tokens.items);
     free(uniforms.plain.items);
+    return !uniforms.has_unbound_buffer ||
+           error_set_kind(err, ERROR_UNSUPPORTED, "Vulkan needs a `binding` on every buffer");
 }
 
 static bool within(int64_t needed, int64_t limit, const char *what, tl_error *err) {
@@ -93,8 +97,8 @@ static bool examine(const vulkan_device *dev, const kernel_source *source, build
         !spirv_specialize(&state->module, source, &state->settings, shader->local, err) ||
         !spirv_reflect(&state->module, &state->layout, err) || !check_limits(dev, state, err))
         return false;
-    if (state->layout.has_plain_uniforms)
-        order_plain_uniforms(state);
+    if (state->layout.has_plain_uniforms && !order_plain_uniforms(state, err))
+        return false;
     string_copy(info->entry, sizeof(info->entry), state->module.entry_name);
     info->shared_bytes = state->layout.shared_bytes;
     info->watches_loops = dev->watch != NULL;
@@ -107,11 +111,20 @@ static uint32_t add_binding(vulkan_function *function, uint32_t number, VkDescri
     return number;
 }
 
+static bool has_loops(const spirv_module *module) {
+    SPIRV_EACH(at, module) {
+        if (spirv_op(at) == OP_LOOP_MERGE)
+            return true;
+    }
+    return false;
+}
+
 /* The uniform block moves behind the tensors: OpenGL numbers the two apart, so they may clash. */
 static void assign_bindings(const vulkan_device *dev, build_state *state,
                             vulkan_function *function) {
-    spirv_changes changes = {.uniform_block = state->layout.uniform_block,
-                             .watch_loops = dev->watch != NULL};
+    spirv_changes changes = {
+        .uniform_block = state->layout.uniform_block,
+        .watch_loops = dev->watch && loop_cap_needs_watch(&dev->base, has_loops(&state->module))};
     uint32_t next = 0;
     function->shader = state->layout.shader;
     for (uint32_t i = 0; i < MAX_ARGS; i++)

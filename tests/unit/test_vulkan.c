@@ -75,6 +75,14 @@ static void test_bad_modules_are_refused(void **state) {
     text_free(&spirv);
 }
 
+static void test_buffers_need_bindings(void **state) {
+    static const char *const CODES[] = {
+        RIG_HEAD "buffer X { float x[]; };\nvoid main() { y[0] = x[0]; }\n",
+        RIG_HEAD "uniform int n;\nbuffer X { float x[]; };\nvoid main() { y[0] = x[n]; }\n"};
+    for (size_t i = 0; i < COUNT_OF(CODES); i++)
+        rig_expect_error(*state, rig_source(CODES[i]), ERROR_UNSUPPORTED, "binding");
+}
+
 static bool read_module(const void *words, size_t size) {
     arena pool = {0};
     spirv_module module;
@@ -103,7 +111,7 @@ static void test_damaged_modules_are_read_safely(void **state) {
     size_t count = spirv.length / sizeof(*words), refused = 0;
     pcg generator = pcg_seed(1, 1);
     for (int i = 0; i < TRIES; i++) {
-        memcpy(words, spirv.data, spirv.length);
+        memcpy(words, text_string(&spirv), spirv.length);
         for (int change = 0; change < 3; change++)
             words[pcg_below(&generator, count)] ^=
                 (uint32_t)pcg_below(&generator, i % 4 ? 64 : UINT32_MAX);
@@ -119,7 +127,6 @@ static void test_the_cache_tells_sources_apart(void **state) {
         kernel_source source = rig_source(RIG_HEAD "void main() { y[0] = VALUE; }\n");
         source.macros = &(source_macro){"VALUE", i % 2 ? "1.0" : "2.0"};
         source.macro_count = 1;
-        source.cacheable = true;
         rig_outcome outcome = rig_run(*state, source, NULL, 0);
         assert_true(outcome.y[0] == (i % 2 ? 1 : 2));
         assert_int_equal(outcome.info.from_cache, i >= 2);
@@ -178,6 +185,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_modules_of_every_version),
         cmocka_unit_test(test_bad_modules_are_refused),
+        cmocka_unit_test(test_buffers_need_bindings),
         cmocka_unit_test(test_damaged_modules_are_read_safely),
         cmocka_unit_test(test_the_cache_tells_sources_apart),
         cmocka_unit_test(test_the_layers_find_nothing_in_right_shaders),

@@ -32,8 +32,11 @@ int rig_close(void **state) {
 }
 
 kernel_source rig_source(const char *code) {
-    return (kernel_source){
-        .language = LANGUAGE_GLSL, .path = "my.comp", .text = code, .size = strlen(code)};
+    return (kernel_source){.language = LANGUAGE_GLSL,
+                           .path = "my.comp",
+                           .text = code,
+                           .size = strlen(code),
+                           .cacheable = true};
 }
 
 static bool launch_once(device *dev, launch call, launch_arg *output, rig_outcome *outcome,
