@@ -1,5 +1,6 @@
 /* Finding, describing and opening OpenCL devices. */
 #include "backends/opencl/opencl.h"
+#include "base/cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -122,7 +123,7 @@ static void describe(found_device *found) {
     info->languages = opencl_backend.languages;
     info->dialect_target = LANGUAGE_OPENCL;
     info->compiles_at_launch = dev->driver == DRIVER_POCL;
-    info->builds_per_local = dev->driver == DRIVER_POCL && pocl_builds_per_local();
+    info->builds_per_local = dev->driver == DRIVER_POCL;
     describe_limits(dev);
     describe_features(dev, device_string(&pool, dev->id, CL_DEVICE_EXTENSIONS));
     arena_free(&pool);
@@ -144,6 +145,7 @@ static void add_platform(cl_platform_id platform, const open_options *options, f
     for (cl_uint i = 0; i < MIN(count, MAX_DEVICES); i++) {
         found_device next = found;
         next.dev.id = ids[i];
+        next.dev.timed = options->timed;
         next.position = all->count;
         describe(&next);
         ARRAY_PUSH(all, next);
@@ -161,8 +163,17 @@ static int compare_devices(const void *left, const void *right) {
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
+/* So that TLBENCH_CACHE governs it too. The user's own setting stands. */
+static void move_pocl_cache(void) {
+    arena pool = {0};
+    const char *folder = cache_folder(&pool, "pocl");
+    if (folder)
+        setenv("POCL_CACHE_DIR", folder, 0);
+    arena_free(&pool);
+}
+
 static bool find_devices(const open_options *options, found_devices *all, tl_error *err) {
-    pocl_configure(options);
+    move_pocl_cache();
     if (!opencl_load(err))
         return false;
     cl_platform_id platforms[MAX_PLATFORMS];

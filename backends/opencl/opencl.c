@@ -167,6 +167,16 @@ typedef struct {
     cl_event *event;
 } queue_slot;
 
+/* Left to itself, PoCL would pick a new group size for nearly every shape, and compile for each.
+ * Its code for all sizes is no way out: that takes three times as long to compile, and can only be
+ * asked for by a whole process. */
+static size_t usual_group_size(size_t threads, size_t limit) {
+    size_t size = 64;
+    while (size > 1 && (threads % size || size > limit))
+        size /= 8;
+    return size;
+}
+
 static bool enqueue_launch(const launch *work, queue_slot slot, tl_error *err) {
     const opencl_function *function = (const opencl_function *)work->function;
     for (size_t i = 0; i < work->arg_count; i++)
@@ -179,9 +189,12 @@ static bool enqueue_launch(const launch *work, queue_slot slot, tl_error *err) {
         global[axis] = work->groups[axis] * local[axis];
         axes = global[axis] > 1 ? axis + 1 : axes;
     }
-    cl_int status = cl.EnqueueNDRangeKernel(slot.queue, function->kernel, axes, NULL, global,
-                                            work->local[0] ? local : NULL, !!slot.after, slot.after,
-                                            slot.event);
+    if (!work->local[0] && function->spare_compiles)
+        local[0] = usual_group_size(global[0], function->group_limit);
+    bool has_local = work->local[0] || function->spare_compiles;
+    cl_int status =
+        cl.EnqueueNDRangeKernel(slot.queue, function->kernel, axes, NULL, global,
+                                has_local ? local : NULL, !!slot.after, slot.after, slot.event);
     size_t threads = local[0] * local[1] * local[2];
     if ((status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES) &&
         threads > function->group_limit)
@@ -262,8 +275,6 @@ static bool read_events(const batch_events *events, double *elapsed_ns, tl_error
 static bool opencl_run(device *handle, const batch *work, batch_result *result, tl_error *err) {
     opencl_device *dev = (opencl_device *)handle;
     batch_events events = {0};
-    if (dev->driver == DRIVER_POCL)
-        pocl_prepare_batch(work);
     if (work->hold)
         events.gate = cl.CreateUserEvent(dev->context, NULL); /* NULL: the batch runs unheld */
     *result = (batch_result){.held = events.gate != NULL};

@@ -15,15 +15,15 @@
     X(GetDeviceIDs)                                                                                \
     X(GetDeviceInfo)                                                                               \
     X(CreateContext)                                                                               \
-    X(ReleaseContext) X(CreateCommandQueue) X(ReleaseCommandQueue) X(CreateBuffer)                 \
-        X(CreateSubBuffer) X(ReleaseMemObject) X(CreateProgramWithSource)                          \
-            X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo) X(GetProgramBuildInfo)    \
-                X(ReleaseProgram) X(CreateKernel) X(GetKernelInfo) X(GetKernelArgInfo)             \
-                    X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel)                     \
-                        X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer)            \
-                            X(EnqueueCopyBuffer) X(EnqueueNDRangeKernel) X(Finish)                 \
-                                X(CreateUserEvent) X(SetUserEventStatus) X(GetEventInfo)           \
-                                    X(GetEventProfilingInfo) X(ReleaseEvent)
+    X(ReleaseContext)                                                                              \
+    X(CreateCommandQueue) X(ReleaseCommandQueue) X(CreateBuffer) X(CreateSubBuffer)                \
+        X(ReleaseMemObject) X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram)  \
+            X(GetProgramInfo) X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel)             \
+                X(GetKernelInfo) X(GetKernelArgInfo) X(GetKernelWorkGroupInfo) X(SetKernelArg)     \
+                    X(ReleaseKernel) X(EnqueueWriteBuffer) X(EnqueueReadBuffer)                    \
+                        X(EnqueueFillBuffer) X(EnqueueCopyBuffer) X(EnqueueNDRangeKernel)          \
+                            X(Finish) X(CreateUserEvent) X(SetUserEventStatus) X(GetEventInfo)     \
+                                X(GetEventProfilingInfo) X(ReleaseEvent)
 
 typedef struct {
 #define X(name) __typeof__(cl##name) *name;
@@ -43,6 +43,7 @@ typedef struct {
     opencl_driver driver;
     int version;        /* 120 for OpenCL 1.2 */
     bool has_subgroups; /* some subgroup functions, if not all that has_subgroup_ops stands for */
+    bool timed;
     cl_context context;
     cl_command_queue queue;
 } opencl_device;
@@ -50,8 +51,8 @@ typedef struct {
 typedef struct {
     cl_program program;
     cl_kernel kernel;
-    size_t group_limit;         /* as the driver reports it */
-    uint32_t first_sizes[2][3]; /* of its groups, on PoCL */
+    size_t group_limit;  /* as the driver reports it */
+    bool spare_compiles; /* each group size costs a compile, and nothing is timed */
 } opencl_function;
 
 extern const backend opencl_backend;
@@ -72,10 +73,5 @@ void opencl_unload(device *dev, device_function *function);
 /* Fills in the parameters and limits of a kernel that was built from source. */
 bool opencl_describe_kernel(const opencl_device *dev, const opencl_function *function,
                             function_info *info, tl_error *err);
-
-/* Sets PoCL's environment variables, where the user has not. */
-void pocl_configure(const open_options *options);
-bool pocl_builds_per_local(void);
-void pocl_prepare_batch(const batch *work);
 
 void opencl_advise(const tl_error *problem, text *advice);

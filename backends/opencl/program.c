@@ -269,6 +269,7 @@ device_function *opencl_build(device *dev, const kernel_source *source, function
     device_function *function = (device_function *)job.function;
     if (build(&job, err)) {
         *info = job.result.info;
+        job.function->spare_compiles = dev->info.builds_per_local && !job.dev->timed;
     } else {
         opencl_unload(dev, function);
         function = NULL;

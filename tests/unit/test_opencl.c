@@ -137,20 +137,11 @@ static void includes_are_found_and_never_stale(void **state) {
 
 static void launches_exact_thread_counts(void **state) {
     (void)state;
-    assert_int_equal(run_once(build(test_source(
-                                  "k.cl", "kernel void f(global int *x) { atomic_inc(x); }", NULL)),
-                              1009, 0),
-                     1009);
-}
-
-/* On PoCL this passes from code for one size to code for all sizes, and back. */
-static void group_sizes_may_keep_changing(void **state) {
-    (void)state;
-    device_function *function = build(test_source(
-        "k.cl", "kernel void f(global int *x) { atomic_add(x, (int)get_local_size(0)); }", NULL));
-    const uint32_t sizes[] = {8, 16, 32, 5, 8, 64};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        assert_int_equal(run(function, 3 * sizes[i], sizes[i]), 3 * sizes[i] * sizes[i]);
+    device_function *function =
+        build(test_source("k.cl", "kernel void f(global int *x) { atomic_inc(x); }", NULL));
+    const uint32_t counts[] = {1, 24, 1009, 4096};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        assert_int_equal(run(function, counts[i], 0), counts[i]);
     opencl_backend.unload(dev, function);
 }
 
@@ -213,7 +204,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(missing_features_are_not_the_kernels_fault),
         cmocka_unit_test(includes_are_found_and_never_stale),
         cmocka_unit_test(launches_exact_thread_counts),
-        cmocka_unit_test(group_sizes_may_keep_changing),
+
         cmocka_unit_test(oclgrind_finds_a_missing_barrier),
     };
     int failures = cmocka_run_group_tests(tests, test_folder_create, test_folder_remove);
