@@ -37,7 +37,18 @@ static size_t find_tools(arena *pool, sanitizer_tool *tools, size_t most, tl_err
     return 1;
 }
 
-static bool read_finding(const char *output, text *finding) {
+/* Takes a line and the indented lines after it. */
+static const char *take_report(arena *pool, const char **output) {
+    const char *start = *output, *end = start;
+    do {
+        end += strcspn(end, "\n");
+        end += *end == '\n';
+    } while (*end == '\t');
+    *output = end;
+    return arena_copy(pool, start, (size_t)(end - start));
+}
+
+static bool is_finding(arena *pool, const char *report) {
     static const char *const HEADLINES[] = {" data race at ",
                                             "Invalid read of size",
                                             "Invalid write of size",
@@ -48,25 +59,36 @@ static bool read_finding(const char *output, text *finding) {
                                             "exceeds static array size",
                                             "finished without waiting for events",
                                             NULL};
-    arena pool = {0};
-    bool found = false;
-    while (*output) {
-        size_t length = strcspn(output, "\n");
-        bool indented = *output == '\t';
-        const char *line = string_trim(&pool, output, length);
-        output += length + (output[length] == '\n');
-        if (found && !indented)
-            break;
+    /* The usual atomic add for floats reads a first guess that its compare-and-swap then checks. */
+    bool is_guess = strstr(report, "Read-write data race") && strstr(report, " = load ") &&
+                    strstr(report, "_cmpxchg");
+    return !is_guess &&
+           string_contains_any(arena_copy(pool, report, strcspn(report, "\n")), HEADLINES);
+}
+
+static void append_report(arena *pool, const char *report, text *finding) {
+    const char *previous = NULL;
+    while (*report) {
+        size_t length = strcspn(report, "\n");
+        const char *line = string_trim(pool, report, length);
+        report += length + (report[length] == '\n');
         /* It quotes source by position in the text it was given, which is not the user's line. */
-        bool quotes_source = string_starts_with(line, "At line ");
-        if (found && *line)
-            text_printf(finding, "  %s\n", line);
-        if (quotes_source)
-            output += strcspn(output, "\n") + (strchr(output, '\n') != NULL);
-        if (!found && (found = string_contains_any(line, HEADLINES)))
-            text_printf(finding, "%s\n", line);
+        if (*line && !(previous && string_starts_with(previous, "At line ")))
+            text_printf(finding, "%s%s\n", previous ? "  " : "", line);
+        previous = line;
     }
-    arena_free(&pool);
+}
+
+static bool read_finding(const char *output, text *finding) {
+    bool found = false;
+    while (*output && !found) {
+        arena pool = {0};
+        const char *report = take_report(&pool, &output);
+        found = is_finding(&pool, report);
+        if (found)
+            append_report(&pool, report, finding);
+        arena_free(&pool);
+    }
     return found;
 }
 

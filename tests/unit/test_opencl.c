@@ -187,6 +187,10 @@ static void oclgrind_finds_a_missing_barrier(void **state) {
     text finding = {0};
     assert_false(sanitize("barrier(CLK_LOCAL_MEM_FENCE);", &finding));
     assert_contains(text_string(&build_log), "x[0] = 63");
+    assert_false(sanitize("barrier(CLK_LOCAL_MEM_FENCE); int guess; do guess = x[99];"
+                          "while (atomic_cmpxchg(x + 99, guess, guess + 1) != guess);",
+                          &finding));
+    assert_contains(text_string(&build_log), "data race");
     assert_true(sanitize("", &finding));
     assert_true(string_starts_with(text_string(&finding), "Read-write data race at local memory"));
     assert_contains(text_string(&finding), "At line 3");
