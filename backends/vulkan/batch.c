@@ -14,9 +14,8 @@ static VkBuffer handle_of(buffer_range range) {
     return ((const vulkan_buffer *)range.buffer)->handle;
 }
 
-/* NULL for a command that is no launch. */
-static const vulkan_function *function_of(const command *step) {
-    return step->kind == COMMAND_LAUNCH ? (const vulkan_function *)step->launch.function : NULL;
+static const vulkan_function *function_of(const launch *call) {
+    return (const vulkan_function *)call->function;
 }
 
 /* A block's size counts the padding after its last member. */
@@ -56,9 +55,9 @@ static bool reserve(vulkan_device *dev, const batch *work, tl_error *err) {
     uint32_t sets = 0, buffers = 0;
     size_t uniform_bytes = 0;
     for (size_t i = 0; i < work->count; i++) {
-        const vulkan_function *function = function_of(&work->commands[i]);
-        if (!function)
+        if (work->commands[i].kind != COMMAND_LAUNCH)
             continue;
+        const vulkan_function *function = function_of(&work->commands[i].launch);
         sets++;
         buffers += function->binding_count;
         uniform_bytes += uniform_room(dev, function);
@@ -89,12 +88,13 @@ static void record_barrier(const vulkan_device *dev, bool for_host) {
 static void record_uniforms(const vulkan_device *dev, const batch *work, void *block) {
     size_t offset = 0;
     for (size_t i = 0; i < work->count; i++) {
-        const vulkan_function *function = function_of(&work->commands[i]);
-        if (!function || !function->has_uniform_block)
+        const launch *call = &work->commands[i].launch;
+        if (work->commands[i].kind != COMMAND_LAUNCH || !function_of(call)->has_uniform_block)
             continue;
+        const vulkan_function *function = function_of(call);
         if (!offset)
             record_barrier(dev, false);
-        interface_pack_scalars(&function->shader, &work->commands[i].launch, block);
+        interface_pack_scalars(&function->shader, call, block);
         vk.CmdUpdateBuffer(dev->commands, dev->uniforms->handle, offset, uniform_range(function),
                            block);
         offset += uniform_room(dev, function);
@@ -103,7 +103,7 @@ static void record_uniforms(const vulkan_device *dev, const batch *work, void *b
 
 static VkDescriptorBufferInfo describe_binding(const vulkan_device *dev, const launch *call,
                                                uint32_t index, size_t uniform_offset) {
-    const vulkan_function *function = (const vulkan_function *)call->function;
+    const vulkan_function *function = function_of(call);
     const VkDescriptorSetLayoutBinding *binding = &function->bindings[index];
     if (binding->descriptorType == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
         return (VkDescriptorBufferInfo){dev->uniforms->handle, uniform_offset,
@@ -117,7 +117,7 @@ static VkDescriptorBufferInfo describe_binding(const vulkan_device *dev, const l
 
 static bool bind_descriptors(const vulkan_device *dev, const launch *call, size_t uniform_offset,
                              tl_error *err) {
-    const vulkan_function *function = (const vulkan_function *)call->function;
+    const vulkan_function *function = function_of(call);
     VkDescriptorSetAllocateInfo allocate = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                             .descriptorPool = dev->descriptors,
                                             .descriptorSetCount = 1,
@@ -150,7 +150,7 @@ typedef struct {
 
 static bool record_launch(const vulkan_device *dev, const launch *call, recording *state,
                           tl_error *err) {
-    const vulkan_function *function = (const vulkan_function *)call->function;
+    const vulkan_function *function = function_of(call);
     if (state->bound != function)
         vk.CmdBindPipeline(dev->commands, VK_PIPELINE_BIND_POINT_COMPUTE, function->pipeline);
     state->bound = function;
