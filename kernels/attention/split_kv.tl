@@ -47,7 +47,8 @@ kernel void attend_splits(in T q[], in T k[], in T v[], out float sums[], out fl
     for (int job = group_id(0); job < caches * splits * blocks; job += group_count(0)) {
         int split = job / blocks % splits, cache = job / blocks / splits;
         int first_row = cache * rows + job % blocks * 4, count = min(4, rows - job % blocks * 4);
-        int kv_first = (cache * kv_cap + split * KEYS) * dim, keys = min(KEYS, kv_len - split * KEYS);
+        int kv_first = (cache * kv_cap + split * KEYS) * dim;
+        int keys = min(KEYS, kv_len - split * KEYS);
 
         float4 s = splat(0.0f);
         int first = 0;

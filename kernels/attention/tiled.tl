@@ -37,7 +37,8 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
 
     for (int job = group_id(0); job < caches * blocks; job += group_count(0)) {
         /* Late queries see the most keys, so they start first. */
-        int first_row = (blocks - 1 - job / caches) * QUERIES, count = min(QUERIES, rows - first_row);
+        int first_row = (blocks - 1 - job / caches) * QUERIES;
+        int count = min(QUERIES, rows - first_row);
         int q_first = (job % caches * rows + first_row) * dim, cache = job % caches * kv_cap * dim;
         int latest = min(first_row % q_len + count, q_len) - 1;
         int keys = visible_keys(latest, q_len, kv_len, causal);
@@ -115,8 +116,8 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
             first = 0;
             do {
                 unroll for (int i = 0; i < 4; i++) {
-                    int at = i * WG + thread, key = first_key + first + at / QUADS, d = at % QUADS * 4;
-                    v_tile[at] = LOAD_IN_MATRIX(v, cache, key, d, keys, dim);
+                    int at = i * WG + thread, key = first_key + first + at / QUADS;
+                    v_tile[at] = LOAD_IN_MATRIX(v, cache, key, at % QUADS * 4, keys, dim);
                 }
                 barrier();
                 int loaded = mine < count ? min(V_KEYS, present - first) : 0;

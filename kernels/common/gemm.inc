@@ -6,7 +6,7 @@
  *   FETCH_B(col, depth)
  *   EMIT(row, col, value)      stores an output
  *   BATCHES                    optional: the number of products; the macros above use `product`
- *   START_TILE(row)            optional statements; the thread fetches only that row in this tile */
+ *   START_TILE(row)            optional statements; a thread fetches one row in each tile */
 #define SPAN (TILE == 128 ? 2 : 1) /* a thread's runs of four rows, and of four columns */
 #define SIDE (TILE / (4 * SPAN))
 #define DEPTH 8
@@ -62,7 +62,8 @@ for (int tile = group_id(0); tile < tiles; tile += group_count(0)) {
             }
         }
         unroll for (int i = 0; i < 4; i++) {
-            int a_at = filling + a_depth * PITCH + a_line, b_at = filling + b_depth * PITCH + b_line;
+            int a_at = filling + a_depth * PITCH + a_line;
+            int b_at = filling + b_depth * PITCH + b_line;
             a_tile[a_at + i * (A_ALONG_K ? PITCH : 1)] = lane_of(next_a, i);
             b_tile[b_at + i * (B_ALONG_K ? PITCH : 1)] = lane_of(next_b, i);
         }

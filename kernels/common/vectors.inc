@@ -17,7 +17,9 @@ real add_dot(real sum, real4 a, real4 b) {
 #endif
 #define IS_VECTOR(at, count) ((count) >= 4 && ((at) & 3) == 0)
 #if ALIGNED
-#define LOAD_SOME(b, at, count, fill) ((count) > 0 ? load4(b, at) : splat(fill))
+/* It always loads something: without a branch, neighbouring loads can be in flight together. */
+real4 or_fill(bool exists, real4 v, real fill) { return exists ? v : splat(fill); }
+#define LOAD_SOME(b, at, count, fill) or_fill((count) > 0, load4(b, (count) > 0 ? (at) : 0), fill)
 #else
 #define LOAD_LANE(b, at, count, fill, i) ((count) > i ? load(b, (at) + i) : real(fill))
 #define LOAD_SOME(b, at, count, fill) \
@@ -29,7 +31,7 @@ real add_dot(real sum, real4 a, real4 b) {
 
 /* Four elements of a row-major matrix, and 0 outside it. */
 #define LOAD_IN_MATRIX(b, first, row, col, rows, cols) \
-    LOAD_SOME(b, first + row * cols + col, row < rows ? cols - col : 0, 0.0f)
+    LOAD_SOME(b, (first) + (row) * (cols) + (col), (row) < (rows) ? (cols) - (col) : 0, 0.0f)
 
 #define STORE_SOME(b, at, count, v) \
     { \

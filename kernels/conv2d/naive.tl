@@ -17,7 +17,8 @@ kernel void conv2d(in T x[], in T w[], out T y[], int batch, int height, int wid
     int x_step = planar ? height * width : 1, w_step = planar ? kh * kw : 1;
     GRID_LOOP(i, batch * pixels * filters) {
         int image = i / (pixels * filters);
-        int pixel = (planar ? i : i / filters) % pixels, filter = (planar ? i / pixels : i) % filters;
+        int pixel = (planar ? i : i / filters) % pixels;
+        int filter = (planar ? i / pixels : i) % filters;
         float total = 0.0f;
         for (int tap = 0; tap < kh * kw; tap++) {
             int row = pixel / out_w * stride - pad + tap / kw * dilation;

@@ -21,7 +21,8 @@ launch:
 #include "../common/grid.inc"
 #include "../common/totals.inc"
 
-kernel void activate(in T a[], in T b[], in T bias[], out float activations[], int m, int n, int k) {
+kernel void activate(in T a[], in T b[], in T bias[], out float activations[], int m, int n,
+                     int k) {
     GRID_LOOP(i, m * n) {
         int row = i / n, col = i % n;
         float total = 0.0f;

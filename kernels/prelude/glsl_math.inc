@@ -97,7 +97,9 @@ float tl_sine(float x, uint quarters) {
     float sine = r + r * z * ((-1.95152959e-4 * z + 8.33216087e-3) * z - 1.66666546e-1);
     float cosine = 1.0 + z * (((2.44331571e-5 * z - 1.38873163e-3) * z + 4.16666457e-2) * z - 0.5);
     float value = (quarters & 1u) == 0u ? sine : cosine;
-    return bits >= 0x7f800000u ? uintBitsToFloat(0x7fc00000u) : (quarters & 2u) == 0u ? value : -value;
+    if (bits >= 0x7f800000u)
+        return uintBitsToFloat(0x7fc00000u);
+    return (quarters & 2u) == 0u ? value : -value;
 }
 float tl_sin(float x) { return tl_sine(x, x < 0.0 ? 2u : 0u); }
 #define sin(x) tl_sin(x)

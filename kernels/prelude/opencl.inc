@@ -49,12 +49,13 @@ TL_FUNCTION __attribute__((always_inline)) void tl_barrier(void) {
 
 #define float_bits(x) as_uint((float)(x))
 #define float_from_bits(x) as_float((uint)(x))
+typedef ushort TL_MAY_ALIAS tl_half_bits;
 TL_FUNCTION float tl_from_f16(uint bits) {
-    ushort stored = (ushort)bits;
+    tl_half_bits stored = (ushort)bits;
     return vload_half(0, (const __private half *)&stored);
 }
 TL_FUNCTION uint tl_to_f16(float value) {
-    ushort stored;
+    tl_half_bits stored;
     vstore_half_rte(value, 0, (__private half *)&stored);
     return stored;
 }
