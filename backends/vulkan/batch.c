@@ -143,7 +143,7 @@ static bool bind_descriptors(const vulkan_device *dev, const launch *call, size_
 }
 
 typedef struct {
-    const vulkan_function *bound;
+    VkPipeline bound;
     size_t uniform_offset;
     void *scalars; /* room for any block of them */
 } recording;
@@ -151,9 +151,9 @@ typedef struct {
 static bool record_launch(const vulkan_device *dev, const launch *call, recording *state,
                           tl_error *err) {
     const vulkan_function *function = function_of(call);
-    if (state->bound != function)
+    if (state->bound != function->pipeline)
         vk.CmdBindPipeline(dev->commands, VK_PIPELINE_BIND_POINT_COMPUTE, function->pipeline);
-    state->bound = function;
+    state->bound = function->pipeline;
     if (!bind_descriptors(dev, call, state->uniform_offset, err))
         return false;
     state->uniform_offset += uniform_room(dev, function);
