@@ -23,7 +23,8 @@ bool opencl_load(tl_error *err) {
     X(CL_OUT_OF_RESOURCES)                                                                         \
     X(CL_OUT_OF_HOST_MEMORY)                                                                       \
     X(CL_PROFILING_INFO_NOT_AVAILABLE)                                                             \
-    X(CL_MEM_COPY_OVERLAP) X(CL_BUILD_PROGRAM_FAILURE) X(CL_MISALIGNED_SUB_BUFFER_OFFSET)          \
+    X(CL_MEM_COPY_OVERLAP)                                                                         \
+    X(CL_BUILD_PROGRAM_FAILURE) X(CL_MISALIGNED_SUB_BUFFER_OFFSET)                                 \
         X(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) X(CL_INVALID_VALUE) X(CL_INVALID_DEVICE)   \
             X(CL_INVALID_CONTEXT) X(CL_INVALID_COMMAND_QUEUE) X(CL_INVALID_MEM_OBJECT)             \
                 X(CL_INVALID_BINARY) X(CL_INVALID_BUILD_OPTIONS) X(CL_INVALID_PROGRAM_EXECUTABLE)  \

@@ -17,14 +17,14 @@
     X(CreateContext)                                                                               \
     X(ReleaseContext)                                                                              \
     X(CreateCommandQueue)                                                                          \
-    X(ReleaseCommandQueue) X(CreateBuffer) X(CreateSubBuffer) X(ReleaseMemObject)                  \
-        X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo)    \
-            X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(GetKernelInfo)              \
-                X(GetKernelArgInfo) X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel)     \
-                    X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer)                \
-                        X(EnqueueCopyBuffer) X(EnqueueNDRangeKernel) X(Finish) X(CreateUserEvent)  \
-                            X(SetUserEventStatus) X(GetEventInfo) X(GetEventProfilingInfo)         \
-                                X(ReleaseEvent)
+    X(ReleaseCommandQueue)                                                                         \
+    X(CreateBuffer) X(CreateSubBuffer) X(ReleaseMemObject) X(CreateProgramWithSource)              \
+        X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo) X(GetProgramBuildInfo)        \
+            X(ReleaseProgram) X(CreateKernel) X(GetKernelInfo) X(GetKernelArgInfo)                 \
+                X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel) X(EnqueueWriteBuffer)   \
+                    X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueCopyBuffer)                 \
+                        X(EnqueueNDRangeKernel) X(Finish) X(CreateUserEvent) X(SetUserEventStatus) \
+                            X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent)
 
 typedef struct {
 #define X(name) __typeof__(cl##name) *name;

@@ -23,6 +23,7 @@ typedef struct {
     digest key;
     arena pool;
     text options;
+    const char *unit; /* the text that the compiler is given */
     ARRAY(include_folder) folders;
     opencl_function *function;
     compiled_kernel result;
@@ -68,6 +69,33 @@ static void choose_options(build_job *job) {
         text_printf(&job->options, " %s", source->options[i]);
 }
 
+/* "file:line" for a line of the unit, by its #line directives. */
+static void append_location(text *out, const char *unit, long wanted) {
+    const char *file = "<header>\"";
+    long line = 1;
+    for (long at = 1; at < wanted && (unit = strchr(unit, '\n')); at++) {
+        char *rest = NULL;
+        line++;
+        if (at + 1 == wanted || !string_starts_with(++unit, "#line "))
+            continue;
+        line = strtol(unit + strlen("#line "), &rest, 10) - 1;
+        file = string_starts_with(rest, " \"") ? rest + 2 : file;
+    }
+    text_printf(out, "%.*s:%ld", (int)strcspn(file, "\""), file, line);
+}
+
+/* Some compilers ignore #line in their messages, and give the whole unit a name of their own. */
+static void append_relocated(const build_job *job, const char *raw, text *log) {
+    const char *alias = job->dev->driver == DRIVER_OCLGRIND ? "input.cl:" : "<kernel>:";
+    for (const char *hit; (hit = strstr(raw, alias));) {
+        char *rest = NULL;
+        text_append_bytes(log, raw, (size_t)(hit - raw));
+        append_location(log, job->unit, strtol(hit + strlen(alias), &rest, 10));
+        raw = rest;
+    }
+    text_append(log, raw);
+}
+
 static void read_log(build_job *job) {
     cl_program program = job->function->program;
     size_t size = 0;
@@ -80,7 +108,8 @@ static void read_log(build_job *job) {
         return;
     const char *trimmed = string_trim(&job->pool, raw, strnlen(raw, size));
     text *log = &job->result.log;
-    text_printf(log, "%s%s", trimmed, *trimmed ? "\n" : "");
+    append_relocated(job, trimmed, log);
+    text_separate(log, "\n");
     if (job->dev->driver == DRIVER_POCL && job->folders.count)
         text_replace_all(log, ": ./",
                          arena_format(&job->pool, ": %s/", job->folders.items[0].path));
@@ -155,10 +184,10 @@ static bool compile_source(build_job *job, tl_error *err) {
         text_printf(&unit, " %d %.0f", (int)getpid(), clock_ns());
     text_append(&unit, " */\n");
     source_append_unit(&unit, job->source);
-    const char *code = unit.data;
+    job->unit = text_finish(&unit, &job->pool);
     cl_int status = CL_SUCCESS;
-    job->function->program = cl.CreateProgramWithSource(job->dev->context, 1, &code, NULL, &status);
-    text_free(&unit);
+    job->function->program =
+        cl.CreateProgramWithSource(job->dev->context, 1, &job->unit, NULL, &status);
     if (!opencl_check(status, ERROR_FAILED, "cannot create a program", err))
         return false;
     if (has_includes(job->source))
