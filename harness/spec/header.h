@@ -1,0 +1,14 @@
+/* From a header's YAML to a kernel. */
+#pragma once
+
+#include "harness/spec/header_names.h"
+
+/* Rejects keys that no header has. `source` and `kernels` are for .yaml files. */
+bool header_check_keys(const node *header, bool in_yaml_file, tl_error *err);
+/* Fills in `k`, whose name and source are set. */
+bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_error *err);
+
+/* The parts of header_read. */
+bool header_read_buffers(header_scope *scope, const node *header, tl_error *err);
+bool header_read_passes(header_scope *scope, const node *header, tl_error *err);
+int kernel_buffer_index(const kernel *k, const char *name); /* or -1 */

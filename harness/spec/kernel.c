@@ -1,0 +1,300 @@
+/* From files to kernels: where the header and the source are. */
+#include "harness/spec/kernel.h"
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "harness/spec/header.h"
+#include "harness/spec/header_comment.h"
+#include "harness/spec/includes.h"
+#include "harness/spec/text_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *const SOURCE_EXTENSIONS[] = {".cu",  ".hip", ".cl",    ".comp", ".tl",
+                                                ".cuh", ".ptx", ".cubin", ".spv"};
+
+static const char **keep_strings(arena *pool, string_list *list, size_t *count) {
+    const char **items = arena_alloc(pool, list->count, sizeof(const char *));
+    for (*count = 0; *count < list->count; ++*count)
+        items[*count] = list->items[*count];
+    free(list->items);
+    return items;
+}
+
+static void split_flags(arena *pool, const char *flags, string_list *words) {
+    for (const char *c = flags; *(c += strspn(c, " \n"));) {
+        char quote = *c == '"' || *c == '\'' ? *c++ : '\0';
+        size_t length = quote ? (size_t)(strchrnul(c, quote) - c) : strcspn(c, " \n");
+        ARRAY_PUSH(words, arena_copy(pool, c, length));
+        c += length + (quote && c[length]);
+    }
+}
+
+/* Reads `include` and `options`. An -I among the options joins the include folders. */
+static bool read_flags(arena *pool, const node *header, const char *folder, string_list *folders,
+                       string_list *options, tl_error *err) {
+    const node *include = node_get(header, "include"), *flags = node_get(header, "options");
+    string_list words = {0};
+    bool ok = node_words(pool, include, "include", &words, err);
+    for (size_t i = 0; ok && include && i < words.count; i++) {
+        struct stat info;
+        const char *path = path_join(pool, folder, words.items[i]);
+        if (stat(path, &info) != 0 || !S_ISDIR(info.st_mode))
+            ok = error_set(err, "%s: the include folder %s does not exist", include->where, path);
+        ARRAY_PUSH(folders, path);
+    }
+    words.count = 0;
+    for (size_t i = 0; ok && i < node_length(flags); i++)
+        if ((ok = node_text(node_at(flags, i), "options", err) != NULL))
+            split_flags(pool, node_at(flags, i)->text, &words);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (string_equal(word, "-I") && i + 1 < words.count)
+            ARRAY_PUSH(folders, path_join(pool, folder, words.items[++i]));
+        else if (string_starts_with(word, "-I"))
+            ARRAY_PUSH(folders, path_join(pool, folder, word + 2));
+        else
+            ARRAY_PUSH(options, word);
+    }
+    free(words.items);
+    return ok;
+}
+
+/* Finishes `k`, whose name and text are set. `folders` is consumed. */
+static bool add_kernel(const kernel_loader *loader, const node *header, const char *header_path,
+                       string_list *folders, kernel *k, kernel_list *out, tl_error *err) {
+    arena *pool = loader->pool;
+    string_list options = {0};
+    bool ok = read_flags(pool, header, path_folder(pool, header_path), folders, &options, err);
+    k->source.include_folders = keep_strings(pool, folders, &k->source.include_count);
+    k->source.options = keep_strings(pool, &options, &k->source.option_count);
+    if (!ok)
+        return false;
+    includes_hash(&k->source, k->builtin);
+    if (!header_read(loader, header, k, err))
+        return false;
+    ARRAY_PUSH(out, k);
+    return true;
+}
+
+static bool add_commented(const kernel_loader *loader, kernel *k, const char *yaml, int first_line,
+                          kernel_list *out, tl_error *err) {
+    string_list folders = {0};
+    const node *header = document_parse(loader->pool, yaml, k->source.path, first_line, err);
+    return header && header_check_keys(header, false, err) &&
+           add_kernel(loader, header, k->source.path, &folders, k, out, err);
+}
+
+static bool unknown_language(const char *path, tl_error *err) {
+    return error_set(err, "%s: a kernel's file ends in .cu, .hip, .cl, .comp, .tl or .yaml", path);
+}
+
+static bool join_sources(arena *pool, const string_list *paths, kernel_text *source,
+                         string_list *folders, tl_error *err) {
+    bool known = false, ok = true;
+    for (size_t i = 0; i < paths->count; i++) {
+        known |= language_of_path(paths->items[i], &source->language);
+        source->path = paths->items[i];
+    }
+    if (!known)
+        return unknown_language(source->path ? source->path : "source", err);
+    text joined = {0};
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        const char *path = paths->items[i];
+        if (language_is_binary(source->language)) {
+            ok = paths->count == 1 ? file_read(path, LARGEST_TEXT_FILE, &joined, err)
+                                   : error_set(err, "a binary cannot be joined to other sources");
+            continue;
+        }
+        const char *contents = text_file_read(pool, path, err);
+        if (paths->count > 1 && source->language != LANGUAGE_GLSL && !strpbrk(path, "\"\\\n"))
+            text_printf(&joined, "\n#line 1 \"%s\"\n", path);
+        else if (i > 0)
+            text_append(&joined, "\n#line 1\n");
+        if (i + 1 < paths->count)
+            ARRAY_PUSH(folders, path_folder(pool, path));
+        if ((ok = contents != NULL))
+            text_append(&joined, contents);
+    }
+    source->size = joined.length;
+    source->text = text_finish(&joined, pool);
+    return ok;
+}
+
+static char *without_extension(arena *pool, const char *path) {
+    return arena_copy(pool, path, strlen(path) - strlen(path_extension(path)));
+}
+
+/* The files that `source` names, or else the one beside the .yaml file. */
+static bool find_sources(arena *pool, const node *header, const char *yaml_path, string_list *paths,
+                         tl_error *err) {
+    const node *named = node_get(header, "source");
+    for (size_t i = 0; i < node_length(named); i++) {
+        if (!node_text(node_at(named, i), "source", err))
+            return false;
+        ARRAY_PUSH(paths, path_join(pool, path_folder(pool, yaml_path), node_at(named, i)->text));
+    }
+    const char *stem = without_extension(pool, yaml_path);
+    if (!named && file_exists(stem))
+        ARRAY_PUSH(paths, stem);
+    for (size_t i = 0; !named && i < COUNT_OF(SOURCE_EXTENSIONS); i++) {
+        const char *path = arena_format(pool, "%s%s", stem, SOURCE_EXTENSIONS[i]);
+        if (file_exists(path))
+            ARRAY_PUSH(paths, path);
+    }
+    return (named ? paths->count > 0 : paths->count == 1) ||
+           error_set(err, "%s: say which file holds the kernel, with 'source: FILE'",
+                     header->where);
+}
+
+static bool add_described(const kernel_loader *loader, const node *header, const char *yaml_path,
+                          const char *name, kernel_list *out, tl_error *err) {
+    kernel *k = arena_alloc(loader->pool, 1, sizeof(*k));
+    string_list paths = {0}, folders = {0};
+    k->name = name;
+    bool ok = find_sources(loader->pool, header, yaml_path, &paths, err);
+    if (ok && !join_sources(loader->pool, &paths, &k->source, &folders, err))
+        ok = error_prefix(
+            err, "%s", (node_get(header, "source") ? node_get(header, "source") : header)->where);
+    free(paths.items);
+    if (ok)
+        return add_kernel(loader, header, yaml_path, &folders, k, out, err);
+    free(folders.items);
+    return false;
+}
+
+/* What follows # in the name of a listed kernel: its name, else its entry, else its place. */
+static const char *listed_name(arena *pool, const node *list, size_t index) {
+    const node *own = node_at(list, index);
+    const node *name = node_get(own, node_get(own, "name") ? "name" : "entry");
+    bool repeated = !name || !*name->text;
+    for (size_t i = 0; i < node_length(list) && !repeated; i++) {
+        const node *other = node_at(list, i);
+        other = node_get(other, node_get(other, "name") ? "name" : "entry");
+        repeated = i != index && other && string_equal(other->text, name->text);
+    }
+    return repeated ? arena_format(pool, "%zu", index + 1) : name->text;
+}
+
+/* `given` is the path as the user gave it; `only` picks one kernel of a list. */
+static bool load_yaml(const kernel_loader *loader, const char *path, const char *given,
+                      const char *only, kernel_list *out, tl_error *err) {
+    arena *pool = loader->pool;
+    const char *contents = text_file_read(pool, path, err);
+    const node *root = contents ? document_parse(pool, contents, path, 1, err) : NULL;
+    if (root && node_get(root, "cases"))
+        return error_set(err, "%s is a suite: run it with `tlbench run --suite %s`", path, path);
+    if (!root || !header_check_keys(root, true, err))
+        return false;
+    const node *list = node_get(root, "kernels");
+    if (!list && !only)
+        return add_described(loader, root, path, given, out, err);
+    string_list names = {0};
+    bool ok = node_length(list) || error_set(err, "%s: there is no list of kernels", root->where);
+    for (size_t i = 0; ok && i < node_length(list); i++) {
+        const char *name = listed_name(pool, list, i);
+        ARRAY_PUSH(&names, name);
+        ok = header_check_keys(node_at(list, i), true, err);
+        if (ok && (!only || string_equal(only, name)))
+            ok = add_described(loader, node_merge(pool, root, node_at(list, i)), path,
+                               arena_format(pool, "%s#%s", given, name), out, err);
+    }
+    if (ok && only && string_list_find(&names, only) < 0)
+        ok = error_unknown_name(err, "kernel", only, names.items, names.count);
+    free(names.items);
+    return ok;
+}
+
+static bool load_source(const kernel_loader *loader, const char *path, const char *only,
+                        kernel_list *out, tl_error *err) {
+    arena *pool = loader->pool;
+    kernel *k = arena_alloc(pool, 1, sizeof(*k));
+    *k = (kernel){.name = path, .source = {.path = path, .text = ""}};
+    if (!language_of_path(path, &k->source.language))
+        return unknown_language(path, err);
+    if (!language_is_binary(k->source.language) &&
+        !(k->source.text = text_file_read(pool, path, err)))
+        return false;
+    k->source.size = strlen(k->source.text);
+    int first_line = 0;
+    const char *yaml = header_comment_find(pool, k->source.text, &first_line);
+    if (yaml && !only)
+        return add_commented(loader, k, yaml, first_line, out, err);
+    const char *beside[] = {arena_format(pool, "%s.yaml", path),
+                            arena_format(pool, "%s.yaml", without_extension(pool, path))};
+    for (size_t i = 0; i < COUNT_OF(beside); i++)
+        if (file_exists(beside[i]))
+            return load_yaml(loader, beside[i], path, only, out, err);
+    return error_set(err,
+                     "%s:1: no header: add a comment that starts with '/* tlbench', or write %s; "
+                     "`tlbench new --from %s` drafts one",
+                     path, beside[1], path);
+}
+
+/* "softmax/naive" for kernels/softmax/naive.tl; NULL for a file that is no op's kernel. */
+static const char *builtin_name(arena *pool, const embedded_file *file, const op_spec **op) {
+    language unused;
+    tl_error not_an_op;
+    if (!string_starts_with(file->path, "kernels/") || !language_of_path(file->path, &unused))
+        return NULL;
+    const char *name = without_extension(pool, file->path + strlen("kernels/"));
+    *op = op_find(path_folder(pool, name), &not_an_op);
+    return *op ? name : NULL;
+}
+
+static bool load_builtin(const kernel_loader *loader, const embedded_file *file, const char *name,
+                         kernel_list *out, tl_error *err) {
+    kernel *k = arena_alloc(loader->pool, 1, sizeof(*k));
+    *k = (kernel){.name = name, .builtin = true};
+    k->source = (kernel_text){
+        .path = file->path, .text = file->data, .size = (size_t)(file->end - file->data)};
+    language_of_path(file->path, &k->source.language);
+    int first_line = 0;
+    const char *yaml = header_comment_find(loader->pool, file->data, &first_line);
+    return yaml ? add_commented(loader, k, yaml, first_line, out, err)
+                : error_set(err, "%s:1: a built-in kernel has no header", file->path);
+}
+
+bool kernels_load_builtin(const kernel_loader *loader, const op_spec *op, kernel_list *out,
+                          tl_error *err) {
+    for (const embedded_file *file = EMBEDDED_FILES; file->path; file++) {
+        const op_spec *own = NULL;
+        const char *name = builtin_name(loader->pool, file, &own);
+        if (name && (!op || own == op) && !load_builtin(loader, file, name, out, err))
+            return false;
+    }
+    return true;
+}
+
+static bool load_builtin_named(const kernel_loader *loader, const char *wanted, kernel_list *out,
+                               tl_error *err) {
+    string_list names = {0};
+    for (const embedded_file *file = EMBEDDED_FILES; file->path; file++) {
+        const op_spec *op = NULL;
+        const char *name = builtin_name(loader->pool, file, &op);
+        if (string_equal(name, wanted)) {
+            free(names.items);
+            return load_builtin(loader, file, name, out, err);
+        }
+        if (name)
+            ARRAY_PUSH(&names, name);
+    }
+    error_unknown_name(err, "file or built-in kernel", wanted, names.items, names.count);
+    free(names.items);
+    return false;
+}
+
+bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *out, tl_error *err) {
+    const char *mark = strrchr(path, '#'), *only = NULL;
+    if (mark && !file_exists(path)) {
+        only = mark + 1;
+        path = arena_copy(loader->pool, path, (size_t)(mark - path));
+    }
+    if (!*path_extension(path) && !file_exists(path))
+        return load_builtin_named(loader, path, out, err);
+    if (string_ends_with(path, ".yaml") || string_ends_with(path, ".yml"))
+        return load_yaml(loader, path, path, only, out, err);
+    return load_source(loader, path, only, out, err);
+}

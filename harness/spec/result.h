@@ -1,0 +1,58 @@
+/* A result: one kernel on one case on one device. */
+#pragma once
+
+#include "harness/spec/kernel.h"
+
+typedef enum {
+    STATUS_PASS,
+    STATUS_FAIL,
+    STATUS_CRASH,
+    STATUS_TIMEOUT,
+    STATUS_BUILD_ERROR,
+    STATUS_SKIP,
+    STATUS_COUNT
+} result_status;
+
+extern const char *const STATUS_NAMES[STATUS_COUNT];
+
+enum { MOST_SAMPLES = 200 };
+
+/* Nanoseconds for one run of the kernel, all its passes and fills included. */
+typedef struct {
+    size_t count;
+    double samples[MOST_SAMPLES];
+    int64_t launches; /* in each sample */
+    bool cold;        /* the caches held none of its tensors */
+    bool held;        /* the host's queueing was kept out of the time */
+    double fill_ns;   /* the share of `zero` and `fill` */
+    double floor_ns;  /* what an empty kernel takes on the device; 0 if unknown */
+} timing;
+
+typedef struct {
+    const test_case *c;
+    const kernel *k;
+    const device_info *device;
+    int64_t position; /* in the plan: the order of reports */
+
+    result_status status;
+    /* Short and stable, the same for results that went wrong in the same way: "overrun y". */
+    char cause[64];
+    text reason;   /* one line */
+    text detail;   /* further lines: the diagnosis, or a compiler's log */
+    text warnings; /* a line each */
+    text reproduce;
+
+    /* NAN where there is none. */
+    double max_rel_error, error_limit, correlation, correlation_limit;
+    double compile_ns, upload_ns, download_ns;
+    digest input_hash;
+    timing time;
+} result;
+
+result result_new(const test_case *c, const kernel *k, const device_info *device);
+void result_free(result *r);
+/* Sets the status, the cause and the reason. A result that does not pass keeps no time. */
+void result_set(result *r, result_status status, const char *cause, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void result_warn(result *r, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool status_is_failure(result_status status);

@@ -1,0 +1,58 @@
+#include "harness/spec/text_file.h"
+
+#include "base/file.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *utf16_encoding(const text *raw) {
+    const unsigned char *start = (const unsigned char *)raw->data;
+    if (raw->length < 2)
+        return NULL;
+    if ((start[0] == 0xFF && start[1] == 0xFE) || (start[0] && !start[1]))
+        return "UTF-16LE";
+    if ((start[0] == 0xFE && start[1] == 0xFF) || (!start[0] && start[1]))
+        return "UTF-16BE";
+    return NULL;
+}
+
+static bool convert_to_utf8(text *raw, const char *encoding) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (converter == (iconv_t)-1)
+        return false;
+    size_t in_left = raw->length, out_left = raw->length * 2;
+    char *converted = xmalloc(out_left), *in = raw->data, *out = converted;
+    bool ok = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
+    iconv_close(converter);
+    text_clear(raw);
+    text_append_bytes(raw, converted, (size_t)(out - converted));
+    free(converted);
+    return ok;
+}
+
+static void normalise_line_ends(char *string) {
+    char *out = string;
+    for (const char *in = string; *in; in++) {
+        if (*in != '\r')
+            *out++ = *in;
+        else if (in[1] != '\n')
+            *out++ = '\n';
+    }
+    *out = '\0';
+}
+
+char *text_file_read(arena *pool, const char *path, tl_error *err) {
+    text raw = {0};
+    bool ok = file_read(path, LARGEST_TEXT_FILE, &raw, err);
+    const char *encoding = ok ? utf16_encoding(&raw) : NULL;
+    if (encoding && !convert_to_utf8(&raw, encoding))
+        ok = error_set(err, "%s is neither UTF-8 nor UTF-16 text", path);
+    if (ok && strlen(text_string(&raw)) != raw.length)
+        ok = error_set(err, "%s is not a text file: it holds a NUL byte", path);
+    char *contents = text_finish(&raw, pool);
+    if (!ok)
+        return NULL;
+    normalise_line_ends(contents);
+    return string_starts_with(contents, "\xEF\xBB\xBF") ? contents + 3 : contents;
+}

@@ -1,0 +1,11 @@
+/* Text files as people save them. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+enum { LARGEST_TEXT_FILE = 16 << 20 };
+
+/* Reads UTF-8 or UTF-16, with or without a byte order mark and with any line ends, and gives
+ * UTF-8 with LF. */
+char *text_file_read(arena *pool, const char *path, tl_error *err);

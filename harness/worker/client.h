@@ -1,0 +1,40 @@
+/* The harness's end of a worker. One thread uses a client at a time. */
+#pragma once
+
+#include "harness/worker/protocol.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid; /* 0 when no worker is running */
+    int socket, pipe;
+    text output;    /* what it printed; the caller clears this */
+    bool timed_out; /* its last end was a launch's timeout */
+    message reply;
+} worker_client;
+
+/* `tool` may be NULL. */
+bool worker_start(worker_client *w, const sanitizer_tool *tool, tl_error *err);
+/* Lets it exit, so that `output` is complete, or kills it. Accepts a stopped worker. */
+void worker_stop(worker_client *w, bool gently);
+void worker_free(worker_client *w);
+
+/* Sends a request, with `fd` unless that is -1, and copies the first `reply_bytes` of the answer
+ * to `reply`. If the worker dies or is silent for `seconds`, it is stopped and the error is
+ * ERROR_LOST. */
+bool worker_call(worker_client *w, message_type type, const void *body, size_t length, int fd,
+                 double seconds, void *reply, size_t reply_bytes, tl_error *err);
+/* The text that followed the last answer's `reply_bytes`, or its error. */
+const char *worker_reply_text(const worker_client *w, size_t reply_bytes);
+
+/* Memory that a worker can map. Starts as {0}. */
+typedef struct {
+    char *data;
+    size_t bytes;
+    int fd;
+    uint64_t serial; /* changes when the memory is replaced */
+} shared_region;
+
+/* Makes it hold at least `bytes`; its contents may be lost. Failure is ERROR_UNSUPPORTED. */
+bool shared_region_reserve(shared_region *r, size_t bytes, tl_error *err);
+void shared_region_free(shared_region *r);

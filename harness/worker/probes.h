@@ -1,0 +1,22 @@
+/* The worker's own kernels, for timing: emptying the cache and measuring the launch floor. */
+#pragma once
+
+#include "harness/worker/slot.h"
+
+typedef struct {
+    workbench *bench;
+    device_function *sweep; /* reads a buffer; with a count of 0 it does nothing */
+    pooled_buffer memory;
+    launch_arg args[3];
+    const char *host_memory;
+    double floor_ns;
+    bool ready;
+} probes;
+
+/* Builds and measures, the first time. */
+bool probes_prepare(probes *p, tl_error *err);
+/* The size of the device's last-level cache, or a generous guess. */
+size_t probes_cache_bytes(const probes *p);
+/* Evicts everything by reading, which leaves no dirty line to be written back during a timed
+ * launch. It appends a command, or on a device that shares the host's caches does it at once. */
+void probes_flush(probes *p, command_list *commands);

@@ -1,0 +1,108 @@
+/* What the harness and a worker say to each other. Both are the same binary, so structures cross
+ * as they are. Every request gets one reply; tensors cross in shared memory. */
+#pragma once
+
+#include "backends/backend.h"
+#include "harness/spec/poison.h"
+#include "harness/spec/result.h"
+
+#define WORKER_COMMAND "__worker"
+
+enum { WORKER_SOCKET = 3, MOST_SLOTS = 8, LARGEST_MESSAGE = 64 << 20 };
+
+typedef enum {
+    REQUEST_LIST,    /* list_request -> device_info[] */
+    REQUEST_OPEN,    /* int index -> device_info */
+    REQUEST_MAP,     /* map_request, with a file descriptor */
+    REQUEST_BUILD,   /* build_request and its strings -> build_reply and the log */
+    REQUEST_SETUP,   /* setup_request */
+    REQUEST_LAUNCH,  /* launch_request -> launch_report */
+    REQUEST_TIME,    /* time_request -> timing[] */
+    REQUEST_COLLECT, /* int slot -> launch_report, for the last timed launch */
+    REQUEST_POOL,    /* nothing -> pool_figures */
+    REPLY_DONE,
+    REPLY_ERROR, /* tl_error, and for a build the log */
+} message_type;
+
+typedef struct {
+    message_type type;
+    text body;
+    int fd; /* passed along with it, or -1 */
+} message;
+
+/* False if the other side has gone. */
+bool message_send(int socket, message_type type, const void *body, size_t length, int fd);
+/* Reuses the body's memory. False at the end of the stream or for anything malformed. */
+bool message_receive(int socket, message *out);
+
+typedef struct {
+    char backend[16];
+    open_options options;
+} list_request;
+
+typedef enum { REGION_INPUTS, REGION_FRESH_INPUTS, REGION_OUTPUTS, REGION_COUNT } region_role;
+
+typedef struct {
+    region_role role;
+    size_t bytes;
+} map_request;
+
+/* Followed by the constants, the source's bytes and a NUL, and then these strings, each ended by
+ * a NUL: path, entry, each macro's name and value, the include folders, the options. */
+typedef struct {
+    char backend[16], arch[32]; /* with an arch, compile for it and load nothing */
+    language language;
+    dtype dtype;
+    size_t size, macro_count, include_count, option_count, constant_count;
+    uint32_t local[3];
+    bool cacheable;
+    digest key;
+} build_request;
+
+typedef struct {
+    int function;
+    function_info info;
+    double compile_ns;
+} build_reply;
+
+/* A slot holds one job and its buffers. Setting up slot 0 frees all slots. */
+typedef struct {
+    int slot;
+    job job;
+} setup_request;
+
+typedef struct {
+    int slot;
+    region_role inputs;
+    bool keep_scratch;
+    int64_t repeats; /* launches before the one whose output is read */
+    double timeout_s;
+    poison_style poison[MAX_BUFFERS][ZONE_COUNT];
+} launch_request;
+
+/* Elements that a launch should have left alone. For a guard, `first` and `last` count away from
+ * the buffer, from 1; inside an input they are indices. */
+typedef struct {
+    int64_t count, first, last;
+    bool to_the_edge; /* of the guard, so other memory may be damaged too */
+} damage;
+
+typedef struct {
+    damage damage[MAX_BUFFERS][ZONE_COUNT];
+    bool cut_short;
+    bool unguarded; /* a buffer is so near the device's limit that no guard fits behind it */
+    double upload_ns, launch_ns, download_ns;
+} launch_report;
+
+/* Times slots 0 to count - 1 with their samples interleaved. */
+typedef struct {
+    int count;
+    bool cold;
+    double timeout_s;
+    double estimates_ns[MOST_SLOTS];
+} time_request;
+
+typedef struct {
+    int64_t requests, allocations;
+    size_t peak_bytes;
+} pool_figures;

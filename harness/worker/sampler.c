@@ -1,0 +1,167 @@
+#include "harness/worker/sampler.h"
+
+#include "base/clock.h"
+#include "base/stats.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_LAUNCHES = 64,
+    LEAST_SAMPLES = 5,
+    LEAST_SLOW_SAMPLES = 3,
+    ENOUGH_SAMPLES = 10,
+    FILL_SAMPLES = 5
+};
+/* A batch is long enough that the cost of its two timestamps vanishes. */
+static const double BATCH_NS = 400e3;
+static const double WARM_UP_NS = 8e6, STEADY = 0.01;
+static const double BUDGET_NS = 25e6, SLOW_NS = 20e6, TIGHT = 0.002;
+
+typedef struct {
+    slot *s;
+    probes *p;
+    const time_request *request;
+    timing *out;
+    bool flushes; /* the copies together are too small to push each other out of the cache */
+    size_t next_copy;
+    command_list commands;
+} stopwatch;
+
+typedef void run_adder(const slot *s, size_t copy, command_list *commands);
+
+/* Chooses how many launches make a sample, and how many copies of the buffers they go round. */
+static size_t plan_copies(stopwatch *w, double estimate_ns) {
+    const job *j = &w->s->job;
+    const device_info *info = &w->s->bench->dev->info;
+    size_t bytes = 0, largest = 1, cache = probes_cache_bytes(w->p);
+    bool in_place = false;
+    for (const job_buffer *b = j->buffers; b < j->buffers + j->buffer_count; b++) {
+        bytes += b->role == BUFFER_UNUSED ? 0 : b->bytes;
+        largest = MAX(largest, b->bytes);
+        in_place |= b->role == BUFFER_INPLACE;
+    }
+    bytes = MAX(bytes, 1);
+    size_t launches = (size_t)MAX(1, MIN(BATCH_NS / MAX(estimate_ns, 1), MOST_LAUNCHES));
+    size_t affordable =
+        MAX(1, MIN((size_t)info->max_buffer / 2 / largest, (size_t)info->memory / 8 / bytes));
+    size_t to_evict = bytes >= 4 * cache ? 1 : CEIL_DIV(2 * cache, bytes) + 1;
+    launches = MIN(launches, slot_runs_per_batch(w->s));
+    w->flushes = w->request->cold && (in_place || to_evict > MIN(MAX(launches, 4), affordable));
+    if (w->flushes || in_place) /* then no copy may run twice in a batch */
+        launches = MIN(launches, affordable);
+    w->out->launches = (int64_t)launches;
+    return w->flushes || in_place ? launches : w->request->cold ? to_evict : 1;
+}
+
+/* One batch: what must not be timed, then the launches between two timestamps. */
+static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err) {
+    slot *s = w->s;
+    size_t launches = (size_t)w->out->launches;
+    batch_result outcome;
+    for (size_t i = 0; i < launches; i++)
+        slot_add_restore(s, (w->next_copy + i) % s->copies, &w->commands);
+    if (w->flushes && s->bench->dev->info.on_cpu &&
+        !bench_run(s->bench, &w->commands, 0, false, 0, &outcome, err))
+        return false;
+    if (w->flushes)
+        probes_flush(w->p, &w->commands);
+    size_t first_timed = w->commands.count;
+    for (size_t i = 0; i < launches; i++) {
+        s->last_copy = w->next_copy;
+        w->next_copy = (w->next_copy + 1) % s->copies;
+        add(s, s->last_copy, &w->commands);
+    }
+    if (w->commands.count == first_timed) {
+        w->commands.count = 0;
+        *ns_each = 0;
+        return true;
+    }
+    if (!bench_run(s->bench, &w->commands, first_timed, true,
+                   w->request->timeout_s * (double)launches, &outcome, err))
+        return false;
+    s->cut_short |= outcome.cut_short;
+    w->out->held &= outcome.held;
+    *ns_each = outcome.elapsed_ns / (double)launches;
+    return true;
+}
+
+static bool has_fills(const slot *s) {
+    for (size_t i = 0; i < s->job.buffer_count; i++)
+        if (s->job.buffers[i].filled)
+            return true;
+    return false;
+}
+
+static bool measure_fills(stopwatch *w, tl_error *err) {
+    double samples[FILL_SAMPLES];
+    for (int i = 0; i < FILL_SAMPLES; i++)
+        if (!measure(w, slot_add_fills, &samples[i], err))
+            return false;
+    w->out->fill_ns = stats_summarise(samples, FILL_SAMPLES).median;
+    return true;
+}
+
+/* Runs until two batches in a row agree, which lets clocks rise and first-use costs pass. */
+static bool warm_up(stopwatch *w, tl_error *err) {
+    double start = clock_ns(), previous = 0, now = 0;
+    do {
+        previous = now;
+        if (!measure(w, slot_add_run, &now, err))
+            return false;
+    } while (fabs(now - previous) > STEADY * now && clock_ns() - start < WARM_UP_NS);
+    return true;
+}
+
+static bool start(stopwatch *w, double estimate_ns, tl_error *err) {
+    launch_request load = {.inputs = REGION_INPUTS};
+    *w->out = (timing){.cold = w->request->cold, .held = true, .floor_ns = w->p->floor_ns};
+    size_t copies = plan_copies(w, estimate_ns);
+    return (copies == w->s->copies || slot_allocate(w->s, copies, err)) &&
+           slot_load(w->s, &load, err) && (!has_fills(w->s) || measure_fills(w, err)) &&
+           warm_up(w, err);
+}
+
+static bool is_tight(const timing *t) {
+    if (t->count < ENOUGH_SAMPLES)
+        return false;
+    sample_summary summary = stats_summarise(t->samples, t->count);
+    return summary.high - summary.low <= 2 * TIGHT * summary.median;
+}
+
+static bool wants_more(const stopwatch *watches, int count, double spent_ns) {
+    size_t taken = watches[0].out->count;
+    bool slow = spent_ns > SLOW_NS * (double)taken * count, tight = true;
+    if (taken < (slow ? LEAST_SLOW_SAMPLES : LEAST_SAMPLES))
+        return true;
+    for (int i = 0; i < count; i++)
+        tight &= is_tight(watches[i].out);
+    return !tight && spent_ns < BUDGET_NS * count && taken < MOST_SAMPLES - 1;
+}
+
+/* The last sample writes over fresh poison, so that its output proves a timed launch right. */
+static bool take_sample(stopwatch *w, bool last, tl_error *err) {
+    size_t final_copy = (w->next_copy + (size_t)w->out->launches - 1) % w->s->copies;
+    double *sample = &w->out->samples[w->out->count];
+    w->out->count += !last; /* poisoning has warmed the cache, so that one does not count */
+    return (!last || slot_repoison(w->s, final_copy, err)) && measure(w, slot_add_run, sample, err);
+}
+
+bool sampler_time(slot *slots, probes *p, const time_request *request, timing *out, tl_error *err) {
+    stopwatch watches[MOST_SLOTS] = {{0}};
+    int count = request->count;
+    bool ok = count > 0 && probes_prepare(p, err);
+    for (int i = 0; ok && i < count; i++) {
+        watches[i] = (stopwatch){.s = &slots[i], .p = p, .request = request, .out = &out[i]};
+        ok = start(&watches[i], request->estimates_ns[i], err);
+    }
+    double began = clock_ns();
+    /* The order turns each round, so that no kernel always follows the same one. */
+    for (int round = 0; ok && wants_more(watches, count, clock_ns() - began); round++)
+        for (int i = 0; ok && i < count; i++)
+            ok = take_sample(&watches[(i + round) % count], false, err);
+    for (int i = 0; i < count; i++) {
+        ok = ok && take_sample(&watches[i], true, err);
+        free(watches[i].commands.items);
+    }
+    return ok;
+}

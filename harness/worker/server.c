@@ -1,0 +1,190 @@
+#include "harness/worker/server.h"
+
+#include "base/clock.h"
+#include "harness/worker/build_message.h"
+#include "harness/worker/sampler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+typedef struct {
+    const backend *api;
+    open_options options;
+    workbench bench;
+    probes probes;
+    slot slots[MOST_SLOTS];
+    message request;
+    text reply, log;
+} server;
+
+static atomic_bool busy;
+
+static bool serve_list(server *s, tl_error *err) {
+    const list_request *request = (const list_request *)s->request.body.data;
+    static device_info devices[MAX_DEVICES];
+    size_t count = 0;
+    s->options = request->options;
+    if (!(s->api = backend_find(request->backend, err)) ||
+        !s->api->enumerate(&s->options, devices, &count, err))
+        return false;
+    text_append_bytes(&s->reply, devices, count * sizeof(device_info));
+    return true;
+}
+
+static bool serve_open(server *s, tl_error *err) {
+    device *dev = s->api->open(*(const int *)s->request.body.data, &s->options, err);
+    if (!dev)
+        return false;
+    s->bench = (workbench){.dev = dev, .pool = {.dev = dev, .exact = s->options.sanitize}};
+    s->probes = (probes){.bench = &s->bench};
+    text_append_bytes(&s->reply, &dev->info, sizeof(dev->info));
+    return true;
+}
+
+/* Inputs are mapped read-only: a wild kernel cannot change what it is judged against. */
+static bool serve_map(server *s, tl_error *err) {
+    const map_request *request = (const map_request *)s->request.body.data;
+    workbench *bench = &s->bench;
+    if (bench->regions[request->role])
+        munmap(bench->regions[request->role], bench->region_bytes[request->role]);
+    int access = request->role == REGION_OUTPUTS ? PROT_READ | PROT_WRITE : PROT_READ;
+    void *memory = mmap(NULL, request->bytes, access, MAP_SHARED, s->request.fd, 0);
+    bench->regions[request->role] = memory == MAP_FAILED ? NULL : memory;
+    bench->region_bytes[request->role] = request->bytes;
+    return memory != MAP_FAILED ||
+           error_set_kind(err, ERROR_UNSUPPORTED, "cannot map %zu MiB of tensors: %s",
+                          request->bytes >> 20, strerror(errno));
+}
+
+static bool compile_for_arch(server *s, const build_request *request, const kernel_source *source,
+                             function_info *info, tl_error *err) {
+    const backend *api = backend_find(request->backend, err);
+    device_info target = {0};
+    if (!api || !api->describe_arch || !api->describe_arch(request->arch, &target))
+        return error_set(err, "%s cannot compile for %s", request->backend, request->arch);
+    return backend_compile(api, &target, source, info, &s->log, err);
+}
+
+static bool serve_build(server *s, tl_error *err) {
+    static build_reply reply;
+    arena pool = {0};
+    build_request request;
+    kernel_source source;
+    double start = clock_ns();
+    bool ok = build_message_unpack(&pool, &s->request.body, &request, &source, err);
+    if (ok && request.arch[0]) {
+        ok = compile_for_arch(s, &request, &source, &reply.info, err);
+    } else if (ok) {
+        device_function *function = device_build(s->bench.dev, &source, &reply.info, &s->log, err);
+        reply.function = (int)s->bench.functions.count;
+        if ((ok = function != NULL))
+            ARRAY_PUSH(&s->bench.functions, function);
+    }
+    reply.compile_ns = clock_ns() - start;
+    text_append_bytes(&s->reply, &reply, sizeof(reply));
+    arena_free(&pool);
+    return ok;
+}
+
+static bool serve_setup(server *s) {
+    const setup_request *request = (const setup_request *)s->request.body.data;
+    for (int i = 0; i < MOST_SLOTS; i++)
+        if (i == request->slot || request->slot == 0)
+            slot_release(&s->slots[i]);
+    slot *chosen = &s->slots[request->slot];
+    chosen->bench = &s->bench;
+    memcpy(&chosen->job, &request->job, s->request.body.length - offsetof(setup_request, job));
+    return true;
+}
+
+static bool serve_launch(server *s, tl_error *err) {
+    const launch_request *request = (const launch_request *)s->request.body.data;
+    launch_report report = {0};
+    bool ok = s->request.type == REQUEST_LAUNCH
+                  ? slot_launch(&s->slots[request->slot], request, &report, err)
+                  : slot_collect(&s->slots[*(const int *)s->request.body.data], &report, err);
+    text_append_bytes(&s->reply, &report, sizeof(report));
+    return ok;
+}
+
+static bool serve_time(server *s, tl_error *err) {
+    const time_request *request = (const time_request *)s->request.body.data;
+    timing timings[MOST_SLOTS] = {{0}};
+    bool ok = sampler_time(s->slots, &s->probes, request, timings, err);
+    text_append_bytes(&s->reply, timings, (size_t)request->count * sizeof(timing));
+    return ok;
+}
+
+static bool serve(server *s, tl_error *err) {
+    switch (s->request.type) {
+    case REQUEST_LIST: return serve_list(s, err);
+    case REQUEST_OPEN: return s->api ? serve_open(s, err) : error_set(err, "no backend is loaded");
+    case REQUEST_MAP: return serve_map(s, err);
+    case REQUEST_BUILD: return serve_build(s, err);
+    case REQUEST_SETUP: return serve_setup(s);
+    case REQUEST_LAUNCH:
+    case REQUEST_COLLECT: return serve_launch(s, err);
+    case REQUEST_TIME: return serve_time(s, err);
+    case REQUEST_POOL:
+        text_append_bytes(&s->reply, &s->bench.pool.figures, sizeof(pool_figures));
+        return true;
+    default: return error_set(err, "unknown request %d", s->request.type);
+    }
+}
+
+/* A worker stuck in a kernel reads no request, yet must not outlive the harness. */
+static void *watch_harness(void *unused) {
+    struct pollfd socket = {.fd = WORKER_SOCKET, .events = POLLRDHUP};
+    while (poll(&socket, 1, -1) < 0 && errno == EINTR)
+        continue;
+    while (!busy)
+        usleep(10000);
+    if (getpgrp() == getpid())
+        kill(0, SIGKILL); /* with any compiler that it has started */
+    _exit(1);
+    return unused;
+}
+
+_Noreturn void worker_serve(void) {
+    static server s;
+    pthread_t watcher;
+    if (fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC) != 0 ||
+        pthread_create(&watcher, NULL, watch_harness, NULL) != 0) {
+        fputs("tlbench: a worker is started by the harness, not by hand\n", stderr);
+        _exit(2);
+    }
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* crashes are routine here */
+    while (message_receive(WORKER_SOCKET, &s.request)) {
+        tl_error err = {0};
+        busy = true;
+        text_clear(&s.reply);
+        text_clear(&s.log);
+        bool ok = serve(&s, &err);
+        if (!ok) {
+            text_clear(&s.reply);
+            text_append_bytes(&s.reply, &err, sizeof(err));
+        }
+        text_append_bytes(&s.reply, s.log.data, MIN(s.log.length, 1 << 20));
+        if (s.request.fd >= 0)
+            close(s.request.fd);
+        fflush(NULL); /* what kernels and drivers printed belongs to this request */
+        busy = false;
+        if (!message_send(WORKER_SOCKET, ok ? REPLY_DONE : REPLY_ERROR, s.reply.data,
+                          s.reply.length, -1))
+            break;
+    }
+    if (s.options.sanitize && s.bench.dev) /* some tools report only now */
+        s.api->close(s.bench.dev);
+    fflush(NULL);
+    _exit(0); /* the system frees a device faster than its driver does */
+}

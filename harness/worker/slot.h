@@ -1,0 +1,56 @@
+/* A job set up on the device: its buffers, and the commands that run it. */
+#pragma once
+
+#include "harness/worker/guarded.h"
+
+enum { MOST_COMMANDS = 256 }; /* in one batch, so that a held queue never fills up */
+
+/* What all slots of a worker share. */
+typedef struct {
+    device *dev;
+    buffer_pool pool;
+    ARRAY(device_function *) functions;
+    char *regions[REGION_COUNT];
+    size_t region_bytes[REGION_COUNT];
+} workbench;
+
+typedef struct {
+    workbench *bench;
+    job job;
+    size_t copies; /* of the buffers; 0 until they are made */
+    guarded_buffer buffers[MAX_BUFFERS];
+    /* The pristine input of an in-place buffer, or a fill that no repeated word can express. */
+    pooled_buffer templates[MAX_BUFFERS];
+    launch_arg *args; /* for each copy, for each pass */
+    size_t args_per_copy;
+    bool uploaded;
+    region_role inputs; /* what was uploaded */
+    size_t last_copy;   /* the one that ran last */
+    bool cut_short;
+} slot;
+
+/* (Re)makes the buffers. They hold nothing until slot_load. */
+bool slot_allocate(slot *s, size_t copies, tl_error *err);
+void slot_release(slot *s);
+/* Uploads the inputs and paints guards, outputs and scratch, in every copy. */
+bool slot_load(slot *s, const launch_request *request, tl_error *err);
+/* Poisons one copy's outputs again, with what they were last painted with. */
+bool slot_repoison(slot *s, size_t copy, tl_error *err);
+
+/* These append commands for one copy: restoring in-place inputs, `zero` and `fill`, and a whole
+ * run (the fills, then the passes). */
+void slot_add_restore(const slot *s, size_t copy, command_list *commands);
+void slot_add_fills(const slot *s, size_t copy, command_list *commands);
+void slot_add_run(const slot *s, size_t copy, command_list *commands);
+/* How many restores and runs fit in one batch. */
+size_t slot_runs_per_batch(const slot *s);
+
+/* Runs the commands and empties the list. If they outlast `timeout_s` (0: no limit), SIGALRM
+ * ends the process: nothing else stops a kernel on every driver. */
+bool bench_run(workbench *bench, command_list *commands, size_t first_timed, bool hold,
+               double timeout_s, batch_result *outcome, tl_error *err);
+
+/* Loads, runs and collects. */
+bool slot_launch(slot *s, const launch_request *request, launch_report *report, tl_error *err);
+/* Copies the last run's outputs to the shared region and inspects guards and inputs. */
+bool slot_collect(slot *s, launch_report *report, tl_error *err);
