@@ -32,7 +32,8 @@ typedef struct {
     const test_case *c;
     const kernel *k;
     const device_info *device;
-    int64_t position; /* in the plan: the order of reports */
+    const char *sanitizer; /* the tool that watched the launch, or NULL */
+    int64_t position;      /* in the plan: the order of reports */
 
     result_status status;
     /* Short and stable, the same for results that went wrong in the same way: "overrun y". */

@@ -14,47 +14,47 @@ size_t job_bytes(const job *j) {
 }
 
 static bool fit_threads(const job_pass *pass, int64_t most, const char *whose,
-                        const device_info *device, tl_error *err) {
+                        const device_info *target, tl_error *err) {
     for (int d = 0; d < 3; d++)
-        if (pass->local[d] > device->max_local_size[d])
+        if (pass->local[d] > target->max_local_size[d])
             return error_set_kind(err, ERROR_UNSUPPORTED,
                                   "a group is beyond the device's limit of %" PRId64
                                   " threads in %c",
-                                  device->max_local_size[d], AXES[d]);
+                                  target->max_local_size[d], AXES[d]);
     return (double)pass->local[0] * (double)pass->local[1] * (double)pass->local[2] <=
                (double)most ||
            error_set_kind(err, ERROR_UNSUPPORTED,
                           "a group is beyond the %s limit of %" PRId64 " threads", whose, most);
 }
 
-static bool fit_shared(const job_pass *pass, int64_t declared, const device_info *device,
+static bool fit_shared(const job_pass *pass, int64_t declared, const device_info *target,
                        tl_error *err) {
     double bytes = (double)MAX(declared, 0) + (double)pass->shared;
     for (const job_arg *arg = pass->args; arg < pass->args + pass->arg_count; arg++)
         bytes += arg->kind == PASS_SHARED ? (double)arg->value.integer : 0;
-    return bytes <= (double)device->max_shared ||
+    return bytes <= (double)target->max_shared ||
            error_set_kind(err, ERROR_UNSUPPORTED,
                           "beyond the device's limit of %" PRId64 " KiB of shared memory",
-                          device->max_shared >> 10);
+                          target->max_shared >> 10);
 }
 
-bool fit_device(const job *j, const device_info *device, tl_error *err) {
-    size_t most = (size_t)MIN(device->max_range, device->max_buffer);
+bool fit_device(const job *j, const device_info *target, tl_error *err) {
+    size_t most = (size_t)MIN(target->max_range, target->max_buffer);
     for (const job_buffer *b = j->buffers; b < j->buffers + j->buffer_count; b++) {
         if (b->bytes > most)
             return error_set_kind(err, ERROR_UNSUPPORTED,
                                   "beyond the device's limit of %zu MiB for one buffer",
                                   most >> 20);
-        if (b->dtype == DTYPE_F64 && !device->has_f64)
+        if (b->dtype == DTYPE_F64 && !target->has_f64)
             return error_set_kind(err, ERROR_UNSUPPORTED, "the device has no f64");
     }
-    if (job_bytes(j) > (size_t)device->memory / 10 * 9)
+    if (job_bytes(j) > (size_t)target->memory / 10 * 9)
         return error_set_kind(err, ERROR_UNSUPPORTED,
                               "beyond the device's %" PRId64 " MiB of memory",
-                              device->memory >> 20);
+                              target->memory >> 20);
     for (const job_pass *pass = j->passes; pass < j->passes + j->pass_count; pass++)
-        if (!fit_threads(pass, device->max_local, "device's", device, err) ||
-            !fit_shared(pass, 0, device, err))
+        if (!fit_threads(pass, target->max_local, "device's", target, err) ||
+            !fit_shared(pass, 0, target, err))
             return false;
     return true;
 }
@@ -169,22 +169,22 @@ static bool settle_local(const kernel *k, const kernel_pass *spec, job_pass *pas
 }
 
 bool fit_function(const kernel *k, job *j, size_t index, const function_info *function,
-                  const device_info *device, tl_error *err) {
+                  const device_info *target, tl_error *err) {
     job_pass *pass = &j->passes[index];
     if (!fit_signature(&k->passes[index], j, pass, function, err) ||
         !settle_local(k, &k->passes[index], pass, function, err) ||
-        !fit_threads(pass, device->max_local, "device's", device, err) ||
+        !fit_threads(pass, target->max_local, "device's", target, err) ||
         (function->max_local > 0 &&
-         !fit_threads(pass, function->max_local, "compiled kernel's", device, err)) ||
-        !fit_shared(pass, function->shared_bytes, device, err))
+         !fit_threads(pass, function->max_local, "compiled kernel's", target, err)) ||
+        !fit_shared(pass, function->shared_bytes, target, err))
         return false;
     for (int d = 0; pass->local[0] && d < 3; d++) {
         if (pass->counts_threads)
             pass->grid[d] = pass->grid[d] / pass->local[d] + (pass->grid[d] % pass->local[d] != 0);
-        if (pass->grid[d] > device->max_groups[d])
+        if (pass->grid[d] > target->max_groups[d])
             return error_set_kind(err, ERROR_UNSUPPORTED,
                                   "beyond the device's limit of %" PRId64 " groups in %c",
-                                  device->max_groups[d], AXES[d]);
+                                  target->max_groups[d], AXES[d]);
     }
     pass->counts_threads = !pass->local[0];
     return true;

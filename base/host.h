@@ -1,0 +1,10 @@
+/* Facts about the machine and the folder that a run starts in. */
+#pragma once
+
+#include "base/memory.h"
+
+/* Bytes that can still be used without swapping, within the process's cgroup too. */
+size_t host_available_memory(void);
+const char *host_name(arena *pool);
+/* The commit of the current folder, with "-dirty" if tracked files differ; NULL outside git. */
+const char *host_git_commit(arena *pool);

@@ -1,0 +1,206 @@
+#include "harness/cli/cli.h"
+
+#include "base/clock.h"
+#include "harness/check/shapes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *kind, *text;
+    const kernel *k;
+    const lane *l;
+} pending_note;
+
+typedef struct {
+    options *o;
+    run_settings settings;
+    device_choice choice;
+    kernel_list kernels;
+    unsigned dtypes, patterns;
+    double seconds; /* --for */
+    fleet devices;
+    plan p;
+    ARRAY(pending_note) notes;
+} request;
+
+static void note(request *r, const char *kind, const kernel *k, const lane *l,
+                 const char *message_text) {
+    ARRAY_PUSH(&r->notes, (pending_note){kind, message_text, k, l});
+}
+
+static bool fixed_case(request *r, const kernel *k, uint64_t seed, test_case *out, tl_error *err) {
+    *out = case_new(k->op, seed);
+    out->options.unaligned = r->o->unaligned;
+    if (!cli_apply_sets(r->o, out, err))
+        return false;
+    if ((out->given & k->op->sizes) != k->op->sizes)
+        return true;
+    test_case whole = *out;
+    whole.dtype = (dtype)__builtin_ctz(k->dtypes);
+    return k->named_options & ~out->given || case_complete(&whole, err);
+}
+
+static void note_gaps(request *r, const kernel *k, const lane *l) {
+    arena *pool = &r->o->pool;
+    text names = {0};
+    for (unsigned left = k->op->options & ~k->named_options; left; left &= left - 1) {
+        text_separate(&names, ", ");
+        text_append(&names, op_slot_name(k->op, __builtin_ctz(left)));
+    }
+    if (names.length)
+        note(r, "uncovered", k, l,
+             arena_format(pool, "options that the header does not name: %s",
+                          text_finish(&names, pool)));
+    for (size_t i = 0; i < k->clause_count; i++) {
+        text_separate(&names, " && ");
+        text_append(&names, k->clauses[i]->source);
+    }
+    if (names.length)
+        note(r, "uncovered", k, l,
+             arena_format(pool, "cases outside %s", text_finish(&names, pool)));
+    if (!r->o->thorough || !r->o->sanitize)
+        note(r, "uncovered", k, l,
+             arena_format(pool, "%s%s%s",
+                          r->o->thorough
+                              ? ""
+                              : "unaligned buffers and tensors past 2^31 elements (--thorough)",
+                          r->o->thorough || r->o->sanitize ? "" : "; ",
+                          r->o->sanitize ? "" : "races that leave right values (--sanitize)"));
+    if (l->info.bounded_ranges)
+        note(r, "guards", k, l,
+             "behind each buffer only, for on this backend a negative index reaches no guard");
+}
+
+static bool plan_kernel(request *r, const kernel *k, lane *l, check_effort effort, uint64_t seed,
+                        tl_error *err) {
+    shape_request wanted = {.k = k,
+                            .device = &l->info,
+                            .dtypes = r->dtypes ? k->dtypes & r->dtypes : k->dtypes,
+                            .patterns = r->patterns,
+                            .effort = l->tool ? EFFORT_SANITIZE : effort};
+    case_list cases = {0};
+    text remarks = {0};
+    if (!fixed_case(r, k, seed, &wanted.fixed, err))
+        return false;
+    bool ok = shapes_generate(&wanted, &cases, &remarks, err),
+         tells = effort != EFFORT_RANDOM && !l->tool;
+    if (!ok && err->kind == ERROR_UNSUPPORTED) {
+        if (tells)
+            note(r, "unavailable", k, NULL,
+                 arena_format(&r->o->pool, "%s on %s: %s", k->name, l->id, err->message));
+        ok = true;
+    } else if (tells) {
+        note_gaps(r, k, l);
+    }
+    if (remarks.length && tells)
+        note(r, "uncovered", k, l, string_trim(&r->o->pool, remarks.data, remarks.length));
+    for (size_t i = 0; ok && i < cases.count; i++)
+        ok = plan_add(&r->p, &cases.items[i], k, l, err);
+    free(cases.items);
+    text_free(&remarks);
+    return ok;
+}
+
+static bool plan_all(request *r, check_effort effort, uint64_t seed, tl_error *err) {
+    for (size_t i = 0; i < r->kernels.count; i++) {
+        for (size_t j = 0; j < r->devices.lanes.count; j++) {
+            lane *l = r->devices.lanes.items[j];
+            if (kernel_runs_on(r->kernels.items[i], &l->info) &&
+                !(l->tool && effort == EFFORT_RANDOM) &&
+                !plan_kernel(r, r->kernels.items[i], l, effort, seed, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void draw_until(request *r, session *s, double deadline_ns) {
+    for (uint64_t batch_number = 1; clock_ns() < deadline_ns && !session_should_stop(s);
+         batch_number++) {
+        size_t first = r->p.items.count, ran = s->passed + s->failed;
+        tl_error err;
+        if (!plan_all(r, EFFORT_RANDOM, op_mix(r->settings.seed, batch_number) >> 32, &err)) {
+            session_note(s, "problem", NULL, NULL, "%s", err.message);
+            return;
+        }
+        session_execute(s, &r->p, first, deadline_ns);
+        if (s->passed + s->failed == ran) /* every kernel has been dropped */
+            return;
+    }
+}
+
+static int execute(request *r, double started_ns) {
+    session s;
+    tl_error err;
+    if (r->o->dry_run)
+        return cli_show_plan(r->o, &r->p, &r->devices, &r->kernels);
+    if (!session_open(&s, &r->settings, &r->devices, &err)) {
+        session_close(&s);
+        return cli_fail(EXIT_NOT_RUN, &err);
+    }
+    for (const pending_note *n = r->notes.items; n < r->notes.items + r->notes.count; n++)
+        session_note(&s, n->kind, n->k, n->l, "%s", n->text);
+    session_execute(&s, &r->p, 0, 0);
+    if (r->seconds > 0)
+        draw_until(r, &s, started_ns + r->seconds * 1e9);
+    return cli_conclude(r->o, &s, &r->choice, &r->kernels);
+}
+
+static int plan_and_check(request *r) {
+    const options *o = r->o;
+    double started_ns = clock_ns();
+    tl_error err;
+    r->choice.kernels = &r->kernels;
+    cli_open_fleet(&r->choice, &r->devices);
+    if (o->sanitize)
+        fleet_add_sanitizers(&r->o->pool, &r->devices);
+    r->p = plan_new(&r->settings);
+    bool ok = plan_all(r,
+                       o->thorough ? EFFORT_THOROUGH
+                       : o->quick  ? EFFORT_QUICK
+                                   : EFFORT_NORMAL,
+                       r->settings.seed, &err);
+    r->settings.dump_all = r->p.items.count == 1;
+    int code = ok ? execute(r, started_ns) : cli_fail(EXIT_USAGE, &err);
+    plan_free(&r->p);
+    fleet_close(&r->devices);
+    return code;
+}
+
+static bool check_flags(request *r, tl_error *err) {
+    const options *o = r->o;
+    if (!r->kernels.count)
+        return error_set(err, "say which kernel to check; see `tlbench check --help`");
+    if (o->quick && o->thorough)
+        return error_set(err, "give --quick or --thorough, not both");
+    if (o->compile_only != (o->archs.count > 0))
+        return error_set(
+            err, "--compile-only and --arch go together, as in --compile-only --arch sm_90a");
+    for (size_t i = 0; i < r->kernels.count; i++) {
+        const kernel *k = r->kernels.items[i];
+        test_case unused;
+        if (r->dtypes && !(k->dtypes & r->dtypes))
+            return error_set(err, "the header of %s does not list the dtype %s", k->name,
+                             o->dtypes.items[0]);
+        if (!fixed_case(r, k, 0, &unused, err))
+            return false;
+    }
+    return !o->duration || cli_parse_seconds("--for", o->duration, &r->seconds, err);
+}
+
+int cli_check(options *o) {
+    request r = {.o = o};
+    tl_error err;
+    bool ok = cli_settings(o, "check", &r.settings, &err) &&
+              cli_device_choice(o, &r.choice, &err) && cli_dtypes(o, &r.dtypes, &err) &&
+              cli_patterns(o, &r.patterns, &err) && cli_load_kernels(o, &r.kernels, &err) &&
+              check_flags(&r, &err);
+    r.settings.timed = false;
+    int code = !ok               ? cli_fail(EXIT_USAGE, &err)
+               : o->compile_only ? cli_compile_only(o, &r.kernels)
+                                 : plan_and_check(&r);
+    free(r.kernels.items);
+    free(r.notes.items);
+    return code;
+}

@@ -1,0 +1,59 @@
+/* The commands, one a file, and what they share. Each returns the exit code. */
+#pragma once
+
+#include "harness/cli/options.h"
+#include "harness/run/session.h"
+
+int cli_run(options *o);
+int cli_check(options *o);
+int cli_compile_only(options *o, const kernel_list *kernels);
+int cli_report(options *o);
+int cli_replay(options *o);
+int cli_new(options *o);
+int cli_list(options *o);
+int cli_devices(options *o);
+int cli_doctor(options *o);
+
+/* Prints the error as one line and returns `code`. */
+int cli_fail(int code, const tl_error *err);
+void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Reading flags. An error from any of these is bad usage. */
+
+const char *cli_database(const options *o);
+bool cli_wants_json(const options *o);
+/* Rejects an unknown --format and an --output that cannot be written, before any work is done. */
+bool cli_check_output(const options *o, tl_error *err);
+bool cli_most_operands(const options *o, size_t most, tl_error *err);
+bool cli_settings(const options *o, const char *kind, run_settings *out, tl_error *err);
+bool cli_device_choice(options *o, device_choice *out, tl_error *err);
+bool cli_parse_seconds(const char *flag, const char *value, double *out, tl_error *err);
+/* Loads the operands, with -D. */
+bool cli_load_kernels(options *o, kernel_list *out, tl_error *err);
+bool cli_apply_sets(options *o, test_case *c, tl_error *err);
+/* These give sets of bits, and 0 where the flag is absent. */
+bool cli_dtypes(const options *o, unsigned *out, tl_error *err);
+bool cli_patterns(const options *o, unsigned *out, tl_error *err);
+/* One case for `k` (or NULL) from --set: the op's example where no size is set, and whatever
+ * `require` pins need not be. */
+bool cli_single_case(options *o, const op_spec *op, const kernel *k, dtype type, uint64_t seed,
+                     test_case *out, tl_error *err);
+
+/* Output. These return `code`, or EXIT_NOT_RUN if writing fails. */
+
+int cli_write(const options *o, text *contents, int code);          /* frees `contents` */
+int cli_write_json(const options *o, json_t *value, int code);      /* releases `value` */
+int cli_write_report(const options *o, json_t *document, int code); /* likewise */
+
+/* Opens the devices, and warns if `auto` fell back to cpu. */
+void cli_open_fleet(const device_choice *choice, fleet *out);
+/* Explains the failures, ends the session, closes it and prints its report. */
+int cli_conclude(const options *o, session *s, const device_choice *choice,
+                 const kernel_list *named);
+/* Runs the plan in a session of its own, or with --dry-run shows it. */
+int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
+                const kernel_list *named);
+int cli_show_plan(const options *o, const plan *p, const fleet *devices, const kernel_list *named);
+/* Appends each pass with its launch sizes, macros, and every argument beside its value. */
+bool cli_describe_launch(const kernel *k, const test_case *c, const device_info *target, text *out,
+                         tl_error *err);

@@ -1,0 +1,46 @@
+/* The start and the end that run, check and replay share. */
+#include "harness/cli/cli.h"
+
+void cli_open_fleet(const device_choice *choice, fleet *out) {
+    fleet_open(choice, out);
+    if (out->fell_back)
+        cli_warn(
+            "warning: no GPU backend is available, so this runs on cpu; `tlbench doctor` says why");
+}
+
+/* Where the report does not reach the terminal, an exit code of 3 still needs its reason. */
+static void warn_of_problems(const json_t *document) {
+    const json_t *notes = json_object_get(json_object_get(document, "run"), "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        if (string_equal(json_get_text(json_array_get(notes, i), "kind"), "problem"))
+            cli_warn("%s", json_get_text(json_array_get(notes, i), "text"));
+}
+
+int cli_conclude(const options *o, session *s, const device_choice *choice,
+                 const kernel_list *named) {
+    tl_error err;
+    session_explain(s);
+    int code = session_finish(s, choice, named);
+    if (s->lost)
+        cli_warn("cannot store results: %s", s->why_lost.message);
+    json_t *document = store_load_run(s->db, s->run_id, &err);
+    session_close(s);
+    if (!document)
+        return cli_fail(EXIT_NOT_RUN, &err);
+    warn_of_problems(document);
+    return cli_write_report(o, document, code);
+}
+
+int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
+                const kernel_list *named) {
+    session s;
+    tl_error err;
+    if (o->dry_run)
+        return cli_show_plan(o, p, devices, named);
+    if (!session_open(&s, p->settings, devices, &err)) {
+        session_close(&s);
+        return cli_fail(EXIT_NOT_RUN, &err);
+    }
+    session_execute(&s, p, 0, 0);
+    return cli_conclude(o, &s, choice, named);
+}

@@ -1,0 +1,147 @@
+/* --dry-run: the plan, and what each kernel would be passed. */
+#include "harness/cli/cli.h"
+
+#include "harness/report/layout.h"
+#include "harness/spec/case_json.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void describe_arg(const test_case *c, const job *j, const job_arg *arg, text *out) {
+    const job_buffer *buffer = &j->buffers[arg->buffer];
+    static const char *const ROLES[] = {"input", "output", "input and output", "scratch", ""};
+    if (arg->kind == PASS_NULL) {
+        text_append(out, "a null pointer");
+    } else if (arg->kind != PASS_BUFFER) {
+        number_format(arg->value, out);
+        text_printf(out, arg->kind == PASS_SHARED ? " bytes of shared memory" : " as %s",
+                    DTYPES[arg->type].name);
+    } else {
+        text_printf(out, "%s %s[", ROLES[buffer->role], DTYPES[buffer->dtype].name);
+        if (buffer->role == BUFFER_SCRATCH)
+            text_printf(out, "%zu", buffer->bytes / DTYPES[buffer->dtype].size);
+        for (int d = 0; buffer->role != BUFFER_SCRATCH && d < c->tensors[arg->buffer].rank; d++)
+            text_printf(out, "%s%" PRId64, d ? ", " : "", c->tensors[arg->buffer].dims[d]);
+        text_append(out, "]");
+        if (buffer->filled)
+            text_printf(out, ", filled with %g", buffer->fill);
+    }
+}
+
+static void describe_pass(const kernel *k, const test_case *c, const bound_kernel *bound,
+                          size_t index, text *out) {
+    const job_pass *pass = &bound->job.passes[index];
+    const char *entry = bound->builds[index].entry;
+    text line = {0};
+    text_printf(&line, "%s: %s %" PRId64 ", %" PRId64 ", %" PRId64, *entry ? entry : "the kernel",
+                pass->counts_threads ? "global" : "groups", pass->grid[0], pass->grid[1],
+                pass->grid[2]);
+    if (pass->local[0])
+        text_printf(&line, "; local %" PRId64 ", %" PRId64 ", %" PRId64, pass->local[0],
+                    pass->local[1], pass->local[2]);
+    if (pass->shared)
+        text_printf(&line, "; %" PRId64 " bytes shared", pass->shared);
+    layout_line(out, 2, "%s", line.data);
+    for (size_t i = 0; i < pass->arg_count; i++) {
+        text_clear(&line);
+        describe_arg(c, &bound->job, &pass->args[i], &line);
+        layout_line(out, 4, "%2zu  %-20s = %s", i + 1, k->passes[index].args[i].source, line.data);
+    }
+    text_free(&line);
+}
+
+bool cli_describe_launch(const kernel *k, const test_case *c, const device_info *target, text *out,
+                         tl_error *err) {
+    arena pool = {0};
+    bound_kernel *bound = xmalloc(sizeof(*bound));
+    bool ok = kernel_bind(&pool, k, c, target, bound, err);
+    if (ok) {
+        text line = {0};
+        const build_spec *build = &bound->builds[0];
+        case_format_params(c, ",", &line);
+        layout_line(out, 0, "%s, for %s %s %s", k->name, c->op->name, DTYPES[c->dtype].name,
+                    line.data);
+        text_clear(&line);
+        for (size_t i = 0; i < build->macro_count; i++)
+            text_printf(&line, " %s=%s", build->macro_names[i], build->macro_values[i]);
+        for (size_t i = 0; i < build->constant_count; i++)
+            text_printf(&line, " constant_id %u=%g", build->constants[i].id,
+                        build->constants[i].value);
+        layout_line(out, 2, "defined:%s", text_string(&line));
+        text_free(&line);
+        for (size_t i = 0; i < k->pass_count; i++)
+            describe_pass(k, c, bound, i, out);
+    }
+    free(bound);
+    arena_free(&pool);
+    return ok;
+}
+
+/* On the middle one of the cases that it will run, which is neither trivial nor huge. */
+static void describe_kernel(const plan *p, const kernel *k, text *out) {
+    for (size_t step = 0; step < p->items.count; step++) {
+        const plan_item *item = p->items.items[(step + p->items.count / 2) % p->items.count];
+        for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
+            tl_error ignored; /* planning has bound it before */
+            if (t->k == k && !t->skip &&
+                cli_describe_launch(k, &item->c, &t->l->info, out, &ignored))
+                return;
+        }
+    }
+}
+
+static void list_item(const plan_item *item, text *out) {
+    const test_case *c = &item->c;
+    text line = {0};
+    case_format_params(c, ",", &line);
+    layout_line(out, 0, "%s %s %s %s: %s of tensors, %s of host memory", c->op->name,
+                DTYPES[c->dtype].name, line.data, PATTERN_NAMES[c->pattern],
+                format_bytes((double)(c->input_bytes + c->output_bytes)).text,
+                format_bytes((double)item->host_bytes).text);
+    for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++)
+        layout_line(out, 2, "%-10s %-28s %s%s", t->l->id, t->k->name, t->skip ? "skip: " : "",
+                    t->skip ? t->skip : format_bytes((double)t->device_bytes).text);
+    text_free(&line);
+}
+
+static json_t *plan_json(const plan *p) {
+    json_t *tasks = json_array();
+    for (size_t i = 0; i < p->items.count; i++) {
+        const plan_item *item = p->items.items[i];
+        for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++)
+            json_array_append_new(
+                tasks,
+                json_pack("{ss so ss ss sI so ss sI sI so}", "op", item->c.op->name, "params",
+                          case_params_json(&item->c), "dtype", DTYPES[item->c.dtype].name,
+                          "pattern", PATTERN_NAMES[item->c.pattern], "seed",
+                          (json_int_t)item->c.seed, "kernel", json_text(t->k->name), "device",
+                          t->l->id, "device_bytes", (json_int_t)t->device_bytes, "host_bytes",
+                          (json_int_t)item->host_bytes, "skip", json_text(t->skip)));
+    }
+    return json_pack("{so}", "plan", tasks);
+}
+
+int cli_show_plan(const options *o, const plan *p, const fleet *devices, const kernel_list *named) {
+    size_t runs = 0, skips = 0;
+    bool missing = false;
+    for (size_t i = 0; i < p->items.count; i++)
+        for (size_t j = 0; j < p->items.items[i]->tasks.count; j++)
+            *(p->items.items[i]->tasks.items[j].skip ? &skips : &runs) += 1;
+    for (const absence *a = devices->absent.items;
+         a < devices->absent.items + devices->absent.count; a++) {
+        missing |= a->matters;
+        if (a->matters || !runs)
+            cli_warn("%s: %s", a->name, a->why.message);
+    }
+    int code = runs && !missing ? EXIT_PASSED : EXIT_NOT_RUN;
+    if (cli_wants_json(o))
+        return cli_write_json(o, plan_json(p), code);
+    text out = {0};
+    for (size_t i = 0; i < p->items.count && (o->id == VERB_RUN || o->verbose); i++)
+        list_item(p->items.items[i], &out);
+    for (size_t i = 0; i < named->count; i++)
+        describe_kernel(p, named->items[i], &out);
+    layout_line(&out, 0, "Dry run: %zu case%s; %zu result%s would run and %zu be skipped",
+                p->items.count, plural(p->items.count), runs, plural(runs), skips);
+    return cli_write(o, &out, code);
+}

@@ -1,0 +1,35 @@
+/* The command line. One table gives parsing and help. */
+#pragma once
+
+#include "base/text.h"
+
+typedef enum {
+    VERB_RUN,
+    VERB_CHECK,
+    VERB_REPORT,
+    VERB_REPLAY,
+    VERB_NEW,
+    VERB_LIST,
+    VERB_DEVICES,
+    VERB_DOCTOR,
+    VERB_COUNT
+} verb;
+
+/* What was typed. A text is NULL and a list empty where its flag is absent. */
+typedef struct {
+    arena pool;
+    verb id;
+    const char *typed; /* the whole line, quoted for a shell */
+    string_list operands;
+    string_list suites, kernels, sets, dtypes, patterns, backends, devices, defines, archs;
+    const char *op, *db, *seed, *label, *timeout, *cache, *format, *output, *dump, *duration;
+    const char *lang, *from, *entry;
+    bool no_time, verbose, strict, large, fail_fast, dry_run, help;
+    bool quick, thorough, unaligned, sanitize, compile_only;
+} options;
+
+/* `argv[1]` is the command. */
+bool options_parse(int argc, char **argv, options *out, tl_error *err);
+void options_free(options *o);
+void options_help(verb id, text *out);
+void options_overview(text *out);

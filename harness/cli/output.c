@@ -1,0 +1,96 @@
+/* Results go to standard output or a file; errors and warnings to standard error. */
+#include "harness/cli/cli.h"
+
+#include "base/file.h"
+#include "harness/report/layout.h"
+#include "harness/report/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const FORMATS[] = {"table", "json"};
+
+void cli_warn(const char *format, ...) {
+    char line[2048];
+    text harmless = {0};
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof(line), format, args);
+    va_end(args);
+    layout_cell(&harmless, line, (int)strlen(line));
+    layout_end_row(&harmless);
+    fprintf(stderr, "tlbench: %s", harmless.data);
+    text_free(&harmless);
+}
+
+int cli_fail(int code, const tl_error *err) {
+    cli_warn("%s", err->message);
+    return code;
+}
+
+bool cli_wants_json(const options *o) {
+    return string_equal(o->format, "json");
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return string_equal(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
+bool cli_check_output(const options *o, tl_error *err) {
+    if (o->format && !string_equal(o->format, "table") && !cli_wants_json(o))
+        return error_unknown_name(err, "format", o->format, FORMATS, COUNT_OF(FORMATS));
+    if (!o->output)
+        return true;
+    bool is_input = is_same_file(o->output, cli_database(o));
+    for (size_t i = 0; o->id != VERB_NEW && i < o->operands.count; i++)
+        is_input |= file_exists(o->output) && is_same_file(o->output, o->operands.items[i]);
+    if (is_input)
+        return error_set(err, "--output %s would overwrite the database or an input", o->output);
+    arena pool = {0};
+    struct stat info;
+    bool exists = stat(o->output, &info) == 0;
+    bool ok = exists && S_ISDIR(info.st_mode)
+                  ? error_set(err, "--output %s is a folder", o->output)
+                  : access(exists ? o->output : path_folder(&pool, o->output), W_OK) == 0 ||
+                        error_set(err, "cannot write %s: %s", o->output, strerror(errno));
+    arena_free(&pool);
+    return ok;
+}
+
+int cli_write(const options *o, text *contents, int code) {
+    int fd =
+        o->output ? open(o->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
+    /* A reader that has seen enough, such as head, changes no verdict. */
+    bool ok = fd >= 0 && (fd_write_all(fd, contents->data, contents->length) || errno == EPIPE);
+    if (o->output && fd >= 0)
+        ok = close(fd) == 0 && ok;
+    if (!ok)
+        cli_warn("cannot write %s: %s", o->output ? o->output : "to standard output",
+                 strerror(errno));
+    text_free(contents);
+    return ok || code != EXIT_PASSED ? code : EXIT_NOT_RUN;
+}
+
+int cli_write_json(const options *o, json_t *value, int code) {
+    text out = {0};
+    report_json_value(value, &out);
+    json_decref(value);
+    return cli_write(o, &out, code);
+}
+
+int cli_write_report(const options *o, json_t *document, int code) {
+    const char *plain = getenv("NO_COLOR");
+    report_style style = {.colour = !o->output && isatty(STDOUT_FILENO) && !(plain && *plain)};
+    text out = {0};
+    (cli_wants_json(o) ? report_json : report_table)(document, &style, &out);
+    json_decref(document);
+    return cli_write(o, &out, code);
+}

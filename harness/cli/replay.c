@@ -1,0 +1,159 @@
+#include "harness/cli/cli.h"
+
+#include "base/file.h"
+#include "harness/spec/case_json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    options *o;
+    run_settings settings;
+    device_choice choice;
+    bool moved; /* the user chose the devices, so every result runs on those */
+    const json_t *run, *results;
+    kernel_list kernels;
+    fleet devices;
+} request;
+
+static json_t *load_document(options *o, tl_error *err) {
+    const char *name = o->operands.items[0];
+    if (*name && !name[strspn(name, "0123456789")]) {
+        store *db = store_open_for_reading(cli_database(o), err);
+        json_t *document = db ? store_load_result(db, strtoll(name, NULL, 10), err) : NULL;
+        store_close(db);
+        return document;
+    }
+    json_error_t problem;
+    json_t *document = json_load_file(name, JSON_REJECT_DUPLICATES, &problem);
+    if (!document && problem.line > 0)
+        error_set(err, "%s:%d: not valid JSON: %s", name, problem.line, problem.text);
+    else if (!document)
+        error_set(err, "%s", problem.text);
+    else if (json_array_size(json_object_get(document, "results")))
+        return document;
+    else
+        error_set(err, "%s holds no results; it should be the output of --format json", name);
+    json_decref(document);
+    return NULL;
+}
+
+/* Loads a result's kernel once, from here or else from the folder that the run started in. */
+static const kernel *kernel_of(request *r, const json_t *row, tl_error *err) {
+    arena *pool = &r->o->pool;
+    const char *name = json_get_text(row, "kernel");
+    for (size_t i = 0; i < r->kernels.count; i++)
+        if (string_equal(r->kernels.items[i]->name, name))
+            return r->kernels.items[i];
+    string_list overrides = {0};
+    const json_t *words = json_object_get(row, "overrides");
+    for (size_t i = 0; i < json_array_size(words); i++)
+        if (json_is_string(json_array_get(words, i)))
+            ARRAY_PUSH(&overrides, json_string_value(json_array_get(words, i)));
+    const char *file = arena_copy(pool, name, strcspn(name, "#"));
+    bool elsewhere = !json_get_flag(row, "builtin") && !file_exists(name) && !file_exists(file);
+    kernel_list loaded = {0};
+    bool ok =
+        kernels_load(&(kernel_loader){.pool = pool, .overrides = &overrides},
+                     elsewhere ? path_join(pool, json_get_text(r->run, "folder"), name) : name,
+                     &loaded, err) &&
+        (loaded.count == 1 || error_set(err, "%s now holds several kernels", name));
+    kernel *k = ok ? memcpy(arena_alloc(pool, 1, sizeof(*k)), loaded.items[0], sizeof(*k)) : NULL;
+    if (k) {
+        k->name = name;
+        ARRAY_PUSH(&r->kernels, k);
+        if (!string_equal(digest_hex(k->hash).hex, json_get_text(row, "source_hash")))
+            cli_warn("note: %s has changed since that run", name);
+    }
+    free(loaded.items);
+    free(overrides.items);
+    return k;
+}
+
+/* Takes from the results what the command line leaves open: devices, timing and strictness. */
+static bool adopt_settings(request *r, tl_error *err) {
+    bool timed = false;
+    r->moved = r->choice.automatic || r->choice.backends.count || r->choice.devices.count;
+    for (size_t i = 0; i < json_array_size(r->results); i++) {
+        const json_t *row = json_array_get(r->results, i);
+        const char *id = json_get_text(row, "device");
+        if (!kernel_of(r, row, err))
+            return false;
+        if (!r->moved && string_list_find(&r->o->devices, id) < 0)
+            ARRAY_PUSH(&r->o->devices, id);
+        timed |= !isnan(json_get_number(row, "median_ns")) ||
+                 string_equal(json_get_text(row, "cause"), "timed");
+        r->settings.hot |= !r->o->cache && string_equal(json_get_text(row, "cache"), "hot");
+        r->settings.sanitize |= *json_get_text(row, "sanitizer") != '\0';
+    }
+    r->settings.timed &= timed;
+    r->settings.strict |= json_get_flag(r->run, "strict");
+    r->settings.seed = (uint64_t)json_get_integer(r->run, "seed");
+    r->choice.devices = r->o->devices;
+    r->choice.kernels = &r->kernels;
+    r->choice.options.timed = r->settings.timed;
+    return device_choice_check(&r->o->pool, &r->choice, err);
+}
+
+static bool is_lane_of(const request *r, const lane *l, const json_t *row) {
+    const char *tool = json_get_text(row, "sanitizer");
+    if (l->tool || *tool)
+        return l->tool && string_equal(l->tool->name, tool);
+    return r->moved || string_equal(l->id, json_get_text(row, "device"));
+}
+
+static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
+    const kernel *k = kernel_of(r, row, err);
+    test_case c;
+    if (!k || !case_from_json(row, &c, err))
+        return false;
+    if (k->op != c.op)
+        return error_set(err, "%s is now a kernel for %s, not for %s", k->name, k->op->name,
+                         c.op->name);
+    /* What ran then runs now, whether or not --large let it. */
+    c.options.large &= r->moved || string_equal(json_get_text(row, "status"), "skip");
+    for (size_t i = 0; i < r->devices.lanes.count; i++) {
+        lane *l = r->devices.lanes.items[i];
+        if (is_lane_of(r, l, row) && kernel_runs_on(k, &l->info) && !plan_add(p, &c, k, l, err))
+            return false;
+    }
+    return true;
+}
+
+static int plan_and_replay(request *r) {
+    tl_error err;
+    cli_open_fleet(&r->choice, &r->devices);
+    if (r->settings.sanitize)
+        fleet_add_sanitizers(&r->o->pool, &r->devices);
+    plan p = plan_new(&r->settings);
+    kernel_list files = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(r->results); i++)
+        ok = plan_result(r, &p, json_array_get(r->results, i), &err);
+    for (size_t i = 0; i < r->kernels.count; i++)
+        if (!r->kernels.items[i]->builtin)
+            ARRAY_PUSH(&files, r->kernels.items[i]);
+    int code =
+        ok ? cli_execute(r->o, &p, &r->devices, &r->choice, &files) : cli_fail(EXIT_USAGE, &err);
+    free(files.items);
+    plan_free(&p);
+    fleet_close(&r->devices);
+    return code;
+}
+
+int cli_replay(options *o) {
+    request r = {.o = o};
+    tl_error err;
+    bool ok = (o->operands.count ||
+               error_set(&err, "say what to replay: a result's id or a run's JSON")) &&
+              cli_most_operands(o, 1, &err) && cli_settings(o, "replay", &r.settings, &err) &&
+              cli_device_choice(o, &r.choice, &err);
+    json_t *document = ok ? load_document(o, &err) : NULL;
+    r.run = json_object_get(document, "run");
+    r.results = json_object_get(document, "results");
+    int code =
+        document && adopt_settings(&r, &err) ? plan_and_replay(&r) : cli_fail(EXIT_USAGE, &err);
+    free(r.kernels.items);
+    json_decref(document);
+    return code;
+}

@@ -1,0 +1,142 @@
+#include "harness/report/layout.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Operations a byte above which a kernel is about arithmetic on any current device. */
+static const double ARITHMETIC_INTENSITY = 8;
+
+static bool continues_character(char c) {
+    return (c & 0xC0) == 0x80;
+}
+
+static int columns_of(const char *string, size_t length) {
+    int columns = 0;
+    for (size_t i = 0; i < length; i++)
+        columns += !continues_character(string[i]);
+    return columns;
+}
+
+static void append_harmless(text *out, const char *string, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        unsigned char c = (unsigned char)string[i];
+        bool is_c1 = c == 0xC2 && i + 1 < length && (unsigned char)string[i + 1] < 0xA0;
+        i += is_c1;
+        text_append_bytes(out,
+                          c == '\t' || c == '\n'          ? " "
+                          : c < ' ' || c == 0x7F || is_c1 ? "?"
+                                                          : string + i,
+                          1);
+    }
+}
+
+void layout_line(text *out, int indent, const char *format, ...) {
+    char *paragraph = NULL;
+    va_list args;
+    va_start(args, format);
+    int length = vasprintf(&paragraph, format, args);
+    va_end(args);
+    if (length < 0)
+        return;
+    int column = indent;
+    text_printf(out, "%*s", indent, "");
+    for (const char *word = paragraph; *word;) {
+        size_t size = strcspn(word, " ,");
+        size += word[size] == ',';
+        if (column > indent + 2 && column + columns_of(word, size) > PAGE_WIDTH) {
+            layout_end_row(out);
+            text_printf(out, "%*s", column = indent + 2, "");
+        }
+        size += strspn(word + size, " ");
+        append_harmless(out, word, size);
+        column += columns_of(word, size);
+        word += size;
+    }
+    layout_end_row(out);
+    free(paragraph);
+}
+
+void layout_verbatim(text *out, int indent, const char *lines, int most_lines) {
+    int shown = 0;
+    for (const char *line = lines; *line;) {
+        size_t length = strcspn(line, "\n");
+        if (length && shown++ < most_lines) {
+            text_printf(out, "%*s", indent, "");
+            append_harmless(out, line, length);
+            layout_end_row(out);
+        }
+        line += length + (line[length] != '\0');
+    }
+    if (shown > most_lines)
+        text_printf(out, "%*s(%d more lines in --format json)\n", indent, "", shown - most_lines);
+}
+
+void layout_cell(text *out, const char *string, int width) {
+    int room = abs(width), columns = columns_of(string, strlen(string));
+    if (columns > room) {
+        text_append(out, "..");
+        while (columns_of(string, strlen(string)) > room - 2 || continues_character(*string))
+            string++;
+        columns = room;
+    }
+    text_printf(out, "%*s", width < 0 ? room - columns : 0, "");
+    append_harmless(out, string, strlen(string));
+    text_printf(out, "%*s", width < 0 ? 0 : room - columns, "");
+}
+
+void layout_end_row(text *out) {
+    while (out->length && out->data[out->length - 1] == ' ')
+        out->length--;
+    text_append(out, "\n");
+}
+
+static short_text scaled(double value, double step, const char *const *units, size_t count) {
+    short_text out = {"-"};
+    size_t unit = 0;
+    for (; unit + 1 < count && value >= 999.5; unit++)
+        value /= step;
+    int decimals = value >= 99.95   ? 0
+                   : value >= 9.995 ? 1
+                   : value >= 0.1   ? 2
+                   : value >= 0.01  ? 3
+                                    : 4;
+    if (isfinite(value))
+        snprintf(out.text, sizeof(out.text), "%.*f%s", decimals, value, units[unit]);
+    return out;
+}
+
+short_text format_time(double ns) {
+    static const char *const UNITS[] = {" ns", " us", " ms", " s"};
+    return scaled(ns, 1000, UNITS, COUNT_OF(UNITS));
+}
+
+short_text format_bytes(double bytes) {
+    static const char *const UNITS[] = {" KiB", " MiB", " GiB", " TiB"};
+    return scaled(bytes / 1024, 1024, UNITS, COUNT_OF(UNITS));
+}
+
+short_text format_ratio(double ratio) {
+    static const char *const UNITS[] = {"x"};
+    return scaled(ratio, 1, UNITS, COUNT_OF(UNITS));
+}
+
+short_text format_rate(double flops, double bytes, double ns) {
+    static const char *const ARITHMETIC[] = {" GFLOP/s", " TFLOP/s"}, *const TRAFFIC[] = {" GB/s"};
+    return flops >= ARITHMETIC_INTENSITY * bytes
+               ? scaled(flops / ns, 1000, ARITHMETIC, COUNT_OF(ARITHMETIC))
+               : scaled(bytes / ns, 1, TRAFFIC, COUNT_OF(TRAFFIC));
+}
+
+short_text format_error(double error) {
+    short_text out = {"-"};
+    if (!isnan(error))
+        snprintf(out.text, sizeof(out.text), error == 0 ? "0" : "%.1e", error);
+    return out;
+}
+
+const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,26 @@
+/* The sections that the table format is made of. */
+#pragma once
+
+#include "harness/report/layout.h"
+#include "harness/report/results.h"
+
+typedef struct {
+    const json_t *run, *results;
+    const report_style *style;
+    text *out;
+    arena pool;
+} page;
+
+/* Appends a status word, in colour if that is wanted, padded to `width`. */
+void page_status(page *p, const char *word, int width);
+
+/* The failures among `rows`, one entry for each kernel, device and cause. `titled` says which
+ * kernel and device, where the section around them does not. */
+void page_failures(page *p, const json_t *rows, bool titled);
+void page_warnings(page *p, const json_t *rows, bool titled);
+/* Each case with its kernels and devices, ranked. */
+void page_cases(page *p);
+/* Ops against devices. */
+void page_overview(page *p);
+/* For `check`: each kernel's verdict, and what it covers. */
+void page_verdicts(page *p);

@@ -1,0 +1,124 @@
+#include "harness/run/blame.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The experiments take a dozen launches. */
+static const double MOST_COST = 5e7;
+
+typedef struct {
+    digest outputs;
+    bool passes;
+} observation;
+
+/* Launches on the side, so that whatever happens leaves the trial's result alone. */
+static bool observe(const trial *t, const launch_request *request, observation *seen) {
+    trial side = *t;
+    launch_report report;
+    side.r = result_new(t->r.c, t->r.k, t->r.device);
+    bool ran = t->l->opened && trial_launch(&side, request, &report);
+    if (ran) {
+        comparison found = compare_outputs(workload_expected(t->w, request->inputs),
+                                           t->l->outputs.data, t->r.k->precision);
+        *seen = (observation){trial_output_digest(t), comparison_passes(&found)};
+    }
+    result_free(&side.r);
+    return ran;
+}
+
+static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
+    result *r = &t->r;
+    char cause[sizeof(r->cause)];
+    const char *name = buffer->name, *symptom = text_string(&r->reason);
+    snprintf(cause, sizeof(cause), "%s %s",
+             zone == ZONE_INSIDE  ? "stale"
+             : zone == ZONE_AFTER ? "overread"
+                                  : "underread",
+             name);
+    if (zone != ZONE_INSIDE)
+        result_set(r, STATUS_FAIL, cause,
+                   "reads %s of %s, and what lies there reaches the output: %s",
+                   zone == ZONE_AFTER ? "past the end" : "before the start", name, symptom);
+    else
+        result_set(r, STATUS_FAIL, cause,
+                   "reads %s before writing it (if it must start at 0, say 'zero: %s'): %s", name,
+                   name, symptom);
+}
+
+/* Poisons one zone at a time, against a launch in which everything is zero. */
+static bool find_culprit(trial *t, const launch_request *failed, const observation *calm,
+                         bool repeatable) {
+    const job *j = &t->setup->job;
+    /* Reading beyond an input comes first: it often fills scratch with poison too. */
+    static const buffer_zone ORDER[] = {ZONE_AFTER, ZONE_BEFORE, ZONE_INSIDE};
+    for (size_t z = 0; z < COUNT_OF(ORDER); z++) {
+        for (size_t i = 0; i < j->buffer_count; i++) {
+            buffer_role role = j->buffers[i].role;
+            if (role == BUFFER_UNUSED ||
+                (ORDER[z] == ZONE_INSIDE && role != BUFFER_OUTPUT && role != BUFFER_SCRATCH))
+                continue;
+            launch_request request = trial_request(t, failed->inputs, POISON_NONE);
+            observation seen;
+            request.poison[i][ORDER[z]] = failed->poison[i][ORDER[z]];
+            if (!observe(t, &request, &seen))
+                return false;
+            if (!seen.passes &&
+                (repeatable ? !digest_equal(seen.outputs, calm->outputs) : calm->passes)) {
+                accuse(t, &j->buffers[i], ORDER[z]);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool experiment(trial *t, const launch_request *failed) {
+    launch_request request = trial_request(t, failed->inputs, POISON_NONE);
+    observation first, second;
+    if (!observe(t, &request, &first) || !observe(t, &request, &second))
+        return false;
+    bool repeatable = digest_equal(first.outputs, second.outputs);
+    if (!repeatable && !(first.passes && second.passes)) {
+        text_append(
+            &t->r.detail,
+            "\nthe output changes from launch to launch: look for a race or a missing barrier");
+        return false;
+    }
+    return find_culprit(t, failed, &first, repeatable);
+}
+
+static bool has_empty_grid(const job *j) {
+    for (const job_pass *pass = j->passes; pass < j->passes + j->pass_count; pass++)
+        if (!pass->grid[0] || !pass->grid[1] || !pass->grid[2])
+            return true;
+    return false;
+}
+
+void blame_failure(trial *t, const launch_request *failed, const char *when) {
+    result *r = &t->r;
+    bool about_values = string_equal(r->cause, "wrong") || string_equal(r->cause, "nan"),
+         explained = false;
+    if (about_values && !t->l->tool && case_cost(r->c) <= MOST_COST) {
+        void *outputs = memcpy(xmalloc(r->c->output_bytes), t->l->outputs.data, r->c->output_bytes);
+        explained = experiment(t, failed);
+        memcpy(t->l->outputs.data, outputs, r->c->output_bytes);
+        free(outputs);
+    }
+    if (t->has_output && has_empty_grid(&t->setup->job))
+        text_append(&r->detail,
+                    "\nthe header's grid has 0 groups for this case: round up with cdiv");
+    if (explained || !when)
+        return;
+    /* A second launch can also show what the first one's NaN poison hid, so that is no state. */
+    bool is_state = about_values || string_equal(r->cause, "unwritten");
+    char cause[sizeof(r->cause)];
+    string_copy(cause, sizeof(cause), is_state ? "state" : r->cause);
+    if (is_state)
+        result_set(
+            r, r->status, cause,
+            "right at first but wrong %s, so it keeps state between launches or has a race: %s",
+            when, text_string(&r->reason));
+    else if (r->status != STATUS_FAIL)
+        result_set(r, r->status, cause, "%s: %s", when, text_string(&r->reason));
+}

@@ -1,0 +1,138 @@
+/* Running a plan. All lanes check a case at once; then they are timed one at a time, with
+ * nothing else going on. */
+#include "harness/run/session.h"
+
+#include "base/clock.h"
+#include "base/threads.h"
+#include "harness/run/dump.h"
+#include "harness/run/progress.h"
+
+#include <stdlib.h>
+
+enum { MOST_CRASHES = 3, MOST_TIMEOUTS = 2 };
+
+/* One lane's share of a plan item. */
+typedef struct {
+    session *s;
+    const plan_item *item;
+    lane *l;
+    int64_t first_position;
+    ARRAY(trial *) to_time;
+} shift;
+
+static void finish_trial(session *s, trial *t) {
+    session_record(s, t);
+    trial_free(t);
+    free(t);
+}
+
+static void *check_in_own_lane(void *item) {
+    trial_check(item);
+    return NULL;
+}
+
+static void *prepare_in_own_lane(void *item) {
+    trial *t = item;
+    tl_error ignored; /* the check meets the same error, and reports it */
+    lane_open(t->l, &ignored);
+    return NULL;
+}
+
+/* Runs the case in several workers on the device at once, and keeps the worst result. */
+static void check_in_crowd(trial *t, size_t count) {
+    trial *crowd = xcalloc(count, sizeof(trial));
+    crowd[0] = *t;
+    for (size_t i = 1; i < count; i++)
+        crowd[i] = trial_new(t->settings,
+                             lane_new(t->l->info.backend, t->l->info.index, t->l->options, NULL),
+                             t->w, t->r.c, t->r.k);
+    threads_for_each(crowd, count, sizeof(trial), prepare_in_own_lane);
+    threads_for_each(crowd, count, sizeof(trial), check_in_own_lane);
+    *t = crowd[0];
+    for (size_t i = 1; i < count; i++) {
+        const result *other = &crowd[i].r;
+        if (other->status != STATUS_PASS && !status_is_failure(t->r.status) &&
+            other->status != t->r.status) {
+            result_set(&t->r, other->status, other->cause, "in worker %zu of %zu: %s", i + 1, count,
+                       text_string(&other->reason));
+            text_append(&t->r.detail, text_string(&other->detail));
+        }
+        lane_free(crowd[i].l);
+        trial_free(&crowd[i]);
+    }
+    free(crowd);
+}
+
+static void check_task(shift *work, const task *planned, trial *t) {
+    const track *history = session_track(work->s, planned->k, work->l);
+    if (planned->skip)
+        result_set(&t->r, STATUS_SKIP, planned->skip_cause, "%s", planned->skip);
+    else if (history->crashes >= MOST_CRASHES || history->timeouts >= MOST_TIMEOUTS)
+        result_set(&t->r, STATUS_SKIP, "dropped", "dropped, for it kept %s",
+                   history->crashes >= MOST_CRASHES ? "crashing" : "hanging");
+    else if (t->r.c->options.workers > 1)
+        check_in_crowd(t, (size_t)t->r.c->options.workers);
+    else
+        trial_check(t);
+    if (t->settings->dump_folder && t->settings->dump_all)
+        trial_dump(t);
+}
+
+static void *check_shift(void *item) {
+    shift *work = item;
+    session *s = work->s;
+    for (size_t i = 0; i < work->item->tasks.count && !session_should_stop(s); i++) {
+        const task *planned = &work->item->tasks.items[i];
+        if (planned->l != work->l)
+            continue;
+        trial *t = xmalloc(sizeof(*t));
+        *t = trial_new(s->settings, work->l, &s->w, &work->item->c, planned->k);
+        t->r.position = work->first_position + (int64_t)i;
+        check_task(work, planned, t);
+        if (t->r.status == STATUS_PASS && s->settings->timed && !t->r.c->options.untimed)
+            ARRAY_PUSH(&work->to_time, t);
+        else
+            finish_trial(s, t);
+    }
+    return NULL;
+}
+
+/* A user's kernels, which stand together, are timed interleaved, so that drift favours none. */
+static void time_shift(shift *work) {
+    trial **trials = work->to_time.items;
+    for (size_t first = 0, end = 1; first < work->to_time.count; first = end++) {
+        while (end < work->to_time.count && end - first < MOST_SLOTS &&
+               !trials[first]->r.k->builtin && !trials[end]->r.k->builtin)
+            end++;
+        trials_time(trials + first, (int)(end - first));
+        for (size_t i = first; i < end; i++)
+            finish_trial(work->s, trials[i]);
+    }
+    free(work->to_time.items);
+}
+
+static void execute_item(session *s, const plan_item *item) {
+    ARRAY(shift) shifts = {0};
+    for (size_t i = 0; i < item->tasks.count; i++) {
+        bool known = false;
+        for (size_t j = 0; j < shifts.count; j++)
+            known |= shifts.items[j].l == item->tasks.items[i].l;
+        if (!known)
+            ARRAY_PUSH(&shifts, (shift){s, item, item->tasks.items[i].l, s->positions, {0}});
+    }
+    s->positions += (int64_t)item->tasks.count;
+    workload_select(&s->w, &item->c, &item->pins);
+    threads_for_each(shifts.items, shifts.count, sizeof(shift), check_shift);
+    for (size_t i = 0; i < shifts.count; i++)
+        time_shift(&shifts.items[i]);
+    free(shifts.items);
+}
+
+void session_execute(session *s, const plan *p, size_t first, double deadline_ns) {
+    for (size_t i = first; i < p->items.count && !session_should_stop(s); i++) {
+        if (deadline_ns > 0 && clock_ns() > deadline_ns && s->passed + s->failed > 0)
+            break;
+        progress_show(i, p->items.count, s->failed, &p->items.items[i]->c);
+        execute_item(s, p->items.items[i]);
+    }
+}

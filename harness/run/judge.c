@@ -1,0 +1,125 @@
+/* From what one launch left behind to a verdict. */
+#include "harness/run/trial.h"
+
+#include "harness/check/diagnose.h"
+#include "harness/check/region.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* No honest kernel loops tens of thousands of times in one thread for so little work. */
+static const double TRIVIAL_WORK = 1000;
+
+static void skip_for_loop_cap(trial *t, const char *verb) {
+    result_set(&t->r, STATUS_SKIP, "loop cap",
+               "%s the driver's loop cap of %" PRId64 " iterations a thread", verb,
+               t->l->info.loop_cap);
+    text_clear(&t->r.detail);
+    t->r.max_rel_error = t->r.error_limit = t->r.correlation = t->r.correlation_limit = NAN;
+}
+
+static double work_of(const test_case *c) {
+    return c->flops + (double)c->elements;
+}
+
+static void judge_cut_short(trial *t) {
+    if (work_of(t->r.c) > TRIVIAL_WORK)
+        skip_for_loop_cap(t, "cut short by");
+    else
+        result_set(&t->r, STATUS_TIMEOUT, "timeout",
+                   "an endless loop: on a case this small, a thread still ran until the driver "
+                   "stopped it at %" PRId64 " iterations",
+                   t->l->info.loop_cap);
+}
+
+static void describe_damage(trial *t, int index, buffer_zone zone, const damage *d) {
+    const job_buffer *buffer = &t->setup->job.buffers[index];
+    const char *plural = d->count == 1 ? "" : "s";
+    char cause[sizeof(t->r.cause)];
+    snprintf(cause, sizeof(cause), "%s %s",
+             zone == ZONE_INSIDE  ? "modified"
+             : zone == ZONE_AFTER ? "overrun"
+                                  : "underrun",
+             buffer->name);
+    if (zone == ZONE_INSIDE) {
+        result_set(&t->r, STATUS_FAIL, cause,
+                   "modifies its input %s: %" PRId64 " element%s changed, from ", buffer->name,
+                   d->count, plural);
+        element_format(t->r.c, index, MAX(d->first, 0), &t->r.reason);
+        text_append(&t->r.detail,
+                    "if it overwrites the input on purpose, the header must say so with 'inplace'");
+        return;
+    }
+    result_set(&t->r, STATUS_FAIL, cause, "writes %s of %s by %s%" PRId64 " element%s",
+               zone == ZONE_AFTER ? "past the end" : "before the start", buffer->name,
+               d->to_the_edge ? "at least " : "", d->last, d->last == 1 ? "" : "s");
+    if (d->count != d->last)
+        text_printf(&t->r.reason, " (%" PRId64 " written, the nearest %" PRId64 " away)", d->count,
+                    d->first);
+}
+
+static bool judge_memory(trial *t, const launch_report *report) {
+    bool intact = true, spread = false;
+    for (int i = 0; i < (int)t->setup->job.buffer_count; i++) {
+        for (buffer_zone zone = 0; zone < ZONE_COUNT; zone++) {
+            const damage *d = &report->damage[i][zone];
+            if (d->count && intact && (zone != ZONE_INSIDE || i < t->r.c->op->input_count))
+                describe_damage(t, i, zone, d), intact = false;
+            spread |= d->count && d->to_the_edge;
+        }
+    }
+    if (spread && !t->l->tool) /* the next kernel must not inherit a damaged heap */
+        lane_stop(t->l, false);
+    return intact;
+}
+
+static void record_errors(result *r, const comparison *found) {
+    r->max_rel_error = found->error;
+    r->error_limit = found->limit;
+    r->correlation = found->correlation;
+    r->correlation_limit = found->least_correlation;
+}
+
+static bool judge_values(trial *t, const launch_request *request) {
+    result *r = &t->r;
+    bool repeats = request->inputs == REGION_INPUTS && !digest_equal(t->verified, (digest){0});
+    digest outputs = request->inputs == REGION_INPUTS ? trial_output_digest(t) : (digest){0};
+    if (repeats && digest_equal(outputs, t->verified))
+        return true;
+    const expected *reference = workload_expected(t->w, request->inputs);
+    comparison found = compare_outputs(reference, t->l->outputs.data, r->k->precision);
+    if (!comparison_passes(&found)) {
+        output_view out =
+            output_view_of(reference, found.tensor, t->l->outputs.data, r->k->precision);
+        record_errors(r, &found);
+        diagnose_output(&out, &found, request->poison[found.tensor][ZONE_INSIDE], r);
+        return false;
+    }
+    if (repeats) {
+        result_warn(
+            r, "its results differ from launch to launch, within tolerance (atomics, or a race)");
+    } else if (request->inputs == REGION_INPUTS) {
+        t->verified = outputs;
+        record_errors(r, &found);
+        r->status = STATUS_PASS;
+        if (found.too_weak)
+            result_set(r, STATUS_SKIP, "too weak",
+                       "too weak to count: its tolerance would accept an output 5%% too large");
+    }
+    return true;
+}
+
+bool trial_judge(trial *t, const launch_request *request, const launch_report *report) {
+    if (report->cut_short) {
+        judge_cut_short(t);
+        return false;
+    }
+    if (report->unguarded)
+        result_warn(&t->r, "a buffer is at the device's size limit, so no guard fits behind it");
+    if (judge_memory(t, report) && judge_values(t, request))
+        return true;
+    /* Where nothing can tell whether the cap was hit, only cases too small to reach it gate. */
+    if (t->l->info.loop_cap && !t->watches_loops && work_of(t->r.c) >= (double)t->l->info.loop_cap)
+        skip_for_loop_cap(t, "wrong, but large enough to have been cut short by");
+    return false;
+}

@@ -1,0 +1,136 @@
+#include "harness/run/lane.h"
+
+#include "harness/worker/build_message.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { START_SECONDS = 120, BUILD_SECONDS = 600, MOST_FAILED_STARTS = 3 };
+
+lane *lane_new(const char *backend_name, int index, open_options options,
+               const sanitizer_tool *tool) {
+    lane *l = xcalloc(1, sizeof(*l));
+    string_copy(l->info.backend, sizeof(l->info.backend), backend_name);
+    l->info.index = index;
+    l->options = options;
+    l->tool = tool;
+    snprintf(l->id, sizeof(l->id), "%s:%d", backend_name, index);
+    return l;
+}
+
+void lane_free(lane *l) {
+    if (!l)
+        return;
+    worker_free(&l->worker);
+    shared_region_free(&l->outputs);
+    for (size_t i = 0; i < l->functions.count; i++) {
+        text_free(&l->functions.items[i]->log);
+        free(l->functions.items[i]);
+    }
+    free(l->functions.items);
+    free(l);
+}
+
+void lane_stop(lane *l, bool gently) {
+    worker_stop(&l->worker, gently);
+    l->opened = false;
+    memset(l->mapped, 0, sizeof(l->mapped));
+    for (size_t i = 0; i < l->functions.count; i++)
+        l->functions.items[i]->loaded = false;
+}
+
+static bool call(lane *l, message_type type, const void *body, size_t length, int fd,
+                 double seconds, void *reply, size_t reply_bytes, tl_error *err) {
+    if (worker_call(&l->worker, type, body, length, fd, seconds, reply, reply_bytes, err))
+        return true;
+    if (err->kind == ERROR_LOST)
+        lane_stop(l, l->tool != NULL);
+    return false;
+}
+
+bool lane_call(lane *l, message_type type, const void *body, size_t length, double seconds,
+               void *reply, size_t reply_bytes, tl_error *err) {
+    return call(l, type, body, length, -1, seconds, reply, reply_bytes, err);
+}
+
+bool lane_list(lane *l, device_info *devices, size_t *count, tl_error *err) {
+    list_request request = {.options = l->options};
+    string_copy(request.backend, sizeof(request.backend), l->info.backend);
+    lane_stop(l, false);
+    if (!worker_start(&l->worker, l->tool, err) ||
+        !lane_call(l, REQUEST_LIST, &request, sizeof(request), START_SECONDS, NULL, 0, err))
+        return false;
+    *count = MIN(l->worker.reply.body.length / sizeof(device_info), MAX_DEVICES);
+    if (devices)
+        memcpy(devices, l->worker.reply.body.data, *count * sizeof(device_info));
+    return true;
+}
+
+bool lane_open(lane *l, tl_error *err) {
+    size_t count = 0;
+    int index = l->info.index;
+    if (l->opened)
+        return true;
+    if (l->failed_starts >= MOST_FAILED_STARTS)
+        return error_set(err, "the device no longer opens");
+    l->opened = (l->worker.pid || lane_list(l, NULL, &count, err)) &&
+                lane_call(l, REQUEST_OPEN, &index, sizeof(index), START_SECONDS, &l->info,
+                          sizeof(l->info), err);
+    l->failed_starts = l->opened ? 0 : l->failed_starts + 1;
+    if (!l->opened)
+        lane_stop(l, false);
+    return l->opened;
+}
+
+static built_function *find_or_add(lane *l, digest key) {
+    for (size_t i = l->functions.count; i-- > 0;)
+        if (digest_equal(l->functions.items[i]->key, key))
+            return l->functions.items[i];
+    built_function *f = xcalloc(1, sizeof(*f));
+    f->key = key;
+    ARRAY_PUSH(&l->functions, f);
+    return f;
+}
+
+/* The worker is not trusted to end its strings: a wild kernel may have run in it. */
+static void terminate_names(function_info *info) {
+    info->entry[sizeof(info->entry) - 1] = '\0';
+    for (function_param *param = info->params; param < info->params + MAX_ARGS; param++) {
+        param->name[sizeof(param->name) - 1] = '\0';
+        param->has_element &= (unsigned)param->element < DTYPE_COUNT;
+    }
+}
+
+built_function *lane_build(lane *l, const kernel *k, const build_spec *build, dtype type,
+                           double *compile_ns) {
+    built_function *f = find_or_add(l, build->key);
+    if (f->loaded || f->failed)
+        return f;
+    text request = {0};
+    build_message_pack(&k->source, build, type, l->opened ? NULL : &l->info, &request);
+    f->loaded = (l->worker.pid || worker_start(&l->worker, NULL, &f->error)) &&
+                lane_call(l, REQUEST_BUILD, request.data, request.length, BUILD_SECONDS, &f->reply,
+                          sizeof(f->reply), &f->error);
+    f->failed = !f->loaded;
+    text_free(&request);
+    text_clear(&f->log);
+    text_append(&f->log, worker_reply_text(&l->worker, sizeof(f->reply)));
+    if (f->failed && f->error.kind == ERROR_LOST) {
+        error_prefix(&f->error, "while compiling");
+        text_append(&f->log, text_string(&l->worker.output));
+    }
+    terminate_names(&f->reply.info);
+    *compile_ns += f->loaded ? f->reply.compile_ns : 0;
+    return f;
+}
+
+bool lane_share(lane *l, region_role role, const shared_region *memory, tl_error *err) {
+    map_request request = {role, memory->bytes};
+    if (l->mapped[role] == memory->serial)
+        return true;
+    bool ok =
+        call(l, REQUEST_MAP, &request, sizeof(request), memory->fd, START_SECONDS, NULL, 0, err);
+    l->mapped[role] = ok ? memory->serial : 0;
+    return ok;
+}

@@ -1,0 +1,48 @@
+/* A lane: one device, its worker, and what has been built there. A worker that dies is started
+ * again by the next call that needs it. One thread uses a lane at a time. */
+#pragma once
+
+#include "harness/worker/client.h"
+
+typedef struct {
+    digest key;
+    bool loaded;           /* in the running worker */
+    bool failed, reported; /* a failure is remembered, so that it is compiled and told once */
+    bool launched;
+    build_reply reply;
+    tl_error error;
+    text log;
+} built_function;
+
+typedef struct {
+    device_info info;
+    char id[32]; /* "opencl:1" */
+    open_options options;
+    const sanitizer_tool *tool; /* or NULL */
+    bool opened;
+    int failed_starts;
+    worker_client worker;
+    shared_region outputs;
+    uint64_t mapped[REGION_COUNT]; /* the serials of what the worker has */
+    ARRAY(built_function *) functions;
+} lane;
+
+lane *lane_new(const char *backend_name, int index, open_options options,
+               const sanitizer_tool *tool);
+void lane_free(lane *l);
+
+/* Starts the worker and lists its backend's devices (MAX_DEVICES at most) without opening one. */
+bool lane_list(lane *l, device_info *devices, size_t *count, tl_error *err);
+/* Makes sure that a worker is running with the device open. */
+bool lane_open(lane *l, tl_error *err);
+/* Ends the worker; gently, if what it prints on the way out matters. */
+void lane_stop(lane *l, bool gently);
+
+/* Builds, or finds what was built before. A lane that was never opened compiles for its arch.
+ * `compile_ns` grows by the time that this call spent compiling. */
+built_function *lane_build(lane *l, const kernel *k, const build_spec *build, dtype type,
+                           double *compile_ns);
+bool lane_share(lane *l, region_role role, const shared_region *memory, tl_error *err);
+/* Like worker_call. After ERROR_LOST the worker is stopped, whoever noticed. */
+bool lane_call(lane *l, message_type type, const void *body, size_t length, double seconds,
+               void *reply, size_t reply_bytes, tl_error *err);

@@ -1,0 +1,149 @@
+#include "harness/run/plan.h"
+
+#include "base/host.h"
+#include "harness/check/expected.h"
+#include "harness/worker/fit.h"
+
+#include <stdlib.h>
+
+/* A suite's case beyond this cost counts as large even if it does not say so. */
+static const double MOST_CPU_COST = 5e10;
+enum { FIT_ON_GPU = 1 << 30, FIT_ON_CPU = 128 << 20 };
+
+plan plan_new(const run_settings *settings) {
+    return (plan){.settings = settings,
+                  .host_memory = host_available_memory() / 10 * 9,
+                  .scratch = xmalloc(sizeof(bound_kernel))};
+}
+
+void plan_free(plan *p) {
+    for (size_t i = 0; i < p->items.count; i++)
+        free(p->items.items[i]->tasks.items);
+    free(p->items.items);
+    free(p->index);
+    free(p->scratch);
+    arena_free(&p->pool);
+}
+
+static plan_item **index_slot(const plan *p, digest key) {
+    size_t at = key.low % p->index_size;
+    while (p->index[at] && !digest_equal(p->index[at]->key, key))
+        at = (at + 1) % p->index_size;
+    return &p->index[at];
+}
+
+static plan_item *item_for(plan *p, const test_case *c, const input_pins *pins) {
+    if (2 * p->items.count >= p->index_size) {
+        free(p->index);
+        p->index_size = 4 * p->items.count + 64;
+        p->index = xcalloc(p->index_size, sizeof(plan_item *));
+        for (size_t i = 0; i < p->items.count; i++)
+            *index_slot(p, p->items.items[i]->key) = p->items.items[i];
+    }
+    digest key = case_digest(c);
+    digest_add(&key, pins, sizeof(*pins));
+    plan_item **found = index_slot(p, key);
+    if (!*found) {
+        *found = arena_alloc(&p->pool, 1, sizeof(plan_item));
+        **found = (plan_item){
+            .c = *c, .pins = *pins, .key = key, .host_bytes = c->input_bytes + expected_bytes(c)};
+        ARRAY_PUSH(&p->items, *found);
+    }
+    return *found;
+}
+
+static bool fits_host(const plan *p, plan_item *item, const task *t, tl_error *err) {
+    size_t bytes = item->c.output_bytes + (t->l->info.on_cpu ? t->device_bytes : 0);
+    for (size_t i = 0; i < item->tasks.count; i++)
+        if (item->tasks.items[i].l == t->l && !item->tasks.items[i].skip)
+            bytes = 0; /* a lane's kernels take turns */
+    if (item->host_bytes + bytes > p->host_memory)
+        return error_set_kind(err, ERROR_UNSUPPORTED, "beyond the host's %zu GiB of free memory",
+                              p->host_memory >> 30);
+    item->host_bytes += bytes;
+    return true;
+}
+
+static bool suits_device(const plan *p, const test_case *c, const lane *l, tl_error *err) {
+    bool large = c->options.large || (p->spares_cpu && case_cost(c) > MOST_CPU_COST);
+    return !large || !l->info.on_cpu || p->settings->large ||
+           error_set_kind(err, ERROR_UNSUPPORTED,
+                          "too large for a device that runs on the CPU (--large runs it anyway)");
+}
+
+static bool examine(plan *p, plan_item *item, task *t, tl_error *err) {
+    t->skip_cause = "require";
+    if (!kernel_admits(t->k, &item->c, &t->l->info, err))
+        return false;
+    arena pool = {0};
+    t->skip_cause = "limit";
+    bool ok = kernel_bind(&pool, t->k, &item->c, &t->l->info, p->scratch, err);
+    arena_free(&pool);
+    t->device_bytes = ok ? job_bytes(&p->scratch->job) : 0;
+    return ok && suits_device(p, &item->c, t->l, err) &&
+           fit_device(&p->scratch->job, &t->l->info, err) && fits_host(p, item, t, err);
+}
+
+static bool header_fault(const test_case *c, const lane *l, tl_error *err) {
+    text shape = {0};
+    case_format_params(c, ",", &shape);
+    error_set(err, "%s, for %s on %s", err->message, text_string(&shape), l->id);
+    text_free(&shape);
+    return false;
+}
+
+bool plan_add(plan *p, const test_case *c, const kernel *k, lane *l, tl_error *err) {
+    input_pins pins;
+    if (!kernel_pins(k, c, &pins, err))
+        return header_fault(c, l, err);
+    plan_item *item = item_for(p, c, &pins);
+    for (size_t i = 0; i < item->tasks.count; i++)
+        if (item->tasks.items[i].k == k && item->tasks.items[i].l == l)
+            return true;
+    task t = {.k = k, .l = l};
+    if (!examine(p, item, &t, err)) {
+        if (err->kind != ERROR_UNSUPPORTED)
+            return header_fault(c, l, err);
+        t.skip = arena_string(&p->pool, err->message);
+    }
+    ARRAY_PUSH(&item->tasks, t);
+    return true;
+}
+
+static size_t largest_tensor(const test_case *c) {
+    size_t bytes = 0;
+    for (int i = 0; i < c->op->tensor_count; i++)
+        bytes = MAX(bytes, c->tensors[i].bytes);
+    return bytes;
+}
+
+/* Raises the size that `fit` names, bit by bit, while the largest tensor stays in the limit. */
+static test_case fit_to_device(test_case c, const device_info *info) {
+    int param = __builtin_ctz(c.options.fit);
+    size_t limit =
+        (size_t)MIN(MIN(info->max_range, info->max_buffer), info->on_cpu ? FIT_ON_CPU : FIT_ON_GPU);
+    int64_t size = 0;
+    for (int64_t bit = (int64_t)1 << 31; bit; bit /= 2) {
+        test_case larger = c;
+        tl_error ignored;
+        case_set(&larger, param, number_integer(size + bit));
+        if (case_complete(&larger, &ignored) && largest_tensor(&larger) <= limit)
+            c = larger, size += bit;
+    }
+    return c;
+}
+
+bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, lane *const *lanes,
+                  size_t lane_count, tl_error *err) {
+    for (size_t i = 0; i < lane_count; i++) {
+        test_case sized = c->options.fit ? fit_to_device(*c, &lanes[i]->info) : *c;
+        for (size_t j = 0; j < kernels->count; j++) {
+            const kernel *k = kernels->items[j];
+            bool applies = k->op == c->op && kernel_runs_on(k, &lanes[i]->info) &&
+                           (!k->builtin || k->dtypes & 1U << c->dtype);
+            if (applies && !plan_add(p, &sized, k, lanes[i], err))
+                return false;
+        }
+    }
+    return true;
+}

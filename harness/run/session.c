@@ -1,0 +1,220 @@
+#include "harness/run/session.h"
+
+#include "base/file.h"
+#include "base/host.h"
+#include "harness/run/progress.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool session_open(session *s, const run_settings *settings, fleet *devices, tl_error *err) {
+    arena pool = {0};
+    *s = (session){.settings = settings, .devices = devices, .lock = PTHREAD_MUTEX_INITIALIZER};
+    workload_init(&s->w);
+    run_record run = {.kind = settings->kind,
+                      .command = settings->command,
+                      .folder = path_folder(&pool, path_absolute(&pool, "file")),
+                      .host = host_name(&pool),
+                      .git_commit = host_git_commit(&pool),
+                      .label = settings->label,
+                      .seed = settings->seed,
+                      .strict = settings->strict};
+    bool ok = (s->db = store_open_for_writing(settings->database, err)) &&
+              store_begin_run(s->db, &run, &s->run_id, err);
+    arena_free(&pool);
+    return ok || error_prefix(err, "cannot store results");
+}
+
+void session_close(session *s) {
+    for (size_t i = 0; i < s->tracks.count; i++) {
+        free(s->tracks.items[i]->outcomes.items);
+        free(s->tracks.items[i]);
+    }
+    free(s->tracks.items);
+    workload_free(&s->w);
+    store_close(s->db);
+}
+
+track *session_track(session *s, const kernel *k, lane *l) {
+    track *found = NULL;
+    pthread_mutex_lock(&s->lock);
+    for (size_t i = 0; i < s->tracks.count && !found; i++)
+        if (s->tracks.items[i]->k == k && s->tracks.items[i]->l == l)
+            found = s->tracks.items[i];
+    if (!found) {
+        found = xmalloc(sizeof(*found));
+        *found = (track){.k = k, .l = l};
+        ARRAY_PUSH(&s->tracks, found);
+    }
+    pthread_mutex_unlock(&s->lock);
+    return found;
+}
+
+bool session_should_stop(session *s) {
+    pthread_mutex_lock(&s->lock);
+    bool stop = s->lost || (s->settings->fail_fast && s->failed);
+    pthread_mutex_unlock(&s->lock);
+    return stop;
+}
+
+void session_set_reproduce(const session *s, trial *t) {
+    const test_case *c = t->r.c;
+    const case_options *o = &c->options;
+    text *out = &t->r.reproduce;
+    if (o->launches || o->workers || o->has_error || o->has_correlation ||
+        string_equal(t->r.cause, "timed"))
+        return; /* only `replay` brings these back */
+    text_append(out, "tlbench check ");
+    text_append_shell_word(out, t->r.k->name);
+    for (size_t i = 0; i < t->r.k->override_count; i++) {
+        text_append(out, " -D ");
+        text_append_shell_word(out, t->r.k->overrides[i]);
+    }
+    text_append(out, " --set ");
+    case_format_params(c, ",", out);
+    text_printf(out, " --dtype %s --pattern %s --seed %" PRIu64 " --device %s%s%s%s",
+                DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern], c->seed, t->l->id,
+                o->unaligned ? " --unaligned" : "", s->settings->strict ? " --strict" : "",
+                t->l->tool ? " --sanitize" : "");
+    if (s->settings->timeout_s > 0)
+        text_printf(out, " --timeout %g", s->settings->timeout_s);
+}
+
+static void print_verbosely(const trial *t) {
+    text shape = {0};
+    case_format_params(t->r.c, ",", &shape);
+    progress_clear();
+    fprintf(stderr, "%s%-11s %s %s %s %s %s%s%s\n", text_string(&t->l->worker.output),
+            STATUS_NAMES[t->r.status], t->l->id, t->r.k->name, DTYPES[t->r.c->dtype].name,
+            text_string(&shape), PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
+            text_string(&t->r.reason));
+    text_clear(&t->l->worker.output);
+    text_free(&shape);
+}
+
+void session_record(session *s, trial *t) {
+    const result *r = &t->r;
+    track *history = session_track(s, r->k, t->l);
+    outcome entry = {.c = r->c, .status = r->status};
+    if (status_is_failure(r->status) || string_equal(r->cause, "advisory"))
+        session_set_reproduce(s, t);
+    pthread_mutex_lock(&s->lock);
+    s->lost = s->lost || !store_add_result(s->db, s->run_id, r, &entry.id, &s->why_lost);
+    s->passed += r->status == STATUS_PASS;
+    s->failed += status_is_failure(r->status);
+    history->crashes += r->status == STATUS_CRASH;
+    history->timeouts += r->status == STATUS_TIMEOUT;
+    string_copy(entry.cause, sizeof(entry.cause), r->cause);
+    if (r->status != STATUS_SKIP)
+        ARRAY_PUSH(&history->outcomes, entry);
+    else if (!history->first_skip[0])
+        string_copy(history->first_skip, sizeof(history->first_skip), text_string(&r->reason));
+    if (s->settings->verbose)
+        print_verbosely(t);
+    pthread_mutex_unlock(&s->lock);
+}
+
+void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
+                  ...) {
+    char note[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(note, sizeof(note), format, args);
+    va_end(args);
+    s->incomplete |= string_equal(kind, "problem");
+    s->lost = s->lost || !store_add_note(s->db, s->run_id, kind, k ? k->name : NULL,
+                                         l ? l->id : NULL, note, &s->why_lost);
+}
+
+typedef struct {
+    const kernel *k;
+    const char *place; /* a backend or a device */
+    bool sanitized;
+} subject;
+
+/* NULL if the subject ran a case; else why not, as far as is known. */
+static const char *why_never_ran(const session *s, subject wanted, const char *otherwise) {
+    for (size_t i = s->tracks.count; i-- > 0;) {
+        const track *t = s->tracks.items[i];
+        if ((wanted.k && t->k != wanted.k) || (wanted.sanitized && !t->l->tool) ||
+            (wanted.place && !string_equal(wanted.place, t->l->id) &&
+             !string_equal(wanted.place, t->l->info.backend)))
+            continue;
+        if (t->outcomes.count)
+            return NULL;
+        otherwise = t->first_skip[0] ? t->first_skip : otherwise;
+    }
+    return otherwise;
+}
+
+static bool is_absent(const fleet *f, const char *place) {
+    for (size_t i = 0; i < f->absent.count; i++)
+        if (f->absent.items[i].matters && string_starts_with(place, f->absent.items[i].name))
+            return true;
+    return false;
+}
+
+static void note_idle_places(session *s, const string_list *places) {
+    for (size_t i = 0; i < places->count; i++) {
+        const char *why = why_never_ran(s, (subject){.place = places->items[i]},
+                                        "it can build none of the kernels");
+        if (why && !is_absent(s->devices, places->items[i]))
+            session_note(s, "problem", NULL, NULL, "%s never ran a case: %s", places->items[i],
+                         why);
+    }
+}
+
+static void note_idle_kernels(session *s, const kernel_list *named, bool sanitized) {
+    for (size_t i = 0; i < named->count; i++) {
+        const kernel *k = named->items[i];
+        bool has_device = false;
+        for (size_t j = 0; j < s->devices->lanes.count; j++)
+            has_device |= kernel_runs_on(k, &s->devices->lanes.items[j]->info);
+        const char *why = why_never_ran(s, (subject){.k = k},
+                                        has_device ? "there was no case for it"
+                                                   : "no device at hand can build it");
+        if (why)
+            session_note(s, "problem", k, NULL, "%s never ran a case: %s", k->name, why);
+        else if (sanitized && (why = why_never_ran(s, (subject){.k = k, .sanitized = true},
+                                                   "none is installed for its devices")))
+            session_note(s, "problem", k, NULL, "%s never ran under a sanitizer: %s", k->name, why);
+    }
+}
+
+static void print_pool_figures(const fleet *f) {
+    for (size_t i = 0; i < f->lanes.count; i++) {
+        lane *l = f->lanes.items[i];
+        pool_figures figures;
+        tl_error ignored;
+        if (l->opened && lane_call(l, REQUEST_POOL, "", 0, 60, &figures, sizeof(figures), &ignored))
+            fprintf(stderr,
+                    "%s: buffer pool: %" PRId64 " requests, %" PRId64 " reused, %" PRId64
+                    " allocations, peak %.1f MiB\n",
+                    l->id, figures.requests, figures.requests - figures.allocations,
+                    figures.allocations, (double)figures.peak_bytes / (1 << 20));
+    }
+}
+
+int session_finish(session *s, const device_choice *choice, const kernel_list *named) {
+    progress_clear();
+    if (s->settings->verbose)
+        print_pool_figures(s->devices);
+    for (size_t i = 0; i < s->devices->absent.count; i++) {
+        const absence *a = &s->devices->absent.items[i];
+        session_note(s, a->matters ? "problem" : "unavailable", NULL, NULL, "%s %s: %s", a->name,
+                     a->why.kind == ERROR_UNAVAILABLE ? "is unavailable" : "does not work",
+                     a->why.message);
+    }
+    if (!session_should_stop(s)) {
+        note_idle_places(s, &choice->backends);
+        note_idle_places(s, &choice->devices);
+        note_idle_kernels(s, named, s->settings->sanitize);
+    }
+    if (!s->passed && !s->failed && !s->incomplete)
+        session_note(s, "problem", NULL, NULL, "nothing ran");
+    int code = s->failed ? EXIT_FAILED : s->incomplete ? EXIT_NOT_RUN : EXIT_PASSED;
+    s->lost = s->lost || !store_finish_run(s->db, s->run_id, code, &s->why_lost);
+    return s->lost ? EXIT_NOT_RUN : code;
+}

@@ -1,0 +1,51 @@
+/* A run in progress: its stored results, its counts and its exit code. */
+#pragma once
+
+#include "harness/check/condition.h"
+#include "harness/run/fleet.h"
+#include "harness/run/plan.h"
+#include "harness/run/trial.h"
+#include "harness/store/store.h"
+
+/* How one kernel has done in one lane. */
+typedef struct {
+    const kernel *k;
+    lane *l;
+    int crashes, timeouts;
+    outcome_list outcomes; /* all but the skips */
+    char first_skip[256];
+} track;
+
+typedef struct {
+    const run_settings *settings;
+    fleet *devices;
+    store *db;
+    int64_t run_id, positions;
+    workload w;
+    pthread_mutex_t lock; /* over all that follows, and the store */
+    ARRAY(track *) tracks;
+    size_t passed, failed;
+    bool incomplete; /* something that was asked for never ran */
+    bool lost;       /* a result could not be stored; `why_lost` says why */
+    tl_error why_lost;
+} session;
+
+bool session_open(session *s, const run_settings *settings, fleet *devices, tl_error *err);
+/* Runs the items from `first` on, until the clock passes `deadline_ns` (0: never). The plan must
+ * outlive the session. */
+void session_execute(session *s, const plan *p, size_t first, double deadline_ns);
+/* Shrinks one failure of each cause. */
+void session_explain(session *s);
+/* Notes what was named but never ran, ends the run and returns the exit code. */
+int session_finish(session *s, const device_choice *choice, const kernel_list *named);
+void session_close(session *s);
+
+/* Kinds are those of the notes table. A "problem" keeps the run from passing. */
+void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
+                  ...) __attribute__((format(printf, 5, 6)));
+/* Stores a result and counts it. Any thread may call this and session_track. */
+void session_record(session *s, trial *t);
+track *session_track(session *s, const kernel *k, lane *l);
+bool session_should_stop(session *s);
+/* Sets the command that runs this result's case again, where one can. */
+void session_set_reproduce(const session *s, trial *t);

@@ -1,0 +1,26 @@
+/* What the command line says about how to run, whatever is run. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    EXIT_PASSED = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_NOT_RUN = 3,
+};
+
+typedef struct {
+    const char *kind;    /* "run", "check" or "replay" */
+    const char *command; /* as typed */
+    const char *database, *label;
+    uint64_t seed;
+    double timeout_s; /* for one launch; 0 lets the case's size decide */
+    bool timed, hot;
+    bool strict; /* advisory patterns gate too */
+    bool large;  /* devices on the CPU take large cases too */
+    bool sanitize, fail_fast, verbose;
+    const char *dump_folder;
+    bool dump_all; /* else only the smallest failure of each cause */
+} run_settings;

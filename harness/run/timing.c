@@ -1,0 +1,60 @@
+/* Timing trials that have passed, and checking what the timed launches wrote. */
+#include "harness/run/trial.h"
+
+enum { CALL_SECONDS = 600, MOST_TIMED_LAUNCHES = 1000 };
+
+static void collect(trial *t, const timing *measured) {
+    launch_request poisoned = trial_request(t, REGION_INPUTS, POISON_NAN);
+    launch_report report;
+    tl_error err;
+    t->inputs = REGION_INPUTS;
+    t->has_output = lane_call(t->l, REQUEST_COLLECT, &poisoned.slot, sizeof(int), CALL_SECONDS,
+                              &report, sizeof(report), &err);
+    if (!t->has_output) {
+        trial_fail(t, &err);
+    } else if (trial_judge(t, &poisoned, &report)) {
+        t->r.time = *measured;
+        t->r.time.count = MIN(measured->count, MOST_SAMPLES);
+    }
+    if (status_is_failure(t->r.status))
+        result_set(&t->r, t->r.status, "timed", "right at first, but not while it was timed: %s",
+                   text_string(&t->r.reason));
+}
+
+static void give_up(trial *t, const tl_error *err) {
+    if (err->kind == ERROR_UNSUPPORTED || err->kind == ERROR_UNAVAILABLE) {
+        result_warn(&t->r, "not timed: %s", err->message);
+        return;
+    }
+    trial_fail(t, err);
+    result_set(&t->r, t->r.status, "timed", "while it was timed: %s", text_string(&t->r.reason));
+}
+
+void trials_time(trial **trials, int count) {
+    trial *first = trials[0];
+    time_request request = {
+        .count = count, .cold = !first->settings->hot, .timeout_s = trial_timeout(first)};
+    timing measured[MOST_SLOTS];
+    tl_error err;
+    bool prepared = true;
+    text_clear(&first->l->worker.output);
+    for (int i = 0; prepared && i < count; i++) {
+        prepared = trial_prepare(trials[i], i);
+        request.estimates_ns[i] = trials[i]->launch_ns;
+    }
+    bool timed = prepared &&
+                 lane_share(first->l, REGION_INPUTS, &first->w->sets[REGION_INPUTS].memory, &err) &&
+                 lane_call(first->l, REQUEST_TIME, &request, sizeof(request),
+                           CALL_SECONDS + MOST_TIMED_LAUNCHES * request.timeout_s, measured,
+                           (size_t)count * sizeof(timing), &err);
+    for (int i = 0; i < count; i++) {
+        if (trials[i]->r.status != STATUS_PASS)
+            continue;
+        if (timed && first->l->opened)
+            collect(trials[i], &measured[i]);
+        else if (count > 1) /* alone, each shows whether the trouble was its own */
+            trials_time(&trials[i], 1);
+        else if (prepared)
+            give_up(first, &err);
+    }
+}

@@ -1,0 +1,233 @@
+#include "harness/run/trial.h"
+
+#include "harness/check/inputs.h"
+#include "harness/run/blame.h"
+#include "harness/worker/fit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CALL_SECONDS = 300,
+    LEAST_TIMEOUT = 10,
+    COMPILE_GRACE = 15,
+    SANITIZER_TIMEOUT = 120,
+    SHOWN_OUTPUT = 1500
+};
+/* Up to this cost a case also runs on fresh inputs, which takes a second reference. */
+static const double SMALL_COST = 2e7;
+/* The cost that even a naive kernel gets through in a second. */
+static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9;
+
+trial trial_new(const run_settings *settings, lane *l, workload *w, const test_case *c,
+                const kernel *k) {
+    trial t = {.settings = settings, .l = l, .w = w, .r = result_new(c, k, &l->info)};
+    t.r.sanitizer = l->tool ? l->tool->name : NULL;
+    return t;
+}
+
+void trial_free(trial *t) {
+    free(t->setup);
+    result_free(&t->r);
+}
+
+double trial_timeout(const trial *t) {
+    if (t->settings->timeout_s > 0 && !t->l->tool)
+        return t->settings->timeout_s;
+    double least = t->l->tool ? SANITIZER_TIMEOUT : LEAST_TIMEOUT;
+    return ceil(MAX(least, case_cost(t->r.c) / (t->l->info.on_cpu ? SLOWEST_CPU : SLOWEST_GPU)));
+}
+
+void trial_fail(trial *t, const tl_error *err) {
+    const text *output = &t->l->worker.output;
+    t->has_output = false;
+    if (err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_UNSUPPORTED) {
+        result_set(&t->r, STATUS_SKIP, err->kind == ERROR_UNSUPPORTED ? "limit" : "unavailable",
+                   "%s", err->message);
+    } else if (err->kind == ERROR_BUILD) {
+        result_set(&t->r, STATUS_BUILD_ERROR, "build", "%s", err->message);
+    } else if (err->kind == ERROR_LOST && t->l->worker.timed_out) {
+        result_set(&t->r, STATUS_TIMEOUT, "timeout",
+                   "a launch did not end within %g s: an endless loop or a barrier that some "
+                   "threads miss? --timeout allows more",
+                   trial_timeout(t));
+    } else {
+        result_set(&t->r, STATUS_CRASH, "crash", "%s", err->message);
+        if (strstr(err->message, "Segmentation") || strstr(err->message, "Bus error"))
+            text_append(&t->r.reason,
+                        "; look for an access far outside a buffer, or a misaligned one");
+        text_append(&t->r.detail,
+                    text_string(output) + (output->length - MIN(output->length, SHOWN_OUTPUT)));
+        lane_stop(t->l, t->l->tool != NULL);
+    }
+}
+
+/* Says what is wrong the first time, and skips the cases that would only repeat it. */
+static bool fail_build(trial *t, built_function *f, const tl_error *err) {
+    bool is_skip = err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_UNSUPPORTED;
+    if (is_skip) {
+        trial_fail(t, err);
+    } else if (f->reported) {
+        result_set(&t->r, STATUS_SKIP, "dropped", "it did not build");
+    } else {
+        result_set(&t->r, STATUS_BUILD_ERROR, "build", "%s", err->message);
+        text_append(&t->r.detail, f->failed ? text_string(&f->log) : "");
+        f->reported = true;
+    }
+    return false;
+}
+
+static bool build_passes(trial *t, bound_kernel *bound) {
+    const kernel *k = t->r.k;
+    t->r.compile_ns = isnan(t->r.compile_ns) ? 0 : t->r.compile_ns;
+    t->watches_loops = true;
+    for (size_t i = 0; i < k->pass_count; i++) {
+        built_function *f = lane_build(t->l, k, &bound->builds[i], t->r.c->dtype, &t->r.compile_ns);
+        tl_error err;
+        if (f->failed)
+            return fail_build(t, f, &f->error);
+        if (!fit_function(k, &bound->job, i, &f->reply.info, &t->l->info, &err))
+            return fail_build(t, f, &err);
+        bound->job.passes[i].function = f->reply.function;
+        t->watches_loops &= f->reply.info.watches_loops;
+        t->first_launch |=
+            !f->launched || (t->l->info.builds_per_local && !bound->job.passes[i].local[0]);
+        f->launched = true;
+    }
+    return true;
+}
+
+bool trial_prepare(trial *t, int slot_index) {
+    lane *l = t->l;
+    const kernel *k = t->r.k;
+    arena pool = {0};
+    tl_error err;
+    bound_kernel *bound = xmalloc(sizeof(*bound));
+    bool ready = lane_open(l, &err) && kernel_bind(&pool, k, t->r.c, &l->info, bound, &err) &&
+                 fit_device(&bound->job, &l->info, &err);
+    bool built = ready && build_passes(t, bound);
+    if (built) {
+        size_t used = offsetof(job, passes) + k->pass_count * sizeof(job_pass);
+        t->setup = t->setup ? t->setup : xmalloc(sizeof(setup_request));
+        memset(t->setup, 0, offsetof(setup_request, job));
+        memcpy(&t->setup->job, &bound->job, used);
+        t->setup->slot = slot_index;
+        ready = shared_region_reserve(&l->outputs, t->r.c->output_bytes, &err) &&
+                lane_share(l, REGION_OUTPUTS, &l->outputs, &err) &&
+                lane_call(l, REQUEST_SETUP, t->setup, offsetof(setup_request, job) + used,
+                          CALL_SECONDS, NULL, 0, &err);
+    }
+    if (!ready)
+        trial_fail(t, &err);
+    free(bound);
+    arena_free(&pool);
+    return ready && built;
+}
+
+launch_request trial_request(const trial *t, region_role inputs, poison_style style) {
+    launch_request request = {
+        .slot = t->setup->slot, .inputs = inputs, .timeout_s = trial_timeout(t)};
+    for (int i = 0; i < MAX_BUFFERS; i++)
+        for (int zone = 0; zone < ZONE_COUNT; zone++)
+            request.poison[i][zone] = style;
+    if (t->first_launch && t->l->info.compiles_at_launch)
+        request.timeout_s = MAX(request.timeout_s, COMPILE_GRACE);
+    return request;
+}
+
+bool trial_launch(trial *t, const launch_request *request, launch_report *report) {
+    tl_error err;
+    const input_set *inputs = workload_inputs(t->w, request->inputs, &err);
+    double seconds = CALL_SECONDS + request->timeout_s * (double)(request->repeats + 1);
+    t->has_output = inputs && lane_share(t->l, request->inputs, &inputs->memory, &err) &&
+                    lane_call(t->l, REQUEST_LAUNCH, request, sizeof(*request), seconds, report,
+                              sizeof(*report), &err);
+    t->inputs = request->inputs;
+    t->first_launch = false;
+    if (!t->has_output)
+        trial_fail(t, &err);
+    return t->has_output;
+}
+
+digest trial_output_digest(const trial *t) {
+    const test_case *c = t->r.c;
+    digest sum = {0};
+    for (int i = c->op->input_count; i < c->op->tensor_count; i++) {
+        digest one = tensor_digest(t->l->outputs.data + c->tensors[i].offset, c->tensors[i].bytes);
+        digest_add(&sum, &one, sizeof(one));
+    }
+    return sum;
+}
+
+static bool run_round(trial *t, launch_request request, const char *when) {
+    launch_report report;
+    bool passed = trial_launch(t, &request, &report);
+    if (passed && isnan(t->r.upload_ns)) {
+        t->r.input_hash = t->w->sets[REGION_INPUTS].hash;
+        t->r.upload_ns = report.upload_ns;
+        t->r.download_ns = report.download_ns;
+    }
+    if (passed) {
+        t->launch_ns = report.launch_ns;
+        passed = trial_judge(t, &request, &report);
+    }
+    if (!passed && status_is_failure(t->r.status))
+        blame_failure(t, &request, when);
+    return passed;
+}
+
+/* Outside --strict, wrong values on inputs that honest kernels also get wrong are a warning. */
+static void excuse_advisory(trial *t) {
+    result *r = &t->r;
+    bool about_values = string_equal(r->cause, "wrong") || string_equal(r->cause, "nan");
+    if (r->status != STATUS_FAIL || !about_values || t->settings->strict ||
+        !pattern_is_advisory(r->c, r->k->precision))
+        return;
+    const char *pattern = PATTERN_NAMES[r->c->pattern];
+    text_printf(&r->detail, "\n%s", text_string(&r->reason));
+    result_warn(r,
+                "differs from the reference on the pattern '%s', which fails only under --strict",
+                pattern);
+    result_set(r, STATUS_SKIP, "advisory", "only a warning: wrong on the pattern '%s'", pattern);
+}
+
+static void read_sanitizer(trial *t) {
+    tl_error ignored;
+    const backend *api = backend_find(t->l->info.backend, &ignored);
+    text finding = {0};
+    /* Tools hold their reports back, or give each only once: so every case gets a new process. */
+    lane_stop(t->l, true);
+    if (api && api->sanitizer->read(text_string(&t->l->worker.output), &finding)) {
+        const char *all = text_string(&finding), *rest = strchrnul(all, '\n');
+        result_set(&t->r, STATUS_FAIL, "sanitizer", "%s: %.*s", t->l->tool->name, (int)(rest - all),
+                   all);
+        text_clear(&t->r.detail);
+        text_append(&t->r.detail, *rest ? rest + 1 : "");
+    }
+    text_free(&finding);
+}
+
+static void run_rounds(trial *t) {
+    const test_case *c = t->r.c;
+    if (!run_round(t, trial_request(t, REGION_INPUTS, POISON_NAN), NULL) || t->l->tool)
+        return;
+    launch_request again = trial_request(t, REGION_INPUTS, POISON_FINITE);
+    again.keep_scratch = true;
+    again.repeats = MAX(c->options.launches - 2, 0);
+    if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch") ||
+        case_cost(c) > SMALL_COST)
+        return;
+    launch_request fresh = trial_request(t, REGION_FRESH_INPUTS, POISON_NAN);
+    fresh.keep_scratch = true;
+    run_round(t, fresh, "on a later launch with new inputs");
+}
+
+void trial_check(trial *t) {
+    text_clear(&t->l->worker.output);
+    if (!trial_prepare(t, 0))
+        return;
+    run_rounds(t);
+    excuse_advisory(t);
+    if (t->l->tool)
+        read_sanitizer(t);
+}

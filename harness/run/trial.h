@@ -1,0 +1,44 @@
+/* A trial: one kernel on one case in one lane, from building it to its verdict. */
+#pragma once
+
+#include "harness/check/compare.h"
+#include "harness/run/lane.h"
+#include "harness/run/settings.h"
+#include "harness/run/workload.h"
+
+typedef struct {
+    const run_settings *settings;
+    lane *l;
+    workload *w;
+    result r;
+
+    setup_request *setup; /* the job, once it is prepared */
+    bool first_launch;    /* of one of its functions, which may still have to compile */
+    bool watches_loops;   /* the worker can tell whether the loop cap was hit */
+    bool has_output;      /* the lane's outputs are this trial's, for `inputs` */
+    region_role inputs;
+    digest verified; /* of outputs that have passed, for REGION_INPUTS */
+    double launch_ns;
+} trial;
+
+trial trial_new(const run_settings *settings, lane *l, workload *w, const test_case *c,
+                const kernel *k);
+void trial_free(trial *t);
+
+/* Launches it two or three times under different poison and sets the result. */
+void trial_check(trial *t);
+/* Times trials that have passed, of one case and lane, with their samples interleaved. */
+void trials_time(trial **trials, int count);
+
+/* The steps that those are made of. Each sets the result if it fails. */
+
+/* Builds the kernel and sets it up in a slot of the worker. */
+bool trial_prepare(trial *t, int slot_index);
+launch_request trial_request(const trial *t, region_role inputs, poison_style style);
+bool trial_launch(trial *t, const launch_request *request, launch_report *report);
+/* Judges what a launch left: the guards, the inputs and every output element. */
+bool trial_judge(trial *t, const launch_request *request, const launch_report *report);
+/* Sets the result from a worker's error. */
+void trial_fail(trial *t, const tl_error *err);
+double trial_timeout(const trial *t);
+digest trial_output_digest(const trial *t);

@@ -1,0 +1,129 @@
+/* Opening a database: is it ours, and which migrations does it lack. */
+#include "harness/store/sql.h"
+
+#include "base/embedded.h"
+#include "base/file.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { APPLICATION_ID = 0x746C6263 /* "tlbc" */, BUSY_MS = 60000, RETRY_MS = 10 };
+
+/* results/NNNN_*.sql, in order: applying the n-th makes version n. */
+static const embedded_file *migration(int64_t version) {
+    for (const embedded_file *file = EMBEDDED_FILES; file->path; file++)
+        if (string_starts_with(file->path, "results/") &&
+            strtol(path_name(file->path), NULL, 10) == version)
+            return file;
+    return NULL;
+}
+
+/* 0 for an empty database. */
+static bool read_version(store *db, int64_t *version, tl_error *err) {
+    json_t *rows = json_array();
+    bool ok = sql_run(
+        db,
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) AS objects"
+        " FROM pragma_application_id, pragma_user_version",
+        NULL, rows, err);
+    const json_t *row = json_array_get(rows, 0);
+    int64_t id = json_get_integer(row, "application_id"),
+            objects = json_get_integer(row, "objects");
+    *version = json_get_integer(row, "user_version");
+    json_decref(rows);
+    bool foreign = ok ? id != APPLICATION_ID && (id || objects || *version)
+                      : sqlite3_errcode(db->connection) == SQLITE_NOTADB;
+    if (foreign)
+        return error_set(err, "%s is not a tlbench database", db->path);
+    return ok && (!*version || migration(*version) ||
+                  error_set(err, "%s was written by a newer tlbench (format %d)", db->path,
+                            (int)*version));
+}
+
+static bool migrate(store *db, tl_error *err) {
+    int64_t version = 0;
+    if (!sql_script(db, "BEGIN IMMEDIATE", err))
+        return false;
+    bool ok = read_version(db, &version, err); /* again: another run may have been first */
+    text script = {0};
+    while (ok && migration(version + 1)) {
+        text_clear(&script);
+        text_printf(&script, "%s; PRAGMA application_id = %d; PRAGMA user_version = %d",
+                    migration(version + 1)->data, APPLICATION_ID, (int)version + 1);
+        ok = sql_script(db, script.data, err);
+        version++;
+    }
+    text_free(&script);
+    return sql_end(db, ok, err);
+}
+
+/* Changing the journal mode does not wait for other connections by itself. */
+static bool use_write_ahead_log(store *db, tl_error *err) {
+    for (int waited = 0; !sql_script(db, "PRAGMA journal_mode = WAL", err); waited += RETRY_MS) {
+        if (sqlite3_errcode(db->connection) != SQLITE_BUSY || waited > BUSY_MS)
+            return false;
+        sqlite3_sleep(RETRY_MS);
+    }
+    return sql_script(db, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON", err);
+}
+
+/* As a URI, so that no file name has a special meaning. */
+static store *connect(const char *path, const char *query, int flags, tl_error *err) {
+    store *db = xcalloc(1, sizeof(*db));
+    text uri = {0};
+    db->path = xstrdup(path);
+    text_append(&uri, path[0] == '/' ? "file://" : "file:./");
+    for (const char *c = path; *c; c++)
+        text_printf(&uri, *c == '%' || *c == '?' || *c == '#' ? "%%%02X" : "%c", *c);
+    text_append(&uri, query);
+    bool ok =
+        (sqlite3_open_v2(uri.data, &db->connection, flags | SQLITE_OPEN_URI, NULL) == SQLITE_OK &&
+         sqlite3_busy_timeout(db->connection, BUSY_MS) == SQLITE_OK) ||
+        sql_failure(db, err);
+    text_free(&uri);
+    if (ok)
+        return db;
+    store_close(db);
+    return NULL;
+}
+
+store *store_open_for_writing(const char *path, tl_error *err) {
+    store *db = connect(path, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
+    int64_t version = 0;
+    if (db && read_version(db, &version, err) && use_write_ahead_log(db, err) &&
+        (!migration(version + 1) || migrate(db, err)))
+        return db;
+    store_close(db);
+    return NULL;
+}
+
+store *store_open_for_reading(const char *path, tl_error *err) {
+    if (!file_exists(path)) {
+        error_set(err, "there is no database %s; run something first, or name one with --db", path);
+        return NULL;
+    }
+    /* Readers of a write-ahead log make files beside it. Where they cannot, nobody is writing. */
+    arena pool = {0};
+    bool writable = access(path, W_OK) == 0 && access(path_folder(&pool, path), W_OK) == 0;
+    bool frozen = !writable && !file_exists(arena_format(&pool, "%s-wal", path));
+    arena_free(&pool);
+    store *db = connect(path, frozen ? "?immutable=1" : "",
+                        writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, err);
+    int64_t version = 0;
+    if (db && sql_script(db, "PRAGMA query_only = ON", err) && read_version(db, &version, err) &&
+        (version || error_set(err, "%s holds no runs", path)))
+        return db;
+    store_close(db);
+    return NULL;
+}
+
+void store_close(store *db) {
+    if (!db)
+        return;
+    for (size_t i = 0; i < db->statements.count; i++)
+        sqlite3_finalize(db->statements.items[i].statement);
+    sqlite3_close(db->connection);
+    free(db->statements.items);
+    free(db->path);
+    free(db);
+}

@@ -1,0 +1,73 @@
+#include "harness/store/sql.h"
+
+static json_t *with_id(int64_t id) {
+    return json_pack("{sI}", "id", (json_int_t)id);
+}
+
+bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err) {
+    if (!sql_integer(
+            db,
+            "SELECT id FROM runs WHERE :name IS NULL OR label = :name OR CAST(id AS TEXT) = :name"
+            " ORDER BY CAST(id AS TEXT) IS :name DESC, id DESC LIMIT 1",
+            json_pack("{so}", "name", json_text(name)), id, err))
+        return false;
+    if (!*id && name)
+        return error_set(err,
+                         "%s has no run with the id or label '%s'; `tlbench list runs` shows them",
+                         db->path, name);
+    return *id || error_set(err, "%s holds no runs", db->path);
+}
+
+static json_t *load(store *db, int64_t run, const char *results_sql, int64_t key, tl_error *err) {
+    json_t *runs = json_array(), *devices = json_array(), *notes = json_array(),
+           *results = json_array();
+    json_t *document = json_object();
+    bool ok =
+        sql_run(db, "SELECT * FROM runs WHERE id = :id", with_id(run), runs, err) &&
+        sql_run(db,
+                "SELECT device, backend, name, driver, compiler, arch, software, nullif(sanitizer, "
+                "'') AS sanitizer"
+                " FROM devices JOIN (SELECT device_id, min(position) AS first FROM outcomes WHERE "
+                "run_id = :id GROUP BY device_id)"
+                " ON device_id = id ORDER BY backend != 'cpu', first",
+                with_id(run), devices, err) &&
+        sql_run(db, "SELECT kind, kernel, device, text FROM notes WHERE run_id = :id ORDER BY id",
+                with_id(run), notes, err) &&
+        sql_run(db, results_sql, with_id(key), results, err);
+    json_object_set_new(json_array_get(runs, 0), "devices", devices);
+    json_object_set_new(json_array_get(runs, 0), "notes", notes);
+    json_object_set(document, "run", json_array_get(runs, 0));
+    json_object_set_new(document, "results", results);
+    json_decref(runs);
+    if (ok)
+        return document;
+    json_decref(document);
+    return NULL;
+}
+
+json_t *store_load_run(store *db, int64_t run, tl_error *err) {
+    return load(db, run, "SELECT * FROM results WHERE run_id = :id ORDER BY position", run, err);
+}
+
+json_t *store_load_result(store *db, int64_t id, tl_error *err) {
+    int64_t run = 0;
+    if (!sql_integer(db, "SELECT run_id FROM outcomes WHERE id = :id", with_id(id), &run, err))
+        return NULL;
+    if (run)
+        return load(db, run, "SELECT * FROM results WHERE id = :id", id, err);
+    error_set(err, "%s has no result %lld", db->path, (long long)id);
+    return NULL;
+}
+
+json_t *store_list_runs(store *db, tl_error *err) {
+    json_t *runs = json_array();
+    if (sql_run(db,
+                "SELECT r.*, count(*) FILTER (WHERE status = 'pass') AS passed,"
+                " count(*) FILTER (WHERE status NOT IN ('pass', 'skip')) AS failed,"
+                " count(*) FILTER (WHERE status = 'skip') AS skipped"
+                " FROM runs r LEFT JOIN outcomes ON run_id = r.id GROUP BY r.id ORDER BY r.id",
+                NULL, runs, err))
+        return runs;
+    json_decref(runs);
+    return NULL;
+}

@@ -1,0 +1,101 @@
+#include "harness/store/sql.h"
+
+#include <stdlib.h>
+
+/* Columns that SQLite keeps as text or integers, and JSON gives as what they are. */
+static const char *const NESTED_COLUMNS[] = {"params", "case_options", "overrides", "smallest"};
+static const char *const FLAG_COLUMNS[] = {"software", "builtin", "held", "strict"};
+
+bool sql_failure(const store *db, tl_error *err) {
+    return error_set(err, "%s: %s", db->path, sqlite3_errmsg(db->connection));
+}
+
+static sqlite3_stmt *prepare(store *db, const char *sql) {
+    for (size_t i = 0; i < db->statements.count; i++)
+        if (db->statements.items[i].sql == sql)
+            return db->statements.items[i].statement;
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) == SQLITE_OK)
+        ARRAY_PUSH(&db->statements, (prepared_statement){sql, statement});
+    return statement;
+}
+
+static int bind(sqlite3_stmt *statement, int index, const json_t *value) {
+    if (json_is_string(value))
+        return sqlite3_bind_text(statement, index, json_string_value(value), -1, SQLITE_TRANSIENT);
+    if (json_is_integer(value) || json_is_boolean(value))
+        return sqlite3_bind_int64(statement, index,
+                                  json_is_true(value) ? 1 : json_integer_value(value));
+    if (json_is_real(value))
+        return sqlite3_bind_double(statement, index, json_real_value(value));
+    if (json_is_object(value) || json_is_array(value))
+        return sqlite3_bind_text(statement, index, json_dumps(value, JSON_COMPACT), -1, free);
+    return sqlite3_bind_null(statement, index);
+}
+
+static bool is_among(const char *name, const char *const *names, size_t count) {
+    return string_list_find(&(string_list){.items = (const char **)names, .count = count}, name) >=
+           0;
+}
+
+static json_t *column_value(sqlite3_stmt *statement, int column) {
+    const char *name = sqlite3_column_name(statement, column);
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_INTEGER:
+        if (is_among(name, FLAG_COLUMNS, COUNT_OF(FLAG_COLUMNS)))
+            return json_boolean(sqlite3_column_int(statement, column));
+        return json_integer(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT: return json_real(sqlite3_column_double(statement, column));
+    case SQLITE_TEXT:
+        if (is_among(name, NESTED_COLUMNS, COUNT_OF(NESTED_COLUMNS)))
+            return json_loads((const char *)sqlite3_column_text(statement, column), 0, NULL);
+        return json_text((const char *)sqlite3_column_text(statement, column));
+    default: return NULL;
+    }
+}
+
+static json_t *row_object(sqlite3_stmt *statement) {
+    json_t *row = json_object();
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        json_t *value = column_value(statement, i);
+        json_object_set_new(row, sqlite3_column_name(statement, i), value ? value : json_null());
+    }
+    return row;
+}
+
+bool sql_run(store *db, const char *sql, json_t *values, json_t *rows, tl_error *err) {
+    sqlite3_stmt *statement = prepare(db, sql);
+    int code = statement ? SQLITE_OK : SQLITE_ERROR;
+    for (int i = 1; code == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++)
+        code = bind(statement, i,
+                    json_object_get(values, sqlite3_bind_parameter_name(statement, i) + 1));
+    json_decref(values);
+    if (code == SQLITE_OK)
+        while ((code = sqlite3_step(statement)) == SQLITE_ROW)
+            if (rows)
+                json_array_append_new(rows, row_object(statement));
+    bool ok = code == SQLITE_DONE || sql_failure(db, err);
+    sqlite3_reset(statement);
+    return ok;
+}
+
+bool sql_integer(store *db, const char *sql, json_t *values, int64_t *out, tl_error *err) {
+    json_t *rows = json_array();
+    bool ok = sql_run(db, sql, values, rows, err);
+    *out = json_integer_value(json_object_iter_value(json_object_iter(json_array_get(rows, 0))));
+    json_decref(rows);
+    return ok;
+}
+
+bool sql_script(store *db, const char *script, tl_error *err) {
+    return sqlite3_exec(db->connection, script, NULL, NULL, NULL) == SQLITE_OK ||
+           sql_failure(db, err);
+}
+
+bool sql_end(store *db, bool ok, tl_error *err) {
+    if (ok && sql_run(db, "COMMIT", NULL, NULL, err))
+        return true;
+    sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL,
+                 NULL); /* the first error is the one to tell */
+    return false;
+}

@@ -1,0 +1,45 @@
+/* The results database. All SQL is in this folder. One thread uses a store at a time. */
+#pragma once
+
+#include "base/json.h"
+#include "harness/spec/result.h"
+
+typedef struct store store;
+
+/* Creates the database or migrates it. A file that is not ours, or is from a newer version, is
+ * refused and left untouched. */
+store *store_open_for_writing(const char *path, tl_error *err);
+/* Creates and changes nothing. */
+store *store_open_for_reading(const char *path, tl_error *err);
+void store_close(store *db);
+
+/* Writing. Each call commits before it returns. */
+
+typedef struct {
+    const char *kind, *command, *folder, *host;
+    const char *git_commit, *label; /* or NULL */
+    uint64_t seed;
+    bool strict;
+} run_record;
+
+bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err);
+bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_error *err);
+/* Attaches the smallest case that fails as result `id` does, and what the failures share. */
+bool store_set_smallest(store *db, int64_t id, const result *smallest, const char *condition,
+                        tl_error *err);
+/* `kernel_name` and `device_name` may be NULL. */
+bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel_name,
+                    const char *device_name, const char *note, tl_error *err);
+bool store_finish_run(store *db, int64_t run, int exit_code, tl_error *err);
+
+/* Reading */
+
+/* `name` is a run's id or label (its latest run), or NULL for the latest of all. */
+bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err);
+/* {"run": {..., "devices": [...], "notes": [...]}, "results": [...]}: what reports are made from.
+ */
+json_t *store_load_run(store *db, int64_t run, tl_error *err);
+/* The same, with only that result. */
+json_t *store_load_result(store *db, int64_t id, tl_error *err);
+/* Every run with its counts, oldest first. */
+json_t *store_list_runs(store *db, tl_error *err);
