@@ -1,18 +1,15 @@
 #include "backends/backend.h"
 
 /* One line a backend, in the order in which `--backend auto` prefers them. */
+// clang-format off
 #define EACH_BACKEND(X) \
-    /* cuda */ \
-    \
-    /* hip */ \
-    \
-    /* opencl */ \
-    \
-    /* vulkan */ \
-    \
-    /* opengl */ \
-    \
+    X(cuda) \
+    X(hip) \
+    X(opencl) \
+    X(vulkan) \
+    X(opengl) \
     X(cpu)
+// clang-format on
 
 #define DECLARE(name) extern const backend name##_backend;
 EACH_BACKEND(DECLARE)

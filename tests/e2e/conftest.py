@@ -1,0 +1,87 @@
+"""End-to-end tests run the real binary (TLBENCH, else build/tlbench) in a folder of their own."""
+
+import json
+import os
+import sqlite3
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("TLBENCH", ROOT / "build/tlbench")).resolve()
+# Backends whose absence is a failure. Any other missing backend skips its tests.
+REQUIRED = os.environ.get("TLBENCH_TEST_REQUIRE", "").split(",")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def results(self):
+        return self.json["results"]
+
+    @property
+    def failures(self):
+        return [r for r in self.results if r["status"] not in ("pass", "skip")]
+
+    def __str__(self):
+        return f"exit {self.code}\n{self.out[-3000:]}\n{self.err[-3000:]}"
+
+
+class Tlbench:
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = dict(os.environ, TLBENCH_DB=str(folder / "tlbench.db"))
+        self.env.setdefault("TLBENCH_CACHE", str(ROOT / "build/test-cache"))
+
+    def __call__(self, *args, code=None, env=None):
+        """Runs the binary. With `code`, any other exit code fails the test."""
+        done = subprocess.run(
+            [BINARY, *map(str, args)],
+            cwd=self.folder,
+            env=self.env | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        outcome = Outcome(done.returncode, done.stdout, done.stderr)
+        assert code is None or outcome.code == code, str(outcome)
+        return outcome
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return name
+
+    def sql(self, query, *values):
+        connection = sqlite3.connect(self.folder / "tlbench.db")
+        try:
+            return connection.execute(query, values).fetchall()
+        finally:
+            connection.close()
+
+    def need(self, backend):
+        """Skips the test, or fails it if the backend is required, where there is no device."""
+        if backend not in _available:
+            probe = self("run", "--op", "softmax", "--backend", backend, "--dry-run")
+            _available[backend] = probe.code == 0
+        if not _available[backend]:
+            (pytest.fail if backend in REQUIRED else pytest.skip)(f"no {backend} device")
+
+
+_available = {}
+
+
+@pytest.fixture
+def tlbench(tmp_path):
+    return Tlbench(tmp_path)
