@@ -1,0 +1,28 @@
+/* tlbench
+op: sum_squares
+args: x, partial, y, i64(n)
+groups: 64
+local: 32
+scratch: {partial: "f32[64]"}
+*/
+// The last block to finish adds the partial sums. Its counter wraps to 0 for the next launch.
+__device__ unsigned finished = 0;
+
+__global__ void sum_squares(const float *x, volatile float *partial, float *y, size_t n) {
+    float sum = 0;
+    for (size_t i = blockIdx.x * 32 + threadIdx.x; i < n; i += 64 * 32)
+        sum += x[i] * x[i];
+    for (int step = 16; step; step /= 2)
+        sum += __shfl_xor_sync(~0u, sum, step);
+    if (threadIdx.x != 0)
+        return;
+    partial[blockIdx.x] = sum;
+    __threadfence();
+    if (atomicInc(&finished, 63) != 63)
+        return;
+    __threadfence();
+    sum = 0;
+    for (int i = 0; i < 64; i++)
+        sum += partial[i];
+    *y = sum;
+}
