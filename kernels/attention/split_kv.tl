@@ -8,7 +8,7 @@ let:
   splits: cdiv(kv_len, KEYS)
   parts: batch * heads * q_len * splits
   rows: heads / kv_heads * q_len
-require: q_len <= 8 && dim <= 512
+require: q_len <= 8 && dim <= 512 && (batch * heads <= 2048 || kv_len * dim >= 1024)
 scratch: {sums: "f32[parts * dim]", statistics: "f32[parts * 2]"}
 align: 16
 launch:

@@ -8,7 +8,7 @@ define:
   DIM_CAP: max(pow2(dim), 64)
   ROWS: "dim <= 128 && heads / kv_heads * q_len > 32 ? 8 : 2"
   ALIGNED: dim % 4 == 0
-require: dim <= 256
+require: dim <= 256 && (batch * kv_heads <= 2048 || kv_len * dim >= 1024)
 align: 16
 */
 /* Online softmax over tiles of 64 keys, so that the scores never reach memory. A thread holds ROWS

@@ -6,6 +6,7 @@ groups: min(batch * cdiv(m, TILE) * cdiv(n, TILE), max_groups)
 local: 2 * TILE
 define:
   TILE: "min(m, n) >= 64 ? 128 : 32"
+require: batch <= 2048 || m * n >= 1024
 align: 32
 */
 /* Tiles in shared memory and in registers: a value that is read from memory serves 128 products. */
