@@ -1,0 +1,51 @@
+"""Runs a small case of an op on the cpu backend, and loads the tensors that --dump writes."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import gguf
+import numpy as np
+
+FORMATS = {"q8_0": gguf.GGMLQuantizationType.Q8_0, "q4_0": gguf.GGMLQuantizationType.Q4_0}
+
+# No two sizes of a case are equal, so that swapped dimensions show.
+SMALL_CASES = {
+    **dict.fromkeys(["add", "mul", "silu", "silu_mul", "gelu", "sum_squares"], {"n": 301}),
+    **dict.fromkeys(["softmax", "rmsnorm", "layernorm"], {"rows": 6, "cols": 37}),
+    **dict.fromkeys(
+        ["matmul", "dense", "matmul_bias_relu_sum", "matmul_i2s"], {"m": 5, "n": 7, "k": 19}
+    ),
+    **dict.fromkeys(["attention_scores", "weighted_sum"], {"heads": 3, "kv_len": 11, "dim": 10}),
+    "attention": {"batch": 2, "heads": 3, "q_len": 5, "kv_len": 11, "dim": 10},
+    "rope": {"tokens": 5, "heads": 3, "dim": 12},
+    "matvec": {"m": 7, "k": 37},
+    "conv2d": {"batch": 2, "height": 8, "width": 9, "channels": 5, "filters": 6, "kh": 3, "kw": 4},
+    **{f"{verb}_{name}": {"n": 512} for verb in ("quantize", "dequantize") for name in FORMATS},
+    **{f"matvec_{name}": {"m": 7, "k": 96} for name in FORMATS},
+}
+
+
+@dataclass
+class Dump:
+    params: dict
+    inputs: dict  # by name; these and the outputs are f64, whatever their dtype
+    expected: np.ndarray
+    actual: np.ndarray
+
+
+def dump_case(tlbench, op, pattern="signed", dtype=None, seed=1, **changes):
+    """The op's small case, with `changes` to its parameters. The cpu kernel must pass it."""
+    params = SMALL_CASES[op] | changes
+    folder = Path(tempfile.mkdtemp(dir=tlbench.folder))
+    tlbench(
+        *("run", "--op", op, "--set", ",".join(f"{k}={v}" for k, v in params.items())),
+        *(("--dtype", dtype) if dtype else ()),
+        *("--pattern", pattern, "--seed", seed, "--backend", "cpu", "--no-time", "--dump", folder),
+        code=0,
+    )
+    (result,) = folder.iterdir()
+    tensors = {path.stem: np.load(path).astype(np.float64) for path in result.glob("*.npy")}
+    (output,) = {name.split(".")[0] for name in tensors if "." in name}
+    expected, actual = tensors.pop(f"{output}.expected"), tensors.pop(f"{output}.actual")
+    return Dump(params, tensors, expected, actual)
