@@ -1,0 +1,125 @@
+"""`check --compile-only`, with the real NVRTC and hiprtc."""
+
+import pytest
+from conftest import REQUIRED
+
+COMPILERS = {"sm_90a": "nvrtc", "gfx90a": "hiprtc", "gfx1030": "hiprtc"}
+EXTENSIONS = {"sm_90a": "cu", "gfx90a": "hip"}
+HEADER = "/* tlbench\nop: add\nargs: a, b, y, n\nglobal: n\nlocal: 64\n{}\n*/\n"
+KERNEL = """__global__ void add(const float *a, const float *b, float *y, int n) {
+    __shared__ float tile[64];
+    int i = blockIdx.x * 64 + threadIdx.x;
+    tile[63 - threadIdx.x] = i < n ? a[i] : 0;
+    __syncthreads();
+    if (i < n) y[i] = tile[63 - threadIdx.x] + b[i];
+}
+"""
+
+
+def compile_only(tlbench, arch, *words, **keywords):
+    return tlbench("check", *words, "--compile-only", "--arch", arch, **keywords)
+
+
+def builds_of(tlbench, arch, *words, code=0):
+    return compile_only(tlbench, arch, *words, "--format", "json", code=code).json["builds"]
+
+
+def need_compiler(tlbench, arch):
+    if compile_only(tlbench, arch, "add/naive", "--dtype", "f32").code == 3:
+        name = COMPILERS[arch]
+        (pytest.fail if name in REQUIRED else pytest.skip)(f"no {name}")
+
+
+@pytest.fixture(params=list(EXTENSIONS))
+def arch(request, tlbench):
+    need_compiler(tlbench, request.param)
+    return request.param
+
+
+def write(tlbench, arch, source=KERNEL, keys=""):
+    return tlbench.write(f"my.{EXTENSIONS[arch]}", HEADER.format(keys) + source)
+
+
+def test_reports_figures_and_stores_nothing(tlbench, arch):
+    path = write(tlbench, arch)
+    [build] = builds_of(tlbench, arch, path)
+    assert (build["status"], build["entry"], build["arch"]) == ("compiled", "add", arch)
+    assert build["registers"] > 0 and (build["shared_bytes"], build["spill_bytes"]) == (256, 0)
+    out = compile_only(tlbench, arch, path, code=0).out
+    assert "no value was checked" in out and "pass" not in out.lower()
+    assert not (tlbench.folder / "tlbench.db").exists()
+
+
+def test_an_error_names_the_users_line(tlbench, arch):
+    path = write(tlbench, arch, KERNEL.replace("+ b[i]", "+ c[i]"))
+    assert f"{path}:13" in compile_only(tlbench, arch, path, code=1).out
+
+
+@pytest.mark.parametrize(
+    "signature, message", [("long long n", "write i64("), ("int n, int m", "takes 5")]
+)
+def test_args_must_fit_the_signature(tlbench, arch, signature, message):
+    path = write(tlbench, arch, KERNEL.replace("int n", signature))
+    [build] = builds_of(tlbench, arch, path, code=1)
+    assert message in build["reason"]
+
+
+def test_an_error_in_one_variant_is_found(tlbench, arch):
+    source = "#if ODD\n#error not written\n#endif\n" + KERNEL
+    path = write(tlbench, arch, source, "define: {ODD: n % 2}")
+    statuses = {b["defines"]["ODD"]: b["status"] for b in builds_of(tlbench, arch, path, code=1)}
+    assert statuses == {"0": "compiled", "1": "build_error"}
+    assert len(builds_of(tlbench, arch, path, "--set", "n=128")) == 1
+
+
+def test_builds_are_bounded_and_cover_each_pass(tlbench):
+    need_compiler(tlbench, "sm_90a")
+    path = write(tlbench, "sm_90a", keys="define: {N: n}")
+    assert 2 <= len(builds_of(tlbench, "sm_90a", path, "--quick")) <= 16
+    builds = builds_of(tlbench, "sm_90a", "sum_squares/naive")
+    assert len({(b["dtype"], b["entry"]) for b in builds}) == 4 * 2
+
+
+def test_a_kernel_that_could_never_launch_is_not_compiled(tlbench, arch):
+    path = write(tlbench, arch, keys="shared: 1 << 20")
+    assert "shared memory" in compile_only(tlbench, arch, path, code=3).out
+
+
+def test_each_file_needs_one_target(tlbench):
+    need_compiler(tlbench, "sm_90a")
+    path = write(tlbench, "sm_90a")
+    assert [b["status"] for b in builds_of(tlbench, "sm_90a,gfx90a", path)] == ["compiled", "skip"]
+    other = tlbench.write("my.cl", HEADER.format("") + "__kernel void add() {}")
+    assert "my.cl" in compile_only(tlbench, "sm_90a", path, other, code=3).err
+
+
+def test_a_compiler_that_lacks_the_target(tlbench, arch):
+    unknown = {"sm_90a": "sm_11", "gfx90a": "gfx999"}[arch]
+    outcome = compile_only(tlbench, f"{arch},{unknown}", write(tlbench, arch), code=3)
+    assert f"cannot compile for {unknown}" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        (["--arch", "sm_90a,hopper"], "unknown architecture 'hopper'"),
+        (["--arch", "sm_90a", "--sanitize"], "--sanitize does not go with"),
+        ([], "go together"),
+    ],
+)
+def test_bad_usage(tlbench, words, message):
+    assert message in tlbench("check", "add/naive", "--compile-only", *words, code=2).err
+
+
+@pytest.mark.parametrize("target", list(COMPILERS))
+def test_every_portable_kernel_compiles_in_every_dtype(tlbench, target):
+    """One build of each; the shapes of the op's example settle its macros."""
+    need_compiler(tlbench, target)
+    kernels = tlbench("list", "kernels", "--format", "json").json["kernels"]
+    for op in tlbench("list", "ops", "--format", "json").json["ops"]:
+        own = [k for k in kernels if k["op"] == op["name"] and k["language"] == "portable"]
+        builds = builds_of(
+            tlbench, target, *[k["name"] for k in own], "--set", op["example"], "--quick"
+        )
+        compiled = {(b["kernel"], b["dtype"]) for b in builds if b["status"] == "compiled"}
+        assert compiled == {(k["name"], dtype) for k in own for dtype in k["dtypes"]}
