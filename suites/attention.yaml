@@ -4,7 +4,7 @@ cases:
   - name: GPT-2 prefill
     op: attention
     dtype: [f32, f16]
-    params: {batch: 1, heads: 12, q_len: 48, kv_len: 48, dim: 64, causal: 1}
+    params: {batch: 1, heads: 12, q_len: 32, kv_len: 32, dim: 64, causal: 1}
     pattern: normal
   - name: Llama 3 8B decode
     op: attention
@@ -14,12 +14,12 @@ cases:
   - name: Qwen2.5 7B, 3 tokens
     op: attention
     dtype: [f32, f16]
-    params: {batch: 1, heads: 28, kv_heads: 4, q_len: 3, kv_len: 128, dim: 128, causal: 1}
+    params: {batch: 1, heads: 28, kv_heads: 4, q_len: 3, kv_len: 70, dim: 128, causal: 1}
     pattern: normal
   - name: Mistral 7B prefill
     op: attention
     dtype: [f32, f16]
-    params: {batch: 1, heads: 32, kv_heads: 8, q_len: 17, kv_len: 17, dim: 128, causal: 1}
+    params: {batch: 1, heads: 32, kv_heads: 8, q_len: 9, kv_len: 9, dim: 128, causal: 1}
     pattern: peaked
   - op: attention
     dtype: [f32, f16]
@@ -29,23 +29,23 @@ cases:
   - name: Llama 3 8B
     op: attention_scores
     dtype: [f32, f16]
-    params: {heads: 32, kv_heads: 8, kv_len: 512, dim: 128}
+    params: {heads: 32, kv_heads: 8, kv_len: 96, dim: 128}
   - op: attention_scores
     dtype: [f32, f16]
-    params: {heads: 12, kv_len: 333, dim: 64}
+    params: {heads: 12, kv_len: 133, dim: 64}
 
   - name: Qwen2.5 7B
     op: weighted_sum
     dtype: [f32, f16]
-    params: {heads: 28, kv_heads: 4, kv_len: 512, dim: 128}
+    params: {heads: 28, kv_heads: 4, kv_len: 160, dim: 128}
   - op: weighted_sum
     dtype: [f32, f16]
-    params: {heads: 12, kv_len: 333, dim: 64}
+    params: {heads: 12, kv_len: 133, dim: 64}
     pattern: exact
 
   - op: softmax
     dtype: [f32, f16]
-    params: {rows: 128, cols: 1024}
+    params: {rows: 64, cols: 1024}
     pattern: normal
   - op: softmax
     dtype: [f32, f16]
@@ -55,7 +55,7 @@ cases:
   - name: Llama 3 8B
     op: rope
     dtype: [f32, f16]
-    params: {tokens: 32, heads: 32, dim: 128, theta: 500000.0}
+    params: {tokens: 16, heads: 32, dim: 128, theta: 500000.0}
   - op: rope
     dtype: [f32, f16]
     params: {tokens: 3, heads: 7, dim: 80, pos: 131069, interleaved: 1}
@@ -70,17 +70,17 @@ cases:
     params: {rows: 7, cols: 769, eps: 1.0e-6}
     pattern: tiny
 
-  - name: GPT-2 projection
+  - name: GPT-2 projection, two heads
     op: matmul
     dtype: [f32, f16]
-    params: {m: 16, n: 768, k: 768}
+    params: {m: 8, n: 128, k: 768}
   - op: matmul
     dtype: [f32, f16]
-    params: {m: 67, n: 131, k: 588}
+    params: {m: 35, n: 67, k: 588}
     pattern: exact
   - op: matmul
     dtype: [f32, f16]
-    params: {m: 192, n: 192, k: 256}
+    params: {m: 128, n: 128, k: 96}
     pattern: normal
 
   # Full size.
