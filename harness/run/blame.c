@@ -73,6 +73,7 @@ static bool find_culprit(trial *t, const launch_request *failed, const observati
     return false;
 }
 
+/* True if the failure is explained, or has nothing to do with which launch it was. */
 static bool experiment(trial *t, const launch_request *failed) {
     launch_request request = trial_request(t, failed->inputs, POISON_NONE);
     observation first, second;
@@ -85,7 +86,11 @@ static bool experiment(trial *t, const launch_request *failed) {
             "\nthe output changes from launch to launch: look for a race or a missing barrier");
         return false;
     }
-    return find_culprit(t, failed, &first, repeatable);
+    if (find_culprit(t, failed, &first, repeatable))
+        return true;
+    /* Wrong even from a clean start, and not the first launch's answer: the inputs did it. */
+    return failed->inputs == REGION_FRESH_INPUTS && !first.passes &&
+           !digest_equal(first.outputs, t->verified);
 }
 
 static bool has_empty_grid(const job *j) {

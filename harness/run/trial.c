@@ -15,7 +15,7 @@ enum {
     SHOWN_OUTPUT = 1500
 };
 /* Up to this cost a case also runs on fresh inputs, which takes a second reference. */
-static const double SMALL_COST = 2e7;
+static const double SMALL_COST = 2e7, FEW_THREADS = 3e5;
 /* The cost that even a naive kernel gets through in a second. */
 static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9;
 
@@ -179,7 +179,10 @@ static bool run_round(trial *t, launch_request request, const char *when) {
 /* Outside --strict, wrong values on inputs that honest kernels also get wrong are a warning. */
 static void excuse_advisory(trial *t) {
     result *r = &t->r;
-    bool about_values = string_equal(r->cause, "wrong") || string_equal(r->cause, "nan");
+    static const char *const ABOUT_VALUES[] = {"wrong", "nan", "unwritten", "state"};
+    bool about_values = false;
+    for (size_t i = 0; i < COUNT_OF(ABOUT_VALUES); i++)
+        about_values |= string_equal(r->cause, ABOUT_VALUES[i]);
     if (r->status != STATUS_FAIL || !about_values || t->settings->strict ||
         !pattern_is_advisory(r->c, r->k->precision))
         return;
@@ -207,6 +210,19 @@ static void read_sanitizer(trial *t) {
     text_free(&finding);
 }
 
+/* Tiny tensors can still take a CPU long, if each of many rows gets a whole group of threads. */
+static bool is_small(const trial *t) {
+    const job *j = &t->setup->job;
+    double threads = 0;
+    for (const job_pass *pass = j->passes; pass < j->passes + j->pass_count; pass++) {
+        double product = 1;
+        for (int d = 0; d < 3; d++)
+            product *= (double)pass->grid[d] * (double)MAX(pass->local[d], 1);
+        threads += product;
+    }
+    return case_cost(t->r.c) <= SMALL_COST && (!t->l->info.on_cpu || threads <= FEW_THREADS);
+}
+
 static void run_rounds(trial *t) {
     const test_case *c = t->r.c;
     if (!run_round(t, trial_request(t, REGION_INPUTS, POISON_NAN), NULL) || t->l->tool)
@@ -215,7 +231,7 @@ static void run_rounds(trial *t) {
     again.keep_scratch = true;
     again.repeats = MAX(c->options.launches - 2, 0);
     if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch") ||
-        case_cost(c) > SMALL_COST)
+        !is_small(t))
         return;
     launch_request fresh = trial_request(t, REGION_FRESH_INPUTS, POISON_NAN);
     fresh.keep_scratch = true;

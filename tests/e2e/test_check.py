@@ -95,7 +95,9 @@ def test_replay_follows_an_edited_kernel(tlbench, pocl):
     )
     args = ("check", "k.cl", "-DSCALE=2", "--set", "n=50", "--pattern", "normal", "--seed", 9, pocl)
     tlbench(*args, "--format", "json", "--output", "run.json", code=1)
-    ((result_id, reason, input_hash),) = tlbench.sql("SELECT id, reason, input_hash FROM results")
+    ((result_id, reason, input_hash),) = tlbench.sql(
+        "SELECT id, reason, input_hash FROM results WHERE kernel = 'k.cl'"
+    )
     assert "constant factor of 2" in reason
     for what in (result_id, "run.json"):
         (again,) = tlbench("replay", what, "--format", "json", code=1).results
