@@ -113,13 +113,16 @@ def test_bad_usage(tlbench, words, message):
 
 @pytest.mark.parametrize("target", list(COMPILERS))
 def test_every_portable_kernel_compiles_in_every_dtype(tlbench, target):
-    """One build of each; the shapes of the op's example settle its macros."""
+    """To keep to one build of each, an op's example settles the macros where it is admitted."""
     need_compiler(tlbench, target)
     kernels = tlbench("list", "kernels", "--format", "json").json["kernels"]
     for op in tlbench("list", "ops", "--format", "json").json["ops"]:
         own = [k for k in kernels if k["op"] == op["name"] and k["language"] == "portable"]
         builds = builds_of(
-            tlbench, target, *[k["name"] for k in own], "--set", op["example"], "--quick"
+            tlbench, target, *[k["name"] for k in own], "--set", op["example"], "--quick", code=None
         )
-        compiled = {(b["kernel"], b["dtype"]) for b in builds if b["status"] == "compiled"}
+        for skipped in [b["kernel"] for b in builds if b["dtype"] is None]:
+            builds += builds_of(tlbench, target, skipped, "--quick")
+        assert [b for b in builds if b["status"] != "compiled" and b["dtype"]] == []
+        compiled = {(b["kernel"], b["dtype"]) for b in builds if b["dtype"]}
         assert compiled == {(k["name"], dtype) for k in own for dtype in k["dtypes"]}

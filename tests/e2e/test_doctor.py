@@ -68,9 +68,8 @@ def test_a_working_backend(tlbench, backend):
 
 
 def test_absent_backends_are_no_fault(tlbench):
-    nothing = str(tlbench.folder / "nothing")
     hidden = ["OCL_ICD_VENDORS", "VK_ICD_FILENAMES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
-    env = dict.fromkeys(hidden, nothing) | {"OCL_ICD_FILENAMES": "", "CUDA_VISIBLE_DEVICES": ""}
+    env = dict.fromkeys(hidden, "nothing") | {"OCL_ICD_FILENAMES": "", "CUDA_VISIBLE_DEVICES": ""}
     out = tlbench("doctor", code=0, env=env).out
     assert all(re.search(rf"^{name} +absent", out, re.M) for name in ["opencl", "vulkan", "opengl"])
     assert "0 problems" in out

@@ -1,0 +1,56 @@
+/* What can be read of a file's kernels without compiling it. Includes are not followed, and only
+ * macros that name a type or a number are understood. */
+#pragma once
+
+#include "backends/dialect/tokens.h"
+
+typedef enum {
+    FORMAL_BUFFER,
+    FORMAL_SHARED, /* an OpenCL __local pointer */
+    FORMAL_SCALAR,
+    FORMAL_UNBOUND, /* a binding that the shader does not declare */
+    FORMAL_TYPE,    /* the last two are parameters of a template */
+    FORMAL_CONSTANT,
+} formal_kind;
+
+/* A parameter, as declared. */
+typedef struct {
+    formal_kind kind;
+    const char *name, *declaration;
+    const char *preset; /* a template parameter's default, or NULL */
+    bool read_only, write_only;
+    bool has_type;
+    dtype type; /* of a scalar, or of a buffer's elements */
+    int64_t order;
+} formal;
+
+typedef ARRAY(formal) formal_list;
+
+typedef struct {
+    const char *name, *scope; /* "ops::" or "" */
+    formal_list params, template_params;
+    const char *local[3]; /* what the source says of its group size; NULL where nothing */
+    bool fixes_local;     /* else `local` is only a bound or a default */
+    const token *body, *body_end;
+} signature;
+
+typedef struct {
+    arena *pool;
+    language language;
+    token_list all, code; /* the second lacks directives */
+    ARRAY(signature) kernels;
+} signature_file;
+
+void signatures_read(arena *pool, language source, const char *path, const char *contents,
+                     signature_file *out);
+void signatures_free(signature_file *file);
+
+/* For the readers. */
+
+void signatures_read_shader(signature_file *file);
+/* The first token among `stops` outside brackets, from `at` on; or an unmatched closing bracket. */
+const token *tokens_seek(const token *at, const char *stops);
+const char *tokens_spell(arena *pool, const token *first, const token *end);
+/* The number that a macro or a constant stands for; else the token's own text. */
+const char *signature_constant(const signature_file *file, const token *name);
+formal signature_formal(const signature_file *file, const token *first, const token *end);

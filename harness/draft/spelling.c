@@ -1,0 +1,144 @@
+#include "harness/draft/spelling.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* In `load` and `store`, $x is the tensor, $i the index and $v the value. NULL is plain x[i]. */
+typedef struct {
+    const char *type, *load, *store;
+} element;
+
+static const element ELEMENTS[LANGUAGE_COUNT][DTYPE_COUNT] = {
+    [LANGUAGE_CUDA] = {[DTYPE_F16] = {"__half", "float($x[$i])", "$x[$i] = __half($v)"},
+                       [DTYPE_BF16] = {"__nv_bfloat16", "float($x[$i])",
+                                       "$x[$i] = __nv_bfloat16($v)"},
+                       [DTYPE_I8] = {.type = "signed char"},
+                       [DTYPE_U8] = {.type = "unsigned char"}},
+    [LANGUAGE_HIP] = {[DTYPE_F16] = {"__half", "__half2float($x[$i])", "$x[$i] = __float2half($v)"},
+                      [DTYPE_BF16] = {"hip_bfloat16", "float($x[$i])", "$x[$i] = hip_bfloat16($v)"},
+                      [DTYPE_I8] = {.type = "signed char"},
+                      [DTYPE_U8] = {.type = "unsigned char"}},
+    [LANGUAGE_OPENCL] = {[DTYPE_F16] = {"half", "vload_half($i, $x)", "vstore_half($v, $i, $x)"},
+                         [DTYPE_BF16] = {"ushort", "from_bf16($x[$i])", "$x[$i] = to_bf16($v)"},
+                         [DTYPE_I8] = {.type = "char"},
+                         [DTYPE_U8] = {.type = "uchar"}},
+    [LANGUAGE_GLSL] = {[DTYPE_F16] = {"float16_t", "float($x[$i])", "$x[$i] = float16_t($v)"},
+                       [DTYPE_BF16] = {"uint16_t", "from_bf16(uint($x[$i]))",
+                                       "$x[$i] = uint16_t(to_bf16($v))"},
+                       [DTYPE_I8] = {"int", "BYTE($x, $i)", "SET_BYTE($x, $i, $v)"},
+                       [DTYPE_U8] = {"uint", "BYTE($x, $i)", "SET_BYTE($x, $i, $v)"}},
+};
+
+static const struct {
+    const char *portable, *cuda, *opencl, *glsl;
+} PHRASES[] = {
+    {"global_id(0)", "blockIdx.x * blockDim.x + threadIdx.x", "get_global_id(0)",
+     "int(gl_GlobalInvocationID.x)"},
+    {"local_id(0)", "threadIdx.x", "get_local_id(0)", "int(gl_LocalInvocationID.x)"},
+    {"barrier()", "__syncthreads()", "barrier(CLK_LOCAL_MEM_FENCE)", "barrier()"},
+    {"shared ", "__shared__ ", "__local ", "shared "},
+    {"exp(", "expf(", "exp(", "exp("},
+    {"pow(", "powf(", "pow(", "pow("},
+    {"sin(", "sinf(", "sin(", "sin("},
+    {"cos(", "cosf(", "cos(", "cos("},
+    {"round(", "roundf(", "round(", "round("},
+    {"rsqrt(", "rsqrtf(", "rsqrt(", "inversesqrt("},
+    {"fmax(", "fmaxf(", "fmax(", "max("},
+    {"fabs(", "fabsf(", "fabs(", "abs("},
+};
+
+static element element_of(const starter *s, int tensor) {
+    static const char *const PLAIN[DTYPE_COUNT] = {
+        [DTYPE_F32] = "float", [DTYPE_F64] = "double", [DTYPE_I32] = "int", [DTYPE_U32] = "uint"};
+    const tensor_spec *spec = &s->op->tensors[tensor];
+    dtype type = spec->has_own_dtype ? spec->dtype : (dtype)__builtin_ctz(s->dtypes);
+    element found = ELEMENTS[s->language][type];
+    found.type = found.type ? found.type : PLAIN[type] ? PLAIN[type] : DTYPES[type].name;
+    if (s->language == LANGUAGE_PORTABLE)
+        return (element){spec->has_own_dtype || !DTYPES[type].is_float ? found.type : "T",
+                         "load($x, $i)", "store($x, $i, $v)"};
+    found.load = found.load ? found.load : "$x[$i]";
+    found.store = found.store ? found.store : "$x[$i] = $v";
+    return found;
+}
+
+const char *spelling_element(const starter *s, int tensor) {
+    return element_of(s, tensor).type;
+}
+
+static size_t word_length(const char *at) {
+    size_t length = 0;
+    while (isalnum((unsigned char)at[length]) || at[length] == '_')
+        length++;
+    return length;
+}
+
+/* `at` follows a tensor's name. Returns where the access ends. */
+static const char *translate_access(const starter *s, int tensor, const char *at, text *out) {
+    arena pool = {0};
+    const char *close = strchrnul(at, ']'), *end = close + (*close != '\0');
+    const char *index = arena_copy(&pool, at + 1, (size_t)(close - at - 1)), *value = NULL;
+    if (string_starts_with(end, " = ")) {
+        value = arena_copy(&pool, end + 3, strcspn(end + 3, ";"));
+        end += 3 + strlen(value);
+    }
+    element e = element_of(s, tensor);
+    for (const char *c = value ? e.store : e.load; *c; c++) {
+        if (*c != '$')
+            text_append_bytes(out, c, 1);
+        else if (*++c == 'x')
+            text_append(out, s->op->tensors[tensor].def->name);
+        else
+            spelling_translate(s, *c == 'v' && value ? value : index, out);
+    }
+    arena_free(&pool);
+    return end;
+}
+
+/* OpenCL C has only C's casts. `at` is the parenthesis. */
+static const char *translate_cast(const char *type, const char *at, text *out) {
+    size_t length = word_length(at + 1);
+    text_printf(out, "(%s)", type);
+    if (at[1 + length] != ')')
+        return at;
+    text_append_bytes(out, at + 1, length);
+    return at + length + 2;
+}
+
+static const char *translate_word(const starter *s, const char *word, const char *at, text *out) {
+    language to = s->language;
+    for (size_t i = 0; to != LANGUAGE_PORTABLE && i < COUNT_OF(PHRASES); i++) {
+        if (string_starts_with(at, PHRASES[i].portable)) {
+            text_append(out, to == LANGUAGE_OPENCL ? PHRASES[i].opencl
+                             : to == LANGUAGE_GLSL ? PHRASES[i].glsl
+                                                   : PHRASES[i].cuda);
+            return at + strlen(PHRASES[i].portable);
+        }
+    }
+    at += strlen(word);
+    int tensor = op_tensor_index(s->op, word);
+    if (tensor >= 0 && *at == '[')
+        return translate_access(s, tensor, at, out);
+    bool is_type = string_equal(word, "float") || string_equal(word, "int");
+    if (string_equal(word, "float") && s->dtypes & 1U << DTYPE_F64)
+        word = to == LANGUAGE_PORTABLE ? "real" : "double";
+    if (is_type && *at == '(' && to == LANGUAGE_OPENCL)
+        return translate_cast(word, at, out);
+    text_append(out, word);
+    return at;
+}
+
+void spelling_translate(const starter *s, const char *body, text *out) {
+    arena pool = {0};
+    for (const char *at = body; *at;) {
+        size_t length = word_length(at);
+        if (length) {
+            at = translate_word(s, arena_copy(&pool, at, length), at, out);
+            continue;
+        }
+        length = string_starts_with(at, "//") ? strcspn(at, "\n") : 1;
+        text_append_bytes(out, at, length);
+        at += length;
+    }
+    arena_free(&pool);
+}

@@ -1,0 +1,216 @@
+#include "harness/draft/starter.h"
+
+#include "base/embedded.h"
+#include "harness/draft/spelling.h"
+#include "harness/report/layout.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const starter *s;
+    arena pool;
+    const char *keys, *body;
+    unsigned params; /* the PARAM_BITs that the kernel takes */
+} recipe;
+
+/* Reads the section at or after `at`: the words of its "== " line, and its text. Returns where it
+ * ends, or NULL if there is none. */
+static const char *next_section(arena *pool, const char *at, string_list *names,
+                                const char **contents) {
+    const char *start = strstr(at, "\n== ");
+    if (!start)
+        return NULL;
+    start += strlen("\n== ");
+    const char *body = strchrnul(start, '\n'), *end = strstr(body, "\n== ");
+    end = end ? end : body + strlen(body);
+    names->count = 0;
+    string_split(pool, arena_copy(pool, start, (size_t)(body - start)), ' ', names);
+    *contents = string_trim(pool, body, (size_t)(end - body));
+    return end;
+}
+
+/* Outside // comments. */
+static bool mentions(const char *code, const char *name) {
+    for (const char *at = code; *at;) {
+        size_t length = 0;
+        while (isalnum((unsigned char)at[length]) || at[length] == '_')
+            length++;
+        if (length == strlen(name) && string_starts_with(at, name))
+            return true;
+        at += string_starts_with(at, "//") ? strcspn(at, "\n") : MAX(length, 1);
+    }
+    return false;
+}
+
+static bool find_recipe(recipe *r) {
+    const op_spec *op = r->s->op;
+    const char *at = embedded_find("kernels/starter/ops.txt")->data, *contents = NULL;
+    string_list names = {0};
+    while ((at = next_section(&r->pool, at, &names, &contents)) &&
+           string_list_find(&names, op->name) < 0)
+        continue;
+    free(names.items);
+    const char *gap = at ? strstr(contents, "\n\n") : NULL;
+    if (!gap)
+        return false;
+    r->keys = arena_copy(&r->pool, contents, (size_t)(gap - contents));
+    r->body = gap + 2;
+    r->params = op->sizes;
+    for (int i = 0; i < op->param_count; i++)
+        r->params |= mentions(contents, op->params[i].def->name) ? PARAM_BIT(i) : 0;
+    return true;
+}
+
+static void make_empty_recipe(recipe *r) {
+    const op_spec *op = r->s->op;
+    const tensor_spec *output = &op->tensors[op->input_count];
+    text keys = {0};
+    for (int d = 0; d < output->rank; d++)
+        text_printf(&keys, "%s(%s)", d ? " * " : "global: \"", output->dims[d]->source);
+    text_append(&keys, "\"");
+    r->keys = text_finish(&keys, &r->pool);
+    r->body = arena_format(&r->pool, "// To be written. There is a thread for each element of %s.",
+                           output->def->name);
+    r->params = PARAM_BIT(op->param_count) - 1;
+}
+
+/* Appends the items after what `out` ends in, breaking lines between them. */
+static void write_wrapped(const string_list *items, int indent, text *out) {
+    for (size_t i = 0; i < items->count; i++) {
+        const char *line = strrchr(out->data, '\n');
+        size_t used = strlen(line ? line + 1 : out->data) + strlen(items->items[i]);
+        if (i && used + strlen(", ) {") > PAGE_WIDTH)
+            text_printf(out, ",\n%*s", indent, "");
+        else if (i)
+            text_append(out, ", ");
+        text_append(out, items->items[i]);
+    }
+}
+
+static void write_header(recipe *r, text *out) {
+    const starter *s = r->s;
+    string_list args = {0};
+    bool several = s->dtypes & (s->dtypes - 1);
+    for (int i = 0; i < s->op->tensor_count; i++)
+        ARRAY_PUSH(&args, s->op->tensors[i].def->name);
+    for (unsigned left = r->params; left; left &= left - 1)
+        ARRAY_PUSH(&args, op_slot_name(s->op, __builtin_ctz(left)));
+    text types = {0};
+    dtypes_format(s->dtypes, &types);
+    text_printf(out, "/* tlbench\nop: %s\ndtype: %s%s%s\nargs: ", s->op->name, several ? "[" : "",
+                text_finish(&types, &r->pool), several ? "]" : "");
+    write_wrapped(&args, 2, out);
+    const char *require = strstr(r->keys, "\nrequire:");
+    require = require ? require : r->keys + strlen(r->keys);
+    text_printf(out, "\n%.*s\nlocal: WG\ndefine: {WG: 256}%s%s\n", (int)(require - r->keys),
+                r->keys, require, strstr(require, "2e9") ? "  # indices are ints" : "");
+    if (s->language == LANGUAGE_GLSL && s->dtypes & (1U << DTYPE_F16 | 1U << DTYPE_BF16))
+        text_append(out, "backend: vulkan  # OpenGL has no 16-bit storage\n");
+    text_append(out, "*/\n");
+    free(args.items);
+}
+
+static const char *declare_param(recipe *r, int param) {
+    const op_param *def = r->s->op->params[param].def;
+    return arena_format(&r->pool, "%s %s", def->kind == OP_REAL_OPTION ? "float" : "int",
+                        def->name);
+}
+
+static const char *declare_tensor(recipe *r, int tensor) {
+    const char *type = spelling_element(r->s, tensor), *name = r->s->op->tensors[tensor].def->name;
+    bool is_input = tensor < r->s->op->input_count;
+    if (r->s->language == LANGUAGE_PORTABLE)
+        return arena_format(&r->pool, "%s %s %s[]", is_input ? "in" : "out", type, name);
+    if (r->s->language == LANGUAGE_GLSL)
+        return arena_format(&r->pool, "layout(std430, binding = %d) %sbuffer %c%s { %s %s[]; };",
+                            tensor, is_input ? "readonly " : "", toupper(*name), name + 1, type,
+                            name);
+    return arena_format(&r->pool, "%s%s%s *%s",
+                        r->s->language == LANGUAGE_OPENCL ? "__global " : "",
+                        is_input ? "const " : "", type, name);
+}
+
+static void open_function(recipe *r, text *out) {
+    const starter *s = r->s;
+    string_list params = {0};
+    for (int i = 0; i < s->op->tensor_count; i++)
+        ARRAY_PUSH(&params, declare_tensor(r, i));
+    for (unsigned left = r->params; left; left &= left - 1)
+        ARRAY_PUSH(&params, declare_param(r, __builtin_ctz(left)));
+    text_printf(out, "%s void %s(",
+                s->language == LANGUAGE_PORTABLE ? "kernel"
+                : s->language == LANGUAGE_OPENCL ? "__kernel"
+                                                 : "__global__",
+                s->op->name);
+    write_wrapped(&params, (int)out->length, out);
+    text_append(out, ") {\n");
+    free(params.items);
+}
+
+static void open_shader(recipe *r, const char *shared, text *out) {
+    text_append(out, "layout(local_size_x = WG) in;\n");
+    for (int i = 0; i < r->s->op->tensor_count; i++)
+        text_printf(out, "%s\n", declare_tensor(r, i));
+    text_append(out, "layout(push_constant) uniform Params {\n");
+    for (unsigned left = r->params; left; left &= left - 1)
+        text_printf(out, "    %s;\n", declare_param(r, __builtin_ctz(left)));
+    text_printf(out, "};\n%s\nvoid main() {\n", shared);
+}
+
+static const char *write_kernel(recipe *r) {
+    text translated = {0}, body = {0}, shared = {0}, out = {0};
+    bool is_shader = r->s->language == LANGUAGE_GLSL;
+    spelling_translate(r->s, r->body, &translated);
+    for (const char *line = text_finish(&translated, &r->pool); *line;) {
+        int length = (int)strcspn(line, "\n");
+        if (is_shader && string_starts_with(line, "shared "))
+            text_printf(&shared, "%.*s\n", length, line);
+        else
+            text_printf(&body, "    %.*s\n", length, line);
+        line += length + (line[length] != '\0');
+    }
+    if (is_shader)
+        open_shader(r, text_finish(&shared, &r->pool), &out);
+    else
+        open_function(r, &out);
+    text_printf(&out, "%s}\n", text_finish(&body, &r->pool));
+    return text_finish(&out, &r->pool);
+}
+
+static void write_helpers(recipe *r, const char *code, text *out) {
+    static const char *const TAGS[LANGUAGE_COUNT] = {[LANGUAGE_PORTABLE] = "portable:",
+                                                     [LANGUAGE_CUDA] = "cuda:",
+                                                     [LANGUAGE_HIP] = "hip:",
+                                                     [LANGUAGE_OPENCL] = "opencl:",
+                                                     [LANGUAGE_GLSL] = "glsl:"};
+    const char *at = embedded_find("kernels/starter/helpers.txt")->data, *contents = NULL;
+    const char *tag = TAGS[r->s->language];
+    string_list names = {0};
+    size_t start = out->length;
+    while ((at = next_section(&r->pool, at, &names, &contents))) {
+        bool needed = false;
+        for (size_t i = 0; i < names.count; i++)
+            needed |= string_starts_with(names.items[i], tag) &&
+                      mentions(code, names.items[i] + strlen(tag));
+        if (needed)
+            text_printf(out, "%s%s\n", *contents != '#' && out->length > start ? "\n" : "",
+                        contents);
+    }
+    text_append(out, out->length > start ? "\n" : "");
+    free(names.items);
+}
+
+bool starter_write(const starter *s, text *out) {
+    recipe r = {.s = s};
+    bool found = find_recipe(&r);
+    if (!found)
+        make_empty_recipe(&r);
+    const char *code = write_kernel(&r);
+    write_header(&r, out);
+    write_helpers(&r, code, out);
+    text_append(out, code);
+    arena_free(&r.pool);
+    return found;
+}

@@ -1,0 +1,14 @@
+/* Starter kernels: one body for each op, from kernels/starter/, wrapped for a language. */
+#pragma once
+
+#include "base/language.h"
+#include "harness/spec/op.h"
+
+typedef struct {
+    const op_spec *op;
+    language language; /* CUDA, HIP, OpenCL, GLSL or portable */
+    unsigned dtypes;   /* just one, unless it is portable */
+} starter;
+
+/* Appends the file. False if the op has no starter, so that the body is empty. */
+bool starter_write(const starter *s, text *out);
