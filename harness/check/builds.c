@@ -58,7 +58,16 @@ static bool is_model_size(const param_spec *param, int64_t value) {
     return false;
 }
 
-/* Favours values that no chosen build has, and by turns odd sizes and real models' sizes. */
+/* By turns: odd sizes, sizes that take a vector path and leave a partial tile, real models'. */
+static bool suits_turn(const param_spec *param, int64_t value, size_t turn) {
+    switch (turn % 4) {
+    case 1: return value % 16 == 8 || value % 64 == 32;
+    case 2: return is_model_size(param, value);
+    default: return value % 2 == 1 && (turn == 0 || value > 1);
+    }
+}
+
+/* Favours values that no chosen build has, and sizes that suit the turn. */
 static double appeal(const limiter *l, const build *b, size_t turn) {
     const test_case *c = &b->example;
     double score = log2((double)b->cases) / 4;
@@ -70,10 +79,7 @@ static double appeal(const limiter *l, const build *b, size_t turn) {
             seen |= other->chosen &&
                     number_value(other->example.params[i]) == number_value(c->params[i]);
         score += seen ? 0 : is_size ? 1 : 4;
-        if (is_size && turn % 3 == 2)
-            score += 2 * is_model_size(&c->op->params[i], c->params[i].integer);
-        else if (is_size)
-            score += 2 * (c->params[i].integer % 2 == 1 && (turn == 0 || c->params[i].integer > 1));
+        score += 2 * (is_size && suits_turn(&c->op->params[i], c->params[i].integer, turn));
     }
     return score;
 }
@@ -86,8 +92,9 @@ static void choose(limiter *l, size_t most, const build **chosen) {
         /* The largest has a bin of its own. */
         size_t first = bin * (count - 1) / (most - 1), end = (bin + 1) * (count - 1) / (most - 1);
         build *best = &all[first];
+        size_t turn = bin ? bin + best->example.dtype : 0; /* dtypes make up for each other */
         for (size_t i = first; i < MIN(end, count); i++)
-            if (appeal(l, &all[i], bin) > appeal(l, best, bin))
+            if (appeal(l, &all[i], turn) > appeal(l, best, turn))
                 best = &all[i];
         best->chosen = true;
         chosen[bin] = best;

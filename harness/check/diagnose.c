@@ -23,12 +23,13 @@ static double actual_at(const evidence *v, int64_t index) {
     return dtype_get(v->out->dtype, v->out->actual, index);
 }
 
-static bool holds_poison(const output_view *out, int64_t index, uint32_t word) {
+static bool is_unwritten(const output_view *out, int64_t index, poison_style style) {
+    uint32_t word = poison_inside(out->dtype, style);
     size_t size = DTYPES[out->dtype].size, start = (size_t)index * size;
     for (size_t i = start; i < start + size; i++)
         if (((const unsigned char *)out->actual)[i] != (word >> 8 * (i % 4) & 0xFF))
             return false;
-    return true;
+    return style != POISON_NONE;
 }
 
 static evidence gather(const output_view *out, poison_style style) {
@@ -39,12 +40,11 @@ static evidence gather(const output_view *out, poison_style style) {
                   .columns = shape->dims[shape->rank - 1],
                   .rows = shape->rank > 1 ? shape->dims[shape->rank - 2] : 1,
                   .where = region_new(c, out->tensor)};
-    uint32_t poison = poison_inside(out->dtype, style);
     for (int64_t i = 0; i < out->count; i++) {
         double actual = actual_at(&v, i), error = output_error(out, i, actual);
         if (!output_is_wrong(out, i, error))
             continue;
-        bool unwritten = style != POISON_NONE && holds_poison(out, i, poison);
+        bool unwritten = is_unwritten(out, i, style);
         region_mark(&v.where, i);
         v.unwritten += unwritten;
         v.nans += !unwritten && isnan(actual);
@@ -152,6 +152,24 @@ static bool find_shift(const evidence *v, text *out) {
     return false;
 }
 
+/* Rounding to nearest errs both ways. Errors that follow the values have another cause. */
+static bool find_bias(const evidence *v, text *out) {
+    enum { LEAST_SUSPECTS = 16 };
+    double along = 0, values = 0;
+    size_t larger = 0, count = v->suspects.count;
+    for (size_t i = 0; i < count; i++) {
+        double value = v->e->value[v->suspects.items[i]];
+        double product = (actual_at(v, v->suspects.items[i]) - value) * value;
+        along += product, values += value * value, larger += product > 0;
+    }
+    double bias = along / values;
+    if (count < LEAST_SUSPECTS || MIN(larger, count - larger) > count / 10 || !(fabs(bias) < 0.1))
+        return false;
+    text_printf(out, "they are about %.2g%% too %s", 100 * fabs(bias),
+                bias > 0 ? "large" : "small");
+    return true;
+}
+
 /* Errors that are small and all over the output come from arithmetic, not from indexing. */
 static bool find_rounding(const evidence *v, const comparison *found, text *out) {
     const test_case *c = v->out->reference->c;
@@ -159,17 +177,21 @@ static bool find_rounding(const evidence *v, const comparison *found, text *out)
     bool is_half = DTYPES[c->dtype].size == 2;
     if (v->out->limits.exact)
         return false;
-    if (!is_half && c->terms >= 4096 && error < 30 * found->limit && error < 1e-3)
+    bool drifts = c->terms >= 65536 ? error < 30 * found->limit
+                                    : c->terms >= 4096 && error < 3 * found->limit;
+    if (!is_half && drifts && error < 1e-3)
         text_printf(out,
                     "the error is that of adding %" PRId64
                     " terms one by one; sum in blocks or as a tree",
                     c->terms);
+    else if (find_bias(v, out))
+        return true;
     else if (c->dtype == DTYPE_F64 && error < 64 * 0x1p-24 * root_terms)
         text_append(out, "the error is the size of f32 rounding");
     else if (is_half && c->terms >= 8 &&
              error < MIN(0.3, 6 * DTYPES[c->dtype].roundoff * root_terms))
         text_printf(out, "the error is the size of accumulating in %s", DTYPES[c->dtype].name);
-    else if (is_half && error < 4 * found->limit)
+    else if (is_half && error < 4 * found->limit && v->out->count >= LEAST_EVIDENCE)
         text_printf(out, "the error is the size of a few extra roundings to %s",
                     DTYPES[c->dtype].name);
     else if (!is_half && error < 8 * 0x1p-8 && v->where.count * 2 >= v->out->count &&
@@ -194,15 +216,20 @@ static void find_pattern(const evidence *v, const comparison *found, text *out) 
         find_rounding(v, found, out);
 }
 
-static void describe_worst(const output_view *out, const comparison *found, text *detail) {
+static void describe_worst(const output_view *out, const comparison *found, bool unwritten,
+                           text *detail) {
     const test_case *c = out->reference->c;
     double value = out->reference->tensors[out->tensor].value[found->worst];
     int digits = out->dtype == DTYPE_F64 ? 16 : 9;
     text_separate(detail, "\n");
     text_append(detail, "worst: ");
     element_format(c, out->tensor, found->worst, detail);
-    text_printf(detail, " expected %.*g, actual %.*g", digits, value, digits,
-                dtype_get(out->dtype, out->actual, found->worst));
+    text_printf(detail, " expected %.*g, ", digits, value);
+    if (unwritten) {
+        text_append(detail, "but it still holds what tlbench put there");
+        return;
+    }
+    text_printf(detail, "actual %.*g", digits, dtype_get(out->dtype, out->actual, found->worst));
     if (out->limits.exact)
         text_append(detail, " (must match exactly)");
     else if (isfinite(found->error))
@@ -237,7 +264,7 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
         text_printf(&r->reason, ", %s", text_string(&place));
     if (pattern.length)
         text_printf(&r->reason, "; %s", pattern.data);
-    describe_worst(out, found, &r->detail);
+    describe_worst(out, found, is_unwritten(out, found->worst, style), &r->detail);
     text_free(&place);
     text_free(&pattern);
     region_free(&v.where);

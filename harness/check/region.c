@@ -1,7 +1,5 @@
 #include "harness/check/region.h"
 
-#include "harness/spec/header_names.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -13,7 +11,7 @@ typedef struct {
 } index_set;
 
 region region_new(const test_case *c, int tensor) {
-    region r = {.spec = &c->op->tensors[tensor], .shape = &c->tensors[tensor]};
+    region r = {.c = c, .tensor = tensor, .shape = &c->tensors[tensor]};
     for (int d = 0; d < r.shape->rank; d++)
         r.marks[d] = xcalloc((size_t)r.shape->dims[d], 1);
     return r;
@@ -41,6 +39,17 @@ void element_format(const test_case *c, int tensor, int64_t index, text *out) {
     text_append(out, "]");
 }
 
+/* "out_h" for a dimension written as "nchw ? filters : out_h". */
+static const char *dimension_name(const region *r, int d) {
+    number slots[SLOT_COUNT], choice;
+    tl_error ignored;
+    const expr *e = r->c->op->tensors[r->tensor].dims[d];
+    case_slots(r->c, NULL, slots);
+    while (e->kind == EXPR_CHOOSE && expr_eval(e->operands[0], slots, &choice, &ignored))
+        e = e->operands[number_value(choice) != 0 ? 1 : 2];
+    return e->kind == EXPR_SLOT ? op_slot_name(r->c->op, e->slot) : "";
+}
+
 static index_set set_of(const region *r, int d, arena *pool) {
     index_set set = {.marks = r->marks[d], .size = r->shape->dims[d], .first = -1};
     for (int64_t i = 0; i < set.size; i++) {
@@ -50,13 +59,13 @@ static index_set set_of(const region *r, int d, arena *pool) {
         }
     }
     int rank = r->shape->rank, from_end = rank - d;
-    const char *name = r->spec->dims[d]->source;
+    const char *name = dimension_name(r, d);
     bool is_matrix = rank == 2 || string_equal(name, "m") || string_equal(name, "n");
     if (rank == 1 || (is_matrix && from_end <= 2)) {
         set.one = rank == 1 ? "element" : from_end == 1 ? "column" : "row";
         set.many = arena_format(pool, "%ss", set.one);
     } else {
-        name = is_identifier(name) ? name : arena_format(pool, "axis %d", d);
+        name = *name ? name : arena_format(pool, "axis %d", d);
         set.one = arena_format(pool, "%s index", name);
         set.many = arena_format(pool, "%s indices", name);
     }
@@ -123,7 +132,7 @@ void region_describe(const region *r, text *out) {
     if (r->count == r->shape->count)
         text_append(out, "everywhere");
     else if (!parts.length)
-        text_append(out, r->count > r->shape->count / 2 ? "nearly everywhere" : "scattered");
+        text_append(out, r->count >= r->shape->count * 0.9 ? "nearly everywhere" : "scattered");
     else
         text_printf(out, "in %s%s", runs >= 2 && r->count >= box * 0.9 ? "one tile: " : "",
                     parts.data);

@@ -5,7 +5,8 @@
 
 /* For each dimension, the indices at which some element is marked. */
 typedef struct {
-    const tensor_spec *spec;
+    const test_case *c;
+    int tensor;
     const tensor_shape *shape;
     unsigned char *marks[OP_MAX_RANK];
     int64_t count;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 enum { MOST_STEPS = 12, RESTARTS = 24, MOST_CONSTANTS = 24, MULTIPLES = 8, SCAN = 1024 };
+/* A size of 1 hides every fault in a stride, so a size of 2 is worth this many budgets. */
+enum { SECOND_ROW = 8 };
 static const int64_t LARGEST_VALUE = (int64_t)1 << 40;
 
 typedef struct {
@@ -218,7 +220,8 @@ void repair_cost(repairer *r, test_case *c, unsigned keep, double budget) {
                 largest = i;
         test_case smaller = *c;
         case_set(&smaller, largest, number_integer((c->params[largest].integer + 1) / 2));
-        bool ok = repair_case(r, &smaller, keep | PARAM_BIT(largest)) &&
+        bool hides_strides = c->params[largest].integer == 2 && case_cost(c) <= SECOND_ROW * budget;
+        bool ok = !hides_strides && repair_case(r, &smaller, keep | PARAM_BIT(largest)) &&
                   case_cost(&smaller) < case_cost(c);
         for (int i = 0; ok && i < c->op->param_count; i++)
             ok = !(keep & PARAM_BIT(i)) ||

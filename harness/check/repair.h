@@ -22,5 +22,5 @@ void repairer_free(repairer *r);
  * case. False if it finds no way. */
 bool repair_case(repairer *r, test_case *c, unsigned keep);
 /* Halves the largest free sizes outside `keep` until the case costs at most `budget`, as far as
- * the clauses let it. `c` is complete before and after. */
+ * the clauses let it; it goes from 2 to 1 only to save much. `c` is complete before and after. */
 void repair_cost(repairer *r, test_case *c, unsigned keep, double budget);

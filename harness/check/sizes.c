@@ -38,8 +38,13 @@ int64_t size_top(const param_spec *param) {
     return MAX(top, 8);
 }
 
-void sizes_to_sweep(const kernel *k, int param, bool dense, pcg *random, integer_list *out) {
-    const param_spec *spec = &k->op->params[param];
+int64_t size_reach(const param_spec *param) {
+    return MAX(8 * size_top(param), 1024);
+}
+
+void sizes_to_sweep(const op_spec *op, int param, const landmark_list *landmarks, bool dense,
+                    pcg *random, integer_list *out) {
+    const param_spec *spec = &op->params[param];
     int64_t top = size_top(spec);
     for (int64_t value = 1; value <= (dense ? MIN(DENSE_UP_TO, 4 * top) : 7); value++)
         add(out, value);
@@ -48,16 +53,28 @@ void sizes_to_sweep(const kernel *k, int param, bool dense, pcg *random, integer
         for (int i = 0; power < top && i < (dense ? DENSE_PER_OCTAVE : 1); i++)
             add_octave(out, power, random);
     }
-    for (size_t i = 0; i < k->landmark_count; i++) {
-        int64_t landmark = k->landmarks[i];
-        if (landmark > MAX(8 * top, 1024))
-            continue;
-        add_around(out, landmark);
-        add(out, 2 * landmark + 1);
-        add(out, 3 * landmark);
+    for (size_t i = 0; i < landmarks->count; i++) {
+        int64_t value = landmarks->items[i].value;
+        if (landmarks->items[i].param == param) { /* odd and even on either side */
+            add_around(out, value - 1);
+            add_around(out, value + 1);
+        } else if (landmarks->items[i].param < 0 && value <= size_reach(spec)) {
+            add_around(out, value);
+            add(out, 2 * value + 1);
+            add(out, 3 * value);
+        }
     }
     for (size_t i = 0; i < spec->model_sizes.count; i++)
         add(out, spec->model_sizes.items[i]);
+}
+
+void sizes_per_path(const op_spec *op, int param, const landmark_list *landmarks, pcg *random,
+                    integer_list *out) {
+    for (int64_t low = 16; low < size_top(&op->params[param]); low *= 2)
+        add(out, (low + (int64_t)pcg_below(random, (uint64_t)low / 2)) | 1);
+    for (size_t i = 0; i < landmarks->count; i++)
+        if (landmarks->items[i].param == param)
+            add_around(out, landmarks->items[i].value);
 }
 
 int64_t size_draw(pcg *random, int64_t top) {

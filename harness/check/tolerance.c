@@ -46,8 +46,8 @@ tolerance tolerance_for(const test_case *c, int tensor, const precision *declare
     }
     if (declared)
         lower_precision(&t, declared, root_terms);
-    bool keeps_integers =
-        !declared || (declared->amplification == 1 && declared->sum_roundoff == 0);
+    bool keeps_integers = !declared || (declared->amplification == 1 &&
+                                        declared->sum_roundoff <= DTYPES[type].roundoff);
     bool sums_exactly = c->pattern == PATTERN_EXACT && op->patterns & OP_PATTERN(EXACT) &&
                         !op->inexact && keeps_integers;
     t.exact =
