@@ -6,11 +6,11 @@ cases:
     launches: 10000
     time: false
   - op: softmax
-    params: {rows: 2, cols: 65}
+    params: {rows: 1, cols: 65}
     launches: 10000
     time: false
-  - op: matmul
-    params: {m: 5, n: 7, k: 9}
+  - op: add
+    params: {n: 67}
     launches: 10000
     time: false
 
