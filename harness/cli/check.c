@@ -53,8 +53,10 @@ static void note_gaps(request *r, const kernel *k, const lane *l) {
              arena_format(pool, "options that the header does not name: %s",
                           text_finish(&names, pool)));
     for (size_t i = 0; i < k->clause_count; i++) {
+        bool is_loose = k->clause_count > 1 &&
+                        (k->clauses[i]->kind == EXPR_OR || k->clauses[i]->kind == EXPR_CHOOSE);
         text_separate(&names, " && ");
-        text_append(&names, k->clauses[i]->source);
+        text_printf(&names, is_loose ? "(%s)" : "%s", k->clauses[i]->source);
     }
     if (names.length)
         note(r, "uncovered", k, l,

@@ -138,7 +138,7 @@ launch_request trial_request(const trial *t, region_role inputs, poison_style st
 bool trial_launch(trial *t, const launch_request *request, launch_report *report) {
     tl_error err;
     const input_set *inputs = workload_inputs(t->w, request->inputs, &err);
-    double seconds = CALL_SECONDS + request->timeout_s * (double)(request->repeats + 1);
+    double seconds = CALL_SECONDS + 10 * request->timeout_s * (double)(request->repeats + 1);
     t->has_output = inputs && lane_share(t->l, request->inputs, &inputs->memory, &err) &&
                     lane_call(t->l, REQUEST_LAUNCH, request, sizeof(*request), seconds, report,
                               sizeof(*report), &err);

@@ -1,19 +1,10 @@
 #include "harness/worker/slot.h"
 
 #include "base/clock.h"
+#include "harness/worker/watchdog.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
-
-static void set_alarm(double seconds) {
-    seconds = MIN(seconds, 1e8);
-    struct itimerval timer = {.it_value = {(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * 1e6)}};
-    timer.it_value.tv_usec += seconds > 0 && seconds < 1e-6;
-    signal(SIGALRM, SIG_DFL);
-    setitimer(ITIMER_REAL, &timer, NULL);
-}
 
 bool bench_run(workbench *bench, command_list *commands, size_t first_timed, bool hold,
                double timeout_s, batch_result *outcome, tl_error *err) {
@@ -22,9 +13,9 @@ bool bench_run(workbench *bench, command_list *commands, size_t first_timed, boo
     commands->count = 0;
     if (!work.count)
         return true;
-    set_alarm(timeout_s);
+    watchdog_arm(timeout_s, bench->dev->info.on_cpu);
     bool ok = bench->dev->api->run(bench->dev, &work, outcome, err);
-    set_alarm(0);
+    watchdog_arm(0, false);
     return ok;
 }
 

@@ -45,8 +45,8 @@ void slot_add_run(const slot *s, size_t copy, command_list *commands);
 /* How many restores and runs fit in one batch. */
 size_t slot_runs_per_batch(const slot *s);
 
-/* Runs the commands and empties the list. If they outlast `timeout_s` (0: no limit), SIGALRM
- * ends the process: nothing else stops a kernel on every driver. */
+/* Runs the commands and empties the list. If they outlast `timeout_s` (0: no limit), the
+ * watchdog ends the process. */
 bool bench_run(workbench *bench, command_list *commands, size_t first_timed, bool hold,
                double timeout_s, batch_result *outcome, tl_error *err);
 
