@@ -65,7 +65,8 @@ char *cxx_without_comments(arena *pool, const char *code) {
             const char *end = strstr(c + 2, "*/");
             length = end ? (size_t)(end + 2 - c) : strlen(c);
         }
-        memset(c, ' ', length);
+        for (size_t i = 0; i < length; i++)
+            c[i] = c[i] == '\n' ? '\n' : ' ';
         c += MAX(length, 1);
     }
     return copy;

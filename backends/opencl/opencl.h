@@ -18,13 +18,16 @@
     X(ReleaseContext)                                                                              \
     X(CreateCommandQueue)                                                                          \
     X(ReleaseCommandQueue)                                                                         \
-    X(CreateBuffer) X(CreateSubBuffer) X(ReleaseMemObject) X(CreateProgramWithSource)              \
-        X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo) X(GetProgramBuildInfo)        \
-            X(ReleaseProgram) X(CreateKernel) X(GetKernelInfo) X(GetKernelArgInfo)                 \
-                X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel) X(EnqueueWriteBuffer)   \
-                    X(EnqueueReadBuffer) X(EnqueueFillBuffer) X(EnqueueCopyBuffer)                 \
-                        X(EnqueueNDRangeKernel) X(Finish) X(CreateUserEvent) X(SetUserEventStatus) \
-                            X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent)
+    X(CreateBuffer)                                                                                \
+    X(CreateSubBuffer)                                                                             \
+    X(ReleaseMemObject)                                                                            \
+    X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo)        \
+        X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(GetKernelInfo)                  \
+            X(GetKernelArgInfo) X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel)         \
+                X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer)                    \
+                    X(EnqueueCopyBuffer) X(EnqueueNDRangeKernel) X(Finish) X(CreateUserEvent)      \
+                        X(SetUserEventStatus) X(GetEventInfo) X(GetEventProfilingInfo)             \
+                            X(ReleaseEvent)
 
 typedef struct {
 #define X(name) __typeof__(cl##name) *name;
@@ -71,6 +74,8 @@ void opencl_close(device *handle);
 device_function *opencl_build(device *dev, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);
 void opencl_unload(device *dev, device_function *function);
+/* The code without the functions that `entry` does not use; NULL if there are none. */
+const char *opencl_isolate_entry(arena *pool, const char *code, const char *entry);
 /* Fills in the parameters and limits of a kernel that was built from source. */
 bool opencl_describe_kernel(const opencl_device *dev, const opencl_function *function,
                             function_info *info, tl_error *err);

@@ -65,8 +65,13 @@ static void choose_options(build_job *job) {
     if (job->dev->version >= 200 && !source_has_option(source, "-cl-std") &&
         string_contains_any(source->text, AFTER_1_2))
         text_append(&job->options, job->dev->version >= 300 ? " -cl-std=CL3.0" : " -cl-std=CL2.0");
-    for (size_t i = 0; i < source->option_count; i++)
-        text_printf(&job->options, " %s", source->options[i]);
+    for (size_t i = 0; i < source->option_count; i++) {
+        const char *option = source->options[i], *value = strchr(option, '=');
+        if (value && strchr(value, ' '))
+            text_printf(&job->options, " %.*s=\"%s\"", (int)(value - option), option, value + 1);
+        else
+            text_printf(&job->options, " %s", option);
+    }
 }
 
 /* "file:line" for a line of the unit, by its #line directives. */
@@ -176,22 +181,22 @@ static bool explain_failure(build_job *job, cl_int status, tl_error *err) {
     return log_to_error(text_string(&job->result.log), "the OpenCL compiler", err);
 }
 
-static bool compile_source(build_job *job, tl_error *err) {
+static bool compile_source(build_job *job, const char *code, tl_error *err) {
     /* NVIDIA's own cache looks at this text but not at the files that it includes. */
     text unit = {0};
     text_printf(&unit, "/* %s", digest_hex(job->key).hex);
     if (!job->source->cacheable)
         text_printf(&unit, " %d %.0f", (int)getpid(), clock_ns());
     text_append(&unit, " */\n");
-    source_append_unit(&unit, job->source);
+    kernel_source source = *job->source;
+    source.text = code;
+    source_append_unit(&unit, &source);
     job->unit = text_finish(&unit, &job->pool);
     cl_int status = CL_SUCCESS;
     job->function->program =
         cl.CreateProgramWithSource(job->dev->context, 1, &job->unit, NULL, &status);
     if (!opencl_check(status, ERROR_FAILED, "cannot create a program", err))
         return false;
-    if (has_includes(job->source))
-        add_folders(job);
     status = build_in_source_folder(job);
     read_log(job);
     return status == CL_SUCCESS || explain_failure(job, status, err);
@@ -265,6 +270,24 @@ static void fetch_binary(build_job *job) {
         text_append_bytes(&job->result.binary, bytes, size);
 }
 
+/* A feature that only the file's other kernels need must not cost this one its run. */
+static bool compile_entry(build_job *job, tl_error *err) {
+    const kernel_source *source = job->source;
+    if (has_includes(source))
+        add_folders(job);
+    if (compile_source(job, source->text, err))
+        return choose_kernel(job, err);
+    const char *alone = err->kind == ERROR_UNSUPPORTED && source->entry
+                            ? opencl_isolate_entry(&job->pool, source->text, source->entry)
+                            : NULL;
+    if (!alone)
+        return false;
+    tl_error no_better;
+    release_objects(job->function);
+    text_clear(&job->result.log);
+    return compile_source(job, alone, &no_better) && choose_kernel(job, &no_better);
+}
+
 static bool build(build_job *job, tl_error *err) {
     choose_options(job);
     digest_add_string(&job->key, job->options.data);
@@ -275,7 +298,7 @@ static bool build(build_job *job, tl_error *err) {
         return true;
     compiled_kernel_free(&job->result);
     job->result.info = function_info_unknown();
-    if (!compile_source(job, err) || !choose_kernel(job, err) || !create_kernel(job, err) ||
+    if (!compile_entry(job, err) || !create_kernel(job, err) ||
         !opencl_describe_kernel(job->dev, job->function, &job->result.info, err))
         return false;
     /* To give a binary, PoCL would compile every kernel once more. So its entries have none, and

@@ -110,6 +110,28 @@ static void missing_features_are_not_the_kernels_fault(void **state) {
                         NULL, ERROR_UNSUPPORTED, "cl_khr_fp16");
 }
 
+static void other_kernels_needs_do_not_count(void **state) {
+    (void)state;
+    static const char CODE[] =
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+        "float twice(float a) { half h = a; return h + h; } /* } */\n"
+        "int four(void) { return 4; }\n"
+        "kernel void wide(global float *x, global half4 *y) {\n"
+        "#define THREE 3 /* { */\n"
+        "    if (x[1] == '}') { x[0] = twice(x[0]); }\n"
+        "}\n"
+        "kernel void plain(global int *x) { x[0] = THREE + four() + 10 * __LINE__; }\n";
+    assert_int_equal(run_once(build(test_source("k.cl", CODE, "plain")), 1, 1), 87);
+    if (!dev->info.has_f16 && dev->info.on_cpu)
+        assert_rejected(CODE, "wide", ERROR_UNSUPPORTED, "cl_khr_fp16");
+    arena pool = {0};
+    const char *alone = opencl_isolate_entry(&pool, CODE, "plain");
+    assert_non_null(alone);
+    assert_null(strstr(alone, "twice"));
+    assert_contains(alone, "int four(void) { return 4; }");
+    arena_free(&pool);
+}
+
 /* The current folder holds a header of the same name, and the right one changes. */
 static void includes_are_found_and_never_stale(void **state) {
     (void)state;
@@ -206,6 +228,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(signatures_survive_the_cache),
         cmocka_unit_test(explains_bad_entries),
         cmocka_unit_test(missing_features_are_not_the_kernels_fault),
+        cmocka_unit_test(other_kernels_needs_do_not_count),
         cmocka_unit_test(includes_are_found_and_never_stale),
         cmocka_unit_test(launches_exact_thread_counts),
 
