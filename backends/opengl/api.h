@@ -37,6 +37,7 @@
     X(DeleteProgram, DELETEPROGRAM)                                                                \
     X(DeleteShader, DELETESHADER)                                                                  \
     X(DispatchCompute, DISPATCHCOMPUTE)                                                            \
+    X(DispatchComputeIndirect, DISPATCHCOMPUTEINDIRECT)                                            \
     X(Finish, FINISH)                                                                              \
     X(GenBuffers, GENBUFFERS)                                                                      \
     X(GenQueries, GENQUERIES)                                                                      \

@@ -241,6 +241,25 @@ static GLuint link_shader(build_state *state, const kernel_source *source, bool 
     return program;
 }
 
+/* llvmpipe compiles at the first dispatch, for longer than a launch may take if the shader is
+ * large. A dispatch of no groups makes that part of the build; only an indirect one gets through.
+ */
+static bool finish_compiling(opengl_device *dev, GLuint program, tl_error *err) {
+    enum { COUNTS_BYTES = 3 * sizeof(GLuint) };
+    if (!dev->base.info.on_cpu)
+        return true;
+    opengl_buffer *counts = opengl_buffer_create(dev, COUNTS_BYTES, BUFFER_DEVICE, err);
+    if (!counts)
+        return false;
+    opengl_queue_fill((buffer_range){(device_buffer *)counts, 0, COUNTS_BYTES}, 0);
+    gl.BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, counts->name);
+    gl.UseProgram(program);
+    gl.DispatchComputeIndirect(0);
+    bool ok = opengl_finish(dev, "compiling", err);
+    opengl_buffer_destroy(dev, counts);
+    return ok;
+}
+
 static bool build(build_state *state, const kernel_source *source, opengl_function *function,
                   function_info *info, tl_error *err) {
     const opengl_device *dev = state->dev;
@@ -268,7 +287,8 @@ device_function *opengl_build(device *base, const kernel_source *source, functio
                               text *log, tl_error *err) {
     opengl_function *function = xcalloc(1, sizeof(*function));
     build_state state = {.dev = (opengl_device *)base};
-    bool ok = build(&state, source, function, info, err);
+    bool ok = build(&state, source, function, info, err) &&
+              finish_compiling((opengl_device *)base, function->program, err);
     text_append(log, text_string(&state.log));
     text_free(&state.log);
     rewritten_shader_free(&state.shader);

@@ -223,6 +223,13 @@ static bool create_pipeline(const vulkan_device *dev, build_state *state, vulkan
     return error_prefix(err, "the driver rejects the shader");
 }
 
+/* lavapipe compiles at the first dispatch, for longer than a launch may take if the shader is
+ * large. A dispatch of no groups makes that part of the build. */
+static bool finish_compiling(vulkan_device *dev, vulkan_function *function, tl_error *err) {
+    command empty = {COMMAND_LAUNCH, .launch = {.function = (device_function *)function}};
+    return !dev->base.info.on_cpu || vulkan_run_one(dev, empty, err);
+}
+
 device_function *vulkan_build(device *base, const kernel_source *source, function_info *info,
                               text *log, tl_error *err) {
     vulkan_device *dev = (vulkan_device *)base;
@@ -232,7 +239,8 @@ device_function *vulkan_build(device *base, const kernel_source *source, functio
         load_module(dev, source, &state, info, log, err) && examine(dev, source, &state, info, err);
     if (ok)
         assign_bindings(dev, &state, function);
-    ok = ok && create_layout(dev, function, err) && create_pipeline(dev, &state, function, err);
+    ok = ok && create_layout(dev, function, err) && create_pipeline(dev, &state, function, err) &&
+         finish_compiling(dev, function, err);
     free(state.lines.items);
     free(state.settings.items);
     text_free(&state.compiled);
