@@ -14,6 +14,7 @@ typedef struct {
     arena *pool;
     const char *path;
     int first_line;
+    bool has_tabs; /* in its indentation */
     yaml_parser_t parser;
     yaml_event_t event; /* the one being looked at */
     string_list anchor_names;
@@ -37,10 +38,12 @@ static bool advance(reader *r) {
         return error_set(r->err, "%s: %s; save the file as UTF-8", r->path, p->problem);
     /* These are noticed late, and the context says where the trouble began. */
     bool unclosed = p->context && (strstr(p->context, "flow") || strstr(p->context, "scanning"));
-    return error_set(r->err, "%s: not valid YAML: %s%s%s; quote a value that holds : # { } [ or ]",
+    return error_set(r->err, "%s: not valid YAML: %s%s%s; %s",
                      place(r, unclosed ? p->context_mark : p->problem_mark),
                      p->problem ? p->problem : "out of memory", p->context ? " " : "",
-                     p->context ? p->context : "");
+                     p->context ? p->context : "",
+                     r->has_tabs ? "indent with spaces, not tabs"
+                                 : "quote a value that holds : # { } [ or ]");
 }
 
 static int find_key(const node *const *keys, size_t count, const char *key) {
@@ -183,6 +186,7 @@ static const node *read_stream(reader *r) {
 const node *document_parse(arena *pool, const char *source, const char *path, int first_line,
                            tl_error *err) {
     reader r = {.pool = pool, .path = path, .first_line = first_line, .err = err};
+    r.has_tabs = strstr(source, "\n\t") != NULL;
     if (!yaml_parser_initialize(&r.parser)) {
         error_set(err, "%s: out of memory", path);
         return NULL;
@@ -227,6 +231,22 @@ const node *node_merge(arena *pool, const node *base, const node *over) {
     return merged;
 }
 
+const node *node_without(arena *pool, const node *map, const char *key) {
+    node *rest = arena_alloc(pool, 1, sizeof(*rest));
+    node_list keys = {0}, items = {0};
+    for (size_t i = 0; i < map->count; i++) {
+        if (!string_equal(map->keys[i]->text, key)) {
+            ARRAY_PUSH(&keys, map->keys[i]);
+            ARRAY_PUSH(&items, map->items[i]);
+        }
+    }
+    *rest = *map;
+    rest->count = keys.count;
+    rest->keys = keep(pool, &keys);
+    rest->items = keep(pool, &items);
+    return rest;
+}
+
 size_t node_length(const node *value) {
     return !value ? 0 : value->kind == NODE_LIST ? value->count : 1;
 }
@@ -236,7 +256,7 @@ const node *node_at(const node *value, size_t index) {
 }
 
 bool node_expect_map(const node *value, const char *what, tl_error *err) {
-    return value->kind == NODE_MAP ||
+    return value->kind == NODE_MAP || (value->kind == NODE_SCALAR && !*value->text) ||
            error_set(err, "%s: %s must be 'name: value' pairs, with a space after each colon",
                      value->where, what);
 }

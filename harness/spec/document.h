@@ -25,11 +25,15 @@ const node *node_get(const node *map, const char *key); /* NULL if absent */
 /* A copy of `base` with the keys of `over`; where both have a map for a key, likewise. */
 const node *node_merge(arena *pool, const node *base, const node *over);
 
+/* A copy of `map` that lacks the key. */
+const node *node_without(arena *pool, const node *map, const char *key);
+
 /* For values that may be one thing or a list of them. NULL counts as an empty list. */
 size_t node_length(const node *value);
 const node *node_at(const node *value, size_t index);
 
-/* These name the file, the line and `what` when the node is something else. */
+/* These name the file, the line and `what` when the node is something else. A key without a
+ * value counts as an empty map. */
 bool node_expect_map(const node *value, const char *what, tl_error *err);
 bool node_expect_keys(const node *map, const char *const *valid, size_t count, tl_error *err);
 const char *node_text(const node *value, const char *what, tl_error *err); /* not empty */

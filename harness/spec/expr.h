@@ -39,6 +39,7 @@ typedef enum {
     EXPR_COMPLEMENT,
     EXPR_POW2,
     EXPR_SQRT,
+    EXPR_LOG2,
     EXPR_MULTIPLY,
     EXPR_DIVIDE,
     EXPR_REMAINDER,
@@ -60,6 +61,7 @@ typedef enum {
     EXPR_CDIV,
     EXPR_MIN,
     EXPR_MAX,
+    EXPR_POW,
     EXPR_CHOOSE,
 } expr_kind;
 

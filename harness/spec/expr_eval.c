@@ -84,8 +84,14 @@ static const char *apply_real(expr_kind kind, double a, double b, number *out) {
         return BY_ZERO;
     if (kind == EXPR_SQRT && a < 0)
         return "the square root of a negative number";
+    if (kind == EXPR_LOG2 && a <= 0)
+        return "the logarithm of a number that is not positive";
+    if (kind == EXPR_POW && a < 0 && b != floor(b))
+        return "a fractional power of a negative number";
     switch (kind) {
     case EXPR_NEGATE: *out = number_real(-a); break;
+    case EXPR_LOG2: *out = number_real(log2(a)); break;
+    case EXPR_POW: *out = number_real(pow(a, b)); break;
     case EXPR_SQRT: *out = number_real(sqrt(a)); break;
     case EXPR_POW2: *out = number_real(a <= 1 ? 1 : exp2(ceil(log2(a)))); break;
     case EXPR_MULTIPLY: *out = number_real(a * b); break;
@@ -111,6 +117,31 @@ static bool fail(const expr *e, const char *problem, tl_error *err) {
     return e->where ? error_prefix(err, "%s", e->where) : false;
 }
 
+static bool always_real(expr_kind kind) {
+    return kind == EXPR_SQRT || kind == EXPR_LOG2 || kind == EXPR_POW;
+}
+
+/* The type of a value, without working it out. */
+static bool is_real(const expr *e, const number *slots) {
+    if (e->kind == EXPR_NUMBER || e->kind == EXPR_SLOT)
+        return (e->kind == EXPR_NUMBER ? e->value : slots[e->slot]).is_real;
+    if (e->kind == EXPR_NOT || (e->kind >= EXPR_LESS && e->kind <= EXPR_OR))
+        return false;
+    bool real = always_real(e->kind);
+    for (int i = e->kind == EXPR_CHOOSE; i < 3 && e->operands[i]; i++)
+        real = real || is_real(e->operands[i], slots);
+    return real;
+}
+
+/* As in C, one real branch makes both real. */
+static bool choose(const expr *e, bool holds, const number *slots, number *out, tl_error *err) {
+    if (!expr_eval(e->operands[holds ? 1 : 2], slots, out, err))
+        return false;
+    if (is_real(e->operands[holds ? 2 : 1], slots))
+        *out = number_real(number_value(*out));
+    return true;
+}
+
 bool expr_eval(const expr *e, const number *slots, number *out, tl_error *err) {
     if (e->kind == EXPR_NUMBER || e->kind == EXPR_SLOT) {
         *out = e->kind == EXPR_NUMBER ? e->value : slots[e->slot];
@@ -121,7 +152,7 @@ bool expr_eval(const expr *e, const number *slots, number *out, tl_error *err) {
         return false;
     bool holds = number_value(a) != 0;
     if (e->kind == EXPR_CHOOSE)
-        return expr_eval(e->operands[holds ? 1 : 2], slots, out, err);
+        return choose(e, holds, slots, out, err);
     if (e->kind == EXPR_NOT || (e->kind == EXPR_AND && !holds) || (e->kind == EXPR_OR && holds)) {
         *out = number_integer(e->kind == EXPR_NOT ? !holds : holds);
         return true;
@@ -132,7 +163,7 @@ bool expr_eval(const expr *e, const number *slots, number *out, tl_error *err) {
     *out = number_integer(0);
     if (e->kind == EXPR_AND || e->kind == EXPR_OR)
         out->integer = number_value(b) != 0;
-    else if (a.is_real || b.is_real || e->kind == EXPR_SQRT)
+    else if (a.is_real || b.is_real || always_real(e->kind))
         problem = apply_real(e->kind, number_value(a), number_value(b), out);
     else
         problem = apply_integer(e->kind, a.integer, b.integer, &out->integer);
@@ -146,9 +177,11 @@ bool expr_eval_integer(const expr *e, const number *slots, int64_t least, int64_
         return false;
     if (number_to_integer(value, out) && *out >= least)
         return true;
-    char problem[96];
-    snprintf(problem, sizeof(problem), "needs a whole number of at least %" PRId64 ", but got %g",
-             least, number_value(value));
+    char problem[96], bound[40] = "";
+    if (least > INT64_MIN)
+        snprintf(bound, sizeof(bound), " of at least %" PRId64, least);
+    snprintf(problem, sizeof(problem), "needs a whole number%s, but got %g", bound,
+             number_value(value));
     return fail(e, problem, err);
 }
 

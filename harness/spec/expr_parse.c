@@ -30,8 +30,20 @@ static const struct {
     {"*", EXPR_MULTIPLY, 10}, {"/", EXPR_DIVIDE, 10},     {"%", EXPR_REMAINDER, 10},
 };
 
-static const char *const FUNCTION_NAMES[] = {"cdiv", "min", "max", "pow2", "sqrt"};
-static const expr_kind FUNCTION_KINDS[] = {EXPR_CDIV, EXPR_MIN, EXPR_MAX, EXPR_POW2, EXPR_SQRT};
+static const char *const FUNCTION_NAMES[] = {"cdiv", "min", "max", "pow2", "sqrt", "log2", "pow"};
+static const expr_kind FUNCTION_KINDS[] = {EXPR_CDIV, EXPR_MIN,  EXPR_MAX, EXPR_POW2,
+                                           EXPR_SQRT, EXPR_LOG2, EXPR_POW};
+
+static const struct {
+    const char *name;
+    int bytes;
+} C_TYPES[] = {
+    {"char", 1},    {"uchar", 1},  {"int8_t", 1},   {"uint8_t", 1},       {"short", 2},
+    {"ushort", 2},  {"half", 2},   {"__half", 2},   {"__nv_bfloat16", 2}, {"half2", 4},
+    {"int", 4},     {"uint", 4},   {"unsigned", 4}, {"int32_t", 4},       {"uint32_t", 4},
+    {"float", 4},   {"float2", 8}, {"double", 8},   {"int64_t", 8},       {"uint64_t", 8},
+    {"float4", 16},
+};
 
 static const expr *parse_choice(parser *p);
 
@@ -120,7 +132,7 @@ static const expr *parse_call(parser *p, const char *start, const char *name) {
     const expr *first = parse_choice(p), *second = NULL;
     if (!first)
         return NULL;
-    if (kind != EXPR_POW2 && kind != EXPR_SQRT) {
+    if (kind != EXPR_POW2 && kind != EXPR_SQRT && kind != EXPR_LOG2) {
         if (!accept(p, ','))
             return expected(p, "',' and a second argument");
         if (!(second = parse_choice(p)))
@@ -129,21 +141,48 @@ static const expr *parse_call(parser *p, const char *start, const char *name) {
     return accept(p, ')') ? node(p, kind, start, first, second, NULL) : expected(p, "')'");
 }
 
-static const expr *parse_name(parser *p) {
-    const char *start = p->at;
+static const char *read_word(parser *p) {
+    const char *start = skip_space(p);
     while (isalnum((unsigned char)*p->at) || *p->at == '_')
         p->at++;
-    const char *name = arena_copy(p->names->pool, start, (size_t)(p->at - start));
+    return arena_copy(p->names->pool, start, (size_t)(p->at - start));
+}
+
+static const expr *parse_sizeof(parser *p, const char *start) {
+    const char *type = read_word(p);
+    bool closed = accept(p, ')');
+    if (closed && string_equal(type, "TLBENCH_T") && p->names->resolve)
+        return p->names->resolve(p->names->context, "dtype_size", p->err);
+    for (size_t i = 0; closed && i < COUNT_OF(C_TYPES); i++)
+        if (string_equal(type, C_TYPES[i].name))
+            return literal(p, start, number_integer(C_TYPES[i].bytes));
+    error_set(p->err, "sizeof knows only TLBENCH_T and plain types such as float: write the bytes");
+    return NULL;
+}
+
+static bool is_one_of(const char *name, const char *a, const char *b) {
+    return strcasecmp(name, a) == 0 || strcasecmp(name, b) == 0;
+}
+
+static const expr *parse_name(parser *p) {
+    const char *start = p->at, *name = read_word(p);
     if (accept(p, '('))
-        return parse_call(p, start, name);
-    if (strcasecmp(name, "true") == 0 || strcasecmp(name, "false") == 0)
+        return string_equal(name, "sizeof") ? parse_sizeof(p, start) : parse_call(p, start, name);
+    /* A header's own INF or TRUE goes before ours. */
+    const expr *named =
+        p->names->resolve ? p->names->resolve(p->names->context, name, p->err) : NULL;
+    if (named)
+        return named;
+    if (is_one_of(name, "true", "false"))
         return literal(p, start, number_integer(tolower(name[0]) == 't'));
-    if (strcasecmp(name, "inf") == 0 || string_equal(name, "INFINITY"))
+    if (is_one_of(name, "inf", "infinity"))
         return literal(p, start, number_real(INFINITY));
     if (strcasecmp(name, "nan") == 0)
         return literal(p, start, number_real(NAN));
     if (p->names->resolve)
-        return p->names->resolve(p->names->context, name, p->err);
+        return NULL;
+    if (is_one_of(name, "yes", "on") || is_one_of(name, "no", "off")) /* YAML's, in a suite */
+        return literal(p, start, number_integer(is_one_of(name, "yes", "on")));
     error_set(p->err, "'%s' is not a number", name);
     return NULL;
 }

@@ -60,6 +60,10 @@ static bool read_scratch(header_scope *scope, const node *map, tl_error *err) {
         if (kernel_buffer_index(k, name) >= 0 || op_slot_index(k->op, name) >= 0)
             return error_set(err, "%s: '%s' already has a meaning for %s", where, name,
                              k->op->name);
+        for (size_t other = 0; other < scope->count; other++)
+            if (string_equal(scope->names[other].name, name))
+                return error_set(err, "%s: '%s' is also defined at %s", where, name,
+                                 scope->names[other].where);
         if (k->buffer_count == MAX_BUFFERS)
             return error_set(err, "%s: more than the limit of %d buffers", where, MAX_BUFFERS);
         kernel_buffer *buffer = &k->buffers[k->buffer_count];

@@ -17,6 +17,8 @@ static const char *skip_blanks(const char *c) {
 static const char *comment_end(const char *start) {
     if (start[1] == '*') {
         const char *close = strstr(start + 2, "*/");
+        while (close && close > start + 2 && close[-1] == '*') /* a banner's last line */
+            close--;
         return close ? close : start + strlen(start);
     }
     const char *end = next_line(start);
@@ -76,7 +78,7 @@ const char *header_comment_find(arena *pool, const char *source, int *first_line
                 *first_line += *before == '\n';
             return strip_margin(pool, body, c[1] == '*' ? "*" : "/");
         }
-        c = *end && c[1] == '*' ? end + 2 : end;
+        c = *end && c[1] == '*' ? strchr(end, '/') + 1 : end;
     }
     return NULL;
 }

@@ -1,28 +1,18 @@
 #include "harness/spec/header_names.h"
 
+#include "harness/spec/includes.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_LANDMARKS = 24, LARGEST_LANDMARK = 1 << 20 };
 
-static bool is_word_char(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 bool is_identifier(const char *word) {
     for (const char *c = word; *c; c++)
-        if (!is_word_char(*c))
+        if (!isalnum((unsigned char)*c) && *c != '_')
             return false;
     return *word && !isdigit((unsigned char)*word);
-}
-
-static bool mentions_word(const char *source, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = source; (at = strstr(at, word)); at += length)
-        if ((at == source || !is_word_char(at[-1])) && !is_word_char(at[length]))
-            return true;
-    return false;
 }
 
 static header_name *find(const header_scope *scope, const char *name) {
@@ -44,6 +34,16 @@ static header_name *add(header_scope *scope, const char *name, const char *where
     return NULL;
 }
 
+static const char *first_candidate(arena *pool, const node *value, const char *name,
+                                   tl_error *err) {
+    string_list words = {0};
+    bool ok = node_words(pool, value, name, &words, err) &&
+              (words.count || error_set(err, "%s: '%s' has no candidates", value->where, name));
+    const char *first = ok && words.items ? words.items[0] : NULL;
+    free(words.items);
+    return first;
+}
+
 static bool collect(header_scope *scope, const node *header, const char *key, tl_error *err) {
     const node *map = node_get(header, key);
     if (map && !node_expect_map(map, key, err))
@@ -59,21 +59,21 @@ static bool collect(header_scope *scope, const node *header, const char *key, tl
             (op_slot_index(scope->k->op, name) >= 0 || op_tensor_index(scope->k->op, name) >= 0))
             return error_set(err, "%s: '%s' already has a meaning for %s", where, name,
                              scope->k->op->name);
-        if (is_tune && !node_length(value))
-            return error_set(err, "%s: '%s' has no candidates", where, name);
-        value = is_tune ? node_at(value, 0) : value;
         bool is_flag = !is_let && !is_tune && value->kind == NODE_SCALAR && !*value->text;
-        if ((!is_flag && !node_text(value, name, err)) ||
-            (!entry && !(entry = add(scope, name, where, err))))
+        const char *source = is_flag   ? "1"
+                             : is_tune ? first_candidate(scope->pool, value, name, err)
+                                       : node_text(value, name, err);
+        if (!source || (!entry && !(entry = add(scope, name, where, err))))
             return false;
-        entry->source = is_flag ? "1" : value->text;
+        entry->source = source;
         entry->where = where;
         entry->is_macro &= !is_let;
     }
     return true;
 }
 
-/* An override applies where the header has the name or the source mentions it. */
+/* An override applies where the header has the name or the source or an included file mentions it.
+ */
 static bool apply_overrides(header_scope *scope, const string_list *overrides, tl_error *err) {
     kernel *k = scope->k;
     k->overrides = arena_alloc(scope->pool, overrides->count, sizeof(const char *));
@@ -83,7 +83,7 @@ static bool apply_overrides(header_scope *scope, const string_list *overrides, t
         const char *name = arena_copy(scope->pool, word, length);
         const char *where = arena_format(scope->pool, "-D %s", name);
         header_name *entry = find(scope, name);
-        if (!entry && (!length || !mentions_word(k->source.text, name)))
+        if (!entry && (!length || !includes_mention(&k->source, k->builtin, name)))
             continue;
         if (!entry && !(entry = add(scope, name, where, err)))
             return false;
@@ -103,7 +103,7 @@ static bool read_name(header_scope *scope, header_name *entry, tl_error *err) {
         entry->state = NAME_READING;
         entry->value = header_expr(scope, entry->source, entry->where, err);
         entry->state = NAME_READ;
-        scope->fatal |= !entry->value && (!entry->is_macro || strstr(err->message, "overflow"));
+        scope->fatal |= !entry->value && (!entry->is_macro || strstr(err->message, ": overflow: "));
         return entry->value || !scope->fatal;
     }
     return true;
@@ -118,7 +118,9 @@ static void unknown_name(const header_scope *scope, const char *name, tl_error *
     for (size_t i = 0; i < scope->count; i++)
         ARRAY_PUSH(&valid, scope->names[i].name);
     size_t first_buffer = valid.count;
-    for (size_t i = 0; i < scope->k->buffer_count; i++)
+    for (int i = 0; i < op->tensor_count; i++)
+        ARRAY_PUSH(&valid, op->tensors[i].def->name);
+    for (size_t i = (size_t)op->tensor_count; i < scope->k->buffer_count; i++)
         ARRAY_PUSH(&valid, scope->k->buffers[i].name);
     if (string_list_find(&valid, name) >= (int)first_buffer)
         error_set(err, "'%s' is a tensor, and cannot be part of an expression", name);

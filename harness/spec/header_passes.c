@@ -17,6 +17,14 @@ static const struct {
     {"f64(", PASS_SCALAR, DTYPE_F64}, {"shared(", PASS_SHARED, DTYPE_I64},
 };
 
+/* Whether the bracket that was opened before `rest` closes at its last character. */
+static bool closes_at_end(const char *rest) {
+    int depth = 1;
+    for (; *rest && depth; rest++)
+        depth += (*rest == '(') - (*rest == ')');
+    return !*rest && !depth;
+}
+
 static bool read_arg(header_scope *scope, const char *word, const char *where, kernel_arg *arg,
                      tl_error *err) {
     const kernel *k = scope->k;
@@ -33,7 +41,10 @@ static bool read_arg(header_scope *scope, const char *word, const char *where, k
     }
     for (size_t i = 0; i < COUNT_OF(CASTS) && !arg->has_type; i++) {
         size_t length = strlen(CASTS[i].opening);
-        if (string_starts_with(word, CASTS[i].opening) && string_ends_with(word, ")")) {
+        if (string_starts_with(word, CASTS[i].opening)) {
+            if (!closes_at_end(word + length))
+                return error_set(err, "%s: in '%s': %s...) must enclose the whole argument", where,
+                                 word, CASTS[i].opening);
             *arg = (kernel_arg){CASTS[i].kind, word, .has_type = true, .type = CASTS[i].type};
             word = arena_copy(scope->pool, word + length, strlen(word) - length - 1);
         }

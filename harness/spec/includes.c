@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "harness/spec/text_file.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,17 +16,33 @@ typedef struct {
     kernel_text *source;
     bool builtin;
     string_list seen;
+    const char *sought; /* a word to look out for, or NULL */
+    bool found;
 } walk;
 
 static void scan(walk *w, const char *contents, const char *path);
 
-/* The file's one name, or NULL if it is not there. */
+static bool is_word_char(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool mentions_word(const char *source, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = source; (at = strstr(at, word)); at += length)
+        if ((at == source || !is_word_char(at[-1])) && !is_word_char(at[length]))
+            return true;
+    return false;
+}
+
+/* The file's one name, or NULL if it is not there. A link to a file keeps its own folder, for the
+ * compiler looks there for what the file includes. */
 static const char *locate(walk *w, const char *folder, const char *name) {
     char resolved[PATH_MAX];
     if (!w->builtin) {
         const char *path = path_join(&w->pool, folder, name);
-        return file_exists(path) && realpath(path, resolved) ? arena_string(&w->pool, resolved)
-                                                             : NULL;
+        return file_exists(path) && realpath(path_folder(&w->pool, path), resolved)
+                   ? path_join(&w->pool, resolved, path_name(path))
+                   : NULL;
     }
     for (; string_starts_with(name, "../"); name += strlen("../"))
         folder = path_folder(&w->pool, folder);
@@ -35,9 +52,11 @@ static const char *locate(walk *w, const char *folder, const char *name) {
 
 /* Every folder that has the name counts, so the compiler's order of search does not matter. */
 static void follow(walk *w, const char *name, const char *includer) {
-    for (size_t i = 0; i <= w->source->include_count; i++) {
-        const char *folder =
-            i ? w->source->include_folders[i - 1] : path_folder(&w->pool, includer);
+    const char *const beside[] = {includer, w->source->path};
+    for (size_t i = 0; i < COUNT_OF(beside) + w->source->include_count; i++) {
+        const char *folder = i < COUNT_OF(beside)
+                                 ? path_folder(&w->pool, beside[i])
+                                 : w->source->include_folders[i - COUNT_OF(beside)];
         const char *path = locate(w, folder, name);
         if (!path || string_list_find(&w->seen, path) >= 0)
             continue;
@@ -54,6 +73,7 @@ static void follow(walk *w, const char *name, const char *includer) {
 
 static void scan(walk *w, const char *contents, const char *path) {
     digest_add_string(&w->source->hash, contents);
+    w->found |= w->sought && mentions_word(contents, w->sought);
     for (const char *c = contents; (c = strchr(c, '#'));) {
         c += 1 + strspn(c + 1, " \t");
         if (!string_starts_with(c, "include"))
@@ -65,6 +85,20 @@ static void scan(walk *w, const char *contents, const char *path) {
         else
             w->source->cacheable = false;
     }
+}
+
+static void walk_all(walk *w) {
+    scan(w, w->source->text, w->source->path);
+    free(w->seen.items);
+    arena_free(&w->pool);
+}
+
+bool includes_mention(const kernel_text *source, bool builtin, const char *word) {
+    kernel_text copy = *source;
+    walk w = {.source = &copy, .builtin = builtin, .sought = word};
+    if (!language_is_binary(source->language))
+        walk_all(&w);
+    return w.found;
 }
 
 void includes_hash(kernel_text *source, bool builtin) {
@@ -80,8 +114,5 @@ void includes_hash(kernel_text *source, bool builtin) {
         digest_add(&source->hash, source->text, source->size);
         return;
     }
-    walk w = {.source = source, .builtin = builtin};
-    scan(&w, source->text, source->path);
-    free(w.seen.items);
-    arena_free(&w.pool);
+    walk_all(&(walk){.source = source, .builtin = builtin});
 }

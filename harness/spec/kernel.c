@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 static const char *const SOURCE_EXTENSIONS[] = {".cu",  ".hip", ".cl",    ".comp", ".tl",
@@ -23,12 +24,17 @@ static const char **keep_strings(arena *pool, string_list *list, size_t *count) 
     return items;
 }
 
+/* Splits as a shell would: quotes hold a word together, and are dropped. */
 static void split_flags(arena *pool, const char *flags, string_list *words) {
     for (const char *c = flags; *(c += strspn(c, " \n"));) {
-        char quote = *c == '"' || *c == '\'' ? *c++ : '\0';
-        size_t length = quote ? (size_t)(strchrnul(c, quote) - c) : strcspn(c, " \n");
-        ARRAY_PUSH(words, arena_copy(pool, c, length));
-        c += length + (quote && c[length]);
+        text word = {0};
+        for (char quote = '\0'; *c && (quote || !strchr(" \n", *c)); c++) {
+            if (quote ? *c == quote : *c == '"' || *c == '\'')
+                quote = quote ? '\0' : *c;
+            else
+                text_append_bytes(&word, c, 1);
+        }
+        ARRAY_PUSH(words, text_finish(&word, pool));
     }
 }
 
@@ -127,10 +133,22 @@ static char *without_extension(arena *pool, const char *path) {
     return arena_copy(pool, path, strlen(path) - strlen(path_extension(path)));
 }
 
+/* A .yaml file, and how the user asked for it. */
+typedef struct {
+    const char *path;
+    const char *source; /* the file beside it that the user named instead, or NULL */
+    const char *only;   /* picks one kernel of a list, or NULL */
+} yaml_request;
+
 /* The files that `source` names, or else the one beside the .yaml file. */
-static bool find_sources(arena *pool, const node *header, const char *yaml_path, string_list *paths,
-                         tl_error *err) {
+static bool find_sources(arena *pool, const node *header, const yaml_request *request,
+                         string_list *paths, tl_error *err) {
     const node *named = node_get(header, "source");
+    const char *yaml_path = request->path;
+    if (!named && request->source) {
+        ARRAY_PUSH(paths, request->source);
+        return true;
+    }
     for (size_t i = 0; i < node_length(named); i++) {
         if (!node_text(node_at(named, i), "source", err))
             return false;
@@ -149,18 +167,33 @@ static bool find_sources(arena *pool, const node *header, const char *yaml_path,
                      header->where);
 }
 
-static bool add_described(const kernel_loader *loader, const node *header, const char *yaml_path,
-                          const char *name, kernel_list *out, tl_error *err) {
+static bool has_same_file(const string_list *paths, const char *path) {
+    struct stat wanted, other;
+    for (size_t i = 0; i < paths->count; i++)
+        if (stat(path, &wanted) == 0 && stat(paths->items[i], &other) == 0 &&
+            wanted.st_dev == other.st_dev && wanted.st_ino == other.st_ino)
+            return true;
+    return false;
+}
+
+/* Adds nothing if the user named a source file and this header is for another. */
+static bool add_described(const kernel_loader *loader, const node *header,
+                          const yaml_request *request, const char *name, kernel_list *out,
+                          tl_error *err) {
     kernel *k = arena_alloc(loader->pool, 1, sizeof(*k));
     string_list paths = {0}, folders = {0};
     k->name = name;
-    bool ok = find_sources(loader->pool, header, yaml_path, &paths, err);
+    bool ok = find_sources(loader->pool, header, request, &paths, err);
+    if (ok && request->source && !has_same_file(&paths, request->source)) {
+        free(paths.items);
+        return true;
+    }
     if (ok && !join_sources(loader->pool, &paths, &k->source, &folders, err))
         ok = error_prefix(
             err, "%s", (node_get(header, "source") ? node_get(header, "source") : header)->where);
     free(paths.items);
     if (ok)
-        return add_kernel(loader, header, yaml_path, &folders, k, out, err);
+        return add_kernel(loader, header, request->path, &folders, k, out, err);
     free(folders.items);
     return false;
 }
@@ -178,10 +211,18 @@ static const char *listed_name(arena *pool, const node *list, size_t index) {
     return repeated ? arena_format(pool, "%zu", index + 1) : name->text;
 }
 
-/* `given` is the path as the user gave it; `only` picks one kernel of a list. */
-static bool load_yaml(const kernel_loader *loader, const char *path, const char *given,
-                      const char *only, kernel_list *out, tl_error *err) {
+/* A listed kernel's own keys over the shared ones, where `groups` and `global` are one key. */
+static const node *listed_header(arena *pool, const node *shared, const node *own) {
+    if (node_get(own, "groups") || node_get(own, "global"))
+        shared = node_without(pool, node_without(pool, shared, "groups"), "global");
+    return node_merge(pool, shared, own);
+}
+
+static bool load_yaml(const kernel_loader *loader, const yaml_request *request, kernel_list *out,
+                      tl_error *err) {
     arena *pool = loader->pool;
+    const char *path = request->path, *only = request->only;
+    const char *given = request->source ? request->source : path;
     const char *contents = text_file_read(pool, path, err);
     const node *root = contents ? document_parse(pool, contents, path, 1, err) : NULL;
     if (root && node_get(root, "cases"))
@@ -190,15 +231,18 @@ static bool load_yaml(const kernel_loader *loader, const char *path, const char 
         return false;
     const node *list = node_get(root, "kernels");
     if (!list && !only)
-        return add_described(loader, root, path, given, out, err);
+        return add_described(loader, root, request, given, out, err);
     string_list names = {0};
     bool ok = node_length(list) || error_set(err, "%s: there is no list of kernels", root->where);
     for (size_t i = 0; ok && i < node_length(list); i++) {
         const char *name = listed_name(pool, list, i);
         ARRAY_PUSH(&names, name);
-        ok = header_check_keys(node_at(list, i), true, err);
+        const node *own = node_at(list, i);
+        ok = header_check_keys(own, true, err) &&
+             (!node_get(own, "kernels") ||
+              error_set(err, "%s: a listed kernel cannot list kernels", own->where));
         if (ok && (!only || string_equal(only, name)))
-            ok = add_described(loader, node_merge(pool, root, node_at(list, i)), path,
+            ok = add_described(loader, listed_header(pool, root, own), request,
                                arena_format(pool, "%s#%s", given, name), out, err);
     }
     if (ok && only && string_list_find(&names, only) < 0)
@@ -223,10 +267,16 @@ static bool load_source(const kernel_loader *loader, const char *path, const cha
     if (yaml && !only)
         return add_commented(loader, k, yaml, first_line, out, err);
     const char *beside[] = {arena_format(pool, "%s.yaml", path),
-                            arena_format(pool, "%s.yaml", without_extension(pool, path))};
+                            arena_format(pool, "%s.yaml", without_extension(pool, path)),
+                            arena_format(pool, "%s.yml", path),
+                            arena_format(pool, "%s.yml", without_extension(pool, path))};
+    size_t before = out->count;
     for (size_t i = 0; i < COUNT_OF(beside); i++)
         if (file_exists(beside[i]))
-            return load_yaml(loader, beside[i], path, only, out, err);
+            return load_yaml(loader, &(yaml_request){beside[i], path, only}, out, err) &&
+                   (out->count > before ||
+                    error_set(err, "%s:1: no header, and %s describes another source", path,
+                              beside[i]));
     return error_set(err,
                      "%s:1: no header: add a comment that starts with '/* tlbench', or write %s; "
                      "`tlbench new --from %s` drafts one",
@@ -294,7 +344,8 @@ bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *ou
     }
     if (!*path_extension(path) && !file_exists(path))
         return load_builtin_named(loader, path, out, err);
-    if (string_ends_with(path, ".yaml") || string_ends_with(path, ".yml"))
-        return load_yaml(loader, path, path, only, out, err);
+    if (strcasecmp(path_extension(path), ".yaml") == 0 ||
+        strcasecmp(path_extension(path), ".yml") == 0)
+        return load_yaml(loader, &(yaml_request){path, NULL, only}, out, err);
     return load_source(loader, path, only, out, err);
 }

@@ -85,6 +85,24 @@ typedef struct {
     bool is_param;
 } axis;
 
+/* `dtype: f32, f16` is a list, as in a kernel's header. Not so for numbers, where 1,536 may be one.
+ */
+static const node *as_list(arena *pool, const node *value) {
+    if (value->kind != NODE_SCALAR)
+        return value;
+    string_list words = {0};
+    string_split(pool, value->text, ',', &words);
+    node *list = arena_alloc(pool, words.count + 1, sizeof(node));
+    *list = (node){NODE_LIST, value->where, "", words.count,
+                   .items = arena_alloc(pool, words.count, sizeof(const node *))};
+    for (size_t i = 0; i < words.count; i++) {
+        list[i + 1] = (node){NODE_SCALAR, value->where, .text = words.items[i]};
+        list->items[i] = &list[i + 1];
+    }
+    free(words.items);
+    return list;
+}
+
 static bool set_axis(test_case *c, const axis *along, const node *value, tl_error *err) {
     if (!node_text(value, along->name, err))
         return false;
@@ -134,9 +152,9 @@ static bool read_entry(loader *l, const node *entry) {
     for (; params && count < params->count; count++)
         axes[count] = (axis){params->keys[count]->text, params->items[count], true};
     if (node_get(entry, "pattern"))
-        axes[count++] = (axis){"pattern", node_get(entry, "pattern"), false};
+        axes[count++] = (axis){"pattern", as_list(l->pool, node_get(entry, "pattern")), false};
     if (node_get(entry, "dtype"))
-        axes[count++] = (axis){"dtype", node_get(entry, "dtype"), false};
+        axes[count++] = (axis){"dtype", as_list(l->pool, node_get(entry, "dtype")), false};
     double cases = 1;
     for (size_t i = 0; i < count; i++) {
         if (!node_length(axes[i].values))
