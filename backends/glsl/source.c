@@ -247,6 +247,7 @@ bool glsl_source_read(arena *pool, const kernel_source *source, glsl_lines *line
     glsl_lines body = {0};
     reader in = {.pool = pool, .lines = &body};
     string_list prelude = {0};
+    ARRAY_PUSH(&in.folders, path_folder(pool, source->path));
     for (size_t i = 0; i < source->include_count; i++)
         ARRAY_PUSH(&in.folders, source->include_folders[i]);
     for (size_t i = 0; i < source->macro_count; i++)
