@@ -142,8 +142,10 @@ static bool describe_launch(options *o, const product *p, text *out, tl_error *e
 static int dry_run(options *o, const product *p) {
     text out = {0};
     tl_error err;
-    if (o->from)
+    if (o->from) {
+        write_path("source", o->from, &out);
         text_printf(&out, "%s\n", p->header);
+    }
     int code = describe_launch(o, p, &out, &err) ? EXIT_PASSED : cli_fail(EXIT_USAGE, &err);
     return cli_write(&(options){0}, &out, code);
 }

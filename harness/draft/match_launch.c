@@ -123,7 +123,8 @@ static guess guess_local(const matching *m, int axes) {
         return (guess){0};
     local_axes = MAX(local_axes, count_axes(sig, THREAD_IDS));
     if (local_axes <= 1 && m->threads)
-        return (guess){m->threads, NULL};
+        return (guess){m->threads,
+                       string_equal(sig->local[0], m->threads) ? NULL : "from the name"};
     if (local_axes <= 1 && sig->local[0] && strspn(sig->local[0], "0123456789"))
         return (guess){sig->local[0], "the source's bound or default"};
     return (guess){USUAL[local_axes ? local_axes : MIN(axes, 1)],
@@ -148,7 +149,7 @@ void match_launch(matching *m) {
     if (!axes)
         text_append(&grid, "TODO_x");
     m->grid = (guess){text_finish(&grid, m->file->pool),
-                      complete            ? "from how the body uses its indices"
+                      complete            ? "guessed from the body's indices"
                       : m->counts_threads ? "how many threads does the host launch?"
                                           : "how many groups does the host launch?"};
     m->local = guess_local(m, axes);
