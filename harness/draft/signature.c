@@ -66,12 +66,13 @@ static const token *find_definition(const signature_file *file, const char *name
 }
 
 const char *signature_constant(const signature_file *file, const token *name) {
+    const char *spelling = name->text;
     const token *at = name;
     for (int i = 0; i < MOST_ALIAS_STEPS && at && at->kind == TOKEN_NAME; i++)
         at = find_definition(file, at->text);
     bool is_whole = at && at->kind == TOKEN_NUMBER &&
                     (at == name || !token_among(at + 1, "* / + - <") || at[1].line != at->line);
-    return is_whole ? arena_format(file->pool, "%lld", strtoll(at->text, NULL, 0)) : name->text;
+    return is_whole ? arena_format(file->pool, "%lld", strtoll(at->text, NULL, 0)) : spelling;
 }
 
 static bool read_type(const signature_file *file, const token *first, const token *end, int steps,
