@@ -104,7 +104,13 @@ static void spread_rows(const op_case *c, const op_stretch *stretch) {
     }
 }
 
+static void weigh_edges(const op_case *c, const op_stretch *stretch) {
+    if (stretch->tensor == X)
+        stretch_weigh_edges(c, stretch, op_int(c, COLS), sqrt(op_real(c, COLS)) / 2);
+}
+
 static void adjust_layernorm(const op_case *c, const op_stretch *stretch) {
+    weigh_edges(c, stretch);
     if (stretch->tensor != X || op_int(c, COLS) == 1)
         return;
     if (c->pattern == PATTERN_SHIFTED)
@@ -141,6 +147,7 @@ OP_DEFINE(rmsnorm) = {
     .flops = "4 * rows * cols",
     .patterns = NORM_PATTERNS | OP_PATTERN(SHIFTED),
     .advisory_patterns = OP_PATTERN(HUGE) | OP_PATTERN(INF) | OP_PATTERN(NAN),
+    .adjust_input = weigh_edges,
     .compute = compute_rmsnorm,
 };
 

@@ -67,6 +67,23 @@ static inline void stretch_multiply(const op_stretch *stretch, double factor) {
         stretch->values[i] *= factor;
 }
 
+/* One term lost from a long sum of one sign drowns in the limit, unless it is a heavy one. So in
+ * two plain patterns, one element of each row becomes `heavy`: the last in every other row, else
+ * the first or any. */
+static inline void stretch_weigh_edges(const op_case *c, const op_stretch *stretch, int64_t cols,
+                                       double heavy) {
+    enum { LEAST_COLS = 16 };
+    if ((c->pattern != PATTERN_NORMAL && c->pattern != PATTERN_POSITIVE) || cols < LEAST_COLS)
+        return;
+    int64_t end = stretch->first + stretch->count;
+    for (int64_t row = stretch->first / cols; row * cols < end; row++) {
+        int64_t any = (int64_t)(op_mix(c->seed, (uint64_t)row) % (uint64_t)cols);
+        int64_t index = row * cols + (row % 2 == 0 ? cols - 1 : row % 4 == 1 ? 0 : any);
+        if (index >= stretch->first && index < end)
+            stretch->values[index - stretch->first] = heavy;
+    }
+}
+
 /* All of a row this short can be near 0, or near each other, by chance. */
 enum { SHORT_ROW = 4 };
 

@@ -22,9 +22,11 @@ static double huge_value(const op_case *c, int64_t row, int64_t col, uint64_t ra
 }
 
 static void adjust_input(const op_case *c, const op_stretch *stretch) {
+    int64_t cols = op_int(c, COLS);
+    double about_log_cols = 0.69 * (63 - __builtin_clzll((uint64_t)cols));
+    stretch_weigh_edges(c, stretch, cols, about_log_cols - 0.5);
     if (c->pattern != PATTERN_SHIFTED && c->pattern != PATTERN_HUGE)
         return;
-    int64_t cols = op_int(c, COLS);
     for (int64_t i = 0; i < stretch->count; i++) {
         int64_t row = (stretch->first + i) / cols, col = (stretch->first + i) % cols;
         stretch->values[i] = c->pattern == PATTERN_SHIFTED

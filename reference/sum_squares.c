@@ -7,8 +7,9 @@ static void draw_exact(const op_case *c, const op_stretch *stretch) {
     double density = 1 / c->roundoff / 3 / (2.5 * op_real(c, N));
     for (int64_t i = 0; i < stretch->count; i++) {
         uint64_t random = stretch->random[i];
+        bool is_end = stretch->first + i == 0 || stretch->first + i == op_int(c, N) - 1;
         double value = (random & 1 ? -1 : 1) * (random & 2 ? 2 : 1);
-        stretch->values[i] = op_uniform(random) < density ? value : 0;
+        stretch->values[i] = is_end || op_uniform(random) < density ? value : 0;
     }
 }
 
@@ -17,8 +18,9 @@ static void adjust_input(const op_case *c, const op_stretch *stretch) {
         draw_exact(c, stretch);
         return;
     }
+    stretch_weigh_edges(c, stretch, op_int(c, N), sqrt(op_real(c, N)) / 2);
     double magnitude = pattern_magnitude(c);
-    double bound = magnitude * magnitude * (1.2 * op_real(c, N) + 400);
+    double bound = magnitude * magnitude * (1.5 * op_real(c, N) + 400);
     stretch_multiply(stretch, sqrt(fitting_factor(c, bound)));
 }
 
