@@ -190,12 +190,13 @@ static bool find_rounding(const evidence *v, const comparison *found, text *out)
         text_append(out, "the error is the size of f32 rounding");
     else if (is_half && c->terms >= 8 &&
              error < MIN(0.3, 6 * DTYPES[c->dtype].roundoff * root_terms))
-        text_printf(out, "the error is the size of accumulating in %s", DTYPES[c->dtype].name);
+        text_printf(out, "the error is the size of accumulating in %s%s", DTYPES[c->dtype].name,
+                    error * root_terms > 0.5 ? ", or of a lost term" : "");
     else if (is_half && error < 4 * found->limit && v->out->count >= LEAST_EVIDENCE)
         text_printf(out, "the error is the size of a few extra roundings to %s",
                     DTYPES[c->dtype].name);
-    else if (!is_half && error < 8 * 0x1p-8 && v->where.count * 2 >= v->out->count &&
-             v->out->count >= LEAST_EVIDENCE)
+    else if (!is_half && error < 8 * 0x1p-8 && found->limit < 0x1p-12 &&
+             v->where.count * 2 >= v->out->count && v->out->count >= LEAST_EVIDENCE)
         text_printf(out,
                     "the error is the size of %s rounding; if that is meant, declare 'precision'",
                     error < 8 * 0x1p-11 ? "f16 or TF32" : "bf16");
@@ -209,7 +210,7 @@ static void find_pattern(const evidence *v, const comparison *found, text *out) 
     bool enough = v->suspects.count >= LEAST_EVIDENCE && isfinite(v->largest_error);
     bool stands_out = v->largest_error > 8 * found->limit; /* else any small factor would fit */
     if (v->zeros == v->where.count)
-        text_append(out, "they are all zero");
+        text_append(out, v->zeros == 1 ? "it is zero" : "they are all zero");
     else if (!enough || !stands_out ||
              !(find_factor(v, out) || find_transpose(v, out) || find_shift(v, out) ||
                find_offset(v, out) || find_row_factors(v, out)))

@@ -181,16 +181,10 @@ static void add_landmark_crossings(generator *g) {
     }
 }
 
-/* The size that rows or sums run along, by which kernels most often choose a path; or -1. */
-static int width_of(const generator *g) {
-    unsigned summed = g->op->terms ? (unsigned)g->op->terms->slots & g->sizes : 0;
-    return summed ? 31 - __builtin_clz(summed) : -1;
-}
-
 /* Any one path may lack a guard against hard inputs: each such pattern in every octave, and on
  * both sides of the widths that the source names. */
 static void add_pattern_sweeps(generator *g) {
-    int width = width_of(g);
+    int width = generator_width(g);
     unsigned hard = g->patterns & g->op->def->patterns & ~OP_PLAIN_PATTERNS;
     for (unsigned set = width >= 0 ? hard : 0; set; set &= set - 1) {
         integer_list values = {0};

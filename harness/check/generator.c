@@ -52,6 +52,11 @@ test_case generator_uniform_case(generator *g, int64_t size) {
     return c;
 }
 
+int generator_width(const generator *g) {
+    unsigned summed = g->op->terms ? (unsigned)g->op->terms->slots & g->sizes : 0;
+    return summed ? 31 - __builtin_clz(summed) : -1;
+}
+
 bool generator_spare_long_sum(const generator *g, test_case *c) {
     bool is_users_choice = g->op->terms && g->op->terms->slots & g->op->sizes & ~g->sizes;
     bool has_exact = g->patterns & g->op->def->patterns & OP_PATTERN(EXACT);
@@ -68,7 +73,7 @@ void generator_offer(generator *g, test_case c, unsigned keep, double budget) {
     if (!repair_case(&g->repair, &c, keep))
         return;
     repair_cost(&g->repair, &c, keep, budget);
-    if (case_cost(&c) <= MAX(MAX(g->level.large, 4 * budget), 4 * g->least_cost) &&
+    if (case_cost(&c) <= MAX(MAX(2 * g->level.large, 4 * budget), 4 * g->least_cost) &&
         generator_spare_long_sum(g, &c))
         ARRAY_PUSH(&g->cases, c);
 }

@@ -53,32 +53,70 @@ static void remove_case(case_list *cases, size_t index) {
     cases->items[index] = cases->items[--cases->count];
 }
 
+static int64_t least_size(const generator *g, const test_case *c) {
+    int64_t least = INT64_MAX;
+    for (unsigned left = g->sizes; left; left &= left - 1)
+        least = MIN(least, c->params[__builtin_ctz(left)].integer);
+    return least;
+}
+
+/* Races need several groups and several trips round a loop. So this keeps the longest sum, the
+ * case that is largest in every size, and others that lean to the dearest. */
+static void sample_for_races(generator *g, size_t most) {
+    test_case *all = g->cases.items, longest = all[0], roundest = all[0];
+    size_t dearest = g->cases.count - 1, rest = most - 2;
+    int width = generator_width(g);
+    for (const test_case *c = all; c <= all + dearest; c++) {
+        if (least_size(g, c) >= least_size(g, &roundest))
+            roundest = *c;
+        if (width >= 0 && least_size(g, c) > 1 &&
+            c->params[width].integer >= longest.params[width].integer)
+            longest = *c;
+    }
+    for (size_t i = 0; i < rest; i++)
+        all[i] = all[dearest - (rest - 1 - i) * (rest - 1 - i) * dearest / (rest * rest)];
+    all[rest] = longest;
+    all[rest + 1] = roundest;
+    g->cases.count = most;
+}
+
 /* Keeps `most` cases at random, from those that are cheap or else the cheapest. */
 static void sample(generator *g, size_t most) {
     case_list *cases = &g->cases;
     while (cases->count > most && case_cost(&cases->items[cases->count - 1]) > 2 * g->level.small)
         cases->count--;
-    size_t dearest = cases->count - 1;
-    if (g->request->effort == EFFORT_SANITIZE && cases->count > most) {
-        /* Races need several groups and several trips round a loop: lean to the largest. */
-        for (size_t i = 0; i < most; i++)
-            cases->items[i] =
-                cases->items[dearest - (most - 1 - i) * (most - 1 - i) * dearest / (most * most)];
-        cases->count = most;
-    }
+    if (g->request->effort == EFFORT_SANITIZE && cases->count > most)
+        sample_for_races(g, most);
     while (cases->count > most)
         remove_case(cases, (size_t)generator_below(g, (int64_t)cases->count));
 }
 
-/* Drops cases, the dear ones more likely, until the rest fit the budget. */
+/* Drops cases, each as likely as it is dear, until the rest fit the budget. */
 static void thin_out(generator *g, double total, size_t least) {
     case_list *cases = &g->cases;
     while (total > g->level.total && cases->count > least) {
-        size_t a = (size_t)generator_below(g, (int64_t)cases->count),
-               b = (size_t)generator_below(g, (int64_t)cases->count);
-        size_t dearer = case_cost(&cases->items[a]) > case_cost(&cases->items[b]) ? a : b;
-        total -= case_cost(&cases->items[dearer]);
-        remove_case(cases, dearer);
+        size_t index = 0;
+        double left = total * op_uniform(pcg_next(&g->random));
+        while (index + 1 < cases->count && (left -= case_cost(&cases->items[index])) > 0)
+            index++;
+        total -= case_cost(&cases->items[index]);
+        remove_case(cases, index);
+    }
+}
+
+/* Makes up for what thinning took, with the cheapest cases on other seeds, for a little more. */
+static void top_up(generator *g, size_t least) {
+    case_list *cases = &g->cases;
+    double spare = g->level.total / 8;
+    if (cases->count)
+        qsort(cases->items, cases->count, sizeof(test_case), by_cost);
+    for (size_t i = 0; i < cases->count && cases->count < least; i++) {
+        test_case c = cases->items[i];
+        spare -= case_cost(&c);
+        if (spare < 0)
+            return;
+        c.seed += least;
+        ARRAY_PUSH(cases, c);
     }
 }
 
@@ -110,8 +148,10 @@ static bool generate_dtype(generator *g, size_t *builds_wanted, size_t *builds_k
     *builds_wanted += wanted;
     *builds_kept += MIN(wanted, builds);
     double total = settle(&g->cases, least);
-    if (g->sizes)
+    if (g->sizes && total > g->level.total) {
         thin_out(g, total, CEIL_DIV(least, 8));
+        top_up(g, least);
+    }
     return true;
 }
 

@@ -193,6 +193,17 @@ static void test_very_long_sums_are_exact(void **state) {
     assert_int_equal(count_cases(r, ~OP_PATTERN(EXACT), "n > 262144"), 0);
 }
 
+static void test_a_sanitizer_gets_few_cases_that_can_race(void **state) {
+    rig *r = *state;
+    load(r, "op: matmul\nargs: c\ngroups: 1", "");
+    for (uint64_t seed = 1; seed <= 5; seed++) {
+        assert_true(generate(r, EFFORT_SANITIZE, seed));
+        assert_in_range(r->cases.count, 4, 6);
+        assert_covers(r, ~0U, "k > 256 && m > 1 && n > 1");
+        assert_covers(r, ~0U, "min(min(m, n), k) > 16");
+    }
+}
+
 static void test_only_thorough_passes_32_bits_and_alignment(void **state) {
     rig *r = *state;
     load_and_generate(r, "op: matvec\nargs: y\ngroups: m", "");
@@ -217,6 +228,7 @@ int main(void) {
         RIG_TEST(test_the_sources_constants_are_tried),
         RIG_TEST(test_a_capped_grid_is_passed_or_noted),
         RIG_TEST(test_very_long_sums_are_exact),
+        RIG_TEST(test_a_sanitizer_gets_few_cases_that_can_race),
         RIG_TEST(test_only_thorough_passes_32_bits_and_alignment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
