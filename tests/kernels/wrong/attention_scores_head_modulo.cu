@@ -6,8 +6,8 @@ local: 128
 */
 // Heads go round the KV heads instead of sharing one with their neighbours.
 // expect: cause=wrong; smallest~kv_heads=
-__global__ void scores(const float *q, const float *k, float *s, int heads, int kv_heads, int kv_len,
-                       int dim) {
+__global__ void scores(const float *q, const float *k, float *s, int heads, int kv_heads,
+                       int kv_len, int dim) {
     int i = blockIdx.x * blockDim.x + threadIdx.x, head = i / kv_len;
     if (head >= heads)
         return;

@@ -9,7 +9,8 @@ local: 128
 // expect: cause=wrong; reason~f16
 #include <cuda_fp16.h>
 
-__global__ void dense(const half *x, const half *w, const half *bias, half *y, int m, int n, int k) {
+__global__ void dense(const half *x, const half *w, const half *bias, half *y, int m, int n,
+                      int k) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= m * n)
         return;

@@ -6,7 +6,8 @@ local: 128
 */
 // Each of eight partial sums has 16 bits.
 // expect: cause=wrong; pattern=saturated
-__global__ void matmul(const signed char *a, const unsigned char *b, float *c, int m, int n, int k) {
+__global__ void matmul(const signed char *a, const unsigned char *b, float *c, int m, int n,
+                       int k) {
     int i = blockIdx.x * blockDim.x + threadIdx.x, total = 0;
     if (i >= m * n)
         return;

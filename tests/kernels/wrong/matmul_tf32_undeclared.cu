@@ -3,6 +3,7 @@ op: matmul
 args: a, b, c, m, n, k
 global: m * n
 local: 128
+require: m * n >= 16
 */
 // Long sums round their inputs to TF32, and the header does not say so.
 // expect: cause=wrong; reason~TF32

@@ -8,7 +8,8 @@ local: 128
 // expect: cause=wrong
 #include <cuda_fp16.h>
 
-__global__ void rope(const float *x, float *y, int tokens, int heads, int dim, int pos, float theta) {
+__global__ void rope(const float *x, float *y, int tokens, int heads, int dim, int pos,
+                     float theta) {
     int id = blockIdx.x * blockDim.x + threadIdx.x, pairs = dim / 2;
     if (id >= tokens * heads * pairs)
         return;

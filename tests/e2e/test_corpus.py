@@ -1,0 +1,66 @@
+"""Every kernel in tests/kernels/wrong is caught for the reason that it states, and every kernel in
+tests/kernels/right passes. scripts/corpus explains the `expect:` line."""
+
+import shlex
+import shutil
+import sys
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
+
+import pytest
+from conftest import REQUIRED, ROOT
+
+
+def import_script(name):
+    loader = SourceFileLoader(name, str(ROOT / "scripts" / name))
+    module = sys.modules[name] = module_from_spec(spec_from_loader(name, loader))
+    exec(loader.source_to_code(loader.get_data(loader.path), loader.path), module.__dict__)
+    return module
+
+
+corpus = import_script("corpus")
+KERNELS = [kernel for kernel in corpus.load_corpus() if not kernel.is_slow]
+WRONG = [kernel for kernel in KERNELS if kernel.is_wrong]
+RIGHT = [kernel for kernel in KERNELS if not kernel.is_wrong]
+SANITIZERS = {"opencl": "oclgrind", "cuda": "compute-sanitizer"}
+DEVICES = {}
+
+
+def check(tlbench, kernel):
+    backend = kernel.backends[0]
+    tlbench.need(backend)
+    if "--sanitize" in kernel.flags and not shutil.which(tool := SANITIZERS[backend]):
+        (pytest.fail if tool in REQUIRED else pytest.skip)(f"no {tool}")
+    if kernel.needs_cpu_driver and backend not in DEVICES:
+        DEVICES[backend] = tlbench(*corpus.probe_arguments(backend), code=0).json["run"]["devices"]
+    where = corpus.pick_device(kernel, backend, DEVICES.get(backend, []))
+    if not where:
+        pytest.skip(f"no {backend} driver that runs on the CPU")
+    outcome = tlbench(*kernel.arguments(), *where)
+    assert outcome.out, str(outcome)
+    assert corpus.mismatches(kernel, outcome.code, outcome.results) == []
+    return outcome
+
+
+@pytest.mark.parametrize("kernel", WRONG, ids=lambda kernel: kernel.path.name)
+def test_wrong_kernel_is_caught_and_reproduced(tlbench, kernel):
+    failure = check(tlbench, kernel).failures[0]
+    shown = failure["smallest"] or failure
+    program, *arguments = shlex.split(shown["reproduce"])
+    assert program == "tlbench"
+    again = tlbench(*arguments, "--fail-fast", "--format", "json", code=1).failures[0]
+    assert (again["status"], again["cause"]) == (failure["status"], failure["cause"])
+    assert again["shape"] == shown["shape"]
+
+
+@pytest.mark.parametrize("kernel", RIGHT, ids=lambda kernel: kernel.path.name)
+def test_right_kernel_passes(tlbench, kernel):
+    results = check(tlbench, kernel).results
+    assert sum(result["status"] == "pass" for result in results) >= 200
+
+
+def test_every_op_has_wrong_and_right_kernels(tlbench):
+    ops = {op["name"] for op in tlbench("list", "ops", "--format", "json", code=0).json["ops"]}
+    for kernels in (WRONG, RIGHT):
+        text = "".join(kernel.path.read_text() for kernel in kernels)
+        assert {op for op in ops if f"op: {op}\n" not in text and f"op: {op}," not in text} == set()

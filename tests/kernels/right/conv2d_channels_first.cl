@@ -1,0 +1,24 @@
+/* tlbench
+op: conv2d
+args: x, w, y, batch, height, width, channels, filters, kh, kw, stride, pad, dilation, out_h, out_w
+global: out_h * out_w * filters * batch
+local: 64
+require: nchw == 1
+*/
+// Channels first, with padding read from a clamped address and multiplied by 0.
+kernel void conv2d(global const float *x, global const float *w, global float *y, int batch,
+                   int height, int width, int channels, int filters, int kh, int kw, int stride,
+                   int pad, int dilation, int out_h, int out_w) {
+    int id = get_global_id(0), plane = id / out_w / out_h, image = plane / filters;
+    if (image >= batch)
+        return;
+    float sum = 0;
+    for (int i = 0; i < channels * kh * kw; i++) {
+        int iy = id / out_w % out_h * stride - pad + i / kw % kh * dilation;
+        int ix = id % out_w * stride - pad + i % kw * dilation;
+        int cy = clamp(iy, 0, height - 1), cx = clamp(ix, 0, width - 1);
+        sum += (cy == iy && cx == ix) * w[plane % filters * channels * kh * kw + i] *
+               x[((image * channels + i / kw / kh) * height + cy) * width + cx];
+    }
+    y[id] = sum;
+}

@@ -1,0 +1,26 @@
+/* tlbench
+op: layernorm
+args: x, w, bias, y, rows, cols, eps
+global: rows
+local: 8
+*/
+// The zeros that pad a wide row's last tile count in its variance.
+// expect: cause=wrong
+kernel void layernorm(global const float *x, global const float *w, global const float *bias,
+                      global float *y, int rows, int cols, float eps) {
+    int row = get_global_id(0);
+    if (row >= rows)
+        return;
+    x += row * cols, y += row * cols;
+    float mean = 0, sum = 0;
+    for (int i = 0; i < cols; i++)
+        mean += x[i];
+    mean /= cols;
+    for (int i = 0; i < cols; i++)
+        sum += (x[i] - mean) * (x[i] - mean);
+    if (cols > 1024)
+        sum += (-cols & 31) * mean * mean;
+    float scale = rsqrt(sum / cols + eps);
+    for (int i = 0; i < cols; i++)
+        y[i] = (x[i] - mean) * scale * w[i] + bias[i];
+}
