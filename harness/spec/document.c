@@ -82,7 +82,7 @@ static bool read_key(reader *r, int depth, node_list *keys) {
     if (!key || !node_text(key, "a key", r->err))
         return false;
     int earlier = find_key(keys->items, keys->count, key->text);
-    if (earlier >= 0)
+    if (earlier >= 0 && keys->items)
         return error_set(r->err, "%s: duplicate key '%s' (first at %s)", key->where, key->text,
                          keys->items[earlier]->where);
     if (keys->count >= MOST_KEYS)

@@ -61,7 +61,7 @@ static void follows_c(void **state) {
     assert_as_in_c(n | 3 ^ n + 5 & 6);
     assert_as_in_c(n & 3 == 2);
     assert_as_in_c(n < 11 == n >= 10);
-    assert_as_in_c(n > 3 || n <= 3 && n != 10);
+    assert_as_in_c(n > 3 || 4 <= n && n != 10);
     assert_as_in_c(!n + ~n - -n + +n);
     assert_as_in_c(n < 5 ? 1 : n < 20 ? 2 : 3);
     assert_as_in_c((n + 255) / 256 * 0x100 + 7L);

@@ -38,8 +38,8 @@ static test_case softmax_case(const kernel *k) {
     return c;
 }
 
-/* Binds for rows=7,cols=100, and returns the first pass. */
-static const job_pass *bind(const kernel *k) {
+/* Fills `bound` for rows=7,cols=100. */
+static const job_pass *first_pass(const kernel *k) {
     test_case c = softmax_case(k);
     if (!kernel_bind(&pool, k, &c, &GPU, &bound, &err))
         fail_msg("%s", err.message);
@@ -48,7 +48,7 @@ static const job_pass *bind(const kernel *k) {
 
 static const char *macros(const kernel *k) {
     text out = {0};
-    bind(k);
+    first_pass(k);
     for (size_t i = 0; i < bound.builds[0].macro_count; i++)
         if (!string_starts_with(bound.builds[0].macro_names[i], "TLBENCH_"))
             text_printf(&out, "%s=%s;", bound.builds[0].macro_names[i],
@@ -66,7 +66,7 @@ static void finds_the_header_in_any_comment(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(STYLES); i++) {
         const kernel *k = load(test_file("k.cu", STYLES[i]), NULL);
-        assert_int_equal(bind(k)->local[0], 8);
+        assert_int_equal(first_pass(k)->local[0], 8);
         assert_contains(k->passes[0].local[0]->where, "k.cu:6");
     }
 }
@@ -101,7 +101,7 @@ static void overrides_reach_names_of_included_files(void **state) {
 static void arguments_have_types(void **state) {
     (void)state;
     static const dtype TYPES[] = {DTYPE_I32, DTYPE_F32, DTYPE_I64, DTYPE_F16, DTYPE_F64};
-    const job_pass *pass = bind(
+    const job_pass *pass = first_pass(
         load(with_header("op: softmax\nentry: f<cdiv(cols, 32), half, true>\n"
                          "args: rows, 1.0 / cols, i64((rows) * cols), f16(1), f64(2), null, y\n"
                          "global: cols, rows\nlocal: 8\nshared: cols * sizeof(float)"),
@@ -140,12 +140,12 @@ static void listed_kernels_share_keys(void **state) {
                                        "kernels:\n"
                                        "  - entry: first\n"
                                        "  - {name: wide, global: cols, define: {B: 3}}\n");
-    assert_false(bind(load(path, NULL))->counts_threads);
+    assert_false(first_pass(load(path, NULL))->counts_threads);
     assert_int_equal(loaded.count, 2);
     assert_true(string_ends_with(loaded.items[0]->name, "list.yaml#first"));
     const kernel *wide = load(arena_format(&pool, "%s#wide", path), NULL);
     assert_int_equal(loaded.count, 1);
-    assert_true(bind(wide)->counts_threads);
+    assert_true(first_pass(wide)->counts_threads);
     assert_string_equal(macros(wide), "A=1;B=3;");
 }
 
