@@ -178,7 +178,13 @@ static bool find_devices(const open_options *options, found_devices *all, tl_err
         return false;
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
+    /* Khronos's loader cuts this list up in place, and child processes would inherit the stump. */
+    const char *listed = getenv("OCL_ICD_FILENAMES");
+    char *drivers = listed ? xstrdup(listed) : NULL;
     cl_int status = cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+    if (drivers)
+        setenv("OCL_ICD_FILENAMES", drivers, 1);
+    free(drivers);
     if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && !count))
         return error_set_kind(err, ERROR_UNAVAILABLE, "the OpenCL loader finds no platform");
     if (!opencl_check(status, ERROR_UNAVAILABLE, "cannot list OpenCL platforms", err))

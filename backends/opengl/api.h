@@ -33,12 +33,14 @@
     X(CopyBufferSubData, COPYBUFFERSUBDATA)                                                        \
     X(CreateProgram, CREATEPROGRAM)                                                                \
     X(CreateShader, CREATESHADER)                                                                  \
+    X(CreateShaderProgramv, CREATESHADERPROGRAMV)                                                  \
     X(DeleteBuffers, DELETEBUFFERS)                                                                \
     X(DeleteProgram, DELETEPROGRAM)                                                                \
     X(DeleteShader, DELETESHADER)                                                                  \
     X(DispatchCompute, DISPATCHCOMPUTE)                                                            \
     X(DispatchComputeIndirect, DISPATCHCOMPUTEINDIRECT)                                            \
     X(Finish, FINISH)                                                                              \
+    X(Flush, FLUSH)                                                                                \
     X(GenBuffers, GENBUFFERS)                                                                      \
     X(GenQueries, GENQUERIES)                                                                      \
     X(GetError, GETERROR)                                                                          \

@@ -1,4 +1,4 @@
-/* Running a batch. OpenGL cannot hold its queue back, so `held` is never true. */
+/* Running a batch. */
 #include "backends/glsl/host.h"
 #include "backends/glsl/loop_cap.h"
 #include "backends/opengl/device.h"
@@ -109,9 +109,11 @@ static void queue_commands(const opengl_device *dev, const batch *work) {
         if (step->kind == COMMAND_LAUNCH)
             queue_launch(dev, &step->launch, &state);
         else if (step->kind == COMMAND_FILL)
-            opengl_queue_fill(step->fill.range, step->fill.word);
+            opengl_queue_fill(dev, step->fill.range, step->fill.word);
         else
-            opengl_queue_copy(step->copy.to, step->copy.from);
+            opengl_queue_copy(dev, step->copy.to, step->copy.from);
+        if (step->kind != COMMAND_LAUNCH)
+            state.program = 0;
         state.block_offset += block_room(dev, step);
     }
     if (work->first_timed < work->count)
@@ -125,7 +127,10 @@ bool opengl_run(device *base, const batch *work, batch_result *result, tl_error 
         return false;
     if (watch)
         watch->mark = 0;
+    bool holding = work->hold && opengl_hold(dev);
     queue_commands(dev, work);
+    if (holding)
+        opengl_let_go(dev);
     if (!opengl_finish(dev, "running a batch", err))
         return false;
     /* GL_TIME_ELAPSED would read 0 on llvmpipe. */
@@ -133,6 +138,7 @@ bool opengl_run(device *base, const batch *work, batch_result *result, tl_error 
     for (int i = 0; i < 2 && work->first_timed < work->count; i++)
         gl.GetQueryObjectui64v(dev->timestamps[i], GL_QUERY_RESULT, &times[i]);
     *result = (batch_result){.elapsed_ns = (double)(times[1] - times[0]),
+                             .held = holding && opengl_hold_lasted(dev),
                              .cut_short = watch && watch->mark};
     return opengl_check("reading the device's clock", err);
 }

@@ -12,10 +12,11 @@ extern const backend opengl_backend;
 static bool create_objects(opengl_device *dev, tl_error *err) {
     dev->uniform_align = (size_t)MAX(opengl_integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT), 16);
     gl.GenQueries(COUNT_OF(dev->timestamps), dev->timestamps);
-    if (!(dev->staging = opengl_buffer_create(dev, STAGING_BYTES, BUFFER_MAPPED, err)) ||
+    if (!opengl_chores_create(dev, err) ||
+        !(dev->staging = opengl_buffer_create(dev, STAGING_BYTES, BUFFER_MAPPED, err)) ||
         !(dev->placeholder = opengl_buffer_create(dev, PLACEHOLDER_BYTES, BUFFER_DEVICE, err)))
         return false;
-    opengl_queue_fill((buffer_range){(device_buffer *)dev->placeholder, 0, PLACEHOLDER_BYTES},
+    opengl_queue_fill(dev, (buffer_range){(device_buffer *)dev->placeholder, 0, PLACEHOLDER_BYTES},
                       PLACEHOLDER_WORD);
     return opengl_finish(dev, "opening the device", err);
 }
@@ -43,7 +44,7 @@ static void opengl_close(device *base) {
     opengl_device *dev = (opengl_device *)base;
     if (!dev)
         return;
-    opengl_buffer *own[] = {dev->staging, dev->placeholder, dev->uniforms, dev->watch};
+    opengl_buffer *own[] = {dev->staging, dev->placeholder, dev->uniforms, dev->watch, dev->gate};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         opengl_buffer_destroy(dev, own[i]);
     opengl_context_close(&dev->context);

@@ -36,6 +36,9 @@ typedef struct {
     opengl_buffer *uniforms; /* the uniform blocks of a batch's launches */
     opengl_buffer *watch;    /* a loop_watch, or NULL where loops are not capped */
     GLuint watch_binding;
+    GLuint mover, waiter; /* the programs of chores.c; 0 on the CPU, like the gate */
+    opengl_buffer *gate;
+    int expiries; /* of the hold, in a row */
 } opengl_device;
 
 /* memory.c */
@@ -44,12 +47,23 @@ typedef enum { BUFFER_DEVICE, BUFFER_UPDATED, BUFFER_MAPPED } buffer_kind;
 opengl_buffer *opengl_buffer_create(opengl_device *dev, size_t bytes, buffer_kind kind,
                                     tl_error *err);
 void opengl_buffer_destroy(opengl_device *dev, opengl_buffer *buffer);
-void opengl_queue_fill(buffer_range range, uint32_t word);
-void opengl_queue_copy(buffer_range to, buffer_range from);
+void opengl_queue_fill(const opengl_device *dev, buffer_range range, uint32_t word);
+void opengl_queue_copy(const opengl_device *dev, buffer_range to, buffer_range from);
 /* Waits for all that is queued, and checks for errors and resets. */
 bool opengl_finish(const opengl_device *dev, const char *doing, tl_error *err);
 bool opengl_write(device *base, buffer_range to, const void *from, tl_error *err);
 bool opengl_read(device *base, buffer_range from, void *to, tl_error *err);
+
+/* chores.c. These change the current program and storage bindings 0 and 1. */
+bool opengl_chores_create(opengl_device *dev, tl_error *err);
+/* Queues a copy, or with `from` NULL a fill. */
+void opengl_move(const opengl_device *dev, buffer_range to, const buffer_range *from,
+                 uint32_t word);
+/* Keeps what is queued next from starting until opengl_let_go. False if it cannot. */
+bool opengl_hold(opengl_device *dev);
+void opengl_let_go(const opengl_device *dev);
+/* After the batch has finished: whether the hold lasted until it was let go. */
+bool opengl_hold_lasted(opengl_device *dev);
 
 /* program.c */
 device_function *opengl_build(device *base, const kernel_source *source, function_info *info,

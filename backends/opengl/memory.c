@@ -40,14 +40,22 @@ static void bind(GLenum target, buffer_range range) {
     gl.BindBuffer(target, ((const opengl_buffer *)range.buffer)->name);
 }
 
-void opengl_queue_fill(buffer_range range, uint32_t word) {
+void opengl_queue_fill(const opengl_device *dev, buffer_range range, uint32_t word) {
+    if (dev->mover) {
+        opengl_move(dev, range, NULL, word);
+        return;
+    }
     bind(GL_COPY_WRITE_BUFFER, range);
     if (range.bytes)
         gl.ClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, (GLintptr)range.offset,
                               (GLsizeiptr)range.bytes, GL_RED_INTEGER, GL_UNSIGNED_INT, &word);
 }
 
-void opengl_queue_copy(buffer_range to, buffer_range from) {
+void opengl_queue_copy(const opengl_device *dev, buffer_range to, buffer_range from) {
+    if (dev->mover) {
+        opengl_move(dev, to, &from, 0);
+        return;
+    }
     bind(GL_COPY_READ_BUFFER, from);
     bind(GL_COPY_WRITE_BUFFER, to);
     if (to.bytes)
@@ -74,7 +82,7 @@ bool opengl_write(device *base, buffer_range to, const void *from, tl_error *err
     for (size_t done = 0; ok && done < to.bytes; done += STAGING_BYTES) {
         buffer_range part = part_of(to, done);
         host_copy(dev->staging->mapped, (const char *)from + done, part.bytes);
-        opengl_queue_copy(part, (buffer_range){(device_buffer *)dev->staging, 0, part.bytes});
+        opengl_queue_copy(dev, part, (buffer_range){(device_buffer *)dev->staging, 0, part.bytes});
         ok = opengl_finish(dev, "writing a buffer", err);
     }
     return ok;
@@ -85,7 +93,7 @@ bool opengl_read(device *base, buffer_range from, void *to, tl_error *err) {
     bool ok = opengl_context_enter(&dev->context, err);
     for (size_t done = 0; ok && done < from.bytes; done += STAGING_BYTES) {
         buffer_range part = part_of(from, done);
-        opengl_queue_copy((buffer_range){(device_buffer *)dev->staging, 0, part.bytes}, part);
+        opengl_queue_copy(dev, (buffer_range){(device_buffer *)dev->staging, 0, part.bytes}, part);
         ok = opengl_finish(dev, "reading a buffer", err);
         if (ok)
             host_copy((char *)to + done, dev->staging->mapped, part.bytes);
