@@ -6,6 +6,7 @@
 #include "harness/run/dump.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_CAUSES = 4, MOST_ATTEMPTS = 200, MOST_NEW_BUILDS = 4, MOST_CRASHES = 4 };
 static const double MOST_NS = 5e9;
@@ -21,11 +22,11 @@ typedef struct {
     double deadline_ns;
 } shrinker;
 
-static trial run_case(const shrinker *h, const test_case *c) {
+static trial run_case(const shrinker *h, const kernel *k, const test_case *c) {
     input_pins pins = {0};
     tl_error ignored; /* binding meets the same error, which then fails the trial */
-    trial t = trial_new(h->s->settings, h->history->l, &h->s->w, c, h->history->k);
-    kernel_pins(h->history->k, c, &pins, &ignored);
+    trial t = trial_new(h->s->settings, h->history->l, &h->s->w, c, k);
+    kernel_pins(k, c, &pins, &ignored);
     workload_select(&h->s->w, c, &pins);
     trial_check(&t);
     return t;
@@ -41,7 +42,7 @@ static bool attempt(shrinker *h, test_case c, unsigned keep, bool must_be_cheape
     if (exhausted(h) || !repair_case(&h->repair, &c, keep) ||
         case_cost(&c) + must_be_cheaper > case_cost(&h->best))
         return false;
-    trial t = run_case(h, &c);
+    trial t = run_case(h, h->history->k, &c);
     bool same = status_is_failure(t.r.status) && string_equal(t.r.cause, h->cause);
     h->attempts++;
     h->crashes += t.r.status == STATUS_CRASH ? 1 : t.r.status == STATUS_TIMEOUT ? MOST_CRASHES : 0;
@@ -93,6 +94,30 @@ static void simplify(shrinker *h) {
     }
 }
 
+/* The verdict stands either way: undefined behaviour can also depend on the optimiser. */
+static void question_compiler(const shrinker *h, result *failure) {
+    const char *option = h->history->l->info.cautious_option;
+    kernel cautious = *h->history->k;
+    kernel_text *source = &cautious.source;
+    if (!*option || !(strstr(source->text, "barrier") || strstr(source->text, "group_sum")))
+        return;
+    string_list flags = {0};
+    for (size_t i = 0; i < source->option_count; i++)
+        ARRAY_PUSH(&flags, source->options[i]);
+    ARRAY_PUSH(&flags, option);
+    source->options = flags.items;
+    source->option_count = flags.count;
+    trial t = run_case(h, &cautious, &h->best);
+    if (t.r.status == STATUS_PASS)
+        text_printf(
+            &failure->detail,
+            "\nit is right when built with %s: either it has undefined behaviour, or this "
+            "driver's compiler breaks it, as it is known to; --sanitize gives a second opinion",
+            option);
+    trial_free(&t);
+    free(flags.items);
+}
+
 static void explain(session *s, const track *history, const outcome *failure) {
     const kernel *k = history->k;
     shrinker h = {.s = s,
@@ -104,13 +129,15 @@ static void explain(session *s, const track *history, const outcome *failure) {
                   .deadline_ns = clock_ns() + MOST_NS};
     h.best.options.name = NULL;
     simplify(&h);
-    trial t = run_case(&h, &h.best);
+    trial t = run_case(&h, k, &h.best);
     if (status_is_failure(t.r.status)) { /* a race may not show again; then the original stands */
         text condition = {0};
         condition_find(&history->outcomes, failure->cause, &condition);
         session_set_reproduce(s, &t);
         if (s->settings->dump_folder)
             trial_dump(&t);
+        if (string_equal(t.r.cause, "wrong") || string_equal(t.r.cause, "nan"))
+            question_compiler(&h, &t.r);
         s->lost = s->lost || !store_set_smallest(s->db, failure->id, &t.r, text_string(&condition),
                                                  &s->why_lost);
         text_free(&condition);
