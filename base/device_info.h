@@ -11,11 +11,12 @@ typedef struct {
     char backend[16];
     int index;
     char name[128];
-    char driver[192];   /* with its version; part of every cache key */
-    char compiler[128]; /* likewise. Enumeration may leave it empty; opening fills it in */
-    char arch[32];      /* "sm_90", "gfx90a"; "" where the API has none */
-    bool on_cpu;        /* runs on the host's cores */
-    bool emulated;      /* a GPU API in software: PoCL, lavapipe, llvmpipe, Oclgrind */
+    char driver[192];       /* with its version; part of every cache key */
+    char compiler[128];     /* likewise. Enumeration may leave it empty; opening fills it in */
+    char arch[32];          /* "sm_90", "gfx90a"; "" where the API has none */
+    unsigned char uuid[16]; /* of the card, the same through every API; zeros if unknown */
+    bool on_cpu;            /* runs on the host's cores */
+    bool emulated;          /* a GPU API in software: PoCL, lavapipe, llvmpipe, Oclgrind */
 
     unsigned languages;      /* LANGUAGE_BITs that it builds */
     language dialect_target; /* what the portable dialect is translated to for it */

@@ -86,6 +86,16 @@ CREATE TABLE outcomes (
     held              INTEGER,
     fill_ns           REAL,
     floor_ns          REAL,
+    rounds            TEXT,                 -- JSON: the figures of each fresh worker
+    noisy             INTEGER,
+    core_mhz          INTEGER,
+    memory_mhz        INTEGER,
+    throttle          TEXT,
+    bound             TEXT,                 -- memory or arithmetic
+    limit_ns          REAL,                 -- the time at the measured peak that binds
+    impossible        INTEGER,
+    wall_ns           REAL,
+    timing_ns         REAL,
     compile_ns        REAL,
     upload_ns         REAL,
     download_ns       REAL
@@ -94,9 +104,21 @@ CREATE INDEX outcomes_by_run ON outcomes (run_id, position);
 
 CREATE TABLE samples (
     result_id INTEGER NOT NULL REFERENCES outcomes,
+    round     INTEGER NOT NULL,
     position  INTEGER NOT NULL,
     ns        REAL NOT NULL,
-    PRIMARY KEY (result_id, position)
+    PRIMARY KEY (result_id, round, position)
+) WITHOUT ROWID;
+
+-- What a device reached in a run, a second; NULL where it could not be measured.
+CREATE TABLE peaks (
+    run_id       INTEGER NOT NULL REFERENCES runs,
+    device_id    INTEGER NOT NULL REFERENCES devices,
+    bandwidth    REAL,                      -- bytes read and written
+    f32_flops    REAL,
+    f64_flops    REAL,
+    matrix_flops REAL,                      -- half types on matrix units
+    PRIMARY KEY (run_id, device_id)
 ) WITHOUT ROWID;
 
 -- What a run has to say that is not about one result.
@@ -116,7 +138,9 @@ SELECT o.id, o.run_id, c.op, c.params, c.shape, c.dtype, c.pattern, c.seed,
        d.software, nullif(d.sanitizer, '') AS sanitizer, o.status, o.reason, o.cause, o.detail,
        o.warnings, o.reproduce, o.smallest, o.max_rel_error, o.error_limit, o.correlation,
        o.correlation_limit, o.median_ns, o.low_ns, o.high_ns, o.min_ns, o.spread, o.sample_count,
-       o.sample_launches, o.cache, o.held, o.fill_ns, o.floor_ns, o.compile_ns, o.upload_ns,
+       o.sample_launches, o.cache, o.held, o.fill_ns, o.floor_ns, o.rounds, o.noisy, o.core_mhz,
+       o.memory_mhz, o.throttle, o.bound, o.limit_ns / o.median_ns AS limit_share, o.impossible,
+       o.wall_ns, o.timing_ns, o.compile_ns, o.upload_ns,
        o.download_ns, c.flops, c.bytes, k.language, k.tier, k.builtin, k.precision, k.overrides,
        k.source_hash, o.input_hash, o.position
 FROM outcomes o

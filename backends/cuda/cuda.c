@@ -61,6 +61,8 @@ static int describe(int id, device_info *info) {
     int status = cuda.common.device_attribute(&major, CUDA_ARCH_MAJOR, id);
     if (!status)
         status = cuda.common.device_attribute(&minor, CUDA_ARCH_MINOR, id);
+    if (!status && cuda.device_uuid)
+        status = cuda.device_uuid(info->uuid, id);
     arena pool = {0};
     snprintf(info->arch, sizeof(info->arch), "sm_%d%d", major, minor);
     snprintf(info->driver, sizeof(info->driver), "%sCUDA %d.%d", module_version(&pool),

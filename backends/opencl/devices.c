@@ -58,6 +58,10 @@ static void describe_features(opencl_device *dev, const char *extensions) {
     info->has_f16 = has_extension(extensions, "cl_khr_fp16");
     info->has_f64 = has_extension(extensions, "cl_khr_fp64");
     info->has_narrow_storage = true;
+    if (has_extension(extensions, "cl_khr_device_uuid") &&
+        cl.GetDeviceInfo(dev->id, CL_DEVICE_UUID_KHR, sizeof(info->uuid), info->uuid, NULL) !=
+            CL_SUCCESS)
+        memset(info->uuid, 0, sizeof(info->uuid));
     if (has_extension(extensions, "cl_nv_device_attribute_query"))
         info->subgroup_size = device_number(dev->id, CL_DEVICE_WARP_SIZE_NV);
     else if (has_extension(extensions, "cl_amd_device_attribute_query"))

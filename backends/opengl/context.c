@@ -22,7 +22,6 @@ static const int64_t LARGEST_BUFFER = (int64_t)INT32_MAX / 4096 * 4096;
 typedef struct {
     EGLDisplay display;
     device_info info;
-    GLubyte uuid[UUID_BYTES]; /* zeros if unknown */
 } found_device;
 
 static struct {
@@ -163,7 +162,7 @@ static bool describe(found_device *out, tl_error *err) {
     get_bytes_function *get_bytes =
         (get_bytes_function *)egl.GetProcAddress("glGetUnsignedBytei_vEXT");
     if (!on_cpu && get_bytes && opengl_has_extension("GL_EXT_memory_object"))
-        get_bytes(DEVICE_UUID_EXT, 0, out->uuid);
+        get_bytes(DEVICE_UUID_EXT, 0, info->uuid);
     /* A query of an extension that fails leaves its default; the core's limits decide. */
     bool answered = opengl_check("asking for the device's limits", err);
     return answered || (info->max_local > 0 && info->max_shared > 0);
@@ -172,10 +171,11 @@ static bool describe(found_device *out, tl_error *err) {
 /* Mesa falls back to llvmpipe for every card that it cannot drive. */
 static bool is_listed(const found_device *candidate) {
     static const GLubyte UNKNOWN[UUID_BYTES];
-    bool identified = candidate->info.on_cpu || memcmp(candidate->uuid, UNKNOWN, UUID_BYTES) != 0;
+    bool identified =
+        candidate->info.on_cpu || memcmp(candidate->info.uuid, UNKNOWN, UUID_BYTES) != 0;
     for (size_t i = 0; identified && i < found.count; i++)
         if (string_equal(found.devices[i].info.name, candidate->info.name) &&
-            memcmp(found.devices[i].uuid, candidate->uuid, UUID_BYTES) == 0)
+            memcmp(found.devices[i].info.uuid, candidate->info.uuid, UUID_BYTES) == 0)
             return true;
     return false;
 }

@@ -51,6 +51,7 @@ typedef uint64_t gpu_address;
 #define EACH_CUDA_SYMBOL(X)                                                                        \
     X(error_name, cuGetErrorName, false, int, (int, const char **))                                \
     X(error_text, cuGetErrorString, false, int, (int, const char **))                              \
+    X(device_uuid, cuDeviceGetUuid, true, int, (void *, int))                                      \
     X(context_retain, cuDevicePrimaryCtxRetain, false, int, (gpu_handle *, int))                   \
     X(context_release, cuDevicePrimaryCtxRelease_v2, false, int, (int))                            \
     X(context_enter, cuCtxSetCurrent, false, int, (gpu_handle))                                    \

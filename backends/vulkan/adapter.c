@@ -163,6 +163,7 @@ static bool describe(VkPhysicalDevice physical, int index, vulkan_adapter *adapt
         .builds_per_local = true,
     };
     string_copy(info->name, sizeof(info->name), basic.deviceName);
+    memcpy(info->uuid, properties.v11.deviceUUID, sizeof(info->uuid));
     snprintf(info->driver, sizeof(info->driver), "%s %s, Vulkan %u.%u", properties.v12.driverName,
              properties.v12.driverInfo, VK_API_VERSION_MAJOR(basic.apiVersion),
              VK_API_VERSION_MINOR(basic.apiVersion));

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "harness/cli/options.h"
+#include "harness/report/report.h"
 #include "harness/run/session.h"
 
 int cli_run(options *o);
 int cli_check(options *o);
 int cli_compile_only(options *o, const kernel_list *kernels);
 int cli_report(options *o);
+int cli_compare(options *o);
 int cli_replay(options *o);
 int cli_new(options *o);
 int cli_list(options *o);
@@ -39,11 +41,17 @@ bool cli_patterns(const options *o, unsigned *out, tl_error *err);
 bool cli_single_case(options *o, const op_spec *op, const kernel *k, dtype type, uint64_t seed,
                      test_case *out, tl_error *err);
 
+/* A run by id or label, the latest of a database file, or a run's JSON file. NULL names the latest.
+ */
+json_t *cli_load_run(const options *o, const char *name, tl_error *err);
+json_t *cli_load_json(const char *path, tl_error *err);
+
 /* Output. These return `code`, or EXIT_NOT_RUN if writing fails. */
 
-int cli_write(const options *o, text *contents, int code);          /* frees `contents` */
-int cli_write_json(const options *o, json_t *value, int code);      /* releases `value` */
-int cli_write_report(const options *o, json_t *document, int code); /* likewise */
+int cli_write(const options *o, text *contents, int code);     /* frees `contents` */
+int cli_write_json(const options *o, json_t *value, int code); /* releases `value` */
+int cli_write_report(const options *o, report_writer *table, json_t *document,
+                     int code); /* likewise */
 
 /* Opens the devices, and warns if `auto` fell back to cpu. */
 void cli_open_fleet(const device_choice *choice, fleet *out);

@@ -28,7 +28,7 @@ int cli_conclude(const options *o, session *s, const device_choice *choice,
     if (!document)
         return cli_fail(EXIT_NOT_RUN, &err);
     warn_of_problems(document);
-    return cli_write_report(o, document, code);
+    return cli_write_report(o, report_table, document, code);
 }
 
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
@@ -42,5 +42,6 @@ int cli_execute(const options *o, const plan *p, fleet *devices, const device_ch
         return cli_fail(EXIT_NOT_RUN, &err);
     }
     session_execute(&s, p, 0, 0);
+    session_repeat(&s);
     return cli_conclude(o, &s, choice, named);
 }

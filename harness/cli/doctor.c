@@ -68,7 +68,7 @@ static bool trial_holds(const trial *t, finding *f) {
 /* A working timer moves, and no faster than the host's clock. */
 static bool timer_works(trial *t, finding *f) {
     double start = clock_ns(), total_ns = 0;
-    trials_time(&t, 1);
+    trials_time_next(&t, 1);
     double host_ns = clock_ns() - start;
     const timing *time = &t->r.time;
     if (!trial_holds(t, f))

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DEFAULT_SEED = 1 };
+enum { DEFAULT_SEED = 1, MOST_ROUNDS = 1000 };
 /* JSON readers keep integers exactly up to here. */
 static const int64_t LARGEST_SEED = ((int64_t)1 << 53) - 1;
 
@@ -72,6 +72,11 @@ bool cli_settings(const options *o, const char *kind, run_settings *out, tl_erro
                           .dump_all = true};
     if (o->cache && !out->hot && !string_equal(o->cache, "cold"))
         return error_unknown_name(err, "cache mode", o->cache, CACHES, COUNT_OF(CACHES));
+    number rounds = number_integer(1);
+    if ((o->repeat && !expr_constant(o->repeat, &rounds, err)) ||
+        !number_to_integer(rounds, &out->rounds) || out->rounds < 1 || out->rounds > MOST_ROUNDS)
+        return error_set(err, "--repeat takes a whole number from 1 to %d, not '%s'", MOST_ROUNDS,
+                         o->repeat);
     return parse_seed(o->seed, &out->seed, err) &&
            (!o->timeout || cli_parse_seconds("--timeout", o->timeout, &out->timeout_s, err)) &&
            (!o->dump || o->dry_run || folder_create(o->dump, 0777, err));

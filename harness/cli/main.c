@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 static int (*const HANDLERS[VERB_COUNT])(options *o) = {
-    [VERB_RUN] = cli_run,         [VERB_CHECK] = cli_check,   [VERB_REPORT] = cli_report,
-    [VERB_REPLAY] = cli_replay,   [VERB_NEW] = cli_new,       [VERB_LIST] = cli_list,
-    [VERB_DEVICES] = cli_devices, [VERB_DOCTOR] = cli_doctor,
+    [VERB_RUN] = cli_run,         [VERB_CHECK] = cli_check,     [VERB_REPORT] = cli_report,
+    [VERB_COMPARE] = cli_compare, [VERB_REPLAY] = cli_replay,   [VERB_NEW] = cli_new,
+    [VERB_LIST] = cli_list,       [VERB_DEVICES] = cli_devices, [VERB_DOCTOR] = cli_doctor,
 };
 
 static bool asks_for_help(const char *word) {

@@ -63,6 +63,14 @@ static const struct flag {
     {"--no-time", "", TAKES_NOTHING, AT(no_time), RUNNING, "check only"},
     {"--cache", "cold|hot", TAKES_TEXT, AT(cache), IN(RUN) | IN(REPLAY),
      "the device's cache while timing; cold by default"},
+    {"--repeat", "N", TAKES_TEXT, AT(repeat), IN(RUN) | IN(REPLAY),
+     "time every result in N fresh workers, so that compare knows the noise"},
+    {"--threshold", "N%", TAKES_TEXT, AT(threshold), IN(COMPARE),
+     "the slowdown that is a regression; 5% by default"},
+    {"--allow-missing", "", TAKES_NOTHING, AT(allow_missing), IN(COMPARE),
+     "results that passed in BASE may be skipped or absent in NEW"},
+    {"--allow-different", "", TAKES_NOTHING, AT(allow_different), IN(COMPARE),
+     "compare although the devices or the cache modes differ"},
     {"--timeout", "SECONDS", TAKES_TEXT, AT(timeout), RUNNING,
      "for one launch; 10 by default, more for large cases"},
     {"--seed", "N|random", TAKES_TEXT, AT(seed), IN(RUN) | IN(CHECK),
@@ -92,6 +100,9 @@ static const struct {
      "--arch sm_90a"},
     {"report", "[RUN]", "show a stored run, by id or label; the latest by default",
      "tlbench report\ntlbench report nightly --format json"},
+    {"compare", "BASE NEW",
+     "the regression gate; each is a run's id or label, a database or a JSON file",
+     "tlbench compare main branch --threshold 3%\ntlbench compare baseline.json tlbench.db"},
     {"replay", "ID|FILE.json", "run a stored result, or a run's JSON, again",
      "tlbench replay 42 --dump tensors"},
     {"new", "[OP]", "write a starter kernel, or draft a header for yours",
@@ -210,5 +221,6 @@ void options_overview(text *out) {
              "  0  something passed and nothing failed\n"
              "  1  a kernel was wrong, crashed, hung or did not compile\n"
              "  2  bad usage or a bad input file; nothing ran\n"
-             "  3  nothing ran, something named never ran, or the results could not be stored\n");
+             "  3  nothing ran, something named never ran, or the results could not be stored\n"
+             "  4  compare found a regression\n");
 }

@@ -7,6 +7,7 @@ typedef enum {
     VERB_RUN,
     VERB_CHECK,
     VERB_REPORT,
+    VERB_COMPARE,
     VERB_REPLAY,
     VERB_NEW,
     VERB_LIST,
@@ -23,8 +24,9 @@ typedef struct {
     string_list operands;
     string_list suites, kernels, sets, dtypes, patterns, backends, devices, defines, archs;
     const char *op, *db, *seed, *label, *timeout, *cache, *format, *output, *dump, *duration;
-    const char *lang, *from, *entry;
+    const char *lang, *from, *entry, *repeat, *threshold;
     bool no_time, verbose, strict, large, fail_fast, dry_run, help;
+    bool allow_missing, allow_different;
     bool quick, thorough, unaligned, sanitize, compile_only;
 } options;
 

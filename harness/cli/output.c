@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "harness/report/layout.h"
-#include "harness/report/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -86,11 +85,12 @@ int cli_write_json(const options *o, json_t *value, int code) {
     return cli_write(o, &out, code);
 }
 
-int cli_write_report(const options *o, json_t *document, int code) {
+int cli_write_report(const options *o, report_writer *table, json_t *document, int code) {
     const char *plain = getenv("NO_COLOR");
-    report_style style = {.colour = !o->output && isatty(STDOUT_FILENO) && !(plain && *plain)};
+    report_style style = {.verbose = o->verbose,
+                          .colour = !o->output && isatty(STDOUT_FILENO) && !(plain && *plain)};
     text out = {0};
-    (cli_wants_json(o) ? report_json : report_table)(document, &style, &out);
+    (cli_wants_json(o) ? report_json : table)(document, &style, &out);
     json_decref(document);
     return cli_write(o, &out, code);
 }

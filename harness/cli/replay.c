@@ -24,18 +24,7 @@ static json_t *load_document(options *o, tl_error *err) {
         store_close(db);
         return document;
     }
-    json_error_t problem;
-    json_t *document = json_load_file(name, JSON_REJECT_DUPLICATES, &problem);
-    if (!document && problem.line > 0)
-        error_set(err, "%s:%d: not valid JSON: %s", name, problem.line, problem.text);
-    else if (!document)
-        error_set(err, "%s", problem.text);
-    else if (json_array_size(json_object_get(document, "results")))
-        return document;
-    else
-        error_set(err, "%s holds no results; it should be the output of --format json", name);
-    json_decref(document);
-    return NULL;
+    return cli_load_json(name, err);
 }
 
 /* Loads a result's kernel once, from here or else from the folder that the run started in. */

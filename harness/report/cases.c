@@ -1,20 +1,23 @@
 #include "harness/report/page.h"
 
+#include "harness/report/ratio.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     DEVICE = 10,
-    KERNEL = 21,
-    VERDICT = 11,
+    KERNEL = 19,
+    VERDICT = 7,
     ERROR = 8,
-    TIME = 10,
-    RATE = 14,
-    RATIO = 9,
-    OP = 22,
-    OVERVIEW = 15
+    TIME = 9,
+    INTERVAL = 6,
+    RATE = 13,
+    LIMIT = 10,
+    RATIO = 8
 };
+enum { OP = 22, OVERVIEW = 15 };
 /* Within this factor of an empty kernel's time, a time says more about the API than the kernel. */
 static const double NEAR_FLOOR = 2;
 
@@ -62,33 +65,122 @@ static const char *kernel_label(page *p, const json_t *row) {
                         *declared ? "]" : "", hip_elsewhere ? " [as CUDA]" : "");
 }
 
-static void print_remarks(page *p, const json_t *row) {
-    if (time_of(row) < NEAR_FLOOR * json_get_number(row, "floor_ns"))
-        text_append(p->out, " floor");
-    if (json_is_false(json_object_get(row, "held")))
-        text_append(p->out, " host");
-    if (string_equal(json_get_text(row, "cache"), "hot"))
-        text_append(p->out, " hot");
-    layout_end_row(p->out);
-    if (json_get_number(row, "fill_ns") > 0)
-        layout_line(p->out, 2 + DEVICE + 1, "(of which %s for zero and fill)",
-                    format_time(json_get_number(row, "fill_ns")).text);
+static const struct {
+    char letter;
+    const char *meaning;
+} MARKS[] = {
+    {'f', "under twice the launch floor, the time of an empty kernel"},
+    {'h', "the queue could not be held, so a short time may be the host's"},
+    {'n', "noisy: the samples spread widely, or other processes had the cores"},
+    {'t', "the card was throttled"},
+    {'!', "faster than the device's measured limit allows"},
+};
+
+static void print_marks(page *p, const json_t *row) {
+    const bool applies[COUNT_OF(MARKS)] = {
+        time_of(row) < NEAR_FLOOR * json_get_number(row, "floor_ns"),
+        json_is_false(json_object_get(row, "held")), json_get_flag(row, "noisy"),
+        *json_get_text(row, "throttle") != '\0', json_get_flag(row, "impossible")};
+    text_append(p->out, " ");
+    for (size_t i = 0; i < COUNT_OF(MARKS) && !isnan(time_of(row)); i++) {
+        p->marks |= (unsigned)applies[i] << i;
+        text_append_bytes(p->out, &MARKS[i].letter, applies[i]);
+    }
+}
+
+static void print_details(page *p, const json_t *row) {
+    double fill_ns = json_get_number(row, "fill_ns");
+    if (fill_ns > 0)
+        layout_line(p->out, 2 + DEVICE + 1, "of which %s for zero and fill",
+                    format_time(fill_ns).text);
+    if (!p->style->verbose)
+        return;
+    text line = {0};
+    text_printf(&line, "%s to %s, minimum %s, spread %.1f%%, %lld samples of %lld",
+                format_time(json_get_number(row, "low_ns")).text,
+                format_time(json_get_number(row, "high_ns")).text,
+                format_time(json_get_number(row, "min_ns")).text,
+                100 * json_get_number(row, "spread"), json_get_integer(row, "sample_count"),
+                json_get_integer(row, "sample_launches"));
+    if (json_get_integer(row, "core_mhz"))
+        text_printf(&line, ", %lld MHz", json_get_integer(row, "core_mhz"));
+    layout_line(p->out, 2 + DEVICE + 1, "%s", line.data);
+    text_free(&line);
+}
+
+static const char *percentage(page *p, double share, const char *suffix) {
+    return isnan(share) ? "-"
+                        : arena_format(&p->pool, "%.*f%%%s", share < 0.0995, 100 * share, suffix);
 }
 
 static void print_row(page *p, const json_t *row, double cpu_ns) {
+    const char *status = json_get_text(row, "status");
     double ns = time_of(row);
     text_append(p->out, "  ");
     layout_cell(p->out, device_label(p, row), DEVICE + 1);
     layout_cell(p->out, kernel_label(p, row), KERNEL);
     text_append(p->out, " ");
-    page_status(p, json_get_text(row, "status"), VERDICT);
+    page_status(p, string_equal(status, "build_error") ? "build" : status, VERDICT);
     layout_cell(p->out, format_error(json_get_number(row, "max_rel_error")).text, -ERROR);
     layout_cell(p->out, format_time(ns).text, -TIME);
+    layout_cell(
+        p->out,
+        percentage(p, (json_get_number(row, "high_ns") - json_get_number(row, "low_ns")) / 2 / ns,
+                   ""),
+        -INTERVAL);
     layout_cell(p->out,
                 format_rate(json_get_number(row, "flops"), json_get_number(row, "bytes"), ns).text,
                 -RATE);
+    layout_cell(p->out,
+                percentage(p, json_get_number(row, "limit_share"),
+                           string_equal(json_get_text(row, "bound"), "memory") ? " mem" : " ops"),
+                -LIMIT);
     layout_cell(p->out, format_ratio(cpu_ns / ns).text, -RATIO);
-    print_remarks(p, row);
+    print_marks(p, row);
+    layout_end_row(p->out);
+    if (!isnan(ns))
+        print_details(p, row);
+}
+
+static bool is_rival(const json_t *row) {
+    return !json_get_flag(row, "builtin") && time_of(row) > 0;
+}
+
+/* `rows` is ranked, so the first of a user's kernels on each device is the one to beat. */
+static void print_duels(page *p, const json_t **rows, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t best = 0;
+        while (best < i &&
+               !(is_rival(rows[best]) && string_equal(json_get_text(rows[best], "device"),
+                                                      json_get_text(rows[i], "device"))))
+            best++;
+        if (best == i || !is_rival(rows[i]))
+            continue;
+        time_ratio ratio = ratio_interleaved(rows[best], rows[i]);
+        layout_line(
+            p->out, 2,
+            ratio.low > 1
+                ? "on %s, %s is faster than %s: %.3f times as fast (%.3f to %.3f)"
+                : "on %s, %s and %s cannot be told apart: %.3f times as fast (%.3f to %.3f)",
+            json_get_text(rows[i], "device"), json_get_text(rows[best], "kernel"),
+            json_get_text(rows[i], "kernel"), ratio.value, ratio.low, ratio.high);
+    }
+}
+
+static void print_legend(page *p) {
+    const char *cache = "";
+    for (size_t i = 0; i < json_array_size(p->results) && !*cache; i++)
+        cache = json_get_text(json_array_get(p->results, i), "cache");
+    if (!*cache)
+        return;
+    layout_line(p->out, 2,
+                "time: the median with a %s cache and its 95%% interval; limit: the share of the "
+                "peak that binds",
+                cache);
+    for (size_t i = 0; i < COUNT_OF(MARKS); i++)
+        if (p->marks >> i & 1)
+            layout_line(p->out, 2, "%c: %s", MARKS[i].letter, MARKS[i].meaning);
+    text_append(p->out, "\n");
 }
 
 static void print_case(page *p, const json_t *group) {
@@ -102,6 +194,7 @@ static void print_case(page *p, const json_t *group) {
         layout_line(p->out, 0, "%s", result_case(&p->pool, rows[0]));
     for (size_t i = 0; i < count; i++)
         print_row(p, rows[i], best_time(group, "backend", "cpu"));
+    print_duels(p, rows, count);
     free(rows);
 }
 
@@ -109,12 +202,14 @@ void page_cases(page *p) {
     if (results_count(p->results, result_skipped) == json_array_size(p->results))
         return;
     json_t *cases = results_group(p->results, CASE_KEYS);
-    text_printf(p->out, "  %-*s %-*s %-*s%*s%*s%*s%*s\n", DEVICE, "device", KERNEL, "kernel",
-                VERDICT, "verdict", ERROR, "error", TIME, "time", RATE, "rate", RATIO, "vs cpu");
+    text_printf(p->out, "  %-*s %-*s %-*s%*s%*s%*s%*s%*s%*s\n", DEVICE, "device", KERNEL, "kernel",
+                VERDICT, "verdict", ERROR, "error", TIME, "time", INTERVAL, "+/-", RATE, "rate",
+                LIMIT, "limit", RATIO, "vs cpu");
     for (size_t i = 0; i < json_array_size(cases); i++)
         print_case(p, json_array_get(cases, i));
     json_decref(cases);
     text_append(p->out, "\n");
+    print_legend(p);
 }
 
 /* "12 ok 0.31x": the cases run, and the geometric mean of its best kernel's speed-up over cpu. */

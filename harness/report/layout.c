@@ -1,13 +1,12 @@
 #include "harness/report/layout.h"
 
+#include "harness/spec/result.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Operations a byte above which a kernel is about arithmetic on any current device. */
-static const double ARITHMETIC_INTENSITY = 8;
 
 static bool continues_character(char c) {
     return (c & 0xC0) == 0x80;

@@ -9,10 +9,14 @@ typedef struct {
     const report_style *style;
     text *out;
     arena pool;
+    unsigned marks; /* those that the rows have used */
 } page;
 
 /* Appends a status word, in colour if that is wanted, padded to `width`. */
 void page_status(page *p, const char *word, int width);
+
+/* Appends a line that starts with such a word. */
+void page_verdict_line(page *p, const char *word, const char *rest);
 
 /* The failures among `rows`, one entry for each kernel, device and cause. `titled` says which
  * kernel and device, where the section around them does not. */

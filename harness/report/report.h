@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 typedef struct {
-    bool colour;
+    bool colour, verbose;
 } report_style;
 
 typedef void report_writer(const json_t *document, const report_style *style, text *out);

@@ -15,6 +15,15 @@ void page_status(page *p, const char *word, int width) {
         text_append(p->out, "\033[0m");
 }
 
+void page_verdict_line(page *p, const char *word, const char *rest) {
+    enum { WORD_WIDTH = 6 };
+    text line = {0};
+    layout_line(&line, WORD_WIDTH, "%s", rest);
+    page_status(p, word, WORD_WIDTH);
+    text_append(p->out, text_string(&line) + WORD_WIDTH);
+    text_free(&line);
+}
+
 static void print_heading(page *p) {
     const char *label = json_get_text(p->run, "label"),
                *commit = json_get_text(p->run, "git_commit");
@@ -43,17 +52,35 @@ static void print_notes(page *p, const char *kind, const char *prefix) {
                         json_get_text(json_array_get(notes, i), "text"));
 }
 
+static void print_peaks(page *p, const json_t *entry) {
+    static const char *const KINDS[] = {"f32", "f64", "matrix"};
+    double floor_ns = launch_floor(p, json_get_text(entry, "device"));
+    text line = {0};
+    if (json_get_number(entry, "bandwidth") > 0)
+        text_printf(&line, "copy %s",
+                    format_rate(0, json_get_number(entry, "bandwidth"), 1e9).text);
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        double flops = json_get_number(entry, arena_format(&p->pool, "%s_flops", KINDS[i]));
+        if (flops > 0)
+            text_printf(&line, "%s%s %s", line.length ? ", " : "", KINDS[i],
+                        format_rate(flops, 0, 1e9).text);
+    }
+    if (floor_ns > 0)
+        text_printf(&line, "%sfloor %s", line.length ? ", " : "", format_time(floor_ns).text);
+    if (line.length)
+        layout_line(p->out, 13, "%s", line.data);
+    text_free(&line);
+}
+
 static void print_devices(page *p) {
     const json_t *devices = json_object_get(p->run, "devices");
     layout_line(p->out, 0, "Devices");
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const json_t *entry = json_array_get(devices, i);
-        double floor_ns = launch_floor(p, json_get_text(entry, "device"));
-        layout_line(p->out, 2, "%-10s %s%s%s%s", result_place(&p->pool, entry),
+        layout_line(p->out, 2, "%-10s %s%s", result_place(&p->pool, entry),
                     json_get_text(entry, "name"),
-                    json_get_flag(entry, "software") ? " (* software)" : "",
-                    isnan(floor_ns) ? "" : "; launch floor ",
-                    isnan(floor_ns) ? "" : format_time(floor_ns).text);
+                    json_get_flag(entry, "software") ? " (* software)" : "");
+        print_peaks(p, entry);
     }
     print_notes(p, "unavailable", "");
     text_append(p->out, "\n");
@@ -84,19 +111,6 @@ static void print_skips(page *p) {
     json_decref(skipped);
 }
 
-static void print_legend(page *p) {
-    const char *table = text_string(p->out);
-    bool near_floor = strstr(table, "x floor") || strstr(table, "- floor"),
-         unheld = strstr(table, " host\n") || strstr(table, " host hot\n");
-    if (near_floor)
-        layout_line(p->out, 2, "floor: under twice the time of an empty kernel");
-    if (unheld)
-        layout_line(p->out, 2,
-                    "host: the queue could not be held, so a short time may be the host's");
-    if (near_floor || unheld)
-        text_append(p->out, "\n");
-}
-
 static void print_totals(page *p) {
     size_t passed = results_count(p->results, result_passed),
            failed = results_count(p->results, result_failed);
@@ -112,8 +126,10 @@ static void print_totals(page *p) {
 }
 
 void report_table(const json_t *document, const report_style *style, text *out) {
-    page p = {
-        json_object_get(document, "run"), json_object_get(document, "results"), style, out, {0}};
+    page p = {.run = json_object_get(document, "run"),
+              .results = json_object_get(document, "results"),
+              .style = style,
+              .out = out};
     if (string_equal(json_get_text(p.run, "kind"), "check")) {
         page_verdicts(&p);
         print_devices(&p);
@@ -124,7 +140,7 @@ void report_table(const json_t *document, const report_style *style, text *out) 
         page_failures(&p, p.results, true);
         print_devices(&p);
         page_cases(&p);
-        print_legend(&p);
+
         page_overview(&p);
         print_skips(&p);
     }

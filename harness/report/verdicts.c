@@ -97,16 +97,14 @@ static void print_verdict(page *p, const json_t *rows) {
                                                                                : "SKIP";
     bool as_cuda = string_equal(json_get_text(first, "language"), "hip") &&
                    !string_equal(json_get_text(first, "backend"), "hip");
-    text line = {0};
-    layout_line(&line, 6, "%s on %s%s%s%s: %s", json_get_text(first, "kernel"),
-                result_place(&p->pool, first), as_cuda ? ", HIP compiled as CUDA" : "",
-                *declared ? ", at its declared precision " : "", declared,
-                failed ? arena_format(&p->pool, "%zu of %zu case%s failed", failed, passed + failed,
-                                      plural(passed + failed))
-                       : arena_format(&p->pool, "%zu case%s passed", passed, plural(passed)));
-    page_status(p, word, 6);
-    text_append(p->out, line.data + 6);
-    text_free(&line);
+    const char *line =
+        arena_format(&p->pool, "%s on %s%s%s%s: %s", json_get_text(first, "kernel"),
+                     result_place(&p->pool, first), as_cuda ? ", HIP compiled as CUDA" : "",
+                     *declared ? ", at its declared precision " : "", declared,
+                     failed ? arena_format(&p->pool, "%zu of %zu case%s failed", failed,
+                                           passed + failed, plural(passed + failed))
+                            : arena_format(&p->pool, "%zu case%s passed", passed, plural(passed)));
+    page_verdict_line(p, word, line);
     page_failures(p, rows, false);
     page_warnings(p, rows, false);
     if (!failed)

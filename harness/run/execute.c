@@ -3,8 +3,10 @@
 #include "harness/run/session.h"
 
 #include "base/clock.h"
+#include "base/host.h"
 #include "base/threads.h"
 #include "harness/run/dump.h"
+#include "harness/run/lookahead.h"
 #include "harness/run/progress.h"
 
 #include <stdlib.h>
@@ -17,11 +19,13 @@ typedef struct {
     const plan_item *item;
     lane *l;
     int64_t first_position;
-    ARRAY(trial *) to_time;
+    trial_list to_time;
 } shift;
 
-static void finish_trial(session *s, trial *t) {
-    session_record(s, t);
+static void finish_trial(const shift *work, trial *t) {
+    int64_t id = session_record(work->s, t);
+    if (t->r.time.count && t->settings->rounds > 1)
+        session_remember_timed(work->s, work->item, t, id);
     trial_free(t);
     free(t);
 }
@@ -86,32 +90,59 @@ static void *check_shift(void *item) {
         if (planned->l != work->l)
             continue;
         trial *t = xmalloc(sizeof(*t));
-        *t = trial_new(s->settings, work->l, &s->w, &work->item->c, planned->k);
+        *t = trial_new(s->settings, work->l, s->w, &work->item->c, planned->k);
         t->r.position = work->first_position + (int64_t)i;
         check_task(work, planned, t);
         if (t->r.status == STATUS_PASS && s->settings->timed && !t->r.c->options.untimed)
             ARRAY_PUSH(&work->to_time, t);
         else
-            finish_trial(s, t);
+            finish_trial(work, t);
     }
     return NULL;
 }
 
-/* A user's kernels, which stand together, are timed interleaved, so that drift favours none. */
 static void time_shift(shift *work) {
     trial **trials = work->to_time.items;
-    for (size_t first = 0, end = 1; first < work->to_time.count; first = end++) {
-        while (end < work->to_time.count && end - first < MOST_SLOTS &&
-               !trials[first]->r.k->builtin && !trials[end]->r.k->builtin)
-            end++;
-        trials_time(trials + first, (int)(end - first));
-        for (size_t i = first; i < end; i++)
-            finish_trial(work->s, trials[i]);
-    }
+    for (size_t done = 0; done < work->to_time.count;)
+        for (size_t end = done + trials_time_next(trials + done, work->to_time.count - done);
+             done < end; done++)
+            finish_trial(work, trials[done]);
     free(work->to_time.items);
 }
 
-static void execute_item(session *s, const plan_item *item) {
+static bool is_worth_preparing(const plan_item *item) {
+    bool runs = false;
+    for (size_t i = 0; item && i < item->tasks.count; i++)
+        runs |= !item->tasks.items[i].skip;
+    return runs && workload_is_dear(&item->c);
+}
+
+static workload *other_workload(session *s) {
+    return &s->workloads[s->w == &s->workloads[0]];
+}
+
+/* Devices on the CPU go first, for the next case's reference may only run beside a GPU. */
+static void time_shifts(session *s, shift *shifts, size_t count, const plan_item *next) {
+    lookahead ahead = {0};
+    for (size_t i = 0; i < count; i++)
+        if (shifts[i].l->info.on_cpu)
+            time_shift(&shifts[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (shifts[i].l->info.on_cpu)
+            continue;
+        if (shifts[i].to_time.count && !s->prepared && is_worth_preparing(next) &&
+            next->host_bytes < host_available_memory() / 4) {
+            workload_select(other_workload(s), &next->c, &next->pins);
+            lookahead_start(&ahead, other_workload(s));
+            s->prepared = next;
+        }
+        time_shift(&shifts[i]);
+    }
+    lookahead_wait(&ahead);
+}
+
+static void execute_item(session *s, const plan_item *item, const plan_item *next) {
+    lookahead ahead = {0};
     ARRAY(shift) shifts = {0};
     for (size_t i = 0; i < item->tasks.count; i++) {
         bool known = false;
@@ -121,10 +152,16 @@ static void execute_item(session *s, const plan_item *item) {
             ARRAY_PUSH(&shifts, (shift){s, item, item->tasks.items[i].l, s->positions, {0}});
     }
     s->positions += (int64_t)item->tasks.count;
-    workload_select(&s->w, &item->c, &item->pins);
+    if (s->prepared == item)
+        s->w = other_workload(s);
+    else
+        workload_select(s->w, &item->c, &item->pins);
+    s->prepared = NULL;
+    if (is_worth_preparing(item))
+        lookahead_start(&ahead, s->w);
     threads_for_each(shifts.items, shifts.count, sizeof(shift), check_shift);
-    for (size_t i = 0; i < shifts.count; i++)
-        time_shift(&shifts.items[i]);
+    lookahead_wait(&ahead);
+    time_shifts(s, shifts.items, shifts.count, next);
     free(shifts.items);
 }
 
@@ -133,6 +170,6 @@ void session_execute(session *s, const plan *p, size_t first, double deadline_ns
         if (deadline_ns > 0 && clock_ns() > deadline_ns && s->passed + s->failed > 0)
             break;
         progress_show(i, p->items.count, s->failed, &p->items.items[i]->c);
-        execute_item(s, p->items.items[i]);
+        execute_item(s, p->items.items[i], i + 1 < p->items.count ? p->items.items[i + 1] : NULL);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "harness/check/diagnose.h"
 #include "harness/check/region.h"
+#include "harness/run/verdict_cache.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -80,15 +81,27 @@ static void record_errors(result *r, const comparison *found) {
     r->correlation_limit = found->least_correlation;
 }
 
+static comparison compare_or_recall(const trial *t, region_role which, digest outputs) {
+    const input_set *inputs = &t->w->sets[which];
+    const precision *declared = t->r.k->precision;
+    comparison found;
+    if (which == REGION_INPUTS && verdict_cache_get(inputs, declared, outputs, &found))
+        return found;
+    found = compare_outputs(workload_expected(t->w, which), t->l->outputs.data, declared);
+    if (which == REGION_INPUTS && comparison_passes(&found))
+        verdict_cache_put(inputs, declared, outputs, &found);
+    return found;
+}
+
 static bool judge_values(trial *t, const launch_request *request) {
     result *r = &t->r;
     bool repeats = request->inputs == REGION_INPUTS && !digest_equal(t->verified, (digest){0});
     digest outputs = request->inputs == REGION_INPUTS ? trial_output_digest(t) : (digest){0};
     if (repeats && digest_equal(outputs, t->verified))
         return true;
-    const expected *reference = workload_expected(t->w, request->inputs);
-    comparison found = compare_outputs(reference, t->l->outputs.data, r->k->precision);
+    comparison found = compare_or_recall(t, request->inputs, outputs);
     if (!comparison_passes(&found)) {
+        const expected *reference = workload_expected(t->w, request->inputs);
         output_view out =
             output_view_of(reference, found.tensor, t->l->outputs.data, r->k->precision);
         record_errors(r, &found);

@@ -12,7 +12,9 @@
 bool session_open(session *s, const run_settings *settings, fleet *devices, tl_error *err) {
     arena pool = {0};
     *s = (session){.settings = settings, .devices = devices, .lock = PTHREAD_MUTEX_INITIALIZER};
-    workload_init(&s->w);
+    workload_init(&s->workloads[0]);
+    workload_init(&s->workloads[1]);
+    s->w = &s->workloads[0];
     run_record run = {.kind = settings->kind,
                       .command = settings->command,
                       .folder = path_folder(&pool, path_absolute(&pool, "file")),
@@ -33,7 +35,9 @@ void session_close(session *s) {
         free(s->tracks.items[i]);
     }
     free(s->tracks.items);
-    workload_free(&s->w);
+    free(s->timed.items);
+    workload_free(&s->workloads[0]);
+    workload_free(&s->workloads[1]);
     store_close(s->db);
 }
 
@@ -94,7 +98,7 @@ static void print_verbosely(const trial *t) {
     text_free(&shape);
 }
 
-void session_record(session *s, trial *t) {
+int64_t session_record(session *s, trial *t) {
     const result *r = &t->r;
     track *history = session_track(s, r->k, t->l);
     outcome entry = {.c = r->c, .status = r->status};
@@ -114,6 +118,7 @@ void session_record(session *s, trial *t) {
     if (s->settings->verbose)
         print_verbosely(t);
     pthread_mutex_unlock(&s->lock);
+    return entry.id;
 }
 
 void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,

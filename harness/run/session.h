@@ -16,12 +16,25 @@ typedef struct {
     char first_skip[256];
 } track;
 
+/* A result that --repeat will time again. */
+typedef struct {
+    const plan_item *item;
+    const kernel *k;
+    lane *l;
+    int64_t id;
+    digest verified;
+    double launch_ns;
+    bool passing;
+} timed_result;
+
 typedef struct {
     const run_settings *settings;
     fleet *devices;
     store *db;
     int64_t run_id, positions;
-    workload w;
+    workload workloads[2], *w; /* the one in use; the other may be making the next case */
+    const plan_item *prepared; /* what the other one holds */
+    ARRAY(timed_result) timed;
     pthread_mutex_t lock; /* over all that follows, and the store */
     ARRAY(track *) tracks;
     size_t passed, failed;
@@ -34,6 +47,8 @@ bool session_open(session *s, const run_settings *settings, fleet *devices, tl_e
 /* Runs the items from `first` on, until the clock passes `deadline_ns` (0: never). The plan must
  * outlive the session. */
 void session_execute(session *s, const plan *p, size_t first, double deadline_ns);
+/* Takes the further rounds of timing that the settings ask for. */
+void session_repeat(session *s);
 /* Shrinks one failure of each cause. */
 void session_explain(session *s);
 /* Notes what was named but never ran, ends the run and returns the exit code. */
@@ -43,8 +58,9 @@ void session_close(session *s);
 /* Kinds are those of the notes table. A "problem" keeps the run from passing. */
 void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
                   ...) __attribute__((format(printf, 5, 6)));
-/* Stores a result and counts it. Any thread may call this and session_track. */
-void session_record(session *s, trial *t);
+/* Stores a result, counts it and returns its id. Any thread may call this and session_track. */
+int64_t session_record(session *s, trial *t);
+void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id);
 track *session_track(session *s, const kernel *k, lane *l);
 bool session_should_stop(session *s);
 /* Sets the command that runs this result's case again, where one can. */

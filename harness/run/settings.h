@@ -9,6 +9,7 @@ enum {
     EXIT_FAILED = 1,
     EXIT_USAGE = 2,
     EXIT_NOT_RUN = 3,
+    EXIT_REGRESSION = 4,
 };
 
 typedef struct {
@@ -18,8 +19,9 @@ typedef struct {
     uint64_t seed;
     double timeout_s; /* for one launch; 0 lets the case's size decide */
     bool timed, hot;
-    bool strict; /* advisory patterns gate too */
-    bool large;  /* devices on the CPU take large cases too */
+    int64_t rounds; /* of timing, each in fresh workers */
+    bool strict;    /* advisory patterns gate too */
+    bool large;     /* devices on the CPU take large cases too */
     bool sanitize, fail_fast, verbose;
     const char *dump_folder;
     bool dump_all; /* else only the smallest failure of each cause */

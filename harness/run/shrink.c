@@ -25,9 +25,9 @@ typedef struct {
 static trial run_case(const shrinker *h, const kernel *k, const test_case *c) {
     input_pins pins = {0};
     tl_error ignored; /* binding meets the same error, which then fails the trial */
-    trial t = trial_new(h->s->settings, h->history->l, &h->s->w, c, k);
+    trial t = trial_new(h->s->settings, h->history->l, h->s->w, c, k);
     kernel_pins(k, c, &pins, &ignored);
-    workload_select(&h->s->w, c, &pins);
+    workload_select(h->s->w, c, &pins);
     trial_check(&t);
     return t;
 }

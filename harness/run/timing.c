@@ -1,6 +1,8 @@
 /* Timing trials that have passed, and checking what the timed launches wrote. */
 #include "harness/run/trial.h"
 
+#include "harness/run/roofline.h"
+
 enum { CALL_SECONDS = 600, MOST_TIMED_LAUNCHES = 1000 };
 
 static void collect(trial *t, const timing *measured) {
@@ -14,7 +16,9 @@ static void collect(trial *t, const timing *measured) {
         trial_fail(t, &err);
     } else if (trial_judge(t, &poisoned, &report)) {
         t->r.time = *measured;
-        t->r.time.count = MIN(measured->count, MOST_SAMPLES);
+        t->r.time.count = MIN(MAX(measured->count, 1), MOST_SAMPLES);
+        t->r.time.throttle[sizeof(measured->throttle) - 1] = '\0';
+        roofline_apply(&t->r);
     }
     if (status_is_failure(t->r.status))
         result_set(&t->r, t->r.status, "timed", "right at first, but not while it was timed: %s",
@@ -30,7 +34,7 @@ static void give_up(trial *t, const tl_error *err) {
     result_set(&t->r, t->r.status, "timed", "while it was timed: %s", text_string(&t->r.reason));
 }
 
-void trials_time(trial **trials, int count) {
+static void time_together(trial **trials, int count) {
     trial *first = trials[0];
     time_request request = {
         .count = count, .cold = !first->settings->hot, .timeout_s = trial_timeout(first)};
@@ -42,8 +46,12 @@ void trials_time(trial **trials, int count) {
         prepared = trial_prepare(trials[i], i);
         request.estimates_ns[i] = trials[i]->launch_ns;
     }
-    bool timed = prepared &&
-                 lane_share(first->l, REGION_INPUTS, &first->w->sets[REGION_INPUTS].memory, &err) &&
+    for (int i = 0; i < count; i++)
+        if (trials[i]->first_launch)
+            request.timeout_s = MAX(request.timeout_s,
+                                    trial_request(trials[i], REGION_INPUTS, POISON_NAN).timeout_s);
+    const input_set *inputs = prepared ? workload_inputs(first->w, REGION_INPUTS, &err) : NULL;
+    bool timed = inputs && lane_share(first->l, REGION_INPUTS, &inputs->memory, &err) &&
                  lane_call(first->l, REQUEST_TIME, &request, sizeof(request),
                            CALL_SECONDS + MOST_TIMED_LAUNCHES * request.timeout_s, measured,
                            (size_t)count * sizeof(timing), &err);
@@ -53,8 +61,17 @@ void trials_time(trial **trials, int count) {
         if (timed && first->l->opened)
             collect(trials[i], &measured[i]);
         else if (count > 1) /* alone, each shows whether the trouble was its own */
-            trials_time(&trials[i], 1);
+            time_together(&trials[i], 1);
         else if (prepared)
             give_up(first, &err);
     }
+}
+
+size_t trials_time_next(trial **trials, size_t count) {
+    size_t together = 1;
+    while (together < MIN(count, MOST_SLOTS) && !trials[0]->r.k->builtin &&
+           !trials[together]->r.k->builtin)
+        together++;
+    time_together(trials, (int)together);
+    return together;
 }

@@ -169,6 +169,8 @@ static bool run_round(trial *t, launch_request request, const char *when) {
     }
     if (passed) {
         t->launch_ns = report.launch_ns;
+        if (request.repeats)
+            t->r.wall_ns = report.repeats_ns / (double)request.repeats;
         passed = trial_judge(t, &request, &report);
     }
     if (!passed && status_is_failure(t->r.status))

@@ -21,14 +21,18 @@ typedef struct {
     double launch_ns;
 } trial;
 
+typedef ARRAY(trial *) trial_list;
+
 trial trial_new(const run_settings *settings, lane *l, workload *w, const test_case *c,
                 const kernel *k);
 void trial_free(trial *t);
 
 /* Launches it two or three times under different poison and sets the result. */
 void trial_check(trial *t);
-/* Times trials that have passed, of one case and lane, with their samples interleaved. */
-void trials_time(trial **trials, int count);
+/* Times the first of these trials, which have passed and share a case and a lane. A user's kernels
+ * that stand together are timed interleaved, so that drift favours none. Returns how many it took.
+ */
+size_t trials_time_next(trial **trials, size_t count);
 
 /* The steps that those are made of. Each sets the result if it fails. */
 

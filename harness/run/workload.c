@@ -2,8 +2,12 @@
 
 #include "harness/check/inputs.h"
 
+bool workload_is_dear(const test_case *c) {
+    return case_cost(c) > 5e8;
+}
+
 void workload_init(workload *w) {
-    *w = (workload){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *w = (workload){.drawing = PTHREAD_MUTEX_INITIALIZER, .computing = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void workload_select(workload *w, const test_case *c, const input_pins *pins) {
@@ -26,23 +30,23 @@ void workload_free(workload *w) {
 
 const input_set *workload_inputs(workload *w, region_role which, tl_error *err) {
     input_set *set = &w->sets[which];
-    pthread_mutex_lock(&w->lock);
+    pthread_mutex_lock(&w->drawing);
     if (!set->drawn && shared_region_reserve(&set->memory, set->c.input_bytes, err)) {
         inputs_generate(&set->c, &w->pins, set->memory.data);
         set->hash = inputs_digest(&set->c, set->memory.data);
         set->drawn = true;
     }
     bool drawn = set->drawn;
-    pthread_mutex_unlock(&w->lock);
+    pthread_mutex_unlock(&w->drawing);
     return drawn ? set : NULL;
 }
 
 const expected *workload_expected(workload *w, region_role which) {
     input_set *set = &w->sets[which];
-    pthread_mutex_lock(&w->lock);
+    pthread_mutex_lock(&w->computing);
     if (!set->computed)
         expected_compute(&set->c, set->memory.data, &set->reference);
     set->computed = true;
-    pthread_mutex_unlock(&w->lock);
+    pthread_mutex_unlock(&w->computing);
     return &set->reference;
 }

@@ -16,10 +16,13 @@ typedef struct {
 } input_set;
 
 typedef struct {
-    pthread_mutex_t lock;
+    pthread_mutex_t drawing, computing;
     input_pins pins;
     input_set sets[2]; /* REGION_INPUTS, and REGION_FRESH_INPUTS for a later launch */
 } workload;
+
+/* Whether a case's reference costs enough to be worth making ahead, or avoiding. */
+bool workload_is_dear(const test_case *c);
 
 void workload_init(workload *w);
 /* Forgets the last case. No other thread may be using the workload. */

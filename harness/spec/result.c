@@ -18,7 +18,9 @@ result result_new(const test_case *c, const kernel *k, const device_info *device
                     .correlation_limit = NAN,
                     .compile_ns = NAN,
                     .upload_ns = NAN,
-                    .download_ns = NAN};
+                    .download_ns = NAN,
+                    .wall_ns = NAN,
+                    .limit_share = NAN};
 }
 
 void result_free(result *r) {

@@ -17,6 +17,15 @@ extern const char *const STATUS_NAMES[STATUS_COUNT];
 
 enum { MOST_SAMPLES = 200 };
 
+/* Operations a byte above which a kernel is about arithmetic on any current device. */
+#define ARITHMETIC_INTENSITY 8
+
+/* Measured, a second; 0 where unknown. */
+typedef struct {
+    double bandwidth;        /* bytes read and written by a copy */
+    double f32, f64, matrix; /* operations; the last on matrix units, for half types */
+} device_peaks;
+
 /* Nanoseconds for one run of the kernel, all its passes and fills included. */
 typedef struct {
     size_t count;
@@ -26,6 +35,13 @@ typedef struct {
     bool held;        /* the host's queueing was kept out of the time */
     double fill_ns;   /* the share of `zero` and `fill` */
     double floor_ns;  /* what an empty kernel takes on the device; 0 if unknown */
+    double spent_ns; /* on warm-up and sampling, shared out among interleaved kernels */
+    device_peaks peaks;
+    /* On the CPU: the least processor time of a sample, and the time that threads spent waiting
+     * for a core as a share of the time that they ran. */
+    double cpu_ns, waited;
+    int core_mhz, memory_mhz; /* 0 if unknown */
+    char throttle[32];        /* why the card was slowed down, or "" */
 } timing;
 
 typedef struct {
@@ -46,8 +62,12 @@ typedef struct {
     /* NAN where there is none. */
     double max_rel_error, error_limit, correlation, correlation_limit;
     double compile_ns, upload_ns, download_ns;
+    double wall_ns; /* of one of many launches in a row, on the host's clock */
     digest input_hash;
     timing time;
+    const char *bound; /* "memory" or "arithmetic"; NULL where the peak that may bind is unknown */
+    double limit_share;
+    bool impossible;
 } result;
 
 result result_new(const test_case *c, const kernel *k, const device_info *device);

@@ -25,11 +25,13 @@ static json_t *load(store *db, int64_t run, const char *results_sql, int64_t key
     bool ok =
         sql_run(db, "SELECT * FROM runs WHERE id = :id", with_id(run), runs, err) &&
         sql_run(db,
-                "SELECT device, backend, name, driver, compiler, arch, software, nullif(sanitizer, "
+                "SELECT device, backend, name, driver, compiler, arch, software, bandwidth, "
+                "f32_flops, f64_flops, matrix_flops, nullif(sanitizer, "
                 "'') AS sanitizer"
                 " FROM devices JOIN (SELECT device_id, min(position) AS first FROM outcomes WHERE "
                 "run_id = :id GROUP BY device_id)"
-                " ON device_id = id ORDER BY backend != 'cpu', first",
+                " AS used ON used.device_id = id LEFT JOIN peaks ON run_id = :id AND "
+                "peaks.device_id = id ORDER BY backend != 'cpu', first",
                 with_id(run), devices, err) &&
         sql_run(db, "SELECT kind, kernel, device, text FROM notes WHERE run_id = :id ORDER BY id",
                 with_id(run), notes, err) &&

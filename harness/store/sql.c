@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 /* Columns that SQLite keeps as text or integers, and JSON gives as what they are. */
-static const char *const NESTED_COLUMNS[] = {"params", "case_options", "overrides", "smallest"};
-static const char *const FLAG_COLUMNS[] = {"software", "builtin", "held", "strict"};
+static const char *const NESTED_COLUMNS[] = {"params", "case_options", "overrides", "smallest",
+                                             "rounds"};
+static const char *const FLAG_COLUMNS[] = {"software", "builtin", "held",
+                                           "strict",   "noisy",   "impossible"};
 
 bool sql_failure(const store *db, tl_error *err) {
     return error_set(err, "%s: %s", db->path, sqlite3_errmsg(db->connection));

@@ -27,3 +27,20 @@ bool sql_script(store *db, const char *script, tl_error *err);
 /* Commits if `ok`, else rolls back. */
 bool sql_end(store *db, bool ok, tl_error *err);
 bool sql_failure(const store *db, tl_error *err);
+
+/* Adds a round of samples to result `id`, inside the caller's transaction. */
+bool sql_add_timing(store *db, int64_t id, const result *r, tl_error *err);
+
+/* Values for a statement. Empty text, NaN and infinity become NULL. */
+
+static inline void put(json_t *row, const char *name, json_t *value) {
+    json_object_set_new(row, name, value ? value : json_null());
+}
+
+static inline void put_text(json_t *row, const char *name, const char *value) {
+    put(row, name, json_text(value && *value ? value : NULL));
+}
+
+static inline void put_real(json_t *row, const char *name, double value) {
+    put(row, name, json_real(value));
+}

@@ -24,6 +24,10 @@ typedef struct {
 
 bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err);
 bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_error *err);
+/* Adds the samples of another round to result `id`, and sums all of them up again. */
+bool store_add_round(store *db, int64_t id, const result *r, tl_error *err);
+/* Makes a failure, without a time, of a result that had passed. */
+bool store_overturn(store *db, int64_t id, const result *r, tl_error *err);
 /* Attaches the smallest case that fails as result `id` does, and what the failures share. */
 bool store_set_smallest(store *db, int64_t id, const result *smallest, const char *condition,
                         tl_error *err);

@@ -1,25 +1,11 @@
 #include "harness/store/sql.h"
 
-#include "base/stats.h"
 #include "base/version.h"
 #include "harness/spec/case_json.h"
 
 #include <stdio.h>
 
 #define NOW "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"
-
-static void put(json_t *row, const char *name, json_t *value) {
-    json_object_set_new(row, name, value ? value : json_null());
-}
-
-static void put_text(json_t *row, const char *name, const char *value) {
-    put(row, name, json_text(value && *value ? value : NULL));
-}
-
-/* Jansson has no NaN or infinity, so those become NULL. */
-static void put_real(json_t *row, const char *name, double value) {
-    put(row, name, json_real(value));
-}
 
 bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err) {
     json_t *row = json_pack("{ss sI sb}", "version", TLBENCH_VERSION, "seed", (json_int_t)run->seed,
@@ -117,21 +103,6 @@ static void put_verdict(json_t *row, const result *r) {
     put_text(row, "reproduce", r->reproduce.data);
 }
 
-static void put_timing(json_t *row, const timing *t) {
-    sample_summary summary = stats_summarise(t->samples, t->count);
-    put_real(row, "median_ns", summary.median);
-    put_real(row, "low_ns", summary.low);
-    put_real(row, "high_ns", summary.high);
-    put_real(row, "min_ns", summary.minimum);
-    put_real(row, "spread", summary.spread);
-    put_real(row, "fill_ns", t->fill_ns > 0 ? t->fill_ns : NAN);
-    put_real(row, "floor_ns", t->floor_ns > 0 ? t->floor_ns : NAN);
-    put(row, "sample_count", json_integer((json_int_t)t->count));
-    put(row, "sample_launches", json_integer(t->launches));
-    put(row, "held", json_boolean(t->held));
-    put_text(row, "cache", t->cold ? "cold" : "hot");
-}
-
 static json_t *outcome_row(int64_t run, const result *r) {
     json_t *row =
         json_pack("{sI sI}", "run_id", (json_int_t)run, "position", (json_int_t)r->position);
@@ -147,8 +118,7 @@ static json_t *outcome_row(int64_t run, const result *r) {
     put_real(row, "compile_ns", r->compile_ns);
     put_real(row, "upload_ns", r->upload_ns);
     put_real(row, "download_ns", r->download_ns);
-    if (r->time.count)
-        put_timing(row, &r->time);
+    put_real(row, "wall_ns", r->wall_ns);
     return row;
 }
 
@@ -159,26 +129,30 @@ bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_e
     bool ok = refer_to_case(db, r->c, row, err) && refer_to_kernel(db, r->k, row, err) &&
               refer_to_device(db, r, row, err) &&
               sql_integer(db,
-                          "INSERT INTO outcomes (run_id, position, case_id, kernel_id, device_id, "
-                          "status, cause, reason, detail, warnings,"
-                          " reproduce, max_rel_error, error_limit, correlation, correlation_limit, "
-                          "input_hash, median_ns, low_ns, high_ns, min_ns,"
-                          " spread, sample_count, sample_launches, cache, held, fill_ns, floor_ns, "
-                          "compile_ns, upload_ns, download_ns)"
-                          " VALUES (:run_id, :position, :case_id, :kernel_id, :device_id, :status, "
-                          ":cause, :reason, :detail, :warnings,"
-                          " :reproduce, :max_rel_error, :error_limit, :correlation, "
-                          ":correlation_limit, :input_hash, :median_ns, :low_ns, :high_ns, :min_ns,"
-                          " :spread, :sample_count, :sample_launches, :cache, :held, :fill_ns, "
-                          ":floor_ns, :compile_ns, :upload_ns, :download_ns) RETURNING id",
-                          json_incref(row), id, err);
+                          "INSERT INTO outcomes (run_id, position, case_id, kernel_id, device_id,"
+                          " status, cause, reason, detail, warnings, reproduce, max_rel_error,"
+                          " error_limit, correlation, correlation_limit, input_hash, wall_ns,"
+                          " compile_ns, upload_ns, download_ns)"
+                          " VALUES (:run_id, :position, :case_id, :kernel_id, :device_id,"
+                          " :status, :cause, :reason, :detail, :warnings, :reproduce,"
+                          " :max_rel_error, :error_limit, :correlation, :correlation_limit,"
+                          " :input_hash, :wall_ns, :compile_ns, :upload_ns, :download_ns)"
+                          " RETURNING id",
+                          json_incref(row), id, err) &&
+              (!r->time.count || sql_add_timing(db, *id, r, err));
     json_decref(row);
-    for (size_t i = 0; ok && i < r->time.count; i++)
-        ok = sql_run(db, "INSERT INTO samples VALUES (:id, :position, :ns)",
-                     json_pack("{sI sI sf}", "id", (json_int_t)*id, "position", (json_int_t)i, "ns",
-                               r->time.samples[i]),
-                     NULL, err);
     return sql_end(db, ok, err);
+}
+
+bool store_overturn(store *db, int64_t id, const result *r, tl_error *err) {
+    json_t *row = outcome_row(0, r);
+    put(row, "id", json_integer(id));
+    return sql_run(db,
+                   "UPDATE outcomes SET (status, cause, reason, detail, max_rel_error, error_limit)"
+                   " = (:status, :cause, :reason, :detail, :max_rel_error, :error_limit),"
+                   " (median_ns, low_ns, high_ns, min_ns, spread, rounds)"
+                   " = (NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = :id",
+                   row, NULL, err);
 }
 
 bool store_set_smallest(store *db, int64_t id, const result *smallest, const char *condition,

@@ -1,8 +1,9 @@
 #include "harness/worker/probes.h"
 
-#include "base/embedded.h"
 #include "base/parallel.h"
 #include "base/stats.h"
+#include "harness/worker/peaks.h"
+#include "harness/worker/sensors.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,54 +26,17 @@ size_t probes_cache_bytes(const probes *p) {
     return (size_t)MIN(MAX(info->cache, GUESSED_GPU_CACHE), info->max_range / 2);
 }
 
-static bool build_sweep(probes *p, tl_error *err) {
-    const embedded_file *file = embedded_find("kernels/probe/sweep.tl");
-    if (!file)
-        return error_set(err, "the binary lacks kernels/probe/sweep.tl");
-    kernel_source source = {.language = LANGUAGE_PORTABLE,
-                            .path = file->path,
-                            .text = file->data,
-                            .size = (size_t)(file->end - file->data),
-                            .local = {SWEEP_THREADS, 1, 1},
-                            .cacheable = true};
-    digest_add_string(&source.key, file->data);
-    function_info *info = xmalloc(sizeof(*info));
-    text log = {0};
-    p->sweep = device_build(p->bench->dev, &source, info, &log, err);
-    text_free(&log);
-    free(info);
-    return p->sweep || error_prefix(err, "the timer's own kernel");
-}
-
-static void add_sweep(const probes *p, uint64_t groups, command_list *commands) {
-    ARRAY_PUSH(commands, (command){.kind = COMMAND_LAUNCH,
-                                   .launch = {.function = p->sweep,
-                                              .groups = {groups, 1, 1},
-                                              .local = {SWEEP_THREADS, 1, 1},
-                                              .args = p->args,
-                                              .arg_count = COUNT_OF(p->args)}});
-}
-
 static bool prepare_device(probes *p, size_t bytes, tl_error *err) {
-    if (!build_sweep(p, err) || !pool_take(&p->bench->pool, bytes, &p->memory, err))
+    double samples[FLOOR_SAMPLES] = {0};
+    if (!probe_build(p->bench->dev, "sweep.tl", DTYPE_F32, SWEEP_THREADS, &p->sweep, err) ||
+        !pool_take(&p->bench->pool, bytes, &p->memory, err))
         return false;
     buffer_range all = {p->memory.buffer, 0, bytes};
-    p->args[0] = p->args[1] = (launch_arg){ARG_BUFFER, .range = all};
-    p->args[2] = (launch_arg){ARG_I32, .i32 = 0};
-    command_list commands = {0};
-    batch_result outcome;
-    double samples[FLOOR_SAMPLES] = {0};
-    ARRAY_PUSH(&commands, (command){.kind = COMMAND_FILL, .fill = {all, 0x3F9E0652}});
-    bool ok = bench_run(p->bench, &commands, 0, false, 0, &outcome, err);
-    for (int i = 0; ok && i < FLOOR_SAMPLES; i++) {
-        while (commands.count < FLOOR_LAUNCHES)
-            add_sweep(p, 1, &commands);
-        ok = bench_run(p->bench, &commands, 0, i > 0, 0, &outcome, err);
-        samples[i] = outcome.elapsed_ns / FLOOR_LAUNCHES;
-    }
-    free(commands.items);
+    probe_set_args(&p->sweep, all, all, 0);
+    bool ok = probe_fill(p->bench, all, err) &&
+              probe_time(p->bench, &p->sweep, 1, FLOOR_LAUNCHES, samples, FLOOR_SAMPLES, err);
     p->floor_ns = stats_summarise(samples, FLOOR_SAMPLES).median;
-    p->args[2].i32 = (int32_t)(bytes / (4 * sizeof(float)));
+    probe_set_args(&p->sweep, all, all, bytes / (4 * sizeof(float)));
     return ok;
 }
 
@@ -83,8 +47,10 @@ bool probes_prepare(probes *p, tl_error *err) {
         return true;
     if (info->on_cpu && !p->host_memory)
         p->host_memory = memset(xmalloc(bytes), 1, bytes);
-    p->ready = !(info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) ||
-               prepare_device(p, info->on_cpu ? 256 : bytes, err);
+    sensors_prepare(info);
+    p->ready = peaks_get(p->bench, &p->peaks, err) &&
+               (!(info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) ||
+                prepare_device(p, info->on_cpu ? 256 : bytes, err));
     return p->ready;
 }
 
@@ -99,5 +65,5 @@ void probes_flush(probes *p, command_list *commands) {
         parallel_for((int64_t)(2 * probes_cache_bytes(p) / 256 * 256), 1 << 18, read_lines,
                      (void *)p->host_memory);
     else
-        add_sweep(p, SWEEP_GROUPS, commands);
+        ARRAY_PUSH(commands, probe_command(&p->sweep, SWEEP_GROUPS));
 }

@@ -1,15 +1,16 @@
-/* The worker's own kernels, for timing: emptying the cache and measuring the launch floor. */
+/* What timing needs to know of a device, and the means to empty its cache. */
 #pragma once
 
-#include "harness/worker/slot.h"
+#include "harness/worker/probe_kernel.h"
 
 typedef struct {
     workbench *bench;
-    device_function *sweep; /* reads a buffer; with a count of 0 it does nothing */
+    probe_kernel sweep; /* reads a buffer; with a count of 0 it does nothing */
     pooled_buffer memory;
-    launch_arg args[3];
+
     const char *host_memory;
     double floor_ns;
+    device_peaks peaks;
     bool ready;
 } probes;
 

@@ -92,6 +92,7 @@ typedef struct {
     bool cut_short;
     bool unguarded; /* a buffer is so near the device's limit that no guard fits behind it */
     double upload_ns, launch_ns, download_ns;
+    double repeats_ns; /* all of the repeats, on the host's clock */
 } launch_report;
 
 /* Times slots 0 to count - 1 with their samples interleaved. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/stats.h"
+#include "harness/worker/sensors.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ enum {
 /* A batch is long enough that the cost of its two timestamps vanishes. */
 static const double BATCH_NS = 400e3;
 static const double WARM_UP_NS = 8e6, STEADY = 0.01;
-static const double BUDGET_NS = 25e6, SLOW_NS = 20e6, TIGHT = 0.002;
+static const double BUDGET_NS = 22e6, SLOW_NS = 20e6, TIGHT = 0.002;
 
 typedef struct {
     slot *s;
@@ -24,6 +25,7 @@ typedef struct {
     timing *out;
     bool flushes; /* the copies together are too small to push each other out of the cache */
     size_t next_copy;
+    double cpu_ns; /* for a launch of the last batch */
     command_list commands;
 } stopwatch;
 
@@ -76,9 +78,11 @@ static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err
         *ns_each = 0;
         return true;
     }
+    double cpu_start = clock_cpu_ns();
     if (!bench_run(s->bench, &w->commands, first_timed, true,
                    w->request->timeout_s * (double)launches, &outcome, err))
         return false;
+    w->cpu_ns = (clock_cpu_ns() - cpu_start) / (double)launches;
     s->cut_short |= outcome.cut_short;
     w->out->held &= outcome.held;
     *ns_each = outcome.elapsed_ns / (double)launches;
@@ -114,11 +118,16 @@ static bool warm_up(stopwatch *w, tl_error *err) {
 
 static bool start(stopwatch *w, double estimate_ns, tl_error *err) {
     launch_request load = {.inputs = REGION_INPUTS};
-    *w->out = (timing){.cold = w->request->cold, .held = true, .floor_ns = w->p->floor_ns};
+    *w->out = (timing){
+        .cold = w->request->cold, .held = true, .floor_ns = w->p->floor_ns, .peaks = w->p->peaks};
     size_t copies = plan_copies(w, estimate_ns);
-    return (copies == w->s->copies || slot_allocate(w->s, copies, err)) &&
-           slot_load(w->s, &load, err) && (!has_fills(w->s) || measure_fills(w, err)) &&
-           warm_up(w, err);
+    if ((copies != w->s->copies && !slot_allocate(w->s, copies, err)) ||
+        !slot_load(w->s, &load, err))
+        return false;
+    double began = clock_ns();
+    bool ok = (!has_fills(w->s) || measure_fills(w, err)) && warm_up(w, err);
+    w->out->spent_ns = clock_ns() - began;
+    return ok;
 }
 
 static bool is_tight(const timing *t) {
@@ -143,7 +152,11 @@ static bool take_sample(stopwatch *w, bool last, tl_error *err) {
     size_t final_copy = (w->next_copy + (size_t)w->out->launches - 1) % w->s->copies;
     double *sample = &w->out->samples[w->out->count];
     w->out->count += !last; /* poisoning has warmed the cache, so that one does not count */
-    return (!last || slot_repoison(w->s, final_copy, err)) && measure(w, slot_add_run, sample, err);
+    if ((last && !slot_repoison(w->s, final_copy, err)) || !measure(w, slot_add_run, sample, err))
+        return false;
+    if (w->s->bench->dev->info.on_cpu && (w->out->cpu_ns == 0 || w->cpu_ns < w->out->cpu_ns))
+        w->out->cpu_ns = w->cpu_ns;
+    return true;
 }
 
 bool sampler_time(slot *slots, probes *p, const time_request *request, timing *out, tl_error *err) {
@@ -154,14 +167,22 @@ bool sampler_time(slot *slots, probes *p, const time_request *request, timing *o
         watches[i] = (stopwatch){.s = &slots[i], .p = p, .request = request, .out = &out[i]};
         ok = start(&watches[i], request->estimates_ns[i], err);
     }
-    double began = clock_ns();
+    const device_info *info = &p->bench->dev->info;
+    double waited_ns = info->on_cpu ? sensors_waited_ns() : 0, cpu_ns = clock_cpu_ns(),
+           began = clock_ns();
     /* The order turns each round, so that no kernel always follows the same one. */
     for (int round = 0; ok && wants_more(watches, count, clock_ns() - began); round++)
         for (int i = 0; ok && i < count; i++)
             ok = take_sample(&watches[(i + round) % count], false, err);
+    double waited =
+        info->on_cpu ? (sensors_waited_ns() - waited_ns) / (clock_cpu_ns() - cpu_ns) : 0;
     for (int i = 0; i < count; i++) {
+        out[i].waited = waited;
+        sensors_read_card(&out[i]);
         ok = ok && take_sample(&watches[i], true, err);
         free(watches[i].commands.items);
     }
+    for (int i = 0; i < count; i++)
+        out[i].spent_ns += (clock_ns() - began) / count;
     return ok;
 }

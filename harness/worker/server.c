@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "harness/worker/build_message.h"
+#include "harness/worker/card_lock.h"
 #include "harness/worker/sampler.h"
 
 #include <errno.h>
@@ -110,9 +111,11 @@ static bool serve_setup(server *s) {
 static bool serve_launch(server *s, tl_error *err) {
     const launch_request *request = (const launch_request *)s->request.body.data;
     launch_report report = {0};
+    card_lock(&s->bench.dev->info, CARD_SHARED);
     bool ok = s->request.type == REQUEST_LAUNCH
                   ? slot_launch(&s->slots[request->slot], request, &report, err)
                   : slot_collect(&s->slots[*(const int *)s->request.body.data], &report, err);
+    card_lock(&s->bench.dev->info, CARD_FREE);
     text_append_bytes(&s->reply, &report, sizeof(report));
     return ok;
 }
@@ -120,7 +123,9 @@ static bool serve_launch(server *s, tl_error *err) {
 static bool serve_time(server *s, tl_error *err) {
     const time_request *request = (const time_request *)s->request.body.data;
     timing timings[MOST_SLOTS] = {{0}};
+    card_lock(&s->bench.dev->info, CARD_ALONE);
     bool ok = sampler_time(s->slots, &s->probes, request, timings, err);
+    card_lock(&s->bench.dev->info, CARD_FREE);
     text_append_bytes(&s->reply, timings, (size_t)request->count * sizeof(timing));
     return ok;
 }

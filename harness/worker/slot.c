@@ -234,11 +234,12 @@ bool slot_launch(slot *s, const launch_request *request, launch_report *report, 
     if (!slot_load(s, request, err))
         return false;
     report->upload_ns = clock_ns() - start;
-    if (request->repeats &&
-        (!run_repeatedly(s, request->repeats, request->timeout_s, &report->launch_ns, err) ||
-         !slot_repoison(s, 0, err)))
+    start = clock_ns();
+    if (!run_repeatedly(s, request->repeats, request->timeout_s, &report->launch_ns, err))
         return false;
-    return run_repeatedly(s, 1, request->timeout_s, &report->launch_ns, err) &&
+    report->repeats_ns = clock_ns() - start;
+    return (!request->repeats || slot_repoison(s, 0, err)) &&
+           run_repeatedly(s, 1, request->timeout_s, &report->launch_ns, err) &&
            slot_collect(s, report, err);
 }
 

@@ -1,0 +1,51 @@
+#include "harness/cli/cli.h"
+
+#include "harness/report/comparison.h"
+
+#include <stdlib.h>
+
+static bool parse_threshold(const char *value, double *out, tl_error *err) {
+    char *unit = NULL;
+    *out = (value ? strtod(value, &unit) : 5) / 100;
+    return !value || (unit != value && string_equal(unit, "%") && *out >= 0 && *out <= 100) ||
+           error_set(err, "--threshold takes a percentage such as 5%%, not '%s'", value);
+}
+
+static bool finished(const json_t *document) {
+    return json_is_integer(json_object_get(json_object_get(document, "run"), "exit_code"));
+}
+
+static int gate(const options *o, const json_t *base, const json_t *newer,
+                const comparison_rules *rules) {
+    tl_error err;
+    if (!finished(base) || !finished(newer)) {
+        cli_warn("the run %s did not finish, so it cannot be compared",
+                 o->operands.items[finished(base)]);
+        return EXIT_NOT_RUN;
+    }
+    json_t *document = comparison_make(base, newer, rules, &err);
+    if (!document)
+        return cli_fail(err.kind == ERROR_UNAVAILABLE ? EXIT_NOT_RUN : EXIT_USAGE, &err);
+    bool broke = comparison_count(document, "new_failure") ||
+                 (comparison_count(document, "missing") && !rules->allow_missing);
+    return cli_write_report(o, report_comparison_table, document,
+                            broke                                  ? EXIT_FAILED
+                            : comparison_count(document, "slower") ? EXIT_REGRESSION
+                                                                   : EXIT_PASSED);
+}
+
+int cli_compare(options *o) {
+    comparison_rules rules = {.allow_missing = o->allow_missing,
+                              .allow_different = o->allow_different};
+    json_t *base = NULL, *newer = NULL;
+    tl_error err;
+    bool ok = (o->operands.count >= 2 || error_set(&err, "compare takes two runs: BASE NEW")) &&
+              cli_most_operands(o, 2, &err) &&
+              parse_threshold(o->threshold, &rules.threshold, &err) &&
+              (base = cli_load_run(o, o->operands.items[0], &err)) &&
+              (newer = cli_load_run(o, o->operands.items[1], &err));
+    int code = ok ? gate(o, base, newer, &rules) : cli_fail(EXIT_USAGE, &err);
+    json_decref(base);
+    json_decref(newer);
+    return code;
+}

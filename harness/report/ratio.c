@@ -1,0 +1,92 @@
+#include "harness/report/ratio.h"
+
+#include "base/memory.h"
+#include "base/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The standard deviation of a median's logarithm between runs, before a run's own rounds say more.
+ */
+static const double GPU_NOISE = 0.002, UNSTEADY_GPU_NOISE = 0.02, CPU_NOISE = 0.08;
+static const double GPU_JITTER_NS = 20;
+/* Those figures weigh as much as this many rounds. */
+static const double PRIOR_ROUNDS = 2;
+/* The share of the noise that all rounds of one run have in common, so that none averages it out.
+ */
+static const double COMMON_SHARE = 0.5;
+static const double Z_95 = 1.96;
+
+typedef struct {
+    double log_time, variance;
+} estimate;
+
+/* The z beyond which, on either side, a normal variable lies with this chance. */
+static double z_for(double risk) {
+    double low = 0, high = 10;
+    while (high - low > 1e-6)
+        *(erfc((low + high) / 2 / M_SQRT2) > risk ? &low : &high) = (low + high) / 2;
+    return high;
+}
+
+static double sampling_deviation(const json_t *row) {
+    double deviation =
+        log(json_get_number(row, "high_ns") / json_get_number(row, "low_ns")) / (2 * Z_95);
+    return isfinite(deviation) ? deviation : 0;
+}
+
+static bool has_cpu_time(const json_t *row) {
+    return json_get_number(json_array_get(json_object_get(row, "rounds"), 0), "cpu_ns") > 0;
+}
+
+static double prior_deviation(const json_t *row) {
+    if (has_cpu_time(row))
+        return CPU_NOISE;
+    bool unsteady = *json_get_text(row, "throttle") || !json_get_flag(row, "held");
+    return hypot(unsteady ? UNSTEADY_GPU_NOISE : GPU_NOISE,
+                 GPU_JITTER_NS / json_get_number(row, "median_ns"));
+}
+
+static estimate estimate_time(const json_t *row, const char *field) {
+    const json_t *rounds = json_object_get(row, "rounds");
+    size_t count = MAX(json_array_size(rounds), 1);
+    double *logs = xcalloc(count, sizeof(double)), squares = 0, prior = prior_deviation(row);
+    for (size_t i = 0; i < count; i++)
+        logs[i] =
+            log(json_get_number(json_array_size(rounds) ? json_array_get(rounds, i) : row, field));
+    double centre = stats_summarise(logs, count).median, n = (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (logs[i] - centre) * (logs[i] - centre);
+    free(logs);
+    double between = (PRIOR_ROUNDS * prior * prior + squares) / (PRIOR_ROUNDS + n - 1);
+    /* Several rounds show the sampling noise by themselves. */
+    double within = count > 1 || has_cpu_time(row) ? 0 : sampling_deviation(row);
+    return (estimate){centre, between * (COMMON_SHARE + (1 - COMMON_SHARE) / n) + within * within};
+}
+
+static time_ratio ratio_of(estimate first, estimate second, double z) {
+    double change = second.log_time - first.log_time,
+           margin = z * sqrt(first.variance + second.variance);
+    return (time_ratio){
+        .value = exp(change), .low = exp(change - margin), .high = exp(change + margin)};
+}
+
+time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk) {
+    bool busy = (json_get_flag(first, "noisy") || json_get_flag(second, "noisy")) &&
+                has_cpu_time(first) && has_cpu_time(second);
+    const char *field = busy ? "cpu_ns" : "median_ns";
+    time_ratio ratio =
+        ratio_of(estimate_time(first, field), estimate_time(second, field), z_for(risk));
+    ratio.by_cpu_time = busy;
+    return ratio;
+}
+
+time_ratio ratio_interleaved(const json_t *first, const json_t *second) {
+    const json_t *rows[] = {first, second};
+    estimate both[2];
+    for (int i = 0; i < 2; i++) /* they still have buffers of their own */
+        both[i] =
+            (estimate){log(json_get_number(rows[i], "median_ns")),
+                       pow(hypot(sampling_deviation(rows[i]), prior_deviation(rows[i]) / 2), 2)};
+    return ratio_of(both[0], both[1], Z_95);
+}

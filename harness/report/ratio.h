@@ -1,0 +1,14 @@
+/* How one result's time stands to another's, allowing for the noise within and between runs. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    double value, low, high; /* the second's time over the first's */
+    bool by_cpu_time;        /* the machine was busy, so processor time was compared */
+} time_ratio;
+
+/* For results of separate runs. The interval misses with a chance of `risk`. */
+time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk);
+/* For results whose samples were interleaved, and so share all that varies between runs. */
+time_ratio ratio_interleaved(const json_t *first, const json_t *second);

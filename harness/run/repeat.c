@@ -1,0 +1,64 @@
+/* --repeat: timing every result again in fresh workers. Where buffers lie and how clocks stand
+ * differs between processes, which no number of samples in one of them shows. */
+#include "harness/run/session.h"
+
+#include "harness/run/progress.h"
+
+#include <stdlib.h>
+
+void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id) {
+    ARRAY_PUSH(&s->timed, (timed_result){item, t->r.k, t->l, id, t->verified, t->launch_ns, true});
+}
+
+static void record_round(session *s, timed_result *earlier, trial *t) {
+    earlier->passing = t->r.status == STATUS_PASS && t->r.time.count;
+    if (earlier->passing)
+        s->lost = s->lost || !store_add_round(s->db, earlier->id, &t->r, &s->why_lost);
+    if (status_is_failure(t->r.status)) {
+        s->lost = s->lost || !store_overturn(s->db, earlier->id, &t->r, &s->why_lost);
+        s->passed--, s->failed++;
+    }
+    trial_free(t);
+}
+
+/* Times results [first, end), which share a case and a lane. */
+static void time_again(session *s, size_t first, size_t end) {
+    trial *trials = xcalloc(end - first, sizeof(trial));
+    trial_list pending = {0};
+    for (size_t i = first; i < end; i++) {
+        const timed_result *earlier = &s->timed.items[i];
+        trial *t = &trials[i - first];
+        if (!earlier->passing)
+            continue;
+        *t = trial_new(s->settings, earlier->l, s->w, &earlier->item->c, earlier->k);
+        t->r.status = STATUS_PASS;
+        t->verified = earlier->verified;
+        t->launch_ns = earlier->launch_ns;
+        ARRAY_PUSH(&pending, t);
+    }
+    for (size_t done = 0; done < pending.count;)
+        done += trials_time_next(pending.items + done, pending.count - done);
+    for (size_t i = first; i < end; i++)
+        if (s->timed.items[i].passing)
+            record_round(s, &s->timed.items[i], &trials[i - first]);
+    free(pending.items);
+    free(trials);
+}
+
+void session_repeat(session *s) {
+    const timed_result *all = s->timed.items;
+    for (int64_t round = 1; round < s->settings->rounds; round++) {
+        for (size_t i = 0; i < s->devices->lanes.count; i++)
+            lane_stop(s->devices->lanes.items[i], false);
+        for (size_t first = 0, end = 1; first < s->timed.count && !session_should_stop(s);
+             first = end++) {
+            const plan_item *item = all[first].item;
+            while (end < s->timed.count && all[end].item == item && all[end].l == all[first].l)
+                end++;
+            progress_show(first, s->timed.count, s->failed, &item->c);
+            if (!first || all[first - 1].item != item)
+                workload_select(s->w, &item->c, &item->pins);
+            time_again(s, first, end);
+        }
+    }
+}

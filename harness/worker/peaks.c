@@ -1,0 +1,125 @@
+#include "harness/worker/peaks.h"
+
+#include "base/cache.h"
+#include "base/stats.h"
+#include "base/version.h"
+#include "harness/worker/probe_kernel.h"
+
+#include <string.h>
+
+enum {
+    THREADS = 256,
+    SAMPLES = 8,
+    GPU_BYTES = 512 << 20,
+    CPU_BYTES = 32 << 20,
+    MOST_ROUNDS = 1 << 13
+};
+/* Operations for one thread and round; the kernels say the same. */
+enum { PORTABLE_OPERATIONS = 128, HOST_OPERATIONS = 3072, MATRIX_OPERATIONS = 1024 };
+static const double LONG_ENOUGH_NS = 1e6;
+
+typedef struct {
+    workbench *bench;
+    const device_info *info;
+    bool is_host; /* it runs C, one call for all its threads */
+    buffer_range from, to;
+} gauge;
+
+/* A peak is the best that was seen: whatever disturbs a sample only lowers it. */
+static bool least_time(const gauge *g, const probe_kernel *k, uint64_t groups, size_t launches,
+                       double *ns, tl_error *err) {
+    double samples[SAMPLES] = {0};
+    bool ok = probe_time(g->bench, k, groups, launches, samples, SAMPLES, err);
+    *ns = stats_summarise(samples, SAMPLES).minimum;
+    return ok;
+}
+
+static bool measure_bandwidth(const gauge *g, double *rate, tl_error *err) {
+    probe_kernel k;
+    size_t vectors = g->from.bytes / 16;
+    double ns = 0;
+    if (!probe_build(g->bench->dev, g->is_host ? "copy.c" : "copy.tl", DTYPE_F32, THREADS, &k, err))
+        return false;
+    probe_set_args(&k, g->from, g->to, vectors);
+    bool ok = least_time(g, &k, MIN(vectors / THREADS, (uint64_t)g->info->max_groups[0]),
+                         g->info->on_cpu ? 1 : 4, &ns, err);
+    *rate = ok && ns > 0 ? 2e9 * (double)g->from.bytes / ns : 0;
+    g->bench->dev->api->unload(g->bench->dev, k.function);
+    return ok;
+}
+
+static bool measure_arithmetic(const gauge *g, const char *file_name, dtype type, double operations,
+                               double *rate, tl_error *err) {
+    probe_kernel k;
+    uint64_t groups = g->info->on_cpu ? 4 * (uint64_t)g->info->compute_units
+                                      : 16 * (uint64_t)MAX(g->info->compute_units, 256);
+    double threads = g->is_host ? (double)g->info->compute_units : (double)groups * THREADS, ns = 0;
+    if (!probe_build(g->bench->dev, file_name, type, THREADS, &k, err))
+        return false;
+    bool ok = true;
+    for (size_t rounds = 32; ok && rounds <= MOST_ROUNDS && ns < LONG_ENOUGH_NS; rounds *= 4) {
+        probe_set_args(&k, g->from, g->to, rounds);
+        ok = least_time(g, &k, groups, 1, &ns, err);
+        *rate = ok && ns > 0 ? 1e9 * threads * (double)rounds * operations / ns : 0;
+    }
+    g->bench->dev->api->unload(g->bench->dev, k.function);
+    return ok;
+}
+
+static bool survived(bool ok, const tl_error *err) {
+    return ok || err->kind != ERROR_LOST;
+}
+
+static bool measure_all(const gauge *g, device_peaks *out, tl_error *err) {
+    const char *scalar = g->is_host ? "arithmetic.c" : "arithmetic.tl";
+    double operations = g->is_host ? HOST_OPERATIONS : PORTABLE_OPERATIONS;
+    bool has_matrix_probe = g->info->languages & LANGUAGE_BIT(LANGUAGE_CUDA);
+    return probe_fill(g->bench, g->from, err) &&
+           survived(measure_bandwidth(g, &out->bandwidth, err), err) &&
+           survived(measure_arithmetic(g, scalar, DTYPE_F32, operations, &out->f32, err), err) &&
+           (!g->info->has_f64 ||
+            survived(measure_arithmetic(g, scalar, DTYPE_F64, operations, &out->f64, err), err)) &&
+           (!has_matrix_probe || survived(measure_arithmetic(g, "matrix.cu", DTYPE_F32,
+                                                             MATRIX_OPERATIONS, &out->matrix, err),
+                                          err));
+}
+
+static bool measure(workbench *bench, device_peaks *out, tl_error *err) {
+    const device_info *info = &bench->dev->info;
+    size_t bytes =
+        (size_t)MIN(MIN(info->on_cpu ? CPU_BYTES : GPU_BYTES, info->max_range), info->memory / 8) >>
+        20 << 20;
+    pooled_buffer from = {0}, to = {0};
+    bool ok =
+        pool_take(&bench->pool, bytes, &from, err) && pool_take(&bench->pool, bytes, &to, err);
+    gauge g = {bench,
+               info,
+               info->languages & LANGUAGE_BIT(LANGUAGE_C),
+               {from.buffer, 0, bytes},
+               {to.buffer, 0, bytes}};
+    ok = ok && measure_all(&g, out, err);
+    pool_give_back(&bench->pool, &from);
+    pool_give_back(&bench->pool, &to);
+    return survived(ok, err);
+}
+
+bool peaks_get(workbench *bench, device_peaks *out, tl_error *err) {
+    const device_info *info = &bench->dev->info;
+    const char *const identity[] = {TLBENCH_VERSION, info->backend, info->name,
+                                    info->arch,      info->driver,  info->compiler};
+    digest key = {0};
+    text stored = {0};
+    for (size_t i = 0; i < COUNT_OF(identity); i++)
+        digest_add_string(&key, identity[i]);
+    digest_add(&key, &info->compute_units, sizeof(info->compute_units));
+    *out = (device_peaks){0};
+    bool known = cache_get("peaks", key, &stored) && stored.length == sizeof(*out);
+    if (known)
+        memcpy(out, stored.data, sizeof(*out));
+    text_free(&stored);
+    if (!known && !measure(bench, out, err))
+        return false;
+    if (!known && out->bandwidth > 0)
+        cache_put("peaks", key, out, sizeof(*out));
+    return true;
+}

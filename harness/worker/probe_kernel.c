@@ -1,0 +1,69 @@
+#include "harness/worker/probe_kernel.h"
+
+#include "base/embedded.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ONE_THIRD = 0x3EAAAAAB };
+
+bool probe_build(device *dev, const char *file_name, dtype type, uint32_t threads,
+                 probe_kernel *out, tl_error *err) {
+    char path[64];
+    snprintf(path, sizeof(path), "kernels/probe/%s", file_name);
+    const embedded_file *file = embedded_find(path);
+    if (!file)
+        return error_set(err, "the binary lacks %s", path);
+    kernel_source source = {.path = file->path,
+                            .text = file->data,
+                            .size = (size_t)(file->end - file->data),
+                            .dtype = type,
+                            .local = {threads, 1, 1},
+                            .cacheable = true};
+    language_of_path(path, &source.language);
+    digest_add_string(&source.key, file->data);
+    function_info *info = xmalloc(sizeof(*info));
+    text log = {0};
+    *out =
+        (probe_kernel){.function = device_build(dev, &source, info, &log, err), .threads = threads};
+    text_free(&log);
+    free(info);
+    return out->function || error_prefix(err, "%s", path);
+}
+
+void probe_set_args(probe_kernel *k, buffer_range from, buffer_range to, size_t count) {
+    k->args[0] = (launch_arg){ARG_BUFFER, .range = from};
+    k->args[1] = (launch_arg){ARG_BUFFER, .range = to};
+    k->args[2] = (launch_arg){ARG_I32, .i32 = (int32_t)count};
+}
+
+command probe_command(const probe_kernel *k, uint64_t groups) {
+    return (command){.kind = COMMAND_LAUNCH,
+                     .launch = {.function = k->function,
+                                .groups = {groups, 1, 1},
+                                .local = {k->threads, 1, 1},
+                                .args = k->args,
+                                .arg_count = COUNT_OF(k->args)}};
+}
+
+bool probe_fill(workbench *bench, buffer_range range, tl_error *err) {
+    command fill = {.kind = COMMAND_FILL, .fill = {range, ONE_THIRD}};
+    batch_result unused;
+    return bench_run(bench, &(command_list){&fill, 1, 1}, 0, false, 0, &unused, err);
+}
+
+bool probe_time(workbench *bench, const probe_kernel *k, uint64_t groups, size_t launches,
+                double *samples, size_t count, tl_error *err) {
+    command_list commands = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        batch_result outcome;
+        while (commands.count < launches)
+            ARRAY_PUSH(&commands, probe_command(k, groups));
+        /* A first launch may load or compile, which must not wait behind a hold. */
+        ok = bench_run(bench, &commands, 0, i > 0, 0, &outcome, err);
+        samples[i] = outcome.elapsed_ns / (double)launches;
+    }
+    free(commands.items);
+    return ok;
+}

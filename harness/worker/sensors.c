@@ -1,0 +1,91 @@
+#include "harness/worker/sensors.h"
+
+#include "base/file.h"
+#include "base/library.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NVML_CLOCK_SM = 1, NVML_CLOCK_MEM = 2 };
+
+typedef struct {
+    int (*init)(void);
+    int (*find)(const char *uuid, void **card);
+    int (*clock)(void *card, int which, unsigned *mhz);
+    int (*reasons)(void *card, unsigned long long *bits);
+} nvml_api;
+
+/* Of NVML's nvmlClocksThrottleReason bits; being idle or at a set clock slows nothing down. */
+static const struct {
+    unsigned long long bits;
+    const char *name;
+} REASONS[] = {{0x04 | 0x80, "power"}, {0x20 | 0x40, "heat"}, {0x08, "hardware"}};
+
+static nvml_api nvml;
+static void *card;
+
+static void *find_card(const device_info *info) {
+    static const library_symbol SYMBOLS[] = {
+        {"nvmlInit_v2", offsetof(nvml_api, init), false},
+        {"nvmlDeviceGetHandleByUUID", offsetof(nvml_api, find), false},
+        {"nvmlDeviceGetClockInfo", offsetof(nvml_api, clock), false},
+        {"nvmlDeviceGetCurrentClocksThrottleReasons", offsetof(nvml_api, reasons), false},
+    };
+    tl_error absent;
+    void *library = library_open((const char *[]){"libnvidia-ml.so.1", NULL}, &absent),
+         *handle = NULL;
+    if (!library || !library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &nvml, &absent) ||
+        nvml.init() != 0)
+        return NULL;
+    text uuid = {0};
+    text_append(&uuid, "GPU");
+    for (size_t i = 0; i < sizeof(info->uuid); i++)
+        text_printf(&uuid, i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-%02x" : "%02x",
+                    info->uuid[i]);
+    bool found = nvml.find(uuid.data, &handle) == 0;
+    text_free(&uuid);
+    return found ? handle : NULL;
+}
+
+void sensors_prepare(const device_info *info) {
+    if (!card && !info->on_cpu)
+        card = find_card(info);
+}
+
+void sensors_read_card(timing *t) {
+    unsigned core = 0, memory = 0;
+    unsigned long long bits = 0;
+    if (!card)
+        return;
+    if (nvml.clock(card, NVML_CLOCK_SM, &core) == 0 &&
+        nvml.clock(card, NVML_CLOCK_MEM, &memory) == 0)
+        t->core_mhz = (int)core, t->memory_mhz = (int)memory;
+    if (nvml.reasons(card, &bits) != 0)
+        return;
+    for (size_t i = 0; i < COUNT_OF(REASONS); i++) {
+        size_t used = strlen(t->throttle);
+        if (bits & REASONS[i].bits && !strstr(t->throttle, REASONS[i].name))
+            snprintf(t->throttle + used, sizeof(t->throttle) - used, "%s%s", used ? ", " : "",
+                     REASONS[i].name);
+    }
+}
+
+double sensors_waited_ns(void) {
+    DIR *threads = opendir("/proc/self/task");
+    double total = 0;
+    text figures = {0};
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        char path[320];
+        tl_error gone;
+        snprintf(path, sizeof(path), "/proc/self/task/%s/schedstat", entry->d_name);
+        text_clear(&figures);
+        if (entry->d_name[0] != '.' && file_read(path, 256, &figures, &gone))
+            total += strtod(strchrnul(figures.data, ' '), NULL); /* the second figure */
+    }
+    if (threads)
+        closedir(threads);
+    text_free(&figures);
+    return total;
+}

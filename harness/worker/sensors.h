@@ -1,0 +1,12 @@
+/* What else was going on while a kernel was timed. */
+#pragma once
+
+#include "harness/spec/result.h"
+
+/* Loads NVML, which takes long enough for a card to fall idle, so this comes before a warm-up. */
+void sensors_prepare(const device_info *info);
+/* Notes the card's clocks, and adds any reason for which it is being slowed. Does nothing without
+ * NVML or for a card that it does not know. */
+void sensors_read_card(timing *t);
+/* How long this process's threads have waited for a core, in all; 0 if the system does not say. */
+double sensors_waited_ns(void);
