@@ -2,12 +2,9 @@
 
 #include "base/cache.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { PROBE_TRIPS = 1 << 21 };
-
-static ARRAY(device_info) capped_devices;
 
 static bool run_probe(device *dev, const kernel_source *empty, volatile loop_watch *watch,
                       tl_error *err) {
@@ -43,22 +40,6 @@ bool loop_cap_measure(device *dev, const kernel_source *empty, volatile loop_wat
         return error_prefix(err, "probing for a loop cap");
     if (!known)
         cache_put("loop-cap", key, &info->loop_cap, sizeof(info->loop_cap));
-    if (info->loop_cap)
-        ARRAY_PUSH(&capped_devices, *info);
     watch->trips = LOOP_WATCH_TRIPS;
     return true;
-}
-
-void loop_cap_advise(const backend *api, text *advice) {
-    for (size_t i = 0; i < capped_devices.count; i++) {
-        const device_info *info = &capped_devices.items[i];
-        if (!string_equal(info->backend, api->name))
-            continue;
-        text_printf(advice,
-                    "%s silently ends a thread's loops after %" PRId64
-                    " iterations in all, so cases that need more are skipped; a newer Mesa has "
-                    "no such cap\n",
-                    info->name, info->loop_cap);
-        return;
-    }
 }

@@ -29,5 +29,3 @@ bool loop_cap_measure(device *dev, const kernel_source *empty, volatile loop_wat
 static inline bool loop_cap_needs_watch(const device *dev, bool has_loops) {
     return has_loops || !dev->info.loop_cap;
 }
-/* Appends a line if this process has met a capped device of that backend. */
-void loop_cap_advise(const backend *api, text *advice);

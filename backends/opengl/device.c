@@ -97,8 +97,6 @@ static void opengl_advise(const tl_error *problem, text *advice) {
                             "libgl1-mesa-dri\n");
     else
         advise_on_vendors(problem && problem->kind == ERROR_UNAVAILABLE, advice);
-    if (!problem)
-        loop_cap_advise(&opengl_backend, advice);
 }
 
 const backend opengl_backend = {

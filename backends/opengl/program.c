@@ -251,7 +251,7 @@ static bool finish_compiling(opengl_device *dev, GLuint program, tl_error *err) 
     opengl_buffer *counts = opengl_buffer_create(dev, COUNTS_BYTES, BUFFER_DEVICE, err);
     if (!counts)
         return false;
-    opengl_queue_fill((buffer_range){(device_buffer *)counts, 0, COUNTS_BYTES}, 0);
+    opengl_queue_fill(dev, (buffer_range){(device_buffer *)counts, 0, COUNTS_BYTES}, 0);
     gl.BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, counts->name);
     gl.UseProgram(program);
     gl.DispatchComputeIndirect(0);

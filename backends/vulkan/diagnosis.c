@@ -1,7 +1,6 @@
 /* Advice on a machine's Vulkan set-up, and the validation layers as a sanitizer. */
 #include "backends/glsl/compiler.h"
 #include "backends/glsl/host.h"
-#include "backends/glsl/loop_cap.h"
 #include "backends/vulkan/device.h"
 
 #include <stdlib.h>
@@ -53,8 +52,6 @@ void vulkan_advise(const tl_error *problem, text *advice) {
     if (!glsl_compiler_name(&absent))
         text_append(advice, "install a GLSL compiler (glslang-tools, glslc or a libshaderc that "
                             "loads); without one only .spv files run\n");
-    if (!problem)
-        loop_cap_advise(&vulkan_backend, advice);
 }
 
 /* A sanitizing worker asks for the layer itself, and so fails where it does not load. */

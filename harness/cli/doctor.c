@@ -116,11 +116,23 @@ static finding explain_absence(const absence *a) {
     return (finding){.name = a->name, .problem = a->why, .code = broken ? EXIT_NOT_RUN : 0};
 }
 
+/* From a worker that has loaded the driver, or a bare one where loading it is fatal. */
+static void ask_backend(const char *backend_name, finding *f) {
+    enum { SECONDS = 60 };
+    lane *l = lane_new(backend_name, 0, (open_options){0}, NULL);
+    advice_request request = {.has_problem = f->reached != STEP_COUNT, .problem = f->problem};
+    size_t count = 0;
+    tl_error err;
+    string_copy(request.backend, sizeof(request.backend), backend_name);
+    lane_list(l, NULL, &count, &err); /* its failure is the finding's problem */
+    if ((l->worker.pid || worker_start(&l->worker, NULL, &err)) &&
+        lane_call(l, REQUEST_ADVISE, &request, sizeof(request), SECONDS, NULL, 0, &err))
+        text_append(&f->advice, worker_reply_text(&l->worker, 0));
+    lane_free(l);
+}
+
 static void add_advice(arena *pool, finding *f) {
-    tl_error unknown;
-    const backend *api = backend_find(arena_copy(pool, f->name, strcspn(f->name, ":")), &unknown);
-    if (api && api->advise)
-        api->advise(f->reached == STEP_COUNT ? NULL : &f->problem, &f->advice);
+    ask_backend(arena_copy(pool, f->name, strcspn(f->name, ":")), f);
     if (f->reached == STEP_ANSWER)
         text_append(&f->advice, "trust no result from this device until its driver is replaced\n");
     if (f->reached == STEP_TIMER)

@@ -118,6 +118,17 @@ static void question_compiler(const shrinker *h, result *failure) {
     free(flags.items);
 }
 
+/* Over the run's cases and the shrunk one, which the condition must not contradict. */
+static void find_condition(const shrinker *h, const outcome *failure, text *condition) {
+    outcome_list all = {0};
+    for (size_t i = 0; i < h->history->outcomes.count; i++)
+        ARRAY_PUSH(&all, h->history->outcomes.items[i]);
+    ARRAY_PUSH(&all, *failure);
+    all.items[all.count - 1].c = &h->best;
+    condition_find(&all, failure->cause, condition);
+    free(all.items);
+}
+
 static void explain(session *s, const track *history, const outcome *failure) {
     const kernel *k = history->k;
     shrinker h = {.s = s,
@@ -132,7 +143,7 @@ static void explain(session *s, const track *history, const outcome *failure) {
     trial t = run_case(&h, k, &h.best);
     if (status_is_failure(t.r.status)) { /* a race may not show again; then the original stands */
         text condition = {0};
-        condition_find(&history->outcomes, failure->cause, &condition);
+        find_condition(&h, failure, &condition);
         session_set_reproduce(s, &t);
         if (s->settings->dump_folder)
             trial_dump(&t);

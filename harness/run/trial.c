@@ -18,6 +18,8 @@ enum {
 static const double SMALL_COST = 2e7, FEW_THREADS = 3e5;
 /* The cost that even a naive kernel gets through in a second. */
 static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9;
+/* What an emulator spends on a thread with barriers, even if that has nothing to do. */
+static const double EMULATED_THREAD_COST = 200;
 
 trial trial_new(const run_settings *settings, lane *l, workload *w, const test_case *c,
                 const kernel *k) {
@@ -31,11 +33,25 @@ void trial_free(trial *t) {
     result_free(&t->r);
 }
 
+static double threads_of(const trial *t) {
+    double threads = 0;
+    for (size_t i = 0; t->setup && i < t->setup->job.pass_count; i++) {
+        const job_pass *pass = &t->setup->job.passes[i];
+        double product = 1;
+        for (int d = 0; d < 3; d++)
+            product *= (double)pass->grid[d] * (double)MAX(pass->local[d], 1);
+        threads += product;
+    }
+    return threads;
+}
+
 double trial_timeout(const trial *t) {
     if (t->settings->timeout_s > 0 && !t->l->tool)
         return t->settings->timeout_s;
     double least = t->l->tool ? SANITIZER_TIMEOUT : LEAST_TIMEOUT;
-    return ceil(MAX(least, case_cost(t->r.c) / (t->l->info.on_cpu ? SLOWEST_CPU : SLOWEST_GPU)));
+    double cost =
+        case_cost(t->r.c) + (t->l->info.emulated ? EMULATED_THREAD_COST * threads_of(t) : 0);
+    return ceil(MAX(least, cost / (t->l->info.on_cpu ? SLOWEST_CPU : SLOWEST_GPU)));
 }
 
 void trial_fail(trial *t, const tl_error *err) {
@@ -214,15 +230,7 @@ static void read_sanitizer(trial *t) {
 
 /* Tiny tensors can still take a CPU long, if each of many rows gets a whole group of threads. */
 static bool is_small(const trial *t) {
-    const job *j = &t->setup->job;
-    double threads = 0;
-    for (const job_pass *pass = j->passes; pass < j->passes + j->pass_count; pass++) {
-        double product = 1;
-        for (int d = 0; d < 3; d++)
-            product *= (double)pass->grid[d] * (double)MAX(pass->local[d], 1);
-        threads += product;
-    }
-    return case_cost(t->r.c) <= SMALL_COST && (!t->l->info.on_cpu || threads <= FEW_THREADS);
+    return case_cost(t->r.c) <= SMALL_COST && (!t->l->info.on_cpu || threads_of(t) <= FEW_THREADS);
 }
 
 static void run_rounds(trial *t) {

@@ -20,6 +20,7 @@ typedef enum {
     REQUEST_TIME,    /* time_request -> timing[] */
     REQUEST_COLLECT, /* int slot -> launch_report, for the last timed launch */
     REQUEST_POOL,    /* nothing -> pool_figures */
+    REQUEST_ADVISE,  /* advice_request -> text */
     REPLY_DONE,
     REPLY_ERROR, /* tl_error, and for a build the log */
 } message_type;
@@ -39,6 +40,12 @@ typedef struct {
     char backend[16];
     open_options options;
 } list_request;
+
+typedef struct {
+    char backend[16];
+    bool has_problem;
+    tl_error problem;
+} advice_request;
 
 typedef enum { REGION_INPUTS, REGION_FRESH_INPUTS, REGION_OUTPUTS, REGION_COUNT } region_role;
 

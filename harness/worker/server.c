@@ -130,6 +130,14 @@ static bool serve_time(server *s, tl_error *err) {
     return ok;
 }
 
+static bool serve_advise(server *s, tl_error *err) {
+    const advice_request *request = (const advice_request *)s->request.body.data;
+    const backend *api = backend_find(request->backend, err);
+    if (api && api->advise)
+        api->advise(request->has_problem ? &request->problem : NULL, &s->reply);
+    return api != NULL;
+}
+
 static bool serve(server *s, tl_error *err) {
     switch (s->request.type) {
     case REQUEST_LIST: return serve_list(s, err);
@@ -140,6 +148,7 @@ static bool serve(server *s, tl_error *err) {
     case REQUEST_LAUNCH:
     case REQUEST_COLLECT: return serve_launch(s, err);
     case REQUEST_TIME: return serve_time(s, err);
+    case REQUEST_ADVISE: return serve_advise(s, err);
     case REQUEST_POOL:
         text_append_bytes(&s->reply, &s->bench.pool.figures, sizeof(pool_figures));
         return true;
