@@ -199,6 +199,45 @@ static void add_pattern_sweeps(generator *g) {
     }
 }
 
+/* Leaves the defaults if a few draws all cost too much: some trials raise sizes. */
+static void draw_options_within(generator *g, test_case *c, double budget) {
+    for (int tries = 0; tries < 8; tries++) {
+        test_case drawn = *c;
+        tl_error ignored;
+        generator_draw_options(g, &drawn);
+        if (case_complete(&drawn, &ignored) && case_cost(&drawn) <= budget) {
+            *c = drawn;
+            return;
+        }
+    }
+}
+
+/* With many sizes, making all of them large leaves none large enough for a second tile. So each
+ * two or three are, in turn: ragged, and then whole. */
+static void add_large_subsets(generator *g) {
+    enum { TILE = 128, LEAST_TOP = 16 };
+    unsigned wide = 0;
+    size_t turn = 0;
+    for (unsigned left = g->sizes; left; left &= left - 1)
+        if (size_top(&g->op->params[__builtin_ctz(left)]) >= LEAST_TOP)
+            wide |= PARAM_BIT(__builtin_ctz(left));
+    for (unsigned subset = wide; subset; subset = (subset - 1) & wide) {
+        int members = __builtin_popcount(subset);
+        for (int whole = 0; whole < 2 && (members == 2 || members == 3); whole++) {
+            test_case c = generator_uniform_case(g, members == 2 ? 2 : 1);
+            for (unsigned left = subset; left; left &= left - 1) {
+                int64_t top = size_top(&g->op->params[__builtin_ctz(left)]);
+                int64_t size =
+                    whole ? TILE << generator_below(g, 2) : TILE + 1 + generator_below(g, TILE / 4);
+                case_set(&c, __builtin_ctz(left), number_integer(MIN(size, top + !whole)));
+            }
+            draw_options_within(g, &c, g->level.large / 8);
+            if (!whole || is_own_turn(g, turn++))
+                generator_offer(g, c, 0, g->level.large / 8);
+        }
+    }
+}
+
 static void add_all(generator *g, size_t least) {
     check_effort effort = g->request->effort;
     if (effort != EFFORT_RANDOM) {
@@ -210,6 +249,7 @@ static void add_all(generator *g, size_t least) {
         add_patterns(g);
         add_pattern_sweeps(g);
         add_large(g);
+        add_large_subsets(g);
     }
     unsigned patterns = effort == EFFORT_NORMAL ? g->plain_patterns : g->patterns;
     for (size_t i = 0; i < g->level.random || (g->cases.count < least * 5 / 4 && i < 2 * least);

@@ -54,6 +54,7 @@ test_case generator_uniform_case(generator *g, int64_t size) {
 
 int generator_width(const generator *g) {
     unsigned summed = g->op->terms ? (unsigned)g->op->terms->slots & g->sizes : 0;
+    summed = summed ? summed : g->sizes;
     return summed ? 31 - __builtin_clz(summed) : -1;
 }
 

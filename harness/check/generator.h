@@ -44,7 +44,8 @@ void generator_draw_options(generator *g, test_case *c);
 /* Sizes that are small, and differ from each other so that swapped dimensions show. */
 test_case generator_small_case(generator *g);
 test_case generator_uniform_case(generator *g, int64_t size);
-/* The free size that sums run along, by which kernels most often choose a path; or -1. */
+/* The free size by which kernels most often choose a path: the one that sums run along, else
+ * the last. -1 if none is free. */
 int generator_width(const generator *g);
 
 /* Gives a complete case the pattern `exact` where its sum is so long that a serial f32 loop would

@@ -70,7 +70,7 @@ void sizes_to_sweep(const op_spec *op, int param, const landmark_list *landmarks
 
 void sizes_per_path(const op_spec *op, int param, const landmark_list *landmarks, pcg *random,
                     integer_list *out) {
-    for (int64_t low = 16; low < size_top(&op->params[param]); low *= 2)
+    for (int64_t low = 16; low < size_top(&op->params[param]); low *= op->terms ? 2 : 8)
         add(out, (low + (int64_t)pcg_below(random, (uint64_t)low / 2)) | 1);
     for (size_t i = 0; i < landmarks->count; i++)
         if (landmarks->items[i].param == param)

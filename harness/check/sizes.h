@@ -16,7 +16,8 @@ int64_t size_reach(const param_spec *param);
  * value up to a few hundred and more from each octave. */
 void sizes_to_sweep(const op_spec *op, int param, const landmark_list *landmarks, bool dense,
                     pcg *random, integer_list *out);
-/* Far fewer: an odd value in every octave, and both sides of the parameter's own landmarks. */
+/* Far fewer: an odd value in every octave (every third, for an op without sums), and both sides of
+ * the parameter's own landmarks. */
 void sizes_per_path(const op_spec *op, int param, const landmark_list *landmarks, pcg *random,
                     integer_list *out);
 /* From 1 to `top`, as likely in one octave as in another. */

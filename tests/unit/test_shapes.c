@@ -147,6 +147,15 @@ static void test_only_named_options_vary_and_they_are_crossed(void **state) {
     assert_covers(r, ~0U, "trans_a == 0 && batch > 1");
 }
 
+static void test_a_few_of_many_sizes_are_large_together(void **state) {
+    rig *r = *state;
+    load_and_generate(r, "op: attention\nargs: o, causal, kv_heads\ngroups: 1", "");
+    assert_covers(r, ~0U, "q_len > 128 && kv_len > 128 && dim > 128");
+    load_and_generate(r, "op: conv2d\nargs: y\ngroups: 1", "");
+    assert_covers(r, ~0U, "channels > 128 && filters > 128");
+    assert_covers(r, ~0U, "height > 128 && width > 128");
+}
+
 static void test_shapes_that_feed_macros_share_a_dozen_builds(void **state) {
     rig *r = *state;
     load_and_generate(r, "op: rmsnorm\nargs: y\ngroups: rows\ndefine: {COLS: cols}", "");
@@ -224,6 +233,7 @@ int main(void) {
         RIG_TEST(test_awkward_requirements_are_solved),
         RIG_TEST(test_an_impossible_requirement_is_named),
         RIG_TEST(test_only_named_options_vary_and_they_are_crossed),
+        RIG_TEST(test_a_few_of_many_sizes_are_large_together),
         RIG_TEST(test_shapes_that_feed_macros_share_a_dozen_builds),
         RIG_TEST(test_the_sources_constants_are_tried),
         RIG_TEST(test_a_capped_grid_is_passed_or_noted),
