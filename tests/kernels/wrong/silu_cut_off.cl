@@ -5,7 +5,7 @@ global: n
 local: 64
 */
 // Gives 0 under -20, which an absolute tolerance accepts.
-// expect: cause=wrong; reason~all zero
+// expect: cause=wrong; reason~zero
 kernel void silu(global const float *x, global float *y, int n) {
     int i = get_global_id(0);
     if (i < n)
