@@ -13,12 +13,15 @@ kernel void conv2d(global const float *x, global const float *w, global float *y
     if (image >= batch)
         return;
     float sum = 0;
-    for (int i = 0; i < channels * kh * kw; i++) {
-        int iy = id / out_w % out_h * stride - pad + i / kw % kh * dilation;
-        int ix = id % out_w * stride - pad + i % kw * dilation;
-        int cy = clamp(iy, 0, height - 1), cx = clamp(ix, 0, width - 1);
-        sum += (cy == iy && cx == ix) * w[plane % filters * channels * kh * kw + i] *
-               x[((image * channels + i / kw / kh) * height + cy) * width + cx];
+    int top = id / out_w % out_h * stride - pad, left = id % out_w * stride - pad;
+    x += image * channels * height * width, w += plane % filters * channels * kh * kw;
+    for (int c = 0; c < channels; c++, x += height * width) {
+        for (int iy = top; iy < top + kh * dilation; iy += dilation) {
+            for (int ix = left; ix < left + kw * dilation; ix += dilation) {
+                int cy = clamp(iy, 0, height - 1), cx = clamp(ix, 0, width - 1);
+                sum += (cy == iy && cx == ix) * *w++ * x[cy * width + cx];
+            }
+        }
     }
     y[id] = sum;
 }
