@@ -9,25 +9,43 @@
 #include <CL/cl_ext.h>
 
 /* All of OpenCL 1.2. */
-#define EACH_OPENCL_SYMBOL(X)                                                                      \
-    X(GetPlatformIDs)                                                                              \
-    X(GetPlatformInfo)                                                                             \
-    X(GetDeviceIDs)                                                                                \
-    X(GetDeviceInfo)                                                                               \
-    X(CreateContext)                                                                               \
-    X(ReleaseContext)                                                                              \
-    X(CreateCommandQueue)                                                                          \
-    X(ReleaseCommandQueue)                                                                         \
-    X(CreateBuffer)                                                                                \
-    X(CreateSubBuffer)                                                                             \
-    X(ReleaseMemObject)                                                                            \
-    X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(GetProgramInfo)        \
-        X(GetProgramBuildInfo) X(ReleaseProgram) X(CreateKernel) X(GetKernelInfo)                  \
-            X(GetKernelArgInfo) X(GetKernelWorkGroupInfo) X(SetKernelArg) X(ReleaseKernel)         \
-                X(EnqueueWriteBuffer) X(EnqueueReadBuffer) X(EnqueueFillBuffer)                    \
-                    X(EnqueueCopyBuffer) X(EnqueueNDRangeKernel) X(Finish) X(CreateUserEvent)      \
-                        X(SetUserEventStatus) X(GetEventInfo) X(GetEventProfilingInfo)             \
-                            X(ReleaseEvent)
+// clang-format off
+#define EACH_OPENCL_SYMBOL(X) \
+    X(GetPlatformIDs) \
+    X(GetPlatformInfo) \
+    X(GetDeviceIDs) \
+    X(GetDeviceInfo) \
+    X(CreateContext) \
+    X(ReleaseContext) \
+    X(CreateCommandQueue) \
+    X(ReleaseCommandQueue) \
+    X(CreateBuffer) \
+    X(CreateSubBuffer) \
+    X(ReleaseMemObject) \
+    X(CreateProgramWithSource) \
+    X(CreateProgramWithBinary) \
+    X(BuildProgram) \
+    X(GetProgramInfo) \
+    X(GetProgramBuildInfo) \
+    X(ReleaseProgram) \
+    X(CreateKernel) \
+    X(GetKernelInfo) \
+    X(GetKernelArgInfo) \
+    X(GetKernelWorkGroupInfo) \
+    X(SetKernelArg) \
+    X(ReleaseKernel) \
+    X(EnqueueWriteBuffer) \
+    X(EnqueueReadBuffer) \
+    X(EnqueueFillBuffer) \
+    X(EnqueueCopyBuffer) \
+    X(EnqueueNDRangeKernel) \
+    X(Finish) \
+    X(CreateUserEvent) \
+    X(SetUserEventStatus) \
+    X(GetEventInfo) \
+    X(GetEventProfilingInfo) \
+    X(ReleaseEvent)
+// clang-format on
 
 typedef struct {
 #define X(name) __typeof__(cl##name) *name;

@@ -35,7 +35,7 @@ typedef struct {
     bool held;        /* the host's queueing was kept out of the time */
     double fill_ns;   /* the share of `zero` and `fill` */
     double floor_ns;  /* what an empty kernel takes on the device; 0 if unknown */
-    double spent_ns; /* on warm-up and sampling, shared out among interleaved kernels */
+    double spent_ns;  /* on warm-up and sampling, shared out among interleaved kernels */
     device_peaks peaks;
     /* On the CPU: the least processor time of a sample, and the time that threads spent waiting
      * for a core as a share of the time that they ran. */

@@ -41,9 +41,13 @@ static bool measure_bandwidth(const gauge *g, double *rate, tl_error *err) {
     if (!probe_build(g->bench->dev, g->is_host ? "copy.c" : "copy.tl", DTYPE_F32, THREADS, &k, err))
         return false;
     probe_set_args(&k, g->from, g->to, vectors);
-    bool ok = least_time(g, &k, MIN(vectors / THREADS, (uint64_t)g->info->max_groups[0]),
-                         g->info->on_cpu ? 1 : 4, &ns, err);
-    *rate = ok && ns > 0 ? 2e9 * (double)g->from.bytes / ns : 0;
+    bool ok = true;
+    /* Drivers differ in how many vectors a thread should take. */
+    for (size_t each = 1; ok && each <= (g->info->on_cpu ? 1 : 64); each *= 4) {
+        uint64_t groups = MIN(vectors / THREADS / each, (uint64_t)g->info->max_groups[0]);
+        ok = least_time(g, &k, groups, g->info->on_cpu ? 1 : 4, &ns, err);
+        *rate = ok && ns > 0 ? MAX(*rate, 2e9 * (double)g->from.bytes / ns) : *rate;
+    }
     g->bench->dev->api->unload(g->bench->dev, k.function);
     return ok;
 }

@@ -1,5 +1,6 @@
 /* The body of a register-tiled product of [m, k] and [k, n]. A group makes TILE x TILE outputs, and
  * each of its threads 8 x 8 of them (TILE 128, 256 threads) or 4 x 4 (TILE 32, 64 threads).
+ * f64 needs TILE 32: at 128, NVIDIA's OpenGL compiler (580) gives results with only f32 accuracy.
  * The kernel has ints m, n and k, includes vectors.inc, and defines:
  *   A_ALONG_K, B_ALONG_K       whether a fetch runs along k, or else along m or n
  *   FETCH_A(row, depth)        four elements from there on, and 0 outside the matrix
@@ -10,11 +11,7 @@
 #define SPAN (TILE == 128 ? 2 : 1) /* a thread's runs of four rows, and of four columns */
 #define SIDE (TILE / (4 * SPAN))
 #define DEPTH 8
-#ifdef TLBENCH_F64
-#define PITCH TILE /* all that fits in 32 KB */
-#else
 #define PITCH (TILE + 4) /* transposing writes meet no bank twice */
-#endif
 #define QUAD_AT(tile, at) real4(tile[at], tile[at + 1], tile[at + 2], tile[at + 3])
 
 shared real a_tile[2 * DEPTH * PITCH];

@@ -5,7 +5,7 @@ args: x, w, bias, y, m, n, k
 groups: min(cdiv(m, TILE) * cdiv(n, TILE), max_groups)
 local: 2 * TILE
 define:
-  TILE: "min(m, n) >= 64 ? 128 : 32"
+  TILE: "min(m, n) >= 64 && !is_f64 ? 128 : 32"
 align: 32
 */
 /* The register-tiled product, with the bias added as it is stored. */

@@ -5,7 +5,7 @@ args: a, b, c, m, n, k, trans_a, trans_b, batch
 groups: min(batch * cdiv(m, TILE) * cdiv(n, TILE), max_groups)
 local: 2 * TILE
 define:
-  TILE: "min(m, n) >= 64 ? 128 : 32"
+  TILE: "min(m, n) >= 64 && !is_f64 ? 128 : 32"
 require: batch <= 2048 || m * n >= 1024
 align: 32
 */
