@@ -6,24 +6,20 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum {
-    MAX_VIEWS = MAX_ARGS, /* so that no launch evicts one of its own */
-    MOAT = 1 << 20,       /* inaccessible bytes on each side of a buffer in host memory */
-};
+enum { MOAT = 1 << 20 }; /* inaccessible bytes on each side of a buffer in host memory */
 
 /* A sub-buffer: the only way to give a kernel a pointer into the middle of a buffer. */
 typedef struct {
     cl_mem memory;
     cl_buffer_region region;
-    uint64_t last_use;
 } buffer_view;
 
 typedef struct {
     cl_mem memory;
     size_t bytes;
     char *mapping; /* or NULL where the driver owns the memory */
-    buffer_view views[MAX_VIEWS];
-    uint64_t uses;
+    /* Kept as long as the buffer: NVIDIA's driver (580) crashes once one is released before it. */
+    ARRAY(buffer_view) views;
 } opencl_buffer;
 
 static cl_command_queue queue_of(device *dev) {
@@ -39,9 +35,9 @@ static void opencl_release(device *dev, device_buffer *handle) {
     opencl_buffer *buffer = (opencl_buffer *)handle;
     if (!buffer)
         return;
-    for (size_t i = 0; i < MAX_VIEWS; i++)
-        if (buffer->views[i].memory)
-            cl.ReleaseMemObject(buffer->views[i].memory);
+    for (size_t i = buffer->views.count; i-- > 0;)
+        cl.ReleaseMemObject(buffer->views.items[i].memory);
+    free(buffer->views.items);
     if (buffer->memory)
         cl.ReleaseMemObject(buffer->memory);
     if (buffer->mapping)
@@ -105,31 +101,23 @@ static bool opencl_read(device *dev, buffer_range from, void *to, tl_error *err)
                         ERROR_FAILED, "cannot read from the device", err);
 }
 
-/* A queued launch keeps its arguments alive, so the view that was used longest ago can go. */
 static bool find_view(buffer_range range, cl_mem *memory, tl_error *err) {
     opencl_buffer *buffer = (opencl_buffer *)range.buffer;
     cl_buffer_region region = {range.offset, MAX(range.bytes, 1)};
     *memory = buffer->memory;
     if (region.size == buffer->bytes || region.origin == buffer->bytes)
         return true;
-    buffer_view *view = buffer->views;
-    bool hit = false;
-    for (buffer_view *next = view; next < buffer->views + MAX_VIEWS && !hit; next++) {
-        hit = next->memory && next->region.origin == region.origin &&
-              next->region.size == region.size;
-        if (hit || next->last_use < view->last_use)
-            view = next;
+    for (size_t i = buffer->views.count; i-- > 0;) {
+        const buffer_view *view = &buffer->views.items[i];
+        *memory = view->memory;
+        if (view->region.origin == region.origin && view->region.size == region.size)
+            return true;
     }
     cl_int status = CL_SUCCESS;
-    if (!hit) {
-        if (view->memory)
-            cl.ReleaseMemObject(view->memory);
-        view->region = region;
-        view->memory = cl.CreateSubBuffer(buffer->memory, CL_MEM_READ_WRITE,
-                                          CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
-    }
-    view->last_use = ++buffer->uses;
-    *memory = view->memory;
+    *memory = cl.CreateSubBuffer(buffer->memory, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
+                                 &region, &status);
+    if (status == CL_SUCCESS)
+        ARRAY_PUSH(&buffer->views, (buffer_view){*memory, region});
     return opencl_check(status, ERROR_FAILED, "cannot create a sub-buffer", err);
 }
 

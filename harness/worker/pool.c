@@ -11,11 +11,16 @@ static pooled_buffer remove_idle(buffer_pool *pool, size_t index) {
     return removed;
 }
 
+void pool_discard(buffer_pool *pool, pooled_buffer *buffer) {
+    pool->held_bytes -= buffer->buffer ? buffer->bytes : 0;
+    pool->dev->api->release(pool->dev, buffer->buffer);
+    *buffer = (pooled_buffer){0};
+}
+
 static void trim(buffer_pool *pool, size_t most_idle) {
     while (pool->idle.count && pool->idle_bytes > most_idle) {
         pooled_buffer oldest = remove_idle(pool, 0);
-        pool->held_bytes -= oldest.bytes;
-        pool->dev->api->release(pool->dev, oldest.buffer);
+        pool_discard(pool, &oldest);
     }
 }
 

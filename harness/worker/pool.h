@@ -17,4 +17,6 @@ typedef struct {
 } buffer_pool;
 
 bool pool_take(buffer_pool *pool, size_t bytes, pooled_buffer *out, tl_error *err);
-void pool_give_back(buffer_pool *pool, pooled_buffer *buffer); /* accepts an empty one */
+/* Both accept an empty one. The second frees it rather than keep it for reuse. */
+void pool_give_back(buffer_pool *pool, pooled_buffer *buffer);
+void pool_discard(buffer_pool *pool, pooled_buffer *buffer);

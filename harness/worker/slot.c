@@ -80,8 +80,12 @@ static launch_arg make_arg(const slot *s, const job_arg *arg, size_t copy) {
 }
 
 void slot_release(slot *s) {
+    /* A backend may keep an object for every range that was ever bound, so these must not pile up.
+     */
+    enum { MOST_REUSED_COPIES = 4 };
     for (size_t i = 0; s->bench && i < MAX_BUFFERS; i++) {
-        pool_give_back(&s->bench->pool, &s->buffers[i].memory);
+        (s->copies > MOST_REUSED_COPIES ? pool_discard : pool_give_back)(&s->bench->pool,
+                                                                         &s->buffers[i].memory);
         pool_give_back(&s->bench->pool, &s->templates[i]);
     }
     free(s->args);
