@@ -101,18 +101,18 @@ static bool calculate(uint32_t op, uint64_t a, uint64_t b, int64_t sa, int64_t s
     return true;
 }
 
+static bool take_value(const spirv_id *id, uint64_t *out) {
+    *out = id->value;
+    return id->has_value;
+}
+
 static bool evaluate_operation(const spirv_module *module, spirv_instruction at, uint64_t *out) {
     uint32_t op = spirv_word(at, 3);
     const spirv_id *a = spirv_operand(module, at, 4), *b = spirv_operand(module, at, 5);
-    const spirv_id *chosen = NULL;
     if (op == OP_COMPOSITE_EXTRACT && spirv_op(a->definition) != OP_SPEC_CONSTANT_OP)
-        chosen = spirv_operand(module, a->definition, 3 + spirv_word(at, 5));
-    else if (op == OP_SELECT && a->has_value)
-        chosen = a->value ? b : spirv_operand(module, at, 6);
-    if (chosen) {
-        *out = chosen->value;
-        return chosen->has_value;
-    }
+        return take_value(spirv_operand(module, a->definition, 3 + spirv_word(at, 5)), out);
+    if (op == OP_SELECT && a->has_value)
+        return take_value(a->value ? b : spirv_operand(module, at, 6), out);
     return a->has_value && (b->has_value || spirv_length(at) == 5) &&
            calculate(op, a->value, b->value, signed_value(module, a), signed_value(module, b), out);
 }

@@ -49,9 +49,8 @@ static bool add_suites(request *r, tl_error *err) {
 }
 
 /* The cases that --set describes, for a user's kernel or, with NULL, for --op. */
-static bool add_described(request *r, const kernel *k, tl_error *err) {
-    const op_spec *op = k ? k->op : r->op;
-    if (r->op && r->op != op)
+static bool add_described(request *r, const op_spec *op, const kernel *k, tl_error *err) {
+    if (k && r->op && r->op != op)
         return error_set(err, "%s is a kernel for %s, not for %s", k->name, op->name, r->op->name);
     unsigned dtypes = r->dtypes ? r->dtypes : k ? k->dtypes : 1U << op->default_dtype;
     for (; dtypes; dtypes &= dtypes - 1) {
@@ -69,11 +68,11 @@ static bool choose_cases(request *r, tl_error *err) {
     if (r->o->suites.count)
         return add_suites(r, err);
     if (!r->files.count)
-        return r->op ? add_described(r, NULL, err)
+        return r->op ? add_described(r, r->op, NULL, err)
                      : error_set(err, "say what to run: --suite NAME, --op OP or a kernel's file; "
                                       "see `tlbench run --help`");
     for (size_t i = 0; i < r->files.count; i++)
-        if (!add_described(r, r->files.items[i], err))
+        if (!add_described(r, r->files.items[i]->op, r->files.items[i], err))
             return false;
     return true;
 }

@@ -28,8 +28,10 @@ static void expect_empty_starter(const op_spec *model, language which) {
                 .source = {.language = which, .path = "starter", .text = source}};
     const char *yaml = header_comment_find(&pool, source, &line);
     const node *header = document_parse(&pool, yaml, k.name, line, &err);
-    if (!header || !header_read(&(kernel_loader){.pool = &pool}, header, &k, &err))
+    if (!header || !header_read(&(kernel_loader){.pool = &pool}, header, &k, &err)) {
         fail_msg("%s: %s", model->name, err.message);
+        return; /* not reached, which cmocka does not declare */
+    }
     assert_int_equal(k.passes[0].arg_count, model->tensor_count + model->param_count);
 
     signature_file file;
