@@ -139,13 +139,16 @@ typedef struct {
     bool sanitized;
 } subject;
 
+static bool is_at(const lane *l, const char *place) {
+    return string_equal(place, l->id) || string_equal(place, l->info.backend);
+}
+
 /* NULL if the subject ran a case; else why not, as far as is known. */
 static const char *why_never_ran(const session *s, subject wanted, const char *otherwise) {
     for (size_t i = s->tracks.count; i-- > 0;) {
         const track *t = s->tracks.items[i];
         if ((wanted.k && t->k != wanted.k) || (wanted.sanitized && !t->l->tool) ||
-            (wanted.place && !string_equal(wanted.place, t->l->id) &&
-             !string_equal(wanted.place, t->l->info.backend)))
+            (wanted.place && !is_at(t->l, wanted.place)))
             continue;
         if (t->outcomes.count)
             return NULL;
@@ -161,10 +164,21 @@ static bool is_absent(const fleet *f, const char *place) {
     return false;
 }
 
-static void note_idle_places(session *s, const string_list *places) {
+static bool can_build_any(const fleet *f, const char *place, const kernel_list *kernels) {
+    for (size_t i = 0; i < f->lanes.count; i++)
+        for (size_t j = 0; j < kernels->count; j++)
+            if (is_at(f->lanes.items[i], place) &&
+                kernel_runs_on(kernels->items[j], &f->lanes.items[i]->info))
+                return true;
+    return false;
+}
+
+static void note_idle_places(session *s, const string_list *places, const kernel_list *named) {
     for (size_t i = 0; i < places->count; i++) {
+        bool unfit = named->count && !can_build_any(s->devices, places->items[i], named);
         const char *why = why_never_ran(s, (subject){.place = places->items[i]},
-                                        "it can build none of the kernels");
+                                        unfit ? "it can build none of the kernels that were named"
+                                              : "no kernel had a case for it");
         if (why && !is_absent(s->devices, places->items[i]))
             session_note(s, "problem", NULL, NULL, "%s never ran a case: %s", places->items[i],
                          why);
@@ -213,8 +227,8 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
                      a->why.message);
     }
     if (!session_should_stop(s)) {
-        note_idle_places(s, &choice->backends);
-        note_idle_places(s, &choice->devices);
+        note_idle_places(s, &choice->backends, named);
+        note_idle_places(s, &choice->devices, named);
         note_idle_kernels(s, named, s->settings->sanitize);
     }
     if (!s->passed && !s->failed && !s->incomplete)

@@ -309,3 +309,11 @@ def test_runs_at_once_share_a_new_database(tlbench):
     ]
     assert [run.wait() for run in runs] == [0] * 8
     assert tlbench.sql("SELECT count(DISTINCT run_id), count(*) FROM results") == [(8, 8)]
+
+
+def test_an_idle_backend_is_told_the_true_cause(tlbench):
+    tlbench.need("opencl")
+    tlbench.write("never.cl", SOFTMAX.replace("*/", "require: rows < 0\n*/"))
+    out = tlbench("check", "never.cl", "--backend", "cpu,opencl", code=3).out
+    assert "opencl never ran a case: no kernel had a case for it" in out
+    assert "cpu never ran a case: it can build none" in out
