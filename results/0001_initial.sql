@@ -38,6 +38,7 @@ CREATE TABLE kernels (
     tier        TEXT NOT NULL,              -- portable or native
     builtin     INTEGER NOT NULL,
     precision   TEXT,
+    pinned      TEXT,                       -- the inputs that `fill` or `zero` sets: "w, bias"
     overrides   TEXT NOT NULL,              -- JSON: the words of -D
     UNIQUE (name, source_hash)
 );
@@ -141,8 +142,8 @@ SELECT o.id, o.run_id, c.op, c.params, c.shape, c.dtype, c.pattern, c.seed,
        o.sample_launches, o.cache, o.held, o.fill_ns, o.floor_ns, o.rounds, o.noisy, o.core_mhz,
        o.memory_mhz, o.throttle, o.bound, o.limit_ns / o.median_ns AS limit_share, o.impossible,
        o.wall_ns, o.timing_ns, o.compile_ns, o.upload_ns,
-       o.download_ns, c.flops, c.bytes, k.language, k.tier, k.builtin, k.precision, k.overrides,
-       k.source_hash, o.input_hash, o.position
+       o.download_ns, c.flops, c.bytes, k.language, k.tier, k.builtin, k.precision, k.pinned,
+       k.overrides, k.source_hash, o.input_hash, o.position
 FROM outcomes o
 JOIN cases c ON c.id = o.case_id
 JOIN kernels k ON k.id = o.kernel_id

@@ -61,8 +61,9 @@ static const char *kernel_label(page *p, const json_t *row) {
                          !string_equal(json_get_text(row, "backend"), "hip");
     if (json_get_flag(row, "builtin") && strchr(name, '/'))
         name = strchr(name, '/') + 1;
-    return arena_format(&p->pool, "%s%s%s%s%s", name, *declared ? " [" : "", declared,
-                        *declared ? "]" : "", hip_elsewhere ? " [as CUDA]" : "");
+    return arena_format(&p->pool, "%s%s%s%s%s%s", name, *declared ? " [" : "", declared,
+                        *declared ? "]" : "", *json_get_text(row, "pinned") ? " [pinned]" : "",
+                        hip_elsewhere ? " [as CUDA]" : "");
 }
 
 static const struct {
@@ -90,6 +91,9 @@ static void print_marks(page *p, const json_t *row) {
 
 static void print_details(page *p, const json_t *row) {
     double fill_ns = json_get_number(row, "fill_ns");
+    if (*json_get_text(row, "pinned"))
+        layout_line(p->out, 2 + DEVICE + 1, "checked and timed with constant inputs: %s",
+                    json_get_text(row, "pinned"));
     if (fill_ns > 0)
         layout_line(p->out, 2 + DEVICE + 1, "of which %s for zero and fill",
                     format_time(fill_ns).text);
@@ -162,8 +166,8 @@ static void print_duels(page *p, const json_t **rows, size_t count) {
             ratio.low > 1
                 ? "on %s, %s is faster than %s: %.3f times as fast (%.3f to %.3f)"
                 : "on %s, %s and %s cannot be told apart: %.3f times as fast (%.3f to %.3f)",
-            json_get_text(rows[i], "device"), json_get_text(rows[best], "kernel"),
-            json_get_text(rows[i], "kernel"), ratio.value, ratio.low, ratio.high);
+            json_get_text(rows[i], "device"), kernel_label(p, rows[best]), kernel_label(p, rows[i]),
+            ratio.value, ratio.low, ratio.high);
     }
 }
 

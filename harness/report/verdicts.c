@@ -95,12 +95,14 @@ static void print_verdict(page *p, const json_t *rows) {
     const char *declared = json_get_text(first, "precision"), *word = failed   ? "FAIL"
                                                                       : passed ? "PASS"
                                                                                : "SKIP";
+    const char *pinned = json_get_text(first, "pinned");
     bool as_cuda = string_equal(json_get_text(first, "language"), "hip") &&
                    !string_equal(json_get_text(first, "backend"), "hip");
     const char *line =
-        arena_format(&p->pool, "%s on %s%s%s%s: %s", json_get_text(first, "kernel"),
+        arena_format(&p->pool, "%s on %s%s%s%s%s%s: %s", json_get_text(first, "kernel"),
                      result_place(&p->pool, first), as_cuda ? ", HIP compiled as CUDA" : "",
                      *declared ? ", at its declared precision " : "", declared,
+                     *pinned ? ", with pinned inputs " : "", pinned,
                      failed ? arena_format(&p->pool, "%zu of %zu case%s failed", failed,
                                            passed + failed, plural(passed + failed))
                             : arena_format(&p->pool, "%zu case%s passed", passed, plural(passed)));

@@ -54,6 +54,18 @@ static bool refer_to_device(store *db, const result *r, json_t *outcome, tl_erro
         row, outcome, "device_id", err);
 }
 
+static void put_pinned(json_t *row, const kernel *k) {
+    text names = {0};
+    for (int i = 0; i < k->op->input_count; i++) {
+        if (k->buffers[i].fill) {
+            text_separate(&names, ", ");
+            text_append(&names, k->buffers[i].name);
+        }
+    }
+    put_text(row, "pinned", names.data);
+    text_free(&names);
+}
+
 static bool refer_to_kernel(store *db, const kernel *k, json_t *outcome, tl_error *err) {
     json_t *overrides = json_array();
     for (size_t i = 0; i < k->override_count; i++)
@@ -63,11 +75,12 @@ static bool refer_to_kernel(store *db, const kernel *k, json_t *outcome, tl_erro
                             "tier", k->source.language == LANGUAGE_PORTABLE ? "portable" : "native",
                             "builtin", k->builtin, "overrides", overrides);
     put_text(row, "precision", k->precision ? k->precision->name : NULL);
+    put_pinned(row, k);
     return refer(
         db, "SELECT id FROM kernels WHERE (name, source_hash) = (:name, :source_hash)",
-        "INSERT INTO kernels (name, source_hash, language, tier, builtin, precision, overrides)"
-        " VALUES (:name, :source_hash, :language, :tier, :builtin, :precision, :overrides) "
-        "RETURNING id",
+        "INSERT INTO kernels (name, source_hash, language, tier, builtin, precision, pinned,"
+        " overrides) VALUES (:name, :source_hash, :language, :tier, :builtin, :precision,"
+        " :pinned, :overrides) RETURNING id",
         row, outcome, "kernel_id", err);
 }
 
