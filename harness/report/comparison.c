@@ -72,10 +72,11 @@ static bool check_alike(pair p, tl_error *err) {
 
 static const char *judge_time(pair p, double threshold, double risk, json_t *entry) {
     time_ratio ratio = ratio_between_runs(p.base, p.newer, risk);
-    json_object_update_new(entry,
-                           json_pack("{so? so? so? sb}", "ratio", json_real(ratio.value),
-                                     "ratio_low", json_real(ratio.low), "ratio_high",
-                                     json_real(ratio.high), "by_cpu_time", ratio.by_cpu_time));
+    json_object_update_new(
+        entry, json_pack("{so? so? so? so? so? sb}", "base_ns", json_real(ratio.first_ns), "new_ns",
+                         json_real(ratio.second_ns), "ratio", json_real(ratio.value), "ratio_low",
+                         json_real(ratio.low), "ratio_high", json_real(ratio.high), "by_cpu_time",
+                         ratio.by_cpu_time));
     if (ratio.low > 1 + threshold)
         return "slower";
     if (ratio.high < 1 / (1 + threshold))
@@ -95,30 +96,46 @@ static const char *judge_status(pair p) {
 }
 
 static json_t *summarise_side(const json_t *row) {
-    static const char *const FIELDS[] = {"id",        "status",        "reason",
-                                         "median_ns", "max_rel_error", "error_limit"};
+    static const char *const FIELDS[] = {
+        "id", "status", "reason", "median_ns", "max_rel_error", "error_limit", "correlation_limit"};
     json_t *side = row ? json_object() : json_null();
     for (size_t i = 0; row && i < COUNT_OF(FIELDS); i++)
         json_object_set(side, FIELDS[i], json_object_get(row, FIELDS[i]));
     return side;
 }
 
+static bool error_grew(pair p) {
+    double error = json_get_number(p.newer, "max_rel_error");
+    return result_passed(p.base) && result_passed(p.newer) &&
+           error > GROWTH * json_get_number(p.base, "max_rel_error") &&
+           error > NEGLIGIBLE_SHARE * json_get_number(p.base, "error_limit");
+}
+
+/* By a suite's override or a declared precision. Limits also move with the inputs. */
+static bool limit_loosened(pair p) {
+    bool same_terms =
+        json_equal(json_object_get(p.base, "case_options"),
+                   json_object_get(p.newer, "case_options")) &&
+        string_equal(json_get_text(p.base, "precision"), json_get_text(p.newer, "precision"));
+    return result_passed(p.newer) && !same_terms &&
+           (json_get_number(p.newer, "error_limit") > json_get_number(p.base, "error_limit") ||
+            json_get_number(p.newer, "correlation_limit") <
+                json_get_number(p.base, "correlation_limit"));
+}
+
 static json_t *make_entry(pair p, const comparison_rules *rules, double risk) {
     json_t *entry = json_object();
     for (size_t i = 0; i < COUNT_OF(NAMING); i++)
         json_object_set(entry, NAMING[i], json_object_get(p.newer ? p.newer : p.base, NAMING[i]));
-    json_object_update_new(entry, json_pack("{sn sn sn sb}", "ratio", "ratio_low", "ratio_high",
-                                            "by_cpu_time", false));
+    json_object_update_new(entry, json_pack("{sn sn sn sn sn sb}", "base_ns", "new_ns", "ratio",
+                                            "ratio_low", "ratio_high", "by_cpu_time", false));
     const char *verdict =
         is_timed(p) ? judge_time(p, rules->threshold, risk, entry) : judge_status(p);
-    double error = json_get_number(p.newer, "max_rel_error");
-    bool grew = result_passed(p.base) && result_passed(p.newer) &&
-                error > GROWTH * json_get_number(p.base, "max_rel_error") &&
-                error > NEGLIGIBLE_SHARE * json_get_number(p.newer, "error_limit");
     bool gates = string_equal(verdict, "slower") || string_equal(verdict, "new_failure") ||
                  (string_equal(verdict, "missing") && !rules->allow_missing);
-    json_object_update_new(entry, json_pack("{ss sb sb so so}", "verdict", verdict, "gates", gates,
-                                            "error_grew", grew, "base", summarise_side(p.base),
+    json_object_update_new(entry, json_pack("{ss sb sb sb so so}", "verdict", verdict, "gates",
+                                            gates, "error_grew", error_grew(p), "limit_loosened",
+                                            limit_loosened(p), "base", summarise_side(p.base),
                                             "new", summarise_side(p.newer)));
     return entry;
 }
@@ -134,10 +151,11 @@ json_t *comparison_make(const json_t *base, const json_t *newer, const compariso
     add_side(all, newer, true);
     json_t *groups = results_group(all, KEYS), *entries = json_array(), *counts = json_object();
     size_t timed = 0, common = 0;
-    bool ok = true;
+    bool ok = true, base_has_times = false, gated = false;
     for (size_t i = 0; ok && i < json_array_size(groups); i++) {
         pair p = pair_of(json_array_get(groups, i));
         timed += is_timed(p);
+        base_has_times |= json_get_number(p.base, "median_ns") > 0;
         common += severity(p.base) > 0 && p.newer;
         ok = rules->allow_different || check_alike(p, err);
     }
@@ -150,8 +168,13 @@ json_t *comparison_make(const json_t *base, const json_t *newer, const compariso
                                    FAMILY_RISK / (double)MAX(timed, 1));
         const char *verdict = json_get_text(entry, "verdict");
         json_object_set_new(counts, verdict, json_integer(json_get_integer(counts, verdict) + 1));
+        gated |= json_get_flag(entry, "gates");
         json_array_append_new(entries, entry);
     }
+    if (ok && base_has_times && !timed && !gated)
+        ok = error_set_kind(err, ERROR_UNAVAILABLE,
+                            "no time could be compared: the new run timed none of the results that "
+                            "the base run timed");
     json_t *document = ok ? json_pack("{sO sO sf sO sO}", "base", json_object_get(base, "run"),
                                       "new", json_object_get(newer, "run"), "threshold",
                                       rules->threshold, "counts", counts, "results", entries)

@@ -40,13 +40,12 @@ static double percent(const json_t *entry, const char *key) {
     return 100 * (json_get_number(entry, key) - 1);
 }
 
-static void print_entry(page *p, const json_t *entry) {
-    const json_t *base = json_object_get(entry, "base"), *newer = json_object_get(entry, "new");
-    print_name(p, entry);
+static void print_outcome(page *p, const json_t *entry) {
+    const json_t *newer = json_object_get(entry, "new");
     if (!isnan(json_get_number(entry, "ratio")))
         layout_line(p->out, 6, "%s to %s: %+.1f%% (%+.1f%% to %+.1f%%)%s",
-                    format_time(json_get_number(base, "median_ns")).text,
-                    format_time(json_get_number(newer, "median_ns")).text, percent(entry, "ratio"),
+                    format_time(json_get_number(entry, "base_ns")).text,
+                    format_time(json_get_number(entry, "new_ns")).text, percent(entry, "ratio"),
                     percent(entry, "ratio_low"), percent(entry, "ratio_high"),
                     json_get_flag(entry, "by_cpu_time")
                         ? " in processor time, for the machine was busy"
@@ -56,23 +55,36 @@ static void print_entry(page *p, const json_t *entry) {
                     json_get_text(newer, "reason"));
 }
 
-static void print_section(page *p, const char *verdict, const char *heading) {
+static double figure(const json_t *entry, const char *side, const char *key) {
+    return json_get_number(json_object_get(entry, side), key);
+}
+
+static void print_growth(page *p, const json_t *entry) {
+    layout_line(p->out, 6, "%.2g to %.2g, of %.2g allowed", figure(entry, "base", "max_rel_error"),
+                figure(entry, "new", "max_rel_error"), figure(entry, "new", "error_limit"));
+}
+
+static void print_limits(page *p, const json_t *entry) {
+    layout_line(p->out, 6, "error limit %.3g to %.3g, correlation limit %g to %g",
+                figure(entry, "base", "error_limit"), figure(entry, "new", "error_limit"),
+                figure(entry, "base", "correlation_limit"),
+                figure(entry, "new", "correlation_limit"));
+}
+
+/* Lists the entries that have `key` as their verdict or as a flag. */
+static void print_section(page *p, const char *key, const char *heading,
+                          void (*print_figures)(page *, const json_t *)) {
     int count = 0;
     for (size_t i = 0; i < json_array_size(p->results); i++) {
         const json_t *entry = json_array_get(p->results, i);
-        if (verdict ? !string_equal(json_get_text(entry, "verdict"), verdict)
-                    : !json_get_flag(entry, "error_grew"))
+        if (!string_equal(json_get_text(entry, "verdict"), key) && !json_get_flag(entry, key))
             continue;
         if (!count)
             layout_line(p->out, 0, "%s", heading);
         if (++count > MOST_LISTED)
             continue;
-        (verdict ? print_entry : print_name)(p, entry);
-        if (!verdict)
-            layout_line(p->out, 6, "%.2g to %.2g, of %.2g allowed",
-                        json_get_number(json_object_get(entry, "base"), "max_rel_error"),
-                        json_get_number(json_object_get(entry, "new"), "max_rel_error"),
-                        json_get_number(json_object_get(entry, "new"), "error_limit"));
+        print_name(p, entry);
+        print_figures(p, entry);
     }
     if (count > MOST_LISTED)
         layout_line(p->out, 2, "(%d more in --format json)", count - MOST_LISTED);
@@ -96,13 +108,14 @@ void report_comparison_table(const json_t *document, const report_style *style, 
     for (size_t i = 0; i < COUNT_OF(VERDICTS); i++) {
         json_int_t count = comparison_count(document, VERDICTS[i].verdict);
         if (VERDICTS[i].heading)
-            print_section(&p, VERDICTS[i].verdict, VERDICTS[i].heading);
+            print_section(&p, VERDICTS[i].verdict, VERDICTS[i].heading, print_outcome);
         if (count) {
             text_separate(&counts, ", ");
             text_printf(&counts, "%lld %s", count, VERDICTS[i].words);
         }
     }
-    print_section(&p, NULL, "The error has grown, though within its limit");
+    print_section(&p, "limit_loosened", "The limits were loosened", print_limits);
+    print_section(&p, "error_grew", "The error has grown, though within its limit", print_growth);
     page_verdict_line(&p, results_count(p.results, gates) ? "FAIL" : "PASS",
                       arena_format(&p.pool, "at a threshold of %g%%: %s",
                                    100 * json_get_number(document, "threshold"),

@@ -10,6 +10,8 @@
  */
 static const double GPU_NOISE = 0.002, UNSTEADY_GPU_NOISE = 0.02, CPU_NOISE = 0.08;
 static const double GPU_JITTER_NS = 20;
+/* Waking a CPU's threads costs a launch up to this much more in one run than in another. */
+static const double CPU_WAKE_NS = 50e3;
 /* Those figures weigh as much as this many rounds. */
 static const double PRIOR_ROUNDS = 2;
 /* The share of the noise that all rounds of one run have in common, so that none averages it out.
@@ -67,17 +69,28 @@ static estimate estimate_time(const json_t *row, const char *field) {
 static time_ratio ratio_of(estimate first, estimate second, double z) {
     double change = second.log_time - first.log_time,
            margin = z * sqrt(first.variance + second.variance);
-    return (time_ratio){
-        .value = exp(change), .low = exp(change - margin), .high = exp(change + margin)};
+    return (time_ratio){.value = exp(change),
+                        .low = exp(change - margin),
+                        .high = exp(change + margin),
+                        .first_ns = exp(first.log_time),
+                        .second_ns = exp(second.log_time)};
+}
+
+static time_ratio ratio_by_field(const json_t *first, const json_t *second, const char *field,
+                                 double risk) {
+    return ratio_of(estimate_time(first, field), estimate_time(second, field), z_for(risk));
 }
 
 time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk) {
-    bool busy = (json_get_flag(first, "noisy") || json_get_flag(second, "noisy")) &&
-                has_cpu_time(first) && has_cpu_time(second);
-    const char *field = busy ? "cpu_ns" : "median_ns";
-    time_ratio ratio =
-        ratio_of(estimate_time(first, field), estimate_time(second, field), z_for(risk));
+    time_ratio wall = ratio_by_field(first, second, "median_ns", risk);
+    if (!has_cpu_time(first) || !has_cpu_time(second))
+        return wall;
+    bool busy = json_get_flag(first, "noisy") || json_get_flag(second, "noisy");
+    time_ratio ratio = busy ? ratio_by_field(first, second, "cpu_ns", risk) : wall;
     ratio.by_cpu_time = busy;
+    /* Waiting threads spin, so processor time proves no change that the wall time lacks. */
+    ratio.low = fmin(ratio.low / (1 + CPU_WAKE_NS / ratio.first_ns), wall.value);
+    ratio.high = fmax(ratio.high * (1 + CPU_WAKE_NS / ratio.second_ns), wall.value);
     return ratio;
 }
 

@@ -4,8 +4,9 @@
 #include "base/json.h"
 
 typedef struct {
-    double value, low, high; /* the second's time over the first's */
-    bool by_cpu_time;        /* the machine was busy, so processor time was compared */
+    double value, low, high;    /* the second's time over the first's */
+    double first_ns, second_ns; /* the two times that were divided */
+    bool by_cpu_time;           /* the machine was busy, so processor time was compared */
 } time_ratio;
 
 /* For results of separate runs. The interval misses with a chance of `risk`. */

@@ -1,0 +1,241 @@
+"""`compare`, and the figures that it rests on. Times are planted in the JSON of a real run."""
+
+import json
+import re
+import statistics
+
+import pytest
+from conftest import Tlbench
+
+RUN = ("run", "--op", "add", "--set", "n=100", "--backend", "cpu")
+US, MS = 1e3, 1e6
+FAILED = {"status": "fail", "reason": "planted", "median_ns": None}
+SKIPPED = FAILED | {"status": "skip"}
+UNTIMED = {"median_ns": None, "rounds": None, "cache": None}
+ADD = """/* tlbench
+op: add
+args: a, b, y, n
+global: n
+local: 4
+*/
+__kernel void add(__global const float *a, __global const float *b, __global float *y, int n) {
+    int i = get_global_id(0);
+    if (i < n) y[i] = a[i] + b[i];
+}
+"""
+
+
+def gpu(*medians, **fields):
+    """A steady card's result, with one median for each round."""
+    ns = statistics.median(medians)
+    rounds = [{"median_ns": median} for median in medians]
+    times = {"median_ns": ns, "low_ns": ns, "high_ns": ns, "rounds": rounds}
+    return times | {"held": True, "noisy": False, "throttle": None} | fields
+
+
+def cpu(wall, busy=None):
+    """With `busy`, the processor time on a machine that had other work."""
+    return gpu(wall, noisy=bool(busy), rounds=[{"median_ns": wall, "cpu_ns": busy or wall}])
+
+
+@pytest.fixture(scope="module")
+def real(tmp_path_factory):
+    return Tlbench(tmp_path_factory.mktemp("real"))(*RUN, "--format", "json", code=0).json
+
+
+@pytest.fixture
+def plant(tlbench, real):
+    def write(name, changes, **run):
+        """One result for each of `changes`, which are laid over the real one."""
+        row = real["results"][0]
+        rows = [row | {"kernel": f"k{i}", "position": i} | c for i, c in enumerate(changes)]
+        return tlbench.write(name, json.dumps({"run": real["run"] | run, "results": rows}))
+
+    return write
+
+
+@pytest.fixture
+def compare(tlbench, plant):
+    def both_formats(base, new, *flags, code):
+        """The first entry of the JSON, if there is one, and what the table's run printed."""
+        args = ("compare", plant("base.json", base), plant("new.json", new), *flags)
+        table, data = tlbench(*args, code=code), tlbench(*args, "--format", "json", code=code)
+        assert ("PASS" in table.out, "FAIL" in table.out) == (code == 0, code in (1, 4))
+        return data.results[0] if data.out else None, " ".join((table.out + table.err).split())
+
+    return both_formats
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "verdict", "code"),
+    [
+        (gpu(MS), gpu(1.01 * MS), "same", 0),
+        (gpu(MS), gpu(1.08 * MS), "slower", 4),
+        (gpu(MS), gpu(0.9 * MS), "faster", 0),
+        (gpu(MS), gpu(1.052 * MS), "inconclusive", 0),
+        (gpu(MS), gpu(1.08 * MS, throttle="power"), "inconclusive", 0),
+        (gpu(MS), gpu(1.08 * MS, held=False), "inconclusive", 0),
+        (gpu(MS), gpu(MS, 1.08 * MS, 1.2 * MS), "inconclusive", 0),
+        (cpu(MS), cpu(1.2 * MS), "inconclusive", 0),
+        (cpu(MS), cpu(2 * MS), "slower", 4),
+        (cpu(2 * US), cpu(MS), "slower", 4),
+        (cpu(30 * US), cpu(64 * US), "inconclusive", 0),
+        (cpu(30 * US, 35 * US), cpu(64 * US, 88 * US), "inconclusive", 0),
+        (cpu(MS, MS), cpu(2 * MS, 2 * MS), "slower", 4),
+        (cpu(MS), cpu(3 * MS, MS), "inconclusive", 0),
+        (cpu(MS), cpu(MS, 3 * MS), "inconclusive", 0),
+        (gpu(MS), FAILED, "new_failure", 1),
+        (gpu(MS), FAILED | {"status": "crash"}, "new_failure", 1),
+        (SKIPPED, FAILED, "new_failure", 1),
+        (gpu(MS), SKIPPED, "missing", 1),
+        (FAILED, FAILED, "still_failing", 0),
+        (FAILED, gpu(MS), "fixed", 0),
+        (SKIPPED, gpu(MS), "added", 0),
+        (gpu(MS), UNTIMED, "untimed", 0),
+    ],
+)
+def test_verdicts(compare, base, new, verdict, code):
+    entry, _ = compare([base, gpu(MS)], [new, gpu(MS)], code=code)
+    assert (entry["verdict"], entry["gates"]) == (verdict, code != 0)
+
+
+def test_a_failure_outranks_a_slowdown(compare):
+    compare([gpu(MS), gpu(MS)], [gpu(2 * MS), FAILED], code=1)
+
+
+def test_the_printed_times_are_those_of_the_ratio(compare):
+    entry, table = compare([cpu(5 * MS, MS)], [cpu(7 * MS, 2 * MS)], code=4)
+    assert entry["by_cpu_time"] and entry["ratio"] == pytest.approx(2)
+    assert re.search(r"1\.0+ ms to 2\.0+ ms: \+100\.0% .* in processor time", table)
+
+
+def test_intervals_widen_with_the_number_of_results(compare):
+    others = [gpu(MS)] * 300
+    alone, _ = compare([gpu(MS)], [gpu(1.06 * MS)], code=4)
+    among, _ = compare([gpu(MS), *others], [gpu(1.06 * MS), *others], code=0)
+    assert among["ratio_low"] < alone["ratio_low"] < alone["ratio_high"] < among["ratio_high"]
+
+
+def test_rounds_that_agree_narrow_the_interval(compare):
+    once, _ = compare([gpu(MS)], [gpu(MS)], code=0)
+    thrice, _ = compare([gpu(MS, MS, MS)], [gpu(MS, MS, MS)], code=0)
+    assert 1 < thrice["ratio_high"] < once["ratio_high"]
+
+
+@pytest.mark.parametrize(("threshold", "code"), [("0%", 4), ("7.5%", 4), ("12%", 0)])
+def test_threshold(compare, threshold, code):
+    _, table = compare([gpu(MS)], [gpu(1.1 * MS)], "--threshold", threshold, code=code)
+    assert f"threshold of {threshold}" in table
+
+
+@pytest.mark.parametrize("threshold", ["5", "0.05", "%", "-1%", "nan%", "5%%", "five"])
+def test_a_bad_threshold(compare, threshold):
+    _, message = compare([gpu(MS)], [gpu(MS)], f"--threshold={threshold}", code=2)
+    assert "percentage" in message
+
+
+def test_allow_missing(compare):
+    compare([gpu(MS), gpu(MS)], [gpu(MS)], code=1)
+    compare([gpu(MS), gpu(MS)], [gpu(MS)], "--allow-missing", code=0)
+    compare([gpu(MS), gpu(MS)], [gpu(MS), FAILED], "--allow-missing", code=1)
+
+
+@pytest.mark.parametrize("field", ["device_name", "cache"])
+def test_allow_different(compare, field):
+    base, new = [gpu(MS)], [gpu(2 * MS) | {field: "other"}]
+    assert "--allow-different" in compare(base, new, code=2)[1]
+    compare(base, new, "--allow-different", code=4)
+
+
+def test_runs_that_cannot_be_compared(tlbench, plant, compare):
+    assert "no result in common" in compare([gpu(MS)], [gpu(MS, kernel="other")], code=3)[1]
+    assert "no time could be compared" in compare([gpu(MS)], [UNTIMED], code=3)[1]
+    compare([gpu(MS)], [FAILED], code=1)
+    compare([UNTIMED], [UNTIMED], code=0)
+    whole, cut = plant("whole.json", [gpu(MS)]), plant("cut.json", [gpu(MS)], exit_code=None)
+    for operands in ((whole, cut), (cut, whole)):
+        assert "cut.json did not finish" in tlbench("compare", *operands, code=3).err
+
+
+LOOSE = {"error_limit": 0.04, "case_options": {"error_limit": 0.04}}
+
+
+@pytest.mark.parametrize(
+    ("change", "grew", "loosened"),
+    [
+        ({"max_rel_error": 3e-7}, False, False),
+        ({"max_rel_error": 3e-6}, True, False),
+        ({"error_limit": 1.1e-5, "seed": 99}, False, False),
+        (LOOSE, False, True),
+        (LOOSE | {"max_rel_error": 1e-4}, True, True),
+        ({"error_limit": 1e-3, "precision": "tf32"}, False, True),
+        ({"correlation_limit": 0.5, "case_options": {"correlation_limit": 0.5}}, False, True),
+    ],
+)
+def test_errors_and_limits(compare, change, grew, loosened):
+    base = gpu(MS, max_rel_error=5e-8, error_limit=1e-5)
+    entry, table = compare([base], [base | change], code=0)
+    assert (entry["error_grew"], entry["limit_loosened"]) == (grew, loosened)
+    assert ("has grown" in table, "loosened" in table) == (grew, loosened)
+
+
+def test_operands(tlbench):
+    for label in ("main", "branch", "main"):
+        tlbench(*RUN, "--no-time", "--label", label, code=0)
+    tlbench(*RUN, "--no-time", "--db", "other.db", "--label", "elsewhere", code=0)
+    tlbench("report", "2", "--format", "json", "--output", "saved.json", code=0)
+    runs = {"1": 1, "main": 3, "branch": 2, "tlbench.db": 3, "other.db": 1, "saved.json": 2}
+    for operand, run_id in runs.items():
+        base = tlbench("compare", operand, "3", "--format", "json", code=0).json["base"]
+        assert (base["id"], base["label"] == "elsewhere") == (run_id, operand == "other.db")
+    assert "nightly" in tlbench("compare", "nightly", "3", code=2).err
+    assert "holds no run" in tlbench("compare", "1", tlbench.write("x.json", "{}"), code=2).err
+    assert "two runs" in tlbench("compare", "1", code=2).err
+
+
+def test_repeat_stores_every_round(tlbench):
+    (row,) = tlbench(*RUN, "--repeat", 3, "--format", "json", code=0).results
+    samples = tlbench.sql("SELECT round, ns FROM samples")
+    assert {number for number, _ in samples} == {0, 1, 2}
+    assert (len(row["rounds"]), row["sample_count"]) == (3, len(samples))
+    for i, figures in enumerate(row["rounds"]):
+        own = [ns for number, ns in samples if number == i]
+        assert figures["median_ns"] == pytest.approx(statistics.median(own))
+
+
+def test_roofline_fields(real):
+    (row,), (device,) = real["results"], real["run"]["devices"]
+    seconds = {
+        "memory": row["bytes"] / device["bandwidth"],
+        "arithmetic": row["flops"] / device["f32_flops"],
+    }
+    assert (row["bytes"], row["flops"], row["impossible"]) == (1200, 100, False)
+    assert row["bound"] == max(seconds, key=seconds.get)
+    assert row["limit_share"] == pytest.approx(max(seconds.values()) * 1e9 / row["median_ns"])
+
+
+@pytest.mark.parametrize(
+    ("ns", "sentence"),
+    [
+        (2 * MS, "k0 is faster than k1: 2.000 times as fast"),
+        (MS / 2, "k1 is faster than k0: 2.000 times as fast"),
+        (1.001 * MS, "k0 and k1 cannot be told apart"),
+    ],
+)
+def test_two_files_in_one_run(tlbench, plant, ns, sentence):
+    run = plant("run.json", [gpu(MS, builtin=False), gpu(ns, builtin=False)])
+    assert sentence in tlbench("report", run, code=0).out
+
+
+def test_a_kernel_with_pinned_inputs_is_labelled(tlbench):
+    tlbench.need("opencl")
+    tlbench.write("a.cl", ADD)
+    tlbench.write("pin.cl", ADD.replace("*/", "fill: {a: 0, b: 1}\n*/"))
+    flags = ("--set", "n=100", "--backend", "opencl")
+    out = tlbench("run", "a.cl", "pin.cl", *flags, "--kernel", "none", code=0).out
+    assert "pin.cl [pinned]" in out and "constant inputs: a, b" in out
+    assert dict(tlbench.sql("SELECT kernel, pinned FROM results")) == {
+        "a.cl": None,
+        "pin.cl": "a, b",
+    }
+    assert "with pinned inputs a, b" in tlbench("check", "pin.cl", *flags, code=0).out
