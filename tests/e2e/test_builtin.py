@@ -1,0 +1,49 @@
+"""The built-in kernels and suites."""
+
+from collections import Counter
+
+import pytest
+from conftest import ROOT
+
+CPU_KERNELS = sorted(f"{p.parent.name}/cpu" for p in ROOT.glob("kernels/*/cpu.c"))
+# One of each family of shared code, spread over backends and dtypes.
+PORTABLE_SAMPLE = [
+    ("attention/split_kv", "opencl", "f16"),
+    ("matmul/tiled", "opencl", "f64"),
+    ("conv2d/implicit_gemm", "opencl", "f32"),
+    ("layernorm/parallel", "opencl", "bf16"),
+    ("rope/shared_angle", "vulkan", "f32"),
+    ("gelu/vector", "vulkan", "f16"),
+    ("matvec_q4_0/parallel", "vulkan", "f32"),
+    ("silu_mul/vector", "opengl", "bf16"),
+    ("quantize_q8_0/parallel", "opengl", "f32"),
+]
+
+
+@pytest.mark.parametrize("level", ["best", "base"])
+def test_cpu_kernels_pass_a_quick_check(tlbench, level):
+    tlbench("check", *CPU_KERNELS, "--quick", env={"TLBENCH_CPU_LEVEL": level}, code=0)
+
+
+@pytest.mark.parametrize(("kernel", "backend", "dtype"), PORTABLE_SAMPLE)
+def test_portable_kernels_pass_a_quick_check(tlbench, kernel, backend, dtype):
+    tlbench.need(backend)
+    tlbench("check", kernel, "--quick", "--backend", backend, "--dtype", dtype, code=0)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "opencl", "vulkan", "opengl"])
+def test_smoke_runs_every_op(tlbench, backend):
+    tlbench.need(backend)
+    args = ("run", "--suite", "smoke", "--backend", backend, "--no-time", "--format", "json")
+    passed = {r["op"] for r in tlbench(*args, code=0).results if r["status"] == "pass"}
+    assert passed == {kernel.split("/")[0] for kernel in CPU_KERNELS}
+
+
+def test_all_has_small_and_large_cases_for_every_op_and_dtype(tlbench):
+    args = ("run", "--suite", "all", "--backend", "cpu", "--dry-run", "--format", "json")
+    plan = tlbench(*args, code=0).json["plan"]
+    small = Counter((t["op"], t["dtype"]) for t in plan if not t["skip"])
+    large = {(t["op"], t["dtype"]) for t in plan if t["skip"]}
+    ops = tlbench("list", "ops", "--format", "json", code=0).json["ops"]
+    wanted = {(op["name"], dtype) for op in ops for dtype in op["dtypes"]}
+    assert {pair for pair, count in small.items() if count >= 5} == wanted == large
