@@ -81,8 +81,9 @@ typedef struct {
 
 /* What the compiler tells about a function. */
 typedef struct {
-    char entry[256]; /* the name that was chosen */
-    int param_count; /* -1 if the API cannot tell */
+    char entry[256];   /* the name that was chosen */
+    char compiler[16]; /* "" for the one that the device names */
+    int param_count;   /* -1 if the API cannot tell */
     function_param params[MAX_ARGS];
     /* GLSL: the n-th buffer argument is binding n, and the n-th scalar argument is the n-th
      * scalar of the push constants or uniforms. `params` lists bindings 0 up to the highest

@@ -154,6 +154,7 @@ static bool run_nvrtc(compile_job *job, compiled_kernel *out, tl_error *err) {
 /* Runs a program that writes `product`, and reads that into out->binary. */
 static bool run_tool(string_list *argv, const char *product, compiled_kernel *out, tl_error *err) {
     int code = 0;
+    string_copy(out->info.compiler, sizeof(out->info.compiler), path_name(argv->items[0]));
     ARRAY_PUSH(argv, "-o");
     ARRAY_PUSH(argv, product);
     ARRAY_PUSH(argv, NULL);

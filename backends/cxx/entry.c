@@ -213,7 +213,9 @@ bool entry_resolve(arena *pool, const kernel_source *source, const kernel_list *
     narrow(pool, source, &all, &best);
     bool ok = best.count == 1;
     if (ok) {
-        out->info = describe(pool, best.items);
+        function_info info = describe(pool, best.items);
+        string_copy(info.compiler, sizeof(info.compiler), out->info.compiler);
+        out->info = info;
         text_append(&out->symbol, best.items->record->symbol);
     } else if (best.count) {
         explain_many(pool, source->entry, &best, err);

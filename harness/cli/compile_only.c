@@ -182,6 +182,11 @@ static const char *entry_of(const target_build *b) {
     return strchr(b->spec.entry, '<') || !*b->info.entry ? b->spec.entry : b->info.entry;
 }
 
+/* NULL where nothing was compiled: a failure does not tell which compiler was tried. */
+static const char *compiler_of(const target_build *b) {
+    return *b->info.compiler ? b->info.compiler : *b->info.entry ? b->target->compiler : NULL;
+}
+
 /* The header's own macros, which follow those that every build gets. */
 static json_t *defines_json(const target_build *b, bool only_varying) {
     json_t *defines = json_object();
@@ -205,9 +210,8 @@ static json_t *builds_json(const build_list *builds) {
             all,
             json_pack("{so ss ss so ss? so so ss so so so so so}", "kernel", json_text(b->k->name),
                       "backend", b->target->backend, "arch", b->target->arch, "compiler",
-                      json_text(b->target->compiler), "dtype",
-                      b->is_build ? DTYPES[b->type].name : NULL, "entry",
-                      json_text(b->is_build ? entry_of(b) : NULL), "defines",
+                      json_text(compiler_of(b)), "dtype", b->is_build ? DTYPES[b->type].name : NULL,
+                      "entry", json_text(b->is_build ? entry_of(b) : NULL), "defines",
                       defines_json(b, false), "status", BUILD_STATUS_NAMES[b->status], "reason",
                       json_text(b->status == BUILD_COMPILED ? NULL : b->why.message), "registers",
                       figure_json(b->info.registers), "shared_bytes",
@@ -236,11 +240,23 @@ static void print_row(const target_build *b, text *out) {
     text_free(&row);
 }
 
+static void print_heading(const target_build *first, const target_build *end, text *out) {
+    text names = {0};
+    for (const target_build *b = first; b < end; b++) {
+        if (compiler_of(b) && !strstr(text_string(&names), compiler_of(b))) {
+            text_separate(&names, ", ");
+            text_append(&names, compiler_of(b));
+        }
+    }
+    layout_line(out, 0, names.length ? "%s for %s (%s)" : "%s for %s", first->k->name,
+                first->target->arch, text_string(&names));
+    text_free(&names);
+}
+
 /* The builds of one kernel for one target. A reason that they share is told once. */
 static void print_group(const options *o, const target_build *first, const target_build *end,
                         text *out) {
-    layout_line(out, 0, "%s for %s (%s)", first->k->name, first->target->arch,
-                first->target->compiler);
+    print_heading(first, end, out);
     if (first->is_build)
         layout_line(out, 2, "%-18s%10s%10s%10s  entry", "dtype status", "registers", "shared B",
                     "spilled B");

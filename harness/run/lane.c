@@ -96,6 +96,7 @@ static built_function *find_or_add(lane *l, digest key) {
 /* The worker is not trusted to end its strings: a wild kernel may have run in it. */
 static void terminate_names(function_info *info) {
     info->entry[sizeof(info->entry) - 1] = '\0';
+    info->compiler[sizeof(info->compiler) - 1] = '\0';
     for (function_param *param = info->params; param < info->params + MAX_ARGS; param++) {
         param->name[sizeof(param->name) - 1] = '\0';
         param->has_element &= (unsigned)param->element < DTYPE_COUNT;

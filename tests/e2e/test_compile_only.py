@@ -50,6 +50,18 @@ def test_reports_figures_and_stores_nothing(tlbench, arch):
     assert not (tlbench.folder / "tlbench.db").exists()
 
 
+def test_names_the_compiler_that_did_the_work(tlbench):
+    need_compiler(tlbench, "sm_90a")
+    [plain] = builds_of(tlbench, "sm_90a", write(tlbench, "sm_90a"))
+    assert plain["compiler"].startswith("NVRTC")
+    path = write(tlbench, "sm_90a", KERNEL + "int main() { add<<<1, 64>>>(0, 0, 0, 0); }")
+    outcome = compile_only(tlbench, "sm_90a", path)
+    if outcome.code == 3:
+        pytest.skip("no nvcc")
+    assert "for sm_90a (nvcc)" in outcome.out
+    assert [b["compiler"] for b in builds_of(tlbench, "sm_90a", path)] == ["nvcc"]
+
+
 def test_an_error_names_the_users_line(tlbench, arch):
     path = write(tlbench, arch, KERNEL.replace("+ b[i]", "+ c[i]"))
     assert f"{path}:13" in compile_only(tlbench, arch, path, code=1).out
