@@ -76,7 +76,7 @@ def test_a_broken_kernel_fails_everywhere_it_is_told(tlbench):
         for line in report.splitlines()
         if re.match(r"  \w+:\d+\*? +\S+ +(pass|fail)", line)
     ]
-    assert table[-1][1:3] == ["bad.cl", "fail"] and table[-1][4:] == ["-", "-", "-"]
+    assert table[-1][1:3] == ["bad.cl", "fail"] and table[-1][4:] == ["-"] * 5
 
 
 def test_a_users_kernel_is_ranked_beside_the_built_in_ones(tlbench):
