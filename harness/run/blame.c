@@ -27,6 +27,10 @@ static bool observe(const trial *t, const launch_request *request, observation *
     return ran;
 }
 
+static char *copy_outputs(const trial *t) {
+    return memcpy(xmalloc(t->r.c->output_bytes), t->l->outputs.data, t->r.c->output_bytes);
+}
+
 static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
     result *r = &t->r;
     char cause[sizeof(r->cause)];
@@ -46,9 +50,27 @@ static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
                    name, symptom);
 }
 
+/* Whether the lane's output differs from `calm`, that of a launch on zeros, in any element that
+ * the kernel wrote. One that kept the poison here and the zero there was only left out. */
+static bool written_elements_differ(const trial *t, const job_buffer *buffer, const char *calm,
+                                    poison_style style) {
+    static const char ZERO[sizeof(double)] = {0};
+    uint32_t word = poison_inside(buffer->dtype, style), poison[] = {word, word};
+    const char *actual = t->l->outputs.data;
+    size_t size = DTYPES[buffer->dtype].size;
+    for (size_t i = 0; i < buffer->bytes; i += size) {
+        size_t at = buffer->output_offset + i;
+        bool left_out = memcmp(actual + at, (const char *)poison + i % sizeof(word), size) == 0 &&
+                        memcmp(calm + at, ZERO, size) == 0;
+        if (!left_out && memcmp(actual + at, calm + at, size) != 0)
+            return true;
+    }
+    return false;
+}
+
 /* Poisons one zone at a time, against a launch in which everything is zero. */
 static bool find_culprit(trial *t, const launch_request *failed, const observation *calm,
-                         bool repeatable) {
+                         const char *calm_outputs, bool repeatable) {
     const job *j = &t->setup->job;
     /* Reading beyond an input comes first: it often fills scratch with poison too. */
     static const buffer_zone ORDER[] = {ZONE_AFTER, ZONE_BEFORE, ZONE_INSIDE};
@@ -63,6 +85,10 @@ static bool find_culprit(trial *t, const launch_request *failed, const observati
             request.poison[i][ORDER[z]] = failed->poison[i][ORDER[z]];
             if (!observe(t, &request, &seen))
                 return false;
+            if (ORDER[z] == ZONE_INSIDE && role == BUFFER_OUTPUT &&
+                !written_elements_differ(t, &j->buffers[i], calm_outputs,
+                                         failed->poison[i][ZONE_INSIDE]))
+                continue;
             if (!seen.passes &&
                 (repeatable ? !digest_equal(seen.outputs, calm->outputs) : calm->passes)) {
                 accuse(t, &j->buffers[i], ORDER[z]);
@@ -86,7 +112,10 @@ static bool experiment(trial *t, const launch_request *failed) {
             "\nthe output changes from launch to launch: look for a race or a missing barrier");
         return false;
     }
-    if (find_culprit(t, failed, &first, repeatable))
+    char *calm_outputs = copy_outputs(t);
+    bool found = find_culprit(t, failed, &first, calm_outputs, repeatable);
+    free(calm_outputs);
+    if (found)
         return true;
     /* Wrong even from a clean start, and not the first launch's answer: the inputs did it. */
     return failed->inputs == REGION_FRESH_INPUTS && !first.passes &&
@@ -100,12 +129,19 @@ static bool has_empty_grid(const job *j) {
     return false;
 }
 
+/* A binding includes the guard behind its buffer, so GLSL's length() counts that too. */
+static bool may_count_guard(const trial *t) {
+    const kernel_text *source = &t->r.k->source;
+    return t->l->info.bounded_ranges && !t->l->tool &&
+           memmem(source->text, source->size, ".length(", strlen(".length("));
+}
+
 void blame_failure(trial *t, const launch_request *failed, const char *when) {
     result *r = &t->r;
     bool about_values = string_equal(r->cause, "wrong") || string_equal(r->cause, "nan"),
          explained = false;
     if (about_values && !t->l->tool && case_cost(r->c) <= MOST_COST) {
-        void *outputs = memcpy(xmalloc(r->c->output_bytes), t->l->outputs.data, r->c->output_bytes);
+        void *outputs = copy_outputs(t);
         explained = experiment(t, failed);
         memcpy(t->l->outputs.data, outputs, r->c->output_bytes);
         free(outputs);
@@ -113,6 +149,10 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
     if (t->has_output && has_empty_grid(&t->setup->job))
         text_append(&r->detail,
                     "\nthe header's grid has 0 groups for this case: round up with cdiv");
+    if (r->status == STATUS_FAIL && may_count_guard(t))
+        text_append(&r->detail, "\nthe source uses .length(), which for a buffer also counts the "
+                                "guard that tlbench binds behind it: if that is the cause, pass "
+                                "the size in 'args'");
     if (explained || !when)
         return;
     /* A second launch can also show what the first one's NaN poison hid, so that is no state. */
