@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "harness/check/shapes.h"
+#include "harness/check/tolerance.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,9 +42,33 @@ static bool fixed_case(request *r, const kernel *k, uint64_t seed, test_case *ou
     return k->named_options & ~out->given || case_complete(&whole, err);
 }
 
+static void note_pins(request *r, const kernel *k, const lane *l) {
+    arena *pool = &r->o->pool;
+    text pins = {0};
+    for (const kernel_buffer *b = k->buffers; b < k->buffers + k->op->input_count; b++) {
+        if (b->fill) {
+            text_separate(&pins, ", ");
+            text_printf(&pins, "%s = %s", b->name, b->fill->source);
+        }
+    }
+    if (pins.length)
+        note(r, "uncovered", k, l,
+             arena_format(pool, "any pattern in the inputs that the header pins: %s",
+                          text_finish(&pins, pool)));
+}
+
+static void note_unwatched(request *r, const kernel *k, const lane *l) {
+    if (!r->o->thorough)
+        note(r, "uncovered", k, l, "unaligned buffers and tensors past 2^31 elements (--thorough)");
+    if (!r->o->sanitize)
+        note(r, "uncovered", k, l, "races that leave right values (--sanitize)");
+    note(r, "uncovered", k, l, "unset shared memory or variables that happen to be harmless here");
+}
+
 static void note_gaps(request *r, const kernel *k, const lane *l) {
     arena *pool = &r->o->pool;
     text names = {0};
+    note_pins(r, k, l);
     for (unsigned left = k->op->options & ~k->named_options; left; left &= left - 1) {
         text_separate(&names, ", ");
         text_append(&names, op_slot_name(k->op, __builtin_ctz(left)));
@@ -61,14 +86,7 @@ static void note_gaps(request *r, const kernel *k, const lane *l) {
     if (names.length)
         note(r, "uncovered", k, l,
              arena_format(pool, "cases outside %s", text_finish(&names, pool)));
-    if (!r->o->thorough || !r->o->sanitize)
-        note(r, "uncovered", k, l,
-             arena_format(pool, "%s%s%s",
-                          r->o->thorough
-                              ? ""
-                              : "unaligned buffers and tensors past 2^31 elements (--thorough)",
-                          r->o->thorough || r->o->sanitize ? "" : "; ",
-                          r->o->sanitize ? "" : "races that leave right values (--sanitize)"));
+    note_unwatched(r, k, l);
     if (l->info.bounded_ranges)
         note(r, "guards", k, l,
              "behind each buffer only, for on this backend a negative index reaches no guard");
@@ -132,6 +150,21 @@ static void draw_until(request *r, session *s, double deadline_ns) {
     }
 }
 
+/* Cases that could not have failed prove nothing. */
+static void require_gating_case(session *s, const kernel *k) {
+    bool ran = false, gated = s->settings->strict;
+    for (size_t i = 0; i < s->tracks.count; i++) {
+        const track *t = s->tracks.items[i];
+        for (size_t j = 0; t->k == k && j < t->outcomes.count; j++) {
+            const outcome *one = &t->outcomes.items[j];
+            ran = true;
+            gated |= status_is_failure(one->status) || !pattern_is_advisory(one->c, k->precision);
+        }
+    }
+    if (ran && !gated)
+        session_note(s, "problem", k, NULL, "%s was judged on advisory patterns only", k->name);
+}
+
 static int execute(request *r, double started_ns) {
     session s;
     tl_error err;
@@ -146,6 +179,8 @@ static int execute(request *r, double started_ns) {
     session_execute(&s, &r->p, 0, 0);
     if (r->seconds > 0)
         draw_until(r, &s, started_ns + r->seconds * 1e9);
+    for (size_t i = 0; i < r->kernels.count && !session_should_stop(&s); i++)
+        require_gating_case(&s, r->kernels.items[i]);
     return cli_conclude(r->o, &s, &r->choice, &r->kernels);
 }
 
@@ -199,6 +234,7 @@ int cli_check(options *o) {
               cli_patterns(o, &r.patterns, &err) && cli_load_kernels(o, &r.kernels, &err) &&
               check_flags(&r, &err);
     r.settings.timed = false;
+    r.settings.strict |= r.patterns != 0; /* a pattern that is asked for gates */
     int code = !ok               ? cli_fail(EXIT_USAGE, &err)
                : o->compile_only ? cli_compile_only(o, &r.kernels)
                                  : plan_and_check(&r);

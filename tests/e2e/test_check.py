@@ -259,3 +259,35 @@ def test_the_loop_cap_excuses_no_wrong_kernel(tlbench, capped):
         code=1,
     )
     assert done.results[0]["status"] == "timeout"
+
+
+def test_a_pattern_that_is_asked_for_gates(tlbench, pocl):
+    tlbench.write("k.cl", opencl_add("y[i] = isnan(a[i] + b[i]) ? 0 : a[i] + b[i];"))
+    args = ("check", "k.cl", "--set", "n=99", "--pattern", "nan", pocl, "--format", "json")
+    (failure,) = tlbench(*args, code=1).failures
+    tlbench(*shlex.split(failure["reproduce"])[1:], code=1)
+
+
+def test_the_verdict_names_pinned_inputs(tlbench, pocl):
+    tlbench.write("k.cl", opencl_add("y[i] = a[i];", HEADER + "fill: {b: 0}\n"))
+    assert "header pins: b = 0" in tlbench("check", "k.cl", "--set", "n=9", pocl, code=0).out
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("if (i) y[i] = a[i] - b[i];", "wrong"),
+        ("if (i) y[i] += a[i] + b[i];", "stale y"),
+    ],
+)
+def test_an_unwritten_element_is_no_stale_read(tlbench, pocl, body, cause):
+    tlbench.write("k.cl", opencl_add(body))
+    args = ("check", "k.cl", "--set", "n=9", "--pattern", "signed", pocl, "--format", "json")
+    assert [r["cause"] for r in tlbench(*args, code=1).failures] == [cause]
+
+
+def test_a_length_that_counts_the_guard_is_named(tlbench):
+    device = software_device(tlbench, "vulkan")
+    tlbench.write("k.comp", glsl_add("if (i < y.length()) " + SUM))
+    args = ("check", "k.comp", "--set", "n=5", "--pattern", "signed", device, "--format", "json")
+    assert ".length()" in tlbench(*args, code=1).failures[0]["detail"]
