@@ -21,6 +21,24 @@ static void shift_scores(const op_case *c, const op_stretch *stretch) {
     }
 }
 
+/* Each of the first channels is large in one key. Queries take turns, from the last one back, to
+ * give one of these keys a score of about 400, or none of them. */
+static void add_leading_keys(const op_case *c, const op_stretch *stretch) {
+    enum { LEADERS = 3, QUERY = 120, SCORE = 400 };
+    int64_t dim = op_int(c, DIM), length = op_int(c, stretch->tensor == Q ? Q_LEN : KV_CAP);
+    for (int64_t i = 0; i < stretch->count; i++) {
+        int64_t channel = (stretch->first + i) % dim, row = (stretch->first + i) / dim;
+        if (channel >= LEADERS)
+            continue;
+        int64_t head = row / length, at = row % length;
+        double *value = &stretch->values[i];
+        if (stretch->tensor == Q)
+            *value = (length - 1 - at + head) % (LEADERS + 1) == channel ? QUERY : -fabs(*value);
+        else if (at == leading_position(c, head * LEADERS + channel, op_int(c, KV_LEN)))
+            *value = SCORE * sqrt((double)dim) / QUERY;
+    }
+}
+
 static void poison_cache_tail(const op_case *c, const op_stretch *stretch) {
     int64_t used = op_int(c, KV_LEN) * op_int(c, DIM), all = op_int(c, KV_CAP) * op_int(c, DIM);
     for (int64_t i = 0; used < all && i < stretch->count; i++)
@@ -31,6 +49,8 @@ static void poison_cache_tail(const op_case *c, const op_stretch *stretch) {
 static void adjust_input(const op_case *c, const op_stretch *stretch) {
     if (c->pattern == PATTERN_SHIFTED && stretch->tensor != V)
         shift_scores(c, stretch);
+    if (c->pattern == PATTERN_LARGE && stretch->tensor != V)
+        add_leading_keys(c, stretch);
     if (stretch->tensor != Q)
         poison_cache_tail(c, stretch);
     else if (op_int(c, DIM) <= SHORT_ROW || c->pattern == PATTERN_ZEROS)

@@ -71,6 +71,8 @@ OP_DEFINE(rope) = {
     .advisory_patterns = OP_PATTERN(NAN),
     .edge_cases = "tokens = 1, heads = 4, dim = 128, pos = 131071;"
                   "tokens = 1, heads = 2, dim = 128, pos = 131071, theta = 500000.0;"
+                  "tokens = 3, heads = 2, dim = 64, pos = 131071;"
+                  "tokens = 2, heads = 2, dim = 128, pos = 1000003;"
                   "tokens = 3, heads = 3, dim = 64, pos = 65535, interleaved = 1;"
                   "tokens = 5, heads = 3, dim = 6, pos = 2049;"
                   "tokens = 4100, heads = 1, dim = 16; tokens = 131072, heads = 1, dim = 4",

@@ -21,10 +21,24 @@ static double huge_value(const op_case *c, int64_t row, int64_t col, uint64_t ra
     return huge * (leads ? 1 : 1.9 * uniform - 0.99);
 }
 
+/* Three rows in four get a leader. The two patterns start at different turns, for wide cases have
+ * few rows. */
+static void add_leaders(const op_case *c, const op_stretch *stretch) {
+    bool is_large = c->pattern == PATTERN_LARGE;
+    int64_t cols = op_int(c, COLS), end = stretch->first + stretch->count;
+    for (int64_t row = stretch->first / cols; row * cols < end; row++) {
+        int64_t index = row * cols + leading_position(c, row + is_large, cols);
+        if (row % 4 != 3 && index >= stretch->first && index < end)
+            stretch->values[index - stretch->first] = is_large ? 256 : 1280;
+    }
+}
+
 static void adjust_input(const op_case *c, const op_stretch *stretch) {
     int64_t cols = op_int(c, COLS);
     double about_log_cols = 0.69 * (63 - __builtin_clzll((uint64_t)cols));
     stretch_weigh_edges(c, stretch, cols, about_log_cols - 0.5);
+    if (c->pattern == PATTERN_OUTLIERS || c->pattern == PATTERN_LARGE)
+        add_leaders(c, stretch);
     if (c->pattern != PATTERN_SHIFTED && c->pattern != PATTERN_HUGE)
         return;
     for (int64_t i = 0; i < stretch->count; i++) {
