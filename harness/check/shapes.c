@@ -6,11 +6,12 @@
 #include "harness/spec/job.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { LEAST_BUILDS_PER_DTYPE = 4 };
+enum { LEAST_BUILDS_PER_DTYPE = 4, LEAST_SANITIZED_PER_DTYPE = 6 };
 
 static const effort_level LEVELS[] = {
-    [EFFORT_SANITIZE] = {1e5, 1e5, 1e9, 1, 6, 8, 3},
+    [EFFORT_SANITIZE] = {1e5, 1e5, 1e9, 1, 12, 8, 3},
     [EFFORT_QUICK] = {1e6, 1e6, 1e9, 1, 48, 16, 3},
     [EFFORT_NORMAL] = {3e6, 2e8, 5e9, 240, 0, 40, 12},
     [EFFORT_THOROUGH] = {1e7, 2e9, 2e11, 1000, 0, 300, 48},
@@ -60,24 +61,60 @@ static int64_t least_size(const generator *g, const test_case *c) {
     return least;
 }
 
-/* Races need several groups and several trips round a loop. So this keeps the longest sum, the
- * case that is largest in every size, and others that lean to the dearest. */
-static void sample_for_races(generator *g, size_t most) {
-    test_case *all = g->cases.items, longest = all[0], roundest = all[0];
-    size_t dearest = g->cases.count - 1, rest = most - 2;
-    int width = generator_width(g);
-    for (const test_case *c = all; c <= all + dearest; c++) {
-        if (least_size(g, c) >= least_size(g, &roundest))
-            roundest = *c;
-        if (width >= 0 && least_size(g, c) > 1 &&
-            c->params[width].integer >= longest.params[width].integer)
-            longest = *c;
+/* Moves a case to the end of the `*chosen` first ones, and keeps the others in their order. */
+static void choose(generator *g, const test_case *c, size_t *chosen) {
+    test_case *next = g->cases.items + *chosen;
+    if (!c || c < next)
+        return;
+    test_case moved = *c;
+    memmove(next + 1, next, (size_t)(c - next) * sizeof(*c));
+    *next = moved;
+    ++*chosen;
+}
+
+/* The dearest case among those nearest to `value` on the side of `sign`; NULL if there is none. */
+static const test_case *nearest_beside(const generator *g, int param, int64_t value, int sign) {
+    const test_case *nearest = NULL;
+    int64_t least = INT64_MAX;
+    for (const test_case *c = g->cases.items; c < g->cases.items + g->cases.count; c++) {
+        int64_t distance = sign * (c->params[param].integer - value);
+        if (distance > 0 && distance <= least)
+            nearest = c, least = distance;
     }
-    for (size_t i = 0; i < rest; i++)
-        all[i] = all[dearest - (rest - 1 - i) * (rest - 1 - i) * dearest / (rest * rest)];
-    all[rest] = longest;
-    all[rest + 1] = roundest;
-    g->cases.count = most;
+    return nearest;
+}
+
+/* Both sides of each landmark, first of those that the source compares a size with. */
+static void choose_at_landmarks(generator *g, size_t most, size_t *chosen) {
+    for (int named = 1; named >= 0; named--) {
+        for (size_t i = 0; i < g->landmarks.count; i++) {
+            landmark mark = g->landmarks.items[i];
+            int param = named ? mark.param : mark.param < 0 ? generator_width(g) : -1;
+            for (int sign = -1; param >= 0 && sign <= 1 && *chosen < most; sign += 2)
+                choose(g, nearest_beside(g, param, mark.value, sign), chosen);
+        }
+    }
+}
+
+/* Most races need several groups and several trips round a loop, so this keeps the longest sum and
+ * the case that is largest in every size. Others lie on one path only: hence the landmarks, and an
+ * even spread from cheap to dear. */
+static void sample_for_races(generator *g, size_t most) {
+    const test_case *all = g->cases.items, *longest = all, *roundest = all;
+    size_t count = g->cases.count, chosen = 0;
+    int width = generator_width(g);
+    for (const test_case *c = all; width >= 0 && c < all + count; c++)
+        if (least_size(g, c) > 1 && c->params[width].integer >= longest->params[width].integer)
+            longest = c;
+    choose(g, longest, &chosen);
+    for (const test_case *c = all; c < all + count; c++)
+        if (least_size(g, c) >= least_size(g, roundest))
+            roundest = c;
+    choose(g, roundest, &chosen);
+    choose_at_landmarks(g, most * 2 / 3, &chosen);
+    for (size_t first = chosen, i = 0; first + i < most; i++)
+        choose(g, all + first + (2 * i + 1) * (count - first) / (2 * (most - first)), &chosen);
+    g->cases.count = chosen;
 }
 
 /* Keeps `most` cases at random, from those that are cheap or else the cheapest. */
@@ -192,6 +229,9 @@ static generator generator_new(const shape_request *request) {
     g.repair = repairer_new(k, request->device, g.sizes | g.options);
     g.landmarks = landmarks_find(k);
     g.level.total /= __builtin_popcount(request->dtypes);
+    if (request->effort == EFFORT_SANITIZE) /* each case costs a process */
+        g.level.most = MAX(g.level.most / (size_t)__builtin_popcount(request->dtypes),
+                           LEAST_SANITIZED_PER_DTYPE);
     return g;
 }
 

@@ -207,7 +207,7 @@ static void test_a_sanitizer_gets_few_cases_that_can_race(void **state) {
     load(r, "op: matmul\nargs: c\ngroups: 1", "");
     for (uint64_t seed = 1; seed <= 5; seed++) {
         assert_true(generate(r, EFFORT_SANITIZE, seed));
-        assert_in_range(r->cases.count, 4, 6);
+        assert_in_range(r->cases.count, 9, 12);
         assert_covers(r, ~0U, "k > 256 && m > 1 && n > 1");
         assert_covers(r, ~0U, "min(min(m, n), k) > 16");
     }
