@@ -263,6 +263,8 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
         text_printf(&r->reason, " and %" PRId64 " more wrong", found->wrong - count);
     if (found->wrong < out->count)
         text_printf(&r->reason, ", %s", text_string(&place));
+    if (v.unwritten && !string_equal(cause, "unwritten"))
+        text_printf(&r->reason, "; %" PRId64 " never written", v.unwritten);
     if (pattern.length)
         text_printf(&r->reason, "; %s", pattern.data);
     describe_worst(out, found, is_unwritten(out, found->worst, style), &r->detail);
