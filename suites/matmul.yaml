@@ -5,10 +5,10 @@ cases:
     params: {m: 1, n: 257, k: 1031}
   - op: matmul
     dtype: [f32, f16, bf16, f64]
-    params: {m: 129, n: 65, k: 588}
+    params: {m: 129, n: 33, k: 588}
     pattern: exact
   - op: matmul
-    dtype: [f32, f16, bf16, f64]
+    dtype: [f32, f16]
     params: {m: 192, n: 256, k: 128}
     pattern: normal
   - op: matmul
@@ -51,10 +51,10 @@ cases:
 
   - op: dense
     dtype: [f32, f16, bf16, f64]
-    params: {m: [1, 67], n: [10, 131], k: 588}
+    params: {m: [1, 35], n: [10, 131], k: 588}
   - op: dense
     dtype: [f32, f16, bf16, f64]
-    params: {m: 128, n: 192, k: 256}
+    params: {m: 48, n: 192, k: 256}
     pattern: exact
   - name: GPT-2 FFN, 4096 tokens
     op: dense

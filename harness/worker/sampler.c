@@ -105,14 +105,20 @@ static bool measure_fills(stopwatch *w, tl_error *err) {
     return true;
 }
 
+/* An emulator's times say nothing about any card, so they get less of the budgets. */
+static double patience(const stopwatch *w) {
+    return w->s->bench->dev->info.emulated ? 0.25 : 1;
+}
+
 /* Runs until two batches in a row agree, which lets clocks rise and first-use costs pass. */
 static bool warm_up(stopwatch *w, tl_error *err) {
+    double most_ns = WARM_UP_NS * patience(w);
     double start = clock_ns(), previous = 0, now = 0;
     do {
         previous = now;
         if (!measure(w, slot_add_run, &now, err))
             return false;
-    } while (fabs(now - previous) > STEADY * now && clock_ns() - start < WARM_UP_NS);
+    } while (fabs(now - previous) > STEADY * now && clock_ns() - start < most_ns);
     return true;
 }
 
@@ -139,6 +145,7 @@ static bool is_tight(const timing *t) {
 
 static bool wants_more(const stopwatch *watches, int count, double spent_ns) {
     size_t taken = watches[0].out->count;
+    spent_ns /= patience(watches);
     bool slow = spent_ns > SLOW_NS * (double)taken * count, tight = true;
     if (taken < (slow ? LEAST_SLOW_SAMPLES : LEAST_SAMPLES))
         return true;
