@@ -1,7 +1,7 @@
 /* Shaders that do on a GPU what OpenGL's own calls do badly or not at all.
  *
- * NVIDIA's driver moves a buffer to host memory once it has been copied from often enough, and a
- * kernel then takes 15 times as long. So tensors are filled and copied by a shader. And OpenGL has
+ * A driver is free to move a buffer to host memory when it sees it copied there, which would spoil
+ * every later time. So as a precaution tensors are filled and copied by a shader. And OpenGL has
  * no way to hold its queue, so a shader spins until the host has queued the batch. */
 #include "backends/opengl/device.h"
 

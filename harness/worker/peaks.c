@@ -16,6 +16,7 @@ enum {
 };
 /* Operations for one thread and round; the kernels say the same. */
 enum { PORTABLE_OPERATIONS = 128, HOST_OPERATIONS = 3072, MATRIX_OPERATIONS = 1024 };
+enum { VECTOR_BYTES = 16 };
 static const double LONG_ENOUGH_NS = 1e6;
 
 typedef struct {
@@ -36,18 +37,15 @@ static bool least_time(const gauge *g, const probe_kernel *k, uint64_t groups, s
 
 static bool measure_bandwidth(const gauge *g, double *rate, tl_error *err) {
     probe_kernel k;
-    size_t vectors = g->from.bytes / 16;
+    size_t vectors = g->from.bytes / VECTOR_BYTES;
+    if (!g->is_host)
+        vectors = MIN(vectors, (size_t)g->info->max_groups[0] * THREADS);
     double ns = 0;
     if (!probe_build(g->bench->dev, g->is_host ? "copy.c" : "copy.tl", DTYPE_F32, THREADS, &k, err))
         return false;
     probe_set_args(&k, g->from, g->to, vectors);
-    bool ok = true;
-    /* Drivers differ in how many vectors a thread should take. */
-    for (size_t each = 1; ok && each <= (g->info->on_cpu ? 1 : 64); each *= 4) {
-        uint64_t groups = MIN(vectors / THREADS / each, (uint64_t)g->info->max_groups[0]);
-        ok = least_time(g, &k, groups, g->info->on_cpu ? 1 : 4, &ns, err);
-        *rate = ok && ns > 0 ? MAX(*rate, 2e9 * (double)g->from.bytes / ns) : *rate;
-    }
+    bool ok = least_time(g, &k, vectors / THREADS, g->info->on_cpu ? 1 : 4, &ns, err);
+    *rate = ok && ns > 0 ? 2e9 * (double)(vectors * VECTOR_BYTES) / ns : 0;
     g->bench->dev->api->unload(g->bench->dev, k.function);
     return ok;
 }

@@ -1,5 +1,6 @@
-// The device's copy bandwidth.
+// The device's copy bandwidth, a vector for each thread: in a loop, NVIDIA's OpenGL reaches only
+// two thirds of it.
 kernel void copy(in float from[], out float to[], int vectors) {
-    for (int i = global_id(0); i < vectors; i += global_size(0))
-        store4(to, 4 * i, load4(from, 4 * i));
+    if (global_id(0) < vectors)
+        store4(to, 4 * global_id(0), load4(from, 4 * global_id(0)));
 }
