@@ -43,6 +43,23 @@ static void print_command(page *p, const char *command) {
     text_free(&lines);
 }
 
+/* What a reason says the wrong values have in common; "" if it says nothing. */
+static const char *hint_of(const json_t *row) {
+    const char *hint = strstr(json_get_text(row, "reason"), "; ");
+    return hint ? hint + strlen("; ") : "";
+}
+
+/* A shrunk case may have too few elements to show a pattern that most of the others do. */
+static void print_common_hint(page *p, const json_t *group, const json_t *shown) {
+    enum { SAME_KIND = 16 }; /* characters, before any figure */
+    size_t count = json_array_size(group), agreeing = 0;
+    const char *hint = hint_of(json_array_get(group, count / 2));
+    for (size_t i = 0; i < count; i++)
+        agreeing += strncmp(hint, hint_of(json_array_get(group, i)), SAME_KIND) == 0;
+    if (*hint && agreeing * 2 > count && strncmp(hint, hint_of(shown), SAME_KIND) != 0)
+        layout_line(p->out, 4, "in most larger cases: %s", hint);
+}
+
 static void print_group(page *p, const json_t *group, bool titled) {
     const json_t *row = representative(group), *smallest = json_object_get(row, "smallest");
     const json_t *shown = json_is_object(smallest) ? smallest : row;
@@ -64,6 +81,7 @@ static void print_group(page *p, const json_t *group, bool titled) {
         layout_line(p->out, 4, "%s: %s", shown == row ? "case" : "smallest",
                     result_case(&p->pool, shown));
     layout_line(p->out, 4, "%s", json_get_text(shown, "reason"));
+    print_common_hint(p, group, shown);
     print_detail(p, shown);
     const char *command = json_get_text(shown, "reproduce");
     print_command(

@@ -291,3 +291,18 @@ def test_a_length_that_counts_the_guard_is_named(tlbench):
     tlbench.write("k.comp", glsl_add("if (i < y.length()) " + SUM))
     args = ("check", "k.comp", "--set", "n=5", "--pattern", "signed", device, "--format", "json")
     assert ".length()" in tlbench(*args, code=1).failures[0]["detail"]
+
+
+def test_a_pattern_that_shrinking_hides_is_still_told(tlbench, pocl):
+    tlbench.write("k.cl", opencl_add("y[i] = 1.01f * (a[i] + b[i]);"))
+    assert "constant factor of 1.01" in tlbench("check", "k.cl", "--quick", pocl, code=1).out
+
+
+def test_thorough_finds_a_need_for_alignment(tlbench, pocl):
+    body = "y[i] = a[i] + b[i] + ((size_t)a % 256 != 0);"
+    tlbench.write("k.cl", opencl_add(body))
+    tlbench("check", "k.cl", "--quick", pocl, code=0)
+    done = tlbench("check", "k.cl", "--thorough", "--fail-fast", pocl, code=1)
+    assert "--unaligned" in done.out
+    tlbench.write("k.cl", opencl_add(body, HEADER + "align: 256\n"))
+    tlbench("check", "k.cl", "--quick", "--unaligned", pocl, code=0)
