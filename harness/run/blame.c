@@ -129,13 +129,6 @@ static bool has_empty_grid(const job *j) {
     return false;
 }
 
-/* A binding includes the guard behind its buffer, so GLSL's length() counts that too. */
-static bool may_count_guard(const trial *t) {
-    const kernel_text *source = &t->r.k->source;
-    return t->l->info.bounded_ranges && !t->l->tool &&
-           memmem(source->text, source->size, ".length(", strlen(".length("));
-}
-
 void blame_failure(trial *t, const launch_request *failed, const char *when) {
     result *r = &t->r;
     bool about_values = string_equal(r->cause, "wrong") || string_equal(r->cause, "nan"),
@@ -149,10 +142,6 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
     if (t->has_output && has_empty_grid(&t->setup->job))
         text_append(&r->detail,
                     "\nthe header's grid has 0 groups for this case: round up with cdiv");
-    if (r->status == STATUS_FAIL && may_count_guard(t))
-        text_append(&r->detail, "\nthe source uses .length(), which for a buffer also counts the "
-                                "guard that tlbench binds behind it: if that is the cause, pass "
-                                "the size in 'args'");
     if (explained || !when)
         return;
     /* A second launch can also show what the first one's NaN poison hid, so that is no state. */

@@ -128,7 +128,10 @@ bool trial_judge(trial *t, const launch_request *request, const launch_report *r
         return false;
     }
     if (report->unguarded)
-        result_warn(&t->r, "a buffer is at the device's size limit, so no guard fits behind it");
+        result_warn(&t->r, "accesses past the end go unseen: %s",
+                    t->setup->job.buffers[0].measured
+                        ? "the source uses .length(), which would count a guard behind a buffer"
+                        : "a buffer is at the device's size limit, so no guard fits behind it");
     if (judge_memory(t, report) && judge_values(t, request))
         return true;
     /* Where nothing can tell whether the cap was hit, only cases too small to reach it gate. */

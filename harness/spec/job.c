@@ -1,5 +1,6 @@
 #include "harness/spec/job.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -93,12 +94,32 @@ static size_t least_alignment(const kernel *k, const device_info *device, dtype 
     return MAX(MAX((size_t)k->align, natural), (size_t)device->offset_align);
 }
 
+/* Whether GLSL source has NAME.length() for an array that it declares as NAME[]. */
+static bool measures_buffer(const kernel_text *source) {
+    if (source->language != LANGUAGE_GLSL)
+        return false;
+    text declaration = {0};
+    bool found = false;
+    for (const char *dot = source->text; !found && (dot = strstr(dot, ".length(")); dot++) {
+        const char *name = dot;
+        while (name > source->text && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
+            name--;
+        text_clear(&declaration);
+        text_printf(&declaration, " %.*s[]", (int)(dot - name), name);
+        found = strstr(source->text, declaration.data) != NULL;
+    }
+    text_free(&declaration);
+    return found;
+}
+
 static bool bind_buffers(const kernel *k, const test_case *c, const device_info *device,
                          const number *slots, job *out, tl_error *err) {
+    bool measured = measures_buffer(&k->source);
     out->buffer_count = k->buffer_count;
     for (int i = 0; i < (int)k->buffer_count; i++) {
         job_buffer *buffer = &out->buffers[i];
         string_copy(buffer->name, sizeof(buffer->name), k->buffers[i].name);
+        buffer->measured = measured;
         if (i < c->op->tensor_count ? !bind_tensor(k, c, i, out, err)
                                     : !bind_scratch(&k->buffers[i], c, slots, buffer, err))
             return false;

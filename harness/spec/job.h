@@ -20,7 +20,8 @@ typedef struct {
     size_t bytes, row_bytes;
     size_t input_offset, output_offset; /* in the case's inputs and outputs */
     size_t skew;                        /* bytes by which it starts off a 256-byte boundary */
-    bool filled;                        /* set to `fill` before each run */
+    bool measured; /* the kernel may ask for its length, so nothing may be bound behind it */
+    bool filled;   /* set to `fill` before each run */
     double fill;
 } job_buffer;
 

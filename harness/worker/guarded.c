@@ -23,6 +23,7 @@ static void lay_out(const buffer_pool *pool, size_t copies, guarded_buffer *g) {
     if (pool->exact || room < before + after + 3 * align)
         before = after = 0;
     after = MIN(after, (size_t)info->max_range - MIN(bytes, (size_t)info->max_range)) / 4 * 4;
+    after = g->spec->measured ? 0 : after;
     g->before = before ? ROUND_UP(before, align) + g->spec->skew : 0;
     g->after = bytes + after - g->spec->bytes;
     g->stride = ROUND_UP(g->before + bytes + after, copies > 1 ? align : 4);

@@ -286,11 +286,11 @@ def test_an_unwritten_element_is_no_stale_read(tlbench, pocl, body, cause):
     assert [r["cause"] for r in tlbench(*args, code=1).failures] == [cause]
 
 
-def test_a_length_that_counts_the_guard_is_named(tlbench):
+def test_a_shader_may_take_its_size_from_a_buffer(tlbench):
     device = software_device(tlbench, "vulkan")
     tlbench.write("k.comp", glsl_add("if (i < y.length()) " + SUM))
     args = ("check", "k.comp", "--set", "n=5", "--pattern", "signed", device, "--format", "json")
-    assert ".length()" in tlbench(*args, code=1).failures[0]["detail"]
+    assert ".length()" in tlbench(*args, code=0).results[0]["warnings"]
 
 
 def test_a_pattern_that_shrinking_hides_is_still_told(tlbench, pocl):
