@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     lane *l;
-    bool ok, named;
+    bool ok, matters;
     tl_error why;
 } opening;
 
@@ -78,8 +78,8 @@ static bool is_wanted(const device_choice *choice, const backend *api) {
     return !choice->kernels;
 }
 
-static void note_absence(fleet *f, const char *name, bool named, const tl_error *why) {
-    absence entry = {.matters = named || why->kind != ERROR_UNAVAILABLE, .why = *why};
+static void note_absence(fleet *f, const char *name, bool matters, const tl_error *why) {
+    absence entry = {.matters = matters || why->kind != ERROR_UNAVAILABLE, .why = *why};
     string_copy(entry.name, sizeof(entry.name), name);
     ARRAY_PUSH(&f->absent, entry);
 }
@@ -101,7 +101,8 @@ static void want_device(listing *list, size_t index, bool named, open_options op
     lane *l = lane_new(list->devices[index].backend, (int)index, options, list->scout->tool);
     l->worker = list->scout->worker;
     list->scout->worker = (worker_client){0};
-    ARRAY_PUSH(out, (opening){.l = l, .named = named});
+    /* A card that is there but does not open must not be hidden by results on the CPU. */
+    ARRAY_PUSH(out, (opening){.l = l, .matters = named || !list->devices[index].on_cpu});
 }
 
 static void pick_named(const device_choice *choice, listing *list, opening_list *out, fleet *f) {
@@ -153,7 +154,7 @@ static void open_all(opening_list *wanted, fleet *f) {
                 ARRAY_PUSH(&f->lanes, o->l);
     for (opening *o = wanted->items; o < wanted->items + wanted->count; o++) {
         if (!o->ok) {
-            note_absence(f, o->l->id, o->named, &o->why);
+            note_absence(f, o->l->id, o->matters, &o->why);
             lane_free(o->l);
         }
     }
