@@ -39,8 +39,8 @@ void roofline_apply(result *r) {
             : !r->time.cold || pinned;
     r->impossible = r->limit_share > IMPOSSIBLE_SHARE && !exempt && !r->device->on_cpu;
     if (r->impossible)
-        result_warn(
-            r,
-            "its time beats the device's measured %s limit: does it skip work on later launches?",
-            r->bound);
+        result_warn(r,
+                    "its time beats the device's measured %s limit: either it skips work on later "
+                    "launches, or the limit was measured too low",
+                    r->bound);
 }
