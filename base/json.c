@@ -34,3 +34,12 @@ json_int_t json_get_integer(const json_t *object, const char *key) {
 bool json_get_flag(const json_t *object, const char *key) {
     return json_is_true(json_object_get(object, key));
 }
+
+static int append_bytes(const char *bytes, size_t length, void *out) {
+    text_append_bytes(out, bytes, length);
+    return 0;
+}
+
+void json_append(text *out, const json_t *value, size_t flags) {
+    json_dump_callback(value, append_bytes, out, flags);
+}

@@ -1,12 +1,7 @@
 #include "harness/report/report.h"
 
-static int append(const char *bytes, size_t length, void *out) {
-    text_append_bytes(out, bytes, length);
-    return 0;
-}
-
 void report_json_value(const json_t *value, text *out) {
-    json_dump_callback(value, append, out, JSON_INDENT(1));
+    json_append(out, value, JSON_INDENT(1));
     text_append(out, "\n");
 }
 

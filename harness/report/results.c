@@ -29,11 +29,6 @@ json_t *results_where(const json_t *rows, bool (*test)(const json_t *row)) {
     return kept;
 }
 
-static int append(const char *bytes, size_t length, void *out) {
-    text_append_bytes(out, bytes, length);
-    return 0;
-}
-
 json_t *results_group(const json_t *rows, const char *const *keys) {
     json_t *groups = json_array(), *by_key = json_object();
     text key = {0};
@@ -41,8 +36,7 @@ json_t *results_group(const json_t *rows, const char *const *keys) {
         json_t *row = json_array_get(rows, i);
         text_clear(&key);
         for (const char *const *name = keys; *name; name++) {
-            json_dump_callback(json_object_get(row, *name), append, &key,
-                               JSON_ENCODE_ANY | JSON_COMPACT);
+            json_append(&key, json_object_get(row, *name), JSON_ENCODE_ANY | JSON_COMPACT);
             text_append(&key, ",");
         }
         json_t *group = json_object_get(by_key, text_string(&key));
