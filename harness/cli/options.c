@@ -14,6 +14,7 @@ typedef enum {
 
 #define IN(name) (1U << VERB_##name)
 #define RUNNING (IN(RUN) | IN(CHECK) | IN(REPLAY))
+#define REPORTING (RUNNING | IN(REPORT) | IN(COMPARE))
 #define ANY (~0U)
 #define AT(field) offsetof(options, field)
 
@@ -26,20 +27,33 @@ static const struct flag {
 } FLAGS[] = {
     {"--suite", "NAME|FILE", TAKES_MANY, AT(suites), IN(RUN),
      "the cases of a built-in suite or a YAML file"},
-    {"--op", "OP", TAKES_TEXT, AT(op), IN(RUN) | IN(NEW) | IN(LIST), "only this op"},
-    {"--set", "A=1,B=2", TAKES_WORDS, AT(sets), IN(RUN) | IN(CHECK) | IN(NEW),
+    {"--op", "OP", TAKES_TEXT, AT(op), IN(RUN) | IN(NEW) | IN(LIST) | IN(REPORT), "only this op"},
+    {"--model", "FILE", TAKES_TEXT, AT(model), IN(RUN) | IN(NEW),
+     "the prefill and decode cases of a Hugging Face config.json"},
+    {"--input", "NAME=FILE", TAKES_MANY, AT(inputs), IN(RUN) | IN(CHECK),
+     "take an input from a .npy file, or from FILE.safetensors:TENSOR"},
+    {"--set", "A=1,B=2", TAKES_WORDS, AT(sets), IN(RUN) | IN(CHECK) | IN(NEW) | IN(REPORT),
      "values for the op's parameters"},
-    {"--dtype", "A,B", TAKES_WORDS, AT(dtypes), IN(RUN) | IN(CHECK) | IN(NEW),
+    {"--dtype", "A,B", TAKES_WORDS, AT(dtypes), IN(RUN) | IN(CHECK) | IN(NEW) | IN(REPORT),
      "only these element types"},
     {"--pattern", "A,B", TAKES_WORDS, AT(patterns), IN(RUN) | IN(CHECK),
      "the input patterns to use"},
     {"--kernel", "A,B", TAKES_WORDS, AT(kernels), IN(RUN),
      "only these built-in kernels, such as tiled or matmul/naive; or none"},
+    {"--kernel", "A,B", TAKES_WORDS, AT(kernels), IN(REPORT), "only these kernels"},
+    {"--status", "A,B", TAKES_WORDS, AT(statuses), IN(REPORT), "only results with these statuses"},
+    {"--baseline", "BACKEND", TAKES_TEXT, AT(baseline), IN(REPORT),
+     "give speed-ups over this backend or device instead of cpu"},
+    {"--history", "", TAKES_NOTHING, AT(history), IN(REPORT),
+     "each case's time and error over the stored runs"},
+    {"--baselines", "", TAKES_NOTHING, AT(baselines), IN(RUN) | IN(LIST),
+     "add the libraries at hand: cuBLAS, cuDNN, CLBlast, OpenBLAS, PyTorch"},
     {"-D", "NAME=VALUE", TAKES_MANY, AT(defines), IN(RUN) | IN(CHECK) | IN(NEW),
      "override a name of the header"},
-    {"--backend", "A,B|auto", TAKES_WORDS, AT(backends), RUNNING | IN(DEVICES) | IN(DOCTOR),
+    {"--backend", "A,B|auto", TAKES_WORDS, AT(backends),
+     RUNNING | IN(DEVICES) | IN(DOCTOR) | IN(REPORT),
      "only these backends, or the one best device"},
-    {"--device", "ID", TAKES_WORDS, AT(devices), RUNNING | IN(DEVICES) | IN(DOCTOR),
+    {"--device", "ID", TAKES_WORDS, AT(devices), RUNNING | IN(DEVICES) | IN(DOCTOR) | IN(REPORT),
      "only these devices, such as opencl:1"},
     {"--quick", "", TAKES_NOTHING, AT(quick), IN(CHECK), "a sample of the small cases"},
     {"--thorough", "", TAKES_NOTHING, AT(thorough), IN(CHECK),
@@ -82,7 +96,9 @@ static const struct flag {
     {"--entry", "NAME", TAKES_TEXT, AT(entry), IN(NEW), "the function, where the file has several"},
     {"--label", "TEXT", TAKES_TEXT, AT(label), RUNNING, "a name to find the run by"},
     {"--db", "FILE", TAKES_TEXT, AT(db), ANY, "the database; else TLBENCH_DB, else tlbench.db"},
-    {"--format", "FORMAT", TAKES_TEXT, AT(format), ANY & ~IN(NEW), "table or json"},
+    {"--format", "FORMAT", TAKES_TEXT, AT(format), REPORTING,
+     "table, json, csv, markdown, junit or html"},
+    {"--format", "FORMAT", TAKES_TEXT, AT(format), ANY & ~REPORTING & ~IN(NEW), "table or json"},
     {"--output", "FILE", TAKES_TEXT, AT(output), ANY, "write there instead of to standard output"},
     {"--verbose", "", TAKES_NOTHING, AT(verbose), ANY,
      "each result as it comes, what kernels print, and the buffer pool's figures"},
@@ -118,19 +134,21 @@ static const struct {
 static const struct flag *find_flag(verb id, const char *name, tl_error *err) {
     const char *valid[COUNT_OF(FLAGS)];
     size_t count = 0;
+    bool known = false;
     name = string_equal(name, "-h") ? "--help" : string_equal(name, "-o") ? "--output" : name;
     for (const struct flag *f = FLAGS; f < FLAGS + COUNT_OF(FLAGS); f++) {
         bool applies = f->commands >> id & 1;
-        if (string_equal(f->name, name)) {
-            if (!applies)
-                error_set(err, "'%s' is not a flag of %s; see `tlbench %s --help`", name,
-                          COMMANDS[id].name, COMMANDS[id].name);
-            return applies ? f : NULL;
-        }
+        if (applies && string_equal(f->name, name))
+            return f;
+        known |= string_equal(f->name, name);
         if (applies)
             valid[count++] = f->name;
     }
-    error_unknown_name(err, "flag", name, valid, count);
+    if (known)
+        error_set(err, "'%s' is not a flag of %s; see `tlbench %s --help`", name, COMMANDS[id].name,
+                  COMMANDS[id].name);
+    else
+        error_unknown_name(err, "flag", name, valid, count);
     return NULL;
 }
 
@@ -193,7 +211,7 @@ bool options_parse(int argc, char **argv, options *out, tl_error *err) {
 
 void options_free(options *o) {
     for (const struct flag *f = FLAGS; f < FLAGS + COUNT_OF(FLAGS); f++)
-        if (f->kind == TAKES_WORDS || f->kind == TAKES_MANY)
+        if (f->commands >> o->id & 1 && (f->kind == TAKES_WORDS || f->kind == TAKES_MANY))
             free(((string_list *)((char *)o + f->offset))->items);
     free(o->operands.items);
     arena_free(&o->pool);

@@ -23,10 +23,11 @@ typedef struct {
     const char *typed; /* the whole line, quoted for a shell */
     string_list operands;
     string_list suites, kernels, sets, dtypes, patterns, backends, devices, defines, archs;
+    string_list inputs, statuses;
     const char *op, *db, *seed, *label, *timeout, *cache, *format, *output, *dump, *duration;
-    const char *lang, *from, *entry, *repeat, *threshold;
+    const char *lang, *from, *entry, *repeat, *threshold, *model, *baseline;
     bool no_time, verbose, strict, large, fail_fast, dry_run, help;
-    bool allow_missing, allow_different;
+    bool allow_missing, allow_different, baselines, history;
     bool quick, thorough, unaligned, sanitize, compile_only;
 } options;
 

@@ -63,29 +63,6 @@ bool session_should_stop(session *s) {
     return stop;
 }
 
-void session_set_reproduce(const session *s, trial *t) {
-    const test_case *c = t->r.c;
-    const case_options *o = &c->options;
-    text *out = &t->r.reproduce;
-    if (o->launches || o->workers || o->has_error || o->has_correlation ||
-        string_equal(t->r.cause, "timed"))
-        return; /* only `replay` brings these back */
-    text_append(out, "tlbench check ");
-    text_append_shell_word(out, t->r.k->name);
-    for (size_t i = 0; i < t->r.k->override_count; i++) {
-        text_append(out, " -D ");
-        text_append_shell_word(out, t->r.k->overrides[i]);
-    }
-    text_append(out, " --set ");
-    case_format_params(c, ",", out);
-    text_printf(out, " --dtype %s --pattern %s --seed %" PRIu64 " --device %s%s%s%s",
-                DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern], c->seed, t->l->id,
-                o->unaligned ? " --unaligned" : "", s->settings->strict ? " --strict" : "",
-                t->l->tool ? " --sanitize" : "");
-    if (s->settings->timeout_s > 0)
-        text_printf(out, " --timeout %g", s->settings->timeout_s);
-}
-
 static void print_verbosely(const trial *t) {
     text shape = {0};
     case_format_params(t->r.c, ",", &shape);

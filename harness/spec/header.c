@@ -50,17 +50,6 @@ bool header_check_keys(const node *header, bool in_yaml_file, tl_error *err) {
     return node_expect_keys(header, KEYS, count, err);
 }
 
-static bool read_op(const node *header, kernel *k, tl_error *err) {
-    const node *name = node_get(header, "op");
-    if (!name)
-        return error_set(err, "%s: the header has no 'op'; `tlbench list ops` shows them",
-                         header->where);
-    if (!node_text(name, "op", err))
-        return false;
-    k->op = op_find(name->text, err);
-    return k->op || error_prefix(err, "%s", name->where);
-}
-
 static bool read_dtypes(arena *pool, const node *value, kernel *k, tl_error *err) {
     string_list names = {0};
     bool ok = node_words(pool, value, "dtype", &names, err);
@@ -180,7 +169,8 @@ static void hash_node(digest *sum, const node *value) {
 }
 
 bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_error *err) {
-    if (!read_op(header, k, err) || !read_dtypes(loader->pool, node_get(header, "dtype"), k, err) ||
+    if (!header_read_op(header, k, err) ||
+        !read_dtypes(loader->pool, node_get(header, "dtype"), k, err) ||
         !read_backends(loader, node_get(header, "backend"), k, err) ||
         !read_precision(node_get(header, "precision"), k, err) ||
         !read_align(node_get(header, "align"), k, err))

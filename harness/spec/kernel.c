@@ -16,6 +16,10 @@
 static const char *const SOURCE_EXTENSIONS[] = {".cu",  ".hip", ".cl",    ".comp", ".tl",
                                                 ".cuh", ".ptx", ".cubin", ".spv"};
 
+const char *kernel_tier(const kernel *k) {
+    return k->source.language == LANGUAGE_PORTABLE ? "portable" : "native";
+}
+
 static const char **keep_strings(arena *pool, string_list *list, size_t *count) {
     const char **items = arena_alloc(pool, list->count, sizeof(const char *));
     for (*count = 0; *count < list->count; ++*count)

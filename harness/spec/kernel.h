@@ -101,6 +101,9 @@ typedef struct {
 
 typedef ARRAY(const kernel *) kernel_list;
 
+/* How results label it: "portable" or "native". */
+const char *kernel_tier(const kernel *k);
+
 typedef struct {
     arena *pool;
     const string_list *overrides; /* NAME=VALUE, or NULL */

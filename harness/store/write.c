@@ -72,8 +72,7 @@ static bool refer_to_kernel(store *db, const kernel *k, json_t *outcome, tl_erro
         json_array_append_new(overrides, json_text(k->overrides[i]));
     json_t *row = json_pack("{so ss ss ss sb so}", "name", json_text(k->name), "source_hash",
                             digest_hex(k->hash).hex, "language", LANGUAGE_NAMES[k->source.language],
-                            "tier", k->source.language == LANGUAGE_PORTABLE ? "portable" : "native",
-                            "builtin", k->builtin, "overrides", overrides);
+                            "tier", kernel_tier(k), "builtin", k->builtin, "overrides", overrides);
     put_text(row, "precision", k->precision ? k->precision->name : NULL);
     put_pinned(row, k);
     return refer(
