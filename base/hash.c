@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -26,4 +27,13 @@ digest_name digest_hex(digest sum) {
     digest_name name;
     snprintf(name.hex, sizeof(name.hex), "%016" PRIx64 "%016" PRIx64, sum.high, sum.low);
     return name;
+}
+
+void digest_add_file_stamp(digest *sum, const char *path) {
+    struct stat info;
+    digest_add_string(sum, path);
+    if (path && stat(path, &info) == 0) {
+        const int64_t stamp[] = {info.st_size, info.st_mtim.tv_sec};
+        digest_add(sum, stamp, sizeof(stamp));
+    }
 }

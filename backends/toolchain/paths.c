@@ -5,7 +5,6 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 void paths_matching(arena *pool, const char *pattern, string_list *paths) {
     glob_t found = {0};
@@ -28,13 +27,4 @@ char *path_of_code(arena *pool, const void *address) {
     char path[PATH_MAX];
     bool known = dladdr(address, &place) && place.dli_fname && realpath(place.dli_fname, path);
     return arena_string(pool, known ? path : "");
-}
-
-void digest_add_file_stamp(digest *sum, const char *path) {
-    struct stat info;
-    digest_add_string(sum, path);
-    if (path && stat(path, &info) == 0) {
-        const int64_t stamp[] = {info.st_size, info.st_mtim.tv_sec};
-        digest_add(sum, stamp, sizeof(stamp));
-    }
 }

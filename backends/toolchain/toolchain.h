@@ -41,5 +41,3 @@ void paths_matching(arena *pool, const char *pattern, string_list *paths);
 char *path_matching(arena *pool, const char *pattern);
 /* The file that holds a loaded function, with links followed; "" if that cannot be told. */
 char *path_of_code(arena *pool, const void *address);
-/* Adds what changes when the file is replaced. `path` may be NULL. */
-void digest_add_file_stamp(digest *sum, const char *path);
