@@ -160,6 +160,9 @@ typedef struct {
     size_t count;
     size_t first_timed; /* the device's clock is read before this command and after the last */
     bool hold;          /* let nothing start until all is queued, so that the host is not timed */
+    /* Batches with the same serial, unless it is 0, are the same in all else too, and nothing that
+     * they use is released in between. So a backend may keep what it made of the first. */
+    uint64_t serial;
 } batch;
 
 typedef struct {

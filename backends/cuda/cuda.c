@@ -8,14 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    stream_api common;
-#define X(field, symbol, optional, result, params) result(*field) params;
-    EACH_CUDA_SYMBOL(X)
-#undef X
-} cuda_api;
-
-static cuda_api cuda;
+cuda_api cuda;
 
 static bool load(tl_error *err) {
     static const char *const NAMES[] = {"libcuda.so.1", NULL};
@@ -84,6 +77,7 @@ static int attach(stream_device *dev) {
 }
 
 static void detach(stream_device *dev) {
+    cuda_graphs_forget();
     cuda.context_release(dev->id);
 }
 
@@ -154,6 +148,8 @@ static const stream_vendor VENDOR = {
     .load_module = load_module,
     .prepare_launch = prepare_launch,
     .launch_cooperative = launch_cooperative,
+    .graph_of = cuda_graph_of,
+    .graph_launch = cuda_graph_launch,
 };
 
 static bool cuda_enumerate(const open_options *options, device_info *devices, size_t *count,

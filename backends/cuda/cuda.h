@@ -26,6 +26,14 @@ typedef struct {
     const char *nvcc; /* or NULL */
 } cuda_toolkit;
 
+typedef struct {
+    stream_api common;
+#define X(field, symbol, optional, result, params) result(*field) params;
+    EACH_CUDA_SYMBOL(X)
+#undef X
+} cuda_api;
+
+extern cuda_api cuda; /* the driver, once it is loaded */
 extern const backend cuda_backend;
 extern const cxx_compiler cuda_compiler;
 extern const backend_sanitizer cuda_sanitizer;
@@ -43,5 +51,10 @@ bool cubin_list_kernels(arena *pool, const text *cubin, kernel_list *kernels, tl
 void ptx_list_kernels(arena *pool, const char *ptx, kernel_list *kernels);
 /* Moves what `ptxas -v` says about each kernel from the log into its record. */
 void ptxas_take_figures(text *log, kernel_list *kernels);
+
+/* As stream_vendor's members describe them. */
+gpu_handle cuda_graph_of(stream_device *dev, const batch *work);
+int cuda_graph_launch(gpu_handle graph, gpu_handle stream);
+void cuda_graphs_forget(void);
 
 void cuda_advise(const tl_error *problem, text *advice);

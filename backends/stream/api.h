@@ -59,7 +59,16 @@ typedef uint64_t gpu_address;
     X(launch_cooperative, cuLaunchCooperativeKernel, false, int,                                   \
       (gpu_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,           \
        gpu_handle, void **))                                                                       \
-    X(wait_value, cuStreamWaitValue32_v2, true, int, (gpu_handle, gpu_address, uint32_t, unsigned))
+    X(wait_value, cuStreamWaitValue32_v2, true, int,                                               \
+      (gpu_handle, gpu_address, uint32_t, unsigned))                                               \
+    X(capture_begin, cuStreamBeginCapture_v2, true, int, (gpu_handle, int))                        \
+    X(capture_end, cuStreamEndCapture, true, int, (gpu_handle, gpu_handle *))                      \
+    X(graph_instantiate, cuGraphInstantiateWithFlags, true, int,                                   \
+      (gpu_handle *, gpu_handle, unsigned long long))                                              \
+    X(graph_upload, cuGraphUpload, true, int, (gpu_handle, gpu_handle))                            \
+    X(graph_launch, cuGraphLaunch, true, int, (gpu_handle, gpu_handle))                            \
+    X(graph_destroy, cuGraphDestroy, true, int, (gpu_handle))                                      \
+    X(executable_destroy, cuGraphExecDestroy, true, int, (gpu_handle))
 
 #define EACH_HIP_SYMBOL(X)                                                                         \
     X(error_name, hipGetErrorName, false, const char *, (int))                                     \
@@ -96,6 +105,7 @@ typedef uint64_t gpu_address;
     X(CUDA_ARCH_MAJOR, 75, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)                           \
     X(CUDA_ARCH_MINOR, 76, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)                           \
     X(CUDA_MAX_DYNAMIC_SHARED, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)                 \
+    X(CUDA_CAPTURE_RELAXED, 2, CU_STREAM_CAPTURE_MODE_RELAXED)                                     \
     X(CUDA_JIT_ERROR_LOG, 5, CU_JIT_ERROR_LOG_BUFFER)                                              \
     X(CUDA_JIT_ERROR_LOG_SIZE, 6, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
 

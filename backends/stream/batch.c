@@ -108,17 +108,22 @@ static int enqueue(stream_device *dev, const command *step) {
                           dev->stream);
 }
 
-static int enqueue_all(stream_device *dev, const batch *work) {
+int stream_enqueue(stream_device *dev, const batch *work, size_t first, size_t end) {
     int status = 0;
-    for (size_t i = 0; i < work->count && !status; i++) {
-        if (i == work->first_timed)
-            status = dev->api->event_record(dev->start, dev->stream);
-        if (!status)
-            status = enqueue(dev, &work->commands[i]);
-    }
-    if (!status && work->first_timed < work->count)
-        status = dev->api->event_record(dev->stop, dev->stream);
+    for (size_t i = first; i < end && !status; i++)
+        status = enqueue(dev, &work->commands[i]);
     return status;
+}
+
+static int enqueue_all(stream_device *dev, const batch *work, gpu_handle graph) {
+    int status = stream_enqueue(dev, work, 0, MIN(work->first_timed, work->count));
+    if (status || work->first_timed >= work->count)
+        return status;
+    status = dev->api->event_record(dev->start, dev->stream);
+    if (!status)
+        status = graph ? dev->vendor->graph_launch(graph, dev->stream)
+                       : stream_enqueue(dev, work, work->first_timed, work->count);
+    return status ? status : dev->api->event_record(dev->stop, dev->stream);
 }
 
 bool stream_run(device *handle, const batch *work, batch_result *result, tl_error *err) {
@@ -128,9 +133,11 @@ bool stream_run(device *handle, const batch *work, batch_result *result, tl_erro
         if (work->commands[i].kind == COMMAND_LAUNCH &&
             !vendor->prepare_launch(dev, &work->commands[i].launch, err))
             return false;
+    bool as_graph = vendor->graph_of && work->serial && work->hold;
+    gpu_handle graph = as_graph ? vendor->graph_of(dev, work) : NULL;
     hold state;
     bool holding = work->hold && hold_begin(dev, &state);
-    int queued = enqueue_all(dev, work);
+    int queued = enqueue_all(dev, work, graph);
     *result = (batch_result){.held = holding && hold_end(&state)};
     /* A fault explains a failure to queue, so it comes first. */
     if (!stream_check(vendor, dev->api->stream_finish(dev->stream), ERROR_LOST,

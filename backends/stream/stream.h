@@ -37,6 +37,10 @@ typedef struct {
     bool (*prepare_launch)(stream_device *dev, const launch *work, tl_error *err);
     /* As api->launch, for a grid whose groups must all be resident; or NULL. */
     int (*launch_cooperative)(gpu_handle stream, const launch *work, void **args);
+    /* The timed commands of a batch that has a serial, as one unit for `graph_launch`; NULL if they
+     * must be queued one by one. Both members may be NULL. */
+    gpu_handle (*graph_of)(stream_device *dev, const batch *work);
+    int (*graph_launch)(gpu_handle graph, gpu_handle stream);
 } stream_vendor;
 
 struct stream_device {
@@ -74,6 +78,8 @@ bool stream_read(device *handle, buffer_range from, void *to, tl_error *err);
 device_function *stream_build(device *handle, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);
 void stream_unload(device *dev, device_function *handle);
+/* Queues commands [first, end) of the batch, and returns a status. */
+int stream_enqueue(stream_device *dev, const batch *work, size_t first, size_t end);
 bool stream_run(device *handle, const batch *work, batch_result *result, tl_error *err);
 
 /* The members of a `backend` that need no vendor. */

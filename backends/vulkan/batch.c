@@ -185,8 +185,10 @@ static void record_timestamp(const vulkan_device *dev, uint32_t query) {
 
 static bool record(vulkan_device *dev, const batch *work, tl_error *err) {
     static char scalars[LARGEST_SCALAR_BLOCK];
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    if (work->serial && work->serial == dev->recorded)
+        return true;
+    dev->recorded = 0;
     if (!VK_TRY(err, ResetCommandPool, dev->handle, dev->command_pool, 0) ||
         !reserve(dev, work, err) || !VK_TRY(err, BeginCommandBuffer, dev->commands, &begin))
         return false;
@@ -208,7 +210,9 @@ static bool record(vulkan_device *dev, const batch *work, tl_error *err) {
     if (timed)
         record_timestamp(dev, 1);
     record_barrier(dev, true);
-    return VK_TRY(err, EndCommandBuffer, dev->commands);
+    bool ended = VK_TRY(err, EndCommandBuffer, dev->commands);
+    dev->recorded = ended ? work->serial : 0;
+    return ended;
 }
 
 static bool submit(vulkan_device *dev, tl_error *err) {

@@ -31,6 +31,7 @@ typedef struct {
     VkQueue queue;
     VkCommandPool command_pool;
     VkCommandBuffer commands;
+    uint64_t recorded; /* the serial of the batch that `commands` holds, or 0 */
     VkFence done;
     VkQueryPool timestamps;
     VkDescriptorPool descriptors;

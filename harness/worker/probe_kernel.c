@@ -49,19 +49,20 @@ command probe_command(const probe_kernel *k, uint64_t groups) {
 bool probe_fill(workbench *bench, buffer_range range, tl_error *err) {
     command fill = {.kind = COMMAND_FILL, .fill = {range, ONE_THIRD}};
     batch_result unused;
-    return bench_run(bench, &(command_list){&fill, 1, 1}, 0, false, 0, &unused, err);
+    return bench_run(bench, &(command_list){&fill, 1, 1}, (batch_terms){0}, &unused, err);
 }
 
 bool probe_time(workbench *bench, const probe_kernel *k, uint64_t groups, size_t launches,
                 double *samples, size_t count, tl_error *err) {
     command_list commands = {0};
+    batch_terms held = {.hold = true, .serial = bench_new_serials(bench, 1)};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         batch_result outcome;
         while (commands.count < launches)
             ARRAY_PUSH(&commands, probe_command(k, groups));
         /* A first launch may load or compile, which must not wait behind a hold. */
-        ok = bench_run(bench, &commands, 0, i > 0, 0, &outcome, err);
+        ok = bench_run(bench, &commands, i ? held : (batch_terms){0}, &outcome, err);
         samples[i] = outcome.elapsed_ns / (double)launches;
     }
     free(commands.items);

@@ -14,7 +14,7 @@ enum {
     FILL_SAMPLES = 5
 };
 /* A batch is long enough that the cost of its two timestamps vanishes. */
-static const double BATCH_NS = 400e3;
+static const double BATCH_NS = 1.2e6;
 static const double WARM_UP_NS = 8e6, STEADY = 0.01;
 static const double BUDGET_NS = 22e6, SLOW_NS = 20e6, TIGHT = 0.002;
 
@@ -25,7 +25,8 @@ typedef struct {
     timing *out;
     bool flushes; /* the copies together are too small to push each other out of the cache */
     size_t next_copy;
-    double cpu_ns; /* for a launch of the last batch */
+    uint64_t serials; /* one for the batch that starts at each copy, and one for the fills */
+    double cpu_ns;    /* for a launch of the last batch */
     command_list commands;
 } stopwatch;
 
@@ -51,8 +52,10 @@ static size_t plan_copies(stopwatch *w, double estimate_ns) {
     w->flushes = w->request->cold && (in_place || to_evict > MIN(MAX(launches, 4), affordable));
     if (w->flushes || in_place) /* then no copy may run twice in a batch */
         launches = MIN(launches, affordable);
-    w->out->launches = (int64_t)launches;
-    return w->flushes || in_place ? launches : w->request->cold ? to_evict : 1;
+    size_t copies = w->flushes || in_place ? launches : w->request->cold ? to_evict : 1;
+    /* Whole turns make all batches the same. */
+    w->out->launches = (int64_t)(launches < copies ? launches : launches / copies * copies);
+    return copies;
 }
 
 /* One batch: what must not be timed, then the launches between two timestamps. */
@@ -63,24 +66,26 @@ static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err
     for (size_t i = 0; i < launches; i++)
         slot_add_restore(s, (w->next_copy + i) % s->copies, &w->commands);
     if (w->flushes && s->bench->dev->info.on_cpu &&
-        !bench_run(s->bench, &w->commands, 0, false, 0, &outcome, err))
+        !bench_run(s->bench, &w->commands, (batch_terms){0}, &outcome, err))
         return false;
     if (w->flushes)
         probes_flush(w->p, &w->commands);
-    size_t first_timed = w->commands.count;
+    batch_terms terms = {.first_timed = w->commands.count,
+                         .hold = true,
+                         .serial = w->serials + (add == slot_add_run ? w->next_copy : s->copies),
+                         .timeout_s = w->request->timeout_s * (double)launches};
     for (size_t i = 0; i < launches; i++) {
         s->last_copy = w->next_copy;
         w->next_copy = (w->next_copy + 1) % s->copies;
         add(s, s->last_copy, &w->commands);
     }
-    if (w->commands.count == first_timed) {
+    if (w->commands.count == terms.first_timed) {
         w->commands.count = 0;
         *ns_each = 0;
         return true;
     }
     double cpu_start = clock_cpu_ns();
-    if (!bench_run(s->bench, &w->commands, first_timed, true,
-                   w->request->timeout_s * (double)launches, &outcome, err))
+    if (!bench_run(s->bench, &w->commands, terms, &outcome, err))
         return false;
     w->cpu_ns = (clock_cpu_ns() - cpu_start) / (double)launches;
     s->cut_short |= outcome.cut_short;
@@ -127,6 +132,7 @@ static bool start(stopwatch *w, double estimate_ns, tl_error *err) {
     *w->out = (timing){
         .cold = w->request->cold, .held = true, .floor_ns = w->p->floor_ns, .peaks = w->p->peaks};
     size_t copies = plan_copies(w, estimate_ns);
+    w->serials = bench_new_serials(w->s->bench, copies + 1);
     if ((copies != w->s->copies && !slot_allocate(w->s, copies, err)) ||
         !slot_load(w->s, &load, err))
         return false;

@@ -6,23 +6,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool bench_run(workbench *bench, command_list *commands, size_t first_timed, bool hold,
-               double timeout_s, batch_result *outcome, tl_error *err) {
-    batch work = {commands->items, commands->count, first_timed, hold};
+bool bench_run(workbench *bench, command_list *commands, batch_terms terms, batch_result *outcome,
+               tl_error *err) {
+    batch work = {commands->items, commands->count, terms.first_timed, terms.hold, terms.serial};
     *outcome = (batch_result){0};
     commands->count = 0;
     if (!work.count)
         return true;
-    watchdog_arm(timeout_s, bench->dev->info.on_cpu);
+    watchdog_arm(terms.timeout_s, bench->dev->info.on_cpu);
     bool ok = bench->dev->api->run(bench->dev, &work, outcome, err);
     watchdog_arm(0, false);
     return ok;
 }
 
+uint64_t bench_new_serials(workbench *bench, size_t count) {
+    bench->serials += count;
+    return bench->serials - count + 1;
+}
+
 /* Runs and frees commands that launch no kernel. */
 static bool finish_chores(workbench *bench, command_list *commands, bool ok, tl_error *err) {
     batch_result unused;
-    ok = ok && bench_run(bench, commands, 0, false, 0, &unused, err);
+    ok = ok && bench_run(bench, commands, (batch_terms){0}, &unused, err);
     free(commands->items);
     return ok;
 }
@@ -215,14 +220,18 @@ static bool run_repeatedly(slot *s, int64_t runs, double timeout_s, double *elap
                            tl_error *err) {
     command_list commands = {0};
     bool ok = true;
+    int64_t most = (int64_t)slot_runs_per_batch(s);
+    uint64_t full_batch = bench_new_serials(s->bench, 1);
     while (ok && runs > 0) {
-        int64_t now = MIN(runs, (int64_t)slot_runs_per_batch(s));
+        int64_t now = MIN(runs, most);
+        batch_terms terms = {.serial = now == most ? full_batch : 0,
+                             .timeout_s = timeout_s * (double)now};
         batch_result outcome;
         for (int64_t i = 0; i < now; i++) {
             slot_add_restore(s, 0, &commands);
             slot_add_run(s, 0, &commands);
         }
-        ok = bench_run(s->bench, &commands, 0, false, timeout_s * (double)now, &outcome, err);
+        ok = bench_run(s->bench, &commands, terms, &outcome, err);
         s->cut_short |= outcome.cut_short;
         *elapsed_ns = outcome.elapsed_ns;
         runs -= now;

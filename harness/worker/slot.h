@@ -12,6 +12,7 @@ typedef struct {
     ARRAY(device_function *) functions;
     char *regions[REGION_COUNT];
     size_t region_bytes[REGION_COUNT];
+    uint64_t serials; /* given out so far */
 } workbench;
 
 typedef struct {
@@ -45,10 +46,19 @@ void slot_add_run(const slot *s, size_t copy, command_list *commands);
 /* How many restores and runs fit in one batch. */
 size_t slot_runs_per_batch(const slot *s);
 
-/* Runs the commands and empties the list. If they outlast `timeout_s` (0: no limit), the
- * watchdog ends the process. */
-bool bench_run(workbench *bench, command_list *commands, size_t first_timed, bool hold,
-               double timeout_s, batch_result *outcome, tl_error *err);
+/* How to run a list of commands; the first three are as in `batch`. */
+typedef struct {
+    size_t first_timed;
+    bool hold;
+    uint64_t serial;
+    double timeout_s; /* if they outlast it, the watchdog ends the process. 0: no limit */
+} batch_terms;
+
+/* Runs the commands and empties the list. */
+bool bench_run(workbench *bench, command_list *commands, batch_terms terms, batch_result *outcome,
+               tl_error *err);
+/* The first of `count` consecutive serials that no batch has had. */
+uint64_t bench_new_serials(workbench *bench, size_t count);
 
 /* Loads, runs and collects. */
 bool slot_launch(slot *s, const launch_request *request, launch_report *report, tl_error *err);

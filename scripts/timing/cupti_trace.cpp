@@ -17,9 +17,9 @@ static void CUPTIAPI read_buffer(CUcontext, uint32_t, uint8_t *buffer, size_t, s
          cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
         // Later versions of the record only add fields.
         const CUpti_ActivityKernel9 *kernel = (const CUpti_ActivityKernel9 *)record;
-        fprintf(trace, "%s %lld %llu\n", kernel->name,
+        fprintf(trace, "%s %lld %llu %llu\n", kernel->name,
                 (long long)kernel->gridX * kernel->gridY * kernel->gridZ,
-                (unsigned long long)(kernel->end - kernel->start));
+                (unsigned long long)(kernel->end - kernel->start), (unsigned long long)kernel->start);
     }
     fflush(trace);
     free(buffer);

@@ -207,7 +207,7 @@ static void commands_see_earlier_writes(void **state) {
         expected = 3 * expected + (uint32_t)i;
     }
     for (int hold = 0; hold < 2; hold++) {
-        batch_result result = run_batch((batch){steps, COUNT_OF(steps), 1, hold});
+        batch_result result = run_batch((batch){steps, COUNT_OF(steps), 1, .hold = hold});
         assert_true(hold || !result.held);
         download(first);
         for (int i = 0; i < WORDS; i++)
@@ -334,7 +334,7 @@ static void assert_timed(command step) {
     const command steps[] = {step, step, step, step};
     for (int hold = 0; hold < 2; hold++) {
         double start = clock_ns();
-        batch_result result = run_batch((batch){steps, COUNT_OF(steps), 1, hold});
+        batch_result result = run_batch((batch){steps, COUNT_OF(steps), 1, .hold = hold});
         assert_true(result.elapsed_ns > 0);
         assert_true(result.elapsed_ns < 1.1 * (clock_ns() - start));
     }

@@ -142,7 +142,8 @@ static bool run(bool hold) {
         .launch = {
             (device_function *)&function, {1, 2, 3}, {4, 5, 6}, 70000, args, COUNT_OF(args)}};
     memset(fake.calls, 0, sizeof(fake.calls));
-    return stream_run(&dev.base, &(batch){(command[]){step, step}, 2, 1, hold}, &result, &err);
+    return stream_run(&dev.base, &(batch){(command[]){step, step}, 2, 1, .hold = hold}, &result,
+                      &err);
 }
 
 static void passes_the_grid_and_arguments(void **state) {
