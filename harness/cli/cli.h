@@ -50,6 +50,8 @@ json_t *cli_load_json(const char *path, tl_error *err);
 
 int cli_write(const options *o, text *contents, int code);     /* frees `contents` */
 int cli_write_json(const options *o, json_t *value, int code); /* releases `value` */
+/* A run that has just ended, in any format, and as annotations under GitHub Actions. */
+int cli_write_run(const options *o, json_t *document, int code); /* likewise */
 int cli_write_report(const options *o, report_writer *table, json_t *document,
                      int code); /* likewise */
 

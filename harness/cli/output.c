@@ -94,3 +94,7 @@ int cli_write_report(const options *o, report_writer *table, json_t *document, i
     json_decref(document);
     return cli_write(o, &out, code);
 }
+
+int cli_write_run(const options *o, json_t *document, int code) {
+    return cli_write_report(o, report_table, document, code);
+}

@@ -1,5 +1,6 @@
 #include "harness/report/layout.h"
 
+#include "base/harmless.h"
 #include "harness/spec/result.h"
 
 #include <math.h>
@@ -17,19 +18,6 @@ static int columns_of(const char *string, size_t length) {
     for (size_t i = 0; i < length; i++)
         columns += !continues_character(string[i]);
     return columns;
-}
-
-static void append_harmless(text *out, const char *string, size_t length) {
-    for (size_t i = 0; i < length; i++) {
-        unsigned char c = (unsigned char)string[i];
-        bool is_c1 = c == 0xC2 && i + 1 < length && (unsigned char)string[i + 1] < 0xA0;
-        i += is_c1;
-        text_append_bytes(out,
-                          c == '\t' || c == '\n'          ? " "
-                          : c < ' ' || c == 0x7F || is_c1 ? "?"
-                                                          : string + i,
-                          1);
-    }
 }
 
 void layout_line(text *out, int indent, const char *format, ...) {
@@ -50,7 +38,7 @@ void layout_line(text *out, int indent, const char *format, ...) {
             text_printf(out, "%*s", column = indent + 2, "");
         }
         size += strspn(word + size, " ");
-        append_harmless(out, word, size);
+        harmless_append(out, word, size, false);
         column += columns_of(word, size);
         word += size;
     }
@@ -64,7 +52,7 @@ void layout_verbatim(text *out, int indent, const char *lines, int most_lines) {
         size_t length = strcspn(line, "\n");
         if (length && shown++ < most_lines) {
             text_printf(out, "%*s", indent, "");
-            append_harmless(out, line, length);
+            harmless_append(out, line, length, false);
             layout_end_row(out);
         }
         line += length + (line[length] != '\0');
@@ -82,7 +70,7 @@ void layout_cell(text *out, const char *string, int width) {
         columns = room;
     }
     text_printf(out, "%*s", width < 0 ? room - columns : 0, "");
-    append_harmless(out, string, strlen(string));
+    harmless_append(out, string, strlen(string), false);
     text_printf(out, "%*s", width < 0 ? 0 : room - columns, "");
 }
 
