@@ -1,11 +1,11 @@
 /* From files to kernels: where the header and the source are. */
 #include "harness/spec/kernel.h"
 
-#include "base/embedded.h"
 #include "base/file.h"
 #include "harness/spec/header.h"
 #include "harness/spec/header_comment.h"
 #include "harness/spec/includes.h"
+#include "harness/spec/kernel_files.h"
 #include "harness/spec/text_file.h"
 
 #include <stdlib.h>
@@ -17,6 +17,8 @@ static const char *const SOURCE_EXTENSIONS[] = {".cu",  ".hip", ".cl",    ".comp
                                                 ".cuh", ".ptx", ".cubin", ".spv"};
 
 const char *kernel_tier(const kernel *k) {
+    if (k->baseline)
+        return "baseline";
     return k->source.language == LANGUAGE_PORTABLE ? "portable" : "native";
 }
 
@@ -72,9 +74,8 @@ static bool read_flags(arena *pool, const node *header, const char *folder, stri
     return ok;
 }
 
-/* Finishes `k`, whose name and text are set. `folders` is consumed. */
-static bool add_kernel(const kernel_loader *loader, const node *header, const char *header_path,
-                       string_list *folders, kernel *k, kernel_list *out, tl_error *err) {
+bool kernel_add(const kernel_loader *loader, const node *header, const char *header_path,
+                string_list *folders, kernel *k, kernel_list *out, tl_error *err) {
     arena *pool = loader->pool;
     string_list options = {0};
     bool ok = read_flags(pool, header, path_folder(pool, header_path), folders, &options, err);
@@ -89,12 +90,12 @@ static bool add_kernel(const kernel_loader *loader, const node *header, const ch
     return true;
 }
 
-static bool add_commented(const kernel_loader *loader, kernel *k, const char *yaml, int first_line,
+bool kernel_add_commented(const kernel_loader *loader, kernel *k, const char *yaml, int first_line,
                           kernel_list *out, tl_error *err) {
     string_list folders = {0};
     const node *header = document_parse(loader->pool, yaml, k->source.path, first_line, err);
     return header && header_check_keys(header, false, err) &&
-           add_kernel(loader, header, k->source.path, &folders, k, out, err);
+           kernel_add(loader, header, k->source.path, &folders, k, out, err);
 }
 
 static bool unknown_language(const char *path, tl_error *err) {
@@ -133,7 +134,7 @@ static bool join_sources(arena *pool, const string_list *paths, kernel_text *sou
     return ok;
 }
 
-static char *without_extension(arena *pool, const char *path) {
+char *path_without_extension(arena *pool, const char *path) {
     return arena_copy(pool, path, strlen(path) - strlen(path_extension(path)));
 }
 
@@ -158,7 +159,7 @@ static bool find_sources(arena *pool, const node *header, const yaml_request *re
             return false;
         ARRAY_PUSH(paths, path_join(pool, path_folder(pool, yaml_path), node_at(named, i)->text));
     }
-    const char *stem = without_extension(pool, yaml_path);
+    const char *stem = path_without_extension(pool, yaml_path);
     if (!named && file_exists(stem))
         ARRAY_PUSH(paths, stem);
     for (size_t i = 0; !named && i < COUNT_OF(SOURCE_EXTENSIONS); i++) {
@@ -197,7 +198,7 @@ static bool add_described(const kernel_loader *loader, const node *header,
             err, "%s", (node_get(header, "source") ? node_get(header, "source") : header)->where);
     free(paths.items);
     if (ok)
-        return add_kernel(loader, header, request->path, &folders, k, out, err);
+        return kernel_add(loader, header, request->path, &folders, k, out, err);
     free(folders.items);
     return false;
 }
@@ -269,11 +270,11 @@ static bool load_source(const kernel_loader *loader, const char *path, const cha
     int first_line = 0;
     const char *yaml = header_comment_find(pool, k->source.text, &first_line);
     if (yaml && !only)
-        return add_commented(loader, k, yaml, first_line, out, err);
+        return kernel_add_commented(loader, k, yaml, first_line, out, err);
     const char *beside[] = {arena_format(pool, "%s.yaml", path),
-                            arena_format(pool, "%s.yaml", without_extension(pool, path)),
+                            arena_format(pool, "%s.yaml", path_without_extension(pool, path)),
                             arena_format(pool, "%s.yml", path),
-                            arena_format(pool, "%s.yml", without_extension(pool, path))};
+                            arena_format(pool, "%s.yml", path_without_extension(pool, path))};
     size_t before = out->count;
     for (size_t i = 0; i < COUNT_OF(beside); i++)
         if (file_exists(beside[i]))
@@ -287,59 +288,6 @@ static bool load_source(const kernel_loader *loader, const char *path, const cha
                      path, beside[1], path);
 }
 
-/* "softmax/naive" for kernels/softmax/naive.tl; NULL for a file that is no op's kernel. */
-static const char *builtin_name(arena *pool, const embedded_file *file, const op_spec **op) {
-    language unused;
-    tl_error not_an_op;
-    if (!string_starts_with(file->path, "kernels/") || !language_of_path(file->path, &unused))
-        return NULL;
-    const char *name = without_extension(pool, file->path + strlen("kernels/"));
-    *op = op_find(path_folder(pool, name), &not_an_op);
-    return *op ? name : NULL;
-}
-
-static bool load_builtin(const kernel_loader *loader, const embedded_file *file, const char *name,
-                         kernel_list *out, tl_error *err) {
-    kernel *k = arena_alloc(loader->pool, 1, sizeof(*k));
-    *k = (kernel){.name = name, .builtin = true};
-    k->source = (kernel_text){
-        .path = file->path, .text = file->data, .size = (size_t)(file->end - file->data)};
-    language_of_path(file->path, &k->source.language);
-    int first_line = 0;
-    const char *yaml = header_comment_find(loader->pool, file->data, &first_line);
-    return yaml ? add_commented(loader, k, yaml, first_line, out, err)
-                : error_set(err, "%s:1: a built-in kernel has no header", file->path);
-}
-
-bool kernels_load_builtin(const kernel_loader *loader, const op_spec *op, kernel_list *out,
-                          tl_error *err) {
-    for (const embedded_file *file = EMBEDDED_FILES; file->path; file++) {
-        const op_spec *own = NULL;
-        const char *name = builtin_name(loader->pool, file, &own);
-        if (name && (!op || own == op) && !load_builtin(loader, file, name, out, err))
-            return false;
-    }
-    return true;
-}
-
-static bool load_builtin_named(const kernel_loader *loader, const char *wanted, kernel_list *out,
-                               tl_error *err) {
-    string_list names = {0};
-    for (const embedded_file *file = EMBEDDED_FILES; file->path; file++) {
-        const op_spec *op = NULL;
-        const char *name = builtin_name(loader->pool, file, &op);
-        if (string_equal(name, wanted)) {
-            free(names.items);
-            return load_builtin(loader, file, name, out, err);
-        }
-        if (name)
-            ARRAY_PUSH(&names, name);
-    }
-    error_unknown_name(err, "file or built-in kernel", wanted, names.items, names.count);
-    free(names.items);
-    return false;
-}
-
 bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *out, tl_error *err) {
     const char *mark = strrchr(path, '#'), *only = NULL;
     if (mark && !file_exists(path)) {
@@ -347,7 +295,7 @@ bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *ou
         path = arena_copy(loader->pool, path, (size_t)(mark - path));
     }
     if (!*path_extension(path) && !file_exists(path))
-        return load_builtin_named(loader, path, out, err);
+        return kernels_load_named(loader, path, out, err);
     if (strcasecmp(path_extension(path), ".yaml") == 0 ||
         strcasecmp(path_extension(path), ".yml") == 0)
         return load_yaml(loader, &(yaml_request){path, NULL, only}, out, err);

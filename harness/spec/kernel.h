@@ -77,6 +77,7 @@ typedef struct {
 typedef struct {
     const char *name; /* "softmax/naive", or a path as given; "path#name" in a list of kernels */
     bool builtin;
+    bool baseline; /* a vendor's library; these count as built in too */
     const op_spec *op;
     unsigned dtypes;
     kernel_text source;
@@ -101,7 +102,7 @@ typedef struct {
 
 typedef ARRAY(const kernel *) kernel_list;
 
-/* How results label it: "portable" or "native". */
+/* How results label it: "portable", "native", "library" or "baseline". */
 const char *kernel_tier(const kernel *k);
 
 typedef struct {
@@ -116,3 +117,6 @@ bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *ou
 /* Appends the built-in kernels of `op`, or of all ops for NULL. */
 bool kernels_load_builtin(const kernel_loader *loader, const op_spec *op, kernel_list *out,
                           tl_error *err);
+/* Appends the baselines of `op`, or of all ops for NULL. */
+bool kernels_load_baselines(const kernel_loader *loader, const op_spec *op, kernel_list *out,
+                            tl_error *err);
