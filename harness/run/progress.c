@@ -1,6 +1,7 @@
 #include "harness/run/progress.h"
 
 #include "base/clock.h"
+#include "base/harmless.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -21,7 +22,10 @@ void progress_show(size_t done, size_t total, size_t failed, const test_case *c)
         text_printf(&line, ", %zu failed", failed);
     text_printf(&line, "] %s %s ", c->op->name, DTYPES[c->dtype].name);
     case_format_params(c, ",", &line);
-    fprintf(stderr, "\r%.*s\033[K", width - 1, line.data);
+    text shown = {0};
+    harmless_append(&shown, line.data, MIN(line.length, (size_t)width - 1), false);
+    fprintf(stderr, "\r%s\033[K", text_string(&shown));
+    text_free(&shown);
     text_free(&line);
     shown_at = clock_ns();
 }

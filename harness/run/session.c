@@ -1,8 +1,8 @@
 #include "harness/run/session.h"
 
-#include "base/file.h"
-#include "base/host.h"
+#include "base/harmless.h"
 #include "harness/run/progress.h"
+#include "harness/run/receipt.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -15,17 +15,18 @@ bool session_open(session *s, const run_settings *settings, fleet *devices, tl_e
     workload_init(&s->workloads[0]);
     workload_init(&s->workloads[1]);
     s->w = &s->workloads[0];
-    run_record run = {.kind = settings->kind,
-                      .command = settings->command,
-                      .folder = path_folder(&pool, path_absolute(&pool, "file")),
-                      .host = host_name(&pool),
-                      .git_commit = host_git_commit(&pool),
-                      .label = settings->label,
-                      .seed = settings->seed,
-                      .strict = settings->strict};
-    bool ok = (s->db = store_open_for_writing(settings->database, err)) &&
-              store_begin_run(s->db, &run, &s->run_id, err);
+    bool ok = (s->db = store_open_for_writing(settings->database, err));
+    if (ok) {
+        run_record run = receipt_make(&pool, settings, devices);
+        ok = store_begin_run(s->db, &run, &s->run_id, err);
+    }
     arena_free(&pool);
+    const shard *part = &settings->shard;
+    if (ok && part->count)
+        session_note(s, "shards", NULL, NULL, "Shard %" PRId64 " of %" PRId64 ": %zu of %zu cases",
+                     part->number, part->count, part->cases, part->all_cases);
+    for (size_t i = 0; ok && i < settings->uncovered.count; i++)
+        session_note(s, "uncovered", NULL, NULL, "%s", settings->uncovered.items[i]);
     return ok || error_prefix(err, "cannot store results");
 }
 
@@ -64,21 +65,23 @@ bool session_should_stop(session *s) {
 }
 
 static void print_verbosely(const trial *t) {
-    text shape = {0};
-    case_format_params(t->r.c, ",", &shape);
+    text lines = {0};
+    text_printf(&lines, "%s%-11s %s %s %s ", text_string(&t->l->worker.output),
+                STATUS_NAMES[t->r.status], t->l->id, t->r.k->name, DTYPES[t->r.c->dtype].name);
+    case_format_params(t->r.c, ",", &lines);
+    text_printf(&lines, " %s%s%s\n", PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
+                text_string(&t->r.reason));
     progress_clear();
-    fprintf(stderr, "%s%-11s %s %s %s %s %s%s%s\n", text_string(&t->l->worker.output),
-            STATUS_NAMES[t->r.status], t->l->id, t->r.k->name, DTYPES[t->r.c->dtype].name,
-            text_string(&shape), PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
-            text_string(&t->r.reason));
+    harmless_print(stderr, lines.data);
     text_clear(&t->l->worker.output);
-    text_free(&shape);
+    text_free(&lines);
 }
 
 int64_t session_record(session *s, trial *t) {
     const result *r = &t->r;
     track *history = session_track(s, r->k, t->l);
     outcome entry = {.c = r->c, .status = r->status};
+    t->r.shard = s->settings->shard.number;
     if (status_is_failure(r->status) || string_equal(r->cause, "advisory"))
         session_set_reproduce(s, t);
     pthread_mutex_lock(&s->lock);
@@ -98,6 +101,13 @@ int64_t session_record(session *s, trial *t) {
     return entry.id;
 }
 
+static void add_note(session *s, const char *kind, const kernel *k, const char *place,
+                     const char *note) {
+    s->incomplete |= string_equal(kind, "problem");
+    s->lost = s->lost || !store_add_note(s->db, s->run_id, kind, k ? k->name : NULL, place, note,
+                                         &s->why_lost);
+}
+
 void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
                   ...) {
     char note[2048];
@@ -105,9 +115,7 @@ void session_note(session *s, const char *kind, const kernel *k, const lane *l, 
     va_start(args, format);
     vsnprintf(note, sizeof(note), format, args);
     va_end(args);
-    s->incomplete |= string_equal(kind, "problem");
-    s->lost = s->lost || !store_add_note(s->db, s->run_id, kind, k ? k->name : NULL,
-                                         l ? l->id : NULL, note, &s->why_lost);
+    add_note(s, kind, k, l ? l->id : NULL, note);
 }
 
 typedef struct {
@@ -134,6 +142,15 @@ static const char *why_never_ran(const session *s, subject wanted, const char *o
     return otherwise;
 }
 
+/* What had no case in a shard may have one in another, so merge judges that. */
+static void note_idle(session *s, subject idle, const char *why, bool lacked_cases) {
+    text note = {0};
+    text_printf(&note, "%s" NOTE_NEVER_RAN "%s", idle.k ? idle.k->name : idle.place, why);
+    add_note(s, lacked_cases && s->settings->shard.count ? "idle" : "problem", idle.k, idle.place,
+             note.data);
+    text_free(&note);
+}
+
 static bool is_absent(const fleet *f, const char *place) {
     for (size_t i = 0; i < f->absent.count; i++)
         if (f->absent.items[i].matters && string_starts_with(place, f->absent.items[i].name))
@@ -151,28 +168,28 @@ static bool can_build_any(const fleet *f, const char *place, const kernel_list *
 }
 
 static void note_idle_places(session *s, const string_list *places, const kernel_list *named) {
+    static const char NO_CASE[] = "no kernel had a case for it";
     for (size_t i = 0; i < places->count; i++) {
-        bool unfit = named->count && !can_build_any(s->devices, places->items[i], named);
-        const char *why = why_never_ran(s, (subject){.place = places->items[i]},
-                                        unfit ? "it can build none of the kernels that were named"
-                                              : "no kernel had a case for it");
-        if (why && !is_absent(s->devices, places->items[i]))
-            session_note(s, "problem", NULL, NULL, "%s never ran a case: %s", places->items[i],
-                         why);
+        subject wanted = {.place = places->items[i]};
+        bool unfit = named->count && !can_build_any(s->devices, wanted.place, named);
+        const char *why = why_never_ran(
+            s, wanted, unfit ? "it can build none of the kernels that were named" : NO_CASE);
+        if (why && !is_absent(s->devices, wanted.place))
+            note_idle(s, wanted, why, why == NO_CASE);
     }
 }
 
 static void note_idle_kernels(session *s, const kernel_list *named, bool sanitized) {
+    static const char NO_CASE[] = "there was no case for it";
     for (size_t i = 0; i < named->count; i++) {
         const kernel *k = named->items[i];
         bool has_device = false;
         for (size_t j = 0; j < s->devices->lanes.count; j++)
             has_device |= kernel_runs_on(k, &s->devices->lanes.items[j]->info);
         const char *why = why_never_ran(s, (subject){.k = k},
-                                        has_device ? "there was no case for it"
-                                                   : "no device at hand can build it");
+                                        has_device ? NO_CASE : "no device at hand can build it");
         if (why)
-            session_note(s, "problem", k, NULL, "%s never ran a case: %s", k->name, why);
+            note_idle(s, (subject){.k = k}, why, why == NO_CASE);
         else if (sanitized && (why = why_never_ran(s, (subject){.k = k, .sanitized = true},
                                                    "none is installed for its devices")))
             session_note(s, "problem", k, NULL, "%s never ran under a sanitizer: %s", k->name, why);
@@ -209,7 +226,7 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
         note_idle_kernels(s, named, s->settings->sanitize);
     }
     if (!s->passed && !s->failed && !s->incomplete)
-        session_note(s, "problem", NULL, NULL, "nothing ran");
+        add_note(s, "problem", NULL, NULL, NOTE_NOTHING_RAN);
     int code = s->failed ? EXIT_FAILED : s->incomplete ? EXIT_NOT_RUN : EXIT_PASSED;
     s->lost = s->lost || !store_finish_run(s->db, s->run_id, code, &s->why_lost);
     return s->lost ? EXIT_NOT_RUN : code;

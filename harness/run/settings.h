@@ -1,6 +1,9 @@
 /* What the command line says about how to run, whatever is run. */
 #pragma once
 
+#include "base/hash.h"
+#include "base/text.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,6 +14,13 @@ enum {
     EXIT_NOT_RUN = 3,
     EXIT_REGRESSION = 4,
 };
+
+/* One part of a command that is split over machines. All zeros where it is not split. */
+typedef struct {
+    int64_t number, count; /* from 1 */
+    size_t cases, all_cases;
+    digest set; /* the same for the shards that make up one whole */
+} shard;
 
 typedef struct {
     const char *kind;    /* "run", "check" or "replay" */
@@ -24,5 +34,7 @@ typedef struct {
     bool large;     /* devices on the CPU take large cases too */
     bool sanitize, fail_fast, verbose;
     const char *dump_folder;
-    bool dump_all; /* else only the smallest failure of each cause */
+    bool dump_all;         /* else only the smallest failure of each cause */
+    string_list uncovered; /* what a model or a suite says that its cases leave out */
+    shard shard;
 } run_settings;

@@ -28,6 +28,7 @@ void result_free(result *r) {
     text_free(&r->detail);
     text_free(&r->warnings);
     text_free(&r->reproduce);
+    text_free(&r->error_map);
 }
 
 void result_set(result *r, result_status status, const char *cause, const char *format, ...) {
@@ -38,6 +39,7 @@ void result_set(result *r, result_status status, const char *cause, const char *
     va_end(args);
     r->status = status;
     string_copy(r->cause, sizeof(r->cause), cause);
+    text_clear(&r->error_map);
     text_clear(&r->reason);
     text_append(&r->reason, reason);
     if (status != STATUS_PASS)

@@ -50,6 +50,7 @@ typedef struct {
     const device_info *device;
     const char *sanitizer; /* the tool that watched the launch, or NULL */
     int64_t position;      /* in the plan: the order of reports */
+    int64_t shard;         /* the one that ran it, from 1; or 0 */
 
     result_status status;
     /* Short and stable, the same for results that went wrong in the same way: "overrun y". */
@@ -58,6 +59,7 @@ typedef struct {
     text detail;   /* further lines: the diagnosis, or a compiler's log */
     text warnings; /* a line each */
     text reproduce;
+    text error_map; /* JSON: where the output is wrong (check/error_map.h) */
 
     /* NAN where there is none. */
     double max_rel_error, error_limit, correlation, correlation_limit;

@@ -42,7 +42,7 @@ static bool read_version(store *db, int64_t *version, tl_error *err) {
 
 static bool migrate(store *db, tl_error *err) {
     int64_t version = 0;
-    if (!sql_script(db, "BEGIN IMMEDIATE", err))
+    if (!sql_begin(db, err))
         return false;
     bool ok = read_version(db, &version, err); /* again: another run may have been first */
     text script = {0};
@@ -72,6 +72,7 @@ static store *connect(const char *path, const char *query, int flags, tl_error *
     store *db = xcalloc(1, sizeof(*db));
     text uri = {0};
     db->path = xstrdup(path);
+    db->insertions = json_object();
     text_append(&uri, path[0] == '/' ? "file://" : "file:./");
     for (const char *c = path; *c; c++)
         text_printf(&uri, *c == '%' || *c == '?' || *c == '#' ? "%%%02X" : "%c", *c);
@@ -124,6 +125,7 @@ void store_close(store *db) {
         sqlite3_finalize(db->statements.items[i].statement);
     sqlite3_close(db->connection);
     free(db->statements.items);
+    json_decref(db->insertions);
     free(db->path);
     free(db);
 }

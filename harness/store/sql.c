@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 /* Columns that SQLite keeps as text or integers, and JSON gives as what they are. */
-static const char *const NESTED_COLUMNS[] = {"params", "case_options", "overrides", "smallest",
-                                             "rounds"};
+static const char *const NESTED_COLUMNS[] = {"params",   "case_options", "overrides",
+                                             "smallest", "rounds",       "error_map",
+                                             "system",   "settings",     "shards"};
 static const char *const FLAG_COLUMNS[] = {"software", "builtin", "held",
                                            "strict",   "noisy",   "impossible"};
 
@@ -87,6 +88,43 @@ bool sql_integer(store *db, const char *sql, json_t *values, int64_t *out, tl_er
     *out = json_integer_value(json_object_iter_value(json_object_iter(json_array_get(rows, 0))));
     json_decref(rows);
     return ok;
+}
+
+/* Appends the columns of `table` but its id, each after `prefix`. */
+static bool list_columns(store *db, const char *table, const char *prefix, text *out,
+                         tl_error *err) {
+    json_t *rows = json_array();
+    bool ok = sql_run(db, "SELECT name FROM pragma_table_info(:table) WHERE name != 'id'",
+                      json_pack("{ss}", "table", table), rows, err);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        text_printf(out, "%s%s%s", i ? ", " : "", prefix,
+                    json_get_text(json_array_get(rows, i), "name"));
+    json_decref(rows);
+    return ok;
+}
+
+static const char *insertion(store *db, const char *table, tl_error *err) {
+    if (!json_object_get(db->insertions, table)) {
+        text names = {0}, values = {0};
+        if (list_columns(db, table, "", &names, err) && list_columns(db, table, ":", &values, err))
+            json_object_set_new(db->insertions, table,
+                                json_sprintf("INSERT INTO %s (%s) VALUES (%s) RETURNING id", table,
+                                             text_string(&names), text_string(&values)));
+        text_free(&names);
+        text_free(&values);
+    }
+    return json_string_value(json_object_get(db->insertions, table));
+}
+
+bool sql_insert(store *db, const char *table, json_t *row, int64_t *id, tl_error *err) {
+    const char *sql = insertion(db, table, err);
+    if (!sql)
+        json_decref(row);
+    return sql && sql_integer(db, sql, row, id, err);
+}
+
+bool sql_begin(store *db, tl_error *err) {
+    return sql_run(db, "BEGIN IMMEDIATE", NULL, NULL, err);
 }
 
 bool sql_script(store *db, const char *script, tl_error *err) {

@@ -6,7 +6,7 @@
 #include <sqlite3.h>
 
 typedef struct {
-    const char *sql; /* a literal, so its address names it */
+    const char *sql; /* outlives the store's use of it, so its address names it */
     sqlite3_stmt *statement;
 } prepared_statement;
 
@@ -14,6 +14,7 @@ struct store {
     sqlite3 *connection;
     char *path;
     ARRAY(prepared_statement) statements;
+    json_t *insertions; /* table: its INSERT statement */
 };
 
 /* Binds the members of `values` (which it releases; may be NULL) to the :names of `sql`, with
@@ -22,13 +23,27 @@ struct store {
 bool sql_run(store *db, const char *sql, json_t *values, json_t *rows, tl_error *err);
 /* The first column of the first row, or 0 if there is none. */
 bool sql_integer(store *db, const char *sql, json_t *values, int64_t *out, tl_error *err);
+/* Adds a row to a table that has an id. Each other column is the member of that name in `row`,
+ * which this releases. */
+bool sql_insert(store *db, const char *table, json_t *row, int64_t *id, tl_error *err);
 /* Several statements without parameters. */
 bool sql_script(store *db, const char *script, tl_error *err);
+/* Starts a transaction that writes. */
+bool sql_begin(store *db, tl_error *err);
 /* Commits if `ok`, else rolls back. */
 bool sql_end(store *db, bool ok, tl_error *err);
 bool sql_failure(const store *db, tl_error *err);
 
-/* Adds a round of samples to result `id`, inside the caller's transaction. */
+/* These three work inside the caller's transaction. */
+
+/* Adds a result from the columns of the view `results`, with `limit_ns`, and its device from the
+ * columns of `devices`. */
+bool sql_add_outcome(store *db, const json_t *row, const json_t *device_row, int64_t *id,
+                     tl_error *err);
+/* Keeps the columns of `peaks` in `row` (which it releases) for the run and device of result :id.
+ */
+bool sql_add_peaks(store *db, json_t *row, tl_error *err);
+/* Adds a round of samples to result `id`. */
 bool sql_add_timing(store *db, int64_t id, const result *r, tl_error *err);
 
 /* Values for a statement. Empty text, NaN and infinity become NULL. */

@@ -20,6 +20,9 @@ typedef struct {
     const char *git_commit, *label; /* or NULL */
     uint64_t seed;
     bool strict;
+    json_t *system, *settings;  /* objects, which store_begin_run releases */
+    int64_t shard, shard_count; /* 0 unless it is a shard */
+    const char *shard_set;
 } run_record;
 
 bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err);
@@ -31,6 +34,10 @@ bool store_overturn(store *db, int64_t id, const result *r, tl_error *err);
 /* Attaches the smallest case that fails as result `id` does, and what the failures share. */
 bool store_set_smallest(store *db, int64_t id, const result *smallest, const char *condition,
                         tl_error *err);
+/* Problems of a shard that another shard can make good. The first follows the name of the note's
+ * kernel, backend or device. */
+#define NOTE_NEVER_RAN " never ran a case: "
+#define NOTE_NOTHING_RAN "nothing ran"
 /* `kernel_name` and `device_name` may be NULL. */
 bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel_name,
                     const char *device_name, const char *note, tl_error *err);

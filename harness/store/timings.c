@@ -67,10 +67,17 @@ static json_t *timing_row(int64_t id, const result *r) {
     put_positive(row, "core_mhz", t->core_mhz);
     put_positive(row, "memory_mhz", t->memory_mhz);
     put_positive(row, "bandwidth", t->peaks.bandwidth);
-    put_positive(row, "f32", t->peaks.f32);
-    put_positive(row, "f64", t->peaks.f64);
-    put_positive(row, "matrix", t->peaks.matrix);
+    put_positive(row, "f32_flops", t->peaks.f32);
+    put_positive(row, "f64_flops", t->peaks.f64);
+    put_positive(row, "matrix_flops", t->peaks.matrix);
     return row;
+}
+
+bool sql_add_peaks(store *db, json_t *row, tl_error *err) {
+    return sql_run(db,
+                   "INSERT OR IGNORE INTO peaks SELECT run_id, device_id, :bandwidth, :f32_flops,"
+                   " :f64_flops, :matrix_flops FROM outcomes WHERE id = :id",
+                   row, NULL, err);
 }
 
 bool sql_add_timing(store *db, int64_t id, const result *r, tl_error *err) {
@@ -89,15 +96,11 @@ bool sql_add_timing(store *db, int64_t id, const result *r, tl_error *err) {
                       " timing_ns = coalesce(timing_ns, 0) + :spent_ns,"
                       " throttle = coalesce(:throttle, throttle) WHERE id = :id",
                       json_incref(row), NULL, err) &&
-              sql_run(db,
-                      "INSERT OR IGNORE INTO peaks SELECT run_id, device_id, :bandwidth, :f32,"
-                      " :f64, :matrix FROM outcomes WHERE id = :id",
-                      json_incref(row), NULL, err);
+              sql_add_peaks(db, json_incref(row), err);
     json_decref(row);
     return ok;
 }
 
 bool store_add_round(store *db, int64_t id, const result *r, tl_error *err) {
-    return sql_run(db, "BEGIN IMMEDIATE", NULL, NULL, err) &&
-           sql_end(db, sql_add_timing(db, id, r, err), err);
+    return sql_begin(db, err) && sql_end(db, sql_add_timing(db, id, r, err), err);
 }

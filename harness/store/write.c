@@ -4,54 +4,90 @@
 #include "harness/spec/case_json.h"
 
 #include <stdio.h>
+#include <time.h>
 
-#define NOW "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"
+static json_t *now(void) {
+    char stamp[32];
+    struct tm parts;
+    strftime(stamp, sizeof(stamp), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
+    return json_string(stamp);
+}
 
 bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err) {
-    json_t *row = json_pack("{ss sI sb}", "version", TLBENCH_VERSION, "seed", (json_int_t)run->seed,
-                            "strict", run->strict);
+    json_t *row = json_pack("{ss sI sb so so so}", "version", TLBENCH_VERSION, "seed",
+                            (json_int_t)run->seed, "strict", run->strict, "started_at", now(),
+                            "system", run->system, "settings", run->settings);
     put(row, "kind", json_text(run->kind));
     put(row, "command", json_text(run->command));
     put(row, "folder", json_text(run->folder));
     put(row, "host", json_text(run->host));
     put_text(row, "git_commit", run->git_commit);
     put_text(row, "label", run->label);
-    return sql_integer(db,
-                       "INSERT INTO runs (uuid, kind, command, folder, host, git_commit, label, "
-                       "version, seed, strict, started_at)"
-                       " VALUES (lower(hex(randomblob(16))), :kind, :command, :folder, :host, "
-                       ":git_commit, :label, :version, :seed, :strict, " NOW ") RETURNING id",
-                       row, id, err);
+    if (run->shard_count) {
+        put(row, "shard", json_integer(run->shard));
+        put(row, "shard_count", json_integer(run->shard_count));
+        put_text(row, "shard_set", run->shard_set);
+    }
+    json_t *fresh = json_array();
+    bool ok = sql_run(db, "SELECT lower(hex(randomblob(16))) AS uuid", NULL, fresh, err);
+    json_object_update(row, json_array_get(fresh, 0));
+    ok = ok && sql_insert(db, "runs", json_incref(row), id, err);
+    json_decref(fresh);
+    json_decref(row);
+    return ok;
 }
 
-/* Finds the row that `select` describes, or adds it, and puts its id into `outcome`. */
-static bool refer(store *db, const char *select, const char *insert, json_t *row, json_t *outcome,
+/* Finds the row of `table` that `select` describes, or adds it, and puts its id into `outcome`.
+ * Releases `row`. */
+static bool refer(store *db, const char *table, const char *select, json_t *row, json_t *outcome,
                   const char *column, tl_error *err) {
     int64_t id = 0;
     bool ok = sql_integer(db, select, json_incref(row), &id, err) &&
-              (id || sql_integer(db, insert, json_incref(row), &id, err));
+              (id || sql_insert(db, table, json_incref(row), &id, err));
     json_decref(row);
     put(outcome, column, json_integer(id));
     return ok;
 }
 
-static bool refer_to_device(store *db, const result *r, json_t *outcome, tl_error *err) {
+/* A copy of `row` in which the member `name` has this value. */
+static json_t *with(const json_t *row, const char *name, const json_t *value) {
+    json_t *copy = json_copy((json_t *)row);
+    json_object_set(copy, name, (json_t *)value);
+    return copy;
+}
+
+bool sql_add_outcome(store *db, const json_t *row, const json_t *device_row, int64_t *id,
+                     tl_error *err) {
+    json_t *outcome = json_copy((json_t *)row);
+    json_t *tool = json_string(json_get_text(device_row, "sanitizer"));
+    bool ok =
+        refer(db, "cases",
+              "SELECT id FROM cases WHERE (op, params, dtype, pattern, seed, options, flops, bytes)"
+              " = (:op, :params, :dtype, :pattern, :seed, :options, :flops, :bytes)",
+              with(row, "options", json_object_get(row, "case_options")), outcome, "case_id",
+              err) &&
+        refer(db, "kernels",
+              "SELECT id FROM kernels WHERE (name, source_hash) = (:name, :source_hash)",
+              with(row, "name", json_object_get(row, "kernel")), outcome, "kernel_id", err) &&
+        refer(db, "devices",
+              "SELECT id FROM devices WHERE (device, name, driver, compiler, arch, sanitizer)"
+              " = (:device, :name, :driver, :compiler, :arch, :sanitizer)",
+              with(device_row, "sanitizer", tool), outcome, "device_id", err) &&
+        sql_insert(db, "outcomes", json_incref(outcome), id, err);
+    json_decref(tool);
+    json_decref(outcome);
+    return ok;
+}
+
+static json_t *device_row(const result *r) {
     const device_info *info = r->device;
     char id[64];
     snprintf(id, sizeof(id), "%s:%d", info->backend, info->index);
-    json_t *row =
-        json_pack("{so so so so so so sb so}", "backend", json_text(info->backend), "device",
-                  json_text(id), "name", json_text(info->name), "driver", json_text(info->driver),
-                  "compiler", json_text(info->compiler), "arch", json_text(info->arch), "software",
-                  info->emulated, "sanitizer", json_text(r->sanitizer ? r->sanitizer : ""));
-    return refer(
-        db,
-        "SELECT id FROM devices WHERE (device, name, driver, compiler, arch, sanitizer)"
-        " = (:device, :name, :driver, :compiler, :arch, :sanitizer)",
-        "INSERT INTO devices (backend, device, name, driver, compiler, arch, software, sanitizer)"
-        " VALUES (:backend, :device, :name, :driver, :compiler, :arch, :software, :sanitizer) "
-        "RETURNING id",
-        row, outcome, "device_id", err);
+    return json_pack("{so so so so so so sb so}", "backend", json_text(info->backend), "device",
+                     json_text(id), "name", json_text(info->name), "driver",
+                     json_text(info->driver), "compiler", json_text(info->compiler), "arch",
+                     json_text(info->arch), "software", info->emulated, "sanitizer",
+                     json_text(r->sanitizer));
 }
 
 static void put_pinned(json_t *row, const kernel *k) {
@@ -66,21 +102,16 @@ static void put_pinned(json_t *row, const kernel *k) {
     text_free(&names);
 }
 
-static bool refer_to_kernel(store *db, const kernel *k, json_t *outcome, tl_error *err) {
+static void put_kernel(json_t *row, const kernel *k) {
     json_t *overrides = json_array();
     for (size_t i = 0; i < k->override_count; i++)
         json_array_append_new(overrides, json_text(k->overrides[i]));
-    json_t *row = json_pack("{so ss ss ss sb so}", "name", json_text(k->name), "source_hash",
-                            digest_hex(k->hash).hex, "language", LANGUAGE_NAMES[k->source.language],
-                            "tier", kernel_tier(k), "builtin", k->builtin, "overrides", overrides);
+    json_object_update_new(
+        row, json_pack("{so ss ss ss sb so}", "kernel", json_text(k->name), "source_hash",
+                       digest_hex(k->hash).hex, "language", LANGUAGE_NAMES[k->source.language],
+                       "tier", kernel_tier(k), "builtin", k->builtin, "overrides", overrides));
     put_text(row, "precision", k->precision ? k->precision->name : NULL);
     put_pinned(row, k);
-    return refer(
-        db, "SELECT id FROM kernels WHERE (name, source_hash) = (:name, :source_hash)",
-        "INSERT INTO kernels (name, source_hash, language, tier, builtin, precision, pinned,"
-        " overrides) VALUES (:name, :source_hash, :language, :tier, :builtin, :precision,"
-        " :pinned, :overrides) RETURNING id",
-        row, outcome, "kernel_id", err);
 }
 
 static json_t *case_row(const test_case *c) {
@@ -93,19 +124,11 @@ static json_t *case_row(const test_case *c) {
     return row;
 }
 
-static bool refer_to_case(store *db, const test_case *c, json_t *outcome, tl_error *err) {
-    json_t *row = case_row(c);
-    put(row, "options", case_options_json(c));
+static void put_case(json_t *row, const test_case *c) {
+    json_object_update_new(row, case_row(c));
+    put(row, "case_options", case_options_json(c));
     put_real(row, "flops", c->flops);
     put_real(row, "bytes", c->bytes);
-    return refer(
-        db,
-        "SELECT id FROM cases WHERE (op, params, dtype, pattern, seed, options, flops, bytes)"
-        " = (:op, :params, :dtype, :pattern, :seed, :options, :flops, :bytes)",
-        "INSERT INTO cases (op, params, shape, dtype, pattern, seed, options, flops, bytes)"
-        " VALUES (:op, :params, :shape, :dtype, :pattern, :seed, :options, :flops, :bytes) "
-        "RETURNING id",
-        row, outcome, "case_id", err);
 }
 
 static void put_verdict(json_t *row, const result *r) {
@@ -113,6 +136,7 @@ static void put_verdict(json_t *row, const result *r) {
     put_text(row, "reason", r->reason.data);
     put_text(row, "detail", r->detail.data);
     put_text(row, "reproduce", r->reproduce.data);
+    put(row, "error_map", json_loads(text_string(&r->error_map), 0, NULL));
 }
 
 static json_t *outcome_row(int64_t run, const result *r) {
@@ -135,23 +159,15 @@ static json_t *outcome_row(int64_t run, const result *r) {
 }
 
 bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_error *err) {
-    if (!sql_run(db, "BEGIN IMMEDIATE", NULL, NULL, err))
+    if (!sql_begin(db, err))
         return false;
-    json_t *row = outcome_row(run, r);
-    bool ok = refer_to_case(db, r->c, row, err) && refer_to_kernel(db, r->k, row, err) &&
-              refer_to_device(db, r, row, err) &&
-              sql_integer(db,
-                          "INSERT INTO outcomes (run_id, position, case_id, kernel_id, device_id,"
-                          " status, cause, reason, detail, warnings, reproduce, max_rel_error,"
-                          " error_limit, correlation, correlation_limit, input_hash, wall_ns,"
-                          " compile_ns, upload_ns, download_ns)"
-                          " VALUES (:run_id, :position, :case_id, :kernel_id, :device_id,"
-                          " :status, :cause, :reason, :detail, :warnings, :reproduce,"
-                          " :max_rel_error, :error_limit, :correlation, :correlation_limit,"
-                          " :input_hash, :wall_ns, :compile_ns, :upload_ns, :download_ns)"
-                          " RETURNING id",
-                          json_incref(row), id, err) &&
+    json_t *row = outcome_row(run, r), *place = device_row(r);
+    put_case(row, r->c);
+    put_kernel(row, r->k);
+    put(row, "shard", r->shard ? json_integer(r->shard) : NULL);
+    bool ok = sql_add_outcome(db, row, place, id, err) &&
               (!r->time.count || sql_add_timing(db, *id, r, err));
+    json_decref(place);
     json_decref(row);
     return sql_end(db, ok, err);
 }
@@ -160,8 +176,9 @@ bool store_overturn(store *db, int64_t id, const result *r, tl_error *err) {
     json_t *row = outcome_row(0, r);
     put(row, "id", json_integer(id));
     return sql_run(db,
-                   "UPDATE outcomes SET (status, cause, reason, detail, max_rel_error, error_limit)"
-                   " = (:status, :cause, :reason, :detail, :max_rel_error, :error_limit),"
+                   "UPDATE outcomes SET (status, cause, reason, detail, max_rel_error, error_limit,"
+                   " error_map) = (:status, :cause, :reason, :detail, :max_rel_error,"
+                   " :error_limit, :error_map),"
                    " (median_ns, low_ns, high_ns, min_ns, spread, rounds)"
                    " = (NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = :id",
                    row, NULL, err);
@@ -188,6 +205,9 @@ bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel
 }
 
 bool store_finish_run(store *db, int64_t run, int exit_code, tl_error *err) {
-    return sql_run(db, "UPDATE runs SET finished_at = " NOW ", exit_code = :code WHERE id = :id",
-                   json_pack("{sI si}", "id", (json_int_t)run, "code", exit_code), NULL, err);
+    return sql_run(db,
+                   "UPDATE runs SET finished_at = :now, exit_code = :code, result_count ="
+                   " (SELECT count(*) FROM outcomes WHERE run_id = :id) WHERE id = :id",
+                   json_pack("{sI si so}", "id", (json_int_t)run, "code", exit_code, "now", now()),
+                   NULL, err);
 }

@@ -108,7 +108,7 @@ def test_json_and_the_view_agree(tlbench):
     samples = sorted(ns for (ns,) in tlbench.sql("SELECT ns FROM samples"))
     assert len(samples) == result["sample_count"] >= 3
     assert samples[0] == result["min_ns"] <= result["median_ns"] <= samples[-1]
-    assert tlbench.sql("PRAGMA user_version") == [(1,)]
+    assert tlbench.sql("PRAGMA user_version")[0][0] >= 2
 
 
 def test_the_git_commit_is_recorded(tlbench):
