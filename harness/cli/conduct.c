@@ -1,5 +1,6 @@
 /* The start and the end that run, check and replay share. */
 #include "harness/cli/cli.h"
+#include "harness/cli/commands.h"
 
 void cli_open_fleet(const device_choice *choice, fleet *out) {
     fleet_open(choice, out);
@@ -16,6 +17,11 @@ static void warn_of_problems(const json_t *document) {
             cli_warn("%s", json_get_text(json_array_get(notes, i), "text"));
 }
 
+int cli_write_outcome(const options *o, json_t *document, int code) {
+    warn_of_problems(document);
+    return cli_write_run(o, document, code);
+}
+
 int cli_conclude(const options *o, session *s, const device_choice *choice,
                  const kernel_list *named) {
     tl_error err;
@@ -25,10 +31,7 @@ int cli_conclude(const options *o, session *s, const device_choice *choice,
         cli_warn("cannot store results: %s", s->why_lost.message);
     json_t *document = store_load_run(s->db, s->run_id, &err);
     session_close(s);
-    if (!document)
-        return cli_fail(EXIT_NOT_RUN, &err);
-    warn_of_problems(document);
-    return cli_write_report(o, report_table, document, code);
+    return document ? cli_write_outcome(o, document, code) : cli_fail(EXIT_NOT_RUN, &err);
 }
 
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,

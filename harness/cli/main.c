@@ -1,5 +1,7 @@
 #include "base/version.h"
 #include "harness/cli/cli.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/manual.h"
 #include "harness/worker/server.h"
 
 #include <fcntl.h>
@@ -11,6 +13,7 @@ static int (*const HANDLERS[VERB_COUNT])(options *o) = {
     [VERB_RUN] = cli_run,         [VERB_CHECK] = cli_check,     [VERB_REPORT] = cli_report,
     [VERB_COMPARE] = cli_compare, [VERB_REPLAY] = cli_replay,   [VERB_NEW] = cli_new,
     [VERB_LIST] = cli_list,       [VERB_DEVICES] = cli_devices, [VERB_DOCTOR] = cli_doctor,
+    [VERB_TUNE] = cli_tune,       [VERB_MERGE] = cli_merge,     [VERB_PRINT] = cli_print,
 };
 
 static bool asks_for_help(const char *word) {
@@ -25,7 +28,7 @@ static int dispatch(int argc, char **argv) {
     if (!options_parse(argc, argv, &o, &err) || (!o.help && !cli_check_output(&o, &err))) {
         cli_fail(code, &err);
     } else if (o.help) {
-        options_help(o.id, &help);
+        manual_help(o.id, &help);
         code = cli_write(&(options){0}, &help, EXIT_PASSED);
     } else {
         code = HANDLERS[o.id](&o);
@@ -52,7 +55,7 @@ int main(int argc, char **argv) {
         return dispatch(3, (char *[]){argv[0], argv[2], "--help", NULL});
     if (argc > 1 && !asks_for_help(argv[1]))
         return dispatch(argc, argv);
-    options_overview(&out);
+    manual_overview(&out);
     if (argc > 1)
         return cli_write(&(options){0}, &out, EXIT_PASSED);
     fputs(text_string(&out), stderr);

@@ -1,4 +1,4 @@
-/* The command line. One table gives parsing and help. */
+/* The command line, parsed by the table in option_table.c. */
 #pragma once
 
 #include "base/text.h"
@@ -9,10 +9,13 @@ typedef enum {
     VERB_REPORT,
     VERB_COMPARE,
     VERB_REPLAY,
+    VERB_TUNE,
+    VERB_MERGE,
     VERB_NEW,
     VERB_LIST,
     VERB_DEVICES,
     VERB_DOCTOR,
+    VERB_PRINT,
     VERB_COUNT
 } verb;
 
@@ -25,14 +28,12 @@ typedef struct {
     string_list suites, kernels, sets, dtypes, patterns, backends, devices, defines, archs;
     string_list inputs, statuses;
     const char *op, *db, *seed, *label, *timeout, *cache, *format, *output, *dump, *duration;
-    const char *lang, *from, *entry, *repeat, *threshold, *model, *baseline;
+    const char *lang, *from, *entry, *repeat, *threshold, *model, *baseline, *shard, *budget;
     bool no_time, verbose, strict, large, fail_fast, dry_run, help;
-    bool allow_missing, allow_different, baselines, history;
+    bool allow_missing, allow_different, baselines, history, untuned, print_defines;
     bool quick, thorough, unaligned, sanitize, compile_only;
 } options;
 
 /* `argv[1]` is the command. */
 bool options_parse(int argc, char **argv, options *out, tl_error *err);
 void options_free(options *o);
-void options_help(verb id, text *out);
-void options_overview(text *out);

@@ -1,0 +1,13 @@
+/* Further commands, beside those of cli.h. Each returns the exit code. */
+#pragma once
+
+#include "base/json.h"
+#include "harness/cli/options.h"
+
+int cli_tune(options *o);
+int cli_merge(options *o);
+int cli_print(options *o);
+
+/* Prints the report of a run that has just been stored, and its problems on standard error.
+ * Releases `document`. */
+int cli_write_outcome(const options *o, json_t *document, int code);
