@@ -2,6 +2,7 @@
 #   make WERROR=1                        warnings are errors
 #   make BUILD=build/asan SANITIZE=1     with ASan and UBSan
 #   make unit-tests                      the programs of tests/unit
+#   make install, uninstall, dist, deb   see packaging/rules.mk
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
@@ -11,7 +12,9 @@ SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanit
 # No fused multiply-adds: inputs and references must be the same on every machine.
 COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. -pthread -ffp-contract=off -MMD -MP $(WARNINGS) \
           $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) -pthread $(SANITIZERS) $(LDFLAGS)
+LINK = $(CC) -pthread $(SANITIZERS) $(EXPORTS) $(LDFLAGS)
+# What a user's op, loaded at run time, may call.
+EXPORTS = -Wl,--export-dynamic-symbol=op_alloc -Wl,--export-dynamic-symbol='product_*'
 LDLIBS = -lsqlite3 -lyaml -ljansson -ldl -lm
 
 MAIN = harness/cli/main.c
@@ -75,5 +78,7 @@ $(TABLES:=.c): $(BUILD)/tables/%.c: FORCE
 $(TABLES:=.o): %.o: %.c
 	$(COMPILE) -c -o $@ $<
 $(BUILD)/tables/embedded.o: $(EMBEDDED)
+
+include packaging/rules.mk
 
 -include $(OBJECTS:.o=.d) $(MAIN:%.c=$(BUILD)/%.d) $(UNIT_TESTS:=.d) $(TEST_SUPPORT:.o=.d)
