@@ -1,5 +1,5 @@
-/* Running a plan. All lanes check a case at once; then they are timed one at a time, with
- * nothing else going on. */
+/* Running a plan. All lanes check a case at once; then they are timed, each with its card to
+ * itself. */
 #include "harness/run/session.h"
 
 #include "base/clock.h"
@@ -7,7 +7,9 @@
 #include "base/threads.h"
 #include "harness/run/dump.h"
 #include "harness/run/lookahead.h"
+#include "harness/run/precompile.h"
 #include "harness/run/progress.h"
+#include "harness/worker/card_lock.h"
 
 #include <stdlib.h>
 
@@ -101,13 +103,32 @@ static void *check_shift(void *item) {
     return NULL;
 }
 
-static void time_shift(shift *work) {
-    trial **trials = work->to_time.items;
-    for (size_t done = 0; done < work->to_time.count;)
-        for (size_t end = done + trials_time_next(trials + done, work->to_time.count - done);
-             done < end; done++)
-            finish_trial(work, trials[done]);
-    free(work->to_time.items);
+static void *time_shift(void *item) {
+    trial_list *trials = &(*(shift **)item)->to_time;
+    for (size_t done = 0; done < trials->count;)
+        done += trials_time_next(trials->items + done, trials->count - done);
+    return NULL;
+}
+
+/* Times a shift, and with it those of the later ones that are on other cards. */
+static void time_at_once(shift *shifts, size_t count) {
+    ARRAY(shift *) together = {0};
+    for (size_t i = 0; i < count; i++) {
+        bool fits = shifts[i].to_time.count;
+        for (size_t j = 0; j < together.count; j++)
+            fits &= cards_differ(&shifts[i].l->info, &together.items[j]->l->info);
+        if (fits)
+            ARRAY_PUSH(&together, &shifts[i]);
+    }
+    threads_for_each(together.items, together.count, sizeof(shift *), time_shift);
+    for (size_t i = 0; i < together.count; i++) {
+        shift *work = together.items[i];
+        for (size_t j = 0; j < work->to_time.count; j++)
+            finish_trial(work, work->to_time.items[j]);
+        free(work->to_time.items);
+        work->to_time = (trial_list){0};
+    }
+    free(together.items);
 }
 
 static bool is_worth_preparing(const plan_item *item) {
@@ -126,17 +147,17 @@ static void time_shifts(session *s, shift *shifts, size_t count, const plan_item
     lookahead ahead = {0};
     for (size_t i = 0; i < count; i++)
         if (shifts[i].l->info.on_cpu)
-            time_shift(&shifts[i]);
+            time_at_once(&shifts[i], 1);
     for (size_t i = 0; i < count; i++) {
-        if (shifts[i].l->info.on_cpu)
+        if (!shifts[i].to_time.count)
             continue;
-        if (shifts[i].to_time.count && !s->prepared && is_worth_preparing(next) &&
+        if (!s->prepared && is_worth_preparing(next) &&
             next->host_bytes < host_available_memory() / 4) {
             workload_select(other_workload(s), &next->c, &next->pins);
             lookahead_start(&ahead, other_workload(s));
             s->prepared = next;
         }
-        time_shift(&shifts[i]);
+        time_at_once(&shifts[i], count - i);
     }
     lookahead_wait(&ahead);
 }
@@ -166,6 +187,7 @@ static void execute_item(session *s, const plan_item *item, const plan_item *nex
 }
 
 void session_execute(session *s, const plan *p, size_t first, double deadline_ns) {
+    precompile(p, first);
     for (size_t i = first; i < p->items.count && !session_should_stop(s); i++) {
         if (deadline_ns > 0 && clock_ns() > deadline_ns && s->passed + s->failed > 0)
             break;
