@@ -194,16 +194,37 @@ static void write_glsl_params(translation *t, const outline_kernel *kernel, text
     text_free(&members);
 }
 
+static bool is_directive(const token *at, const char *word) {
+    return at->opens_directive && token_is(at + 1, word) && at[2].kind == TOKEN_NAME;
+}
+
+/* Notes which of the macros that the body defines exist already. One that it replaces could not be
+ * brought back. */
+static void note_outer_macros(translation *t, const outline_kernel *kernel) {
+    for (const token *at = kernel->open; at < kernel->close; at++) {
+        if (is_directive(at, "define"))
+            text_printf(t->out, "#ifdef %s\n#define TL_OUTER_%td\n#endif\n", spell_name(t, at + 2),
+                        at - kernel->open);
+        if (is_directive(at, "undef"))
+            text_printf(t->out,
+                        "#ifdef %s\n#error a kernel body cannot undefine the outer macro %s\n"
+                        "#endif\n",
+                        spell_name(t, at + 2), spell_name(t, at + 2));
+    }
+}
+
 /* GLSL declares shared arrays outside main, so the body's directives are written twice. */
 static void write_glsl_kernel(translation *t, const outline_kernel *kernel) {
     text copies = {0};
     leave_source(t);
     write_glsl_params(t, kernel, &copies);
+    note_outer_macros(t, kernel);
     write_body(t, kernel, PART_SHARED);
     leave_source(t);
     for (const token *at = kernel->open; at < kernel->close; at++)
-        if (at->opens_directive && token_is(at + 1, "define") && at[2].kind == TOKEN_NAME)
-            text_printf(t->out, "#undef %s\n", spell_name(t, at + 2));
+        if (is_directive(at, "define"))
+            text_printf(t->out, "#ifndef TL_OUTER_%td\n#undef %s\n#endif\n", at - kernel->open,
+                        spell_name(t, at + 2));
     move_to(t, kernel->start);
     text_printf(t->out, "void main() {%s ", text_string(&copies));
     write_body(t, kernel, PART_STATEMENTS);

@@ -15,8 +15,8 @@ const char *const PATTERN_NAMES[PATTERN_COUNT] = {
 };
 
 static const char *const SHARED_SLOT_NAMES[SLOT_COUNT - OP_MAX_PARAMS] = {
-    "dtype_size",    "is_f32",     "is_f16",    "is_bf16",    "is_f64",  "subgroup_size",
-    "compute_units", "max_shared", "max_local", "max_groups", "has_f16", "has_f64",
+    "dtype_size", "is_f32",    "is_f16",     "is_bf16", "is_f64",  "subgroup_size", "compute_units",
+    "max_shared", "max_local", "max_groups", "has_f16", "has_f64", "cuda_arch",
 };
 
 static struct {
@@ -256,4 +256,7 @@ void slots_set_device(number *slots, const device_info *device) {
     slots[SLOT_MAX_GROUPS] = number_integer(MIN(groups[0], INT32_MAX));
     slots[SLOT_HAS_F16] = number_integer(device->has_f16);
     slots[SLOT_HAS_F64] = number_integer(device->has_f64);
+    slots[SLOT_CUDA_ARCH] = number_integer(string_starts_with(device->arch, "sm_")
+                                               ? strtol(device->arch + strlen("sm_"), NULL, 10)
+                                               : 0);
 }

@@ -20,6 +20,7 @@ enum {
     SLOT_MAX_GROUPS,
     SLOT_HAS_F16,
     SLOT_HAS_F64,
+    SLOT_CUDA_ARCH,
     SLOT_COUNT
 };
 

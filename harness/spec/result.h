@@ -37,9 +37,10 @@ typedef struct {
     double floor_ns;  /* what an empty kernel takes on the device; 0 if unknown */
     double spent_ns;  /* on warm-up and sampling, shared out among interleaved kernels */
     device_peaks peaks;
-    /* On the CPU: the least processor time of a sample, and the time that threads spent waiting
-     * for a core as a share of the time that they ran. */
+    /* On the CPU: the samples' processor time (lower quartile), and the time that threads spent
+     * waiting for a core as a share of the time that they ran. */
     double cpu_ns, waited;
+    double pace_ns; /* on the CPU: the processor time of a fixed loop between the samples */
     int core_mhz, memory_mhz; /* 0 if unknown */
     char throttle[32];        /* why the card was slowed down, or "" */
 } timing;

@@ -13,7 +13,7 @@ align: 16
 */
 /* Online softmax over tiles of 64 keys, so that the scores never reach memory. A thread holds ROWS
  * queries in registers: their scores for 4 keys, and a sixteenth of their outputs. */
-#include "../common/vectors.inc"
+#include "../common/squares.inc"
 #include "rows.inc"
 
 #define WG 128
@@ -22,12 +22,44 @@ align: 16
 #define QUADS (DIM_CAP / 4)
 #define RUNS (QUADS / 16)        /* a thread's vectors of one output row */
 #define V_KEYS (4 * WG / QUADS)  /* the rows of v that are in shared memory at once */
+#define V_TILE (QUERIES * 16)    /* where they start */
 #define PITCH 9                  /* q and k come 8 vectors at a time; an odd pitch spreads banks */
+
+/* What a thread fetches for shared memory, one turn ahead. Rows past the end repeat the last. */
+#define QUERY(i) READ(q, q_first + min(16 * i + thread / 8, count - 1) * dim, d)
+#define KEY(i) READ(k, cache + min(first_key + thread / 8 * 4 + i, keys - 1) * dim, d)
+#define VALUE(i) \
+    READ(v, cache + min(key + (i * WG + thread) / QUADS, keys - 1) * dim, thread % QUADS * 4)
+#define PUT(at, step, s) \
+    tile[at] = s.r0; \
+    tile[at + step] = s.r1; \
+    tile[at + 2 * step] = s.r2; \
+    tile[at + 3 * step] = s.r3;
+
+/* Written out, for NVIDIA's OpenGL would leave these loops rolled and `sums` in memory. */
+#define MIX_ROW(i, run) \
+    { \
+        float4 p = tile[(mine + i) * 16 + (first + key) / 4]; \
+        sums[i * RUNS + run] = sums[i * RUNS + run] + p.x * v0 + p.y * v1 + p.z * v2 + p.w * v3; \
+    }
+#if ROWS == 8
+#define LATER_ROWS(run) \
+    MIX_ROW(2, run) MIX_ROW(3, run) MIX_ROW(4, run) MIX_ROW(5, run) MIX_ROW(6, run) MIX_ROW(7, run)
+#else
+#define LATER_ROWS(run)
+#endif
+#define MIX(run) \
+    { \
+        int at = V_TILE + key * QUADS + 16 * run + lane; \
+        float4 v0 = tile[at], v1 = tile[at + QUADS]; \
+        float4 v2 = tile[at + 2 * QUADS], v3 = tile[at + 3 * QUADS]; \
+        MIX_ROW(0, run) MIX_ROW(1, run) LATER_ROWS(run) \
+    }
 
 kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int heads, int kv_heads,
                       int q_len, int kv_len, int kv_cap, int dim, int causal) {
-    shared float4 tile[(QUERIES + KEYS) * PITCH]; /* slices of q and k, and then the weights */
-    shared float4 v_tile[V_KEYS * QUADS];
+    /* Slices of q and k, and then the weights and some of v. */
+    shared float4 tile[V_TILE + V_KEYS * QUADS];
     shared float partial[QUERIES * 17];
     shared float row_top[QUERIES];
     shared float row_factor[QUERIES];
@@ -56,20 +88,20 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
             float4 scores[ROWS];
             unroll for (int i = 0; i < ROWS; i++)
                 scores[i] = splat(0.0f);
-            int first = 0;
+            int first = 0, d = thread % 8 * 4;
+            square next_q = SQUARE(QUERY), next_k = SQUARE(KEY);
             do {
-                int d = first + thread % 8 * 4;
-                unroll for (int i = 0; i < QUERIES / 16; i++) {
-                    int row = 16 * i + thread / 8;
-                    tile[row * PITCH + thread % 8] = LOAD_IN_MATRIX(q, q_first, row, d, count, dim);
-                }
-                /* Key 4 * lane + i lies in line 16 * i + lane. */
-                unroll for (int i = 0; i < 4; i++) {
-                    int key = first_key + thread / 8 * 4 + i;
-                    tile[(QUERIES + 16 * i + thread / 8) * PITCH + thread % 8] =
-                        LOAD_IN_MATRIX(k, cache, key, d, keys, dim);
-                }
+                int place = thread / 8 * PITCH + thread % 8;
+#if ROWS == 8
+                PUT(place, 16 * PITCH, next_q)
+#else
+                tile[place] = next_q.r0;
+#endif
+                PUT(QUERIES * PITCH + place, 16 * PITCH, next_k) /* key 4 * j + i in line 16 * i + j */
                 barrier();
+                d += 32;
+                next_q = SQUARE(QUERY);
+                next_k = SQUARE(KEY);
                 /* Idle threads get no turns: PoCL 3.1 miscompiles an `if` around this loop. */
                 int quads = mine < count ? min(8, cdiv(dim - first, 4)) : 0;
                 for (int c = 0; c < quads; c++) {
@@ -86,6 +118,8 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
                 first += 32;
             } while (first < dim);
 
+            int key = first_key;
+            square next_v = SQUARE(VALUE);
             unroll for (int i = 0; i < ROWS; i++) {
                 int seen = visible_keys(first_row + mine + i, q_len, kv_len, causal);
                 seen -= first_key + 4 * lane;
@@ -115,23 +149,19 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
             int present = min(KEYS, keys - first_key);
             first = 0;
             do {
-                unroll for (int i = 0; i < 4; i++) {
-                    int at = i * WG + thread, key = first_key + first + at / QUADS;
-                    v_tile[at] = LOAD_IN_MATRIX(v, cache, key, at % QUADS * 4, keys, dim);
-                }
+                PUT(V_TILE + thread, WG, next_v)
                 barrier();
+                key = first_key + first + V_KEYS;
+                next_v = SQUARE(VALUE);
                 int loaded = mine < count ? min(V_KEYS, present - first) : 0;
-                for (int key = 0; key < loaded; key += 4) {
-                    unroll for (int run = 0; run < RUNS; run++) {
-                        int at = key * QUADS + 16 * run + lane;
-                        float4 v0 = v_tile[at], v1 = v_tile[at + QUADS];
-                        float4 v2 = v_tile[at + 2 * QUADS], v3 = v_tile[at + 3 * QUADS];
-                        unroll for (int i = 0; i < ROWS; i++) {
-                            float4 p = tile[(mine + i) * 16 + (first + key) / 4];
-                            sums[i * RUNS + run] =
-                                sums[i * RUNS + run] + p.x * v0 + p.y * v1 + p.z * v2 + p.w * v3;
-                        }
-                    }
+                for (key = 0; key < loaded; key += 4) {
+                    MIX(0)
+#if RUNS > 1
+                    MIX(1)
+#endif
+#if RUNS > 2
+                    MIX(2) MIX(3)
+#endif
                 }
                 barrier();
                 first += V_KEYS;

@@ -1,26 +1,76 @@
-/* The body of a register-tiled product of [m, k] and [k, n]. A group makes TILE x TILE outputs, and
- * each of its threads 8 x 8 of them (TILE 128, 256 threads) or 4 x 4 (TILE 32, 64 threads).
- * f64 needs TILE 32: at 128, NVIDIA's OpenGL compiler (580) gives results with only f32 accuracy.
- * The kernel has ints m, n and k, includes vectors.inc, and defines:
- *   A_ALONG_K, B_ALONG_K       whether a fetch runs along k, or else along m or n
- *   FETCH_A(row, depth)        four elements from there on, and 0 outside the matrix
+/* The body of a register-tiled product of [m, k] and [k, n]. A group of WG threads makes TILE x TILE
+ * outputs, DEPTH terms at a time:
+ *   TILE 128: WG 256 with 8 x 8 each, or 128 with 16 x 8;  64: 128 with 8 x 4;  32: 64 with 4 x 4
+ * f64 needs TILE 32, for its shared memory. The kernel has ints m, n and k, includes squares.inc,
+ * and defines:
+ *   FETCH_A(row, depth)        the square from there on; outside the matrix, anything
  *   FETCH_B(col, depth)
- *   EMIT(row, col, value)      stores an output
+ *   A_ALONG_K, B_ALONG_K       whether that square's rows run along k, or else along m or n
+ *   EMIT(row, col, values)     a statement that stores a square, which may overhang the output
+ *   CLEAN_A(row, depth, s)     optional: a fetched square, mended once it has arrived
  *   BATCHES                    optional: the number of products; the macros above use `product`
- *   START_TILE(row)            optional statements; a thread fetches one row in each tile */
-#define SPAN (TILE == 128 ? 2 : 1) /* a thread's runs of four rows, and of four columns */
-#define SIDE (TILE / (4 * SPAN))
-#define DEPTH 8
-#define PITCH (TILE + 4) /* transposing writes meet no bank twice */
-#define QUAD_AT(tile, at) real4(tile[at], tile[at + 1], tile[at + 2], tile[at + 3])
+ *   START_TILE(row)            optional statements; a thread fetches the same rows all through */
+#ifndef DEPTH /* 16 KB in all: NVIDIA's Vulkan and OpenGL give a multiprocessor only 64 */
+#define DEPTH (16 - TILE / 128 * 8)
+#endif
+#ifndef CLEAN_A
+#define CLEAN_A(row, depth, s) s
+#endif
+#define QUADS (TILE / 4)
+#define ACROSS (TILE == 128 ? 2 : 1) /* a thread's squares of outputs */
+#define DOWN (QUADS * QUADS / WG / ACROSS)
+#define THREADS_DOWN (QUADS / DOWN)
+#define THREADS_ACROSS (QUADS / ACROSS)
+#define FETCHERS (QUADS * DEPTH / 4) /* the first of the threads fetch a, and the last ones b */
 
-shared real a_tile[2 * DEPTH * PITCH];
-shared real b_tile[2 * DEPTH * PITCH];
-int thread = local_id(0), my_row = thread / SIDE * 4, my_col = thread % SIDE * 4;
-int a_line = A_ALONG_K ? thread / 2 : thread % (TILE / 4) * 4;
-int b_line = B_ALONG_K ? thread / 2 : thread % (TILE / 4) * 4;
-int a_depth = A_ALONG_K ? thread % 2 * 4 : thread / (TILE / 4);
-int b_depth = B_ALONG_K ? thread % 2 * 4 : thread / (TILE / 4);
+#define STAGE(tile, at, fetched, along_k, depth) \
+    { \
+        square arrived = fetched; \
+        if (along_k) \
+            arrived = transposed(arrived); \
+        if (depth + 4 > k) \
+            arrived = square_of(depth < k ? arrived.r0 : splat(0.0f), \
+                                depth + 1 < k ? arrived.r1 : splat(0.0f), \
+                                depth + 2 < k ? arrived.r2 : splat(0.0f), splat(0.0f)); \
+        tile[at] = arrived.r0; \
+        tile[at + QUADS] = arrived.r1; \
+        tile[at + 2 * QUADS] = arrived.r2; \
+        tile[at + 3 * QUADS] = arrived.r3; \
+    }
+#define MULTIPLY(down, across) \
+    sums[down * ACROSS + across] = \
+        add_outer(sums[down * ACROSS + across], a_tile[line + my_row + down * THREADS_DOWN], \
+                  b_tile[line + my_col + across * THREADS_ACROSS]);
+#define CLEAR(down, across) sums[down * ACROSS + across] = zero_square();
+#define PICK(down, across) \
+    if (nth == down * ACROSS + across) \
+        values = sums[down * ACROSS + across];
+#if TILE == 128 && WG == 128
+#define EACH_SQUARE(F) F(0, 0) F(0, 1) F(1, 0) F(1, 1) F(2, 0) F(2, 1) F(3, 0) F(3, 1)
+#elif TILE == 128
+#define EACH_SQUARE(F) F(0, 0) F(0, 1) F(1, 0) F(1, 1)
+#elif TILE == 64
+#define EACH_SQUARE(F) F(0, 0) F(1, 0)
+#else
+#define EACH_SQUARE(F) F(0, 0)
+#endif
+#if FETCHERS == WG
+#define NEXT_B next_b
+#else /* no thread fetches both, so they share registers */
+#define NEXT_B next_a
+#endif
+
+shared real4 a_tile[2 * DEPTH * QUADS];
+shared real4 b_tile[2 * DEPTH * QUADS];
+/* Neighbouring threads read one vector of b, and next neighbours one of a: broadcasts. */
+int thread = local_id(0), my_col = thread / 2 % THREADS_ACROSS;
+int my_row = thread / (2 * THREADS_ACROSS) * 2 + thread % 2;
+bool fetches_a = FETCHERS == WG || thread < FETCHERS;
+bool fetches_b = FETCHERS == WG || thread >= WG - FETCHERS;
+int a_quad = A_ALONG_K ? thread % FETCHERS / (DEPTH / 4) : thread % QUADS;
+int b_quad = B_ALONG_K ? thread % FETCHERS / (DEPTH / 4) : thread % QUADS;
+int a_depth = 4 * (A_ALONG_K ? thread % (DEPTH / 4) : thread % FETCHERS / QUADS);
+int b_depth = 4 * (B_ALONG_K ? thread % (DEPTH / 4) : thread % FETCHERS / QUADS);
 int tiles_down = cdiv(m, TILE), tiles_across = cdiv(n, TILE), tiles = tiles_down * tiles_across;
 
 #ifdef BATCHES
@@ -30,52 +80,48 @@ for (int tile = group_id(0); tile < BATCHES * tiles; tile += group_count(0)) {
 for (int tile = group_id(0); tile < tiles; tile += group_count(0)) {
 #endif
     int first_row = tile / tiles_across % tiles_down * TILE, first_col = tile % tiles_across * TILE;
-    int a_row = first_row + a_line, b_col = first_col + b_line;
+    int a_row = first_row + 4 * a_quad, b_col = first_col + 4 * b_quad;
 #ifdef START_TILE
     START_TILE(a_row)
 #endif
-    bool has_outputs = first_row + my_row < m && first_col + my_col < n;
-    real4 sums[4 * SPAN * SPAN];
-    unroll for (int i = 0; i < 4 * SPAN * SPAN; i++)
-        sums[i] = splat(0.0f);
+    bool has_outputs = first_row + 4 * my_row < m && first_col + 4 * my_col < n;
+    square sums[DOWN * ACROSS];
+    EACH_SQUARE(CLEAR)
 
     /* Each turn fetches one slice of k while it multiplies the one before. */
+    square next_a = zero_square(), next_b = zero_square();
     for (int slice = 0; slice <= cdiv(k, DEPTH); slice++) {
         int a_k = slice * DEPTH + a_depth, b_k = slice * DEPTH + b_depth;
-        real4 next_a = FETCH_A(a_row, a_k);
-        real4 next_b = FETCH_B(b_col, b_k);
-        int filling = (slice & 1) * DEPTH * PITCH, full = DEPTH * PITCH - filling;
+        if (fetches_a)
+            next_a = FETCH_A(a_row, a_k);
+        if (fetches_b)
+            NEXT_B = FETCH_B(b_col, b_k);
+        int filling = (slice & 1) * DEPTH * QUADS, full = DEPTH * QUADS - filling;
         if (slice > 0 && has_outputs) {
+#if FLAT
+#define STEP(depth) { int line = full + depth * QUADS; EACH_SQUARE(MULTIPLY) }
+            STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7)
+#else
             unroll for (int depth = 0; depth < DEPTH; depth++) {
-                unroll for (int i = 0; i < SPAN * SPAN; i++) {
-                    int line = full + depth * PITCH;
-                    real4 left = QUAD_AT(a_tile, line + my_row + i / SPAN * 4 * SIDE);
-                    real4 right = QUAD_AT(b_tile, line + my_col + i % SPAN * 4 * SIDE);
-                    sums[4 * i] += left.x * right;
-                    sums[4 * i + 1] += left.y * right;
-                    sums[4 * i + 2] += left.z * right;
-                    sums[4 * i + 3] += left.w * right;
-                }
+                int line = full + depth * QUADS;
+                EACH_SQUARE(MULTIPLY)
             }
+#endif
         }
-        unroll for (int i = 0; i < 4; i++) {
-            int a_at = filling + a_depth * PITCH + a_line;
-            int b_at = filling + b_depth * PITCH + b_line;
-            a_tile[a_at + i * (A_ALONG_K ? PITCH : 1)] = lane_of(next_a, i);
-            b_tile[b_at + i * (B_ALONG_K ? PITCH : 1)] = lane_of(next_b, i);
-        }
+        if (fetches_a)
+            STAGE(a_tile, filling + a_depth * QUADS + a_quad, CLEAN_A(a_row, a_k, next_a), A_ALONG_K, a_k)
+        if (fetches_b)
+            STAGE(b_tile, filling + b_depth * QUADS + b_quad, NEXT_B, B_ALONG_K, b_k)
         barrier();
     }
 
-    /* Shifting the sums down keeps them in registers without a copy of EMIT for each. */
-    for (int run = 0; has_outputs && run < SPAN * SPAN; run++) {
-        unroll for (int i = 0; i < 4; i++) {
-            int row = first_row + my_row + run / SPAN * 4 * SIDE + i;
-            int start = first_col + my_col + run % SPAN * 4 * SIDE;
-            for (int col = start; row < m && col < min(start + 4, n); col++)
-                EMIT(row, col, lane_of(sums[i], col - start));
+    for (int nth = 0; has_outputs && nth < DOWN * ACROSS; nth++) {
+        int row = first_row + 4 * (my_row + nth / ACROSS * THREADS_DOWN);
+        int col = first_col + 4 * (my_col + nth % ACROSS * THREADS_ACROSS);
+        square values = sums[0];
+        EACH_SQUARE(PICK)
+        if (row < m && col < n) {
+            EMIT(row, col, values)
         }
-        unroll for (int i = 4; i < 4 * SPAN * SPAN; i++)
-            sums[i - 4] = sums[i];
     }
 }

@@ -2,66 +2,111 @@
 op: conv2d
 dtype: [f32, f16, bf16]
 args: x, w, y, batch, height, width, channels, filters, kh, kw, out_h, out_w,
-  stride, stride_w, pad, pad_w, dilation, nchw
-groups: min(cdiv(batch * out_h * out_w, TILE) * cdiv(filters, TILE), max_groups)
-local: 2 * TILE
+  stride, stride_w, pad, pad_w, dilation
+groups: min(cdiv(outputs, TILE) * cdiv(filters, TILE), max_groups)
+local: WG
+let:
+  outputs: batch * out_h * out_w
 define:
-  TILE: "min(batch * out_h * out_w, filters) >= 64 ? 128 : 32"
+  TILE: "min(outputs, filters) < 48 ? 32 : cdiv(outputs, 128) * cdiv(filters, 128) < 200 ? 64 : 128"
+  WG: 2 * TILE
+  DEPTH: 16
+  FLAT: 0
   FILTER: "kh == kw && (kh == 1 || kh == 3 || kh == 7) ? kh : 0"
+  PLANAR: nchw != 0
+  ALIGNED: "channels % 4 == 0 && (nchw != 0 || filters % 4 == 0)"
 align: 16
 */
 /* The register-tiled product of [pixels, taps * channels] and the filters, whose first matrix is
  * gathered tile by tile and never stored. The usual filter sizes are compiled in. */
-#include "../common/vectors.inc"
+#include "../common/squares.inc"
 
-/* What one output pixel sees of x. */
-struct window {
-    int first, top, left; /* the image's first element, and the position of the first tap */
-    int height, width, channels, kh, kw, dilation;
-    bool planar, exists;
+#define KH (FILTER != 0 ? FILTER : kh)
+#define KW (FILTER != 0 ? FILTER : kw)
+#define INDEX(channel, row, col) \
+    (PLANAR != 0 ? ((channel) * height + (row)) * width + (col) \
+                 : ((row) * width + (col)) * channels + (channel))
+
+/* A place in x, or the way from one to another. An output pixel is the place of its first tap, a
+ * depth is a way, and their sum is what the pixel sees at that depth. */
+struct place {
+    int index, row, col;
 };
+const int NOWHERE = 0x40000000; /* a row that no sum brings back into the image */
 
-/* Where the element at `depth` of the window lies in x, or -1 in the padding. */
-int locate(window at, int depth) {
-    int taps = at.kh * at.kw;
-    int tap = at.planar ? depth % taps : depth / at.channels;
-    int channel = at.planar ? depth / taps : depth - tap * at.channels;
-    int row = at.top + tap / at.kw * at.dilation, col = at.left + tap % at.kw * at.dilation;
-    if (!at.exists || depth >= taps * at.channels || uint(row) >= uint(at.height) ||
-        uint(col) >= uint(at.width))
-        return -1;
-    return at.first + (at.planar ? (channel * at.height + row) * at.width + col
-                                 : (row * at.width + col) * at.channels + channel);
+place place_of(int index, int row, int col) {
+    place at;
+    at.index = index;
+    at.row = row;
+    at.col = col;
+    return at;
 }
 
-#define A_ALONG_K true
-#define B_ALONG_K true
+#define SET_PIXEL(to, pixel) \
+    { \
+        int top = (pixel) % pixels / out_w * stride - pad; \
+        int left = (pixel) % out_w * stride_w - pad_w; \
+        int image = min((pixel) / pixels, batch - 1) * height * width * channels; \
+        to = place_of(image + INDEX(0, top, left), (pixel) < m ? top : NOWHERE, left); \
+    }
 #define START_TILE(row) \
-    seen.exists = row < m; \
-    seen.first = min(row / pixels, batch - 1) * height * width * channels; \
-    seen.top = row % pixels / out_w * stride - pad; \
-    seen.left = row % out_w * stride_w - pad_w;
-#define GATHER(depth) (locate(seen, depth) < 0 ? 0.0f : load(x, locate(seen, depth)))
-#define FETCH_A(row, depth) \
-    (seen.planar || channels % 4 != 0 \
-         ? float4(GATHER(depth), GATHER(depth + 1), GATHER(depth + 2), GATHER(depth + 3)) \
-     : locate(seen, depth) < 0 ? splat(0.0f) \
-                               : load4(x, locate(seen, depth)))
-#define FETCH_B(col, depth) LOAD_IN_MATRIX(w, 0, col, depth, n, k)
-#define EMIT(row, col, value) \
-    store(y, seen.planar ? (row / pixels * n + col) * pixels + row % pixels : row * n + col, value)
+    SET_PIXEL(pixel0, row) SET_PIXEL(pixel1, row + 1) \
+    SET_PIXEL(pixel2, row + 2) SET_PIXEL(pixel3, row + 3)
+
+place way_to(int depth, int height, int width, int channels, int kh, int kw, int dilation) {
+    int tap = PLANAR != 0 ? depth % (KH * KW) : depth / channels;
+    int channel = PLANAR != 0 ? depth / (KH * KW) : depth - tap * channels;
+    int row = tap / KW * dilation, col = tap % KW * dilation;
+    return place_of(INDEX(channel, row, col), depth < KH * KW * channels ? row : NOWHERE, col);
+}
+#define WAY(depth) way_to(depth, height, width, channels, kh, kw, dilation)
+bool is_inside(place pixel, place way, int height, int width) {
+    return uint(pixel.row) + uint(way.row) < uint(height) && uint(pixel.col + way.col) < uint(width);
+}
+
+/* A square of x is made twice by the same macros: READ gives it with anything in place of the
+ * padding, and KEEP puts zeros there. `fetched` is that part of the first square. */
+#define READ(pixel, way, read, fetched, zero) \
+    read(x, is_inside(pixel, way, height, width) ? pixel.index + way.index : 0)
+#define KEEP(pixel, way, read, fetched, zero) (is_inside(pixel, way, height, width) ? fetched : zero)
+#define PIXELS_AT(F, depth, v) \
+    float4(F(pixel0, WAY(depth), load, v.x, 0.0f), F(pixel1, WAY(depth), load, v.y, 0.0f), \
+           F(pixel2, WAY(depth), load, v.z, 0.0f), F(pixel3, WAY(depth), load, v.w, 0.0f))
+#define CHANNELS_OF(F, pixel, depth, v) F(pixel, WAY(depth), load4, v, splat(0.0f))
+#if ALIGNED && !PLANAR
+#define A_ALONG_K true
+#define GATHER(F, depth, s) \
+    square_of(CHANNELS_OF(F, pixel0, depth, s.r0), CHANNELS_OF(F, pixel1, depth, s.r1), \
+              CHANNELS_OF(F, pixel2, depth, s.r2), CHANNELS_OF(F, pixel3, depth, s.r3))
+#else
+#define A_ALONG_K false
+#define GATHER(F, depth, s) \
+    square_of(PIXELS_AT(F, depth, s.r0), PIXELS_AT(F, depth + 1, s.r1), \
+              PIXELS_AT(F, depth + 2, s.r2), PIXELS_AT(F, depth + 3, s.r3))
+#endif
+#define FETCH_A(row, depth) GATHER(READ, depth, none)
+#define CLEAN_A(row, depth, s) GATHER(KEEP, depth, s)
+
+#define B_ALONG_K true
+#define FETCH_B(col, depth) NEAR_SQUARE(w, 0, col, depth, n, k)
+#if PLANAR
+#define EMIT(row, col, values) \
+    if (pixels % 4 == 0) \
+        STORE_SQUARE(y, row / pixels * n * pixels, col, row % pixels, n, pixels, \
+                     transposed(values)) \
+    else \
+        for (int i = 0; i < 16; i++) \
+            if (row + i % 4 < m && col + i / 4 < n) \
+                store(y, ((row + i % 4) / pixels * n + col + i / 4) * pixels + (row + i % 4) % pixels, \
+                      lane_of(row_of(values, i % 4), i / 4));
+#else
+#define EMIT(row, col, values) STORE_SQUARE(y, 0, row, col, m, n, values)
+#endif
 
 kernel void conv2d(in T x[], in T w[], out T y[], int batch, int height, int width, int channels,
                    int filters, int kh, int kw, int out_h, int out_w, int stride, int stride_w,
-                   int pad, int pad_w, int dilation, int nchw) {
-    window seen;
-    seen.height = height;
-    seen.width = width;
-    seen.channels = channels;
-    seen.kh = FILTER != 0 ? FILTER : kh;
-    seen.kw = FILTER != 0 ? FILTER : kw;
-    seen.dilation = dilation;
-    seen.planar = nchw != 0;
+                   int pad, int pad_w, int dilation) {
     int pixels = out_h * out_w, m = batch * pixels, n = filters, k = kh * kw * channels;
+    place pixel0, pixel1, pixel2, pixel3;
 #include "../common/gemm.inc"
 }

@@ -6,13 +6,18 @@ import pytest
 from conftest import ROOT
 
 CPU_KERNELS = sorted(f"{p.parent.name}/cpu" for p in ROOT.glob("kernels/*/cpu.c"))
+CUDA_KERNELS = sorted(
+    f"{p.parent.name}/{p.stem}" for p in ROOT.glob("kernels/*/*.cu") if p.parent.name != "probe"
+)
 # One of each family of shared code, spread over backends and dtypes.
 PORTABLE_SAMPLE = [
     ("attention/split_kv", "opencl", "f16"),
     ("matmul/tiled", "opencl", "f64"),
     ("conv2d/implicit_gemm", "opencl", "f32"),
     ("layernorm/parallel", "opencl", "bf16"),
+    ("softmax/resident", "opencl", "f16"),
     ("rope/shared_angle", "vulkan", "f32"),
+    ("matvec_q8_0/streamed", "vulkan", "f32"),
     ("gelu/vector", "vulkan", "f16"),
     ("matvec_q4_0/parallel", "vulkan", "f32"),
     ("silu_mul/vector", "opengl", "bf16"),
@@ -47,3 +52,27 @@ def test_all_has_small_and_large_cases_for_every_op_and_dtype(tlbench):
     ops = tlbench("list", "ops", "--format", "json", code=0).json["ops"]
     wanted = {(op["name"], dtype) for op in ops for dtype in op["dtypes"]}
     assert {pair for pair, count in small.items() if count >= 5} == wanted == large
+
+
+def test_spare_workers_fill_the_cache_and_change_no_verdict(tlbench, tmp_path):
+    tlbench.need("vulkan")
+    args = ("run", "--op", "silu", "--dtype", "f32,f16,bf16", "--backend", "vulkan", "--no-time")
+    statuses = {}
+    for threads in ("1", "4"):
+        env = {"TLBENCH_THREADS": threads, "TLBENCH_CACHE": str(tmp_path / threads)}
+        results = tlbench(*args, "--format", "json", env=env, code=0).results
+        statuses[threads] = [(r["kernel"], r["dtype"], r["status"]) for r in results]
+    assert statuses["1"] == statuses["4"]
+    assert len(list(tmp_path.glob("4/built/*"))) == len(statuses["4"])
+    assert not list(tmp_path.glob("1/built/*"))
+
+
+@pytest.mark.parametrize("name", CUDA_KERNELS)
+def test_native_cuda_kernels_compile_without_spills(tlbench, name):
+    arch = "sm_90a" if "wgmma" in name else "sm_80"
+    dtype = ("--dtype", "bf16") if "mma" in name else ()
+    done = tlbench("check", name, "--compile-only", "--arch", arch, *dtype, "--format", "json")
+    if done.code == 3:
+        pytest.skip("no CUDA toolkit")
+    assert done.code == 0, str(done)
+    assert {build["spill_bytes"] for build in done.json["builds"]} == {0}

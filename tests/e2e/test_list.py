@@ -41,9 +41,9 @@ def test_every_op_has_a_tolerance_for_each_dtype(tlbench):
 
 
 def test_kernels_are_those_in_the_tree(tlbench):
-    names = {f"matmul/{path.stem}" for path in (ROOT / "kernels/matmul").glob("*.tl")}
+    names = {f"matmul/{path.stem}" for path in (ROOT / "kernels/matmul").iterdir()}
     kernels = {k["name"]: k for k in listed(tlbench, "kernels", "--op", "matmul")}
-    assert set(kernels) == names | {"matmul/cpu"}
+    assert set(kernels) == names
     assert kernels["matmul/cpu"]["backends"] == ["cpu"]
 
 

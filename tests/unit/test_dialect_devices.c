@@ -243,6 +243,19 @@ static void takes_names_that_a_target_reserves(void **state) {
         assert_same(i, y.f32[i], EXPECTED[i]);
 }
 
+static void a_default_in_the_body_yields_to_an_outer_macro(void **state) {
+    (void)state;
+    const char *code = "#define GIVEN 3\n"
+                       "kernel void k(in float x[], out float y[], int n) {\n"
+                       "#ifndef GIVEN\n#define GIVEN 5\n#endif\n"
+                       "#ifndef LEFT\n#define LEFT 7\n#endif\n"
+                       "    store(y, 0, load(x, 0) + float(10 * GIVEN + LEFT));\n"
+                       "}\n";
+    x.f32[0] = 100;
+    run_kernel(code, DTYPE_F32, 1, 1, 1);
+    assert_same(0, y.f32[0], 137);
+}
+
 static void subgroups_exchange_values(void **state) {
     (void)state;
     run_each("float", "int", DTYPE_F32,
@@ -272,6 +285,7 @@ static int test_device(void) {
         cmocka_unit_test(reduces_groups_of_any_shape),
         cmocka_unit_test(takes_names_that_a_target_reserves),
         cmocka_unit_test(subgroups_exchange_values),
+        cmocka_unit_test(a_default_in_the_body_yields_to_an_outer_macro),
     };
     print_message("%s: %s\n", dev->api->name, dev->info.name);
     generator = pcg_seed(1, 1);
