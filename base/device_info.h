@@ -37,6 +37,7 @@ typedef struct {
     int64_t cache;           /* bytes of the last-level cache; 0 if unknown */
     int64_t offset_align;    /* an argument's offset in its buffer is a multiple of this */
     int64_t loop_cap;        /* the driver ends an invocation's loops after this many; 0 if never */
+    int64_t steady_commands; /* the most in a batch whose time is steady; 0 if any number is */
     bool bounded_ranges;     /* a kernel cannot reach outside an argument's range (GLSL) */
     bool compiles_at_launch; /* a function's first launch includes compile time */
     bool builds_per_local;   /* each group size costs a compile */

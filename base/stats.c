@@ -34,11 +34,11 @@ sample_summary stats_summarise(const double *samples, size_t count) {
     size_t rank = interval_rank(count);
     sample_summary summary = {.median = quantile(sorted, count, 0.5),
                               .minimum = sorted[0],
+                              .lower_quartile = quantile(sorted, count, 0.25),
                               .low = sorted[rank],
                               .high = sorted[count - 1 - rank]};
     if (summary.median > 0)
-        summary.spread =
-            (quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25)) / summary.median;
+        summary.spread = (quantile(sorted, count, 0.75) - summary.lower_quartile) / summary.median;
     free(sorted);
     return summary;
 }

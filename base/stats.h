@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 typedef struct {
-    double median, minimum;
+    double median, minimum, lower_quartile;
     double low, high; /* the median's 95% interval, free of any assumed distribution */
     double spread;    /* the interquartile range over the median */
 } sample_summary;

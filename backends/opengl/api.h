@@ -88,6 +88,7 @@
 /* An address for one of these does not mean that the device has it. */
 #define EACH_OPTIONAL_GL_FUNCTION(X)                                                               \
     X(GetGraphicsResetStatus, GETGRAPHICSRESETSTATUS)                                              \
+    X(MakeBufferResidentNV, MAKEBUFFERRESIDENTNV)                                                  \
     X(Uniform1i64vARB, UNIFORM1I64VARB)                                                            \
     X(Uniform1ui64vARB, UNIFORM1UI64VARB)
 

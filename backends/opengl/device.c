@@ -12,6 +12,11 @@ extern const backend opengl_backend;
 static bool create_objects(opengl_device *dev, tl_error *err) {
     dev->uniform_align = (size_t)MAX(opengl_integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT), 16);
     gl.GenQueries(COUNT_OF(dev->timestamps), dev->timestamps);
+    dev->pins_buffers = gl.MakeBufferResidentNV &&
+                        opengl_has_extension("GL_NV_shader_buffer_load") &&
+                        opengl_has_extension("GL_NV_gpu_shader5");
+    /* NVIDIA's driver stalls for 60 us every 60 launches or so; most batches must miss that. */
+    dev->base.info.steady_commands = dev->pins_buffers ? 12 : 0;
     if (!opengl_chores_create(dev, err) ||
         !(dev->staging = opengl_buffer_create(dev, STAGING_BYTES, BUFFER_MAPPED, err)) ||
         !(dev->placeholder = opengl_buffer_create(dev, PLACEHOLDER_BYTES, BUFFER_DEVICE, err)))

@@ -32,6 +32,7 @@ typedef struct {
     opengl_context context;
     GLuint timestamps[2];
     size_t uniform_align;
+    bool pins_buffers; /* in the card's memory, which makes launches cheaper and steadier */
     opengl_buffer *staging, *placeholder;
     opengl_buffer *uniforms; /* the uniform blocks of a batch's launches */
     opengl_buffer *watch;    /* a loop_watch, or NULL where loops are not capped */

@@ -21,6 +21,8 @@ opengl_buffer *opengl_buffer_create(opengl_device *dev, size_t bytes, buffer_kin
                      kind == BUFFER_MAPPED    ? access | GL_CLIENT_STORAGE_BIT
                      : kind == BUFFER_UPDATED ? GL_DYNAMIC_STORAGE_BIT
                                               : 0);
+    if (kind == BUFFER_DEVICE && dev->pins_buffers)
+        gl.MakeBufferResidentNV(GL_SHADER_STORAGE_BUFFER, GL_READ_WRITE);
     if (kind == BUFFER_MAPPED)
         buffer->mapped = gl.MapBufferRange(GL_SHADER_STORAGE_BUFFER, 0, size, access);
     if (opengl_check("allocating a buffer", err))

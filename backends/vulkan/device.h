@@ -63,3 +63,7 @@ bool vulkan_run_one(vulkan_device *dev, command one, tl_error *err);
 extern const backend vulkan_backend;
 extern const backend_sanitizer VULKAN_SANITIZER;
 void vulkan_advise(const tl_error *problem, text *advice);
+
+/* statistics.c. Where the driver tells them, it sets the registers and the spills. */
+bool vulkan_has_statistics(const vulkan_device *dev);
+void vulkan_read_statistics(const vulkan_device *dev, VkPipeline pipeline, function_info *info);

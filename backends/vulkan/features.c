@@ -44,6 +44,8 @@ static const struct {
     [FEATURES_VOTE] = {"VK_EXT_shader_subgroup_vote", 0, false},
     [FEATURES_PARTITIONED] = {"VK_NV_shader_subgroup_partitioned", 0, false},
     [FEATURES_AMD_CORES] = {"VK_AMD_shader_core_properties", 0, false},
+    [FEATURES_STATISTICS] = {"VK_KHR_pipeline_executable_properties",
+                             TYPE(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR), false},
 };
 
 /* A SPIR-V capability is there if any of its rows is. */

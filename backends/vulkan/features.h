@@ -29,6 +29,7 @@ typedef enum {
     FEATURES_VOTE,
     FEATURES_PARTITIONED,
     FEATURES_AMD_CORES,
+    FEATURES_STATISTICS,
     FEATURES_COUNT
 } feature_group;
 

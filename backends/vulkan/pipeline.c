@@ -204,6 +204,7 @@ static bool create_pipeline(const vulkan_device *dev, build_state *state, vulkan
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO};
     VkComputePipelineCreateInfo create = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .flags = vulkan_has_statistics(dev) ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = state->module.entry_name,
@@ -241,6 +242,8 @@ device_function *vulkan_build(device *base, const kernel_source *source, functio
         assign_bindings(dev, &state, function);
     ok = ok && create_layout(dev, function, err) && create_pipeline(dev, &state, function, err) &&
          finish_compiling(dev, function, err);
+    if (ok)
+        vulkan_read_statistics(dev, function->pipeline, info);
     free(state.lines.items);
     free(state.settings.items);
     text_free(&state.compiled);

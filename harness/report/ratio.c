@@ -81,12 +81,31 @@ static time_ratio ratio_by_field(const json_t *first, const json_t *second, cons
     return ratio_of(estimate_time(first, field), estimate_time(second, field), z_for(risk));
 }
 
+/* How slowly the device ran, in any unit: by its clock, or by a fixed loop. NAN if unknown. */
+static double pace_of(const json_t *row) {
+    const json_t *rounds = json_object_get(row, "rounds");
+    size_t count = json_array_size(rounds);
+    double logs = 0;
+    for (size_t i = 0; i < count; i++)
+        logs += log(json_get_number(json_array_get(rounds, i), "pace_ns"));
+    return has_cpu_time(row) ? exp(logs / (double)count) : 1 / json_get_number(row, "core_mhz");
+}
+
+/* A kernel may follow the device's pace wholly or not at all, so the interval covers both. */
+static time_ratio allow_for_pace(time_ratio ratio, const json_t *first, const json_t *second) {
+    double slower = pace_of(second) / pace_of(first);
+    if (isfinite(slower) && slower > 0)
+        *(slower > 1 ? &ratio.low : &ratio.high) /= slower;
+    return ratio;
+}
+
 time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk) {
     time_ratio wall = ratio_by_field(first, second, "median_ns", risk);
     if (!has_cpu_time(first) || !has_cpu_time(second))
-        return wall;
+        return allow_for_pace(wall, first, second);
     bool busy = json_get_flag(first, "noisy") || json_get_flag(second, "noisy");
     time_ratio ratio = busy ? ratio_by_field(first, second, "cpu_ns", risk) : wall;
+    ratio = allow_for_pace(ratio, first, second);
     ratio.by_cpu_time = busy;
     /* Waiting threads spin, so processor time proves no change that the wall time lacks. */
     ratio.low = fmin(ratio.low / (1 + CPU_WAKE_NS / ratio.first_ns), wall.value);

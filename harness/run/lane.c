@@ -1,7 +1,9 @@
 #include "harness/run/lane.h"
 
 #include "harness/worker/build_message.h"
+#include "harness/worker/card_lock.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +24,7 @@ lane *lane_new(const char *backend_name, int index, open_options options,
 void lane_free(lane *l) {
     if (!l)
         return;
+    lane_stop(l, false);
     worker_free(&l->worker);
     shared_region_free(&l->outputs);
     for (size_t i = 0; i < l->functions.count; i++) {
@@ -33,6 +36,11 @@ void lane_free(lane *l) {
 }
 
 void lane_stop(lane *l, bool gently) {
+    if (l->opened && l->worker.pid) { /* ending a context takes time from the card */
+        card_lock lock = card_lock_take(&l->info, CARD_SHARED);
+        worker_stop(&l->worker, gently);
+        card_lock_release(lock);
+    }
     worker_stop(&l->worker, gently);
     l->opened = false;
     memset(l->mapped, 0, sizeof(l->mapped));
@@ -103,6 +111,12 @@ static void terminate_names(function_info *info) {
     }
 }
 
+static void tell_figures(const function_info *info, text *out) {
+    if (info->registers >= 0)
+        text_printf(out, "%s: %" PRId64 " registers, %" PRId64 " bytes spilt\n", info->entry,
+                    info->registers, MAX(info->spill_bytes, 0));
+}
+
 built_function *lane_build(lane *l, const kernel *k, const build_spec *build, dtype type,
                            double *compile_ns) {
     built_function *f = find_or_add(l, build->key);
@@ -122,6 +136,8 @@ built_function *lane_build(lane *l, const kernel *k, const build_spec *build, dt
         text_append(&f->log, text_string(&l->worker.output));
     }
     terminate_names(&f->reply.info);
+    if (f->loaded)
+        tell_figures(&f->reply.info, &l->worker.output);
     *compile_ns += f->loaded ? f->reply.compile_ns : 0;
     return f;
 }

@@ -5,5 +5,6 @@
 #include "harness/run/plan.h"
 
 /* Builds what the items from `first` on need and no earlier run has built, in spare workers that
- * have ended by the time it returns. It only saves time: failures are left for the lanes to meet. */
+ * have ended by the time it returns. It only saves time: failures are left for the lanes to meet.
+ */
 void precompile(const plan *p, size_t first);

@@ -41,7 +41,8 @@ static void time_together(trial **trials, int count) {
     timing measured[MOST_SLOTS];
     tl_error err;
     bool prepared = true;
-    text_clear(&first->l->worker.output);
+    if (!first->settings->verbose) /* which prints it with the result */
+        text_clear(&first->l->worker.output);
     for (int i = 0; prepared && i < count; i++) {
         prepared = trial_prepare(trials[i], i);
         request.estimates_ns[i] = trials[i]->launch_ns;

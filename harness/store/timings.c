@@ -53,6 +53,7 @@ static json_t *timing_row(int64_t id, const result *r) {
     put_real(round, "median_ns", own.median);
     put_positive(round, "cpu_ns", t->cpu_ns);
     put_positive(round, "waited", t->waited);
+    put_positive(round, "pace_ns", t->pace_ns);
     json_t *row =
         json_pack("{sI so sI sb sb sb}", "id", (json_int_t)id, "round", round, "launches",
                   (json_int_t)t->launches, "held", t->held, "noisy",

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool has_uuid(const device_info *info) {
     static const unsigned char UNKNOWN[sizeof(info->uuid)];
@@ -21,35 +22,41 @@ bool cards_differ(const device_info *a, const device_info *b) {
            has_uuid(b) && memcmp(a->uuid, b->uuid, sizeof(a->uuid)) != 0;
 }
 
-static int open_lock(const char *name) {
+static int take(const char *name, card_use use) {
     const int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
     char path[96];
     snprintf(path, sizeof(path), "/tmp/tlbench-card-%s.lock", name); /* not TMPDIR: all agree */
     int fd = open(path, flags | O_CREAT | O_EXCL, 0444);
     if (fd >= 0)
         fchmod(fd, 0444); /* whatever the umask, other users must be able to take it */
-    return fd >= 0 ? fd : open(path, flags);
-}
-
-static void take(int fd, card_use use) {
-    static const int OPERATIONS[] = {
-        [CARD_FREE] = LOCK_UN, [CARD_SHARED] = LOCK_SH, [CARD_ALONE] = LOCK_EX};
-    while (fd >= 0 && flock(fd, OPERATIONS[use]) != 0 && errno == EINTR)
+    else
+        fd = open(path, flags);
+    while (fd >= 0 && flock(fd, use == CARD_ALONE ? LOCK_EX : LOCK_SH) != 0 && errno == EINTR)
         continue;
+    return fd;
 }
 
-void card_lock(const device_info *info, card_use use) {
-    static int any_card = -1, this_card = -1;
-    static bool opened;
+card_lock card_lock_take(const device_info *info, card_use use) {
+    card_lock lock = {-1, -1};
     if (info->on_cpu)
+        return lock;
+    digest name = {0};
+    digest_add(&name, info->uuid, sizeof(info->uuid));
+    lock.any_card = take("any", has_uuid(info) ? CARD_SHARED : use);
+    if (has_uuid(info))
+        lock.this_card = take(digest_hex(name).hex, use);
+    return lock;
+}
+
+/* Closing alone would leave it to a child that was forked meanwhile. */
+static void release(int fd) {
+    if (fd < 0)
         return;
-    if (!opened) {
-        digest name = {0};
-        digest_add(&name, info->uuid, sizeof(info->uuid));
-        any_card = open_lock("any");
-        this_card = has_uuid(info) ? open_lock(digest_hex(name).hex) : -1;
-    }
-    opened = true;
-    take(any_card, use == CARD_ALONE && has_uuid(info) ? CARD_SHARED : use);
-    take(this_card, use);
+    flock(fd, LOCK_UN);
+    close(fd);
+}
+
+void card_lock_release(card_lock lock) {
+    release(lock.this_card);
+    release(lock.any_card);
 }

@@ -5,9 +5,14 @@
 
 #include "base/device_info.h"
 
-typedef enum { CARD_FREE, CARD_SHARED, CARD_ALONE } card_use;
+typedef enum { CARD_SHARED, CARD_ALONE } card_use;
 
-/* Waits until the card can be used in this way. A process has one card. */
-void card_lock(const device_info *info, card_use use);
+typedef struct {
+    int any_card, this_card;
+} card_lock;
+
+/* Waits until the card can be used in this way. A thread holds one lock at a time. */
+card_lock card_lock_take(const device_info *info, card_use use);
+void card_lock_release(card_lock lock);
 /* Whether two devices are surely different cards, and so may be timed at once. */
 bool cards_differ(const device_info *a, const device_info *b);

@@ -11,6 +11,7 @@ enum {
     THREADS = 256,
     SAMPLES = 8,
     GPU_BYTES = 512 << 20,
+    SMALLER_GPU_BYTES = 192 << 20,
     CPU_BYTES = 32 << 20,
     MOST_ROUNDS = 1 << 13
 };
@@ -43,9 +44,15 @@ static bool measure_bandwidth(const gauge *g, double *rate, tl_error *err) {
     double ns = 0;
     if (!probe_build(g->bench->dev, g->is_host ? "copy.c" : "copy.tl", DTYPE_F32, THREADS, &k, err))
         return false;
-    probe_set_args(&k, g->from, g->to, vectors);
-    bool ok = least_time(g, &k, vectors / THREADS, g->info->on_cpu ? 1 : 4, &ns, err);
-    *rate = ok && ns > 0 ? 2e9 * (double)(vectors * VECTOR_BYTES) / ns : 0;
+    /* NVIDIA's OpenGL slows down once kernels touch over half a gigabyte, so less is tried too. */
+    const size_t tries[] = {vectors, MIN(vectors, SMALLER_GPU_BYTES / VECTOR_BYTES)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < (tries[1] < vectors ? 2 : 1); i++) {
+        probe_set_args(&k, g->from, g->to, tries[i]);
+        ok = least_time(g, &k, tries[i] / THREADS, g->info->on_cpu ? 1 : 4, &ns, err);
+        if (ok && ns > 0)
+            *rate = MAX(*rate, 2e9 * (double)(tries[i] * VECTOR_BYTES) / ns);
+    }
     g->bench->dev->api->unload(g->bench->dev, k.function);
     return ok;
 }

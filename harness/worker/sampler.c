@@ -14,7 +14,7 @@ enum {
     FILL_SAMPLES = 5
 };
 /* A batch is long enough that the cost of its two timestamps vanishes. */
-static const double BATCH_NS = 1.2e6;
+static const double BATCH_NS = 1.2e6, CPU_BATCH_NS = 0.4e6;
 static const double WARM_UP_NS = 8e6, STEADY = 0.01;
 static const double BUDGET_NS = 22e6, SLOW_NS = 20e6, TIGHT = 0.002;
 
@@ -27,6 +27,7 @@ typedef struct {
     size_t next_copy;
     uint64_t serials; /* one for the batch that starts at each copy, and one for the fills */
     double cpu_ns;    /* for a launch of the last batch */
+    double cpu_samples[MOST_SAMPLES], pace_samples[MOST_SAMPLES]; /* on the CPU only */
     command_list commands;
 } stopwatch;
 
@@ -44,11 +45,14 @@ static size_t plan_copies(stopwatch *w, double estimate_ns) {
         in_place |= b->role == BUFFER_INPLACE;
     }
     bytes = MAX(bytes, 1);
-    size_t launches = (size_t)MAX(1, MIN(BATCH_NS / MAX(estimate_ns, 1), MOST_LAUNCHES));
+    double batch_ns = info->on_cpu ? CPU_BATCH_NS : BATCH_NS;
+    size_t launches = (size_t)MAX(1, MIN(batch_ns / MAX(estimate_ns, 1), MOST_LAUNCHES));
     size_t affordable =
         MAX(1, MIN((size_t)info->max_buffer / 2 / largest, (size_t)info->memory / 8 / bytes));
     size_t to_evict = bytes >= 4 * cache ? 1 : CEIL_DIV(2 * cache, bytes) + 1;
     launches = MIN(launches, slot_runs_per_batch(w->s));
+    if (info->steady_commands)
+        launches = MIN(launches, MAX(1, (size_t)info->steady_commands / j->pass_count));
     w->flushes = w->request->cold && (in_place || to_evict > MIN(MAX(launches, 4), affordable));
     if (w->flushes || in_place) /* then no copy may run twice in a batch */
         launches = MIN(launches, affordable);
@@ -110,14 +114,10 @@ static bool measure_fills(stopwatch *w, tl_error *err) {
     return true;
 }
 
-/* An emulator's times say nothing about any card, so they get less of the budgets. */
-static double patience(const stopwatch *w) {
-    return w->s->bench->dev->info.emulated ? 0.25 : 1;
-}
-
 /* Runs until two batches in a row agree, which lets clocks rise and first-use costs pass. */
 static bool warm_up(stopwatch *w, tl_error *err) {
-    double most_ns = WARM_UP_NS * patience(w);
+    /* An emulator has no clocks to raise. */
+    double most_ns = w->s->bench->dev->info.emulated ? WARM_UP_NS / 4 : WARM_UP_NS;
     double start = clock_ns(), previous = 0, now = 0;
     do {
         previous = now;
@@ -151,7 +151,6 @@ static bool is_tight(const timing *t) {
 
 static bool wants_more(const stopwatch *watches, int count, double spent_ns) {
     size_t taken = watches[0].out->count;
-    spent_ns /= patience(watches);
     bool slow = spent_ns > SLOW_NS * (double)taken * count, tight = true;
     if (taken < (slow ? LEAST_SLOW_SAMPLES : LEAST_SAMPLES))
         return true;
@@ -163,13 +162,22 @@ static bool wants_more(const stopwatch *watches, int count, double spent_ns) {
 /* The last sample writes over fresh poison, so that its output proves a timed launch right. */
 static bool take_sample(stopwatch *w, bool last, tl_error *err) {
     size_t final_copy = (w->next_copy + (size_t)w->out->launches - 1) % w->s->copies;
-    double *sample = &w->out->samples[w->out->count];
+    size_t nth = w->out->count;
     w->out->count += !last; /* poisoning has warmed the cache, so that one does not count */
-    if ((last && !slot_repoison(w->s, final_copy, err)) || !measure(w, slot_add_run, sample, err))
+    if ((last && !slot_repoison(w->s, final_copy, err)) ||
+        !measure(w, slot_add_run, &w->out->samples[nth], err))
         return false;
-    if (w->s->bench->dev->info.on_cpu && (w->out->cpu_ns == 0 || w->cpu_ns < w->out->cpu_ns))
-        w->out->cpu_ns = w->cpu_ns;
+    w->cpu_samples[nth] = w->cpu_ns;
+    if (w->s->bench->dev->info.on_cpu && !last)
+        w->pace_samples[nth] = sensors_pace_ns();
     return true;
+}
+
+/* Not the least processor time: the system books other threads' time late, so some samples lack it.
+ */
+static void sum_up_cpu(const stopwatch *w) {
+    w->out->cpu_ns = stats_summarise(w->cpu_samples, w->out->count).lower_quartile;
+    w->out->pace_ns = stats_summarise(w->pace_samples, w->out->count).median;
 }
 
 bool sampler_time(slot *slots, probes *p, const time_request *request, timing *out, tl_error *err) {
@@ -191,6 +199,8 @@ bool sampler_time(slot *slots, probes *p, const time_request *request, timing *o
         info->on_cpu ? (sensors_waited_ns() - waited_ns) / (clock_cpu_ns() - cpu_ns) : 0;
     for (int i = 0; i < count; i++) {
         out[i].waited = waited;
+        if (ok && info->on_cpu)
+            sum_up_cpu(&watches[i]);
         sensors_read_card(&out[i]);
         ok = ok && take_sample(&watches[i], true, err);
         free(watches[i].commands.items);

@@ -1,9 +1,13 @@
 #include "harness/worker/sensors.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/library.h"
+#include "base/parallel.h"
 
 #include <dirent.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,4 +92,37 @@ double sensors_waited_ns(void) {
         closedir(threads);
     text_free(&figures);
     return total;
+}
+
+typedef struct {
+    int threads;
+    atomic_int arrived;
+    atomic_llong spent_ns;
+} pace_run;
+
+/* Short chains that overlap only as far as the core looks ahead, which a sibling thread halves. */
+static void keep_pace(void *context, int64_t first, int64_t end) {
+    enum { CHAINS = 4000, LINKS = 20, MOST_WAIT_NS = 150000 };
+    volatile float seed = 1, sink = 0;
+    pace_run *run = context;
+    run->arrived++;
+    /* Else one thread would take all the turns before the others wake. */
+    for (double until = clock_ns() + MOST_WAIT_NS;
+         run->arrived < run->threads && clock_ns() < until;)
+        sched_yield();
+    double start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    for (int chain = 0; chain < CHAINS; chain++) {
+        float value = seed;
+        for (int link = 0; link < LINKS; link++)
+            value = value * 0.5F + 1;
+        sink = value;
+    }
+    run->spent_ns += (long long)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start);
+    (void)sink, (void)first, (void)end;
+}
+
+double sensors_pace_ns(void) {
+    pace_run run = {.threads = parallel_thread_count()};
+    parallel_for(run.threads, 1, keep_pace, &run);
+    return (double)run.spent_ns / run.threads;
 }

@@ -10,3 +10,6 @@ void sensors_prepare(const device_info *info);
 void sensors_read_card(timing *t);
 /* How long this process's threads have waited for a core, in all; 0 if the system does not say. */
 double sensors_waited_ns(void);
+/* The processor time of a fixed loop, about 0.1 ms on each core. It grows when something that the
+ * system does not show, such as a host's other guests, takes a share of the cores. */
+double sensors_pace_ns(void);

@@ -21,6 +21,8 @@
 typedef struct {
     const backend *api;
     open_options options;
+    device_info devices[MAX_DEVICES];
+    size_t device_count;
     workbench bench;
     probes probes;
     slot slots[MOST_SLOTS];
@@ -32,18 +34,23 @@ static atomic_bool busy;
 
 static bool serve_list(server *s, tl_error *err) {
     const list_request *request = (const list_request *)s->request.body.data;
-    static device_info devices[MAX_DEVICES];
-    size_t count = 0;
     s->options = request->options;
     if (!(s->api = backend_find(request->backend, err)) ||
-        !s->api->enumerate(&s->options, devices, &count, err))
+        !s->api->enumerate(&s->options, s->devices, &s->device_count, err))
         return false;
-    text_append_bytes(&s->reply, devices, count * sizeof(device_info));
+    text_append_bytes(&s->reply, s->devices, s->device_count * sizeof(device_info));
     return true;
 }
 
 static bool serve_open(server *s, tl_error *err) {
-    device *dev = s->api->open(*(const int *)s->request.body.data, &s->options, err);
+    int index = *(const int *)s->request.body.data;
+    if (index < 0 || (size_t)index >= s->device_count)
+        return error_set_kind(err, ERROR_UNAVAILABLE, "there is no device %s:%d", s->api->name,
+                              index);
+    /* Making a context takes time from the card. */
+    card_lock lock = card_lock_take(&s->devices[index], CARD_SHARED);
+    device *dev = s->api->open(index, &s->options, err);
+    card_lock_release(lock);
     if (!dev)
         return false;
     s->bench = (workbench){.dev = dev, .pool = {.dev = dev, .exact = s->options.sanitize}};
@@ -111,11 +118,11 @@ static bool serve_setup(server *s) {
 static bool serve_launch(server *s, tl_error *err) {
     const launch_request *request = (const launch_request *)s->request.body.data;
     launch_report report = {0};
-    card_lock(&s->bench.dev->info, CARD_SHARED);
+    card_lock lock = card_lock_take(&s->bench.dev->info, CARD_SHARED);
     bool ok = s->request.type == REQUEST_LAUNCH
                   ? slot_launch(&s->slots[request->slot], request, &report, err)
                   : slot_collect(&s->slots[*(const int *)s->request.body.data], &report, err);
-    card_lock(&s->bench.dev->info, CARD_FREE);
+    card_lock_release(lock);
     text_append_bytes(&s->reply, &report, sizeof(report));
     return ok;
 }
@@ -123,9 +130,9 @@ static bool serve_launch(server *s, tl_error *err) {
 static bool serve_time(server *s, tl_error *err) {
     const time_request *request = (const time_request *)s->request.body.data;
     timing timings[MOST_SLOTS] = {{0}};
-    card_lock(&s->bench.dev->info, CARD_ALONE);
+    card_lock lock = card_lock_take(&s->bench.dev->info, CARD_ALONE);
     bool ok = sampler_time(s->slots, &s->probes, request, timings, err);
-    card_lock(&s->bench.dev->info, CARD_FREE);
+    card_lock_release(lock);
     text_append_bytes(&s->reply, timings, (size_t)request->count * sizeof(timing));
     return ok;
 }

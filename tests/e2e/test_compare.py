@@ -33,9 +33,10 @@ def gpu(*medians, **fields):
     return times | {"held": True, "noisy": False, "throttle": None} | fields
 
 
-def cpu(wall, busy=None):
+def cpu(wall, busy=None, pace=40e3):
     """With `busy`, the processor time on a machine that had other work."""
-    return gpu(wall, noisy=bool(busy), rounds=[{"median_ns": wall, "cpu_ns": busy or wall}])
+    figures = {"median_ns": wall, "cpu_ns": busy or wall, "pace_ns": pace}
+    return gpu(wall, noisy=bool(busy), rounds=[figures])
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,10 @@ def compare(tlbench, plant):
         (gpu(MS), gpu(MS, 1.08 * MS, 1.2 * MS), "inconclusive", 0),
         (cpu(MS), cpu(1.2 * MS), "inconclusive", 0),
         (cpu(MS), cpu(2 * MS), "slower", 4),
+        (cpu(MS), cpu(2 * MS, pace=75e3), "inconclusive", 0),
+        (cpu(MS, pace=75e3), cpu(2 * MS), "slower", 4),
+        (gpu(MS, core_mhz=1980), gpu(1.08 * MS, core_mhz=1830), "inconclusive", 0),
+        (gpu(MS, core_mhz=1980), gpu(1.08 * MS, core_mhz=1980), "slower", 4),
         (cpu(2 * US), cpu(MS), "slower", 4),
         (cpu(30 * US), cpu(64 * US), "inconclusive", 0),
         (cpu(30 * US, 35 * US), cpu(64 * US, 88 * US), "inconclusive", 0),
