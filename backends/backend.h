@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "include/tlbench.h"
 
 enum { MAX_DEVICES = 64, MAX_ARGS = 96 };
 
@@ -54,6 +55,7 @@ typedef struct {
     size_t include_count;
     const char *const *options; /* the user's compiler flags, one word each */
     size_t option_count;
+    const char *compiler; /* of a host function; NULL for the usual one */
     const spec_constant *constants;
     size_t constant_count;
     uint32_t local[3]; /* the header's group size, or zeros. Only portable and GLSL sources and
@@ -95,6 +97,7 @@ typedef struct {
     int64_t registers, shared_bytes, spill_bytes; /* -1 if unknown */
     bool watches_loops; /* on a device with a loop cap: batch_result.cut_short can be trusted */
     bool from_cache;
+    bool has_own_queues; /* a host function that may start work where no clock sees it */
 } function_info;
 
 /* Launching */
@@ -136,6 +139,7 @@ typedef struct {
     size_t shared_bytes; /* dynamic shared memory (CUDA, HIP) */
     const launch_arg *args;
     size_t arg_count;
+    const tlbench_shape *shapes; /* of the args, if `function` is a host_function; else NULL */
 } launch;
 
 typedef enum { COMMAND_LAUNCH, COMMAND_FILL, COMMAND_COPY } command_kind;

@@ -1,6 +1,6 @@
-/* The cpu backend: host memory and the kernels inside the binary. Needs no driver or compiler. */
-#include "backends/backend.h"
+/* The cpu backend: host memory and host functions. Those inside the binary need no compiler. */
 #include "backends/cpu/builtin.h"
+#include "backends/host/host.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/parallel.h"
@@ -11,21 +11,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-_Static_assert((int)TLBENCH_DTYPE_F16 == (int)DTYPE_F16 &&
-                   (int)TLBENCH_DTYPE_BF16 == (int)DTYPE_BF16 &&
-                   (int)TLBENCH_DTYPE_F64 == (int)DTYPE_F64 &&
-                   (int)TLBENCH_DTYPE_I8 == (int)DTYPE_I8,
-               "the two lists of dtypes start alike");
+enum { CPU_LANGUAGES = PLAIN_HOST_LANGUAGES | LANGUAGE_BIT(LANGUAGE_PYTHON) };
 
 typedef struct {
     char *data;
     size_t bytes;
 } cpu_buffer;
-
-typedef struct {
-    tlbench_function *call;
-    dtype dtype;
-} cpu_function;
 
 /* TLBENCH_CPU_LEVEL=base lets tests reach the kernels that older processors get. */
 static int best_level(void) {
@@ -55,7 +46,7 @@ static device_info describe(void) {
     device_info info = {
         .backend = "cpu",
         .on_cpu = true,
-        .languages = LANGUAGE_BIT(LANGUAGE_C),
+        .languages = CPU_LANGUAGES,
         .has_f64 = true,
         .has_narrow_storage = true,
         .compute_units = parallel_thread_count(),
@@ -140,17 +131,14 @@ static bool cpu_read(device *dev, buffer_range from, void *to, tl_error *err) {
 
 static device_function *cpu_build(device *dev, const kernel_source *source, function_info *info,
                                   text *log, tl_error *err) {
-    (void)dev, (void)log;
-    for (const cpu_builtin *kernel = CPU_BUILTINS; kernel->path; kernel++) {
+    /* A user's file may have the path of a built-in one, but then it has an entry. */
+    for (const cpu_builtin *kernel = CPU_BUILTINS; kernel->path && !source->entry; kernel++) {
         if (!string_equal(kernel->path, source->path))
             continue;
-        cpu_function *function = xmalloc(sizeof(*function));
-        *function = (cpu_function){kernel->function[best_level()], source->dtype};
         string_copy(info->entry, sizeof(info->entry), path_name(source->path));
-        return (device_function *)function;
+        return host_wrap(kernel->function[best_level()], source->dtype);
     }
-    error_set_kind(err, ERROR_UNSUPPORTED, "the cpu backend runs only its built-in kernels");
-    return NULL;
+    return host_build(&dev->info, source, NULL, info, log, err);
 }
 
 static void cpu_unload(device *dev, device_function *function) {
@@ -158,31 +146,9 @@ static void cpu_unload(device *dev, device_function *function) {
     free(function);
 }
 
-static tlbench_arg host_arg(const launch_arg *arg) {
-    switch (arg->kind) {
-    case ARG_BUFFER: return (tlbench_arg){.pointer = address(arg->range)};
-    case ARG_I32: return (tlbench_arg){.integer = arg->i32};
-    case ARG_I64: return (tlbench_arg){.integer = arg->i64};
-    case ARG_F16: return (tlbench_arg){.real = dtype_get(DTYPE_F16, &arg->f16, 0)};
-    case ARG_F32: return (tlbench_arg){.real = arg->f32};
-    case ARG_F64: return (tlbench_arg){.real = arg->f64};
-    default: return (tlbench_arg){.pointer = NULL};
-    }
-}
-
-static bool call_function(const device *dev, const launch *work, tl_error *err) {
-    const cpu_function *function = (const cpu_function *)work->function;
-    tlbench_arg args[MAX_ARGS];
-    for (size_t i = 0; i < work->arg_count; i++)
-        args[i] = host_arg(&work->args[i]);
-    tlbench_call call = {.size = sizeof(call),
-                         .args = args,
-                         .arg_count = work->arg_count,
-                         .dtype = (tlbench_dtype)function->dtype,
-                         .threads = (int)dev->info.compute_units,
-                         .parallel_for = parallel_for};
-    int code = function->call(&call);
-    return code == 0 || error_set(err, "the kernel returned %d", code);
+static void *pointer_of(buffer_range range, tl_error *err) {
+    (void)err;
+    return address(range);
 }
 
 static void fill_words(buffer_range range, uint32_t word) {
@@ -201,17 +167,17 @@ static bool cpu_run(device *dev, const batch *work, batch_result *result, tl_err
             fill_words(step->fill.range, step->fill.word);
         else if (step->kind == COMMAND_COPY)
             memcpy(address(step->copy.to), address(step->copy.from), step->copy.to.bytes);
-        else if (!call_function(dev, &step->launch, err))
+        else if (!host_call(dev, &step->launch, pointer_of, NULL, err))
             return false;
     }
     /* There is no queue, so there is no queueing to keep out of the time. */
     *result = (batch_result){.elapsed_ns = clock_ns() - start, .held = work->hold};
-    return true;
+    return host_finish(work, err);
 }
 
 const backend cpu_backend = {
     .name = "cpu",
-    .languages = LANGUAGE_BIT(LANGUAGE_C),
+    .languages = CPU_LANGUAGES,
     .enumerate = cpu_enumerate,
     .open = cpu_open,
     .close = cpu_close,

@@ -68,9 +68,8 @@ static int describe(int id, device_info *info) {
 }
 
 static int attach(stream_device *dev) {
-    gpu_handle context = NULL;
-    int status = cuda.context_retain(&context, dev->id);
-    if (!status && (status = cuda.context_enter(context)))
+    int status = cuda.context_retain(&dev->context, dev->id);
+    if (!status && (status = cuda.context_enter(dev->context)))
         cuda.context_release(dev->id);
     cuda_toolkit_name(dev->base.info.compiler, sizeof(dev->base.info.compiler));
     return status;
@@ -131,6 +130,18 @@ static int launch_cooperative(gpu_handle stream, const launch *work, void **args
                                    work->local[2], (unsigned)work->shared_bytes, stream, args);
 }
 
+/* From CUDA 12.5 on. */
+static int fence(stream_device *dev) {
+    int status = cuda.context_record && cuda.context_wait
+                     ? cuda.context_record(dev->context, dev->fence)
+                     : -1;
+    return status ? status : cuda.context_wait(dev->context, dev->fence);
+}
+
+static int finish_device(void) {
+    return cuda.context_finish();
+}
+
 static const stream_vendor VENDOR = {
     .backend = &cuda_backend,
     .api = &cuda.common,
@@ -150,6 +161,9 @@ static const stream_vendor VENDOR = {
     .launch_cooperative = launch_cooperative,
     .graph_of = cuda_graph_of,
     .graph_launch = cuda_graph_launch,
+    .find_host_tools = cuda_find_host_tools,
+    .fence = fence,
+    .finish_device = finish_device,
 };
 
 static bool cuda_enumerate(const open_options *options, device_info *devices, size_t *count,
@@ -191,14 +205,15 @@ static bool cuda_describe_arch(const char *arch, device_info *info) {
 
 static bool cuda_compile(const device_info *target, const kernel_source *source,
                          function_info *info, text *log, tl_error *err) {
-    return cxx_compile_only(&cuda_compiler, target, source, info, log, err);
+    return stream_compile(&VENDOR, target, source, info, log, err);
 }
 
 const backend cuda_backend = {
     .name = "cuda",
     .languages = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_CUDA) |
                  LANGUAGE_BIT(LANGUAGE_HIP) | LANGUAGE_BIT(LANGUAGE_PTX) |
-                 LANGUAGE_BIT(LANGUAGE_CUBIN),
+                 LANGUAGE_BIT(LANGUAGE_CUBIN) | PLAIN_HOST_LANGUAGES |
+                 LANGUAGE_BIT(LANGUAGE_PYTHON) | LANGUAGE_BIT(LANGUAGE_CUDA_HOST),
     .enumerate = cuda_enumerate,
     .open = cuda_open,
     STREAM_BACKEND_MEMBERS,

@@ -47,6 +47,10 @@ void cuda_toolkit_name(char *out, size_t size);
 /* A program of any toolkit, or NULL. Loads nothing. */
 char *cuda_find_program(arena *pool, const char *name);
 
+/* As stream_vendor's member describes it. */
+void cuda_find_host_tools(arena *pool, const device_info *target, language source,
+                          host_tools *tools);
+
 bool cubin_list_kernels(arena *pool, const text *cubin, kernel_list *kernels, tl_error *err);
 void ptx_list_kernels(arena *pool, const char *ptx, kernel_list *kernels);
 /* Moves what `ptxas -v` says about each kernel from the log into its record. */

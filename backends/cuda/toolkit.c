@@ -166,6 +166,33 @@ const cuda_toolkit *cuda_toolkit_find(void) {
     return &kit;
 }
 
+/* pip's cuDNN comes first: PyTorch may share the process, and takes no older one than its own. */
+void cuda_find_host_tools(arena *pool, const device_info *target, language source,
+                          host_tools *tools) {
+    const cuda_toolkit *kit = cuda_toolkit_find();
+    string_list includes = {0};
+    const char *python = path_find_program(pool, "python3");
+    if (python)
+        paths_matching(pool,
+                       arena_format(pool, "%s/../lib/python3*/*-packages/nvidia/cudnn/include",
+                                    path_folder(pool, python)),
+                       &includes);
+    for (size_t i = 0; i < kit->includes.count; i++)
+        ARRAY_PUSH(&includes, kit->includes.items[i]);
+    for (size_t i = 0; i < includes.count; i++) {
+        ARRAY_PUSH(&tools->flags, arena_format(pool, "-I%s", includes.items[i]));
+        paths_matching(pool, arena_format(pool, "%s/../{lib64,lib}", includes.items[i]),
+                       &tools->library_folders);
+    }
+    free(includes.items);
+    tools->compiler = kit->nvcc ? kit->nvcc : "nvcc";
+    long arch = strtol(target->arch + strlen("sm_"), NULL, 10);
+    const char *suffix = arch >= 90 ? "a" : "";
+    if (source == LANGUAGE_CUDA_HOST)
+        ARRAY_PUSH(&tools->flags, arena_format(pool, "-gencode=arch=compute_%ld%s,code=sm_%ld%s",
+                                               arch, suffix, arch, suffix));
+}
+
 void cuda_toolkit_name(char *out, size_t size) {
     const cuda_toolkit *kit = cuda_toolkit_find();
     if (kit->version)

@@ -78,6 +78,23 @@ static bool prepare_launch(stream_device *dev, const launch *work, tl_error *err
     return true;
 }
 
+static void find_host_tools(arena *pool, const device_info *target, language source,
+                            host_tools *tools) {
+    const char *root = getenv("ROCM_PATH");
+    root = root && *root ? root : "/opt/rocm";
+    const char *compiler = path_matching(pool, arena_format(pool, "%s/bin/hipcc", root));
+    tools->compiler = compiler ? compiler : "hipcc";
+    ARRAY_PUSH(&tools->flags, arena_format(pool, "-I%s/include", root));
+    ARRAY_PUSH(&tools->flags, source == LANGUAGE_HIP_HOST
+                                  ? arena_format(pool, "--offload-arch=%s", target->arch)
+                                  : "-D__HIP_PLATFORM_AMD__");
+    paths_matching(pool, arena_format(pool, "%s/lib", root), &tools->library_folders);
+}
+
+static int finish_device(void) {
+    return hip.device_finish();
+}
+
 static const stream_vendor VENDOR = {
     .backend = &hip_backend,
     .api = &hip.common,
@@ -93,6 +110,8 @@ static const stream_vendor VENDOR = {
     .wait_value = wait_value,
     .load_module = load_module,
     .prepare_launch = prepare_launch,
+    .find_host_tools = find_host_tools,
+    .finish_device = finish_device,
 };
 
 static bool hip_enumerate(const open_options *options, device_info *devices, size_t *count,
@@ -120,7 +139,7 @@ static bool hip_describe_arch(const char *arch, device_info *info) {
 
 static bool hip_compile(const device_info *target, const kernel_source *source, function_info *info,
                         text *log, tl_error *err) {
-    return cxx_compile_only(&hip_compiler, target, source, info, log, err);
+    return stream_compile(&VENDOR, target, source, info, log, err);
 }
 
 static void hip_advise(const tl_error *problem, text *advice) {
@@ -146,7 +165,8 @@ static void hip_advise(const tl_error *problem, text *advice) {
 
 const backend hip_backend = {
     .name = "hip",
-    .languages = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_HIP),
+    .languages = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_HIP) |
+                 PLAIN_HOST_LANGUAGES | LANGUAGE_BIT(LANGUAGE_HIP_HOST),
     .enumerate = hip_enumerate,
     .open = hip_open,
     STREAM_BACKEND_MEMBERS,

@@ -255,6 +255,8 @@ device *opencl_open(int index, const open_options *options, tl_error *err) {
 
 void opencl_close(device *handle) {
     opencl_device *dev = (opencl_device *)handle;
+    if (dev && dev->tick)
+        cl.ReleaseMemObject(dev->tick);
     if (dev && dev->queue)
         cl.ReleaseCommandQueue(dev->queue);
     if (dev && dev->context)

@@ -1,7 +1,7 @@
 /* What the files of the OpenCL backend share. */
 #pragma once
 
-#include "backends/backend.h"
+#include "backends/host/host.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -68,7 +68,14 @@ typedef struct {
     bool timed;
     cl_context context;
     cl_command_queue queue;
+    cl_mem tick; /* a word whose filling marks a place in the queue; made when first needed */
+    hold_record holds;
 } opencl_device;
+
+enum {
+    OPENCL_LANGUAGES =
+        LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_OPENCL) | PLAIN_HOST_LANGUAGES
+};
 
 typedef struct {
     cl_program program;
@@ -88,6 +95,11 @@ bool opencl_enumerate(const open_options *options, device_info *devices, size_t 
                       tl_error *err);
 device *opencl_open(int index, const open_options *options, tl_error *err);
 void opencl_close(device *handle);
+
+/* The sub-buffer for a range, which lasts as long as its buffer. */
+bool opencl_view(buffer_range range, cl_mem *memory, tl_error *err);
+cl_mem opencl_memory(buffer_range range);
+bool opencl_run(device *handle, const batch *work, batch_result *result, tl_error *err);
 
 device_function *opencl_build(device *dev, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);

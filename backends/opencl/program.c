@@ -314,6 +314,8 @@ static bool build(build_job *job, tl_error *err) {
 
 device_function *opencl_build(device *dev, const kernel_source *source, function_info *info,
                               text *log, tl_error *err) {
+    if (language_is_host(source->language))
+        return host_build(&dev->info, source, NULL, info, log, err);
     build_job job = {.dev = (opencl_device *)dev,
                      .source = source,
                      .key = source->key,

@@ -55,6 +55,9 @@ typedef uint64_t gpu_address;
     X(context_retain, cuDevicePrimaryCtxRetain, false, int, (gpu_handle *, int))                   \
     X(context_release, cuDevicePrimaryCtxRelease_v2, false, int, (int))                            \
     X(context_enter, cuCtxSetCurrent, false, int, (gpu_handle))                                    \
+    X(context_finish, cuCtxSynchronize, false, int, (void))                                        \
+    X(context_record, cuCtxRecordEvent, true, int, (gpu_handle, gpu_handle))                       \
+    X(context_wait, cuCtxWaitEvent, true, int, (gpu_handle, gpu_handle))                           \
     X(function_set, cuFuncSetAttribute, false, int, (gpu_handle, int, int))                        \
     X(launch_cooperative, cuLaunchCooperativeKernel, false, int,                                   \
       (gpu_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,           \
@@ -74,6 +77,7 @@ typedef uint64_t gpu_address;
     X(error_name, hipGetErrorName, false, const char *, (int))                                     \
     X(error_text, hipGetErrorString, false, const char *, (int))                                   \
     X(set_device, hipSetDevice, false, int, (int))                                                 \
+    X(device_finish, hipDeviceSynchronize, false, int, (void))                                     \
     X(properties, hipGetDeviceProperties, false, int, (void *, int))                               \
     X(wait_value, hipStreamWaitValue32, true, int,                                                 \
       (gpu_handle, gpu_address, uint32_t, unsigned, uint32_t))
@@ -91,6 +95,7 @@ typedef uint64_t gpu_address;
     X(STATUS_GRID_NOT_RESIDENT, 720, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,                      \
       hipErrorCooperativeLaunchTooLarge)                                                           \
     X(STREAM_NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking)                        \
+    X(EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)                            \
     X(HOST_MAPPED, 2, CU_MEMHOSTALLOC_DEVICEMAP, hipHostMallocMapped)                              \
     X(WAIT_AT_LEAST, 0, CU_STREAM_WAIT_VALUE_GEQ, hipStreamWaitValueGte)                           \
     X(FUNCTION_MAX_THREADS, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,                            \

@@ -1,62 +1,22 @@
 /* Queueing, holding and timing a batch. */
 #include "backends/stream/stream.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
 #include <string.h>
-#include <time.h>
 
-enum {
-    HOLD_LIMIT_NS = 200 * 1000 * 1000,
-    MOST_BROKEN_HOLDS = 3, /* in a row; then the driver is taken to be synchronous */
-};
-
-/* While the stream waits at the gate, any driver call that waits for the stream would never return:
- * one that loads code or grows local memory, or a launch into a full queue. So another thread opens
- * the gate, when the batch is queued or its time is up. */
-typedef struct {
-    stream_device *dev;
-    pthread_t keeper;
-    sem_t queued;
-    bool kept;
-} hold;
-
-static void *keep_gate(void *context) {
-    hold *state = context;
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += (deadline.tv_nsec + HOLD_LIMIT_NS) / 1000000000;
-    deadline.tv_nsec = (deadline.tv_nsec + HOLD_LIMIT_NS) % 1000000000;
-    while (!(state->kept = sem_timedwait(&state->queued, &deadline) == 0) && errno == EINTR)
-        continue;
-    __atomic_store_n(state->dev->gate, state->dev->ticket, __ATOMIC_SEQ_CST);
-    return NULL;
+static void open_gate(void *context) {
+    stream_device *dev = context;
+    __atomic_store_n(dev->gate, dev->ticket, __ATOMIC_SEQ_CST);
 }
 
-/* Opens the gate. True if it stayed shut until now. */
-static bool hold_end(hold *state) {
-    sem_post(&state->queued);
-    pthread_join(state->keeper, NULL);
-    sem_destroy(&state->queued);
-    state->dev->broken_holds = state->kept ? 0 : state->dev->broken_holds + 1;
-    return state->kept;
-}
-
-/* False if the stream is not held. */
-static bool hold_begin(stream_device *dev, hold *state) {
-    *state = (hold){.dev = dev};
-    if (!dev->gate || dev->broken_holds >= MOST_BROKEN_HOLDS || sem_init(&state->queued, 0, 0))
-        return false;
+bool stream_hold(stream_device *dev, hold_record *record, hold *state) {
+    *state = (hold){.let_go = open_gate, .context = dev, .record = record ? record : &dev->holds};
     dev->ticket++;
-    if (pthread_create(&state->keeper, NULL, keep_gate, state)) {
-        sem_destroy(&state->queued);
+    if (!dev->gate || !hold_begin(state))
         return false;
-    }
     if (!dev->vendor->wait_value(dev->stream, dev->gate_address, dev->ticket))
         return true;
     hold_end(state);
-    dev->broken_holds = MOST_BROKEN_HOLDS;
+    state->record->broken = MOST_BROKEN_HOLDS;
     return false;
 }
 
@@ -129,6 +89,8 @@ static int enqueue_all(stream_device *dev, const batch *work, gpu_handle graph) 
 bool stream_run(device *handle, const batch *work, batch_result *result, tl_error *err) {
     stream_device *dev = (stream_device *)handle;
     const stream_vendor *vendor = dev->vendor;
+    if (host_function_in(work))
+        return stream_run_host(dev, work, result, err);
     for (size_t i = 0; i < work->count; i++)
         if (work->commands[i].kind == COMMAND_LAUNCH &&
             !vendor->prepare_launch(dev, &work->commands[i].launch, err))
@@ -136,7 +98,7 @@ bool stream_run(device *handle, const batch *work, batch_result *result, tl_erro
     bool as_graph = vendor->graph_of && work->serial && work->hold;
     gpu_handle graph = as_graph ? vendor->graph_of(dev, work) : NULL;
     hold state;
-    bool holding = work->hold && hold_begin(dev, &state);
+    bool holding = work->hold && stream_hold(dev, NULL, &state);
     int queued = enqueue_all(dev, work, graph);
     *result = (batch_result){.held = holding && hold_end(&state)};
     /* A fault explains a failure to queue, so it comes first. */

@@ -112,10 +112,11 @@ static bool connect_device(stream_device *dev, tl_error *err) {
     dev->attached = !status;
     if (!status)
         status = dev->api->stream_create(&dev->stream, STREAM_NON_BLOCKING);
+    gpu_handle *events[] = {&dev->start, &dev->stop, &dev->begun, &dev->all_done};
+    for (size_t i = 0; i < COUNT_OF(events) && !status; i++)
+        status = dev->api->event_create(events[i], 0);
     if (!status)
-        status = dev->api->event_create(&dev->start, 0);
-    if (!status)
-        status = dev->api->event_create(&dev->stop, 0);
+        status = dev->api->event_create(&dev->fence, EVENT_UNTIMED);
     if (!status && !dev->sanitize) /* a sanitizer waits for each launch as it is made */
         create_gate(dev);
     return stream_check(dev->vendor, status, ERROR_UNAVAILABLE, "cannot open the device", err);
@@ -150,10 +151,10 @@ void stream_close(device *handle) {
         dev->api->host_release(dev->gate);
     if (dev->staging)
         dev->api->host_release(dev->staging);
-    if (dev->stop)
-        dev->api->event_destroy(dev->stop);
-    if (dev->start)
-        dev->api->event_destroy(dev->start);
+    const gpu_handle events[] = {dev->start, dev->stop, dev->begun, dev->all_done, dev->fence};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        if (events[i])
+            dev->api->event_destroy(events[i]);
     if (dev->stream)
         dev->api->stream_destroy(dev->stream);
     if (dev->attached && dev->vendor->detach)
@@ -179,9 +180,21 @@ static bool find_function(stream_device *dev, compiled_kernel *compiled, stream_
     return stream_check(dev->vendor, status, ERROR_BUILD, "cannot load the kernel", err);
 }
 
+static device_function *build_host(stream_device *dev, const kernel_source *source,
+                                   function_info *info, text *log, tl_error *err) {
+    arena pool = {0};
+    host_tools tools = {0};
+    dev->vendor->find_host_tools(&pool, &dev->base.info, source->language, &tools);
+    device_function *function = host_build(&dev->base.info, source, &tools, info, log, err);
+    arena_free(&pool);
+    return function;
+}
+
 device_function *stream_build(device *handle, const kernel_source *source, function_info *info,
                               text *log, tl_error *err) {
     stream_device *dev = (stream_device *)handle;
+    if (language_is_host(source->language))
+        return build_host(dev, source, info, log, err);
     const cxx_request request = {&handle->info, source, .for_device = true,
                                  .line_info = dev->sanitize};
     compiled_kernel compiled = {0};
@@ -200,6 +213,24 @@ device_function *stream_build(device *handle, const kernel_source *source, funct
     text_append(log, text_string(&compiled.log));
     compiled_kernel_free(&compiled);
     return (device_function *)function;
+}
+
+bool stream_compile(const stream_vendor *vendor, const device_info *target,
+                    const kernel_source *source, function_info *info, text *log, tl_error *err) {
+    if (!language_is_host(source->language))
+        return cxx_compile_only(vendor->compiler, target, source, info, log, err);
+    if (source->language == LANGUAGE_PYTHON || source->language == LANGUAGE_LIBRARY)
+        return error_set_kind(err, ERROR_UNAVAILABLE, "there is nothing to compile in %s",
+                              source->path);
+    arena pool = {0};
+    host_tools tools = {0};
+    text binary = {0};
+    vendor->find_host_tools(&pool, target, source->language, &tools);
+    string_copy(info->entry, sizeof(info->entry), source->entry ? source->entry : "");
+    bool ok = host_compile(source, &tools, &binary, log, err);
+    text_free(&binary);
+    arena_free(&pool);
+    return ok;
 }
 
 void stream_unload(device *dev, device_function *handle) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/cxx/cxx.h"
+#include "backends/host/host.h"
 #include "backends/stream/api.h"
 
 typedef struct stream_device stream_device;
@@ -41,6 +42,14 @@ typedef struct {
      * must be queued one by one. Both members may be NULL. */
     gpu_handle (*graph_of)(stream_device *dev, const batch *work);
     int (*graph_launch)(gpu_handle graph, gpu_handle stream);
+
+    /* Adds what a host function needs to find the toolkit. */
+    void (*find_host_tools)(arena *pool, const device_info *target, language source,
+                            host_tools *tools);
+    /* Makes all later work on the device, in any stream, wait for all that is queued now. NULL, or
+     * a status other than 0, where the driver cannot. */
+    int (*fence)(stream_device *dev);
+    int (*finish_device)(void);
 } stream_vendor;
 
 struct stream_device {
@@ -49,13 +58,15 @@ struct stream_device {
     const stream_api *api;
     int id;
     bool attached, sanitize;
+    gpu_handle context; /* where the API has one */
     gpu_handle stream, start, stop;
-    char *staging; /* pinned; allocated for the first large transfer */
+    gpu_handle begun, all_done, fence; /* events for host functions */
+    char *staging;                     /* pinned; allocated for the first large transfer */
 
     uint32_t *gate; /* mapped host memory; NULL where batches cannot be held */
     gpu_address gate_address;
-    uint32_t ticket;  /* the gate's value that lets the latest batch go */
-    int broken_holds; /* in a row */
+    uint32_t ticket; /* the gate's value that lets the latest batch go */
+    hold_record holds;
 };
 
 /* True for status 0. A sticky error is ERROR_LOST and a lack of room ERROR_UNSUPPORTED; all else
@@ -77,9 +88,17 @@ bool stream_write(device *handle, buffer_range to, const void *from, tl_error *e
 bool stream_read(device *handle, buffer_range from, void *to, tl_error *err);
 device_function *stream_build(device *handle, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);
+/* What a backend's `compile` does. */
+bool stream_compile(const stream_vendor *vendor, const device_info *target,
+                    const kernel_source *source, function_info *info, text *log, tl_error *err);
 void stream_unload(device *dev, device_function *handle);
 /* Queues commands [first, end) of the batch, and returns a status. */
 int stream_enqueue(stream_device *dev, const batch *work, size_t first, size_t end);
+/* Holds the stream, and with `record` NULL counts broken holds against the device. False if it is
+ * not held. */
+bool stream_hold(stream_device *dev, hold_record *record, hold *state);
+/* For a batch that calls a host function. */
+bool stream_run_host(stream_device *dev, const batch *work, batch_result *result, tl_error *err);
 bool stream_run(device *handle, const batch *work, batch_result *result, tl_error *err);
 
 /* The members of a `backend` that need no vendor. */

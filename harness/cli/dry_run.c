@@ -36,13 +36,17 @@ static void describe_pass(const kernel *k, const test_case *c, const bound_kerne
     text_printf(&line, "%s: %s %" PRId64 ", %" PRId64 ", %" PRId64, *entry ? entry : "the kernel",
                 pass->counts_threads ? "global" : "groups", pass->grid[0], pass->grid[1],
                 pass->grid[2]);
+    if (pass->on_host) {
+        text_clear(&line);
+        text_printf(&line, "%s: a host function", *entry ? entry : "the kernel");
+    }
     if (pass->local[0])
         text_printf(&line, "; local %" PRId64 ", %" PRId64 ", %" PRId64, pass->local[0],
                     pass->local[1], pass->local[2]);
     if (pass->shared)
         text_printf(&line, "; %" PRId64 " bytes shared", pass->shared);
     layout_line(out, 2, "%s", line.data);
-    for (size_t i = 0; i < pass->arg_count; i++) {
+    for (size_t i = 0; i < pass->arg_count - k->passes[index].unseen_args; i++) {
         text_clear(&line);
         describe_arg(c, &bound->job, &pass->args[i], &line);
         layout_line(out, 4, "%2zu  %-20s = %s", i + 1, k->passes[index].args[i].source, line.data);

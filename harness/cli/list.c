@@ -49,7 +49,9 @@ static json_t *backends_json(unsigned set) {
 
 static json_t *gather_kernels(options *o, const op_spec *only, tl_error *err) {
     kernel_list kernels = {0};
-    bool ok = kernels_load_builtin(&(kernel_loader){.pool = &o->pool}, only, &kernels, err);
+    const kernel_loader loader = {.pool = &o->pool};
+    bool ok = kernels_load_builtin(&loader, only, &kernels, err) &&
+              (!o->baselines || kernels_load_baselines(&loader, only, &kernels, err));
     json_t *all = ok ? json_array() : NULL;
     for (size_t i = 0; ok && i < kernels.count; i++) {
         const kernel *k = kernels.items[i];

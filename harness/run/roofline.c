@@ -10,7 +10,7 @@ static const double IMPOSSIBLE_SHARE = 1.2;
 static double arithmetic_peak(const result *r) {
     const device_peaks *peaks = &r->time.peaks;
     language source = r->k->source.language;
-    bool is_scalar = source == LANGUAGE_PORTABLE || source == LANGUAGE_C || r->device->on_cpu;
+    bool is_scalar = source == LANGUAGE_PORTABLE || r->device->on_cpu;
     if (!DTYPES[r->c->dtype].is_float)
         return 0;
     if (r->c->dtype == DTYPE_F64)

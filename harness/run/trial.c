@@ -11,6 +11,7 @@ enum {
     CALL_SECONDS = 300,
     LEAST_TIMEOUT = 10,
     COMPILE_GRACE = 15,
+    HOST_GRACE = 90, /* a library may compile or search for any new shape */
     SANITIZER_TIMEOUT = 120,
     SHOWN_OUTPUT = 1500
 };
@@ -66,7 +67,7 @@ void trial_fail(trial *t, const tl_error *err) {
         result_set(&t->r, STATUS_TIMEOUT, "timeout",
                    "a launch did not end within %g s: an endless loop or a barrier that some "
                    "threads miss? --timeout allows more",
-                   trial_timeout(t));
+                   MAX(t->allowed_s, trial_timeout(t)));
     } else {
         result_set(&t->r, STATUS_CRASH, "crash", "%s", err->message);
         if (strstr(err->message, "Segmentation") || strstr(err->message, "Bus error"))
@@ -106,6 +107,12 @@ static bool build_passes(trial *t, bound_kernel *bound) {
             return fail_build(t, f, &err);
         bound->job.passes[i].function = f->reply.function;
         t->watches_loops &= f->reply.info.watches_loops;
+        if (f->reply.info.has_own_queues && t->settings->timed && !t->has_output)
+            result_warn(
+                &t->r,
+                "it makes queues of its own: their work is timed only as far as it waits for them");
+        /* Without --timeout, every case may be the first of its shape. */
+        t->first_launch |= bound->job.passes[i].on_host && t->settings->timeout_s <= 0;
         t->first_launch |=
             !f->launched || (t->l->info.builds_per_local && !bound->job.passes[i].local[0]);
         f->launched = true;
@@ -140,6 +147,10 @@ bool trial_prepare(trial *t, int slot_index) {
     return ready && built;
 }
 
+static bool may_compile_on_host(const kernel *k) {
+    return language_is_host(k->source.language) && (k->baseline || !k->builtin);
+}
+
 launch_request trial_request(const trial *t, region_role inputs, poison_style style) {
     launch_request request = {
         .slot = t->setup->slot, .inputs = inputs, .timeout_s = trial_timeout(t)};
@@ -148,6 +159,9 @@ launch_request trial_request(const trial *t, region_role inputs, poison_style st
             request.poison[i][zone] = style;
     if (t->first_launch && t->l->info.compiles_at_launch)
         request.timeout_s = MAX(request.timeout_s, COMPILE_GRACE);
+    if (t->first_launch && may_compile_on_host(t->r.k))
+        request.timeout_s =
+            MAX(request.timeout_s, t->settings->timeout_s > 0 ? COMPILE_GRACE : HOST_GRACE);
     return request;
 }
 
@@ -155,6 +169,7 @@ bool trial_launch(trial *t, const launch_request *request, launch_report *report
     tl_error err;
     const input_set *inputs = workload_inputs(t->w, request->inputs, &err);
     double seconds = CALL_SECONDS + 10 * request->timeout_s * (double)(request->repeats + 1);
+    t->allowed_s = request->timeout_s;
     t->has_output = inputs && lane_share(t->l, request->inputs, &inputs->memory, &err) &&
                     lane_call(t->l, REQUEST_LAUNCH, request, sizeof(*request), seconds, report,
                               sizeof(*report), &err);

@@ -19,6 +19,7 @@ typedef struct {
     region_role inputs;
     digest verified; /* of outputs that have passed, for REGION_INPUTS */
     double launch_ns;
+    double allowed_s; /* for its latest launch */
 } trial;
 
 typedef ARRAY(trial *) trial_list;

@@ -27,6 +27,8 @@ static const char *const KEYS[] = {
     "backend",
     "align",
     "precision",
+    "host",
+    "compiler",
     /* only in .yaml files: */ "source",
     "kernels",
     "name",
@@ -169,7 +171,7 @@ static void hash_node(digest *sum, const node *value) {
 }
 
 bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_error *err) {
-    if (!header_read_op(header, k, err) ||
+    if (!header_read_op(header, k, err) || !header_read_host(header, k, err) ||
         !read_dtypes(loader->pool, node_get(header, "dtype"), k, err) ||
         !read_backends(loader, node_get(header, "backend"), k, err) ||
         !read_precision(node_get(header, "precision"), k, err) ||

@@ -30,7 +30,7 @@ static const char *comment_end(const char *start) {
 /* The line after the one that says "tlbench", or NULL. */
 static const char *after_marker(const char *comment) {
     for (const char *line = comment; *line; line = next_line(line)) {
-        const char *word = line + strspn(line, " \t/*!");
+        const char *word = line + strspn(line, " \t/*!#\"'");
         if (!string_starts_with(word, "tlbench"))
             continue;
         word += strlen("tlbench");
@@ -62,6 +62,44 @@ static const char *strip_margin(arena *pool, const char *body, const char *mark)
     return text_finish(&out, pool);
 }
 
+/* Python's comment is a run of # lines, or a docstring. */
+static const char *python_comment_end(const char *start) {
+    if (*start != '#') {
+        const char *close = strstr(start + 3, *start == '"' ? "\"\"\"" : "'''");
+        return close ? close : start + strlen(start);
+    }
+    const char *end = next_line(start);
+    while (*skip_blanks(end) == '#')
+        end = next_line(end);
+    return end;
+}
+
+static const char *body_of(arena *pool, const char *source, const char *start, const char *end,
+                           const char *margin, int *first_line) {
+    bool marked = memmem(start, (size_t)(end - start), "tlbench", strlen("tlbench"));
+    const char *comment = marked ? arena_copy(pool, start, (size_t)(end - start)) : "";
+    const char *body = after_marker(comment);
+    if (!body)
+        return NULL;
+    *first_line = 1;
+    for (const char *before = source; before < start + (body - comment); before++)
+        *first_line += *before == '\n';
+    return strip_margin(pool, body, margin);
+}
+
+const char *header_comment_find_python(arena *pool, const char *source, int *first_line) {
+    for (const char *line = source; *line;) {
+        const char *end = line, *body = NULL;
+        if (*line == '#' || string_starts_with(line, "\"\"\"") || string_starts_with(line, "'''")) {
+            end = python_comment_end(line);
+            if ((body = body_of(pool, source, line, end, "#", first_line)))
+                return body;
+        }
+        line = *line == '#' ? end : next_line(end);
+    }
+    return NULL;
+}
+
 const char *header_comment_find(arena *pool, const char *source, int *first_line) {
     for (const char *c = source; (c = strchr(c, '/'));) {
         if (c[1] != '/' && c[1] != '*') {
@@ -69,15 +107,9 @@ const char *header_comment_find(arena *pool, const char *source, int *first_line
             continue;
         }
         const char *end = comment_end(c);
-        bool marked = memmem(c, (size_t)(end - c), "tlbench", strlen("tlbench"));
-        const char *comment = marked ? arena_copy(pool, c, (size_t)(end - c)) : "";
-        const char *body = after_marker(comment);
-        if (body) {
-            *first_line = 1;
-            for (const char *before = source; before < c + (body - comment); before++)
-                *first_line += *before == '\n';
-            return strip_margin(pool, body, c[1] == '*' ? "*" : "/");
-        }
+        const char *body = body_of(pool, source, c, end, c[1] == '*' ? "*" : "/", first_line);
+        if (body)
+            return body;
         c = *end && c[1] == '*' ? strchr(end, '/') + 1 : end;
     }
     return NULL;

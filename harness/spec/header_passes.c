@@ -56,17 +56,29 @@ static bool read_arg(header_scope *scope, const char *word, const char *where, k
     return arg->value != NULL;
 }
 
+/* Python gets a null and the outputs after its own arguments. */
+static void add_unseen_args(const kernel *k, kernel_pass *pass, string_list *words) {
+    ARRAY_PUSH(words, "null");
+    for (int i = k->op->input_count; i < k->op->tensor_count; i++)
+        ARRAY_PUSH(words, k->buffers[i].name);
+    pass->unseen_args = (size_t)(1 + k->op->tensor_count - k->op->input_count);
+}
+
 static bool read_args(header_scope *scope, const node *value, kernel_pass *pass, tl_error *err) {
-    if (!value)
-        return error_set(err, "%s: the header has no 'args'", pass->where);
+    bool is_python = scope->k->source.language == LANGUAGE_PYTHON;
+    const char *where = value ? value->where : pass->where;
+    if (!value && !is_python)
+        return error_set(err, "%s: the header has no 'args'", where);
     string_list words = {0};
-    bool ok = node_words(scope->pool, value, "args", &words, err);
+    bool ok = value ? node_words(scope->pool, value, "args", &words, err)
+                    : header_python_args(scope, pass, &words, err);
+    if (is_python)
+        add_unseen_args(scope->k, pass, &words);
     if (words.count > MAX_KERNEL_ARGS)
-        ok = error_set(err, "%s: more than the limit of %d arguments", value->where,
-                       MAX_KERNEL_ARGS);
+        ok = error_set(err, "%s: more than the limit of %d arguments", where, MAX_KERNEL_ARGS);
     pass->args = arena_alloc(scope->pool, words.count, sizeof(kernel_arg));
     for (size_t i = 0; ok && i < words.count; i++)
-        ok = read_arg(scope, words.items[i], value->where, &pass->args[pass->arg_count++], err);
+        ok = read_arg(scope, words.items[i], where, &pass->args[pass->arg_count++], err);
     free(words.items);
     return ok;
 }
@@ -114,8 +126,14 @@ static bool read_entry(header_scope *scope, const node *value, kernel_pass *pass
 static bool check_pass(language source, const kernel_pass *pass, tl_error *err) {
     bool has_dynamic_shared = source == LANGUAGE_CUDA || source == LANGUAGE_HIP ||
                               source == LANGUAGE_PTX || source == LANGUAGE_CUBIN;
-    if (source != LANGUAGE_C && !pass->grid[0])
-        return error_set(err, "%s: the header needs 'groups' or 'global'", pass->where);
+    if (language_is_host(source) && (pass->grid[0] || pass->local[0]))
+        return error_set(err, "%s: a host function takes no 'groups', 'global' or 'local'",
+                         pass->where);
+    if (!language_is_host(source) && !pass->grid[0])
+        return error_set(err, "%s: the header needs 'groups' or 'global'%s", pass->where,
+                         has_dynamic_shared
+                             ? ", or 'host: true' for a function that launches its own kernels"
+                             : "");
     if ((has_dynamic_shared || source == LANGUAGE_PORTABLE) && !pass->local[0])
         return error_set(err, "%s: the header needs 'local', the threads of a group", pass->where);
     if (pass->shared && !has_dynamic_shared)
@@ -137,6 +155,7 @@ static bool read_pass(header_scope *scope, const node *own, const node *header, 
     if (groups && global)
         return error_set(err, "%s: give 'groups' or 'global', not both", global->where);
     return read_entry(scope, inherit(own, header, "entry"), pass, err) &&
+           header_find_host_entry(scope, pass, err) &&
            read_args(scope, inherit(own, header, "args"), pass, err) &&
            read_sizes(scope, global ? global : groups, global ? "global" : "groups", 3, pass->grid,
                       err) &&
@@ -165,6 +184,9 @@ bool header_read_passes(header_scope *scope, const node *header, tl_error *err) 
     const node *list = node_get(header, "launch");
     if (!list)
         return read_pass(scope, header, header, err) && check_outputs_passed(scope->k, err);
+    if (scope->k->source.language == LANGUAGE_PYTHON)
+        return error_set(err, "%s: a Python kernel is one function, so it has no 'launch'",
+                         list->where);
     if (node_length(list) < 1 || node_length(list) > MAX_PASSES)
         return error_set(err, "%s: launch takes 1 to %d passes", list->where, MAX_PASSES);
     for (size_t i = 0; i < node_length(list); i++) {

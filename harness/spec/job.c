@@ -5,7 +5,10 @@
 #include <string.h>
 
 bool kernel_runs_on(const kernel *k, const device_info *device) {
-    const string_list backends = {.items = k->backends, .count = k->backend_count};
+    static const char *CPU[] = {"cpu"};
+    string_list backends = {.items = k->backends, .count = k->backend_count};
+    if (!backends.count && PLAIN_HOST_LANGUAGES & LANGUAGE_BIT(k->source.language))
+        backends = (string_list){.items = CPU, .count = 1};
     return device->languages & LANGUAGE_BIT(k->source.language) &&
            (!backends.count || string_list_find(&backends, device->backend) >= 0);
 }
@@ -52,6 +55,8 @@ static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out
     bool is_input = index < c->op->input_count;
     buffer->role = is_input ? BUFFER_INPUT : BUFFER_OUTPUT;
     buffer->dtype = shape->dtype;
+    buffer->rank = shape->rank;
+    memcpy(buffer->dims, shape->dims, sizeof(buffer->dims));
     buffer->bytes = shape->bytes;
     buffer->row_bytes = (size_t)shape->dims[shape->rank - 1] * DTYPES[shape->dtype].size;
     *(is_input ? &buffer->input_offset : &buffer->output_offset) = shape->offset;
@@ -83,6 +88,8 @@ static bool bind_scratch(const kernel_buffer *spec, const test_case *c, const nu
     buffer->dtype = spec->typing == SCRATCH_FIXED  ? spec->dtype
                     : spec->typing == SCRATCH_REAL ? real
                                                    : c->dtype;
+    buffer->rank = 1;
+    buffer->dims[0] = MAX(count, 1);
     buffer->bytes = (size_t)MAX(count, 1) * DTYPES[buffer->dtype].size;
     return true;
 }
@@ -136,13 +143,15 @@ static bool bind_buffers(const kernel *k, const test_case *c, const device_info 
     return true;
 }
 
-static bool bind_arg(const kernel_arg *arg, const number *slots, job_arg *out, tl_error *err) {
+static bool bind_arg(const kernel_arg *arg, const number *slots, bool wide, job_arg *out,
+                     tl_error *err) {
     *out = (job_arg){.kind = arg->kind, .buffer = arg->buffer};
     if (!arg->value)
         return true;
     if (!expr_eval(arg->value, slots, &out->value, err))
         return false;
-    out->type = arg->has_type ? arg->type : out->value.is_real ? DTYPE_F32 : DTYPE_I32;
+    dtype real = wide ? DTYPE_F64 : DTYPE_F32, whole = wide ? DTYPE_I64 : DTYPE_I32;
+    out->type = arg->has_type ? arg->type : out->value.is_real ? real : whole;
     if (DTYPES[out->type].is_float)
         return true;
     int64_t integer = 0;
@@ -170,7 +179,7 @@ static bool bind_pass(const kernel_pass *pass, const number *slots, job_pass *ou
                              pass->local[d]->where, pass->local[d]->source);
     }
     for (size_t i = 0; i < pass->arg_count; i++)
-        if (!bind_arg(&pass->args[i], slots, &out->args[i], err))
+        if (!bind_arg(&pass->args[i], slots, out->on_host, &out->args[i], err))
             return false;
     return !pass->shared || expr_eval_integer(pass->shared, slots, 0, &out->shared, err);
 }
@@ -196,12 +205,15 @@ static bool format_value(const expr *e, const number *slots, dtype type, text *o
 
 static const char *storage_type_name(language source, dtype type) {
     bool is_opencl = source == LANGUAGE_OPENCL, is_glsl = source == LANGUAGE_GLSL;
+    if (PLAIN_HOST_LANGUAGES & LANGUAGE_BIT(source) && DTYPES[type].size == 2)
+        return type == DTYPE_F16 ? "_Float16" : "uint16_t";
     switch (type) {
     case DTYPE_F16: return is_opencl ? "half" : is_glsl ? "float16_t" : "__half";
     case DTYPE_BF16:
         if (is_opencl || is_glsl)
             return is_opencl ? "ushort" : "uint16_t";
-        return source == LANGUAGE_HIP ? "__hip_bfloat16" : "__nv_bfloat16";
+        return source == LANGUAGE_HIP || source == LANGUAGE_HIP_HOST ? "__hip_bfloat16"
+                                                                     : "__nv_bfloat16";
     case DTYPE_F64: return "double";
     case DTYPE_I8: return is_glsl ? "int8_t" : "signed char";
     default: return "float";
@@ -226,6 +238,7 @@ static bool bind_build(arena *pool, const kernel *k, dtype type, const number *s
     build->macro_values = arena_alloc(pool, k->macro_count + 2, sizeof(const char *));
     build->constants = arena_alloc(pool, k->constant_count, sizeof(bound_constant));
     digest_add_string(&build->key, k->source.path);
+    digest_add_string(&build->key, k->source.compiler);
     for (size_t i = 0; i < k->source.option_count; i++)
         digest_add_string(&build->key, k->source.options[i]);
     for (size_t i = 0; i < k->source.include_count; i++)
@@ -285,6 +298,7 @@ bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_
     for (size_t i = 0; i < k->pass_count; i++) {
         build_spec *build = &out->builds[i];
         *build = shared;
+        out->job.passes[i].on_host = language_is_host(k->source.language);
         if (!bind_pass(&k->passes[i], slots, &out->job.passes[i], err) ||
             !bind_entry(pool, &k->passes[i], slots, c->dtype, build, err))
             return false;

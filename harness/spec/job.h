@@ -17,6 +17,8 @@ typedef struct {
     char name[48];
     buffer_role role;
     dtype dtype;
+    int rank;
+    int64_t dims[OP_MAX_RANK];
     size_t bytes, row_bytes;
     size_t input_offset, output_offset; /* in the case's inputs and outputs */
     size_t skew;                        /* bytes by which it starts off a 256-byte boundary */
@@ -34,6 +36,7 @@ typedef struct {
 
 typedef struct {
     int function; /* the worker's name for what it built */
+    bool on_host; /* it is a host function */
     bool counts_threads;
     int64_t grid[3];
     int64_t local[3]; /* zeros where nobody has said */

@@ -14,11 +14,14 @@
 #include <sys/stat.h>
 
 static const char *const SOURCE_EXTENSIONS[] = {".cu",  ".hip", ".cl",    ".comp", ".tl",
-                                                ".cuh", ".ptx", ".cubin", ".spv"};
+                                                ".cuh", ".ptx", ".cubin", ".spv",  ".c",
+                                                ".cpp", ".so",  ".py"};
 
 const char *kernel_tier(const kernel *k) {
     if (k->baseline)
         return "baseline";
+    if (language_is_host(k->source.language) && !k->builtin)
+        return "library";
     return k->source.language == LANGUAGE_PORTABLE ? "portable" : "native";
 }
 
@@ -67,6 +70,12 @@ static bool read_flags(arena *pool, const node *header, const char *folder, stri
             ARRAY_PUSH(folders, path_join(pool, folder, words.items[++i]));
         else if (string_starts_with(word, "-I"))
             ARRAY_PUSH(folders, path_join(pool, folder, word + 2));
+        else if (string_starts_with(word, "-L") && (word[2] || i + 1 < words.count))
+            ARRAY_PUSH(options, arena_format(pool, "-L%s",
+                                             path_join(pool, folder,
+                                                       word[2] ? word + 2 : words.items[++i])));
+        else if (*word != '-' && file_exists(path_join(pool, folder, word)))
+            ARRAY_PUSH(options, path_join(pool, folder, word));
         else
             ARRAY_PUSH(options, word);
     }
@@ -99,7 +108,21 @@ bool kernel_add_commented(const kernel_loader *loader, kernel *k, const char *ya
 }
 
 static bool unknown_language(const char *path, tl_error *err) {
-    return error_set(err, "%s: a kernel's file ends in .cu, .hip, .cl, .comp, .tl or .yaml", path);
+    return error_set(
+        err, "%s: a kernel's file ends in .cu, .hip, .cl, .comp, .tl, .c, .cpp, .py or .yaml",
+        path);
+}
+
+/* A worker loads a library by its path, so its hash stands for its contents. */
+static bool read_binary(const char *path, language which, text *out, tl_error *err) {
+    if (which != LANGUAGE_LIBRARY)
+        return file_read(path, LARGEST_TEXT_FILE, out, err);
+    digest sum = {0};
+    bool ok = file_read(path, (size_t)1 << 32, out, err);
+    digest_add(&sum, text_string(out), out->length);
+    text_free(out);
+    text_append(out, digest_hex(sum).hex);
+    return ok;
 }
 
 static bool join_sources(arena *pool, const string_list *paths, kernel_text *source,
@@ -115,7 +138,7 @@ static bool join_sources(arena *pool, const string_list *paths, kernel_text *sou
     for (size_t i = 0; ok && i < paths->count; i++) {
         const char *path = paths->items[i];
         if (language_is_binary(source->language)) {
-            ok = paths->count == 1 ? file_read(path, LARGEST_TEXT_FILE, &joined, err)
+            ok = paths->count == 1 ? read_binary(path, source->language, &joined, err)
                                    : error_set(err, "a binary cannot be joined to other sources");
             continue;
         }
@@ -268,7 +291,9 @@ static bool load_source(const kernel_loader *loader, const char *path, const cha
         return false;
     k->source.size = strlen(k->source.text);
     int first_line = 0;
-    const char *yaml = header_comment_find(pool, k->source.text, &first_line);
+    bool is_python = k->source.language == LANGUAGE_PYTHON;
+    const char *yaml = (is_python ? header_comment_find_python
+                                  : header_comment_find)(pool, k->source.text, &first_line);
     if (yaml && !only)
         return kernel_add_commented(loader, k, yaml, first_line, out, err);
     const char *beside[] = {arena_format(pool, "%s.yaml", path),
@@ -282,6 +307,13 @@ static bool load_source(const kernel_loader *loader, const char *path, const cha
                    (out->count > before ||
                     error_set(err, "%s:1: no header, and %s describes another source", path,
                               beside[i]));
+    if (k->source.language == LANGUAGE_LIBRARY)
+        return error_set(err, "%s: a built library has its header beside it: write %s", path,
+                         beside[1]);
+    if (language_is_host(k->source.language))
+        return error_set(
+            err, "%s:1: no header: add a comment that starts with '%s tlbench', or write %s", path,
+            is_python ? "#" : "/*", beside[1]);
     return error_set(err,
                      "%s:1: no header: add a comment that starts with '/* tlbench', or write %s; "
                      "`tlbench new --from %s` drafts one",

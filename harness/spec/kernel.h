@@ -27,7 +27,8 @@ typedef struct {
     const expr **template_values; /* NULL for a word that is not an expression */
     size_t arg_count;
     kernel_arg *args;
-    bool counts_threads;                     /* `global`, not `groups` */
+    size_t unseen_args;  /* the last ones, which tell Python where returned outputs go */
+    bool counts_threads; /* `global`, not `groups` */
     const expr *grid[3], *local[3], *shared; /* NULL where not given */
 } kernel_pass;
 
@@ -70,8 +71,9 @@ typedef struct {
     size_t size;
     size_t include_count, option_count;
     const char **include_folders, **options;
-    digest hash;    /* of the text and of every file that it includes */
-    bool cacheable; /* all includes could be followed */
+    const char *compiler; /* of a host function; NULL for the usual one */
+    digest hash;          /* of the text and of every file that it includes */
+    bool cacheable;       /* all includes could be followed */
 } kernel_text;
 
 typedef struct {

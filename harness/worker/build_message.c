@@ -31,6 +31,7 @@ void build_message_pack(const kernel_text *source, const build_spec *build, dtyp
     pack_string(out, "");
     pack_string(out, source->path);
     pack_string(out, build->entry);
+    pack_string(out, source->compiler ? source->compiler : "");
     for (size_t i = 0; i < build->macro_count; i++) {
         pack_string(out, build->macro_names[i]);
         pack_string(out, build->macro_values[i]);
@@ -54,7 +55,7 @@ bool build_message_unpack(arena *pool, const text *body, build_request *request,
         return error_set(err, "a build request is cut short");
     const char *constants = body->data + sizeof(*r), *end = body->data + body->length;
     const char *contents = constants + r->constant_count * sizeof(spec_constant);
-    size_t count = 2 + 2 * r->macro_count + r->include_count + r->option_count;
+    size_t count = 3 + 2 * r->macro_count + r->include_count + r->option_count;
     const char **strings = arena_alloc(pool, count, sizeof(const char *));
     const char *next = contents + r->size + 1;
     for (size_t i = 0; i < count; i++, next += strlen(next) + 1) {
@@ -64,16 +65,17 @@ bool build_message_unpack(arena *pool, const text *body, build_request *request,
     }
     source_macro *macros = arena_alloc(pool, r->macro_count, sizeof(*macros));
     for (size_t i = 0; i < r->macro_count; i++)
-        macros[i] = (source_macro){strings[2 + 2 * i], strings[3 + 2 * i]};
+        macros[i] = (source_macro){strings[3 + 2 * i], strings[4 + 2 * i]};
     *source = (kernel_source){.language = r->language,
                               .path = strings[0],
                               .text = contents,
                               .size = r->size,
                               .entry = *strings[1] ? strings[1] : NULL,
+                              .compiler = *strings[2] ? strings[2] : NULL,
                               .dtype = r->dtype,
                               .macros = macros,
                               .macro_count = r->macro_count,
-                              .include_folders = strings + 2 + 2 * r->macro_count,
+                              .include_folders = strings + 3 + 2 * r->macro_count,
                               .include_count = r->include_count,
                               .options = strings + count - r->option_count,
                               .option_count = r->option_count,

@@ -161,7 +161,7 @@ static bool settle_local(const kernel *k, const kernel_pass *spec, job_pass *pas
         pass->local[d] = MAX(fixed[d], 1);
     }
     language source = k->source.language;
-    return pass->local[0] || source == LANGUAGE_C ||
+    return pass->local[0] || language_is_host(source) ||
            (source == LANGUAGE_OPENCL && pass->counts_threads) ||
            error_set_kind(err, ERROR_BUILD,
                           "%s: the header needs 'local', for the source fixes no group size",

@@ -103,7 +103,7 @@ static bool measure(workbench *bench, device_peaks *out, tl_error *err) {
         pool_take(&bench->pool, bytes, &from, err) && pool_take(&bench->pool, bytes, &to, err);
     gauge g = {bench,
                info,
-               info->languages & LANGUAGE_BIT(LANGUAGE_C),
+               !(info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)),
                {from.buffer, 0, bytes},
                {to.buffer, 0, bytes}};
     ok = ok && measure_all(&g, out, err);

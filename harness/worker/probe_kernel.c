@@ -24,8 +24,9 @@ bool probe_build(device *dev, const char *file_name, dtype type, uint32_t thread
     digest_add_string(&source.key, file->data);
     function_info *info = xmalloc(sizeof(*info));
     text log = {0};
-    *out =
-        (probe_kernel){.function = device_build(dev, &source, info, &log, err), .threads = threads};
+    *out = (probe_kernel){.function = device_build(dev, &source, info, &log, err),
+                          .threads = threads,
+                          .on_host = language_is_host(source.language)};
     text_free(&log);
     free(info);
     return out->function || error_prefix(err, "%s", path);
@@ -38,12 +39,14 @@ void probe_set_args(probe_kernel *k, buffer_range from, buffer_range to, size_t 
 }
 
 command probe_command(const probe_kernel *k, uint64_t groups) {
+    static const tlbench_shape UNREAD[COUNT_OF(k->args)];
     return (command){.kind = COMMAND_LAUNCH,
                      .launch = {.function = k->function,
                                 .groups = {groups, 1, 1},
                                 .local = {k->threads, 1, 1},
                                 .args = k->args,
-                                .arg_count = COUNT_OF(k->args)}};
+                                .arg_count = COUNT_OF(k->args),
+                                .shapes = k->on_host ? UNREAD : NULL}};
 }
 
 bool probe_fill(workbench *bench, buffer_range range, tl_error *err) {

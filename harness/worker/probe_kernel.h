@@ -5,7 +5,8 @@
 
 typedef struct {
     device_function *function;
-    uint32_t threads; /* in a group */
+    uint32_t threads;
+    bool on_host; /* in a group */
     launch_arg args[3];
 } probe_kernel;
 

@@ -55,7 +55,7 @@ typedef struct {
 } map_request;
 
 /* Followed by the constants, the source's bytes and a NUL, and then these strings, each ended by
- * a NUL: path, entry, each macro's name and value, the include folders, the options. */
+ * a NUL: path, entry, compiler, each macro's name and value, the include folders, the options. */
 typedef struct {
     char backend[16], arch[32]; /* with an arch, compile for it and load nothing */
     language language;

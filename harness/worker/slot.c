@@ -84,6 +84,18 @@ static launch_arg make_arg(const slot *s, const job_arg *arg, size_t copy) {
     }
 }
 
+static tlbench_shape shape_of(const job *j, const job_arg *arg) {
+    _Static_assert((int)OP_MAX_RANK <= (int)TLBENCH_MAX_RANK,
+                   "a host function sees every dimension");
+    if (arg->kind != PASS_BUFFER)
+        return (tlbench_shape){.dtype = (tlbench_dtype)arg->type,
+                               .rank = arg->kind == PASS_NULL ? -1 : 0};
+    const job_buffer *buffer = &j->buffers[arg->buffer];
+    tlbench_shape shape = {.dtype = (tlbench_dtype)buffer->dtype, .rank = buffer->rank};
+    memcpy(shape.dims, buffer->dims, (size_t)buffer->rank * sizeof(int64_t));
+    return shape;
+}
+
 void slot_release(slot *s) {
     /* A backend may keep an object for every range that was ever bound, so these must not pile up.
      */
@@ -94,7 +106,9 @@ void slot_release(slot *s) {
         pool_give_back(&s->bench->pool, &s->templates[i]);
     }
     free(s->args);
+    free(s->shapes);
     s->args = NULL;
+    s->shapes = NULL;
     s->copies = s->args_per_copy = s->last_copy = 0;
     s->uploaded = s->cut_short = false;
 }
@@ -115,6 +129,10 @@ bool slot_allocate(slot *s, size_t copies, tl_error *err) {
         for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++)
             for (size_t i = 0; i < pass->arg_count; i++)
                 *next++ = make_arg(s, &pass->args[i], copy);
+    tlbench_shape *shape = s->shapes = xcalloc(s->args_per_copy + 1, sizeof(*shape));
+    for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++)
+        for (size_t i = 0; i < pass->arg_count; i++)
+            *shape++ = shape_of(&s->job, &pass->args[i]);
     s->copies = copies;
     return true;
 }
@@ -193,12 +211,15 @@ void slot_add_fills(const slot *s, size_t copy, command_list *commands) {
 
 void slot_add_run(const slot *s, size_t copy, command_list *commands) {
     const launch_arg *args = s->args + copy * s->args_per_copy;
+    const tlbench_shape *shapes = s->shapes;
     slot_add_fills(s, copy, commands);
     for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++) {
         launch work = {.function = s->bench->functions.items[pass->function],
                        .shared_bytes = (size_t)pass->shared,
                        .args = args,
-                       .arg_count = pass->arg_count};
+                       .arg_count = pass->arg_count,
+                       .shapes = pass->on_host ? shapes : NULL};
+        shapes += pass->arg_count;
         args += pass->arg_count;
         for (int d = 0; d < 3; d++) {
             work.groups[d] = (uint64_t)pass->grid[d];

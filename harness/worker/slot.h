@@ -24,6 +24,7 @@ typedef struct {
     pooled_buffer templates[MAX_BUFFERS];
     launch_arg *args; /* for each copy, for each pass */
     size_t args_per_copy;
+    tlbench_shape *shapes; /* of one copy's args */
     bool uploaded;
     region_role inputs; /* what was uploaded */
     size_t last_copy;   /* the one that ran last */

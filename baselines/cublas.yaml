@@ -1,0 +1,15 @@
+source: cublas.c
+backend: cuda
+dtype: [f32, f16, bf16, f64]
+options: -lcublas
+align: 16
+kernels:
+  - op: matmul
+    entry: matmul
+    args: a, b, c, i32(m), i32(n), i32(k), trans_a, trans_b, i32(batch)
+  - op: matvec
+    entry: matvec
+    args: a, x, y, i32(m), i32(k)
+  - op: sum_squares
+    entry: sum_squares
+    args: x, y, i32(n)

@@ -1,0 +1,203 @@
+"""Each op as a PyTorch user would write it, at the precision of its dtype."""
+
+import functools
+import importlib
+import math
+import warnings
+from typing import Any, Callable, Tuple, TypeVar, cast
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+torch.backends.cuda.matmul.allow_tf32 = False
+torch.backends.cudnn.allow_tf32 = False
+torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+if hasattr(functional, "scaled_dot_product_attention"):  # both came with PyTorch 2
+    torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+LACKS = ("not implemented for", "No available kernel", "No viable backend", "No execution plans")
+
+
+def where_available(function: Function) -> Function:
+    """Skips the cases that this version of PyTorch has no kernel for."""
+
+    @functools.wraps(function)
+    def attempt(*args: Any) -> Any:
+        try:
+            return function(*args)
+        except (RuntimeError, AttributeError) as error:
+            if isinstance(error, AttributeError) or any(words in str(error) for words in LACKS):
+                raise NotImplementedError(f"PyTorch {torch.__version__}: {error}") from None
+            raise
+
+    return cast(Function, attempt)
+
+
+@where_available
+def add(a: Tensor, b: Tensor, y: Tensor) -> None:
+    torch.add(a, b, out=y)
+
+
+@where_available
+def mul(a: Tensor, b: Tensor, y: Tensor) -> None:
+    torch.mul(a, b, out=y)
+
+
+@where_available
+def silu(x: Tensor) -> Tensor:
+    return functional.silu(x)
+
+
+@where_available
+def gelu(x: Tensor) -> Tensor:
+    return functional.gelu(x, approximate="tanh")
+
+
+@where_available
+def silu_mul(gate: Tensor, up: Tensor, y: Tensor) -> None:
+    torch.mul(functional.silu(gate), up, out=y)
+
+
+@where_available
+def sum_squares(x: Tensor) -> Tensor:
+    return torch.dot(x, x)
+
+
+@where_available
+def softmax(x: Tensor) -> Tensor:
+    return torch.softmax(x, -1)
+
+
+@where_available
+def rmsnorm(x: Tensor, w: Tensor, eps: float) -> Tensor:
+    return functional.rms_norm(x, w.shape, w, eps)
+
+
+@where_available
+def layernorm(x: Tensor, w: Tensor, bias: Tensor, eps: float) -> Tensor:
+    return functional.layer_norm(x, w.shape, w, bias, eps)
+
+
+@functools.lru_cache(maxsize=1)
+def _turns(tokens: int, dim: int, pos: int, theta: float, device: Any) -> Tuple[Tensor, Tensor]:
+    """Models keep these tables, so making them is not timed."""
+    frequencies = theta ** (-torch.arange(0, dim, 2, dtype=torch.float64) / dim)
+    angles = torch.arange(pos, pos + tokens, dtype=torch.float64)[:, None, None] * frequencies
+    return angles.cos().float().to(device), angles.sin().float().to(device)
+
+
+@where_available
+def rope(x: Tensor, pos: int, theta: float, interleaved: int) -> Tensor:
+    cos, sin = _turns(x.shape[0], x.shape[2], pos, theta, x.device)
+    a, b = (x[..., 0::2], x[..., 1::2]) if interleaved else x.chunk(2, -1)
+    turned = (a * cos - b * sin, a * sin + b * cos)
+    return (torch.stack(turned, -1).flatten(-2) if interleaved else torch.cat(turned, -1)).to(
+        x.dtype
+    )
+
+
+@where_available
+def matvec(a: Tensor, x: Tensor, y: Tensor) -> None:
+    torch.mv(a, x, out=y)
+
+
+@where_available
+def matmul(a: Tensor, b: Tensor, c: Tensor, trans_a: int, trans_b: int, batch: int) -> None:
+    a, b = a.mT if trans_a else a, b.mT if trans_b else b
+    if batch == 1:
+        torch.mm(a[0], b[0], out=c[0])
+    else:
+        torch.bmm(a, b, out=c)
+
+
+@where_available
+def dense(x: Tensor, w: Tensor, bias: Tensor, y: Tensor) -> None:
+    torch.addmm(bias, x, w.T, out=y)
+
+
+@where_available
+def matmul_bias_relu_sum(a: Tensor, b: Tensor, bias: Tensor) -> Tensor:
+    return torch.addmm(bias, a, b).relu_().sum()
+
+
+@where_available
+def attention_scores(q: Tensor, k: Tensor, s: Tensor, kv_heads: int, dim: int) -> None:
+    grouped = s.view(kv_heads, -1, s.shape[-1])
+    grouped.baddbmm_(q.view(kv_heads, -1, dim), k.mT, beta=0, alpha=1 / math.sqrt(dim))
+
+
+@where_available
+def weighted_sum(p: Tensor, v: Tensor, o: Tensor, kv_heads: int, dim: int) -> None:
+    torch.bmm(p.view(kv_heads, -1, p.shape[-1]), v, out=o.view(kv_heads, -1, dim))
+
+
+@where_available
+def conv2d(
+    x: Tensor, w: Tensor, stride: int, stride_w: int, pad: int, pad_w: int, dilation: int, nchw: int
+) -> Tensor:
+    if not nchw:
+        x, w = x.permute(0, 3, 1, 2), w.permute(0, 3, 1, 2)
+    y = functional.conv2d(x, w, None, (stride, stride_w), (pad, pad_w), dilation)
+    return y if nchw else y.permute(0, 2, 3, 1)
+
+
+@where_available
+def attention(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    heads: int,
+    kv_heads: int,
+    q_len: int,
+    kv_len: int,
+    kv_cap: int,
+    causal: int,
+) -> Tensor:
+    """PyTorch's own `is_causal` lines the first query up with the first key, and ours the last."""
+    attend = functional.scaled_dot_product_attention
+    if kv_cap > kv_len:
+        k, v = k[:, :, :kv_len], v[:, :, :kv_len]
+    options: Any = {"enable_gqa": True} if heads != kv_heads else {}
+    if causal and 1 < q_len < kv_len:
+        bias = importlib.import_module("torch.nn.attention.bias")
+        return attend(q, k, v, bias.causal_lower_right(q_len, kv_len), **options)
+    return attend(q, k, v, is_causal=bool(causal) and q_len > 1, **options)
+
+
+def _attend_by(backend: str, *args: Any) -> Tensor:
+    choice = importlib.import_module("torch.nn.attention")
+    with choice.sdpa_kernel(getattr(choice.SDPBackend, backend)), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return attention(*args)
+
+
+@where_available
+def flash_attention(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    heads: int,
+    kv_heads: int,
+    q_len: int,
+    kv_len: int,
+    kv_cap: int,
+    causal: int,
+) -> Tensor:
+    return _attend_by("FLASH_ATTENTION", q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal)
+
+
+@where_available
+def cudnn_attention(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    heads: int,
+    kv_heads: int,
+    q_len: int,
+    kv_len: int,
+    kv_cap: int,
+    causal: int,
+) -> Tensor:
+    return _attend_by("CUDNN_ATTENTION", q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal)

@@ -1,0 +1,34 @@
+source: pytorch.py
+dtype: [f32, f16, bf16]
+align: 16
+kernels:
+  - {op: add, entry: add}
+  - {op: mul, entry: mul}
+  - {op: silu, entry: silu}
+  - {op: gelu, entry: gelu}
+  - {op: silu_mul, entry: silu_mul}
+  - {op: sum_squares, entry: sum_squares, dtype: [f32, f16, bf16, f64]}
+  - {op: softmax, entry: softmax}
+  - {op: rmsnorm, entry: rmsnorm}
+  - {op: layernorm, entry: layernorm}
+  - {op: rope, entry: rope}
+  - {op: matvec, entry: matvec, dtype: [f32, f16, bf16, f64]}
+  - {op: matmul, entry: matmul, dtype: [f32, f16, bf16, f64]}
+  - {op: dense, entry: dense, dtype: [f32, f16, bf16, f64]}
+  - {op: matmul_bias_relu_sum, entry: matmul_bias_relu_sum}
+  - {op: attention_scores, entry: attention_scores}
+  - {op: weighted_sum, entry: weighted_sum}
+  - {op: conv2d, entry: conv2d}
+  - {op: attention, entry: attention}
+  - op: attention
+    name: pytorch_flash
+    entry: flash_attention
+    backend: cuda
+    dtype: [f16, bf16]
+    require: dim <= 256
+  - op: attention
+    name: pytorch_cudnn
+    entry: cudnn_attention
+    backend: cuda
+    dtype: [f16, bf16]
+    require: dim <= 128 && dim % 8 == 0 && kv_len > 1 && (causal == 0 || q_len == kv_len || q_len == 1)

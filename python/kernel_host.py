@@ -1,0 +1,268 @@
+"""Runs Python kernels inside a worker. backends/host/python.c is the other end.
+
+A kernel's function gets PyTorch tensors over the worker's buffers. Its arguments are followed by a
+null and the op's outputs, which is where returned tensors go once the batch's clock has stopped.
+"""
+
+import ast
+import ctypes
+import importlib
+import json
+import linecache
+import math
+import os
+import sys
+import traceback
+import types
+from typing import Any, Callable, Dict, List, Tuple
+
+# As in include/tlbench.h and python.c.
+SKIP, MESSAGE_SIZE, MAX_RANK, LOG_BYTES = 0x534B4950, 512, 8, 16384
+LOADED, LOAD_BROKEN, LOAD_UNAVAILABLE = range(3)
+DTYPES = "float32 float16 bfloat16 float64 int8 uint8 int32 uint32 int64".split()
+DTYPE_MACROS = [f"TLBENCH_{name}" for name in "F32 F16 BF16 F64 I8 U8 I32 U32 I64".split()]
+MOST_REMEMBERED = 512
+
+
+class Arg(ctypes.Union):
+    _fields_ = [
+        ("pointer", ctypes.c_void_p),
+        ("integer", ctypes.c_int64),
+        ("real", ctypes.c_double),
+    ]
+
+
+class Shape(ctypes.Structure):
+    _fields_ = [
+        ("dtype", ctypes.c_int),
+        ("rank", ctypes.c_int),
+        ("dims", ctypes.c_int64 * MAX_RANK),
+    ]
+
+
+class Call(ctypes.Structure):
+    _fields_ = [
+        ("size", ctypes.c_size_t),
+        ("args", ctypes.c_void_p),
+        ("arg_count", ctypes.c_size_t),
+        ("dtype", ctypes.c_int),
+        ("threads", ctypes.c_int),
+        ("parallel_for", ctypes.c_void_p),
+        ("shapes", ctypes.c_void_p),
+        ("stream", ctypes.c_void_p),
+        ("backend", ctypes.c_char_p),
+        ("device", ctypes.c_int),
+        ("message", ctypes.c_void_p),
+    ]
+
+
+FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
+LOAD = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, *[ctypes.c_void_p] * 3)
+
+
+class Mistake(Exception):
+    """Something wrong with the kernel that needs no traceback."""
+
+
+class Unavailable(Exception):
+    """Something that this machine lacks."""
+
+
+def write(address: int, size: int, words: str) -> None:
+    data = words.encode(errors="replace")[: size - 1] + b"\0"
+    ctypes.memmove(address, data, len(data))
+
+
+def explain(error: BaseException, path: str) -> Tuple[str, str]:
+    """One line, and the traceback without this file's frames."""
+    if isinstance(error, (Mistake, Unavailable)):
+        return f"{path}: {error}" if isinstance(error, Mistake) else str(error), ""
+    trace = error.__traceback__
+    while trace and trace.tb_frame.f_globals is globals():
+        trace = trace.tb_next
+    lines = [frame.lineno for frame in traceback.extract_tb(trace) if frame.filename == path]
+    place = f"{path}:{lines[-1]}" if lines else path
+    summary = f"{place}: {type(error).__name__}: {' '.join(str(error).split())}"
+    return summary, "".join(traceback.format_exception(type(error), error, trace))
+
+
+class Device:
+    """The worker's one device, as PyTorch sees it."""
+
+    def __init__(self, backend: str, index: int) -> None:
+        self.torch: Any = importlib.import_module("torch")
+        self.place = self.torch.device("cpu" if backend == "cpu" else f"cuda:{index}")
+        if backend == "cuda" and not self.torch.cuda.is_available():
+            raise Unavailable(f"PyTorch {self.torch.__version__} cannot use CUDA here")
+        self.ready = False
+        self.remembered: Dict[bytes, Tuple[List[Any], List[Any]]] = {}
+        self.returned: Dict[int, Tuple[Any, Any]] = {}
+
+    def join(self, call: Call) -> None:
+        self.torch.set_grad_enabled(False)
+        if self.place.type == "cuda":
+            self.torch.cuda.set_device(self.place)
+            self.torch.cuda.set_stream(self.torch.cuda.ExternalStream(call.stream, self.place))
+        else:
+            self.torch.set_num_threads(call.threads)
+        self.ready = True
+
+    def wrap(self, arg: Arg, shape: Shape) -> Any:
+        if shape.rank <= 0:
+            is_real = "float" in DTYPES[shape.dtype]
+            return None if shape.rank else arg.real if is_real else arg.integer
+        dtype, dims = getattr(self.torch, DTYPES[shape.dtype]), shape.dims[: shape.rank]
+        size = math.prod(dims) * self.torch.empty(0, dtype=dtype).element_size()
+        if self.place.type == "cuda":
+            layout = {
+                "shape": (size,),
+                "typestr": "|u1",
+                "data": (arg.pointer, False),
+                "version": 2,
+            }
+            memory = types.SimpleNamespace(__cuda_array_interface__=layout)
+            raw = self.torch.as_tensor(memory, device=self.place)
+        else:
+            bytes_there = (ctypes.c_char * size).from_address(arg.pointer)
+            raw = self.torch.frombuffer(bytes_there, dtype=self.torch.uint8)
+        return raw.view(dtype).view(dims)
+
+    def arguments(self, call: Call) -> Tuple[List[Any], List[Any]]:
+        """The function's own, and the outputs. Wrapping is slow, so it is done once."""
+        count = call.arg_count
+        key = ctypes.string_at(call.args, 8 * count)
+        key += ctypes.string_at(call.shapes, ctypes.sizeof(Shape) * count)
+        if key not in self.remembered:
+            if not self.ready:
+                self.join(call)
+            if len(self.remembered) >= MOST_REMEMBERED:
+                self.remembered.clear()
+            args = (Arg * count).from_address(call.args)
+            shapes = (Shape * count).from_address(call.shapes)
+            values = [self.wrap(args[i], shapes[i]) for i in range(count)]
+            mark = max(i for i in range(count) if values[i] is None)
+            self.remembered[key] = values[:mark], values[mark + 1 :]
+        return self.remembered[key]
+
+    def keep(self, value: Any, args: List[Any], outputs: List[Any]) -> None:
+        """Notes where returned tensors belong: in all the outputs, or in those not passed."""
+        values = list(value) if isinstance(value, (tuple, list)) else [value]
+        passed = {arg.data_ptr() for arg in args if self.torch.is_tensor(arg)}
+        missing = [output for output in outputs if output.data_ptr() not in passed]
+        if not all(map(self.torch.is_tensor, values)):
+            if missing:
+                kind = type(value).__name__
+                raise Mistake(f"it must take its outputs or return tensors, but it returned {kind}")
+            return
+        targets = outputs if len(values) == len(outputs) else missing
+        if len(values) != len(targets):
+            raise Mistake(f"it returned {len(values)} tensors for {len(outputs)} outputs")
+        for i, output in enumerate(targets):
+            self.returned[output.data_ptr()] = output, values[i]
+
+    def deliver(self) -> None:
+        returned, self.returned = self.returned, {}
+        for output, value in returned.values():
+            alike = [n for n in value.shape if n != 1] == [n for n in output.shape if n != 1]
+            if not alike or value.dtype != output.dtype or value.device != output.device:
+                gave, wanted = (f"{t.dtype} {list(t.shape)} on {t.device}" for t in (value, output))
+                raise Mistake(f"it returned {gave} for an output of {wanted}")
+            value = value.reshape(output.shape)
+            if value.data_ptr() != output.data_ptr() or not value.is_contiguous():
+                output.copy_(value.clone() if value.data_ptr() == output.data_ptr() else value)
+
+
+def constant(text: str) -> Any:
+    """The value of a macro: a number as C writes it, or else text."""
+    special = {"(1.0f / 0.0f)": math.inf, "(-1.0f / 0.0f)": -math.inf, "(0.0f / 0.0f)": math.nan}
+    for spelling in (text, text.strip("()").rstrip("f")):
+        try:
+            return ast.literal_eval(spelling)
+        except (ValueError, SyntaxError):
+            continue
+    return special.get(text, text)
+
+
+class Host:
+    def __init__(self) -> None:
+        self.device: Any = None
+        self.path = ""  # of the kernel that ran last
+        self.callbacks: List[Any] = []
+
+    def run_file(self, request: Dict[str, Any]) -> Any:
+        path, text = request["path"], request["text"]
+        names = {name: constant(value) for name, value in request["macros"].items()}
+        dtype = next(DTYPES[i] for i, macro in enumerate(DTYPE_MACROS) if macro in names)
+        names["TLBENCH_T"] = getattr(self.device.torch, dtype)
+        module = types.ModuleType(f"tlbench_kernel_{len(sys.modules)}")
+        vars(module).update(names, __file__=path)
+        sys.modules[module.__name__] = module
+        if os.path.exists(path):
+            sys.path[:0] = [os.path.dirname(os.path.abspath(path)), *request["folders"]]
+        linecache.cache[path] = len(text), None, text.splitlines(True), path  # for Triton
+        exec(compile(text, path, "exec", dont_inherit=True), vars(module))
+        vars(module).update(names)  # over the file's own defaults
+        function = getattr(module, request["entry"], None)
+        if not callable(function):
+            raise Mistake(f"there is no function '{request['entry']}'")
+        return function
+
+    def guard(self, action: Callable[[], None], message: int) -> int:
+        try:
+            action()
+        except NotImplementedError as error:
+            write(message, MESSAGE_SIZE, " ".join(str(error).split()))
+            return SKIP
+        except BaseException as error:
+            summary, trace = explain(error, self.path)
+            print(trace, end="", file=sys.stderr)
+            write(message, MESSAGE_SIZE, summary)
+            return 1
+        return 0
+
+    def caller(self, function: Any, path: str) -> Callable[[int], int]:
+        def on_call(address: int) -> int:
+            call = Call.from_address(address)
+            self.path = path
+
+            def action() -> None:
+                args, outputs = self.device.arguments(call)
+                self.device.keep(function(*args), args, outputs)
+
+            code = self.guard(action, call.message)
+            if code:
+                self.device.returned.clear()
+            return code
+
+        return on_call
+
+    def finish(self, message: int) -> int:
+        return self.guard(self.device.deliver, message)
+
+    def load(self, line: bytes, out: int, message: int, log: int) -> int:
+        request = json.loads(line)
+        try:
+            self.device = self.device or Device(request["backend"], request["device"])
+            self.callbacks.append(FUNCTION(self.caller(self.run_file(request), request["path"])))
+        except ModuleNotFoundError as error:
+            where = f"{sys.executable} has no module {error.name}"
+            write(message, MESSAGE_SIZE, f"{where}; TLBENCH_PYTHON names another Python")
+            return LOAD_UNAVAILABLE
+        except BaseException as error:
+            summary, trace = explain(error, request["path"])
+            write(message, MESSAGE_SIZE, summary)
+            write(log, LOG_BYTES, trace[-LOG_BYTES // 2 :])
+            return LOAD_UNAVAILABLE if isinstance(error, Unavailable) else LOAD_BROKEN
+        address = ctypes.cast(self.callbacks[-1], ctypes.c_void_p)
+        ctypes.c_void_p.from_address(out).value = address.value
+        return LOADED
+
+
+HOST = Host()
+
+
+def connect(hooks: int) -> None:
+    HOST.callbacks += [LOAD(HOST.load), FUNCTION(HOST.finish)]
+    slots = (ctypes.c_void_p * 2).from_address(hooks)
+    for i in range(2):
+        slots[i] = ctypes.cast(HOST.callbacks[i], ctypes.c_void_p).value
