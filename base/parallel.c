@@ -20,17 +20,26 @@ typedef struct {
     atomic_int_least64_t next;
 } loop;
 
-static struct {
+typedef struct {
     pthread_mutex_t caller, lock;
     pthread_cond_t wake, idle;
     loop *current;
     atomic_uint generation;
     atomic_int helping;
     bool started;
-} pool = {.caller = PTHREAD_MUTEX_INITIALIZER,
-          .lock = PTHREAD_MUTEX_INITIALIZER,
-          .wake = PTHREAD_COND_INITIALIZER,
-          .idle = PTHREAD_COND_INITIALIZER};
+} thread_pool;
+
+#define UNSTARTED_POOL                                                                             \
+    {                                                                                              \
+        .caller = PTHREAD_MUTEX_INITIALIZER, .lock = PTHREAD_MUTEX_INITIALIZER,                    \
+        .wake = PTHREAD_COND_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER                         \
+    }
+
+static thread_pool pool = UNSTARTED_POOL;
+
+void parallel_restart(void) {
+    pool = (thread_pool)UNSTARTED_POOL;
+}
 
 int parallel_thread_count(void) {
     const char *chosen = getenv("TLBENCH_THREADS");

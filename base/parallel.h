@@ -11,3 +11,5 @@ int parallel_thread_count(void);
 /* Calls `body` on [0, grain), [grain, 2 grain), ... up to `count`, on all threads, and waits.
  * The ranges do not depend on the number of threads. Any thread may call this, but not a body. */
 void parallel_for(int64_t count, int64_t grain, parallel_body *body, void *context);
+/* For the child of a fork, which has none of the pool's threads. */
+void parallel_restart(void);

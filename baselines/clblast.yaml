@@ -9,6 +9,7 @@ kernels:
   - op: matvec
     entry: matvec
     args: a, x, y, i32(m), i32(k)
+    zero: y # it multiplies y by beta even where that is 0, so a NaN in y stays
   - op: sum_squares
     entry: sum_squares
     args: x, y, i32(n)

@@ -18,10 +18,9 @@ int matmul(const tlbench_call *call) {
     openblas_set_num_threads(call->threads);
     for (int64_t i = 0; i < p.batch; i++)
         BLAS(gemm)
-        (CblasRowMajor, p.trans_a ? CblasTrans : CblasNoTrans,
-         p.trans_b ? CblasTrans : CblasNoTrans, p.m, p.n, p.k, 1, (const real *)p.a + i * p.m * p.k,
-         p.a_pitch, (const real *)p.b + i * p.k * p.n, p.b_pitch, 0, (real *)p.c + i * p.m * p.n,
-         p.n);
+    (CblasRowMajor, p.trans_a ? CblasTrans : CblasNoTrans, p.trans_b ? CblasTrans : CblasNoTrans,
+     p.m, p.n, p.k, 1, (const real *)p.a + i * p.m * p.k, p.a_pitch,
+     (const real *)p.b + i * p.k * p.n, p.b_pitch, 0, (real *)p.c + i * p.m * p.n, p.n);
     return 0;
 }
 

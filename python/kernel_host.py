@@ -7,6 +7,7 @@ null and the op's outputs, which is where returned tensors go once the batch's c
 import ast
 import ctypes
 import importlib
+import importlib.util
 import json
 import linecache
 import math
@@ -86,11 +87,27 @@ def explain(error: BaseException, path: str) -> Tuple[str, str]:
     return summary, "".join(traceback.format_exception(type(error), error, trace))
 
 
+def import_torch() -> Any:
+    """conda links PyTorch's libraries into the package, from where they find the rest only through
+    the python program's own search path. A worker lacks that, so it opens the real file first."""
+    package = importlib.util.find_spec("torch")
+    first = os.path.join(os.path.dirname(package.origin or "") if package else "", "lib")
+    first = os.path.join(first, "libtorch_global_deps.so")
+    try:
+        if package and os.path.islink(first):
+            ctypes.CDLL(os.path.realpath(first), os.RTLD_GLOBAL)
+        return importlib.import_module("torch")
+    except ModuleNotFoundError:
+        raise
+    except (OSError, ImportError) as error:
+        raise Unavailable(f"PyTorch does not load: {error}") from None
+
+
 class Device:
     """The worker's one device, as PyTorch sees it."""
 
     def __init__(self, backend: str, index: int) -> None:
-        self.torch: Any = importlib.import_module("torch")
+        self.torch: Any = import_torch()
         self.place = self.torch.device("cpu" if backend == "cpu" else f"cuda:{index}")
         if backend == "cuda" and not self.torch.cuda.is_available():
             raise Unavailable(f"PyTorch {self.torch.__version__} cannot use CUDA here")

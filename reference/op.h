@@ -1,6 +1,7 @@
 /* How an op is defined: its parameters and tensors, its tolerances, the inputs that stress it and
  * its scalar f64 reference. A file reference/NAME.c includes only this and defines op_NAME, or a
- * family of ops that share their code. It shares nothing with any kernel.
+ * family of ops that share their code. It shares nothing with any kernel. A user's op has the same
+ * form, and defaults for most fields: see docs/own-ops.md.
  *
  * Strings called "expression" use the language of kernel headers, over the op's parameters. */
 #pragma once
@@ -71,6 +72,12 @@ typedef struct {
     const char *dtype; /* NULL: the case's */
 } op_tensor;
 
+/* Has an input drawn uniformly between two expressions, whatever the pattern. An integer input
+ * reaches both ends. */
+typedef struct {
+    const char *input, *low, *high;
+} op_range;
+
 /* A case, as the functions below see it */
 
 typedef struct {
@@ -81,7 +88,8 @@ typedef struct {
 typedef struct op_input {
     const void *data; /* as stored, for packed formats */
     int64_t count;
-    int type; /* the harness's business */
+    int type; /* the harness's business, like `probe` */
+    uint64_t probe;
     void (*read)(const struct op_input *input, int64_t first, int64_t count, double *values);
 } op_input;
 
@@ -89,9 +97,9 @@ typedef struct {
     op_value params[OP_MAX_PARAMS];  /* in the order of op_definition.params */
     op_input inputs[OP_MAX_TENSORS]; /* likewise; not yet readable in `adjust_input` */
     const char *dtype;
-    double roundoff; /* the dtype's unit roundoff: 2^-24 for f32 */
-    op_pattern pattern;
-    uint64_t seed; /* differs from case to case */
+    double roundoff;    /* the dtype's unit roundoff: 2^-24 for f32 */
+    op_pattern pattern; /* beside real tensors, `compute` sees PATTERN_OUTLIERS */
+    uint64_t seed;      /* differs from case to case */
 } op_case;
 
 /* A stretch of one input, already drawn. The harness rounds it to its dtype afterwards. */
@@ -124,6 +132,7 @@ typedef struct {
     const char *require; /* expression that every case obeys, or NULL; join clauses with && */
     op_tensor inputs[OP_MAX_TENSORS];
     op_tensor outputs[OP_MAX_TENSORS];
+    op_range ranges[OP_MAX_TENSORS]; /* {{"ids", "0", "vocab - 1"}} */
 
     const char *flops; /* expression, evaluated in reals */
     const char *bytes; /* the least traffic, with `dtype_size`; NULL: every tensor once */

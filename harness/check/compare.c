@@ -8,6 +8,7 @@ enum { STRETCH = 1024, GRAIN = 32 * STRETCH };
 /* Each case must be able to tell an output that is this much too large from a right one. */
 static const double PLANTED_ERROR = 0.05;
 static const double NEGLIGIBLE = 1e-30;
+static const double TIE_WIDTH = 8 * 0x1p-24;
 
 /* Centred sums over the pairs of expected (x) and actual (y) values that are both finite. */
 typedef struct {
@@ -47,10 +48,18 @@ static double error_beyond_finite(const output_view *out, double value, double a
     return isinf(actual) && overflows && (value > 0) == (actual > 0) ? 0 : INFINITY;
 }
 
+/* A reference may leave an integer output unrounded. Near a tie, f32 can round it either way. */
+static bool is_beside_tie(double value, double actual) {
+    return fabs(actual - value) <= 0.5 + MIN(TIE_WIDTH * fabs(value), 0.25);
+}
+
 static double error_of_exact(const output_view *out, int64_t index, double actual, double scale) {
     const expected *reference = out->reference;
     const op_spec *op = reference->c->op;
     double rounded = dtype_round(out->dtype, reference->tensors[out->tensor].value[index]);
+    if (!DTYPES[out->dtype].is_float &&
+        is_beside_tie(reference->tensors[out->tensor].value[index], actual))
+        return 0;
     if (op->def->accepts &&
         op->def->accepts(&reference->view, out->tensor - op->input_count, index, out->actual))
         return 0;

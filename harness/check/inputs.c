@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/pcg.h"
+#include "harness/check/own_reference.h"
 
 #include <stdlib.h>
 
@@ -63,7 +64,16 @@ static double draw_exact(const drawing *d, uint64_t random) {
     return op_uniform(random) >= d->density ? 0 : random & 1 ? -magnitude : magnitude;
 }
 
+static double draw_in_range(const tensor_shape *shape, uint64_t random) {
+    double span = shape->high - shape->low, share = op_uniform(random);
+    if (DTYPES[shape->dtype].is_float)
+        return shape->low + span * share;
+    return MIN(shape->low + floor((span + 1) * share), shape->high);
+}
+
 static double draw(const drawing *d, int64_t index, uint64_t random) {
+    if (d->c->op->tensors[d->tensor].low)
+        return draw_in_range(&d->c->tensors[d->tensor], random);
     switch (d->pattern) {
     case PATTERN_SIGNED: return draw_signed(random);
     case PATTERN_POSITIVE: return 1 - op_uniform(random);
@@ -148,7 +158,16 @@ op_case inputs_view(const test_case *c, const void *memory) {
     return view;
 }
 
-void inputs_generate(const test_case *c, const input_pins *pins, void *memory) {
+typedef struct {
+    const test_case *c;
+    const input_pins *pins;
+    void *memory;
+} order;
+
+static void draw_all(void *context) {
+    const order *wanted = context;
+    const test_case *c = wanted->c;
+    const input_pins *pins = wanted->pins;
     drawing d = {.c = c, .view = inputs_view(c, NULL)};
     for (d.tensor = 0; d.tensor < c->op->input_count; d.tensor++) {
         const tensor_shape *shape = &c->tensors[d.tensor];
@@ -158,10 +177,29 @@ void inputs_generate(const test_case *c, const input_pins *pins, void *memory) {
         d.stream = pcg_seed(d.key, (pcg_word)d.tensor);
         d.row_length = shape->dims[shape->rank - 1];
         d.pin = pins->pinned >> d.tensor & 1 ? &pins->values[d.tensor] : NULL;
-        d.data = (char *)memory + shape->offset;
+        d.data = (char *)wanted->memory + shape->offset;
         plan_exact(&d, role);
-        parallel_for(shape->count, GRAIN, draw_range, &d);
+        if (d.pin || !c->files[d.tensor])
+            parallel_for(shape->count, GRAIN, draw_range, &d);
     }
+}
+
+bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err) {
+    order wanted = {c, pins, memory};
+    unsigned fixed = pins->pinned;
+    if (!c->op->own || !c->op->def->adjust_input)
+        draw_all(&wanted);
+    else if (!own_reference_isolate(c, "adjust_input", draw_all, &wanted, err))
+        return false;
+    for (int i = 0; i < c->op->input_count; i++) {
+        if (!c->files[i] || pins->pinned >> i & 1)
+            continue;
+        fixed |= 1U << i;
+        if (!tensor_file_copy(c->files[i], c->tensors[i].dtype,
+                              (char *)memory + c->tensors[i].offset, err))
+            return false;
+    }
+    return own_reference_adjust(c, fixed, memory, err);
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "harness/check/builds.h"
 #include "harness/check/generator.h"
+#include "harness/spec/case_files.h"
 #include "harness/spec/job.h"
 
 #include <stdlib.h>
@@ -199,6 +200,8 @@ static bool explain_no_case(generator *g, tl_error *err) {
         return false;
     }
     test_case c = generator_uniform_case(g, 64);
+    if (g->sizes && (case_has_files(&c) || g->op->own) && !case_complete(&c, err))
+        return false;
     if (!g->sizes && (!case_complete(&c, err) || !kernel_admits(k, &c, g->request->device, err)))
         return false;
     text clauses = {0};
@@ -212,6 +215,18 @@ static bool explain_no_case(generator *g, tl_error *err) {
     return false;
 }
 
+/* A pattern changes nothing where every input that takes one comes from a file. */
+static unsigned patterns_for(const shape_request *request) {
+    const test_case *c = &request->fixed;
+    unsigned all = c->op->def->patterns | c->op->def->advisory_patterns, drawn = 0;
+    if (request->patterns || !case_has_files(c))
+        return request->patterns ? request->patterns : all;
+    for (int i = 0; i < c->op->input_count; i++)
+        if (!c->files[i])
+            drawn |= c->op->tensors[i].def->role == OP_DATA ? all : OP_PLAIN_PATTERNS;
+    return (all & drawn & ~OP_PATTERN(EXACT)) | 1U << c->pattern;
+}
+
 static generator generator_new(const shape_request *request) {
     const kernel *k = request->k;
     const op_definition *def = k->op->def;
@@ -221,8 +236,7 @@ static generator generator_new(const shape_request *request) {
                    .start = request->fixed,
                    .sizes = k->op->sizes & ~request->fixed.given,
                    .options = k->named_options & ~request->fixed.given,
-                   .patterns = request->patterns ? request->patterns
-                                                 : def->patterns | def->advisory_patterns};
+                   .patterns = patterns_for(request)};
     /* These show any misplaced element; zeros or masks could hide one. */
     g.plain_patterns = g.patterns & def->patterns & (OP_PLAIN_PATTERNS | OP_PATTERN(EXACT));
     g.plain_patterns = g.plain_patterns ? g.plain_patterns : g.patterns;

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "harness/check/shapes.h"
 #include "harness/check/tolerance.h"
+#include "harness/cli/case_flags.h"
+#include "harness/spec/case_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,16 +32,29 @@ static void note(request *r, const char *kind, const kernel *k, const lane *l,
     ARRAY_PUSH(&r->notes, (pending_note){kind, message_text, k, l});
 }
 
+static bool choose_dtypes(request *r, const kernel *k, unsigned *out, tl_error *err) {
+    *out = k->dtypes & r->dtypes;
+    return cli_choose_dtypes(r->o, k->op, k, out, err);
+}
+
 static bool fixed_case(request *r, const kernel *k, uint64_t seed, test_case *out, tl_error *err) {
     *out = case_new(k->op, seed);
     out->options.unaligned = r->o->unaligned;
-    if (!cli_apply_sets(r->o, out, err))
+    if (!cli_start_case(r->o, k, out, err))
         return false;
     if ((out->given & k->op->sizes) != k->op->sizes)
         return true;
     test_case whole = *out;
-    whole.dtype = (dtype)__builtin_ctz(k->dtypes);
-    return k->named_options & ~out->given || case_complete(&whole, err);
+    unsigned dtypes = 0;
+    if (!choose_dtypes(r, k, &dtypes, err))
+        return false;
+    for (; dtypes; dtypes &= dtypes - 1) {
+        whole.dtype = (dtype)__builtin_ctz(dtypes);
+        if ((case_has_files(out) || !(k->named_options & ~out->given)) &&
+            !case_complete(&whole, err))
+            return false;
+    }
+    return true;
 }
 
 static void note_pins(request *r, const kernel *k, const lane *l) {
@@ -55,6 +70,17 @@ static void note_pins(request *r, const kernel *k, const lane *l) {
         note(r, "uncovered", k, l,
              arena_format(pool, "any pattern in the inputs that the header pins: %s",
                           text_finish(&pins, pool)));
+}
+
+/* What a user's op or real tensors keep from varying. */
+static void note_untried(request *r, const kernel *k, const lane *l) {
+    for (unsigned left = k->op->own ? k->named_options : 0; left; left &= left - 1)
+        if (!k->op->params[__builtin_ctz(left)].trials.count)
+            note(r, "uncovered", k, l,
+                 arena_format(&r->o->pool, "other values of %s, for the op lists none to try",
+                              op_slot_name(k->op, __builtin_ctz(left))));
+    if (r->o->inputs.count)
+        note(r, "uncovered", k, l, "other shapes and patterns of the tensors that --input gives");
 }
 
 static void note_unwatched(request *r, const kernel *k, const lane *l) {
@@ -77,6 +103,7 @@ static void note_gaps(request *r, const kernel *k, const lane *l) {
         note(r, "uncovered", k, l,
              arena_format(pool, "options that the header does not name: %s",
                           text_finish(&names, pool)));
+    note_untried(r, k, l);
     for (size_t i = 0; i < k->clause_count; i++) {
         bool is_loose = k->clause_count > 1 &&
                         (k->clauses[i]->kind == EXPR_OR || k->clauses[i]->kind == EXPR_CHOOSE);
@@ -96,12 +123,11 @@ static bool plan_kernel(request *r, const kernel *k, lane *l, check_effort effor
                         tl_error *err) {
     shape_request wanted = {.k = k,
                             .device = &l->info,
-                            .dtypes = r->dtypes ? k->dtypes & r->dtypes : k->dtypes,
                             .patterns = r->patterns,
                             .effort = l->tool ? EFFORT_SANITIZE : effort};
     case_list cases = {0};
     text remarks = {0};
-    if (!fixed_case(r, k, seed, &wanted.fixed, err))
+    if (!fixed_case(r, k, seed, &wanted.fixed, err) || !choose_dtypes(r, k, &wanted.dtypes, err))
         return false;
     bool ok = shapes_generate(&wanted, &cases, &remarks, err),
          tells = effort != EFFORT_RANDOM && !l->tool;
@@ -209,6 +235,9 @@ static bool check_flags(request *r, tl_error *err) {
     const options *o = r->o;
     if (!r->kernels.count)
         return error_set(err, "say which kernel to check; see `tlbench check --help`");
+    if (o->inputs.count && r->patterns & OP_PATTERN(EXACT))
+        return error_set(err,
+                         "the pattern 'exact' draws every input, so it cannot go with --input");
     if (o->quick && o->thorough)
         return error_set(err, "give --quick or --thorough, not both");
     if (o->compile_only != (o->archs.count > 0))

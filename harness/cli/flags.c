@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "harness/check/repair.h"
+#include "harness/cli/case_flags.h"
+#include "harness/spec/case_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -137,6 +139,15 @@ bool cli_apply_sets(options *o, test_case *c, tl_error *err) {
         if (c->given == before)
             return error_set(err, "--set gives %s twice", name);
     }
+    for (size_t i = 0; i < o->inputs.count; i++) {
+        const char *word = o->inputs.items[i], *equals = strchr(word, '=');
+        if (!equals || !equals[1])
+            return error_set(err, "--input takes NAME=FILE, such as %s=%s",
+                             c->op->tensors[0].def->name, equals ? "FILE.npy" : word);
+        if (!case_set_file(c, string_trim(&o->pool, word, (size_t)(equals - word)), equals + 1,
+                           err))
+            return false;
+    }
     return true;
 }
 
@@ -162,26 +173,55 @@ bool cli_patterns(const options *o, unsigned *out, tl_error *err) {
     return true;
 }
 
-/* Sets the sizes that a clause such as `dim == 128` leaves no choice about. */
-static void pin_sizes(const kernel *k, test_case *c) {
+/* Sets those of `params` that a clause such as `dim == 128` leaves no choice about. */
+static void pin_params(const kernel *k, unsigned params, test_case *c) {
     number slots[SLOT_COUNT] = {{0}}, value;
     tl_error ignored;
     for (size_t i = 0; i < k->clause_count; i++) {
         const expr *clause = k->clauses[i];
         for (int side = 0; clause->kind == EXPR_EQUAL && side < 2; side++) {
             const expr *name = clause->operands[side], *other = clause->operands[!side];
-            if (name->kind == EXPR_SLOT && name->slots & c->op->sizes & ~c->given &&
-                !other->slots && expr_eval(other, slots, &value, &ignored) && !value.is_real)
+            if (name->kind == EXPR_SLOT && name->slots & params & ~c->given && !other->slots &&
+                expr_eval(other, slots, &value, &ignored) && !value.is_real)
                 case_set(c, name->slot, value);
         }
     }
+}
+
+/* The options that decide how the files' dimensions are read, such as trans_b. */
+static unsigned layout_options(const test_case *c) {
+    unsigned found = 0;
+    for (int i = 0; i < c->op->input_count; i++)
+        for (int d = 0; c->files[i] && d < c->op->tensors[i].rank; d++)
+            if (c->op->tensors[i].dims[d]->kind == EXPR_CHOOSE)
+                found |= (unsigned)c->op->tensors[i].dims[d]->operands[0]->slots & c->op->options;
+    return found;
+}
+
+bool cli_start_case(options *o, const kernel *k, test_case *c, tl_error *err) {
+    if (!cli_apply_sets(o, c, err))
+        return false;
+    if (k)
+        pin_params(k, layout_options(c), c);
+    case_infer_params(c);
+    return true;
+}
+
+bool cli_choose_dtypes(options *o, const op_spec *op, const kernel *k, unsigned *dtypes,
+                       tl_error *err) {
+    test_case c = case_new(op, 0);
+    if (!cli_apply_sets(o, &c, err))
+        return false;
+    unsigned stored = case_stored_dtype(&c, k ? k->dtypes : op->dtypes);
+    *dtypes = *dtypes ? *dtypes : stored ? stored : k ? k->dtypes : 1U << op->default_dtype;
+    return true;
 }
 
 bool cli_single_case(options *o, const op_spec *op, const kernel *k, dtype type, uint64_t seed,
                      test_case *out, tl_error *err) {
     *out = case_new(op, seed);
     out->dtype = type;
-    if (!cli_apply_sets(o, out, err))
+    if (!cli_start_case(o, k, out, err))
         return false;
     unsigned chosen = out->given, movable = k ? k->named_options : 0;
     if (!(chosen & op->sizes)) {
@@ -189,7 +229,7 @@ bool cli_single_case(options *o, const op_spec *op, const kernel *k, dtype type,
         if (!case_assign(out, &op->example, (k ? movable : ~0U) & ~chosen, err))
             return false;
     } else if (k) {
-        pin_sizes(k, out);
+        pin_params(k, op->sizes, out);
     }
     if (k && (out->given & op->sizes) == op->sizes) {
         test_case repaired = *out;

@@ -68,9 +68,8 @@ json_t *list_gather_ops(options *o, const op_spec *only, tl_error *err) {
     size_t count = 0;
     const op_spec *ops = op_catalogue(&count);
     json_t *all = json_array();
-    for (const op_spec *op = ops; op < ops + count; op++)
-        if (!only || op == only)
-            json_array_append_new(all, op_json(op));
+    for (size_t i = 0; i < (only ? 1 : count); i++)
+        json_array_append_new(all, op_json(only ? only : &ops[i]));
     return all;
 }
 

@@ -2,6 +2,7 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
+#include "harness/cli/case_flags.h"
 #include "harness/draft/draft.h"
 #include "harness/draft/starter.h"
 #include "harness/spec/header.h"
@@ -161,6 +162,8 @@ static int deliver(const options *o, product *p) {
     int code = cli_write(o, &p->file, EXIT_PASSED);
     if (o->from && strstr(p->header, "TODO_"))
         cli_warn("the draft is not complete: replace each TODO_, and look at each CHECK");
+    else if (o->model && o->output && code == EXIT_PASSED)
+        cli_warn("wrote %s; next, run `tlbench run --suite %s`", o->output, o->output);
     else if (o->output && code == EXIT_PASSED)
         cli_warn("wrote %s; %s `tlbench check %s`", o->output,
                  o->from ? "look at each CHECK, then run" : "next, run", o->output);
@@ -182,10 +185,52 @@ static bool read_flags(const options *o, product *p, tl_error *err) {
     return true;
 }
 
+static int write_model_suite(options *o) {
+    product p = {0};
+    tl_error err;
+    bool alone =
+        !o->operands.count && !o->op && !o->from && !o->lang && !o->entry && !o->defines.count;
+    bool ok =
+        (alone ||
+         error_set(&err, "--model writes a suite, and takes only --set, --dtype and --output")) &&
+        cli_model_suite(o, &p.file, &err);
+    int code = !ok ? cli_fail(EXIT_USAGE, &err) : deliver(o->dry_run ? &(options){0} : o, &p);
+    text_free(&p.file);
+    return code;
+}
+
+/* A header names a user's op by its file, as seen from where the header lies. */
+static void name_op_file(options *o, product *p) {
+    const char *source = p->op->own->source,
+               *folder = o->output ? path_folder(&o->pool, o->output) : ".";
+    const char *line = arena_format(&o->pool, "op: %s\n", p->op->name),
+               *at = strstr(p->file.data, line);
+    text renamed = {0};
+    if (!at)
+        return;
+    text_append_bytes(&renamed, p->file.data, (size_t)(at - p->file.data));
+    write_path("op",
+               string_equal(folder, path_folder(&o->pool, source))
+                   ? arena_format(&o->pool, "./%s", path_name(source))
+               : string_equal(folder, ".") ? source
+                                           : path_absolute(&o->pool, source),
+               &renamed);
+    text_append(&renamed, at + strlen(line));
+    text_free(&p->file);
+    p->file = renamed;
+    if ((at = strstr(p->header, line)))
+        p->header = arena_format(&o->pool, "%.*sop: %s\n%s", (int)(at - p->header), p->header,
+                                 source, at + strlen(line));
+}
+
 int cli_new(options *o) {
+    if (o->model)
+        return write_model_suite(o);
     product p = {0};
     tl_error err;
     bool ok = read_flags(o, &p, &err) && (o->from ? make_draft : make_starter)(o, &p, &err);
+    if (ok && p.op && p.op->own)
+        name_op_file(o, &p);
     int code = !ok ? cli_fail(EXIT_USAGE, &err) : o->dry_run ? dry_run(o, &p) : deliver(o, &p);
     text_free(&p.file);
     return code;

@@ -17,12 +17,13 @@ static bool observe(const trial *t, const launch_request *request, observation *
     trial side = *t;
     launch_report report;
     side.r = result_new(t->r.c, t->r.k, t->r.device);
-    bool ran = t->l->opened && trial_launch(&side, request, &report);
-    if (ran) {
-        comparison found = compare_outputs(workload_expected(t->w, request->inputs),
-                                           t->l->outputs.data, t->r.k->precision);
+    comparison found;
+    tl_error ignored; /* the workload keeps it */
+    bool ran = t->l->opened && trial_launch(&side, request, &report) &&
+               workload_compare(t->w, request->inputs, t->l->outputs.data, t->r.k->precision,
+                                &found, &ignored);
+    if (ran)
         *seen = (observation){trial_output_digest(t), comparison_passes(&found)};
-    }
     result_free(&side.r);
     return ran;
 }

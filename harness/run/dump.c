@@ -23,7 +23,8 @@ static char *folder_for(arena *pool, const trial *t) {
 static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *err) {
     const test_case *c = t->r.c;
     const input_set *inputs = workload_inputs(t->w, t->inputs, err);
-    bool ok = inputs && folder_create(folder, 0777, err);
+    const expected *reference = inputs ? workload_expected(t->w, t->inputs, err) : NULL;
+    bool ok = reference && folder_create(folder, 0777, err);
     for (int i = 0; ok && i < c->op->tensor_count; i++) {
         const tensor_shape *shape = &c->tensors[i];
         const char *stem = path_join(pool, folder, c->op->tensors[i].def->name);
@@ -32,7 +33,7 @@ static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *e
                            inputs->memory.data + shape->offset, err);
         else
             ok = npy_write(arena_format(pool, "%s.expected.npy", stem), shape, DTYPE_F64,
-                           workload_expected(t->w, t->inputs)->tensors[i].value, err) &&
+                           reference->tensors[i].value, err) &&
                  (!t->has_output ||
                   npy_write(arena_format(pool, "%s.actual.npy", stem), shape, shape->dtype,
                             t->l->outputs.data + shape->offset, err));

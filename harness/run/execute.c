@@ -183,6 +183,11 @@ static void execute_item(session *s, const plan_item *item, const plan_item *nex
     threads_for_each(shifts.items, shifts.count, sizeof(shift), check_shift);
     lookahead_wait(&ahead);
     time_shifts(s, shifts.items, shifts.count, next);
+    /* Each later case would likely fail the same way, and cannot make the run pass. */
+    if (workload_problem(s->w)) {
+        session_note(s, "problem", NULL, NULL, "%s", workload_problem(s->w));
+        s->halted = true;
+    }
     free(shifts.items);
 }
 

@@ -81,16 +81,26 @@ static void record_errors(result *r, const comparison *found) {
     r->correlation_limit = found->least_correlation;
 }
 
-static comparison compare_or_recall(const trial *t, region_role which, digest outputs) {
+static bool compare_or_recall(const trial *t, region_role which, digest outputs, comparison *found,
+                              tl_error *err) {
     const input_set *inputs = &t->w->sets[which];
     const precision *declared = t->r.k->precision;
-    comparison found;
-    if (which == REGION_INPUTS && verdict_cache_get(inputs, declared, outputs, &found))
-        return found;
-    found = compare_outputs(workload_expected(t->w, which), t->l->outputs.data, declared);
-    if (which == REGION_INPUTS && comparison_passes(&found))
-        verdict_cache_put(inputs, declared, outputs, &found);
-    return found;
+    if (which == REGION_INPUTS && verdict_cache_get(inputs, declared, outputs, found))
+        return true;
+    if (!workload_compare(t->w, which, t->l->outputs.data, declared, found, err))
+        return false;
+    if (which == REGION_INPUTS && comparison_passes(found))
+        verdict_cache_put(inputs, declared, outputs, found);
+    return true;
+}
+
+/* A slight excess on a user's op is often the op's omission. */
+static void suggest_terms(result *r) {
+    enum { SLIGHT_EXCESS = 10 };
+    if (r->c->op->own && !r->c->op->terms && r->max_rel_error < SLIGHT_EXCESS * r->error_limit &&
+        r->error_limit < 1e-4)
+        text_printf(&r->detail, "\n%s gives no `terms`, so the limit allows for no long sum",
+                    r->c->op->own->source);
 }
 
 static bool judge_values(trial *t, const launch_request *request) {
@@ -99,13 +109,19 @@ static bool judge_values(trial *t, const launch_request *request) {
     digest outputs = request->inputs == REGION_INPUTS ? trial_output_digest(t) : (digest){0};
     if (repeats && digest_equal(outputs, t->verified))
         return true;
-    comparison found = compare_or_recall(t, request->inputs, outputs);
+    comparison found;
+    tl_error err;
+    if (!compare_or_recall(t, request->inputs, outputs, &found, &err)) {
+        result_set(r, STATUS_SKIP, "reference", "%s", err.message);
+        return false;
+    }
     if (!comparison_passes(&found)) {
-        const expected *reference = workload_expected(t->w, request->inputs);
+        const expected *reference = &t->w->sets[request->inputs].reference;
         output_view out =
             output_view_of(reference, found.tensor, t->l->outputs.data, r->k->precision);
         record_errors(r, &found);
         diagnose_output(&out, &found, request->poison[found.tensor][ZONE_INSIDE], r);
+        suggest_terms(r);
         return false;
     }
     if (repeats) {
@@ -135,7 +151,8 @@ bool trial_judge(trial *t, const launch_request *request, const launch_report *r
     if (judge_memory(t, report) && judge_values(t, request))
         return true;
     /* Where nothing can tell whether the cap was hit, only cases too small to reach it gate. */
-    if (t->l->info.loop_cap && !t->watches_loops && work_of(t->r.c) >= (double)t->l->info.loop_cap)
+    if (status_is_failure(t->r.status) && t->l->info.loop_cap && !t->watches_loops &&
+        work_of(t->r.c) >= (double)t->l->info.loop_cap)
         skip_for_loop_cap(t, "wrong, but large enough to have been cut short by");
     return false;
 }

@@ -16,7 +16,13 @@ void session_set_reproduce(const session *s, trial *t) {
         text_append(out, " -D ");
         text_append_shell_word(out, t->r.k->overrides[i]);
     }
-    text_append(out, " --set ");
+    for (int i = 0; i < c->op->input_count; i++) {
+        if (c->files[i]) {
+            text_printf(out, " --input %s=", c->op->tensors[i].def->name);
+            text_append_shell_word(out, c->files[i]->source);
+        }
+    }
+    text_append(out, c->op->sizes | case_changed_options(c) ? " --set " : "");
     case_format_params(c, ",", out);
     text_printf(out, " --dtype %s --pattern %s --seed %" PRIu64 " --device %s%s%s%s",
                 DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern], c->seed, t->l->id,

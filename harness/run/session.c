@@ -59,7 +59,7 @@ track *session_track(session *s, const kernel *k, lane *l) {
 
 bool session_should_stop(session *s) {
     pthread_mutex_lock(&s->lock);
-    bool stop = s->lost || (s->settings->fail_fast && s->failed);
+    bool stop = s->lost || s->halted || (s->settings->fail_fast && s->failed);
     pthread_mutex_unlock(&s->lock);
     return stop;
 }

@@ -39,6 +39,7 @@ typedef struct {
     ARRAY(track *) tracks;
     size_t passed, failed;
     bool incomplete; /* something that was asked for never ran */
+    bool halted;     /* no more cases are to run */
     bool lost;       /* a result could not be stored; `why_lost` says why */
     tl_error why_lost;
 } session;

@@ -20,10 +20,12 @@ static void digest_binary(void) {
 static bool key_of(const input_set *inputs, const precision *declared, digest outputs,
                    digest *key) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!workload_is_dear(&inputs->c))
+    const op_origin *own = inputs->c.op->own;
+    if (!workload_is_dear(&inputs->c) || (own && !own->cacheable))
         return false;
     pthread_once(&once, digest_binary);
-    const digest parts[] = {build_digest, case_digest(&inputs->c), inputs->hash, outputs};
+    const digest parts[] = {build_digest, case_digest(&inputs->c), inputs->hash, outputs,
+                            own ? own->hash : (digest){0}};
     *key = (digest){0};
     digest_add(key, parts, sizeof(parts));
     digest_add_string(key, declared ? declared->name : NULL);

@@ -1,10 +1,11 @@
 /* A case's inputs and expected outputs, made once, when the first device needs them. */
 #pragma once
 
-#include "harness/check/expected.h"
+#include "harness/check/compare.h"
 #include "harness/worker/client.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 /* One draw of the inputs. */
 typedef struct {
@@ -16,8 +17,10 @@ typedef struct {
 } input_set;
 
 typedef struct {
-    pthread_mutex_t drawing, computing;
+    pthread_mutex_t drawing, computing, breaking;
     input_pins pins;
+    atomic_bool broken; /* a file or a user's op has failed; `why_broken` says how */
+    tl_error why_broken;
     input_set sets[2]; /* REGION_INPUTS, and REGION_FRESH_INPUTS for a later launch */
 } workload;
 
@@ -29,6 +32,11 @@ void workload_init(workload *w);
 void workload_select(workload *w, const test_case *c, const input_pins *pins);
 void workload_free(workload *w);
 
-/* Any thread may call these two; the second only after the first has succeeded. */
+/* Any thread may call these; the second and third only after the first has succeeded. An error is
+ * never the kernel's fault: it is ERROR_UNSUPPORTED, which skips a trial. */
 const input_set *workload_inputs(workload *w, region_role which, tl_error *err);
-const expected *workload_expected(workload *w, region_role which);
+const expected *workload_expected(workload *w, region_role which, tl_error *err);
+bool workload_compare(workload *w, region_role which, const void *outputs,
+                      const precision *declared, comparison *found, tl_error *err);
+/* Why a tensor's file or a user's op has failed on this case, or NULL. Such a run cannot pass. */
+const char *workload_problem(const workload *w);

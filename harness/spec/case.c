@@ -1,11 +1,16 @@
 #include "harness/spec/case.h"
 
+#include "harness/spec/case_files.h"
+
 #include <inttypes.h>
 
 enum { TENSOR_ALIGN = 256 };
 
 test_case case_new(const op_spec *op, uint64_t seed) {
-    return (test_case){.op = op, .dtype = op->default_dtype, .seed = seed};
+    return (test_case){.op = op,
+                       .dtype = op->default_dtype,
+                       .pattern = (op_pattern)__builtin_ctz(op->def->patterns),
+                       .seed = seed};
 }
 
 static number typed(const test_case *c, int param, number value) {
@@ -110,6 +115,22 @@ static bool check_constraints(const test_case *c, const number *slots, tl_error 
     return true;
 }
 
+static bool bound_values(const tensor_spec *spec, const number *slots, tensor_shape *shape,
+                         tl_error *err) {
+    number low, high;
+    if (!expr_eval(spec->low, slots, &low, err) || !expr_eval(spec->high, slots, &high, err))
+        return false;
+    shape->low = number_value(low);
+    shape->high = number_value(high);
+    bool held = DTYPES[shape->dtype].is_float
+                    ? isfinite(dtype_round(shape->dtype, MAX(-shape->low, shape->high)))
+                    : dtype_round(shape->dtype, shape->low) == shape->low &&
+                          dtype_round(shape->dtype, shape->high) == shape->high;
+    return (held && shape->low <= shape->high) ||
+           error_set(err, "the range of %s, %g to %g, is empty or does not fit %s", spec->def->name,
+                     shape->low, shape->high, DTYPES[shape->dtype].name);
+}
+
 static bool shape_tensor(test_case *c, int index, const number *slots, tl_error *err) {
     const tensor_spec *spec = &c->op->tensors[index];
     tensor_shape *shape = &c->tensors[index];
@@ -129,6 +150,15 @@ static bool shape_tensor(test_case *c, int index, const number *slots, tl_error 
     *total += ROUND_UP(shape->bytes, TENSOR_ALIGN);
     c->elements += shape->count;
     c->bytes += (double)shape->bytes;
+    return !spec->low || bound_values(spec, slots, shape, err);
+}
+
+static bool check_rows(const test_case *c, tl_error *err) {
+    for (int i = c->op->input_count; i < c->op->tensor_count; i++)
+        if (c->tensors[i].count % c->rows)
+            return error_set(
+                err, "%s: its rows, %" PRId64 ", do not divide the %" PRId64 " elements of %s",
+                c->op->name, c->rows, c->tensors[i].count, c->op->tensors[i].def->name);
     return true;
 }
 
@@ -157,7 +187,8 @@ bool case_complete(test_case *c, tl_error *err) {
     return eval_work(op->flops, slots, &c->flops, err) &&
            (!op->bytes || eval_work(op->bytes, slots, &c->bytes, err)) &&
            (!op->terms || expr_eval_integer(op->terms, slots, 0, &c->terms, err)) &&
-           expr_eval_integer(op->rows, slots, 1, &c->rows, err);
+           expr_eval_integer(op->rows, slots, 1, &c->rows, err) && check_rows(c, err) &&
+           case_check_files(c, err);
 }
 
 unsigned case_changed_options(const test_case *c) {
@@ -194,6 +225,9 @@ digest case_digest(const test_case *c) {
                 o->launches, o->workers, o->has_error, o->tolerance.error, o->has_correlation,
                 o->tolerance.correlation);
     case_format_params(c, ",", &all);
+    for (int i = 0; i < c->op->input_count; i++)
+        if (c->files[i])
+            text_printf(&all, " %d:%s", i, digest_hex(c->files[i]->hash).hex);
     digest sum = {0};
     digest_add(&sum, all.data, all.length);
     text_free(&all);

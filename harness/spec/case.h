@@ -3,8 +3,7 @@
 
 #include "base/hash.h"
 #include "harness/spec/op.h"
-
-#define MOST_ELEMENTS ((int64_t)1 << 40) /* in one tensor */
+#include "harness/spec/tensor_file.h"
 
 typedef struct {
     dtype dtype;
@@ -12,7 +11,8 @@ typedef struct {
     int64_t dims[OP_MAX_RANK];
     int64_t count;
     size_t bytes;
-    size_t offset; /* among the case's inputs, or among its outputs, laid end to end */
+    size_t offset;    /* among the case's inputs, or among its outputs, laid end to end */
+    double low, high; /* of an input that has a range */
 } tensor_shape;
 
 /* How a case is to be run, beyond what it computes. Zeros ask for nothing special. */
@@ -36,6 +36,8 @@ typedef struct {
     number params[OP_MAX_PARAMS];
     unsigned given; /* PARAM_BITs of the values that were set, not defaulted */
     case_options options;
+    int64_t ordinal; /* in a shard: its place among the cases of all shards */
+    const tensor_file *files[OP_MAX_TENSORS]; /* of the inputs that are not drawn */
 
     /* case_complete fills in the rest. */
     tensor_shape tensors[MAX_TENSORS];

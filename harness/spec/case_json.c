@@ -1,5 +1,9 @@
 #include "harness/spec/case_json.h"
 
+#include "base/file.h"
+#include "harness/spec/case_files.h"
+#include "harness/spec/own_op.h"
+
 json_t *case_params_json(const test_case *c) {
     json_t *params = json_object();
     for (int i = 0; i < c->op->param_count; i++) {
@@ -9,6 +13,20 @@ json_t *case_params_json(const test_case *c) {
                                 n.is_real ? json_real(n.real) : json_integer(n.integer));
     }
     return params;
+}
+
+static json_t *files_json(const test_case *c) {
+    arena pool = {0};
+    json_t *files = json_object();
+    for (int i = 0; i < c->op->input_count; i++)
+        if (c->files[i])
+            json_object_set_new(files, c->op->tensors[i].def->name,
+                                json_pack("{so so ss}", "file", json_text(c->files[i]->source),
+                                          "path",
+                                          json_text(path_absolute(&pool, c->files[i]->source)),
+                                          "hash", digest_hex(c->files[i]->hash).hex));
+    arena_free(&pool);
+    return files;
 }
 
 json_t *case_options_json(const test_case *c) {
@@ -28,6 +46,12 @@ json_t *case_options_json(const test_case *c) {
         json_object_set_new(options, "error_limit", json_real(o->tolerance.error));
     if (o->has_correlation)
         json_object_set_new(options, "correlation_limit", json_real(o->tolerance.correlation));
+    if (case_has_files(c))
+        json_object_set_new(options, "inputs", files_json(c));
+    if (c->op->own) {
+        json_object_set_new(options, "op_file", json_text(c->op->own->source));
+        json_object_set_new(options, "op_hash", json_string(digest_hex(c->op->own->hash).hex));
+    }
     return options;
 }
 
@@ -46,12 +70,44 @@ static case_options read_options(const json_t *options) {
         .tolerance = {isnan(correlation) ? 0 : correlation, isnan(error) ? 0 : error}};
 }
 
+/* Each from here, if it is the same tensor; else from where it was then, if it is still there. */
+static bool read_files(json_t *files, test_case *c, tl_error *err) {
+    const char *name;
+    json_t *stored;
+    json_object_foreach (files, name, stored) {
+        const char *source = json_get_text(stored, "file"), *path = json_get_text(stored, "path");
+        const tensor_file *here = tensor_file_open(source, err);
+        bool same = here && string_equal(digest_hex(here->hash).hex, json_get_text(stored, "hash"));
+        if (!case_set_file(c, name, same || !tensor_file_open(path, err) ? source : path, err))
+            return false;
+    }
+    return true;
+}
+
+void case_find_changes(const json_t *stored, const test_case *c, string_list *sources) {
+    const json_t *options = json_object_get(stored, "case_options");
+    const op_origin *own = c->op->own;
+    if (own && !string_equal(digest_hex(own->hash).hex, json_get_text(options, "op_hash")) &&
+        string_list_find(sources, own->source) < 0)
+        ARRAY_PUSH(sources, own->source);
+    for (int i = 0; i < c->op->input_count; i++) {
+        const json_t *was =
+            json_object_get(json_object_get(options, "inputs"), c->op->tensors[i].def->name);
+        const tensor_file *file = c->files[i];
+        if (file && !string_equal(digest_hex(file->hash).hex, json_get_text(was, "hash")) &&
+            string_list_find(sources, file->source) < 0)
+            ARRAY_PUSH(sources, file->source);
+    }
+}
+
 bool case_from_json(const json_t *stored, test_case *out, tl_error *err) {
-    const op_spec *op = op_find(json_get_text(stored, "op"), err);
+    const json_t *options = json_object_get(stored, "case_options");
+    const op_spec *op = (json_object_get(options, "op_file") ? own_op_find_loaded : op_find)(
+        json_get_text(stored, "op"), err);
     if (!op)
         return false;
     *out = case_new(op, (uint64_t)json_get_integer(stored, "seed"));
-    out->options = read_options(json_object_get(stored, "case_options"));
+    out->options = read_options(options);
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(stored, "params"), name, value) {
@@ -65,7 +121,8 @@ bool case_from_json(const json_t *stored, test_case *out, tl_error *err) {
         if (!ok)
             return false;
     }
-    return op_parse_dtype(op, json_get_text(stored, "dtype"), &out->dtype, err) &&
+    return read_files(json_object_get(options, "inputs"), out, err) &&
+           op_parse_dtype(op, json_get_text(stored, "dtype"), &out->dtype, err) &&
            pattern_parse(json_get_text(stored, "pattern"), &out->pattern, err) &&
            case_complete(out, err);
 }

@@ -1,6 +1,8 @@
 /* The header's key `op`. */
 #include "harness/spec/header.h"
 
+#include "base/file.h"
+
 bool header_read_op(const node *header, kernel *k, tl_error *err) {
     const node *name = node_get(header, "op");
     if (!name)
@@ -8,6 +10,9 @@ bool header_read_op(const node *header, kernel *k, tl_error *err) {
                          header->where);
     if (!node_text(name, "op", err))
         return false;
-    k->op = op_find(name->text, err);
+    arena pool = {0};
+    /* "file:line" lies in the same folder as the file. */
+    k->op = op_find_from(path_folder(&pool, name->where), name->text, err);
+    arena_free(&pool);
     return k->op || error_prefix(err, "%s", name->where);
 }

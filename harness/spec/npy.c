@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static const char MAGIC[] = "\x93NUMPY\x01\x00";
+static const char MAGIC[] = NPY_MAGIC "\x01\x00";
 static const char *const DESCRIPTIONS[DTYPE_COUNT] = {"<f4", "<f2", "<f4", "<f8", "|i1",
                                                       "|u1", "<i4", "<u4", "<i8"};
 enum { MAGIC_BYTES = sizeof(MAGIC) - 1, PREAMBLE_BYTES = MAGIC_BYTES + 2, HEADER_ALIGN = 64 };

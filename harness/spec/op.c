@@ -1,5 +1,7 @@
 #include "harness/spec/op.h"
 
+#include "harness/spec/own_op.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,138 +51,19 @@ int op_slot_index(const op_spec *op, const char *name) {
     return -1;
 }
 
-/* A definition is part of the program, so a mistake in it ends the program. */
-_Noreturn static void reject(const op_spec *op, const char *problem, const char *detail) {
-    fprintf(stderr, "tlbench: the op %s is ill defined: %s%s\n", op->name, problem, detail);
-    _exit(3);
-}
-
-static const expr *resolve(void *context, const char *name, tl_error *err) {
-    int slot = op_slot_index(context, name);
-    if (slot >= 0 && slot < SLOT_SUBGROUP_SIZE)
-        return expr_slot(&catalogue.pool, slot);
-    error_set(err, "unknown name '%s'", name);
-    return NULL;
-}
-
-static const expr *parse(op_spec *op, const char *source) {
-    if (!source)
-        return NULL;
-    tl_error err;
-    expr_names names = {.pool = &catalogue.pool, .resolve = resolve, .context = op};
-    const expr *e = expr_parse(&names, source, op->name, &err);
-    if (!e)
-        reject(op, err.message, "");
-    return e;
-}
-
-static string_list split(const char *source, char separator) {
-    string_list pieces = {0};
-    if (source)
-        string_split(&catalogue.pool, source, separator, &pieces);
-    pieces.count -= pieces.count && !*pieces.items[pieces.count - 1];
-    return pieces;
-}
-
-static assignments parse_assignments(op_spec *op, const char *source) {
-    assignments out = {.pattern = -1};
-    string_list pieces = split(source, ',');
-    for (size_t i = 0; i < pieces.count; i++) {
-        const char *piece = pieces.items[i], *equals = strchr(piece, '=');
-        if (!equals || out.count == OP_MAX_PARAMS)
-            reject(op, "not an assignment: ", piece);
-        const char *name = string_trim(&catalogue.pool, piece, (size_t)(equals - piece));
-        const char *value = string_trim(&catalogue.pool, equals + 1, strlen(equals + 1));
-        op_pattern pattern = PATTERN_SIGNED;
-        tl_error err;
-        if (string_equal(name, "pattern") && pattern_parse(value, &pattern, &err)) {
-            out.pattern = (int)pattern;
-            continue;
-        }
-        if ((out.params[out.count] = op_param_index(op, name)) < 0)
-            reject(op, "cannot assign ", piece);
-        out.values[out.count++] = parse(op, value);
-    }
-    free(pieces.items);
-    return out;
-}
-
-static assignments_list parse_trials(op_spec *op, const char *source) {
-    assignments_list out = {0};
-    string_list pieces = split(source, ';');
-    for (size_t i = 0; i < pieces.count; i++)
-        ARRAY_PUSH(&out, parse_assignments(op, pieces.items[i]));
-    free(pieces.items);
-    return out;
-}
-
-static void add_param(op_spec *op, const op_param *def) {
-    int index = op->param_count++;
-    param_spec *param = &op->params[index];
-    *param = (param_spec){
-        .def = def, .value = parse(op, def->value), .trials = parse_trials(op, def->trials)};
-    if (def->kind != OP_SIZE && !param->value)
-        reject(op, "no value for ", def->name);
-    if (def->kind != OP_DERIVED)
-        *(def->kind == OP_SIZE ? &op->sizes : &op->options) |= PARAM_BIT(index);
-    string_list sizes = split(def->model_sizes, ',');
-    for (size_t i = 0; i < sizes.count; i++)
-        ARRAY_PUSH(&param->model_sizes, strtoll(sizes.items[i], NULL, 10));
-    free(sizes.items);
-}
-
-static void add_tensors(op_spec *op, const op_tensor *defs) {
-    for (const op_tensor *def = defs; def < defs + OP_MAX_TENSORS && def->name; def++) {
-        tensor_spec *tensor = &op->tensors[op->tensor_count++];
-        string_list dims = split(def->shape, ',');
-        tl_error err;
-        if (dims.count < 1 || dims.count > OP_MAX_RANK)
-            reject(op, "bad shape for ", def->name);
-        *tensor = (tensor_spec){.def = def, .rank = (int)dims.count, .has_own_dtype = def->dtype};
-        for (size_t i = 0; i < dims.count; i++)
-            tensor->dims[i] = parse(op, dims.items[i]);
-        if (def->dtype && !dtype_parse(def->dtype, &tensor->dtype, &err))
-            reject(op, err.message, "");
-        free(dims.items);
-    }
-}
-
-static void add_dtypes(op_spec *op) {
-    string_list names = split(op->def->dtypes, ',');
-    for (size_t i = names.count; i-- > 0;) {
-        tl_error err;
-        if (!dtype_parse(names.items[i], &op->default_dtype, &err))
-            reject(op, err.message, "");
-        op->dtypes |= 1U << op->default_dtype;
-    }
-    free(names.items);
-}
-
-static void load(op_spec *op, const op_definition *def) {
-    *op = (op_spec){.def = def, .name = def->name};
-    if (!def->dtypes || !def->flops || !def->rows || !def->compute || !def->example)
-        reject(op, "dtypes, flops, rows, compute and example are required", "");
-    add_dtypes(op);
-    while (op->param_count < OP_MAX_PARAMS && def->params[op->param_count].name)
-        add_param(op, &def->params[op->param_count]);
-    add_tensors(op, def->inputs);
-    op->input_count = op->tensor_count;
-    add_tensors(op, def->outputs);
-    expr_clauses(parse(op, def->require), &op->require);
-    op->flops = parse(op, def->flops);
-    op->bytes = parse(op, def->bytes);
-    op->terms = parse(op, def->terms);
-    op->rows = parse(op, def->rows);
-    op->edge_cases = parse_trials(op, def->edge_cases);
-    op->example = parse_assignments(op, def->example);
-}
-
 static void load_catalogue(void) {
     while (OP_DEFINITIONS[catalogue.count])
         catalogue.count++;
     catalogue.ops = arena_alloc(&catalogue.pool, catalogue.count, sizeof(op_spec));
-    for (size_t i = 0; i < catalogue.count; i++)
-        load(&catalogue.ops[i], OP_DEFINITIONS[i]);
+    for (size_t i = 0; i < catalogue.count; i++) {
+        tl_error err;
+        if (op_spec_parse(&catalogue.pool, OP_DEFINITIONS[i], &catalogue.ops[i], &err))
+            continue;
+        /* A built-in definition is part of the program, so a mistake in it ends the program. */
+        fprintf(stderr, "tlbench: the op %s is ill defined: %s\n", OP_DEFINITIONS[i]->name,
+                err.message);
+        _exit(3);
+    }
 }
 
 const op_spec *op_catalogue(size_t *count) {
@@ -191,6 +74,12 @@ const op_spec *op_catalogue(size_t *count) {
 }
 
 const op_spec *op_find(const char *name, tl_error *err) {
+    return op_find_from(".", name, err);
+}
+
+const op_spec *op_find_from(const char *folder, const char *name, tl_error *err) {
+    if (strpbrk(name, "./"))
+        return own_op_load(folder, name, err);
     size_t count = 0;
     const op_spec *ops = op_catalogue(&count);
     for (size_t i = 0; i < count; i++)

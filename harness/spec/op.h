@@ -1,8 +1,9 @@
-/* The ops of reference/, with their expressions parsed. */
+/* Ops, built in or a user's, with their expressions parsed. */
 #pragma once
 
 #include "base/device_info.h"
 #include "base/dtype.h"
+#include "base/hash.h"
 #include "harness/spec/expr.h"
 #include "reference/op.h"
 
@@ -35,6 +36,7 @@ typedef struct {
     const expr *dims[OP_MAX_RANK];
     bool has_own_dtype;
     dtype dtype;
+    const expr *low, *high; /* NULL without a range */
 } tensor_spec;
 
 /* "kv_heads = 2, heads = 3 * kv_heads, pattern = peaked" */
@@ -55,10 +57,19 @@ typedef struct {
     assignments_list trials;
 } param_spec;
 
+/* Where a user's op comes from. */
+typedef struct {
+    const char *source;     /* FILE or FILE#NAME, as it was first named */
+    digest hash;            /* of the file, and of what a C file includes */
+    bool cacheable;         /* the hash covers all of its code */
+    struct python_op *host; /* NULL for C */
+} op_origin;
+
 typedef struct {
     const op_definition *def;
     const char *name;
-    unsigned dtypes; /* a bit for each */
+    const op_origin *own; /* NULL for a built-in op */
+    unsigned dtypes;      /* a bit for each */
     dtype default_dtype;
     int param_count, input_count, tensor_count;
     param_spec params[OP_MAX_PARAMS];
@@ -72,9 +83,14 @@ typedef struct {
 
 extern const char *const PATTERN_NAMES[PATTERN_COUNT];
 
-/* Every op, by name; they live as long as the process. */
+/* Parses a definition, which must outlive `op`, as must `pool`. */
+bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error *err);
+
+/* Every built-in op, by name. All ops live as long as the process. */
 const op_spec *op_catalogue(size_t *count);
-const op_spec *op_find(const char *name, tl_error *err);
+/* A built-in op's name, or a user's file. A relative path starts from `folder`. */
+const op_spec *op_find_from(const char *folder, const char *name, tl_error *err);
+const op_spec *op_find(const char *name, tl_error *err); /* from the current folder */
 /* These three give -1 for a name that the op lacks. */
 int op_param_index(const op_spec *op, const char *name);
 int op_tensor_index(const op_spec *op, const char *name);

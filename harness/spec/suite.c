@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "harness/spec/case_files.h"
 #include "harness/spec/document.h"
 #include "harness/spec/text_file.h"
 
@@ -18,10 +19,10 @@ typedef struct {
     tl_error *err;
 } loader;
 
-static const char *const SUITE_KEYS[] = {"description", "include", "cases"};
-static const char *const CASE_KEYS[] = {"op",       "dtype",   "params", "pattern",
-                                        "seed",     "name",    "large",  "time",
-                                        "launches", "workers", "fit",    "tolerance"};
+static const char *const SUITE_KEYS[] = {"description", "include", "cases", "uncovered"};
+static const char *const CASE_KEYS[] = {"op",   "dtype",     "params", "pattern",  "seed",
+                                        "name", "large",     "time",   "launches", "workers",
+                                        "fit",  "tolerance", "inputs"};
 static const char *const TOLERANCE_KEYS[] = {"error", "correlation"};
 
 /* Leaves `out` alone where the key is absent. */
@@ -119,6 +120,7 @@ static bool set_axis(test_case *c, const axis *along, const node *value, tl_erro
 
 static bool expand(loader *l, const node *entry, test_case c, const axis *axes, size_t count) {
     if (!count) {
+        case_infer_params(&c);
         if (!case_complete(&c, l->err))
             return error_prefix(l->err, "%s", entry->where);
         ARRAY_PUSH(&l->out->cases, c);
@@ -131,7 +133,27 @@ static bool expand(loader *l, const node *entry, test_case c, const axis *axes, 
     return true;
 }
 
-static bool read_entry(loader *l, const node *entry) {
+static bool read_files(loader *l, const node *entry, const char *folder, test_case *c) {
+    const node *files = node_get(entry, "inputs");
+    if (!files)
+        return true;
+    if (!node_expect_map(files, "inputs", l->err))
+        return false;
+    if (c->options.fit)
+        return error_set(l->err, "%s: fit cannot resize a tensor from a file", files->where);
+    for (size_t i = 0; i < files->count; i++) {
+        const char *name = files->keys[i]->text, *source = node_text(files->items[i], name, l->err);
+        if (!source)
+            return false;
+        if (!case_set_file(c, name, path_join(l->pool, folder, source), l->err))
+            return error_prefix(l->err, "%s", files->items[i]->where);
+    }
+    unsigned stored = case_stored_dtype(c, c->op->dtypes);
+    c->dtype = stored ? (dtype)__builtin_ctz(stored) : c->dtype;
+    return true;
+}
+
+static bool read_entry(loader *l, const node *entry, const char *folder) {
     tl_error *err = l->err;
     if (!node_expect_map(entry, "a case", err) ||
         !node_expect_keys(entry, CASE_KEYS, COUNT_OF(CASE_KEYS), err))
@@ -141,7 +163,7 @@ static bool read_entry(loader *l, const node *entry) {
         return error_set(err, "%s: this case has no op", entry->where);
     if (!node_text(op_name, "op", err) || (params && !node_expect_map(params, "params", err)))
         return false;
-    const op_spec *op = op_find(op_name->text, err);
+    const op_spec *op = op_find_from(folder, op_name->text, err);
     if (!op)
         return error_prefix(err, "%s", op_name->where);
     if (params && params->count > OP_MAX_PARAMS)
@@ -165,7 +187,8 @@ static bool read_entry(loader *l, const node *entry) {
         return error_set(err, "%s: more than the limit of %d cases in a suite", entry->where,
                          MOST_SUITE_CASES);
     test_case c = case_new(op, l->seed);
-    return read_options(entry, &c, err) && expand(l, entry, c, axes, count);
+    return read_options(entry, &c, err) && read_files(l, entry, folder, &c) &&
+           expand(l, entry, c, axes, count);
 }
 
 void suite_builtin_names(arena *pool, string_list *names) {
@@ -191,6 +214,8 @@ static const char *find_source(loader *l, const char *name, const char *folder, 
     return NULL;
 }
 
+static bool read_suite(loader *l, const char *source, const char *path, bool included);
+
 /* `include` is the node that names it, if another suite does. */
 static bool load(loader *l, const char *name, const char *folder, const node *include) {
     tl_error *err = l->err;
@@ -200,23 +225,34 @@ static bool load(loader *l, const char *name, const char *folder, const node *in
     const char *path = NULL, *source = find_source(l, name, folder, &path);
     if (!source)
         return include ? error_prefix(err, "%s", include->where) : false;
+    return read_suite(l, source, path, include != NULL);
+}
+
+static bool read_suite(loader *l, const char *source, const char *path, bool included) {
+    tl_error *err = l->err;
+    const char *folder = path_folder(l->pool, path);
     const node *root = document_parse(l->pool, source, path, 1, err);
     if (!root || !node_expect_map(root, "a suite", err) ||
         !node_expect_keys(root, SUITE_KEYS, COUNT_OF(SUITE_KEYS), err))
         return false;
     const node *includes = node_get(root, "include"), *cases = node_get(root, "cases");
-    if (!include && node_get(root, "description"))
+    if (!included && node_get(root, "description"))
         l->out->description = node_get(root, "description")->text;
     if (!node_length(includes) && !node_length(cases))
         return error_set(err, "%s: the suite has no cases", root->where);
     for (size_t i = 0; i < node_length(includes); i++) {
         const node *other = node_at(includes, i);
-        if (!node_text(other, "include", err) ||
-            !load(l, other->text, path_folder(l->pool, path), other))
+        if (!node_text(other, "include", err) || !load(l, other->text, folder, other))
             return false;
     }
+    const node *gaps = node_get(root, "uncovered");
+    for (size_t i = 0; i < node_length(gaps); i++) {
+        if (!node_text(node_at(gaps, i), "uncovered", err))
+            return false;
+        ARRAY_PUSH(&l->out->uncovered, node_at(gaps, i)->text);
+    }
     for (size_t i = 0; i < node_length(cases); i++)
-        if (!read_entry(l, node_at(cases, i)))
+        if (!read_entry(l, node_at(cases, i), folder))
             return false;
     return true;
 }
@@ -225,4 +261,16 @@ bool suite_load(arena *pool, const char *name, uint64_t seed, suite *out, tl_err
     *out = (suite){.description = ""};
     loader l = {.pool = pool, .seed = seed, .out = out, .err = err};
     return load(&l, name, ".", NULL);
+}
+
+bool suite_parse(arena *pool, const char *source, const char *path, uint64_t seed, suite *out,
+                 tl_error *err) {
+    *out = (suite){.description = ""};
+    return read_suite(&(loader){.pool = pool, .seed = seed, .out = out, .err = err}, source, path,
+                      false);
+}
+
+void suite_free(suite *s) {
+    free(s->cases.items);
+    free(s->uncovered.items);
 }

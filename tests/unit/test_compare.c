@@ -35,8 +35,9 @@ static rig *rig_new(const char *op, const char *sizes, dtype type, op_pattern pa
     r->c = case_of(op, sizes, type, pattern);
     r->inputs = xmalloc(r->c.input_bytes);
     r->outputs = xmalloc(r->c.output_bytes);
-    inputs_generate(&r->c, &(input_pins){0}, r->inputs);
-    expected_compute(&r->c, r->inputs, &r->reference);
+    tl_error err;
+    assert_true(inputs_generate(&r->c, &(input_pins){0}, r->inputs, &err));
+    assert_true(expected_compute(&r->c, r->inputs, &r->reference, &err));
     r->tensor = r->c.op->input_count;
     r->count = r->c.tensors[r->tensor].count;
     r->right = r->reference.tensors[r->tensor].value;

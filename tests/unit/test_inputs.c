@@ -15,7 +15,8 @@ static const uint64_t GOLDEN = 0x6D7A63CE8076DCDC;
 
 static void *draw(const test_case *c, input_pins pins) {
     void *memory = xcalloc(c->input_bytes, 1);
-    inputs_generate(c, &pins, memory);
+    tl_error err;
+    assert_true(inputs_generate(c, &pins, memory, &err));
     return memory;
 }
 

@@ -31,7 +31,8 @@ static test_case edge_case(const op_spec *op, dtype type, size_t index) {
 static double *compute_in_steps(const test_case *c, int64_t step) {
     int64_t count = c->tensors[c->op->input_count].count, width = count / c->rows;
     void *inputs = xmalloc(c->input_bytes);
-    inputs_generate(c, &(input_pins){0}, inputs);
+    tl_error err;
+    assert_true(inputs_generate(c, &(input_pins){0}, inputs, &err));
     op_case view = inputs_view(c, inputs);
     double *all = op_alloc(3 * count);
     for (int64_t row = 0; row < c->rows; row += step) {

@@ -129,7 +129,7 @@ static int reset(void **state) {
 }
 
 /* Two launches, of which the second is timed. */
-static bool run(bool hold) {
+static bool run(bool held) {
     static stream_function function;
     const launch_arg args[] = {{ARG_BUFFER, .range = {(device_buffer *)0x1000, 0x20, 4}},
                                {ARG_I32, .i32 = -2},
@@ -142,7 +142,7 @@ static bool run(bool hold) {
         .launch = {
             (device_function *)&function, {1, 2, 3}, {4, 5, 6}, 70000, args, COUNT_OF(args)}};
     memset(fake.calls, 0, sizeof(fake.calls));
-    return stream_run(&dev.base, &(batch){(command[]){step, step}, 2, 1, .hold = hold}, &result,
+    return stream_run(&dev.base, &(batch){(command[]){step, step}, 2, 1, .hold = held}, &result,
                       &err);
 }
 

@@ -1,0 +1,177 @@
+#include "harness/spec/tensor_file.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "harness/spec/npy.h"
+#include "harness/spec/safetensors.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { STRETCH = 1024, GRAIN = 64 * STRETCH };
+static const char SAFETENSORS[] = ".safetensors", INDEX[] = ".index.json";
+
+static struct {
+    arena pool;
+    ARRAY(const tensor_file *) files;
+} opened;
+
+typedef struct {
+    digest hash;
+    double least, most;
+} summary;
+
+/* One pass over a tensor's elements. */
+typedef struct {
+    const tensor_layout *layout;
+    const void *bytes;
+    dtype type;
+    void *data; /* gets them as `type`, unless it is NULL */
+    summary *pieces;
+} scan;
+
+static void scan_range(void *context, int64_t first, int64_t end) {
+    const scan *s = context;
+    summary found = {.least = INFINITY, .most = -INFINITY}, *piece = &s->pieces[first / GRAIN];
+    double values[STRETCH];
+    for (; first < end; first += STRETCH) {
+        int64_t count = MIN(STRETCH, end - first);
+        tensor_layout_read(s->layout, s->bytes, first, count, values);
+        for (int64_t i = 0; i < count; i++) {
+            if (isfinite(values[i])) {
+                found.least = MIN(found.least, values[i]);
+                found.most = MAX(found.most, values[i]);
+            } else if (isnan(values[i])) {
+                values[i] = NAN; /* one payload, for the hash */
+            }
+        }
+        digest_add(&found.hash, values, (size_t)count * sizeof(double));
+        if (s->data)
+            dtype_store(s->type, s->data, first, count, values);
+    }
+    *piece = found;
+}
+
+static void summarise(tensor_file *file, const void *bytes, dtype type, void *data) {
+    const tensor_layout *layout = &file->layout;
+    size_t count = (size_t)CEIL_DIV(layout->count, GRAIN);
+    scan s = {layout, bytes, type, data, xcalloc(count, sizeof(summary))};
+    parallel_for(layout->count, GRAIN, scan_range, &s);
+    file->hash = (digest){0};
+    file->least = INFINITY, file->most = -INFINITY;
+    digest_add(&file->hash, layout->dims, (size_t)layout->rank * sizeof(int64_t));
+    for (const summary *piece = s.pieces; piece < s.pieces + count; piece++) {
+        digest_add(&file->hash, &piece->hash, sizeof(piece->hash));
+        file->least = MIN(file->least, piece->least);
+        file->most = MAX(file->most, piece->most);
+    }
+    free(s.pieces);
+}
+
+static bool parse(tensor_file *file, const char *bytes, size_t length, tl_error *err) {
+    static const struct {
+        const char *start, *what;
+    } OTHERS[] = {
+        {"PK\3\4", "a zip archive, as .npz and .pt files are"},
+        {"GGUF", "a GGUF file"},
+        {"\x89HDF", "an HDF5 file"},
+        {"version https://git-lfs", "a Git LFS pointer, not the data"},
+    };
+    if (npy_has_magic(bytes, length))
+        return file->name ? error_set(err, "a .npy file holds one tensor, which has no name")
+                          : npy_parse(bytes, length, &file->layout, err);
+    for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
+        if (length >= strlen(OTHERS[i].start) &&
+            memcmp(bytes, OTHERS[i].start, strlen(OTHERS[i].start)) == 0)
+            return error_set(err, "it is %s; give a .npy or a .safetensors file", OTHERS[i].what);
+    if (file->name || string_ends_with(file->path, SAFETENSORS))
+        return safetensors_parse(bytes, length, file->name, &file->layout, err);
+    return error_set(err, "it is neither a .npy nor a .safetensors file");
+}
+
+/* Fills in what follows `name`, and copies the elements if they are still `count`. */
+static bool read_through(tensor_file *file, dtype type, void *data, int64_t count, tl_error *err) {
+    struct stat info;
+    int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return error_set(err, "cannot read %s: %s", file->path, strerror(errno));
+    bool regular = fstat(fd, &info) == 0 && S_ISREG(info.st_mode);
+    size_t length = regular ? (size_t)info.st_size : 0;
+    void *bytes = length ? mmap(NULL, length, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+    const char *why = !regular ? "not a regular file" : !length ? "it is empty" : strerror(errno);
+    close(fd);
+    if (bytes == MAP_FAILED)
+        return error_set(err, "cannot read %s: %s", file->path, why);
+    bool ok = parse(file, bytes, length, err) || error_prefix(err, "%s", file->path);
+    if (ok)
+        summarise(file, bytes, type, file->layout.count == count ? data : NULL);
+    munmap(bytes, length);
+    return ok;
+}
+
+/* A large model comes in shards, with an index that says which one holds a tensor. */
+static bool follow_index(tensor_file *file, tl_error *err) {
+    json_error_t problem;
+    json_t *index = json_load_file(file->path, 0, &problem);
+    json_t *shard =
+        index ? safetensors_member(json_object_get(index, "weight_map"), file->name, err) : NULL;
+    if (!index)
+        error_set(err, "%s", problem.text);
+    bool ok = (shard && (json_is_string(shard) || error_set(err, "the tensor has no file"))) ||
+              error_prefix(err, "%s", file->path);
+    if (ok)
+        file->path = path_join(&opened.pool, path_folder(&opened.pool, file->path),
+                               json_string_value(shard));
+    json_decref(index);
+    return ok;
+}
+
+/* Both a path and a name may hold colons: the first one that follows a file divides them. */
+static void split_source(tensor_file *file) {
+    file->path = file->source;
+    if (file_exists(file->source))
+        return;
+    for (const char *colon = file->source; (colon = strchr(colon, ':')); colon++) {
+        const char *path = arena_copy(&opened.pool, file->source, (size_t)(colon - file->source));
+        if (file_exists(path) || string_ends_with(path, SAFETENSORS)) {
+            file->path = path;
+            file->name = colon + 1;
+            return;
+        }
+    }
+}
+
+static bool check_values(const tensor_file *file, tl_error *err) {
+    if (file->least > file->most)
+        return error_set(err, "%s holds no finite value, so it could show no fault", file->source);
+    return stored_is_float(file->layout.type) || MAX(-file->least, file->most) < 0x1p53 ||
+           error_set(err,
+                     "%s holds integers of 2^53 or more, which a reference cannot read exactly",
+                     file->source);
+}
+
+const tensor_file *tensor_file_open(const char *source, tl_error *err) {
+    for (size_t i = 0; i < opened.files.count; i++)
+        if (string_equal(opened.files.items[i]->source, source))
+            return opened.files.items[i];
+    tensor_file *file = arena_alloc(&opened.pool, 1, sizeof(*file));
+    file->source = arena_string(&opened.pool, source);
+    split_source(file);
+    if ((string_ends_with(file->path, INDEX) && !follow_index(file, err)) ||
+        !read_through(file, DTYPE_F64, NULL, 0, err) || !check_values(file, err))
+        return NULL;
+    ARRAY_PUSH(&opened.files, file);
+    return file;
+}
+
+bool tensor_file_copy(const tensor_file *file, dtype type, void *data, tl_error *err) {
+    tensor_file now = *file;
+    return read_through(&now, type, data, file->layout.count, err) &&
+           (digest_equal(now.hash, file->hash) ||
+            error_set(err, "%s has changed since this run began", file->source));
+}

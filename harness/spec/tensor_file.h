@@ -1,0 +1,19 @@
+/* Real tensors, from .npy and .safetensors files. See docs/real-data.md. */
+#pragma once
+
+#include "base/hash.h"
+#include "harness/spec/tensor_layout.h"
+
+typedef struct {
+    const char *source; /* as it was named: FILE or FILE:NAME */
+    const char *path;   /* of the file that holds it */
+    const char *name;   /* within that file, or NULL */
+    tensor_layout layout;
+    digest hash;        /* of its shape and values, however they are stored */
+    double least, most; /* of its finite values */
+} tensor_file;
+
+/* Reads a tensor through once. The result lasts as long as the process. For the main thread. */
+const tensor_file *tensor_file_open(const char *source, tl_error *err);
+/* Writes its elements, rounded to `type`. It is an error if the file has changed meanwhile. */
+bool tensor_file_copy(const tensor_file *file, dtype type, void *data, tl_error *err);

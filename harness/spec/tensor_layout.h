@@ -1,0 +1,52 @@
+/* Where a tensor lies in a file's bytes, and how its elements are stored. */
+#pragma once
+
+#include "base/dtype.h"
+#include "base/text.h"
+
+enum { MOST_STORED_RANK = 16 };
+#define MOST_ELEMENTS ((int64_t)1 << 40) /* in one tensor */
+
+typedef enum {
+    STORED_FLOAT, /* IEEE 754, of 2, 4 or 8 bytes */
+    STORED_BFLOAT,
+    STORED_E4M3,
+    STORED_E5M2,
+    STORED_SIGNED,
+    STORED_UNSIGNED,
+} stored_kind;
+
+typedef struct {
+    const char *name;
+    const char *npy, *safetensors; /* its code in each format, or NULL */
+    stored_kind kind;
+    size_t size;
+} stored_type;
+
+extern const stored_type STORED_TYPES[]; /* ends with a NULL name */
+
+typedef struct {
+    const stored_type *type;
+    bool big_endian, column_major;
+    int rank;
+    int64_t dims[MOST_STORED_RANK];
+    int64_t count;
+    size_t offset; /* of the first element, from the file's start */
+} tensor_layout;
+
+static inline bool stored_is_float(const stored_type *type) {
+    return type->kind != STORED_SIGNED && type->kind != STORED_UNSIGNED;
+}
+
+/* For parsers. A layout starts as {.count = 1}; an empty or a huge tensor is an error. */
+bool tensor_layout_add_dim(tensor_layout *layout, int64_t dim, tl_error *err);
+/* For parsers: checks that a file of `length` bytes holds every element. */
+bool tensor_layout_fits(const tensor_layout *layout, size_t length, tl_error *err);
+
+/* Elements [first, first + count) in row-major order, from the whole file's bytes. */
+void tensor_layout_read(const tensor_layout *layout, const void *bytes, int64_t first,
+                        int64_t count, double *values);
+/* An unsigned integer of up to 8 bytes, at any alignment. */
+uint64_t stored_bits(const void *bytes, size_t size, bool big_endian);
+/* Appends "[2, 3]". */
+void dims_format(const int64_t *dims, int rank, text *out);
