@@ -9,16 +9,28 @@ void cli_open_fleet(const device_choice *choice, fleet *out) {
             "warning: no GPU backend is available, so this runs on cpu; `tlbench doctor` says why");
 }
 
-/* Where the report does not reach the terminal, an exit code of 3 still needs its reason. */
-static void warn_of_problems(const json_t *document) {
+bool cli_begin(session *s, const run_settings *settings, fleet *devices) {
+    tl_error err;
+    if (session_open(s, settings, devices, &err))
+        return true;
+    session_close(s);
+    cli_fail(EXIT_NOT_RUN, &err);
+    return false;
+}
+
+static void warn_of_notes(const json_t *document, const char *kind) {
     const json_t *notes = json_object_get(json_object_get(document, "run"), "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)
-        if (string_equal(json_get_text(json_array_get(notes, i), "kind"), "problem"))
+        if (string_equal(json_get_text(json_array_get(notes, i), "kind"), kind))
             cli_warn("%s", json_get_text(json_array_get(notes, i), "text"));
 }
 
+/* Where the report does not reach the terminal, an exit code of 3 still needs its reason, and a
+ * replay its findings. */
 int cli_write_outcome(const options *o, json_t *document, int code) {
-    warn_of_problems(document);
+    warn_of_notes(document, "problem");
+    if (o->output || (o->format && !string_equal(o->format, "table")))
+        warn_of_notes(document, "differs");
     return cli_write_run(o, document, code);
 }
 
@@ -37,13 +49,10 @@ int cli_conclude(const options *o, session *s, const device_choice *choice,
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
                 const kernel_list *named) {
     session s;
-    tl_error err;
     if (o->dry_run)
         return cli_show_plan(o, p, devices, named);
-    if (!session_open(&s, p->settings, devices, &err)) {
-        session_close(&s);
-        return cli_fail(EXIT_NOT_RUN, &err);
-    }
+    if (!cli_begin(&s, p->settings, devices))
+        return EXIT_NOT_RUN;
     session_execute(&s, p, 0, 0);
     session_repeat(&s);
     return cli_conclude(o, &s, choice, named);

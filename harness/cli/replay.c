@@ -1,7 +1,10 @@
 #include "harness/cli/cli.h"
+#include "harness/cli/commands.h"
 
 #include "base/file.h"
+#include "harness/run/differences.h"
 #include "harness/spec/case_json.h"
+#include "harness/store/run_document.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,20 +14,21 @@ typedef struct {
     run_settings settings;
     device_choice choice;
     bool moved; /* the user chose the devices, so every result runs on those */
-    const json_t *run, *results;
+    bool one_result; /* and not all of its run */
+    const json_t *document, *run, *results;
     kernel_list kernels;
     fleet devices;
 } request;
 
-static json_t *load_document(options *o, tl_error *err) {
-    const char *name = o->operands.items[0];
-    if (*name && !name[strspn(name, "0123456789")]) {
-        store *db = store_open_for_reading(cli_database(o), err);
-        json_t *document = db ? store_load_result(db, strtoll(name, NULL, 10), err) : NULL;
-        store_close(db);
-        return document;
-    }
-    return cli_load_json(name, err);
+static json_t *load_document(request *r, tl_error *err) {
+    const char *name = r->o->operands.items[0];
+    r->one_result = *name && !name[strspn(name, "0123456789")];
+    if (!r->one_result)
+        return cli_load_run(r->o, name, err);
+    store *db = store_open_for_reading(cli_database(r->o), err);
+    json_t *document = db ? store_load_result(db, strtoll(name, NULL, 10), err) : NULL;
+    store_close(db);
+    return document;
 }
 
 /* Loads a result's kernel once, from here or else from the folder that the run started in. */
@@ -41,10 +45,11 @@ static const kernel *kernel_of(request *r, const json_t *row, tl_error *err) {
             ARRAY_PUSH(&overrides, json_string_value(json_array_get(words, i)));
     const char *file = arena_copy(pool, name, strcspn(name, "#"));
     bool elsewhere = !json_get_flag(row, "builtin") && !file_exists(name) && !file_exists(file);
+    const char *folder = json_get_text(run_origin_of(r->run, row), "folder");
     kernel_list loaded = {0};
     bool ok =
         kernels_load(&(kernel_loader){.pool = pool, .overrides = &overrides},
-                     elsewhere ? path_join(pool, json_get_text(r->run, "folder"), name) : name,
+                     elsewhere ? path_join(pool, folder, name) : name,
                      &loaded, err) &&
         (loaded.count == 1 || error_set(err, "%s now holds several kernels", name));
     kernel *k = ok ? memcpy(arena_alloc(pool, 1, sizeof(*k)), loaded.items[0], sizeof(*k)) : NULL;
@@ -57,6 +62,16 @@ static const kernel *kernel_of(request *r, const json_t *row, tl_error *err) {
     free(loaded.items);
     free(overrides.items);
     return k;
+}
+
+static void adopt_limits(request *r) {
+    enum { MOST_ROUNDS = 1000, MOST_SECONDS = 100000000 };
+    const json_t *stored = json_object_get(r->run, "settings");
+    double timeout_s = json_get_number(stored, "timeout_s");
+    if (!r->o->repeat)
+        r->settings.rounds = MIN(MAX(json_get_integer(stored, "repeat"), 1), MOST_ROUNDS);
+    if (!r->o->timeout && timeout_s > 0 && timeout_s < MOST_SECONDS)
+        r->settings.timeout_s = timeout_s;
 }
 
 /* Takes from the results what the command line leaves open: devices, timing and strictness. */
@@ -75,6 +90,7 @@ static bool adopt_settings(request *r, tl_error *err) {
         r->settings.hot |= !r->o->cache && string_equal(json_get_text(row, "cache"), "hot");
         r->settings.sanitize |= *json_get_text(row, "sanitizer") != '\0';
     }
+    adopt_limits(r);
     r->settings.timed &= timed;
     r->settings.strict |= json_get_flag(r->run, "strict");
     r->settings.seed = (uint64_t)json_get_integer(r->run, "seed");
@@ -109,6 +125,30 @@ static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
     return true;
 }
 
+static void note_differences(request *r, session *s) {
+    string_list lines = {0};
+    json_t *replayed = s->lost ? NULL : store_load_run(s->db, s->run_id, &s->why_lost);
+    s->lost = !replayed;
+    if (replayed)
+        differences_list(&r->o->pool, r->document, replayed, r->moved, &lines);
+    for (size_t i = 0; i < lines.count; i++)
+        session_note(s, "differs", NULL, NULL, "%s", lines.items[i]);
+    if (!r->one_result && json_is_array(json_object_get(r->run, "shards")) && !run_finished(r->run))
+        session_note(s, "problem", NULL, NULL, "the replayed run lacks a shard, and so does this one");
+    free(lines.items);
+    json_decref(replayed);
+}
+
+static int execute(request *r, const plan *p, const kernel_list *files) {
+    session s;
+    if (!cli_begin(&s, &r->settings, &r->devices))
+        return EXIT_NOT_RUN;
+    session_execute(&s, p, 0, 0);
+    session_repeat(&s);
+    note_differences(r, &s);
+    return cli_conclude(r->o, &s, &r->choice, files);
+}
+
 static int plan_and_replay(request *r) {
     tl_error err;
     cli_open_fleet(&r->choice, &r->devices);
@@ -123,7 +163,7 @@ static int plan_and_replay(request *r) {
         if (!r->kernels.items[i]->builtin)
             ARRAY_PUSH(&files, r->kernels.items[i]);
     int code =
-        ok ? cli_execute(r->o, &p, &r->devices, &r->choice, &files) : cli_fail(EXIT_USAGE, &err);
+        ok ? execute(r, &p, &files) : cli_fail(EXIT_USAGE, &err);
     free(files.items);
     plan_free(&p);
     fleet_close(&r->devices);
@@ -137,7 +177,8 @@ int cli_replay(options *o) {
                error_set(&err, "say what to replay: a result's id or a run's JSON")) &&
               cli_most_operands(o, 1, &err) && cli_settings(o, "replay", &r.settings, &err) &&
               cli_device_choice(o, &r.choice, &err);
-    json_t *document = ok ? load_document(o, &err) : NULL;
+    json_t *document = ok ? load_document(&r, &err) : NULL;
+    r.document = document;
     r.run = json_object_get(document, "run");
     r.results = json_object_get(document, "results");
     int code =

@@ -1,0 +1,31 @@
+# For .github/workflows/. Replace OWNER with the account that holds your copy of tlbench.
+name: kernels
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  # No GPU: OpenCL runs on PoCL, and shaders on Mesa's software drivers.
+  tolerances:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: OWNER/tlbench@main
+        with:
+          check: kernels/*.cl
+
+  # Naming the backend makes a missing GPU a failure. Make the baseline with the same arguments.
+  regressions:
+    if: github.event_name == 'push' # kernels are code: keep strangers' off your machine
+    runs-on: [self-hosted, linux]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: OWNER/tlbench@main
+        with:
+          run: kernels/*.cu --suite kernels/cases.yaml --kernel none --backend cuda --repeat 3
+          baseline: kernels/baseline.json
+          threshold: 5%
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: tlbench-results
+          path: tlbench-results

@@ -1,0 +1,23 @@
+#!/bin/bash
+# One shard for each task of the array; tlbench takes its number from Slurm. The arguments are those
+# of `tlbench run`:
+#
+#   job=$(sbatch --parsable run.sbatch --suite attention --backend cuda)
+#   sbatch --dependency="afterany:$job" merge.sbatch "$job"
+#
+#SBATCH --job-name=tlbench
+#SBATCH --array=1-4
+#SBATCH --gres=gpu:1
+#SBATCH --cpus-per-task=8
+#SBATCH --time=1:00:00
+#SBATCH --output=tlbench-%A-%a.log
+set -euo pipefail
+
+# SQLite's write-ahead log needs a local disk, so the database moves only when it is closed.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+code=0
+tlbench run --db "$scratch/shard.db" "$@" || code=$?
+mkdir -p "tlbench-$SLURM_ARRAY_JOB_ID"
+mv "$scratch/shard.db" "tlbench-$SLURM_ARRAY_JOB_ID/shard-$SLURM_ARRAY_TASK_ID.db"
+exit "$code"
