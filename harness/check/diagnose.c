@@ -1,5 +1,6 @@
 #include "harness/check/diagnose.h"
 
+#include "harness/check/error_map.h"
 #include "harness/check/region.h"
 
 #include <inttypes.h>
@@ -14,6 +15,7 @@ typedef struct {
     const expected_tensor *e;
     int64_t columns, rows; /* the last two dimensions */
     region where;
+    error_map map;
     int64_t unwritten, nans, infinities, zeros;
     double largest_error;
     ARRAY(int64_t) suspects;
@@ -39,13 +41,18 @@ static evidence gather(const output_view *out, poison_style style) {
                   .e = &out->reference->tensors[out->tensor],
                   .columns = shape->dims[shape->rank - 1],
                   .rows = shape->rank > 1 ? shape->dims[shape->rank - 2] : 1,
-                  .where = region_new(c, out->tensor)};
+                  .where = region_new(c, out->tensor),
+                  .map = error_map_new(c, out->tensor)};
     for (int64_t i = 0; i < out->count; i++) {
         double actual = actual_at(&v, i), error = output_error(out, i, actual);
         if (!output_is_wrong(out, i, error))
             continue;
         bool unwritten = is_unwritten(out, i, style);
         region_mark(&v.where, i);
+        error_map_mark(&v.map, i,
+                       unwritten          ? FAULT_UNWRITTEN
+                       : isfinite(actual) ? FAULT_WRONG
+                                          : FAULT_NOT_FINITE);
         v.unwritten += unwritten;
         v.nans += !unwritten && isnan(actual);
         v.infinities += isinf(actual) != 0;
@@ -270,6 +277,9 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
     describe_worst(out, found, is_unwritten(out, found->worst, style), &r->detail);
     text_free(&place);
     text_free(&pattern);
+    text_clear(&r->error_map);
+    error_map_write(&v.map, &r->error_map);
+    error_map_free(&v.map);
     region_free(&v.where);
     free(v.suspects.items);
 }

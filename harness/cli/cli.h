@@ -26,6 +26,7 @@ const char *cli_database(const options *o);
 bool cli_wants_json(const options *o);
 /* Rejects an unknown --format and an --output that cannot be written, before any work is done. */
 bool cli_check_output(const options *o, tl_error *err);
+bool cli_check_format(const options *o, tl_error *err);
 bool cli_most_operands(const options *o, size_t most, tl_error *err);
 bool cli_settings(const options *o, const char *kind, run_settings *out, tl_error *err);
 bool cli_device_choice(options *o, device_choice *out, tl_error *err);
@@ -50,10 +51,11 @@ json_t *cli_load_json(const char *path, tl_error *err);
 
 int cli_write(const options *o, text *contents, int code);     /* frees `contents` */
 int cli_write_json(const options *o, json_t *value, int code); /* releases `value` */
-/* A run that has just ended, in any format, and as annotations under GitHub Actions. */
-int cli_write_run(const options *o, json_t *document, int code); /* likewise */
-int cli_write_report(const options *o, report_writer *table, json_t *document,
-                     int code); /* likewise */
+/* A run in any format, under the flags of `report`, and as annotations if it has just ended. */
+int cli_write_run(const options *o, json_t *document, int code);        /* likewise */
+int cli_write_comparison(const options *o, json_t *document, int code); /* likewise */
+/* What --compile-only found, as JSON and as a table. Releases both. */
+int cli_write_builds(const options *o, json_t *builds, text *table, int code);
 
 /* Opens the devices, and warns if `auto` fell back to cpu. */
 void cli_open_fleet(const device_choice *choice, fleet *out);

@@ -1,6 +1,7 @@
 #include "harness/cli/cli.h"
 
 #include "harness/report/comparison.h"
+#include "harness/report/summary.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,11 @@ static int gate(const options *o, const json_t *base, const json_t *newer,
     if (!finished(base) || !finished(newer)) {
         cli_warn("the run %s did not finish, so it cannot be compared",
                  o->operands.items[finished(base)]);
+        json_t *problems =
+            summary_notes(json_object_get(finished(base) ? newer : base, "run"), "problem");
+        for (size_t i = 0; i < json_array_size(problems); i++)
+            cli_warn("%s", json_string_value(json_array_get(problems, i)));
+        json_decref(problems);
         return EXIT_NOT_RUN;
     }
     json_t *document = comparison_make(base, newer, rules, &err);
@@ -28,10 +34,10 @@ static int gate(const options *o, const json_t *base, const json_t *newer,
         return cli_fail(err.kind == ERROR_UNAVAILABLE ? EXIT_NOT_RUN : EXIT_USAGE, &err);
     bool broke = comparison_count(document, "new_failure") ||
                  (comparison_count(document, "missing") && !rules->allow_missing);
-    return cli_write_report(o, report_comparison_table, document,
-                            broke                                  ? EXIT_FAILED
-                            : comparison_count(document, "slower") ? EXIT_REGRESSION
-                                                                   : EXIT_PASSED);
+    return cli_write_comparison(o, document,
+                                broke                                  ? EXIT_FAILED
+                                : comparison_count(document, "slower") ? EXIT_REGRESSION
+                                                                       : EXIT_PASSED);
 }
 
 int cli_compare(options *o) {

@@ -2,18 +2,15 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
-#include "harness/report/layout.h"
+#include "base/harmless.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char *const FORMATS[] = {"table", "json"};
 
 void cli_warn(const char *format, ...) {
     char line[2048];
@@ -22,9 +19,10 @@ void cli_warn(const char *format, ...) {
     va_start(args, format);
     vsnprintf(line, sizeof(line), format, args);
     va_end(args);
-    layout_cell(&harmless, line, (int)strlen(line));
-    layout_end_row(&harmless);
-    fprintf(stderr, "tlbench: %s", harmless.data);
+    text_append(&harmless, "tlbench: ");
+    harmless_append(&harmless, line, strlen(line), false);
+    text_append(&harmless, "\n");
+    harmless_print(stderr, harmless.data);
     text_free(&harmless);
 }
 
@@ -44,8 +42,8 @@ static bool is_same_file(const char *a, const char *b) {
 }
 
 bool cli_check_output(const options *o, tl_error *err) {
-    if (o->format && !string_equal(o->format, "table") && !cli_wants_json(o))
-        return error_unknown_name(err, "format", o->format, FORMATS, COUNT_OF(FORMATS));
+    if (!cli_check_format(o, err))
+        return false;
     if (!o->output)
         return true;
     bool is_input = is_same_file(o->output, cli_database(o));
@@ -65,6 +63,8 @@ bool cli_check_output(const options *o, tl_error *err) {
 }
 
 int cli_write(const options *o, text *contents, int code) {
+    if (!o->output && harmless_under_actions())
+        harmless_defuse_commands(contents);
     int fd =
         o->output ? open(o->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
     /* A reader that has seen enough, such as head, changes no verdict. */
@@ -83,18 +83,4 @@ int cli_write_json(const options *o, json_t *value, int code) {
     report_json_value(value, &out);
     json_decref(value);
     return cli_write(o, &out, code);
-}
-
-int cli_write_report(const options *o, report_writer *table, json_t *document, int code) {
-    const char *plain = getenv("NO_COLOR");
-    report_style style = {.verbose = o->verbose,
-                          .colour = !o->output && isatty(STDOUT_FILENO) && !(plain && *plain)};
-    text out = {0};
-    (cli_wants_json(o) ? report_json : table)(document, &style, &out);
-    json_decref(document);
-    return cli_write(o, &out, code);
-}
-
-int cli_write_run(const options *o, json_t *document, int code) {
-    return cli_write_report(o, report_table, document, code);
 }

@@ -13,7 +13,7 @@ typedef struct {
     options *o;
     run_settings settings;
     device_choice choice;
-    bool moved; /* the user chose the devices, so every result runs on those */
+    bool moved;      /* the user chose the devices, so every result runs on those */
     bool one_result; /* and not all of its run */
     const json_t *document, *run, *results;
     kernel_list kernels;
@@ -47,11 +47,9 @@ static const kernel *kernel_of(request *r, const json_t *row, tl_error *err) {
     bool elsewhere = !json_get_flag(row, "builtin") && !file_exists(name) && !file_exists(file);
     const char *folder = json_get_text(run_origin_of(r->run, row), "folder");
     kernel_list loaded = {0};
-    bool ok =
-        kernels_load(&(kernel_loader){.pool = pool, .overrides = &overrides},
-                     elsewhere ? path_join(pool, folder, name) : name,
-                     &loaded, err) &&
-        (loaded.count == 1 || error_set(err, "%s now holds several kernels", name));
+    bool ok = kernels_load(&(kernel_loader){.pool = pool, .overrides = &overrides},
+                           elsewhere ? path_join(pool, folder, name) : name, &loaded, err) &&
+              (loaded.count == 1 || error_set(err, "%s now holds several kernels", name));
     kernel *k = ok ? memcpy(arena_alloc(pool, 1, sizeof(*k)), loaded.items[0], sizeof(*k)) : NULL;
     if (k) {
         k->name = name;
@@ -134,7 +132,8 @@ static void note_differences(request *r, session *s) {
     for (size_t i = 0; i < lines.count; i++)
         session_note(s, "differs", NULL, NULL, "%s", lines.items[i]);
     if (!r->one_result && json_is_array(json_object_get(r->run, "shards")) && !run_finished(r->run))
-        session_note(s, "problem", NULL, NULL, "the replayed run lacks a shard, and so does this one");
+        session_note(s, "problem", NULL, NULL,
+                     "the replayed run lacks a shard, and so does this one");
     free(lines.items);
     json_decref(replayed);
 }
@@ -162,8 +161,7 @@ static int plan_and_replay(request *r) {
     for (size_t i = 0; i < r->kernels.count; i++)
         if (!r->kernels.items[i]->builtin)
             ARRAY_PUSH(&files, r->kernels.items[i]);
-    int code =
-        ok ? execute(r, &p, &files) : cli_fail(EXIT_USAGE, &err);
+    int code = ok ? execute(r, &p, &files) : cli_fail(EXIT_USAGE, &err);
     free(files.items);
     plan_free(&p);
     fleet_close(&r->devices);

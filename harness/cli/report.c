@@ -5,6 +5,5 @@ int cli_report(options *o) {
     json_t *document = cli_most_operands(o, 1, &err)
                            ? cli_load_run(o, o->operands.count ? o->operands.items[0] : NULL, &err)
                            : NULL;
-    return document ? cli_write_report(o, report_table, document, EXIT_PASSED)
-                    : cli_fail(EXIT_USAGE, &err);
+    return document ? cli_write_run(o, document, EXIT_PASSED) : cli_fail(EXIT_USAGE, &err);
 }

@@ -14,8 +14,9 @@ static const double GROWTH = 2, NEGLIGIBLE_SHARE = 0.05;
 /* Not the seed: other inputs take the same time, and a run may draw its seed. */
 static const char *const KEYS[] = {"op",     "shape",  "dtype",     "pattern", "variant",
                                    "kernel", "device", "sanitizer", NULL};
-static const char *const NAMING[] = {"op",           "params", "shape",   "dtype",  "pattern",
-                                     "case_options", "kernel", "backend", "device", "sanitizer"};
+static const char *const NAMING[] = {"op",      "params",       "shape",    "dtype",
+                                     "pattern", "case_options", "kernel",   "backend",
+                                     "device",  "sanitizer",    "precision"};
 
 typedef struct {
     const json_t *base, *newer;
@@ -96,8 +97,19 @@ static const char *judge_status(pair p) {
 }
 
 static json_t *summarise_side(const json_t *row) {
-    static const char *const FIELDS[] = {
-        "id", "status", "reason", "median_ns", "max_rel_error", "error_limit", "correlation_limit"};
+    static const char *const FIELDS[] = {"id",
+                                         "status",
+                                         "reason",
+                                         "median_ns",
+                                         "max_rel_error",
+                                         "error_limit",
+                                         "correlation_limit",
+                                         "cause",
+                                         "detail",
+                                         "reproduce",
+                                         "smallest",
+                                         "error_map",
+                                         "builtin"};
     json_t *side = row ? json_object() : json_null();
     for (size_t i = 0; row && i < COUNT_OF(FIELDS); i++)
         json_object_set(side, FIELDS[i], json_object_get(row, FIELDS[i]));
@@ -142,6 +154,10 @@ static json_t *make_entry(pair p, const comparison_rules *rules, double risk) {
 
 json_int_t comparison_count(const json_t *document, const char *verdict) {
     return json_get_integer(json_object_get(document, "counts"), verdict);
+}
+
+bool comparison_gates(const json_t *entry) {
+    return json_get_flag(entry, "gates");
 }
 
 json_t *comparison_make(const json_t *base, const json_t *newer, const comparison_rules *rules,

@@ -1,7 +1,24 @@
 #include "harness/report/report.h"
 
+#include <string.h>
+
+/* These characters occur only inside strings, where an escape means the same. */
+void report_inert_json(const json_t *value, size_t flags, text *out) {
+    text plain = {0};
+    json_append(&plain, value, flags | JSON_ENSURE_ASCII);
+    for (const char *rest = text_string(&plain); *rest;) {
+        size_t length = strcspn(rest, "<#\x7F");
+        text_append_bytes(out, rest, length);
+        rest += length;
+        bool is_inert = *rest == '#' ? rest[1] != '[' : *rest == '<' && !strchr("/!", rest[1]);
+        if (*rest)
+            text_printf(out, is_inert ? "%c" : "\\u%04X", *rest++);
+    }
+    text_free(&plain);
+}
+
 void report_json_value(const json_t *value, text *out) {
-    json_append(out, value, JSON_INDENT(1));
+    report_inert_json(value, JSON_INDENT(1), out);
     text_append(out, "\n");
 }
 

@@ -110,6 +110,13 @@ short_text format_ratio(double ratio) {
     return scaled(ratio, 1, UNITS, COUNT_OF(UNITS));
 }
 
+short_text format_share(double share) {
+    short_text out = {"-"};
+    if (isfinite(share))
+        snprintf(out.text, sizeof(out.text), "%.*f%%", share < 0.0995, 100 * share);
+    return out;
+}
+
 short_text format_rate(double flops, double bytes, double ns) {
     static const char *const ARITHMETIC[] = {" GFLOP/s", " TFLOP/s"}, *const TRAFFIC[] = {" GB/s"};
     return flops >= ARITHMETIC_INTENSITY * bytes

@@ -24,6 +24,7 @@ short_text format_time(double ns);
 short_text format_bytes(double bytes);
 short_text format_error(double error);
 short_text format_ratio(double ratio);
+short_text format_share(double share); /* "0.4%", "53%" */
 /* FLOP/s where arithmetic dominates the work, else GB/s. */
 short_text format_rate(double flops, double bytes, double ns);
 const char *plural(size_t count); /* "s" or "" */

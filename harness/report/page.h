@@ -3,6 +3,7 @@
 
 #include "harness/report/layout.h"
 #include "harness/report/results.h"
+#include "harness/report/summary.h"
 
 typedef struct {
     const json_t *run, *results;
@@ -18,6 +19,9 @@ void page_status(page *p, const char *word, int width);
 /* Appends a line that starts with such a word. */
 void page_verdict_line(page *p, const char *word, const char *rest);
 
+/* Appends a paragraph for each text in `lines`, which it releases. */
+void page_lines(page *p, int indent, const char *prefix, json_t *lines);
+
 /* The failures among `rows`, one entry for each kernel, device and cause. `titled` says which
  * kernel and device, where the section around them does not. */
 void page_failures(page *p, const json_t *rows, bool titled);
@@ -26,5 +30,7 @@ void page_warnings(page *p, const json_t *rows, bool titled);
 void page_cases(page *p);
 /* Ops against devices. */
 void page_overview(page *p);
+/* Each result over the runs that are stored. */
+void page_history(page *p);
 /* For `check`: each kernel's verdict, and what it covers. */
 void page_verdicts(page *p);

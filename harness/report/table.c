@@ -1,6 +1,5 @@
 #include "harness/report/page.h"
 
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -24,52 +23,17 @@ void page_verdict_line(page *p, const char *word, const char *rest) {
     text_free(&line);
 }
 
+void page_lines(page *p, int indent, const char *prefix, json_t *lines) {
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        layout_line(p->out, indent, "%s%s", prefix, json_string_value(json_array_get(lines, i)));
+    json_decref(lines);
+}
+
 static void print_heading(page *p) {
-    const char *label = json_get_text(p->run, "label"),
-               *commit = json_get_text(p->run, "git_commit");
-    layout_line(p->out, 0, "Run %lld%s%s%s: %s", json_get_integer(p->run, "id"),
-                *label ? " \"" : "", label, *label ? "\"" : "", json_get_text(p->run, "command"));
-    layout_line(p->out, 0, "%s on %s, seed %lld%s%.12s%s", json_get_text(p->run, "started_at"),
-                json_get_text(p->run, "host"), json_get_integer(p->run, "seed"),
-                *commit ? ", commit " : "", commit,
-                string_ends_with(commit, "-dirty") ? "-dirty" : "");
+    layout_line(p->out, 0, "%s: %s", summary_name(&p->pool, p->run),
+                json_get_text(p->run, "command"));
+    layout_line(p->out, 0, "%s", summary_origin(&p->pool, p->run));
     text_append(p->out, "\n");
-}
-
-static double launch_floor(const page *p, const char *device_id) {
-    double least = NAN;
-    for (size_t i = 0; i < json_array_size(p->results); i++)
-        if (string_equal(json_get_text(json_array_get(p->results, i), "device"), device_id))
-            least = fmin(least, json_get_number(json_array_get(p->results, i), "floor_ns"));
-    return least;
-}
-
-static void print_notes(page *p, const char *kind, const char *prefix) {
-    const json_t *notes = json_object_get(p->run, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        if (string_equal(json_get_text(json_array_get(notes, i), "kind"), kind))
-            layout_line(p->out, *prefix ? 0 : 2, "%s%s", prefix,
-                        json_get_text(json_array_get(notes, i), "text"));
-}
-
-static void print_peaks(page *p, const json_t *entry) {
-    static const char *const KINDS[] = {"f32", "f64", "matrix"};
-    double floor_ns = launch_floor(p, json_get_text(entry, "device"));
-    text line = {0};
-    if (json_get_number(entry, "bandwidth") > 0)
-        text_printf(&line, "copy %s",
-                    format_rate(0, json_get_number(entry, "bandwidth"), 1e9).text);
-    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        double flops = json_get_number(entry, arena_format(&p->pool, "%s_flops", KINDS[i]));
-        if (flops > 0)
-            text_printf(&line, "%s%s %s", line.length ? ", " : "", KINDS[i],
-                        format_rate(flops, 0, 1e9).text);
-    }
-    if (floor_ns > 0)
-        text_printf(&line, "%sfloor %s", line.length ? ", " : "", format_time(floor_ns).text);
-    if (line.length)
-        layout_line(p->out, 13, "%s", line.data);
-    text_free(&line);
 }
 
 static void print_devices(page *p) {
@@ -80,49 +44,34 @@ static void print_devices(page *p) {
         layout_line(p->out, 2, "%-10s %s%s", result_place(&p->pool, entry),
                     json_get_text(entry, "name"),
                     json_get_flag(entry, "software") ? " (* software)" : "");
-        print_peaks(p, entry);
+        const char *peaks = summary_peaks(&p->pool, entry, p->results);
+        if (*peaks)
+            layout_line(p->out, 13, "%s", peaks);
     }
-    print_notes(p, "unavailable", "");
+    page_lines(p, 2, "", summary_device_notes(p->run, p->results));
     text_append(p->out, "\n");
 }
 
 static void print_skips(page *p) {
-    static const char *const BY_REASON[] = {"reason", NULL}, *const BY_DEVICE[] = {"device", NULL};
-    json_t *skipped = results_where(p->results, result_skipped),
-           *groups = results_group(skipped, BY_REASON);
-    if (json_array_size(groups))
+    json_t *skips = summary_skips(p->results);
+    bool any = json_array_size(skips) > 0;
+    if (any)
         layout_line(p->out, 0, "Skipped");
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *group = json_array_get(groups, i);
-        json_t *devices = results_group(group, BY_DEVICE);
-        text names = {0};
-        for (size_t j = 0; j < json_array_size(devices); j++)
-            text_printf(&names, "%s%s", j ? ", " : "",
-                        json_get_text(json_array_get(json_array_get(devices, j), 0), "device"));
-        layout_line(p->out, 2, "%zu on %s: %s", json_array_size(group), text_string(&names),
-                    json_get_text(json_array_get(group, 0), "reason"));
-        text_free(&names);
-        json_decref(devices);
-    }
+    page_lines(p, 2, "", skips);
     page_warnings(p, p->results, true);
-    if (json_array_size(groups))
+    if (any)
         text_append(p->out, "\n");
-    json_decref(groups);
-    json_decref(skipped);
 }
 
 static void print_totals(page *p) {
-    size_t passed = results_count(p->results, result_passed),
-           failed = results_count(p->results, result_failed);
-    const json_t *code = json_object_get(p->run, "exit_code");
-    bool complete = json_is_integer(code) && json_integer_value(code) == 0;
-    print_notes(p, "problem", "Not run: ");
-    if (!json_is_integer(code))
-        layout_line(p->out, 0, "This run did not finish: it was interrupted, or is still going.");
-    const char *word = failed ? "FAIL" : complete ? "PASS" : "INCOMPLETE";
+    json_t *differences = summary_notes(p->run, "differs");
+    const char *word = summary_verdict(p->run, p->results);
+    if (json_array_size(differences))
+        layout_line(p->out, 0, "Against the replayed run");
+    page_lines(p, 2, "", differences);
+    page_lines(p, 0, "", summary_remarks(p->run, p->results));
     page_status(p, word, (int)strlen(word));
-    text_printf(p->out, ": %zu passed, %zu failed, %zu skipped\n", passed, failed,
-                results_count(p->results, result_skipped));
+    text_printf(p->out, ": %s\n", summary_totals(&p->pool, p->results));
 }
 
 void report_table(const json_t *document, const report_style *style, text *out) {
@@ -130,7 +79,10 @@ void report_table(const json_t *document, const report_style *style, text *out) 
               .results = json_object_get(document, "results"),
               .style = style,
               .out = out};
-    if (string_equal(json_get_text(p.run, "kind"), "check")) {
+    if (style->history) {
+        print_heading(&p);
+        page_history(&p);
+    } else if (string_equal(json_get_text(p.run, "kind"), "check")) {
         page_verdicts(&p);
         print_devices(&p);
     } else {
@@ -140,7 +92,6 @@ void report_table(const json_t *document, const report_style *style, text *out) 
         page_failures(&p, p.results, true);
         print_devices(&p);
         page_cases(&p);
-
         page_overview(&p);
         print_skips(&p);
     }

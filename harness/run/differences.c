@@ -55,7 +55,8 @@ static void compare_circumstances(survey *s, const json_t *was, const json_t *is
                      run_device_of(s->was, was), run_device_of(s->is, is), OF_DEVICE[i]);
     compare_text(s, "cache", was, is, "cache");
     if (!string_equal(json_get_text(was, "source_hash"), json_get_text(is, "source_hash")))
-        say_once(s, arena_format(s->pool, "%s: its source has changed", json_get_text(is, "kernel")));
+        say_once(s,
+                 arena_format(s->pool, "%s: its source has changed", json_get_text(is, "kernel")));
 }
 
 static void add_finding(survey *s, kind which, const json_t *row, const char *finding) {
@@ -73,8 +74,10 @@ static const char *verdict_of(survey *s, const json_t *row) {
 
 /* Notes the weightiest difference only: other inputs explain another error, and so on. */
 static bool compare_outcomes(survey *s, const json_t *was, const json_t *is) {
-    const char *inputs_were = json_get_text(was, "input_hash"), *inputs = json_get_text(is, "input_hash");
-    double error_was = json_get_number(was, "max_rel_error"), error = json_get_number(is, "max_rel_error");
+    const char *inputs_were = json_get_text(was, "input_hash"),
+               *inputs = json_get_text(is, "input_hash");
+    double error_was = json_get_number(was, "max_rel_error"),
+           error = json_get_number(is, "max_rel_error");
     time_ratio ratio = {.low = 1, .high = 1};
     if (json_get_number(was, "median_ns") > 0 && json_get_number(is, "median_ns") > 0)
         ratio = ratio_between_runs(was, is, s->risk);
@@ -85,7 +88,8 @@ static bool compare_outcomes(survey *s, const json_t *was, const json_t *is) {
         add_finding(s, IN_INPUTS, is, "its inputs have changed");
     else if (ratio.low > 1 + THRESHOLD || ratio.high < 1 / (1 + THRESHOLD))
         add_finding(s, IN_TIME, is,
-                    arena_format(s->pool, "its time was %s, is %s", format_time(ratio.first_ns).text,
+                    arena_format(s->pool, "its time was %s, is %s",
+                                 format_time(ratio.first_ns).text,
                                  format_time(ratio.second_ns).text));
     else if (fabs(error - error_was) > 1e-9 * error_was) /* tools that rewrite JSON may round */
         add_finding(s, IN_ERROR, is,
@@ -142,7 +146,8 @@ static void sum_up(survey *s, size_t alike, size_t compared) {
 
 void differences_list(arena *pool, const json_t *stored, const json_t *replayed, bool moved,
                       string_list *lines) {
-    const json_t *before = json_object_get(stored, "results"), *now = json_object_get(replayed, "results");
+    const json_t *before = json_object_get(stored, "results"),
+                 *now = json_object_get(replayed, "results");
     survey s = {.pool = pool,
                 .lines = lines,
                 .was = json_object_get(stored, "run"),

@@ -39,7 +39,8 @@ void result_set(result *r, result_status status, const char *cause, const char *
     va_end(args);
     r->status = status;
     string_copy(r->cause, sizeof(r->cause), cause);
-    text_clear(&r->error_map);
+    if (status == STATUS_PASS) /* a failure may be told again in other words */
+        text_clear(&r->error_map);
     text_clear(&r->reason);
     text_append(&r->reason, reason);
     if (status != STATUS_PASS)

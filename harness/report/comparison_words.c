@@ -1,0 +1,120 @@
+/* What every format says of a comparison. */
+#include "harness/report/comparison.h"
+
+#include "harness/report/diagnoses.h"
+#include "harness/report/layout.h"
+#include "harness/report/results.h"
+
+#include <math.h>
+
+/* In the order of the report. Those without a heading are only counted. */
+static const struct {
+    const char *verdict, *words, *heading;
+} VERDICTS[] = {
+    {"new_failure", "newly failing", "New failures"},
+    {"missing", "missing", "Passed before, and now skipped or missing"},
+    {"slower", "slower", "Slower"},
+    {"faster", "faster", "Faster"},
+    {"inconclusive", "inconclusive",
+     "Inconclusive: the interval spans the threshold; `run --repeat` narrows it"},
+    {"same", "the same", "The same"},
+    {"still_failing", "still failing", "Still failing"},
+    {"fixed", "fixed", "Fixed"},
+    {"untimed", "passing but not timed in both", NULL},
+    {"added", "added", NULL},
+    /* Flags beside the verdict. */
+    {"limit_loosened", NULL, "The limits were loosened"},
+    {"error_grew", NULL, "The error has grown, though within its limit"},
+};
+
+json_t *comparison_sections(const json_t *document) {
+    const json_t *all = json_object_get(document, "results");
+    json_t *sections = json_array();
+    for (size_t v = 0; v < COUNT_OF(VERDICTS); v++) {
+        const char *key = VERDICTS[v].verdict;
+        json_t *entries = json_array();
+        for (size_t i = 0; VERDICTS[v].heading && i < json_array_size(all); i++) {
+            json_t *entry = json_array_get(all, i);
+            if (string_equal(json_get_text(entry, "verdict"), key) || json_get_flag(entry, key))
+                json_array_append(entries, entry);
+        }
+        if (json_array_size(entries))
+            json_array_append_new(sections, json_pack("{ss ss sO}", "key", key, "heading",
+                                                      VERDICTS[v].heading, "entries", entries));
+        json_decref(entries);
+    }
+    return sections;
+}
+
+static double percent(const json_t *entry, const char *key) {
+    return 100 * (json_get_number(entry, key) - 1);
+}
+
+const char *comparison_figures(arena *pool, const json_t *entry, const char *section_key) {
+    const json_t *base = json_object_get(entry, "base"), *newer = json_object_get(entry, "new");
+    if (string_equal(section_key, "error_grew"))
+        return arena_format(
+            pool, "%.2g to %.2g, of %.2g allowed", json_get_number(base, "max_rel_error"),
+            json_get_number(newer, "max_rel_error"), json_get_number(newer, "error_limit"));
+    if (string_equal(section_key, "limit_loosened"))
+        return arena_format(pool, "error limit %.3g to %.3g, correlation limit %g to %g",
+                            json_get_number(base, "error_limit"),
+                            json_get_number(newer, "error_limit"),
+                            json_get_number(base, "correlation_limit"),
+                            json_get_number(newer, "correlation_limit"));
+    if (!isnan(json_get_number(entry, "ratio")))
+        return arena_format(
+            pool, "%s to %s: %+.1f%% (%+.1f%% to %+.1f%%)%s",
+            format_time(json_get_number(entry, "base_ns")).text,
+            format_time(json_get_number(entry, "new_ns")).text, percent(entry, "ratio"),
+            percent(entry, "ratio_low"), percent(entry, "ratio_high"),
+            json_get_flag(entry, "by_cpu_time") ? " in processor time, for the machine was busy"
+                                                : "");
+    const char *reason = json_get_text(newer, "reason");
+    return *reason ? arena_format(pool, "%s: %s", json_get_text(newer, "status"), reason) : "";
+}
+
+const char *comparison_subject(arena *pool, const json_t *entry) {
+    return arena_format(pool, "%s on %s", result_kernel(pool, entry), result_place(pool, entry));
+}
+
+const char *comparison_run(arena *pool, const json_t *document, const char *side) {
+    const json_t *run = json_object_get(document, side);
+    const char *label = json_get_text(run, "label"), *commit = json_get_text(run, "git_commit");
+    return arena_format(pool, "run %lld%s%s%s, %s%s%.12s", json_get_integer(run, "id"),
+                        *label ? " \"" : "", label, *label ? "\"" : "",
+                        json_get_text(run, "started_at"), *commit ? ", commit " : "", commit);
+}
+
+const char *comparison_verdict(const json_t *document) {
+    return results_count(json_object_get(document, "results"), comparison_gates) ? "FAIL" : "PASS";
+}
+
+const char *comparison_totals(arena *pool, const json_t *document) {
+    text counts = {0};
+    for (size_t i = 0; i < COUNT_OF(VERDICTS); i++) {
+        json_int_t count = comparison_count(document, VERDICTS[i].verdict);
+        if (count) {
+            text_separate(&counts, ", ");
+            text_printf(&counts, "%lld %s", count, VERDICTS[i].words);
+        }
+    }
+    return arena_format(pool, "at a threshold of %g%%: %s",
+                        100 * json_get_number(document, "threshold"), text_finish(&counts, pool));
+}
+
+json_t *comparison_failures(const json_t *document) {
+    const json_t *entries = json_object_get(document, "results");
+    json_t *rows = json_array();
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        if (!string_equal(json_get_text(entry, "verdict"), "new_failure"))
+            continue;
+        json_t *row = json_copy(entry);
+        json_object_update(row, json_object_get(entry, "new"));
+        json_array_append_new(rows, row);
+    }
+    json_t *failures = failures_summarise(rows);
+    json_decref(rows);
+    return failures;
+}
