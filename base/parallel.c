@@ -27,6 +27,8 @@ typedef struct {
     atomic_uint generation;
     atomic_int helping;
     bool started;
+    pthread_t helpers[MOST_THREADS];
+    int helper_count, shunned_core;
 } thread_pool;
 
 #define UNSTARTED_POOL                                                                             \
@@ -79,12 +81,28 @@ static void *help(void *unused) {
 }
 
 static void start_threads(void) {
+    pool.helper_count = 0;
     for (int i = parallel_thread_count(); i > 1; i--) {
         pthread_t thread;
-        if (pthread_create(&thread, NULL, help, NULL) == 0) /* else fewer threads do the work */
-            pthread_detach(thread);
+        if (pthread_create(&thread, NULL, help, NULL) != 0) /* then fewer threads do the work */
+            break;
+        pthread_detach(thread);
+        pool.helpers[pool.helper_count++] = thread;
     }
+    pool.shunned_core = -1;
     pool.started = true;
+}
+
+/* Linux likes to wake a thread on its waker's core, and may leave it there while another idles. */
+static void keep_helpers_away(void) {
+    int core = sched_getcpu();
+    cpu_set_t others;
+    if (core < 0 || core == pool.shunned_core || sched_getaffinity(0, sizeof(others), &others) != 0)
+        return;
+    pool.shunned_core = core;
+    CPU_CLR(core, &others);
+    for (int i = 0; i < pool.helper_count && pool.helper_count <= CPU_COUNT(&others); i++)
+        pthread_setaffinity_np(pool.helpers[i], sizeof(others), &others); /* only a hint */
 }
 
 static void offer(loop *work) {
@@ -106,6 +124,7 @@ void parallel_for(int64_t count, int64_t grain, parallel_body *body, void *conte
     pthread_mutex_lock(&pool.caller);
     if (!pool.started)
         start_threads();
+    keep_helpers_away();
     offer(&work);
     take_ranges(&work);
     offer(NULL);

@@ -18,17 +18,22 @@ kernels:
   - {op: matmul_bias_relu_sum, entry: matmul_bias_relu_sum}
   - {op: attention_scores, entry: attention_scores}
   - {op: weighted_sum, entry: weighted_sum}
-  - {op: conv2d, entry: conv2d}
-  - {op: attention, entry: attention}
+  - {op: conv2d, entry: conv2d, dtype: [f16, bf16]}
+  # For f32 it lets cuDNN choose Winograd's transform or an FFT.
+  - {op: conv2d, name: pytorch_f32, entry: conv2d, dtype: f32, precision: winograd}
+  # Its CUDA kernels put batch and heads on grid axes that end at 65535, and then fail to launch.
+  - {op: attention, entry: attention, require: "cuda_arch == 0 || max(batch, heads) < 65536"}
   - op: attention
     name: pytorch_flash
     entry: flash_attention
     backend: cuda
     dtype: [f16, bf16]
-    require: dim <= 256
+    require: dim <= 256 && max(batch, heads) < 65536
   - op: attention
     name: pytorch_cudnn
     entry: cudnn_attention
     backend: cuda
     dtype: [f16, bf16]
-    require: dim <= 128 && dim % 8 == 0 && kv_len > 1 && (causal == 0 || q_len == kv_len || q_len == 1)
+    require:
+      - dim <= 128 && dim % 8 == 0 && kv_len > 1 && max(batch, heads) < 65536
+      - causal == 0 || q_len == kv_len || q_len == 1

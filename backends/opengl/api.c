@@ -36,6 +36,9 @@ bool opengl_load(tl_error *err) {
     if (loaded)
         return true;
     host_place_shader_caches();
+    /* On NVIDIA's driver, a process that hits its shader cache runs some kernels 3% slower than one
+     * that does not. Programs are in tlbench's own cache anyway. */
+    setenv("__GL_SHADER_DISK_CACHE", "0", 0);
     setenv("EGL_LOG_LEVEL", "fatal", 0); /* Mesa warns of every card that is not its own */
     void *library = library_open(NAMES, err);
     if (!library || !library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &egl, err))

@@ -9,7 +9,8 @@
  *   EMIT(row, col, values)     a statement that stores a square, which may overhang the output
  *   CLEAN_A(row, depth, s)     optional: a fetched square, mended once it has arrived
  *   BATCHES                    optional: the number of products; the macros above use `product`
- *   START_TILE(row)            optional statements; a thread fetches the same rows all through */
+ *   START_TILE(row)            optional statements; a thread fetches the same rows all through
+ *   START_SLICE(depth)         optional statements before FETCH_A */
 #ifndef DEPTH /* 16 KB in all: NVIDIA's Vulkan and OpenGL give a multiprocessor only 64 */
 #define DEPTH (16 - TILE / 128 * 8)
 #endif
@@ -41,6 +42,10 @@
     sums[down * ACROSS + across] = \
         add_outer(sums[down * ACROSS + across], a_tile[line + my_row + down * THREADS_DOWN], \
                   b_tile[line + my_col + across * THREADS_ACROSS]);
+#define TERM(depth) { int line = full + (depth) * QUADS; EACH_SQUARE(MULTIPLY) }
+#define EIGHT_TERMS(first) \
+    TERM(first) TERM(first + 1) TERM(first + 2) TERM(first + 3) \
+    TERM(first + 4) TERM(first + 5) TERM(first + 6) TERM(first + 7)
 #define CLEAR(down, across) sums[down * ACROSS + across] = zero_square();
 #define PICK(down, across) \
     if (nth == down * ACROSS + across) \
@@ -92,20 +97,24 @@ for (int tile = group_id(0); tile < tiles; tile += group_count(0)) {
     square next_a = zero_square(), next_b = zero_square();
     for (int slice = 0; slice <= cdiv(k, DEPTH); slice++) {
         int a_k = slice * DEPTH + a_depth, b_k = slice * DEPTH + b_depth;
-        if (fetches_a)
+        if (fetches_a) {
+#ifdef START_SLICE
+            START_SLICE(a_k)
+#endif
             next_a = FETCH_A(a_row, a_k);
+        }
         if (fetches_b)
             NEXT_B = FETCH_B(b_col, b_k);
         int filling = (slice & 1) * DEPTH * QUADS, full = DEPTH * QUADS - filling;
         if (slice > 0 && has_outputs) {
-#if FLAT
-#define STEP(depth) { int line = full + depth * QUADS; EACH_SQUARE(MULTIPLY) }
-            STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7)
+#if TILE == 128 /* written out, for NVIDIA's OpenGL would not unroll it */
+            EIGHT_TERMS(0)
+#if DEPTH == 16
+            EIGHT_TERMS(8)
+#endif
 #else
-            unroll for (int depth = 0; depth < DEPTH; depth++) {
-                int line = full + depth * QUADS;
-                EACH_SQUARE(MULTIPLY)
-            }
+            unroll for (int depth = 0; depth < DEPTH; depth++)
+                TERM(depth)
 #endif
         }
         if (fetches_a)

@@ -11,7 +11,6 @@ define:
   TILE: "min(outputs, filters) < 48 ? 32 : cdiv(outputs, 128) * cdiv(filters, 128) < 200 ? 64 : 128"
   WG: 2 * TILE
   DEPTH: 16
-  FLAT: 0
   FILTER: "kh == kw && (kh == 1 || kh == 3 || kh == 7) ? kh : 0"
   PLANAR: nchw != 0
   ALIGNED: "channels % 4 == 0 && (nchw != 0 || filters % 4 == 0)"
@@ -60,32 +59,44 @@ place way_to(int depth, int height, int width, int channels, int kh, int kw, int
     return place_of(INDEX(channel, row, col), depth < KH * KW * channels ? row : NOWHERE, col);
 }
 #define WAY(depth) way_to(depth, height, width, channels, kh, kw, dilation)
-bool is_inside(place pixel, place way, int height, int width) {
-    return uint(pixel.row) + uint(way.row) < uint(height) && uint(pixel.col + way.col) < uint(width);
+/* 1 inside the image, and 0 in the padding. */
+int is_inside(place pixel, place way, int height, int width) {
+    return int(uint(pixel.row) + uint(way.row) < uint(height)) & int(uint(pixel.col + way.col) < uint(width));
 }
+int which_inside(place p0, place p1, place p2, place p3, place way, int height, int width) {
+    return is_inside(p0, way, height, width) | is_inside(p1, way, height, width) << 1 |
+           is_inside(p2, way, height, width) << 2 | is_inside(p3, way, height, width) << 3;
+}
+#define LOOK(way, depth, i) \
+    way = WAY(depth + i); \
+    inside |= which_inside(pixel0, pixel1, pixel2, pixel3, way, height, width) << 4 * i;
 
 /* A square of x is made twice by the same macros: READ gives it with anything in place of the
- * padding, and KEEP puts zeros there. `fetched` is that part of the first square. */
-#define READ(pixel, way, read, fetched, zero) \
-    read(x, is_inside(pixel, way, height, width) ? pixel.index + way.index : 0)
-#define KEEP(pixel, way, read, fetched, zero) (is_inside(pixel, way, height, width) ? fetched : zero)
-#define PIXELS_AT(F, depth, v) \
-    float4(F(pixel0, WAY(depth), load, v.x, 0.0f), F(pixel1, WAY(depth), load, v.y, 0.0f), \
-           F(pixel2, WAY(depth), load, v.z, 0.0f), F(pixel3, WAY(depth), load, v.w, 0.0f))
-#define CHANNELS_OF(F, pixel, depth, v) F(pixel, WAY(depth), load4, v, splat(0.0f))
+ * padding, and KEEP puts zeros there. `inside` has a bit for each read. */
+#define READ(pixel, way, bit, read, fetched, zero) read(x, (pixel.index + way.index) & -(inside >> (bit) & 1))
+#define KEEP(pixel, way, bit, read, fetched, zero) ((inside & 1 << (bit)) != 0 ? fetched : zero)
+#define PIXELS_AT(F, way, i, v) \
+    float4(F(pixel0, way, 4 * i, load, v.x, 0.0f), F(pixel1, way, 4 * i + 1, load, v.y, 0.0f), \
+           F(pixel2, way, 4 * i + 2, load, v.z, 0.0f), F(pixel3, way, 4 * i + 3, load, v.w, 0.0f))
+#define CHANNELS_OF(F, pixel, i, v) F(pixel, way0, i, load4, v, splat(0.0f))
 #if ALIGNED && !PLANAR
 #define A_ALONG_K true
-#define GATHER(F, depth, s) \
-    square_of(CHANNELS_OF(F, pixel0, depth, s.r0), CHANNELS_OF(F, pixel1, depth, s.r1), \
-              CHANNELS_OF(F, pixel2, depth, s.r2), CHANNELS_OF(F, pixel3, depth, s.r3))
+#define START_SLICE(depth) place way0; inside = 0; LOOK(way0, depth, 0)
+#define GATHER(F, s) \
+    square_of(CHANNELS_OF(F, pixel0, 0, s.r0), CHANNELS_OF(F, pixel1, 1, s.r1), \
+              CHANNELS_OF(F, pixel2, 2, s.r2), CHANNELS_OF(F, pixel3, 3, s.r3))
 #else
 #define A_ALONG_K false
-#define GATHER(F, depth, s) \
-    square_of(PIXELS_AT(F, depth, s.r0), PIXELS_AT(F, depth + 1, s.r1), \
-              PIXELS_AT(F, depth + 2, s.r2), PIXELS_AT(F, depth + 3, s.r3))
+#define START_SLICE(depth) \
+    place way0, way1, way2, way3; \
+    inside = 0; \
+    LOOK(way0, depth, 0) LOOK(way1, depth, 1) LOOK(way2, depth, 2) LOOK(way3, depth, 3)
+#define GATHER(F, s) \
+    square_of(PIXELS_AT(F, way0, 0, s.r0), PIXELS_AT(F, way1, 1, s.r1), \
+              PIXELS_AT(F, way2, 2, s.r2), PIXELS_AT(F, way3, 3, s.r3))
 #endif
-#define FETCH_A(row, depth) GATHER(READ, depth, none)
-#define CLEAN_A(row, depth, s) GATHER(KEEP, depth, s)
+#define FETCH_A(row, depth) GATHER(READ, none)
+#define CLEAN_A(row, depth, s) GATHER(KEEP, s)
 
 #define B_ALONG_K true
 #define FETCH_B(col, depth) NEAR_SQUARE(w, 0, col, depth, n, k)
@@ -108,5 +119,6 @@ kernel void conv2d(in T x[], in T w[], out T y[], int batch, int height, int wid
                    int pad, int pad_w, int dilation) {
     int pixels = out_h * out_w, m = batch * pixels, n = filters, k = kh * kw * channels;
     place pixel0, pixel1, pixel2, pixel3;
+    int inside = 0;
 #include "../common/gemm.inc"
 }

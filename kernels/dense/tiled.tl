@@ -7,7 +7,6 @@ local: WG
 define:
   TILE: "is_f64 || min(m, n) < 48 ? 32 : cdiv(m, 128) * cdiv(n, 128) < 200 ? 64 : 128"
   WG: min(2 * TILE, 128)
-  FLAT: 0
   ALIGNED: n % 4 == 0 && k % 4 == 0
 align: 32
 */

@@ -4,7 +4,6 @@ dtype: [f32, f16, bf16]
 define:
   TILE: "min(m, n) < 48 ? 32 : cdiv(m, 128) * cdiv(n, 128) < 200 ? 64 : 128"
   WG: min(2 * TILE, 128)
-  FLAT: 0
   ALIGNED: n % 4 == 0 && k % 4 == 0
 let:
   blocks: min(cdiv(m, TILE) * cdiv(n, TILE), max_groups)

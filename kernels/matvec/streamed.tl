@@ -7,17 +7,23 @@ local: WG
 define:
   WG: "k > 2048 ? 256 : 64"
   ALIGNED: k % 4 == 0
+  WHOLE_TURNS: k % (16 * WG) == 0
 require: k >= 512
 align: 32
 */
 /* A whole group spans a row, and each thread has four vectors of it in flight together. */
 #include "../common/squares.inc"
 
-/* Past the end of the row it reads the row's last elements again, and leaves them out of the sum. */
 #define COLUMN(i) (col + 4 * WG * i)
+#if WHOLE_TURNS
+#define OF_A(i) load4(a, row * k + COLUMN(i))
+#define OF_X(i) load4(x, COLUMN(i))
+#define TERMS(i) (row_of(weights, i) * row_of(values, i))
+#else /* past the end of the row it reads the last elements again, and leaves them out of the sum */
 #define OF_A(i) NEAR_ROW(a, row * k, COLUMN(i), k)
 #define OF_X(i) NEAR_ROW(x, 0, COLUMN(i), k)
 #define TERMS(i) first_lanes(row_of(weights, i) * row_of(values, i), k - COLUMN(i))
+#endif
 
 real4 first_lanes(real4 v, int count) {
     real none = 0.0f;
