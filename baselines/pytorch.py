@@ -4,7 +4,8 @@ import functools
 import importlib
 import math
 import warnings
-from typing import Any, Callable, Tuple, TypeVar, cast
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -81,7 +82,7 @@ def layernorm(x: Tensor, w: Tensor, bias: Tensor, eps: float) -> Tensor:
 
 
 @functools.lru_cache(maxsize=1)
-def _turns(tokens: int, dim: int, pos: int, theta: float, device: Any) -> Tuple[Tensor, Tensor]:
+def _turns(tokens: int, dim: int, pos: int, theta: float, device: Any) -> tuple[Tensor, Tensor]:
     """Models keep these tables, so making them is not timed."""
     frequencies = theta ** (-torch.arange(0, dim, 2, dtype=torch.float64) / dim)
     angles = torch.arange(pos, pos + tokens, dtype=torch.float64)[:, None, None] * frequencies

@@ -15,7 +15,8 @@ import os
 import sys
 import traceback
 import types
-from typing import Any, Callable, Dict, List, Tuple
+from collections.abc import Callable
+from typing import Any
 
 # As in include/tlbench.h and python.c.
 SKIP, MESSAGE_SIZE, MAX_RANK, LOG_BYTES = 0x534B4950, 512, 8, 16384
@@ -74,7 +75,7 @@ def write(address: int, size: int, words: str) -> None:
     ctypes.memmove(address, data, len(data))
 
 
-def explain(error: BaseException, path: str) -> Tuple[str, str]:
+def explain(error: BaseException, path: str) -> tuple[str, str]:
     """One line, and the traceback without this file's frames."""
     if isinstance(error, (Mistake, Unavailable)):
         return f"{path}: {error}" if isinstance(error, Mistake) else str(error), ""
@@ -112,8 +113,8 @@ class Device:
         if backend == "cuda" and not self.torch.cuda.is_available():
             raise Unavailable(f"PyTorch {self.torch.__version__} cannot use CUDA here")
         self.ready = False
-        self.remembered: Dict[bytes, Tuple[List[Any], List[Any]]] = {}
-        self.returned: Dict[int, Tuple[Any, Any]] = {}
+        self.remembered: dict[bytes, tuple[list[Any], list[Any]]] = {}
+        self.returned: dict[int, tuple[Any, Any]] = {}
 
     def join(self, call: Call) -> None:
         self.torch.set_grad_enabled(False)
@@ -144,7 +145,7 @@ class Device:
             raw = self.torch.frombuffer(bytes_there, dtype=self.torch.uint8)
         return raw.view(dtype).view(dims)
 
-    def arguments(self, call: Call) -> Tuple[List[Any], List[Any]]:
+    def arguments(self, call: Call) -> tuple[list[Any], list[Any]]:
         """The function's own, and the outputs. Wrapping is slow, so it is done once."""
         count = call.arg_count
         key = ctypes.string_at(call.args, 8 * count)
@@ -161,7 +162,7 @@ class Device:
             self.remembered[key] = values[:mark], values[mark + 1 :]
         return self.remembered[key]
 
-    def keep(self, value: Any, args: List[Any], outputs: List[Any]) -> None:
+    def keep(self, value: Any, args: list[Any], outputs: list[Any]) -> None:
         """Notes where returned tensors belong: in all the outputs, or in those not passed."""
         values = list(value) if isinstance(value, (tuple, list)) else [value]
         passed = {arg.data_ptr() for arg in args if self.torch.is_tensor(arg)}
@@ -204,9 +205,9 @@ class Host:
     def __init__(self) -> None:
         self.device: Any = None
         self.path = ""  # of the kernel that ran last
-        self.callbacks: List[Any] = []
+        self.callbacks: list[Any] = []
 
-    def run_file(self, request: Dict[str, Any]) -> Any:
+    def run_file(self, request: dict[str, Any]) -> Any:
         path, text = request["path"], request["text"]
         names = {name: constant(value) for name, value in request["macros"].items()}
         dtype = next(DTYPES[i] for i, macro in enumerate(DTYPE_MACROS) if macro in names)

@@ -115,7 +115,8 @@ def describe(module: types.ModuleType, path: str) -> dict[str, Any]:
     out["dtypes"] = ", ".join(out["dtypes"]) or None
     check_names("the input", out["weights"], op.get("inputs", {}))
     for key in ("inputs", "outputs"):
-        out[key] = [describe_tensor(*item, out["weights"]) for item in op.get(key, {}).items()]
+        tensors = op.get(key, {}).items()
+        out[key] = [describe_tensor(name, shape, out["weights"]) for name, shape in tensors]
     out["params"] = describe_params(op, [t["shape"] for t in out["inputs"] + out["outputs"]])
     out["ranges"] = [describe_range(*item) for item in op.get("ranges", {}).items()]
     out["example"] = assignments("example", op.get("example", {})) or None

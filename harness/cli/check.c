@@ -1,4 +1,5 @@
 #include "harness/cli/cli.h"
+#include "harness/cli/commands.h"
 
 #include "base/clock.h"
 #include "harness/check/shapes.h"
@@ -191,22 +192,23 @@ static void require_gating_case(session *s, const kernel *k) {
         session_note(s, "problem", k, NULL, "%s was judged on advisory patterns only", k->name);
 }
 
+static void run_cases(request *r, session *s, double started_ns) {
+    for (const pending_note *n = r->notes.items; n < r->notes.items + r->notes.count; n++)
+        session_note(s, n->kind, n->k, n->l, "%s", n->text);
+    session_execute(s, &r->p, 0, 0);
+    if (r->seconds > 0)
+        draw_until(r, s, started_ns + r->seconds * 1e9);
+    for (size_t i = 0; i < r->kernels.count && !session_should_stop(s); i++)
+        require_gating_case(s, r->kernels.items[i]);
+}
+
 static int execute(request *r, double started_ns) {
     session s;
-    tl_error err;
     if (r->o->dry_run)
         return cli_show_plan(r->o, &r->p, &r->devices, &r->kernels);
-    if (!session_open(&s, &r->settings, &r->devices, &err)) {
-        session_close(&s);
-        return cli_fail(EXIT_NOT_RUN, &err);
-    }
-    for (const pending_note *n = r->notes.items; n < r->notes.items + r->notes.count; n++)
-        session_note(&s, n->kind, n->k, n->l, "%s", n->text);
-    session_execute(&s, &r->p, 0, 0);
-    if (r->seconds > 0)
-        draw_until(r, &s, started_ns + r->seconds * 1e9);
-    for (size_t i = 0; i < r->kernels.count && !session_should_stop(&s); i++)
-        require_gating_case(&s, r->kernels.items[i]);
+    if (!cli_begin(&s, &r->settings, &r->devices))
+        return EXIT_NOT_RUN;
+    run_cases(r, &s, started_ns);
     return cli_conclude(r->o, &s, &r->choice, &r->kernels);
 }
 
@@ -229,6 +231,49 @@ static int plan_and_check(request *r) {
     plan_free(&r->p);
     fleet_close(&r->devices);
     return code;
+}
+
+static json_t *execute_quietly(request *r, tl_error *err) {
+    session s;
+    json_t *document = NULL;
+    if (session_open(&s, &r->settings, &r->devices, err)) {
+        run_cases(r, &s, 0);
+        session_explain(&s);
+        session_finish(&s, &r->choice, &r->kernels);
+        if (s.lost)
+            *err = s.why_lost;
+        else
+            document = store_load_run(s.db, s.run_id, err);
+    }
+    session_close(&s);
+    return document;
+}
+
+json_t *cli_check_quietly(const run_settings *like, const kernel *k, dtype type,
+                          const char *device_id, tl_error *err) {
+    options no_flags = {.id = VERB_CHECK};
+    request r = {.o = &no_flags,
+                 .settings = {.kind = "check",
+                              .command = like->command,
+                              .database = like->database,
+                              .seed = like->seed,
+                              .timeout_s = like->timeout_s,
+                              .rounds = 1,
+                              .strict = like->strict,
+                              .fail_fast = true},
+                 .choice.devices = {.items = &device_id, .count = 1},
+                 .kernels = {.items = &k, .count = 1},
+                 .dtypes = 1U << type};
+    r.choice.kernels = &r.kernels;
+    fleet_open(&r.choice, &r.devices);
+    r.p = plan_new(&r.settings);
+    json_t *document =
+        plan_all(&r, EFFORT_NORMAL, like->seed, err) ? execute_quietly(&r, err) : NULL;
+    plan_free(&r.p);
+    fleet_close(&r.devices);
+    free(r.notes.items);
+    arena_free(&no_flags.pool);
+    return document;
 }
 
 static bool check_flags(request *r, tl_error *err) {

@@ -16,6 +16,10 @@ static bool finished(const json_t *document) {
     return json_is_integer(json_object_get(json_object_get(document, "run"), "exit_code"));
 }
 
+static bool is_tuning(const json_t *document) {
+    return string_equal(json_get_text(json_object_get(document, "run"), "kind"), "tune");
+}
+
 static int gate(const options *o, const json_t *base, const json_t *newer,
                 const comparison_rules *rules) {
     tl_error err;
@@ -28,6 +32,12 @@ static int gate(const options *o, const json_t *base, const json_t *newer,
             cli_warn("%s", json_string_value(json_array_get(problems, i)));
         json_decref(problems);
         return EXIT_NOT_RUN;
+    }
+    if (is_tuning(base) || is_tuning(newer)) {
+        cli_warn("%s is a run of tune, which has many candidates for each case; compare two runs "
+                 "of `run`, one of them with --untuned",
+                 o->operands.items[!is_tuning(base)]);
+        return EXIT_USAGE;
     }
     json_t *document = comparison_make(base, newer, rules, &err);
     if (!document)

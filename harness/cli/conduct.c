@@ -34,16 +34,21 @@ int cli_write_outcome(const options *o, json_t *document, int code) {
     return cli_write_run(o, document, code);
 }
 
-int cli_conclude(const options *o, session *s, const device_choice *choice,
-                 const kernel_list *named) {
+int cli_finish(const options *o, session *s, const device_choice *choice,
+               const kernel_list *named) {
     tl_error err;
-    session_explain(s);
     int code = session_finish(s, choice, named);
     if (s->lost)
         cli_warn("cannot store results: %s", s->why_lost.message);
     json_t *document = store_load_run(s->db, s->run_id, &err);
     session_close(s);
     return document ? cli_write_outcome(o, document, code) : cli_fail(EXIT_NOT_RUN, &err);
+}
+
+int cli_conclude(const options *o, session *s, const device_choice *choice,
+                 const kernel_list *named) {
+    session_explain(s);
+    return cli_finish(o, s, choice, named);
 }
 
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,

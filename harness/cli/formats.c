@@ -44,7 +44,8 @@ bool cli_check_format(const options *o, tl_error *err) {
     if (o->history && chosen->run == report_junit)
         return error_set(err, "--format junit cannot hold a history");
     bool reports = o->id == VERB_RUN || o->id == VERB_CHECK || o->id == VERB_REPLAY ||
-                   o->id == VERB_REPORT || o->id == VERB_COMPARE;
+                   o->id == VERB_REPORT || o->id == VERB_COMPARE || o->id == VERB_MERGE ||
+                   (o->id == VERB_TUNE && !o->print_defines);
     return chosen < FORMATS + PLAIN_FORMATS || (reports && !o->dry_run) ||
            error_set(err, "--format %s is for results; %s gives table or json", o->format,
                      reports ? "--dry-run" : "this command");
@@ -54,7 +55,7 @@ bool cli_check_format(const options *o, tl_error *err) {
  * what has been annotated already. */
 static void annotate(const options *o, report_writer *writer, const json_t *document) {
     text lines = {0};
-    if (harmless_under_actions() && o->id != VERB_REPORT)
+    if (harmless_under_actions() && o->id != VERB_REPORT && o->id != VERB_TUNE)
         writer(document, &(report_style){0}, &lines);
     fputs(text_string(&lines), stderr);
     text_free(&lines);

@@ -17,6 +17,8 @@ typedef struct {
     bool one_result; /* and not all of its run */
     const json_t *document, *run, *results;
     kernel_list kernels;
+    ARRAY(const json_t *) first_rows; /* of each of those */
+    string_list changed;              /* files of ops and tensors */
     fleet devices;
 } request;
 
@@ -31,18 +33,24 @@ static json_t *load_document(request *r, tl_error *err) {
     return document;
 }
 
+static void add_words(const json_t *words, string_list *out) {
+    for (size_t i = 0; i < json_array_size(words); i++)
+        if (json_is_string(json_array_get(words, i)))
+            ARRAY_PUSH(out, json_string_value(json_array_get(words, i)));
+}
+
 /* Loads a result's kernel once, from here or else from the folder that the run started in. */
 static const kernel *kernel_of(request *r, const json_t *row, tl_error *err) {
     arena *pool = &r->o->pool;
     const char *name = json_get_text(row, "kernel");
-    for (size_t i = 0; i < r->kernels.count; i++)
-        if (string_equal(r->kernels.items[i]->name, name))
+    for (size_t i = 0; i < r->kernels.count; i++) {
+        const json_t *first = r->first_rows.items[i];
+        if (string_equal(json_get_text(first, "kernel"), name) &&
+            json_equal(json_object_get(first, "overrides"), json_object_get(row, "overrides")))
             return r->kernels.items[i];
+    }
     string_list overrides = {0};
-    const json_t *words = json_object_get(row, "overrides");
-    for (size_t i = 0; i < json_array_size(words); i++)
-        if (json_is_string(json_array_get(words, i)))
-            ARRAY_PUSH(&overrides, json_string_value(json_array_get(words, i)));
+    add_words(json_object_get(row, "overrides"), &overrides);
     const char *file = arena_copy(pool, name, strcspn(name, "#"));
     bool elsewhere = !json_get_flag(row, "builtin") && !file_exists(name) && !file_exists(file);
     const char *folder = json_get_text(run_origin_of(r->run, row), "folder");
@@ -53,7 +61,9 @@ static const kernel *kernel_of(request *r, const json_t *row, tl_error *err) {
     kernel *k = ok ? memcpy(arena_alloc(pool, 1, sizeof(*k)), loaded.items[0], sizeof(*k)) : NULL;
     if (k) {
         k->name = name;
+        k->tuned_from = json_get_text(row, "tuned_from");
         ARRAY_PUSH(&r->kernels, k);
+        ARRAY_PUSH(&r->first_rows, row);
         if (!string_equal(digest_hex(k->hash).hex, json_get_text(row, "source_hash")))
             cli_warn("note: %s has changed since that run", name);
     }
@@ -113,6 +123,10 @@ static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
     if (k->op != c.op)
         return error_set(err, "%s is now a kernel for %s, not for %s", k->name, k->op->name,
                          c.op->name);
+    size_t told = r->changed.count;
+    case_find_changes(row, &c, &r->changed);
+    for (; told < r->changed.count; told++)
+        cli_warn("note: %s has changed since that run", r->changed.items[told]);
     /* What ran then runs now, whether or not --large let it. */
     c.options.large &= r->moved || string_equal(json_get_text(row, "status"), "skip");
     for (size_t i = 0; i < r->devices.lanes.count; i++) {
@@ -182,6 +196,8 @@ int cli_replay(options *o) {
     int code =
         document && adopt_settings(&r, &err) ? plan_and_replay(&r) : cli_fail(EXIT_USAGE, &err);
     free(r.kernels.items);
+    free(r.first_rows.items);
+    free(r.changed.items);
     json_decref(document);
     return code;
 }

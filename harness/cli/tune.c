@@ -1,8 +1,186 @@
 #include "harness/cli/cli.h"
 #include "harness/cli/commands.h"
 
+#include "base/clock.h"
+#include "harness/cli/selection.h"
+#include "harness/report/results.h"
+#include "harness/tune/search.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { DEFAULT_BUDGET_S = 60, MOST_CHECKS = 8 };
+
+/* A full check of one variant, which holds for every shape. */
+typedef struct {
+    digest variant;
+    const lane *l;
+    dtype type;
+    bool passed, failed;
+    char summary[400];
+} verdict;
+
+typedef struct {
+    options *o;
+    run_settings settings;
+    device_choice choice;
+    selection chosen;
+    double budget_s;
+    fleet devices;
+    ARRAY(search) searches;
+    ARRAY(verdict) verdicts;
+} request;
+
+static void describe_check(const json_t *document, verdict *v) {
+    const json_t *run = json_object_get(document, "run"),
+                 *rows = json_object_get(document, "results");
+    json_t *failures = results_where(rows, result_failed);
+    v->passed = json_get_number(run, "exit_code") == EXIT_PASSED;
+    v->failed = json_array_size(failures) > 0;
+    if (v->passed)
+        snprintf(v->summary, sizeof(v->summary), "passed the full check: %zu cases, in run %lld",
+                 results_count(rows, result_passed), json_get_integer(run, "id"));
+    else
+        snprintf(v->summary, sizeof(v->summary), "%s the full check, in run %lld%s%s",
+                 v->failed ? "failed" : "could not finish", json_get_integer(run, "id"),
+                 v->failed ? ": " : "", json_get_text(json_array_get(failures, 0), "reason"));
+    json_decref(failures);
+}
+
+static verdict check_fully(request *r, const search *hunt, const kernel *variant) {
+    verdict v = {.variant = variant->hash, .l = hunt->l, .type = hunt->item.c.dtype};
+    for (const verdict *known = r->verdicts.items; known < r->verdicts.items + r->verdicts.count;
+         known++)
+        if (digest_equal(known->variant, v.variant) && known->l == v.l && known->type == v.type)
+            return *known;
+    tl_error err;
+    lane_stop(hunt->l, false); /* the check's own worker may need the memory */
+    json_t *document = cli_check_quietly(&r->settings, variant, v.type, hunt->l->id, &err);
+    if (document)
+        describe_check(document, &v);
+    else
+        snprintf(v.summary, sizeof(v.summary), "could not be checked: %s", err.message);
+    json_decref(document);
+    ARRAY_PUSH(&r->verdicts, v);
+    return v;
+}
+
+static void reject(session *s, const search *hunt, const candidate *one, const verdict *v) {
+    result loser = result_new(&hunt->item.c, one->k, &hunt->l->info);
+    result_set(&loser, v->failed ? STATUS_FAIL : STATUS_SKIP, "check", "it %s", v->summary);
+    s->lost = s->lost || !store_overturn(s->db, one->id, &loser, &s->why_lost);
+    s->passed--;
+    s->failed += v->failed;
+    result_free(&loser);
+}
+
+/* The fastest candidate that passes the full check wins. */
+static bool crown(request *r, session *s, const search *hunt) {
+    for (size_t i = 0; i < MIN(hunt->ranked.count, MOST_CHECKS) && !session_should_stop(s); i++) {
+        const candidate *one = hunt->ranked.items[i];
+        verdict v = check_fully(r, hunt, one->k);
+        if (v.passed) {
+            s->lost = !store_set_winner(s->db, one->id, hunt->k->hash, v.summary, &s->why_lost);
+            return true;
+        }
+        reject(s, hunt, one, &v);
+    }
+    return false;
+}
+
+static void note_extent(session *s, const search *hunt, bool won, bool any_failed) {
+    text shape = {0};
+    uint64_t tried = 0;
+    for (size_t i = 0; i < hunt->tried.count; i++)
+        tried += hunt->tried.items[i]->id != 0;
+    text_printf(&shape, "%s ", DTYPES[hunt->item.c.dtype].name);
+    case_format_params(&hunt->item.c, ",", &shape);
+    session_note(s, "tuning", hunt->k, hunt->l,
+                 "%s: %" PRIu64 " of %" PRIu64 " candidates tried, %" PRIu64
+                 " ruled out by the header, %" PRIu64 " not reached",
+                 shape.data, tried, hunt->all.size, hunt->ruled_out,
+                 hunt->all.size - tried - hunt->ruled_out);
+    if (!won && !any_failed && tried)
+        session_note(s, "problem", hunt->k, hunt->l, "%s has no winner on %s for %s", hunt->k->name,
+                     hunt->l->id, shape.data);
+    text_free(&shape);
+}
+
+/* Each search gets an equal share of the time that is left. Checks are not counted. */
+static int run_searches(request *r) {
+    session s;
+    if (!cli_begin(&s, &r->settings, &r->devices))
+        return EXIT_NOT_RUN;
+    double left_ns = r->budget_s * 1e9;
+    for (size_t i = 0; i < r->searches.count && !session_should_stop(&s); i++) {
+        search *hunt = &r->searches.items[i];
+        size_t failed_before = s.failed;
+        double started_ns = clock_ns();
+        search_run(hunt, &s, started_ns + left_ns / (double)(r->searches.count - i));
+        left_ns -= clock_ns() - started_ns;
+        bool won = crown(r, &s, hunt);
+        s.passed_over += won ? s.failed - failed_before : 0;
+        note_extent(&s, hunt, won, s.failed > failed_before);
+    }
+    return cli_finish(r->o, &s, &r->choice, &r->chosen.files);
+}
+
+static bool is_planned(const request *r, const search *hunt) {
+    for (const search *other = r->searches.items; other < r->searches.items + r->searches.count;
+         other++)
+        if (other->k == hunt->k && other->l == hunt->l &&
+            digest_equal(case_digest(&other->item.c), case_digest(&hunt->item.c)))
+            return true;
+    return false;
+}
+
+static void plan_searches(request *r, const kernel *k, const space *all) {
+    for (size_t i = 0; i < r->chosen.cases.count; i++) {
+        const test_case *c = &r->chosen.cases.items[i];
+        for (size_t j = 0; c->op == k->op && !c->options.untimed && j < r->devices.lanes.count;
+             j++) {
+            search hunt = {.k = k, .all = *all, .l = r->devices.lanes.items[j], .item.c = *c};
+            if (k->dtypes >> c->dtype & 1 && kernel_runs_on(k, &hunt.l->info) &&
+                !is_planned(r, &hunt))
+                ARRAY_PUSH(&r->searches, hunt);
+        }
+    }
+}
+
+static int plan_and_tune(request *r) {
+    const kernel_list *files = &r->chosen.files;
+    space *spaces = arena_alloc(&r->o->pool, files->count, sizeof(space));
+    tl_error err;
+    for (size_t i = 0; i < files->count; i++)
+        if (!space_read(&r->o->pool, files->items[i], &spaces[i], &err))
+            return cli_fail(EXIT_USAGE, &err);
+    r->settings.rounds = 3; /* for the finalists */
+    r->choice.options.timed = true;
+    r->choice.kernels = files;
+    cli_open_fleet(&r->choice, &r->devices);
+    for (size_t i = 0; i < files->count; i++)
+        plan_searches(r, files->items[i], &spaces[i]);
+    int code = run_searches(r);
+    for (size_t i = 0; i < r->searches.count; i++)
+        search_free(&r->searches.items[i]);
+    fleet_close(&r->devices);
+    return code;
+}
+
 int cli_tune(options *o) {
-    (void)o;
-    cli_warn("this version cannot tune yet; try a candidate with `tlbench run FILE -D NAME=VALUE`");
-    return EXIT_USAGE;
+    request r = {.o = o, .budget_s = DEFAULT_BUDGET_S};
+    tl_error err;
+    bool ok = (o->operands.count ||
+               error_set(&err, "say which kernel to tune; see `tlbench tune --help`")) &&
+              (!o->budget || cli_parse_seconds("--budget", o->budget, &r.budget_s, &err)) &&
+              cli_settings(o, "tune", &r.settings, &err) && cli_device_choice(o, &r.choice, &err) &&
+              selection_make(o, &r.settings, &r.chosen, &err);
+    int code = !ok                ? cli_fail(EXIT_USAGE, &err)
+               : o->print_defines ? cli_print_defines(o, &r.chosen)
+                                  : plan_and_tune(&r);
+    selection_free(&r.chosen);
+    free(r.searches.items);
+    free(r.verdicts.items);
+    free(r.settings.uncovered.items);
+    return code;
 }

@@ -86,9 +86,11 @@ void markup_omitted(text *out, size_t shown, size_t count) {
 }
 
 const char *markup_icon(const char *verdict) {
-    return string_equal(verdict, "FAIL")                                        ? "❌"
-           : string_equal(verdict, "PASS") || string_equal(verdict, "COMPILED") ? "✅"
-                                                                                : "⚠️";
+    return string_equal(verdict, "FAIL") ? "❌"
+           : string_equal(verdict, "PASS") || string_equal(verdict, "COMPILED") ||
+                   string_equal(verdict, "TUNED")
+               ? "✅"
+               : "⚠️";
 }
 
 static void append_map(text *out, const json_t *example) {

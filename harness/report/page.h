@@ -32,5 +32,7 @@ void page_cases(page *p);
 void page_overview(page *p);
 /* Each result over the runs that are stored. */
 void page_history(page *p);
+/* For `tune`: each search with its candidates. */
+void page_tuning(page *p);
 /* For `check`: each kernel's verdict, and what it covers. */
 void page_verdicts(page *p);

@@ -126,8 +126,18 @@ const char *result_kernel(arena *pool, const json_t *row) {
     const char *name = json_get_text(row, "kernel"), *declared = json_get_text(row, "precision");
     if (json_get_flag(row, "builtin") && strchr(name, '/'))
         name = strchr(name, '/') + 1;
-    return arena_format(pool, "%s%s%s%s%s", name, *declared ? " [" : "", declared,
-                        *declared ? "]" : "", *json_get_text(row, "pinned") ? " [pinned]" : "");
+    return arena_format(pool, "%s%s%s%s%s%s", name, *declared ? " [" : "", declared,
+                        *declared ? "]" : "", *json_get_text(row, "pinned") ? " [pinned]" : "",
+                        json_get_flag(row, "tuned") ? " [tuned]" : "");
+}
+
+const char *result_settings(arena *pool, const json_t *row) {
+    const json_t *words = json_object_get(row, "overrides");
+    text out = {0};
+    for (size_t i = 0; i < json_array_size(words); i++)
+        if (json_is_string(json_array_get(words, i)))
+            text_printf(&out, "%s%s", i ? " " : "", json_string_value(json_array_get(words, i)));
+    return text_finish(&out, pool);
 }
 
 const char *result_device(arena *pool, const json_t *row) {

@@ -27,6 +27,8 @@ const char *results_distinct(arena *pool, const json_t *rows, const char *key);
 
 /* "tiled [tf32]": a kernel's name under its op, with what sets it apart in a ranking. */
 const char *result_kernel(arena *pool, const json_t *row);
+/* "BM=128 BN=64": its overrides. */
+const char *result_settings(arena *pool, const json_t *row);
 /* "opencl:0", with a * if it is software. */
 const char *result_device(arena *pool, const json_t *row);
 /* "opencl:0", or "opencl:0 under oclgrind". Takes a result or a device. */

@@ -29,6 +29,8 @@ static json_int_t hidden_failures(const json_t *run) {
 }
 
 const char *summary_verdict(const json_t *run, const json_t *rows) {
+    if (string_equal(json_get_text(run, "kind"), "tune") && json_get_number(run, "exit_code") == 0)
+        return "TUNED";
     if (results_count(rows, result_failed) || hidden_failures(run))
         return "FAIL";
     if (json_get_number(run, "exit_code") != 0)

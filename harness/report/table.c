@@ -4,9 +4,9 @@
 #include <strings.h>
 
 void page_status(page *p, const char *word, int width) {
-    const char *colour = strcasecmp(word, "pass") == 0   ? "32"
-                         : strcasecmp(word, "skip") == 0 ? "33"
-                                                         : "1;31";
+    const char *colour = strcasecmp(word, "pass") == 0 || string_equal(word, "TUNED") ? "32"
+                         : strcasecmp(word, "skip") == 0                              ? "33"
+                                                                                      : "1;31";
     if (p->style->colour)
         text_printf(p->out, "\033[%sm", colour);
     layout_cell(p->out, word, width);
@@ -85,6 +85,10 @@ void report_table(const json_t *document, const report_style *style, text *out) 
     } else if (string_equal(json_get_text(p.run, "kind"), "check")) {
         page_verdicts(&p);
         print_devices(&p);
+    } else if (string_equal(json_get_text(p.run, "kind"), "tune")) {
+        print_heading(&p);
+        print_devices(&p);
+        page_tuning(&p);
     } else {
         print_heading(&p);
         if (results_count(p.results, result_failed))

@@ -141,6 +141,8 @@ bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, lane 
             const kernel *k = kernels->items[j];
             bool applies = k->op == c->op && kernel_runs_on(k, &lanes[i]->info) &&
                            (!k->builtin || k->dtypes & 1U << c->dtype);
+            if (applies && p->substitute)
+                k = p->substitute(p->substitutes, k, &sized, &lanes[i]->info);
             if (applies && !plan_add(p, &sized, k, lanes[i], err))
                 return false;
         }

@@ -22,7 +22,12 @@ typedef struct {
 
 typedef struct {
     const run_settings *settings;
-    bool spares_cpu; /* the cases come from a suite, so very large ones are kept from the CPU */
+    bool spares_cpu;     /* the cases come from a suite, so very large ones are kept from the CPU */
+    bool compiles_early; /* even where cores are few, for nearly all its builds are new */
+    /* Gives plan_add_all the kernel to run in place of `k`; may be NULL. */
+    const kernel *(*substitute)(void *substitutes, const kernel *k, const test_case *c,
+                                const device_info *device);
+    void *substitutes;
     arena pool;
     ARRAY(plan_item *) items; /* they stay where they are */
     plan_item **index;        /* open addressing, by key */

@@ -109,7 +109,7 @@ static bool has_cache(void) {
 void precompile(const plan *p, size_t first) {
     size_t cores = (size_t)parallel_thread_count(), missing = 0;
     backlog_list all = {0}, spares = {0};
-    if (cores < LEAST_CORES || !has_cache())
+    if (cores < (p->compiles_early ? 2 : LEAST_CORES) || !has_cache())
         return;
     for (size_t i = first; i < p->items.count; i++) {
         const plan_item *item = p->items.items[i];

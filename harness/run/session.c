@@ -132,8 +132,8 @@ static bool is_at(const lane *l, const char *place) {
 static const char *why_never_ran(const session *s, subject wanted, const char *otherwise) {
     for (size_t i = s->tracks.count; i-- > 0;) {
         const track *t = s->tracks.items[i];
-        if ((wanted.k && t->k != wanted.k) || (wanted.sanitized && !t->l->tool) ||
-            (wanted.place && !is_at(t->l, wanted.place)))
+        if ((wanted.k && t->k != wanted.k && t->k->origin != wanted.k) ||
+            (wanted.sanitized && !t->l->tool) || (wanted.place && !is_at(t->l, wanted.place)))
             continue;
         if (t->outcomes.count)
             return NULL;
@@ -227,7 +227,9 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
     }
     if (!s->passed && !s->failed && !s->incomplete)
         add_note(s, "problem", NULL, NULL, NOTE_NOTHING_RAN);
-    int code = s->failed ? EXIT_FAILED : s->incomplete ? EXIT_NOT_RUN : EXIT_PASSED;
+    int code = s->failed > s->passed_over ? EXIT_FAILED
+               : s->incomplete            ? EXIT_NOT_RUN
+                                          : EXIT_PASSED;
     s->lost = s->lost || !store_finish_run(s->db, s->run_id, code, &s->why_lost);
     return s->lost ? EXIT_NOT_RUN : code;
 }

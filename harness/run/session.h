@@ -38,9 +38,10 @@ typedef struct {
     pthread_mutex_t lock; /* over all that follows, and the store */
     ARRAY(track *) tracks;
     size_t passed, failed;
-    bool incomplete; /* something that was asked for never ran */
-    bool halted;     /* no more cases are to run */
-    bool lost;       /* a result could not be stored; `why_lost` says why */
+    size_t passed_over; /* failures of candidates for which tune found a better one */
+    bool incomplete;    /* something that was asked for never ran */
+    bool halted;        /* no more cases are to run */
+    bool lost;          /* a result could not be stored; `why_lost` says why */
     tl_error why_lost;
 } session;
 

@@ -23,7 +23,7 @@ typedef struct {
 } shard;
 
 typedef struct {
-    const char *kind;    /* "run", "check" or "replay" */
+    const char *kind;    /* "run", "check", "replay" or "tune" */
     const char *command; /* as typed */
     const char *database, *label;
     uint64_t seed;

@@ -183,9 +183,27 @@ bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_
               read_constants(&scope, node_get(header, "spec"), err) &&
               header_read_buffers(&scope, header, err) && header_read_passes(&scope, header, err);
     header_scope_close(&scope);
+    k->header = header;
     k->hash = k->source.hash;
     hash_node(&k->hash, header);
     for (size_t i = 0; i < k->override_count; i++)
         digest_add_string(&k->hash, k->overrides[i]);
     return ok;
+}
+
+kernel *kernel_variant(arena *pool, const kernel *k, const string_list *settings, tl_error *err) {
+    kernel *variant = arena_alloc(pool, 1, sizeof(*variant));
+    *variant = (kernel){.name = k->name,
+                        .builtin = k->builtin,
+                        .baseline = k->baseline,
+                        .source = k->source,
+                        .origin = k};
+    string_list words = {0};
+    for (size_t i = 0; i < k->override_count; i++)
+        ARRAY_PUSH(&words, k->overrides[i]);
+    for (size_t i = 0; i < settings->count; i++)
+        ARRAY_PUSH(&words, settings->items[i]);
+    bool ok = header_read(&(kernel_loader){pool, &words, NULL}, k->header, variant, err);
+    free(words.items);
+    return ok ? variant : NULL;
 }

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/language.h"
 #include "harness/spec/case.h"
+#include "harness/spec/document.h"
 
 enum { MAX_BUFFERS = 24, MAX_PASSES = 16, MAX_KERNEL_ARGS = 96, MAX_HEADER_NAMES = 256 };
 
@@ -76,7 +77,7 @@ typedef struct {
     bool cacheable;       /* all includes could be followed */
 } kernel_text;
 
-typedef struct {
+typedef struct kernel {
     const char *name; /* "softmax/naive", or a path as given; "path#name" in a list of kernels */
     bool builtin;
     bool baseline; /* a vendor's library; these count as built in too */
@@ -86,6 +87,9 @@ typedef struct {
     digest hash; /* of source, header and overrides */
     size_t override_count;
     const char **overrides; /* the NAME=VALUE words of -D that it took */
+    const node *header;
+    const struct kernel *origin; /* of a variant: the kernel with the header's defaults */
+    const char *tuned_from;      /* of a variant that has won: that kernel's hash */
 
     size_t pass_count, buffer_count, macro_count, constant_count, clause_count, backend_count;
     kernel_pass passes[MAX_PASSES];
@@ -119,6 +123,8 @@ bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *ou
 /* Appends the built-in kernels of `op`, or of all ops for NULL. */
 bool kernels_load_builtin(const kernel_loader *loader, const op_spec *op, kernel_list *out,
                           tl_error *err);
+/* `k` with further NAME=VALUE overrides. It refers to `k` and to the words. */
+kernel *kernel_variant(arena *pool, const kernel *k, const string_list *settings, tl_error *err);
 /* Appends the baselines of `op`, or of all ops for NULL. */
 bool kernels_load_baselines(const kernel_loader *loader, const op_spec *op, kernel_list *out,
                             tl_error *err);

@@ -11,7 +11,7 @@ static const char *const RUN_FIELDS[] = {"id", "started_at", "git_commit", "labe
 static const char EARLIER_RUNS[] =
     "SELECT id, started_at, git_commit, label FROM runs WHERE (started_at, id) <"
     " (:started_at, coalesce((SELECT id FROM runs WHERE uuid = :uuid), 1 << 62))"
-    " AND uuid IS NOT :uuid ORDER BY started_at DESC, id DESC";
+    " AND uuid IS NOT :uuid AND kind != 'tune' ORDER BY started_at DESC, id DESC";
 /* The lists only narrow the search; the + keeps SQLite from making them the outer loops. */
 static const char CANDIDATES[] =
     "SELECT c.op, c.shape, c.dtype, c.pattern, c.options AS case_options, k.name AS kernel,"

@@ -61,6 +61,18 @@ json_t *store_load_result(store *db, int64_t id, tl_error *err) {
     return NULL;
 }
 
+json_t *store_list_winners(store *db, tl_error *err) {
+    json_t *rows = json_array();
+    int64_t has_view = 0; /* format 1 has none */
+    if (sql_integer(db, "SELECT count(*) FROM sqlite_master WHERE name = 'winners'", NULL,
+                    &has_view, err) &&
+        (!has_view ||
+         sql_run(db, "SELECT * FROM winners ORDER BY started_at, id", NULL, rows, err)))
+        return rows;
+    json_decref(rows);
+    return NULL;
+}
+
 json_t *store_list_runs(store *db, tl_error *err) {
     json_t *runs = json_array();
     if (sql_run(db,

@@ -6,8 +6,8 @@
 static const char *const NESTED_COLUMNS[] = {"params",   "case_options", "overrides",
                                              "smallest", "rounds",       "error_map",
                                              "system",   "settings",     "shards"};
-static const char *const FLAG_COLUMNS[] = {"software", "builtin", "held",
-                                           "strict",   "noisy",   "impossible"};
+static const char *const FLAG_COLUMNS[] = {"software", "builtin",    "held", "strict",
+                                           "noisy",    "impossible", "tuned"};
 
 bool sql_failure(const store *db, tl_error *err) {
     return error_set(err, "%s: %s", db->path, sqlite3_errmsg(db->connection));

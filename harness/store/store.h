@@ -31,6 +31,8 @@ bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_e
 bool store_add_round(store *db, int64_t id, const result *r, tl_error *err);
 /* Makes a failure, without a time, of a result that had passed. */
 bool store_overturn(store *db, int64_t id, const result *r, tl_error *err);
+/* Makes a winner of a candidate of tune, for the kernel that has the hash `untuned`. */
+bool store_set_winner(store *db, int64_t id, digest untuned, const char *evidence, tl_error *err);
 /* Attaches the smallest case that fails as result `id` does, and what the failures share. */
 bool store_set_smallest(store *db, int64_t id, const result *smallest, const char *condition,
                         tl_error *err);
@@ -52,5 +54,7 @@ bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err);
 json_t *store_load_run(store *db, int64_t run, tl_error *err);
 /* The same, with only that result. */
 json_t *store_load_result(store *db, int64_t id, tl_error *err);
+/* The rows of the view `winners`, oldest first. */
+json_t *store_list_winners(store *db, tl_error *err);
 /* Every run with its counts, oldest first. */
 json_t *store_list_runs(store *db, tl_error *err);

@@ -111,6 +111,7 @@ static void put_kernel(json_t *row, const kernel *k) {
                        digest_hex(k->hash).hex, "language", LANGUAGE_NAMES[k->source.language],
                        "tier", kernel_tier(k), "builtin", k->builtin, "overrides", overrides));
     put_text(row, "precision", k->precision ? k->precision->name : NULL);
+    put_text(row, "tuned_from", k->tuned_from);
     put_pinned(row, k);
 }
 
@@ -182,6 +183,13 @@ bool store_overturn(store *db, int64_t id, const result *r, tl_error *err) {
                    " (median_ns, low_ns, high_ns, min_ns, spread, rounds)"
                    " = (NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = :id",
                    row, NULL, err);
+}
+
+bool store_set_winner(store *db, int64_t id, digest untuned, const char *evidence, tl_error *err) {
+    return sql_run(db, "UPDATE outcomes SET tuned_from = :hash, detail = :detail WHERE id = :id",
+                   json_pack("{sI ss so}", "id", (json_int_t)id, "hash", digest_hex(untuned).hex,
+                             "detail", json_text(evidence)),
+                   NULL, err);
 }
 
 bool store_set_smallest(store *db, int64_t id, const result *smallest, const char *condition,

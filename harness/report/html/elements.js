@@ -32,7 +32,7 @@ function lines(texts) {
 }
 
 const TONES = new Map([
-    ...["PASS", "COMPILED", "pass", "faster", "fixed"].map(word => [word, "good"]),
+    ...["PASS", "COMPILED", "TUNED", "pass", "faster", "fixed"].map(word => [word, "good"]),
     ...["FAIL", "fail", "crash", "timeout", "build_error", "slower", "new_failure", "missing"].map(word => [word, "bad"]),
     ...["INCOMPLETE", "inconclusive", "still_failing"].map(word => [word, "open"]),
 ]);

@@ -12,6 +12,8 @@ CREATE INDEX runs_by_shard_set ON runs (shard_set);
 
 ALTER TABLE outcomes ADD COLUMN shard INTEGER;
 ALTER TABLE outcomes ADD COLUMN error_map TEXT;    -- JSON: where the output is wrong
+-- Where tune chose the overrides: the source_hash that the kernel has without them.
+ALTER TABLE outcomes ADD COLUMN tuned_from TEXT;
 
 DROP VIEW results;
 CREATE VIEW results AS
@@ -24,8 +26,16 @@ SELECT o.id, o.run_id, c.op, c.params, c.shape, c.dtype, c.pattern, c.seed,
        o.memory_mhz, o.throttle, o.bound, o.limit_ns / o.median_ns AS limit_share, o.impossible,
        o.wall_ns, o.timing_ns, o.compile_ns, o.upload_ns,
        o.download_ns, c.flops, c.bytes, k.language, k.tier, k.builtin, k.precision, k.pinned,
-       k.overrides, k.source_hash, o.input_hash, o.position, o.shard, o.error_map
+       k.overrides, k.source_hash, o.input_hash, o.position, o.shard, o.error_map,
+       o.tuned_from IS NOT NULL AS tuned, o.tuned_from
 FROM outcomes o
 JOIN cases c ON c.id = o.case_id
 JOIN kernels k ON k.id = o.kernel_id
 JOIN devices d ON d.id = o.device_id;
+
+-- What tune has chosen. Of several for one kernel, device and shape, the latest holds.
+CREATE VIEW winners AS
+SELECT r.id, r.run_id, runs.started_at, kernel, tuned_from, backend, device, device_name, op, dtype,
+       shape, overrides, median_ns, cache
+FROM runs CROSS JOIN results r ON r.run_id = runs.id
+WHERE runs.kind = 'tune' AND tuned AND status = 'pass';

@@ -1,0 +1,19 @@
+/* The user's kernels and the cases that `run` and `tune` are asked for. */
+#pragma once
+
+#include "harness/cli/options.h"
+#include "harness/run/settings.h"
+#include "harness/spec/kernel.h"
+
+typedef struct {
+    options *o;
+    run_settings *settings; /* gains what a suite or a model leaves uncovered */
+    kernel_list files;
+    const op_spec *op; /* --op */
+    unsigned dtypes, patterns;
+    case_list cases;
+} selection;
+
+/* An error is bad usage. `out` is to be freed either way. */
+bool selection_make(options *o, run_settings *settings, selection *out, tl_error *err);
+void selection_free(selection *chosen);
