@@ -46,7 +46,7 @@ static void print_passed_over(page *p, const json_t *rows) {
     size_t count = json_array_size(losers), slow = results_count(rows, is_slow);
     size_t shown = p->style->verbose ? count : MIN(count, MOST_SHOWN);
     if (slow)
-        layout_line(p->out, 2, "%zu dropped untimed, at over twice the quickest launch", slow);
+        layout_line(p->out, 2, "%zu dropped after one sample, at over twice the best time", slow);
     for (size_t i = 0; i < shown; i++) {
         const json_t *row = json_array_get(losers, i);
         layout_line(p->out, 2, "passed over %s: %s: %s%s", result_settings(&p->pool, row),

@@ -36,8 +36,10 @@ static void give_up(trial *t, const tl_error *err) {
 
 static void time_together(trial **trials, int count) {
     trial *first = trials[0];
-    time_request request = {
-        .count = count, .cold = !first->settings->hot, .timeout_s = trial_timeout(first)};
+    time_request request = {.count = count,
+                            .cold = !first->settings->hot,
+                            .timeout_s = trial_timeout(first),
+                            .hopeless_ns = first->hopeless_ns};
     timing measured[MOST_SLOTS];
     tl_error err;
     bool prepared = true;

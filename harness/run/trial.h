@@ -19,7 +19,8 @@ typedef struct {
     region_role inputs;
     digest verified; /* of outputs that have passed, for REGION_INPUTS */
     double launch_ns;
-    double allowed_s; /* for its latest launch */
+    double hopeless_ns; /* unless 0, timing ends with a first sample above this */
+    double allowed_s;   /* for its latest launch */
 } trial;
 
 typedef ARRAY(trial *) trial_list;

@@ -7,11 +7,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { LEAST_BATCH = 4, MOST_BATCH = 16, FINALISTS = 3 };
-/* One launch says little, so a candidate is dropped untimed only if it is far behind. */
-static const double DROP_FACTOR = 2, DROP_MARGIN_NS = 20e3;
+/* One sample says little, so a candidate is dropped after it only if it is far behind. */
+static const double DROP_FACTOR = 2;
 /* A gain below this may be noise, and is not worth leaving the default for. */
 static const double LEAST_GAIN = 0.01;
 /* Reading headers that `require` rules out may go on for this long past the deadline. */
@@ -73,19 +72,17 @@ static void try_task(search *hunt, session *s, candidate *one, const task *plann
         result_set(&t.r, STATUS_SKIP, planned->skip_cause, "%s", planned->skip);
     else
         trial_check(&t);
-    double quickest = hunt->quickest_launch_ns;
-    if (t.r.status == STATUS_PASS && quickest > 0 &&
-        t.launch_ns > DROP_FACTOR * quickest + DROP_MARGIN_NS)
-        result_set(&t.r, STATUS_SKIP, "slow", "a launch took %.1f times the quickest one",
-                   t.launch_ns / quickest);
+    t.hopeless_ns = hunt->ranked.count ? DROP_FACTOR * hunt->ranked.items[0]->ns : 0;
     if (t.r.status == STATUS_PASS)
         trials_time_next(&alone, 1);
+    if (t.r.status == STATUS_PASS && t.hopeless_ns > 0 && t.r.time.count == 1)
+        result_set(&t.r, STATUS_SKIP, "slow", "its first sample took %.1f times the best time",
+                   t.r.time.samples[0] / hunt->ranked.items[0]->ns);
     one->id = session_record(s, &t);
     if (t.r.status == STATUS_PASS && t.r.time.count) {
         one->ns = stored_time(s, one->id);
         one->timed =
             (timed_result){&hunt->item, one->k, hunt->l, one->id, t.verified, t.launch_ns, true};
-        hunt->quickest_launch_ns = quickest > 0 ? MIN(quickest, t.launch_ns) : t.launch_ns;
         ARRAY_PUSH(&hunt->ranked, one);
         sort_first(hunt, hunt->ranked.count);
     }
@@ -97,7 +94,8 @@ static void try_batch(search *hunt, session *s, const plan *next, size_t first,
     precompile(next, 0);
     for (size_t i = 0; i < next->items.count; i++) {
         const plan_item *item = next->items.items[i];
-        if (!first || memcmp(&item->pins, &hunt->item.pins, sizeof(input_pins)) != 0) {
+        if (!first || !digest_equal(item->key, hunt->item.key)) {
+            hunt->item.key = item->key;
             hunt->item.pins = item->pins;
             workload_select(s->w, &hunt->item.c, &hunt->item.pins);
         }

@@ -17,12 +17,11 @@ typedef struct {
     const kernel *k;
     space all;
     lane *l;
-    plan_item item; /* only the case and its pins */
+    plan_item item; /* only the case, its pins and their key */
 
     ARRAY(candidate *) tried;  /* these must outlive the session */
     ARRAY(candidate *) ranked; /* those that passed and were timed, the best first */
     uint64_t ruled_out;        /* by `require` */
-    double quickest_launch_ns;
 } search;
 
 /* Tries candidates until none is left or the clock passes the deadline, but at least until one has

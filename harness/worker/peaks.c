@@ -21,6 +21,7 @@ enum { VECTOR_BYTES = 16 };
 static const double LONG_ENOUGH_NS = 1e6;
 
 typedef struct {
+    probes *p;
     workbench *bench;
     const device_info *info;
     bool is_host; /* it runs C, one call for all its threads */
@@ -31,7 +32,8 @@ typedef struct {
 static bool least_time(const gauge *g, const probe_kernel *k, uint64_t groups, size_t launches,
                        double *ns, tl_error *err) {
     double samples[SAMPLES] = {0};
-    bool ok = probe_time(g->bench, k, groups, launches, samples, SAMPLES, err);
+    bool ok =
+        probes_wake(g->p, err) && probe_time(g->bench, k, groups, launches, samples, SAMPLES, err);
     *ns = stats_summarise(samples, SAMPLES).minimum;
     return ok;
 }
@@ -93,7 +95,8 @@ static bool measure_all(const gauge *g, device_peaks *out, tl_error *err) {
                                           err));
 }
 
-static bool measure(workbench *bench, device_peaks *out, tl_error *err) {
+static bool measure(probes *p, device_peaks *out, tl_error *err) {
+    workbench *bench = p->bench;
     const device_info *info = &bench->dev->info;
     size_t bytes =
         (size_t)MIN(MIN(info->on_cpu ? CPU_BYTES : GPU_BYTES, info->max_range), info->memory / 8) >>
@@ -101,7 +104,8 @@ static bool measure(workbench *bench, device_peaks *out, tl_error *err) {
     pooled_buffer from = {0}, to = {0};
     bool ok =
         pool_take(&bench->pool, bytes, &from, err) && pool_take(&bench->pool, bytes, &to, err);
-    gauge g = {bench,
+    gauge g = {p,
+               bench,
                info,
                !(info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)),
                {from.buffer, 0, bytes},
@@ -112,8 +116,8 @@ static bool measure(workbench *bench, device_peaks *out, tl_error *err) {
     return survived(ok, err);
 }
 
-bool peaks_get(workbench *bench, device_peaks *out, tl_error *err) {
-    const device_info *info = &bench->dev->info;
+bool peaks_get(probes *p, device_peaks *out, tl_error *err) {
+    const device_info *info = &p->bench->dev->info;
     const char *const identity[] = {TLBENCH_VERSION, info->backend, info->name,
                                     info->arch,      info->driver,  info->compiler};
     digest key = {0};
@@ -126,7 +130,7 @@ bool peaks_get(workbench *bench, device_peaks *out, tl_error *err) {
     if (known)
         memcpy(out, stored.data, sizeof(*out));
     text_free(&stored);
-    if (!known && !measure(bench, out, err))
+    if (!known && !measure(p, out, err))
         return false;
     if (!known && out->bandwidth > 0)
         cache_put("peaks", key, out, sizeof(*out));

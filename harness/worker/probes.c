@@ -1,5 +1,6 @@
 #include "harness/worker/probes.h"
 
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "base/stats.h"
 #include "harness/worker/peaks.h"
@@ -16,7 +17,9 @@ enum {
     SWEEP_GROUPS = 8192,
     FLOOR_LAUNCHES = 32,
     FLOOR_SAMPLES = 9,
+    WAKE_LAUNCHES = 64,
 };
+static const double MOST_WAKE_NS = 2e9;
 
 size_t probes_cache_bytes(const probes *p) {
     const device_info *info = &p->bench->dev->info;
@@ -26,15 +29,27 @@ size_t probes_cache_bytes(const probes *p) {
     return (size_t)MIN(MAX(info->cache, GUESSED_GPU_CACHE), info->max_range / 2);
 }
 
+bool probes_wake(probes *p, tl_error *err) {
+    double until = clock_ns() + MOST_WAKE_NS, unused = 0;
+    while (p->sweep.function && sensors_card_dozes()) {
+        if (!probe_time(p->bench, &p->sweep, SWEEP_GROUPS, WAKE_LAUNCHES, &unused, 1, err))
+            return false;
+        if (clock_ns() > until)
+            sensors_accept_clock();
+    }
+    return true;
+}
+
 static bool prepare_device(probes *p, size_t bytes, tl_error *err) {
     double samples[FLOOR_SAMPLES] = {0};
     if (!probe_build(p->bench->dev, "sweep.tl", DTYPE_F32, SWEEP_THREADS, &p->sweep, err) ||
         !pool_take(&p->bench->pool, bytes, &p->memory, err))
         return false;
     buffer_range all = {p->memory.buffer, 0, bytes};
+    probe_set_args(&p->sweep, all, all, bytes / (4 * sizeof(float)));
+    bool ok = probe_fill(p->bench, all, err) && probes_wake(p, err);
     probe_set_args(&p->sweep, all, all, 0);
-    bool ok = probe_fill(p->bench, all, err) &&
-              probe_time(p->bench, &p->sweep, 1, FLOOR_LAUNCHES, samples, FLOOR_SAMPLES, err);
+    ok = ok && probe_time(p->bench, &p->sweep, 1, FLOOR_LAUNCHES, samples, FLOOR_SAMPLES, err);
     p->floor_ns = stats_summarise(samples, FLOOR_SAMPLES).median;
     probe_set_args(&p->sweep, all, all, bytes / (4 * sizeof(float)));
     return ok;
@@ -48,9 +63,9 @@ bool probes_prepare(probes *p, tl_error *err) {
     if (info->on_cpu && !p->host_memory)
         p->host_memory = memset(xmalloc(bytes), 1, bytes);
     sensors_prepare(info);
-    p->ready = peaks_get(p->bench, &p->peaks, err) &&
-               (!(info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) ||
-                prepare_device(p, info->on_cpu ? 256 : bytes, err));
+    p->ready = (!(info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) ||
+                prepare_device(p, info->on_cpu ? 256 : bytes, err)) &&
+               peaks_get(p, &p->peaks, err);
     return p->ready;
 }
 

@@ -16,6 +16,8 @@ typedef struct {
 
 /* Builds and measures, the first time. */
 bool probes_prepare(probes *p, tl_error *err);
+/* Keeps a dozing card busy until its clock is up, for two seconds at most. */
+bool probes_wake(probes *p, tl_error *err);
 /* The size of the device's last-level cache, or a generous guess. */
 size_t probes_cache_bytes(const probes *p);
 /* Evicts everything by reading, which leaves no dirty line to be written back during a timed

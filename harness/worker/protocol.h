@@ -108,6 +108,7 @@ typedef struct {
     bool cold;
     double timeout_s;
     double estimates_ns[MOST_SLOTS];
+    double hopeless_ns; /* unless 0, sampling ends with a first sample above this */
 } time_request;
 
 typedef struct {

@@ -136,6 +136,8 @@ static bool start(stopwatch *w, double estimate_ns, tl_error *err) {
     if ((copies != w->s->copies && !slot_allocate(w->s, copies, err)) ||
         !slot_load(w->s, &load, err))
         return false;
+    if (!probes_wake(w->p, err))
+        return false;
     double began = clock_ns();
     bool ok = (!has_fills(w->s) || measure_fills(w, err)) && warm_up(w, err);
     w->out->spent_ns = clock_ns() - began;
@@ -152,6 +154,9 @@ static bool is_tight(const timing *t) {
 static bool wants_more(const stopwatch *watches, int count, double spent_ns) {
     size_t taken = watches[0].out->count;
     bool slow = spent_ns > SLOW_NS * (double)taken * count, tight = true;
+    double hopeless_ns = watches[0].request->hopeless_ns;
+    if (taken == 1 && hopeless_ns > 0 && watches[0].out->samples[0] > hopeless_ns)
+        return false;
     if (taken < (slow ? LEAST_SLOW_SAMPLES : LEAST_SAMPLES))
         return true;
     for (int i = 0; i < count; i++)

@@ -13,11 +13,15 @@
 #include <string.h>
 
 enum { NVML_CLOCK_SM = 1, NVML_CLOCK_MEM = 2 };
+/* A card is awake near the highest clock that it has shown; at first, near its rated one, which
+ * consumer cards never reach. */
+static const double AWAKE_SHARE = 0.95, REACHABLE_SHARE = 0.85;
 
 typedef struct {
     int (*init)(void);
     int (*find)(const char *uuid, void **card);
     int (*clock)(void *card, int which, unsigned *mhz);
+    int (*rated_clock)(void *card, int which, unsigned *mhz);
     int (*reasons)(void *card, unsigned long long *bits);
 } nvml_api;
 
@@ -29,12 +33,14 @@ static const struct {
 
 static nvml_api nvml;
 static void *card;
+static unsigned working_mhz;
 
 static void *find_card(const device_info *info) {
     static const library_symbol SYMBOLS[] = {
         {"nvmlInit_v2", offsetof(nvml_api, init), false},
         {"nvmlDeviceGetHandleByUUID", offsetof(nvml_api, find), false},
         {"nvmlDeviceGetClockInfo", offsetof(nvml_api, clock), false},
+        {"nvmlDeviceGetMaxClockInfo", offsetof(nvml_api, rated_clock), false},
         {"nvmlDeviceGetCurrentClocksThrottleReasons", offsetof(nvml_api, reasons), false},
     };
     tl_error absent;
@@ -54,8 +60,38 @@ static void *find_card(const device_info *info) {
 }
 
 void sensors_prepare(const device_info *info) {
-    if (!card && !info->on_cpu)
-        card = find_card(info);
+    unsigned rated = 0;
+    if (card || info->on_cpu)
+        return;
+    card = find_card(info);
+    if (card && nvml.rated_clock(card, NVML_CLOCK_SM, &rated) == 0)
+        working_mhz = (unsigned)(REACHABLE_SHARE * rated);
+}
+
+static void add_reason(timing *t, const char *name) {
+    size_t used = strlen(t->throttle);
+    if (!strstr(t->throttle, name))
+        snprintf(t->throttle + used, sizeof(t->throttle) - used, "%s%s", used ? ", " : "", name);
+}
+
+bool sensors_card_dozes(void) {
+    unsigned core = 0;
+    unsigned long long bits = 0;
+    if (!card || nvml.clock(card, NVML_CLOCK_SM, &core) != 0)
+        return false;
+    working_mhz = MAX(working_mhz, core);
+    if (core >= AWAKE_SHARE * working_mhz || nvml.reasons(card, &bits) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(REASONS); i++)
+        if (bits & REASONS[i].bits)
+            return false;
+    return true;
+}
+
+void sensors_accept_clock(void) {
+    unsigned core = 0;
+    if (card && nvml.clock(card, NVML_CLOCK_SM, &core) == 0)
+        working_mhz = core;
 }
 
 void sensors_read_card(timing *t) {
@@ -68,12 +104,11 @@ void sensors_read_card(timing *t) {
         t->core_mhz = (int)core, t->memory_mhz = (int)memory;
     if (nvml.reasons(card, &bits) != 0)
         return;
-    for (size_t i = 0; i < COUNT_OF(REASONS); i++) {
-        size_t used = strlen(t->throttle);
-        if (bits & REASONS[i].bits && !strstr(t->throttle, REASONS[i].name))
-            snprintf(t->throttle + used, sizeof(t->throttle) - used, "%s%s", used ? ", " : "",
-                     REASONS[i].name);
-    }
+    for (size_t i = 0; i < COUNT_OF(REASONS); i++)
+        if (bits & REASONS[i].bits)
+            add_reason(t, REASONS[i].name);
+    if (core < AWAKE_SHARE * working_mhz && !t->throttle[0])
+        add_reason(t, "idle");
 }
 
 double sensors_waited_ns(void) {

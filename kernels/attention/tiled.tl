@@ -8,6 +8,7 @@ define:
   DIM_CAP: max(pow2(dim), 64)
   ROWS: "dim <= 128 && heads / kv_heads * q_len > 32 ? 8 : 2"
   ALIGNED: dim % 4 == 0
+  WHOLE_SLICES: dim % 32 == 0 && ROWS == 8
 require: dim <= 256 && (batch * kv_heads <= 2048 || kv_len * dim >= 1024)
 align: 16
 */
@@ -24,6 +25,16 @@ align: 16
 #define V_KEYS (4 * WG / QUADS)  /* the rows of v that are in shared memory at once */
 #define V_TILE (QUERIES * 16)    /* where they start */
 #define PITCH 9                  /* q and k come 8 vectors at a time; an odd pitch spreads banks */
+
+/* Keys past the end have no weight. NVIDIA's Vulkan gains a quarter from loops of a fixed length;
+ * elsewhere idle threads get no turns. */
+#if defined(VULKAN) && WHOLE_SLICES
+#define TURNS(needed, most) most
+#define UNROLL_TURNS TL_UNROLL
+#else
+#define TURNS(needed, most) (mine < count ? min(most, needed) : 0)
+#define UNROLL_TURNS
+#endif
 
 /* What a thread fetches for shared memory, one turn ahead. Rows past the end repeat the last. */
 #define QUERY(i) READ(q, q_first + min(16 * i + thread / 8, count - 1) * dim, d)
@@ -102,9 +113,9 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
                 d += 32;
                 next_q = SQUARE(QUERY);
                 next_k = SQUARE(KEY);
-                /* Idle threads get no turns: PoCL 3.1 miscompiles an `if` around this loop. */
-                int quads = mine < count ? min(8, cdiv(dim - first, 4)) : 0;
-                for (int c = 0; c < quads; c++) {
+                /* Not an `if` around the loop, which PoCL 3.1 miscompiles. */
+                int quads = TURNS(cdiv(dim - first, 4), 8);
+                UNROLL_TURNS for (int c = 0; c < quads; c++) {
                     int at = (QUERIES + lane) * PITCH + c;
                     float4 k0 = tile[at], k1 = tile[at + 16 * PITCH];
                     float4 k2 = tile[at + 32 * PITCH], k3 = tile[at + 48 * PITCH];
@@ -153,7 +164,7 @@ kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int he
                 barrier();
                 key = first_key + first + V_KEYS;
                 next_v = SQUARE(VALUE);
-                int loaded = mine < count ? min(V_KEYS, present - first) : 0;
+                int loaded = TURNS(present - first, V_KEYS);
                 for (key = 0; key < loaded; key += 4) {
                     MIX(0)
 #if RUNS > 1

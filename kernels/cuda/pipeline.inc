@@ -1,10 +1,13 @@
-// The heart of an f32 product of 128 x 128 outputs. Slices of DEPTH terms go straight from memory to
+// The heart of an f32 product of 128 x COLS outputs. Slices of DEPTH terms go straight from memory to
 // shared memory, STAGES - 1 ahead, so that a thread's registers and instructions are left for its
 // ROWS x 8 sums. A copier's `fetch<FIRST>(stage, exists)` starts its share of the next slice towards a
 // tile of [DEPTH][PITCH] that lies `stage` bytes after its first.
 #include "../cuda/basics.inc"
 
-const int THREADS = 2048 / ROWS, PITCH = 132, TILE = DEPTH * PITCH, STAGE_BYTES = 8 * TILE;
+#ifndef COLS
+#define COLS 128 // or 64
+#endif
+const int THREADS = 16 * COLS / ROWS, PITCH = 132, TILE = DEPTH * PITCH, STAGE_BYTES = 8 * TILE;
 
 // Hides how a value was made, so that it is kept in a register rather than made again.
 template <typename T> INLINE T kept(T value) {
@@ -43,9 +46,9 @@ INLINE unsigned tile_of_b() { return tile_of_a() + 4 * TILE; }
 
 // Where in the group's outputs sums[i][j] belongs, for j a multiple of 4.
 INLINE int row_of_sum(int i) {
-    return threadIdx.x / 64 * 4 * ROWS + (threadIdx.x % 32 / 16 * 2 + threadIdx.x % 2) * 4 + i / 4 * 16 + i % 4;
+    return threadIdx.x / (COLS / 2) * 4 * ROWS + (threadIdx.x % 32 / 16 * 2 + threadIdx.x % 2) * 4 + i / 4 * 16 + i % 4;
 }
-INLINE int col_of_sum(int j) { return threadIdx.x / 32 % 2 * 64 + threadIdx.x / 2 % 8 * 4 + 8 * j; }
+INLINE int col_of_sum(int j) { return threadIdx.x / 32 % (COLS / 64) * 64 + threadIdx.x / 2 % 8 * 4 + 8 * j; }
 
 template <typename A, typename B> INLINE void add_products(float (&sums)[ROWS][8], A &a, B &b, int slices) {
     unsigned a_lines = kept(tile_of_a() + 4 * row_of_sum(0)), b_lines = kept(tile_of_b() + 4 * col_of_sum(0));

@@ -8,7 +8,7 @@ define:
   A_ALONG_K: trans_a == 0
   B_ALONG_K: trans_b != 0
   ALIGNED: n % 8 == 0 && k % 8 == 0 && (trans_a == 0 || m % 8 == 0)
-tune: {WIDTH: [128, 256], SPAN: [64, 32]}
+tune: {WIDTH: [128, 256], SPAN: [64, 32], BAND: [8, 1, 16]}
 require: subgroup_size == 32 && batch * max(m * n, max(m, n) * k) < 1 << 31
 align: 16
 */
@@ -146,8 +146,12 @@ void make_tile(uint product, uint first_row, uint first_col) {
     barrier();
 }
 
+// Groups go down BAND rows of tiles before they go across, so that those at work share the cache.
 void main() {
     uint down = (m + 127) / 128, across = (n + WIDTH - 1) / WIDTH;
-    for (uint tile = gl_WorkGroupID.x; tile < batch * down * across; tile += gl_NumWorkGroups.x)
-        make_tile(tile / (down * across), tile / across % down * 128, tile % across * WIDTH);
+    for (uint tile = gl_WorkGroupID.x; tile < batch * down * across; tile += gl_NumWorkGroups.x) {
+        uint nth = tile % (down * across), top = nth / (BAND * across) * BAND;
+        uint height = min(BAND, down - top), within = nth - top * across;
+        make_tile(tile / (down * across), (top + within % height) * 128, within / height * WIDTH);
+    }
 }

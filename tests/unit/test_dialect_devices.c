@@ -246,7 +246,7 @@ static void takes_names_that_a_target_reserves(void **state) {
 static void a_default_in_the_body_yields_to_an_outer_macro(void **state) {
     (void)state;
     const char *code = "#define GIVEN 3\n"
-                       "kernel void k(in float x[], out float y[], int n) {\n"
+                       "kernel void k(in float x[], out float y[]) {\n"
                        "#ifndef GIVEN\n#define GIVEN 5\n#endif\n"
                        "#ifndef LEFT\n#define LEFT 7\n#endif\n"
                        "    store(y, 0, load(x, 0) + float(10 * GIVEN + LEFT));\n"
