@@ -1,5 +1,6 @@
 #include "harness/report/report.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* These characters occur only inside strings, where an escape means the same. */
@@ -10,7 +11,8 @@ void report_inert_json(const json_t *value, size_t flags, text *out) {
         size_t length = strcspn(rest, "<#\x7F");
         text_append_bytes(out, rest, length);
         rest += length;
-        bool is_inert = *rest == '#' ? rest[1] != '[' : *rest == '<' && !strchr("/!", rest[1]);
+        bool opens_tag = *rest == '<' && (strchr("/!", rest[1]) || isalpha((unsigned char)rest[1]));
+        bool is_inert = *rest == '#' ? rest[1] != '[' : *rest == '<' && !opens_tag;
         if (*rest)
             text_printf(out, is_inert ? "%c" : "\\u%04X", *rest++);
     }

@@ -113,6 +113,8 @@ json_t *summary_problems(const json_t *run) {
 json_t *summary_remarks(const json_t *run, const json_t *rows) {
     const json_t *filter = json_object_get(run, "filter");
     json_t *list = summary_notes(run, "shards"), *problems = summary_problems(run);
+    if (!string_equal(json_get_text(run, "kind"), "check")) /* which says it for each kernel */
+        add_notes(list, run, "uncovered", "Not covered: ");
     if (only_compiled(run))
         summary_add(list, "Nothing was run, so no value was checked.");
     if (filter)

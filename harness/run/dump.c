@@ -44,6 +44,12 @@ static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *e
 void trial_dump(trial *t) {
     if (!t->setup)
         return;
+    if (t->r.status == STATUS_PASS && t->inputs != REGION_INPUTS) { /* show the case's own */
+        launch_request again = trial_request(t, REGION_INPUTS, POISON_NAN);
+        launch_report report;
+        if (trial_launch(t, &again, &report))
+            trial_judge(t, &again, &report);
+    }
     arena pool = {0};
     tl_error err;
     const char *folder = folder_for(&pool, t);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 from dataclasses import dataclass
@@ -13,6 +14,23 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("TLBENCH", ROOT / "build/tlbench")).resolve()
 # Backends whose absence is a failure. Any other missing backend skips its tests.
 REQUIRED = os.environ.get("TLBENCH_TEST_REQUIRE", "").split(",")
+# A Python with PyTorch: Debian's, unless another is named.
+TORCH = {"TLBENCH_PYTHON": os.environ.get("TLBENCH_PYTHON", "/usr/bin/python3")}
+
+# y = a + b in OpenCL C. TERM is added to each element.
+ADD = """/* tlbench
+op: add
+args: a, b, y, n
+global: n
+local: 64
+define: {TERM: 0}
+*/
+__kernel void add(__global const float *a, __global const float *b, __global float *y, int n) {
+    int i = get_global_id(0);
+    if (i < n) y[i] = a[i] + b[i] + TERM;
+}
+"""
+WRONG_ADD = ADD.replace("TERM: 0", "TERM: 1")
 
 
 @dataclass
@@ -62,6 +80,9 @@ class Tlbench:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return name
+
+    def copy_example(self, name):
+        shutil.copytree(ROOT / "examples" / name, self.folder, dirs_exist_ok=True)
 
     def sql(self, query, *values):
         connection = sqlite3.connect(self.folder / "tlbench.db")

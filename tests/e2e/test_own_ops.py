@@ -1,0 +1,81 @@
+"""Ops that users define in C or Python."""
+
+import sys
+
+import pytest
+from conftest import TORCH
+
+NUMPY = {"TLBENCH_PYTHON": sys.executable}
+ON_OPENCL = ("--backend", "opencl", "--quick")
+
+
+@pytest.fixture
+def example(tlbench):
+    tlbench.need("opencl")
+    tlbench.copy_example("own_op")
+
+    def edit(name, old, new):
+        source = (tlbench.folder / name).read_text()
+        assert old in source
+        tlbench.write(name, source.replace(old, new))
+
+    return edit
+
+
+def test_a_python_op_with_two_outputs_in_under_60_lines(tlbench, example):
+    files = [tlbench.folder / name for name in ("add_norm.py", "add_norm.tl")]
+    assert sum(len(path.read_text().splitlines()) for path in files) < 60
+    tlbench("check", "add_norm.tl", *ON_OPENCL, env=NUMPY, code=0)
+    tlbench.write("s.yaml", "cases: [{op: ./add_norm.py, params: {rows: 3, cols: 500}}]")
+    flags = ("--suite", "s.yaml", "--backend", "opencl", "--format", "json")
+    (result,) = tlbench("run", "add_norm.tl", *flags, env=NUMPY, code=0).results
+    assert result["op"] == "add_norm" and result["median_ns"] > 0
+    example("add_norm.py", "total * w", "total * w * 2")
+    assert "add_norm.py has changed" in tlbench("replay", result["id"], env=NUMPY, code=1).err
+
+
+@pytest.mark.parametrize(
+    "old, new, output",
+    [
+        ("store(total, i, sum)", "store(total, i, sum * 1.001f)", "total"),
+        (" + eps)", ")", "y"),
+        ("float(cols) +", "float(max(cols - 1, 1)) +", "y"),
+    ],
+)
+def test_the_default_scale_catches_small_faults(tlbench, example, old, new, output):
+    example("add_norm.tl", old, new)
+    flags = (*ON_OPENCL, "--dtype", "f32", "--fail-fast", "--format", "json")
+    done = tlbench("check", "add_norm.tl", *flags, env=NUMPY, code=1)
+    assert done.failures[0]["reason"].startswith(f"{output}:")
+
+
+def test_a_pytorch_reference(tlbench, example):
+    example("add_norm.py", "import numpy as np", "import torch as np")
+    example("add_norm.py", "axis=-1, keepdims=True", "-1, True")
+    flags = ("--set", "rows=4,cols=77", "--backend", "opencl", "--dtype", "f32")
+    tlbench("check", "add_norm.tl", *flags, env=TORCH, code=0)
+
+
+def test_a_c_op_with_an_integer_input(tlbench, example):
+    tlbench("check", "embedding.cl", *ON_OPENCL, code=0)
+    example("embedding.cl", "ids[i / width]", "min(ids[i / width], 40)")
+    tlbench("check", "embedding.cl", *ON_OPENCL, code=1)
+
+
+@pytest.mark.parametrize(
+    "name, old, new, code, words",
+    [
+        ("add_norm.py", '"weights"', '"wieghts"', 2, "did you mean 'weights'"),
+        ("add_norm.py", "import numpy", "import nompy", 2, "ModuleNotFoundError"),
+        ("add_norm.py", "x + residual", "x + residual[1000000]", 3, "IndexError at line 18"),
+        ("add_norm.py", "return total, ", "return ", 3, "returned 1 values"),
+        ("add_norm.py", "x + residual", "np.float32(x + residual)", 3, "must compute in float64"),
+        ("embedding.c", "op_int(c, WIDTH);", "op_int(c, WIDTH)", 2, "does not compile"),
+        ("embedding.c", "OP_DEFINE(embedding)", "op_definition other", 2, "defines no op"),
+    ],
+)
+def test_a_faulty_op_is_named_and_never_a_pass(tlbench, example, name, old, new, code, words):
+    example(name, old, new)
+    kernel = "add_norm.tl" if name.endswith(".py") else "embedding.cl"
+    done = tlbench("check", kernel, *ON_OPENCL, env=NUMPY, code=code)
+    assert words in done.err and name in done.err
