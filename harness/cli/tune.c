@@ -74,10 +74,13 @@ static void reject(session *s, const search *hunt, const candidate *one, const v
     result_free(&loser);
 }
 
-/* The fastest candidate that passes the full check wins. */
+/* The fastest candidate that passes the full check wins. After many failures, only the default is
+ * still tried. */
 static bool crown(request *r, session *s, const search *hunt) {
-    for (size_t i = 0; i < MIN(hunt->ranked.count, MOST_CHECKS) && !session_should_stop(s); i++) {
+    for (size_t i = 0; i < hunt->ranked.count && !session_should_stop(s); i++) {
         const candidate *one = hunt->ranked.items[i];
+        if (i >= MOST_CHECKS && one->point)
+            continue;
         verdict v = check_fully(r, hunt, one->k);
         if (v.passed) {
             s->lost = !store_set_winner(s->db, one->id, hunt->k->hash, v.summary, &s->why_lost);

@@ -6,11 +6,11 @@
 enum { MOST_SHOWN = 8 };
 
 static bool has_no_time(const json_t *row) {
-    return isnan(result_time(row)) && !string_equal(json_get_text(row, "cause"), "slow");
+    return isnan(result_time(row));
 }
 
 static bool is_slow(const json_t *row) {
-    return string_equal(json_get_text(row, "cause"), "slow");
+    return string_equal(json_get_text(row, "cause"), "slow") && !json_get_flag(row, "tuned");
 }
 
 static bool has_won(const json_t *row) {
@@ -24,7 +24,7 @@ static void print_times(page *p, const json_t *rows) {
     if (!isnan(result_time(json_array_get(ranked, 0))))
         text_printf(p->out, "  %9s %5s %9s  settings\n", "time", "+/-", "vs first");
     json_array_foreach (ranked, i, row) {
-        if (isnan(result_time(row)))
+        if (has_no_time(row) || is_slow(row))
             continue;
         if (i >= MOST_SHOWN && row != first && !has_won(row) && !p->style->verbose) {
             hidden++;

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 enum { LEAST_BATCH = 4, MOST_BATCH = 16, FINALISTS = 3 };
-/* One sample says little, so a candidate is dropped after it only if it is far behind. */
+/* One sample says little, so timing ends with it only for a candidate that is far behind. That one
+ * can still win, should the faster ones prove wrong. */
 static const double DROP_FACTOR = 2;
 /* A gain below this may be noise, and is not worth leaving the default for. */
 static const double LEAST_GAIN = 0.01;
@@ -76,8 +77,7 @@ static void try_task(search *hunt, session *s, candidate *one, const task *plann
     if (t.r.status == STATUS_PASS)
         trials_time_next(&alone, 1);
     if (t.r.status == STATUS_PASS && t.hopeless_ns > 0 && t.r.time.count == 1)
-        result_set(&t.r, STATUS_SKIP, "slow", "its first sample took %.1f times the best time",
-                   t.r.time.samples[0] / hunt->ranked.items[0]->ns);
+        string_copy(t.r.cause, sizeof(t.r.cause), "slow");
     one->id = session_record(s, &t);
     if (t.r.status == STATUS_PASS && t.r.time.count) {
         one->ns = stored_time(s, one->id);

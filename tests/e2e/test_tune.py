@@ -87,6 +87,11 @@ def test_bad_candidates_are_recorded_and_the_fastest_right_one_wins(tlbench, tun
     assert done.results[1]["median_ns"] is None
 
 
+def test_a_dropped_candidate_wins_if_the_faster_ones_are_wrong(tlbench, tunable):
+    path = tunable("{FAULT: [1, 0], WG: [64], SPIN: [20]}")
+    assert "Winner: FAULT=0" in tlbench("tune", path, *CASE, code=0).out
+
+
 def test_without_a_right_candidate_nothing_wins(tlbench, tunable):
     path = tunable("{FAULT: [1, 3], WG: [64], SPIN: [1]}")
     assert "No winner" in tlbench("tune", path, *CASE, code=1).out
