@@ -5,6 +5,7 @@ compiler: icpx
 options: -fsycl -fp-model=precise
 */
 // SYCL on oneAPI's CPU runtime, whose kernels can use the host's pointers.
+#include <cmath>
 #include <cstdio>
 #include <sycl/sycl.hpp>
 #include <tlbench.h>

@@ -39,8 +39,11 @@ static void list_c_functions(arena *pool, const char *code, string_list *names) 
     static const char PARAMETER[] = "const tlbench_call";
     for (const char *at = code; (at = strstr(at, PARAMETER)); at++) {
         const char *open = skip_space_back(code, at), *close = at + strcspn(at, ",)");
-        if (open == code || open[-1] != '(' || *close != ')' ||
-            close[1 + strspn(close + 1, " \t\n")] != '{')
+        if (open == code || open[-1] != '(' || *close != ')')
+            continue;
+        const char *body = close + 1 + strspn(close + 1, " \t\n");
+        if (*body != '{' && !string_starts_with(body, "try") &&
+            !string_starts_with(body, "noexcept"))
             continue;
         const char *end = skip_space_back(code, open - 1), *name = end, *line = end;
         while (name > code && is_name_char(name[-1]))
