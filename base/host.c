@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* The number after `label` in a small file, or 0. */
@@ -18,6 +19,7 @@ static size_t read_figure(const char *path, const char *label) {
 }
 
 size_t host_available_memory(void) {
+    static const int RESOURCES[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS};
     size_t available = read_figure("/proc/meminfo", "MemAvailable:") << 10;
     size_t limits[] = {read_figure("/sys/fs/cgroup/memory.max", ""),
                        read_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes", "")};
@@ -25,6 +27,11 @@ size_t host_available_memory(void) {
         available = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         available = limits[i] ? MIN(available, limits[i]) : available;
+    for (size_t i = 0; i < COUNT_OF(RESOURCES); i++) {
+        struct rlimit cap;
+        if (getrlimit(RESOURCES[i], &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
+            available = MIN(available, (size_t)cap.rlim_cur);
+    }
     return available;
 }
 

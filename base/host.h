@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-/* Bytes that can still be used without swapping, within the process's cgroup too. */
+/* Bytes that can still be used without swapping, within the process's cgroup and ulimits too. */
 size_t host_available_memory(void);
 const char *host_name(arena *pool);
 /* The commit of the current folder, with "-dirty" if tracked files differ; NULL outside git. */
