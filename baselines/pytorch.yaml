@@ -21,8 +21,11 @@ kernels:
   - {op: conv2d, entry: conv2d, dtype: [f16, bf16]}
   # For f32 it lets cuDNN choose Winograd's transform or an FFT.
   - {op: conv2d, name: pytorch_f32, entry: conv2d, dtype: f32, precision: winograd}
-  # Its CUDA kernels put batch and heads on grid axes that end at 65535, and then fail to launch.
-  - {op: attention, entry: attention, require: "cuda_arch == 0 || max(batch, heads) < 65536"}
+  # Its CUDA kernels put batch and heads on grid axes that end at 65535, and then fail to launch;
+  # and it picks one for a dim above 65536 that does not exist.
+  - op: attention
+    entry: attention
+    require: cuda_arch == 0 || max(batch, max(heads, dim)) < 65536
   - op: attention
     name: pytorch_flash
     entry: flash_attention

@@ -1,20 +1,21 @@
 /* tlbench
 op: conv2d
-define: {PLANAR: nchw != 0, ROWS: 16, DEPTH: 16}
+define: {PLANAR: nchw != 0, RAGGED: channels % 16 != 0, ROWS: 16, DEPTH: 16}
 tune: {STAGES: [2, 3]}
 let:
   padded: 128 * cdiv(filters, 128)
+  terms: kh * kw * 16 * cdiv(channels, 16)
   pixels: batch * out_h * out_w
 require:
-  - cuda_arch >= 80 && channels % 16 == 0
-  - max(batch * height * width * channels, max(pixels, kh * kw * channels * padded)) < 1 << 30
+  - cuda_arch >= 80 && channels >= 16
+  - max(batch * height * width * (channels + 16), max(pixels, terms * padded)) < 1 << 30
   - max(height + 2 * pad, width + 2 * pad_w) < 1 << 15
-scratch: {turned: "f32[kh * kw * channels * padded]"}
+scratch: {turned: "f32[terms * padded]"}
 align: 16
 launch:
   - entry: turn_filters
     args: w, turned, filters, channels, kh * kw
-    global: kh * kw * channels * padded
+    global: terms * padded
     local: 256
   - entry: conv2d
     args: x, turned, y, batch, height, width, channels, filters, kh, kw, out_h, out_w,
@@ -27,12 +28,14 @@ launch:
 // whether it sees the image or the padding. A first pass lays the filters out in that order.
 #include "../cuda/pipeline.inc"
 
-// To [groups of 128 filters][taps][channels][128].
+INLINE int whole_slices(int channels) { return cdiv(channels, DEPTH) * DEPTH; }
+
+// To [groups of 128 filters][taps][channels, and zeros up to a whole slice][128].
 extern "C" __global__ void turn_filters(const float *w, float *turned, int filters, int channels, int taps) {
-    int i = blockIdx.x * blockDim.x + threadIdx.x, depth = i / 128 % (taps * channels);
-    int filter = i / 128 / (taps * channels) * 128 + i % 128;
-    turned[i] = w[min(filter, filters - 1) * taps * channels +
-                  (PLANAR ? depth % channels * taps + depth / channels : depth)];
+    int i = blockIdx.x * blockDim.x + threadIdx.x, span = whole_slices(channels);
+    int channel = i / 128 % span, tap = i / 128 / span % taps, filter = i / 128 / span / taps * 128 + i % 128;
+    int at = min(filter, filters - 1) * taps * channels + (PLANAR ? channel * taps + tap : tap * channels + channel);
+    turned[i] = channel < channels ? w[at] : 0;
 }
 
 struct filter_copier {
@@ -79,6 +82,7 @@ struct image_copier {
     template <bool FIRST> INLINE void fetch(int stage, bool exists) {
         int plane = g.height * g.width, tap = down * g.width + right;
         int way = PLANAR ? channel * plane + tap : tap * g.channels + channel;
+        int left = g.channels - channel - (PLANAR ? 0 : threadIdx.x % 8);
 #pragma unroll
         for (int i = 0; i < PIXELS; i++) {
             bool inside = exists & ((unsigned)((spots[i] >> 16) + down) < g.height) &
@@ -86,10 +90,11 @@ struct image_copier {
             const float *from = x + (corners[i] + way);
 #pragma unroll
             for (int depth = 0; depth < DEPTH; depth += PIXELS)
-                copy_or_clear<4>(to + stage + 4 * (depth * PITCH + 16 * i), from + depth * (PLANAR ? plane : 1), !inside);
+                copy_or_clear<4>(to + stage + 4 * (depth * PITCH + 16 * i), from + depth * (PLANAR ? plane : 1),
+                                 !inside | (RAGGED && depth >= left));
         }
         channel += DEPTH;
-        if (channel == g.channels)
+        if (channel >= g.channels)
             channel = 0, right += g.dilation;
         if (right == g.kw * g.dilation)
             right = 0, down += g.dilation;
@@ -122,7 +127,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 2)
     conv2d(const float *x, const float *turned, float *y, int batch, int height, int width, int channels, int filters,
            int kh, int kw, int out_h, int out_w, int stride, int stride_w, int pad, int pad_w, int dilation) {
     const geometry g = {batch, height, width, channels, kw, out_h, out_w, stride, stride_w, pad, pad_w, dilation};
-    int terms = kh * kw * channels, first_filter = blockIdx.x % cdiv(filters, 128) * 128;
+    int terms = kh * kw * whole_slices(channels), first_filter = blockIdx.x % cdiv(filters, 128) * 128;
     int first_pixel = blockIdx.x / cdiv(filters, 128) * 128;
     filter_copier weights(turned + first_filter * terms, PLANAR ? tile_of_a() : tile_of_b());
     image_copier image(g, x, first_pixel, PLANAR ? tile_of_b() : tile_of_a());

@@ -8,7 +8,7 @@ define:
   B_ALONG_K: 1
 let:
   pieces: "k % 8 ? cdiv(k, 8) : 0"
-require: cuda_arch == 90
+require: cuda_arch == 90 && k <= 65536 # matrix units truncate, which shows in longer sums
 scratch: {padded_x: "T[8 * m * pieces]", padded_w: "T[8 * n * pieces]", maps: "u8[3 * 128]"}
 align: 16
 launch:

@@ -9,7 +9,7 @@ define:
   B_ALONG_K: trans_b != 0
   ALIGNED: n % 8 == 0 && k % 8 == 0 && (trans_a == 0 || m % 8 == 0)
 tune: {WIDTH: [128, 256], SPAN: [64, 32], BAND: [8, 1, 16]}
-require: subgroup_size == 32 && batch * max(m * n, max(m, n) * k) < 1 << 31
+require: subgroup_size == 32 && k <= 65536 && batch * max(m * n, max(m, n) * k) < 1 << 31
 align: 16
 */
 // Cooperative matrices put the products on the card's matrix units. A subgroup makes 64 x SPAN of a
