@@ -85,8 +85,22 @@
     X(Uniform3uiv, UNIFORM3UIV)                                                                    \
     X(Uniform4uiv, UNIFORM4UIV)
 
+/* EXT_memory_object and EXT_memory_object_fd, which glcorearb.h lacks. */
+#ifndef GL_EXT_memory_object
+#define GL_HANDLE_TYPE_OPAQUE_FD_EXT 0x9586
+typedef void (*PFNGLBUFFERSTORAGEMEMEXTPROC)(GLenum target, GLsizeiptr size, GLuint memory,
+                                             GLuint64 offset);
+typedef void (*PFNGLCREATEMEMORYOBJECTSEXTPROC)(GLsizei count, GLuint *objects);
+typedef void (*PFNGLDELETEMEMORYOBJECTSEXTPROC)(GLsizei count, const GLuint *objects);
+typedef void (*PFNGLIMPORTMEMORYFDEXTPROC)(GLuint memory, GLuint64 size, GLenum kind, GLint fd);
+#endif
+
 /* An address for one of these does not mean that the device has it. */
 #define EACH_OPTIONAL_GL_FUNCTION(X)                                                               \
+    X(BufferStorageMemEXT, BUFFERSTORAGEMEMEXT)                                                    \
+    X(CreateMemoryObjectsEXT, CREATEMEMORYOBJECTSEXT)                                              \
+    X(DeleteMemoryObjectsEXT, DELETEMEMORYOBJECTSEXT)                                              \
+    X(ImportMemoryFdEXT, IMPORTMEMORYFDEXT)                                                        \
     X(GetGraphicsResetStatus, GETGRAPHICSRESETSTATUS)                                              \
     X(MakeBufferResidentNV, MAKEBUFFERRESIDENTNV)                                                  \
     X(Uniform1i64vARB, UNIFORM1I64VARB)                                                            \

@@ -9,6 +9,25 @@
 
 extern const backend opengl_backend;
 
+/* Results say which pages they had, as a part of the driver's name. */
+static void choose_pages(opengl_device *dev) {
+    const char *wanted = getenv("TLBENCH_OPENGL_PAGES");
+    char *driver = dev->base.info.driver;
+    if (string_equal(wanted, "large") || (dev->pins_buffers && !string_equal(wanted, "own")))
+        dev->pages = large_pages_open(&dev->base.info);
+    tl_error ignored;
+    opengl_buffer *sample =
+        dev->pages ? opengl_buffer_create(dev, LARGE_PAGE_BYTES, BUFFER_DEVICE, &ignored) : NULL;
+    if (sample && sample->memory) {
+        string_copy(driver + strlen(driver), sizeof(dev->base.info.driver) - strlen(driver),
+                    ", large pages");
+    } else {
+        large_pages_close(dev->pages);
+        dev->pages = NULL;
+    }
+    opengl_buffer_destroy(dev, sample);
+}
+
 static bool create_objects(opengl_device *dev, tl_error *err) {
     dev->uniform_align = (size_t)MAX(opengl_integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT), 16);
     gl.GenQueries(COUNT_OF(dev->timestamps), dev->timestamps);
@@ -17,6 +36,7 @@ static bool create_objects(opengl_device *dev, tl_error *err) {
                         opengl_has_extension("GL_NV_gpu_shader5");
     /* NVIDIA's driver stalls for 60 us every 60 launches or so; most batches must miss that. */
     dev->base.info.steady_commands = dev->pins_buffers ? 12 : 0;
+    choose_pages(dev);
     if (!opengl_chores_create(dev, err) ||
         !(dev->staging = opengl_buffer_create(dev, STAGING_BYTES, BUFFER_MAPPED, err)) ||
         !(dev->placeholder = opengl_buffer_create(dev, PLACEHOLDER_BYTES, BUFFER_DEVICE, err)))
@@ -53,6 +73,7 @@ static void opengl_close(device *base) {
     for (size_t i = 0; i < COUNT_OF(own); i++)
         opengl_buffer_destroy(dev, own[i]);
     opengl_context_close(&dev->context);
+    large_pages_close(dev->pages);
     free(dev);
 }
 

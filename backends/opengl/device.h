@@ -3,10 +3,12 @@
 
 #include "backends/glsl/interface.h"
 #include "backends/opengl/context.h"
+#include "backends/opengl/large_pages.h"
 #include "backends/opengl/rewrite.h"
 
 typedef struct {
     GLuint name;
+    GLuint memory; /* an imported memory object, or 0 */
     size_t bytes;
     void *mapped; /* or NULL */
 } opengl_buffer;
@@ -32,7 +34,8 @@ typedef struct {
     opengl_context context;
     GLuint timestamps[2];
     size_t uniform_align;
-    bool pins_buffers; /* in the card's memory, which makes launches cheaper and steadier */
+    bool pins_buffers;  /* in the card's memory, which makes launches cheaper and steadier */
+    page_source *pages; /* or NULL */
     opengl_buffer *staging, *placeholder;
     opengl_buffer *uniforms; /* the uniform blocks of a batch's launches */
     opengl_buffer *watch;    /* a loop_watch, or NULL where loops are not capped */

@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+static void bind_new(opengl_buffer *buffer) {
+    gl.GenBuffers(1, &buffer->name);
+    gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, buffer->name);
+}
+
 opengl_buffer *opengl_buffer_create(opengl_device *dev, size_t bytes, buffer_kind kind,
                                     tl_error *err) {
     const GLbitfield access =
@@ -15,12 +20,17 @@ opengl_buffer *opengl_buffer_create(opengl_device *dev, size_t bytes, buffer_kin
     GLsizeiptr size = (GLsizeiptr)ROUND_UP(MAX(bytes, 1), 4);
     opengl_buffer *buffer = xcalloc(1, sizeof(*buffer));
     buffer->bytes = bytes;
-    gl.GenBuffers(1, &buffer->name);
-    gl.BindBuffer(GL_SHADER_STORAGE_BUFFER, buffer->name);
-    gl.BufferStorage(GL_SHADER_STORAGE_BUFFER, size, NULL,
-                     kind == BUFFER_MAPPED    ? access | GL_CLIENT_STORAGE_BIT
-                     : kind == BUFFER_UPDATED ? GL_DYNAMIC_STORAGE_BIT
-                                              : 0);
+    bind_new(buffer);
+    if (kind == BUFFER_DEVICE && dev->pages && bytes >= LARGE_PAGE_BYTES &&
+        !(buffer->memory = large_pages_attach(dev->pages, (size_t)size))) {
+        gl.DeleteBuffers(1, &buffer->name);
+        bind_new(buffer);
+    }
+    if (!buffer->memory)
+        gl.BufferStorage(GL_SHADER_STORAGE_BUFFER, size, NULL,
+                         kind == BUFFER_MAPPED    ? access | GL_CLIENT_STORAGE_BIT
+                         : kind == BUFFER_UPDATED ? GL_DYNAMIC_STORAGE_BIT
+                                                  : 0);
     if (kind == BUFFER_DEVICE && dev->pins_buffers)
         gl.MakeBufferResidentNV(GL_SHADER_STORAGE_BUFFER, GL_READ_WRITE);
     if (kind == BUFFER_MAPPED)
@@ -33,8 +43,11 @@ opengl_buffer *opengl_buffer_create(opengl_device *dev, size_t bytes, buffer_kin
 
 void opengl_buffer_destroy(opengl_device *dev, opengl_buffer *buffer) {
     tl_error ignored;
-    if (buffer && opengl_context_enter(&dev->context, &ignored))
+    if (buffer && opengl_context_enter(&dev->context, &ignored)) {
         gl.DeleteBuffers(1, &buffer->name);
+        if (buffer->memory)
+            gl.DeleteMemoryObjectsEXT(1, &buffer->memory);
+    }
     free(buffer);
 }
 

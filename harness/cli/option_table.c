@@ -177,6 +177,9 @@ const term_entry EXIT_CODES[] = {
 const term_entry VARIABLES[] = {
     {"TLBENCH_DB", "the database, where --db is not given; else tlbench.db in the current folder"},
     {"TLBENCH_CACHE", "the folder of compiled kernels; else tlbench in the user's cache folder"},
+    {"TLBENCH_PYTHON", "the Python for kernels and ops in Python; else python3"},
+    {"TLBENCH_OPENGL_PAGES",
+     "with `own`, NVIDIA's OpenGL allocates its buffers itself, in small pages"},
     {"TLBENCH_THREADS", "the threads of references and of the cpu backend"},
     {"NO_COLOR", "turns colour off"},
     {"SLURM_ARRAY_TASK_ID", "with its companions, the default of --shard for a suite or a model"},

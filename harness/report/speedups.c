@@ -4,14 +4,18 @@
 #include "harness/report/summary.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool agree(const json_t *a, const json_t *b, const char *key) {
     return string_equal(json_get_text(a, key), json_get_text(b, key));
 }
 
-/* Within one API, two devices of one name are two cards. */
+/* Within one API, two devices of one name are two cards. OpenGL adds "/PCIe/SSE2" to a name. */
 static bool share_a_card(const json_t *a, const json_t *b) {
-    return agree(a, b, "device_name") && (agree(a, b, "device") || !agree(a, b, "backend"));
+    const char *first = json_get_text(a, "device_name"), *second = json_get_text(b, "device_name");
+    size_t length = strcspn(first, "/");
+    return length == strcspn(second, "/") && strncmp(first, second, length) == 0 &&
+           (agree(a, b, "device") || !agree(a, b, "backend"));
 }
 
 static bool is_timed_baseline(const json_t *row) {

@@ -46,7 +46,7 @@ static bool measure_bandwidth(const gauge *g, double *rate, tl_error *err) {
     double ns = 0;
     if (!probe_build(g->bench->dev, g->is_host ? "copy.c" : "copy.tl", DTYPE_F32, THREADS, &k, err))
         return false;
-    /* NVIDIA's OpenGL slows down once kernels touch over half a gigabyte, so less is tried too. */
+    /* In small pages a copy slows down past half a gigabyte in all, so less is tried too. */
     const size_t tries[] = {vectors, MIN(vectors, SMALLER_GPU_BYTES / VECTOR_BYTES)};
     bool ok = true;
     for (size_t i = 0; ok && i < (tries[1] < vectors ? 2 : 1); i++) {
@@ -111,8 +111,10 @@ static bool measure(probes *p, device_peaks *out, tl_error *err) {
                {from.buffer, 0, bytes},
                {to.buffer, 0, bytes}};
     ok = ok && measure_all(&g, out, err);
-    pool_give_back(&bench->pool, &from);
-    pool_give_back(&bench->pool, &to);
+    /* Not kept, so that the run that measures the peaks has its memory laid out as later ones do.
+     */
+    pool_discard(&bench->pool, &from);
+    pool_discard(&bench->pool, &to);
     return survived(ok, err);
 }
 

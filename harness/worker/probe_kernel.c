@@ -1,11 +1,12 @@
 #include "harness/worker/probe_kernel.h"
 
 #include "base/embedded.h"
+#include "base/pcg.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ONE_THIRD = 0x3EAAAAAB };
+enum { ONE_QUARTER = 0x3E800000, FRACTION_BITS = 0x7FFFFF, RANDOM_BYTES = 1 << 20 };
 
 bool probe_build(device *dev, const char *file_name, dtype type, uint32_t threads,
                  probe_kernel *out, tl_error *err) {
@@ -50,9 +51,25 @@ command probe_command(const probe_kernel *k, uint64_t groups) {
 }
 
 bool probe_fill(workbench *bench, buffer_range range, tl_error *err) {
-    command fill = {.kind = COMMAND_FILL, .fill = {range, ONE_THIRD}};
+    size_t filled = MIN(range.bytes, RANDOM_BYTES);
+    uint32_t *words = xmalloc(filled);
+    pcg random = pcg_seed(1, 1);
+    for (size_t i = 0; i < filled / sizeof(*words); i++)
+        words[i] = ONE_QUARTER | (uint32_t)(pcg_next(&random) & FRACTION_BITS);
+    bool ok = bench->dev->api->write(bench->dev, (buffer_range){range.buffer, range.offset, filled},
+                                     words, err);
+    command_list doublings = {0};
+    for (; filled < range.bytes; filled *= 2) {
+        size_t more = MIN(filled, range.bytes - filled);
+        ARRAY_PUSH(&doublings, (command){.kind = COMMAND_COPY,
+                                         .copy = {.to = {range.buffer, range.offset + filled, more},
+                                                  .from = {range.buffer, range.offset, more}}});
+    }
     batch_result unused;
-    return bench_run(bench, &(command_list){&fill, 1, 1}, (batch_terms){0}, &unused, err);
+    ok = ok && (!doublings.count || bench_run(bench, &doublings, (batch_terms){0}, &unused, err));
+    free(doublings.items);
+    free(words);
+    return ok;
 }
 
 bool probe_time(workbench *bench, const probe_kernel *k, uint64_t groups, size_t launches,

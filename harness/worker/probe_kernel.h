@@ -15,7 +15,8 @@ bool probe_build(device *dev, const char *file_name, dtype type, uint32_t thread
 /* Commands that were made earlier get these arguments too. */
 void probe_set_args(probe_kernel *k, buffer_range from, buffer_range to, size_t count);
 command probe_command(const probe_kernel *k, uint64_t groups);
-/* Fills the range with a positive f32 under 1, as the kernels expect. */
+/* Fills the range with positive f32s under 1, as the kernels expect. They are random, for a card
+ * may compress equal ones in its memory and its cache. */
 bool probe_fill(workbench *bench, buffer_range range, tl_error *err);
 /* The time of one launch in each of `count` batches of `launches`. */
 bool probe_time(workbench *bench, const probe_kernel *k, uint64_t groups, size_t launches,
