@@ -1,9 +1,11 @@
 #include "harness/worker/peaks.h"
 
 #include "base/cache.h"
+#include "base/clock.h"
 #include "base/stats.h"
 #include "base/version.h"
 #include "harness/worker/probe_kernel.h"
+#include "harness/worker/sensors.h"
 
 #include <string.h>
 
@@ -27,6 +29,13 @@ typedef struct {
     bool is_host; /* it runs C, one call for all its threads */
     buffer_range from, to;
 } gauge;
+
+/* Peaks of a CPU that other processes had a share of are too low, and are kept only for a while. */
+enum { DISTURBED_SECONDS = 600 };
+typedef struct {
+    device_peaks peaks;
+    int64_t expires; /* or 0 */
+} kept_peaks;
 
 /* A peak is the best that was seen: whatever disturbs a sample only lowers it. */
 static bool least_time(const gauge *g, const probe_kernel *k, uint64_t groups, size_t launches,
@@ -127,14 +136,22 @@ bool peaks_get(probes *p, device_peaks *out, tl_error *err) {
     for (size_t i = 0; i < COUNT_OF(identity); i++)
         digest_add_string(&key, identity[i]);
     digest_add(&key, &info->compute_units, sizeof(info->compute_units));
-    *out = (device_peaks){0};
-    bool known = cache_get("peaks", key, &stored) && stored.length == sizeof(*out);
+    kept_peaks kept = {0};
+    bool known = cache_get("peaks", key, &stored) && stored.length == sizeof(kept);
     if (known)
-        memcpy(out, stored.data, sizeof(*out));
+        memcpy(&kept, stored.data, sizeof(kept));
     text_free(&stored);
-    if (!known && !measure(p, out, err))
+    *out = kept.peaks;
+    if (known && (!kept.expires || time(NULL) < kept.expires))
+        return true;
+    double waited_ns = sensors_waited_ns(), cpu_ns = clock_cpu_ns();
+    *out = (device_peaks){0};
+    if (!measure(p, out, err))
         return false;
-    if (!known && out->bandwidth > 0)
-        cache_put("peaks", key, out, sizeof(*out));
+    bool disturbed =
+        info->on_cpu && sensors_waited_ns() - waited_ns > (clock_cpu_ns() - cpu_ns) / 10;
+    kept = (kept_peaks){*out, disturbed ? time(NULL) + DISTURBED_SECONDS : 0};
+    if (out->bandwidth > 0)
+        cache_put("peaks", key, &kept, sizeof(kept));
     return true;
 }
