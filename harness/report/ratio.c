@@ -12,6 +12,9 @@ static const double GPU_NOISE = 0.002, UNSTEADY_GPU_NOISE = 0.02, CPU_NOISE = 0.
 static const double GPU_JITTER_NS = 20;
 /* Waking a CPU's threads costs a launch up to this much more in one run than in another. */
 static const double CPU_WAKE_NS = 50e3;
+/* On a busy machine the caches and large pages are shared, and a kernel that reaches this share of
+ * the copy peak may take twice as long in the next run. */
+static const double MEMORY_BOUND_SHARE = 0.25;
 /* Those figures weigh as much as this many rounds. */
 static const double PRIOR_ROUNDS = 2;
 /* The share of the noise that all rounds of one run have in common, so that none averages it out.
@@ -99,6 +102,13 @@ static time_ratio allow_for_pace(time_ratio ratio, const json_t *first, const js
     return ratio;
 }
 
+/* What a launch on the CPU may take longer in another run, with no change to the kernel. */
+static double slack_ns(const json_t *row, bool busy) {
+    bool waits_for_memory = string_equal(json_get_text(row, "bound"), "memory") &&
+                            json_get_number(row, "limit_share") > MEMORY_BOUND_SHARE;
+    return CPU_WAKE_NS + (busy && waits_for_memory ? json_get_number(row, "median_ns") : 0);
+}
+
 time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk) {
     time_ratio wall = ratio_by_field(first, second, "median_ns", risk);
     if (!has_cpu_time(first) || !has_cpu_time(second))
@@ -108,8 +118,8 @@ time_ratio ratio_between_runs(const json_t *first, const json_t *second, double 
     ratio = allow_for_pace(ratio, first, second);
     ratio.by_cpu_time = busy;
     /* Waiting threads spin, so processor time proves no change that the wall time lacks. */
-    ratio.low = fmin(ratio.low / (1 + CPU_WAKE_NS / ratio.first_ns), wall.value);
-    ratio.high = fmax(ratio.high * (1 + CPU_WAKE_NS / ratio.second_ns), wall.value);
+    ratio.low = fmin(ratio.low / (1 + slack_ns(first, busy) / ratio.first_ns), wall.value);
+    ratio.high = fmax(ratio.high * (1 + slack_ns(second, busy) / ratio.second_ns), wall.value);
     return ratio;
 }
 
