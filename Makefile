@@ -7,7 +7,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
-           -Wno-format-nonliteral -Wno-format-truncation -Wvla $(if $(WERROR),-Werror)
+           -Wno-format-nonliteral -Wno-format-truncation -Wno-unknown-warning-option -Wvla \
+           $(if $(WERROR),-Werror)
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 # No fused multiply-adds: inputs and references must be the same on every machine.
 COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. -pthread -ffp-contract=off -MMD -MP $(WARNINGS) \
@@ -46,6 +47,10 @@ $(BUILD)/tlbench: $(MAIN:%.c=$(BUILD)/%.o) $(BUILD)/libtlbench.a
 
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libtlbench.a
 	$(LINK) -o $@ $^ -lcmocka $(LDLIBS)
+
+# For scripts/fuzz.
+$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/tests/unit/support/parsers.o $(BUILD)/libtlbench.a
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 $(BUILD)/libtlbench.a: $(OBJECTS)
 	@rm -f $@

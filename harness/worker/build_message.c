@@ -48,6 +48,9 @@ bool build_message_unpack(arena *pool, const text *body, build_request *request,
     if (body->length < sizeof(*r))
         return error_set(err, "a build request is cut short");
     memcpy(request, body->data, sizeof(*r));
+    if ((unsigned)r->language >= LANGUAGE_COUNT || (unsigned)r->dtype >= DTYPE_COUNT ||
+        r->backend[sizeof(r->backend) - 1] || r->arch[sizeof(r->arch) - 1])
+        return error_set(err, "a build request is damaged");
     size_t most = body->length;
     if (r->size > most || r->macro_count > most || r->include_count > most ||
         r->option_count > most || r->constant_count > most ||
