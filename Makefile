@@ -7,7 +7,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
-           -Wno-format-nonliteral -Wno-format-truncation -Wno-unknown-warning-option -Wvla \
+           -Wno-format-nonliteral -Wvla $(if $(findstring clang,$(CC)),,-Wno-format-truncation) \
            $(if $(WERROR),-Werror)
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 # No fused multiply-adds: inputs and references must be the same on every machine.

@@ -25,9 +25,11 @@ char *cache_folder(arena *pool, const char *name) {
     char *path = path_absolute(pool, path_join(pool, root, name));
     tl_error ignored;
     struct stat info;
-    /* Entries are code, so another user's folder is not trusted. */
+    /* Entries are code, so a folder that another user owns or could have written to is not trusted.
+     */
     bool usable = folder_create(path, 0700, &ignored) && stat(path, &info) == 0 &&
-                  info.st_uid == geteuid() && access(path, W_OK) == 0;
+                  info.st_uid == geteuid() && !(info.st_mode & (S_IWGRP | S_IWOTH)) &&
+                  access(path, W_OK) == 0;
     return usable ? path : NULL;
 }
 

@@ -35,6 +35,37 @@ size_t host_available_memory(void) {
     return available;
 }
 
+/* Its id, the tick at which it started, and the boot's id. A zombie has no name. */
+static const char *name_process(arena *pool, long id) {
+    enum { FIELDS_BEFORE_START = 20 };
+    text status = {0}, boot = {0};
+    tl_error gone;
+    const char *field = file_read(arena_format(pool, "/proc/%ld/stat", id), 4096, &status, &gone)
+                            ? strrchr(status.data, ')')
+                            : NULL;
+    field = field && !string_starts_with(field, ") Z") ? field : NULL;
+    for (int i = 0; field && i < FIELDS_BEFORE_START; i++)
+        field = strchr(field + 1, ' ');
+    file_read("/proc/sys/kernel/random/boot_id", 64, &boot, &gone);
+    const char *name = field ? arena_format(pool, "%ld %llu %.36s", id, strtoull(field, NULL, 10),
+                                            text_string(&boot))
+                             : "";
+    text_free(&status);
+    text_free(&boot);
+    return name;
+}
+
+const char *host_process(arena *pool) {
+    return name_process(pool, getpid());
+}
+
+bool host_process_lives(const char *name) {
+    arena pool = {0};
+    bool lives = *name && string_equal(name, name_process(&pool, strtol(name, NULL, 10)));
+    arena_free(&pool);
+    return lives;
+}
+
 const char *host_name(arena *pool) {
     char name[256] = "";
     return arena_string(pool, gethostname(name, sizeof(name) - 1) == 0 ? name : "unknown");

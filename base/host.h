@@ -3,6 +3,13 @@
 
 #include "base/memory.h"
 
+#include <stdbool.h>
+
+/* A name for this process that no other on any machine has or will have; "" if there is no /proc.
+ */
+const char *host_process(arena *pool);
+/* Whether the process of such a name is running on this machine. */
+bool host_process_lives(const char *name);
 /* Bytes that can still be used without swapping, within the process's cgroup and ulimits too. */
 size_t host_available_memory(void);
 const char *host_name(arena *pool);

@@ -6,6 +6,7 @@ its tensors lie end to end as float64 in the shared memory.
 
 from __future__ import annotations
 
+import ctypes
 import difflib
 import importlib
 import inspect
@@ -22,6 +23,7 @@ from collections.abc import Iterable
 from typing import Any
 
 SOCKET, MEMORY = 3, 4
+SET_PARENT_DEATH_SIGNAL = 1
 FUNCTIONS = ("reference", "scale", "adjust")
 TEXT_KEYS = ("name", "summary", "require", "flops", "bytes", "terms")
 MAP_KEYS = ("inputs", "outputs", "sizes", "options", "derived", "ranges", "example")
@@ -250,6 +252,7 @@ def explain(error: BaseException, path: str) -> str:
 
 def main(path: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # tlbench decides how a run ends
+    ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     os.set_inheritable(SOCKET, False)
     with open(SOCKET, "wb", closefd=False) as out, open(SOCKET, "rb", closefd=False) as requests:
 

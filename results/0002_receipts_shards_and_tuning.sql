@@ -2,6 +2,11 @@ ALTER TABLE runs ADD COLUMN system TEXT;           -- JSON: the host's software 
 ALTER TABLE runs ADD COLUMN settings TEXT;         -- JSON: timing, limits and the devices opened
 ALTER TABLE runs ADD COLUMN result_count INTEGER;  -- when it ended
 
+-- What `run --resume` needs.
+ALTER TABLE runs ADD COLUMN arguments TEXT;        -- JSON: the words of the command
+ALTER TABLE runs ADD COLUMN plan_hash TEXT;        -- of its cases, kernels, devices and settings
+ALTER TABLE runs ADD COLUMN process TEXT;          -- that writes it, until it has finished
+
 -- A shard has the first three. A run that merge made of shards has the last three, and no
 -- exit_code while one is missing.
 ALTER TABLE runs ADD COLUMN shard INTEGER;         -- from 1

@@ -180,6 +180,19 @@ static tally judge(const output_view *out) {
     return all;
 }
 
+static bool is_needlessly_nan(const output_view *out) {
+    const test_case *c = out->reference->c;
+    const double *values = out->reference->tensors[out->tensor].value;
+    unsigned causes_nan =
+        OP_PATTERN(NAN) | OP_PATTERN(INF) | OP_PATTERN(HUGE) | OP_PATTERN(MASKED_ROWS);
+    if (!c->op->own || causes_nan >> c->pattern & 1)
+        return false;
+    for (int64_t i = 0; i < out->count; i++)
+        if (!isnan(values[i]))
+            return false;
+    return true;
+}
+
 static comparison compare_one(const output_view *out) {
     tally all = judge(out);
     bool is_quantiser = out->reference->c->op->def->accepts != NULL;
@@ -191,6 +204,7 @@ static comparison compare_one(const output_view *out) {
                     .correlation = NAN,
                     .least_correlation = out->limits.correlation,
                     .too_weak = all.nonzero && !all.sensitive && !is_quantiser};
+    c.too_weak |= c.all_nan = is_needlessly_nan(out);
     if (all.wrong) {
         c.error = error_at(out, all.worst, dtype_get(out->dtype, out->actual, all.worst));
         c.limit = tolerance_limit(&out->limits, &out->reference->tensors[out->tensor], all.worst);

@@ -23,6 +23,7 @@ typedef struct {
     double least_correlation;
     bool uncorrelated; /* too low, where the spread is wide enough to tell */
     bool too_weak;     /* an output 5% too large would have passed */
+    bool all_nan;      /* of a user's op on plain inputs, which makes it too weak as well */
 } comparison;
 
 /* `outputs` is laid out as the case's tensors say. */

@@ -163,6 +163,23 @@ static unsigned outputs_without_scale(const evaluation *e) {
     return c->op->def->tolerance.error > 0 || c->options.has_error ? bare : 0;
 }
 
+/* Values are compared as doubles, which hold no larger integers apart. */
+static bool check_integers(const evaluation *e, tl_error *err) {
+    const test_case *c = e->c;
+    for (int i = c->op->input_count; i < c->op->tensor_count; i++) {
+        for (int64_t at = 0; !DTYPES[c->tensors[i].dtype].is_float && at < c->tensors[i].count;
+             at++) {
+            if (fabs(e->whole[i].value[at]) >= 0x1p53) {
+                error_set(err,
+                          "gave %s an integer of 2^53 or more, which cannot be checked exactly",
+                          c->op->tensors[i].def->name);
+                return blame(c, c->op->own->host ? "reference" : "compute", err);
+            }
+        }
+    }
+    return true;
+}
+
 static bool compute_all(const expected *out, tl_error *err) {
     const test_case *c = out->c;
     const op_spec *op = c->op;
@@ -173,8 +190,9 @@ static bool compute_all(const expected *out, tl_error *err) {
     for (int i = op->input_count; i < op->tensor_count; i++)
         plain.whole[i] = (op_output){out->tensors[i].value, op_alloc(c->tensors[i].count),
                                      op->def->has_noise ? op_alloc(c->tensors[i].count) : NULL};
-    bool ok = evaluate(&plain, err) && (!python_op_has(op->own->host, PYTHON_SCALE) ||
-                                        call_python(&plain, PYTHON_SCALE, err));
+    bool ok =
+        evaluate(&plain, err) && check_integers(&plain, err) &&
+        (!python_op_has(op->own->host, PYTHON_SCALE) || call_python(&plain, PYTHON_SCALE, err));
     unsigned bare = ok ? outputs_without_scale(&plain) : 0;
     ok = ok && (!bare || probe(&plain, bare, err));
     for (int i = op->input_count; i < op->tensor_count; i++) {

@@ -50,8 +50,9 @@ tolerance tolerance_for(const test_case *c, int tensor, const precision *declare
                                         declared->sum_roundoff <= DTYPES[type].roundoff);
     bool sums_exactly = c->pattern == PATTERN_EXACT && op->patterns & OP_PATTERN(EXACT) &&
                         !op->inexact && keeps_integers;
-    t.exact =
-        c->options.has_error ? c->options.tolerance.error == 0 : table.error == 0 || sums_exactly;
+    bool is_integer = c->op->own && !DTYPES[type].is_float; /* a user's tolerance is for floats */
+    t.exact = c->options.has_error ? c->options.tolerance.error == 0
+                                   : table.error == 0 || sums_exactly || is_integer;
     if (t.exact || c->options.has_error) {
         t.table = t.exact ? 0 : c->options.tolerance.error;
         t.noise_cap = 0;

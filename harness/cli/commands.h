@@ -8,6 +8,8 @@
 int cli_tune(options *o);
 int cli_merge(options *o);
 int cli_print(options *o);
+/* `run --resume` without anything to run. */
+int cli_resume_latest(const options *o);
 int cli_print_defines(const options *o, const selection *chosen);
 
 /* A default check of one kernel and dtype on one device, up to its first failure, as a run of its

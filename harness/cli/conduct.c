@@ -2,11 +2,31 @@
 #include "harness/cli/cli.h"
 #include "harness/cli/commands.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 void cli_open_fleet(const device_choice *choice, fleet *out) {
     fleet_open(choice, out);
     if (out->fell_back)
         cli_warn(
             "warning: no GPU backend is available, so this runs on cpu; `tlbench doctor` says why");
+}
+
+static void on_interruption(int which) {
+    static const char ADVICE[] = "\ntlbench: interrupted; the results so far are stored, and "
+                                 "`tlbench run --resume` goes on\n";
+    signal(which, SIG_DFL);
+    ssize_t written = write(STDERR_FILENO, ADVICE, sizeof(ADVICE) - 1);
+    (void)written;
+    raise(which);
+}
+
+/* Nothing needs tidying: each result is committed, and workers end with this process. */
+static void advise_on_interruption(void) {
+    static const int NUMBERS[] = {SIGINT, SIGTERM};
+    for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
+        if (signal(NUMBERS[i], on_interruption) == SIG_IGN)
+            signal(NUMBERS[i], SIG_IGN);
 }
 
 bool cli_begin(session *s, const run_settings *settings, fleet *devices) {
@@ -58,6 +78,16 @@ int cli_execute(const options *o, const plan *p, fleet *devices, const device_ch
         return cli_show_plan(o, p, devices, named);
     if (!cli_begin(&s, p->settings, devices))
         return EXIT_NOT_RUN;
+    if (p->settings->resumes && !s.resumed)
+        cli_warn("note: no interrupted run has these cases, kernels, devices and flags, so this "
+                 "one starts from the beginning");
+    if (s.resumed) {
+        session_restore(&s, p);
+        cli_warn("resuming run %lld, which has %zu results", (long long)s.run_id,
+                 s.passed + s.failed);
+    }
+    if (p->settings->plan_hash)
+        advise_on_interruption();
     session_execute(&s, p, 0, 0);
     session_repeat(&s);
     return cli_conclude(o, &s, choice, named);

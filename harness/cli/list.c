@@ -128,21 +128,22 @@ static json_t *gather_runs(options *o, const op_spec *only, tl_error *err) {
 }
 
 static void print_runs(const json_t *items, bool in_full, text *out) {
-    enum { COMMAND_WIDTH = 36 };
+    enum { COMMAND_WIDTH = 29 };
     (void)in_full;
-    layout_line(out, 0, "%5s %-16s %-12s %6s %6s %7s %4s %s", "run", "started (UTC)", "label",
+    layout_line(out, 0, "%5s %-16s %-12s %6s %6s %7s %11s %s", "run", "started (UTC)", "label",
                 "passed", "failed", "skipped", "exit", "command");
     for (size_t i = 0; i < json_array_size(items); i++) {
         const json_t *run = json_array_get(items, i);
         const char *started = json_get_text(run, "started_at");
         const char *typed = strchrnul(json_get_text(run, "command"), ' ');
         bool ended = json_is_integer(json_object_get(run, "exit_code"));
+        const char code[] = {(char)('0' + (json_get_integer(run, "exit_code") & 7)), '\0'};
         text_printf(out, "%5lld %-10.10s %-5.5s ", json_get_integer(run, "id"), started,
                     started + MIN(strlen(started), strlen("2000-01-01T")));
         layout_cell(out, json_get_text(run, "label"), 12);
-        text_printf(out, " %6lld %6lld %7lld %4c ", json_get_integer(run, "passed"),
+        text_printf(out, " %6lld %6lld %7lld %11s ", json_get_integer(run, "passed"),
                     json_get_integer(run, "failed"), json_get_integer(run, "skipped"),
-                    ended ? '0' + (int)(json_get_integer(run, "exit_code") & 7) : '-');
+                    ended ? code : json_get_text(run, "state"));
         layout_cell(out, typed + (*typed != '\0'), COMMAND_WIDTH);
         layout_end_row(out);
     }

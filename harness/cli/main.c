@@ -46,6 +46,7 @@ int main(int argc, char **argv) {
     if (argc == 2 && string_equal(argv[1], WORKER_COMMAND))
         worker_serve();
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* so that a file's limit is an error with a message */
     signal(SIGCHLD, SIG_DFL);
     if (argc == 2 && string_equal(argv[1], "--version")) {
         text_append(&out, "tlbench " TLBENCH_VERSION "\n");

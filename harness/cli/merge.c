@@ -32,7 +32,8 @@ static const char *difference(const json_t *a, const json_t *b) {
 static void explain_split(const merge_entry *earlier, const merge_entry *entry) {
     const char *why = difference(earlier->run, entry->run);
     cli_warn("the shards in %s and in %s make different runs: %s%s", earlier->path, entry->path,
-             why ? "they differ in " : "one shard was run twice", why ? why : "");
+             why ? "they differ in " : "one shard was run twice; leave out one of its files",
+             why ? why : "");
 }
 
 static const json_t *find_run(const json_t *runs, int64_t id) {
@@ -42,8 +43,13 @@ static const json_t *find_run(const json_t *runs, int64_t id) {
     return NULL;
 }
 
-/* Tells what became of each run, and returns the exit code of the worst. */
-static int tell_runs(const merge_list *entries, const json_t *runs) {
+static bool are_akin(const merge_entry *a, const merge_entry *b) {
+    return a->group.runs &&
+           string_equal(json_get_text(a->run, "shard_set"), json_get_text(b->run, "shard_set"));
+}
+
+/* Tells what became of each run. Returns the exit code of the worst, and the latest such run. */
+static int tell_runs(const merge_list *entries, const json_t *runs, int64_t *worst_run) {
     const merge_entry *with_gap = NULL;
     int worst = EXIT_PASSED;
     for (const merge_entry *e = entries->items; e < entries->items + entries->count; e++) {
@@ -59,8 +65,12 @@ static int tell_runs(const merge_list *entries, const json_t *runs) {
                                        : "incomplete");
         if (code != EXIT_PASSED && worst != EXIT_FAILED)
             worst = code == EXIT_FAILED ? EXIT_FAILED : EXIT_NOT_RUN;
+        if (code == worst || (code != EXIT_PASSED && worst == EXIT_NOT_RUN))
+            *worst_run = e->id;
         if (!e->group.runs || run_finished(run))
             continue;
+        for (const merge_entry *earlier = entries->items; earlier < e; earlier++)
+            with_gap = are_akin(earlier, e) ? earlier : with_gap;
         if (with_gap)
             explain_split(with_gap, e);
         with_gap = e;
@@ -73,14 +83,15 @@ static int store_and_report(const options *o, merge_list *entries) {
     store *db = store_open_for_writing(cli_database(o), &err);
     json_t *runs =
         db && merge_write(db, entries, o->typed, o->label, &err) ? store_runs(db, &err) : NULL;
-    json_t *latest = runs ? store_load_run(db, entries->items[entries->count - 1].id, &err) : NULL;
+    int64_t shown = 0;
+    int code = runs ? tell_runs(entries, runs, &shown) : EXIT_NOT_RUN;
+    json_t *document = runs ? store_load_run(db, shown, &err) : NULL;
     store_close(db);
-    int code = latest ? tell_runs(entries, runs) : EXIT_NOT_RUN;
     json_decref(runs);
-    if (latest)
-        return cli_write_outcome(o, latest, code);
+    if (document)
+        return cli_write_outcome(o, document, code);
     error_prefix(&err, "cannot merge");
-    return cli_fail(code, &err);
+    return cli_fail(EXIT_NOT_RUN, &err);
 }
 
 int cli_merge(options *o) {

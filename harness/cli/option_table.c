@@ -67,6 +67,8 @@ const flag_entry FLAGS[] = {
      "how long to search, such as 5m; 60s by default, and the winners' checks come on top"},
     {"--defines", "", TAKES_NOTHING, AT(print_defines), IN(TUNE), OFFER_NOTHING,
      "print the stored winners as defines, and search nothing"},
+    {"--resume", "", TAKES_NOTHING, AT(resume), IN(RUN), OFFER_NOTHING,
+     "finish the interrupted run of this command; alone, the latest one"},
     {"--untuned", "", TAKES_NOTHING, AT(untuned), IN(RUN), OFFER_NOTHING,
      "ignore the winners that tune has stored"},
     {"--fail-fast", "", TAKES_NOTHING, AT(fail_fast), RUNNING, OFFER_NOTHING,

@@ -58,7 +58,7 @@ static bool parse_flag(options *o, char **argv, int *index, tl_error *err) {
 bool options_parse(int argc, char **argv, options *out, tl_error *err) {
     const char *names[VERB_COUNT];
     text typed = {0};
-    *out = (options){.id = VERB_COUNT};
+    *out = (options){.id = VERB_COUNT, .words = argv};
     for (verb id = 0; id < VERB_COUNT; id++)
         if (string_equal(names[id] = COMMANDS[id].name, argv[1]))
             out->id = id;

@@ -24,13 +24,14 @@ typedef struct {
     arena pool;
     verb id;
     const char *typed; /* the whole line, quoted for a shell */
+    char **words;      /* the same as argv */
     string_list operands;
     string_list suites, kernels, sets, dtypes, patterns, backends, devices, defines, archs;
     string_list inputs, statuses;
     const char *op, *db, *seed, *label, *timeout, *cache, *format, *output, *dump, *duration;
     const char *lang, *from, *entry, *repeat, *threshold, *model, *baseline, *shard, *budget;
     bool no_time, verbose, strict, large, fail_fast, dry_run, help;
-    bool allow_missing, allow_different, baselines, history, untuned, print_defines;
+    bool allow_missing, allow_different, baselines, history, untuned, print_defines, resume;
     bool quick, thorough, unaligned, sanitize, compile_only;
 } options;
 

@@ -1,7 +1,7 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
-#include "harness/cli/selection.h"
+#include "harness/cli/commands.h"
 #include "harness/cli/sharding.h"
 #include "harness/tune/winners.h"
 
@@ -86,6 +86,10 @@ static int plan_and_run(request *r, device_choice *choice) {
     for (size_t i = 0; ok && i < r->chosen.cases.count; i++)
         ok = plan_add_all(&p, &r->chosen.cases.items[i], &r->kernels, devices.lanes.items,
                           devices.lanes.count, &err);
+    digest_name plan_hash = digest_hex(plan_digest(&p));
+    r->settings.plan_hash = arena_string(&r->o->pool, plan_hash.hex);
+    r->settings.arguments = r->o->words + 1;
+    r->settings.resumes = r->o->resume;
     int code =
         ok ? cli_execute(r->o, &p, &devices, choice, &r->chosen.files) : cli_fail(EXIT_USAGE, &err);
     plan_free(&p);
@@ -94,6 +98,8 @@ static int plan_and_run(request *r, device_choice *choice) {
 }
 
 int cli_run(options *o) {
+    if (o->resume && !o->operands.count && !o->suites.count && !o->op && !o->model)
+        return cli_resume_latest(o);
     request r = {.o = o};
     device_choice choice;
     tl_error err;

@@ -32,6 +32,9 @@ static void add_side(json_t *all, const json_t *document, bool is_new) {
     for (size_t i = 0; i < json_array_size(results); i++) {
         json_t *row = json_copy(json_array_get(results, i));
         const json_t *options = json_object_get(row, "case_options");
+        const char *name = json_get_text(row, "kernel");
+        if (string_starts_with(name, "./"))
+            json_object_set_new(row, "kernel", json_string(name + 2));
         json_object_set_new(row, "is_new", json_boolean(is_new));
         json_object_set_new(row, "variant",
                             json_pack("[b I I]", json_get_flag(options, "unaligned"),
@@ -167,12 +170,14 @@ json_t *comparison_make(const json_t *base, const json_t *newer, const compariso
     add_side(all, newer, true);
     json_t *groups = results_group(all, KEYS), *entries = json_array(), *counts = json_object();
     size_t timed = 0, common = 0;
-    bool ok = true, base_has_times = false, gated = false;
+    bool ok = true, has_times = false, any_passed = false, gated = false;
     for (size_t i = 0; ok && i < json_array_size(groups); i++) {
         pair p = pair_of(json_array_get(groups, i));
         timed += is_timed(p);
-        base_has_times |= json_get_number(p.base, "median_ns") > 0;
-        common += severity(p.base) > 0 && p.newer;
+        has_times |= json_get_number(p.base, "median_ns") > 0 ||
+                     (result_passed(p.base) && json_get_number(p.newer, "median_ns") > 0);
+        any_passed |= result_passed(p.newer);
+        common += p.base && p.newer && (severity(p.base) > 0 || result_failed(p.newer));
         ok = rules->allow_different || check_alike(p, err);
     }
     if (ok && !common)
@@ -187,10 +192,12 @@ json_t *comparison_make(const json_t *base, const json_t *newer, const compariso
         gated |= json_get_flag(entry, "gates");
         json_array_append_new(entries, entry);
     }
-    if (ok && base_has_times && !timed && !gated)
+    if (ok && has_times && !timed && !gated)
         ok = error_set_kind(err, ERROR_UNAVAILABLE,
-                            "no time could be compared: the new run timed none of the results that "
-                            "the base run timed");
+                            "no time could be compared: one run timed none of the results that the "
+                            "other timed");
+    if (ok && !any_passed && !gated)
+        ok = error_set_kind(err, ERROR_UNAVAILABLE, "no result of the new run passed");
     json_t *document = ok ? json_pack("{sO sO sf sO sO}", "base", json_object_get(base, "run"),
                                       "new", json_object_get(newer, "run"), "threshold",
                                       rules->threshold, "counts", counts, "results", entries)

@@ -112,7 +112,9 @@ short_text format_ratio(double ratio) {
 
 short_text format_share(double share) {
     short_text out = {"-"};
-    if (isfinite(share))
+    if (share >= 9.995)
+        out = (short_text){">999%"};
+    else if (isfinite(share))
         snprintf(out.text, sizeof(out.text), "%.*f%%", share < 0.0995, 100 * share);
     return out;
 }

@@ -100,11 +100,22 @@ json_t *summary_notes(const json_t *run, const char *kind) {
     return add_notes(json_array(), run, kind, "");
 }
 
+static const char *why_unfinished(const json_t *run) {
+    const char *state = json_get_text(run, "state");
+    if (json_is_array(json_object_get(run, "shards")))
+        return "a shard is missing or was interrupted";
+    if (string_equal(state, "running"))
+        return "it is still going";
+    return *json_get_text(run, "plan_hash")
+               ? "it was interrupted, and `tlbench run --resume` finishes it"
+               : "it was interrupted";
+}
+
 json_t *summary_problems(const json_t *run) {
     json_t *list = add_notes(json_array(), run, "problem", "Not run: ");
     json_int_t hidden = hidden_failures(run);
     if (!json_is_integer(json_object_get(run, "exit_code")))
-        summary_add(list, "This run did not finish: it was interrupted, or is still going.");
+        summary_add(list, "This run did not finish: %s.", why_unfinished(run));
     if (hidden)
         summary_add(list, "The filter hides %lld failure%s.", hidden, plural((size_t)hidden));
     return list;

@@ -89,7 +89,7 @@ static void *check_shift(void *item) {
     session *s = work->s;
     for (size_t i = 0; i < work->item->tasks.count && !session_should_stop(s); i++) {
         const task *planned = &work->item->tasks.items[i];
-        if (planned->l != work->l)
+        if (planned->l != work->l || (s->done && s->done[work->first_position + (int64_t)i]))
             continue;
         trial *t = xmalloc(sizeof(*t));
         *t = trial_new(s->settings, work->l, s->w, &work->item->c, planned->k);
@@ -162,7 +162,15 @@ static void time_shifts(session *s, shift *shifts, size_t count, const plan_item
     lookahead_wait(&ahead);
 }
 
+static bool has_work_left(const session *s, const plan_item *item) {
+    bool left = !s->done;
+    for (size_t i = 0; i < item->tasks.count && !left; i++)
+        left = !s->done[s->positions + (int64_t)i] && !item->tasks.items[i].skip;
+    return left;
+}
+
 static void execute_item(session *s, const plan_item *item, const plan_item *next) {
+    bool is_due = has_work_left(s, item);
     lookahead ahead = {0};
     ARRAY(shift) shifts = {0};
     for (size_t i = 0; i < item->tasks.count; i++) {
@@ -178,7 +186,7 @@ static void execute_item(session *s, const plan_item *item, const plan_item *nex
     else
         workload_select(s->w, &item->c, &item->pins);
     s->prepared = NULL;
-    if (is_worth_preparing(item))
+    if (is_due && is_worth_preparing(item))
         lookahead_start(&ahead, s->w);
     threads_for_each(shifts.items, shifts.count, sizeof(shift), check_shift);
     lookahead_wait(&ahead);

@@ -131,7 +131,12 @@ static bool judge_values(trial *t, const launch_request *request) {
         t->verified = outputs;
         record_errors(r, &found);
         r->status = STATUS_PASS;
-        if (found.too_weak)
+        if (found.all_nan)
+            result_set(
+                r, STATUS_SKIP, "too weak",
+                "too weak to count: the reference is NaN everywhere; do the op's inputs need "
+                "`ranges`?");
+        else if (found.too_weak)
             result_set(r, STATUS_SKIP, "too weak",
                        "too weak to count: its tolerance would accept an output 5%% too large");
     }

@@ -1,6 +1,7 @@
 #include "harness/run/plan.h"
 
 #include "base/host.h"
+#include "base/version.h"
 #include "harness/check/expected.h"
 #include "harness/worker/fit.h"
 
@@ -23,6 +24,27 @@ void plan_free(plan *p) {
     free(p->index);
     free(p->scratch);
     arena_free(&p->pool);
+}
+
+digest plan_digest(const plan *p) {
+    const run_settings *s = p->settings;
+    const double figures[] = {s->timeout_s, s->timed, s->hot,       (double)s->rounds,
+                              s->strict,    s->large, s->fail_fast, (double)s->shard.number};
+    digest sum = s->shard.set;
+    digest_add_string(&sum, TLBENCH_VERSION);
+    digest_add_string(&sum, s->label);
+    digest_add(&sum, figures, sizeof(figures));
+    for (size_t i = 0; i < p->items.count; i++) {
+        const plan_item *item = p->items.items[i];
+        digest_add(&sum, &item->key, sizeof(item->key));
+        for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
+            const char *const names[] = {t->k->name, t->l->id, t->l->info.name, t->l->info.driver};
+            digest_add(&sum, &t->k->hash, sizeof(t->k->hash));
+            for (size_t j = 0; j < COUNT_OF(names); j++)
+                digest_add_string(&sum, names[j]);
+        }
+    }
+    return sum;
 }
 
 static plan_item **index_slot(const plan *p, digest key) {

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id) {
-    ARRAY_PUSH(&s->timed, (timed_result){item, t->r.k, t->l, id, t->verified, t->launch_ns, true});
+    ARRAY_PUSH(&s->timed,
+               (timed_result){item, t->r.k, t->l, id, t->verified, t->launch_ns, .passing = true});
 }
 
 static void record_round(session *s, timed_result *earlier, trial *t) {
@@ -22,13 +23,13 @@ static void record_round(session *s, timed_result *earlier, trial *t) {
 }
 
 /* Times results [first, end), which share a case and a lane. */
-static void time_again(session *s, size_t first, size_t end) {
+static void time_again(session *s, size_t first, size_t end, int64_t round) {
     trial *trials = xcalloc(end - first, sizeof(trial));
     trial_list pending = {0};
     for (size_t i = first; i < end; i++) {
         const timed_result *earlier = &s->timed.items[i];
         trial *t = &trials[i - first];
-        if (!earlier->passing)
+        if (!earlier->passing || earlier->extra_rounds >= round)
             continue;
         *t = trial_new(s->settings, earlier->l, s->w, &earlier->item->c, earlier->k);
         t->r.status = STATUS_PASS;
@@ -39,7 +40,7 @@ static void time_again(session *s, size_t first, size_t end) {
     for (size_t done = 0; done < pending.count;)
         done += trials_time_next(pending.items + done, pending.count - done);
     for (size_t i = first; i < end; i++)
-        if (s->timed.items[i].passing)
+        if (trials[i - first].settings)
             record_round(s, &s->timed.items[i], &trials[i - first]);
     free(pending.items);
     free(trials);
@@ -58,7 +59,7 @@ void session_repeat(session *s) {
             progress_show(first, s->timed.count, s->failed, &item->c);
             if (!first || all[first - 1].item != item)
                 workload_select(s->w, &item->c, &item->pins);
-            time_again(s, first, end);
+            time_again(s, first, end, round);
         }
     }
 }

@@ -37,7 +37,9 @@ void roofline_apply(result *r) {
         arithmetic_s > memory_s
             ? r->c->dtype == DTYPE_F64 || (r->k->precision && r->k->precision->amplification > 1)
             : !r->time.cold || pinned;
-    r->impossible = r->limit_share > IMPOSSIBLE_SHARE && !exempt && !r->device->on_cpu;
+    /* A CPU's peaks are rough: its caches may outlast the sweep, and others may have had its cores.
+     */
+    r->impossible = r->limit_share > IMPOSSIBLE_SHARE * (r->device->on_cpu ? 5 : 1) && !exempt;
     if (r->impossible)
         result_warn(r,
                     "its time beats the device's measured %s limit: either it skips work on later "

@@ -1,6 +1,7 @@
 #include "harness/run/session.h"
 
 #include "base/harmless.h"
+#include "base/host.h"
 #include "harness/run/progress.h"
 #include "harness/run/receipt.h"
 
@@ -16,7 +17,10 @@ bool session_open(session *s, const run_settings *settings, fleet *devices, tl_e
     workload_init(&s->workloads[1]);
     s->w = &s->workloads[0];
     bool ok = (s->db = store_open_for_writing(settings->database, err));
-    if (ok) {
+    if (ok && settings->resumes)
+        ok = store_reopen_run(s->db, settings->plan_hash, host_process(&pool), &s->run_id, err);
+    s->resumed = s->run_id != 0;
+    if (ok && !s->resumed) {
         run_record run = receipt_make(&pool, settings, devices);
         ok = store_begin_run(s->db, &run, &s->run_id, err);
     }
@@ -37,6 +41,7 @@ void session_close(session *s) {
     }
     free(s->tracks.items);
     free(s->timed.items);
+    free(s->done);
     workload_free(&s->workloads[0]);
     workload_free(&s->workloads[1]);
     store_close(s->db);
@@ -77,6 +82,15 @@ static void print_verbosely(const trial *t) {
     text_free(&lines);
 }
 
+void session_count(session *s, track *history, outcome entry) {
+    s->passed += entry.status == STATUS_PASS;
+    s->failed += status_is_failure(entry.status);
+    history->crashes += entry.status == STATUS_CRASH;
+    history->timeouts += entry.status == STATUS_TIMEOUT;
+    if (entry.status != STATUS_SKIP)
+        ARRAY_PUSH(&history->outcomes, entry);
+}
+
 int64_t session_record(session *s, trial *t) {
     const result *r = &t->r;
     track *history = session_track(s, r->k, t->l);
@@ -86,16 +100,11 @@ int64_t session_record(session *s, trial *t) {
         session_set_reproduce(s, t);
     pthread_mutex_lock(&s->lock);
     s->lost = s->lost || !store_add_result(s->db, s->run_id, r, &entry.id, &s->why_lost);
-    s->passed += r->status == STATUS_PASS;
-    s->failed += status_is_failure(r->status);
-    history->crashes += r->status == STATUS_CRASH;
-    history->timeouts += r->status == STATUS_TIMEOUT;
     string_copy(entry.cause, sizeof(entry.cause), r->cause);
-    if (r->status != STATUS_SKIP)
-        ARRAY_PUSH(&history->outcomes, entry);
-    else if (!history->first_skip[0])
+    session_count(s, history, entry);
+    if (r->status == STATUS_SKIP && !history->first_skip[0])
         string_copy(history->first_skip, sizeof(history->first_skip), text_string(&r->reason));
-    if (s->settings->verbose)
+    if (s->settings->verbose && !s->lost)
         print_verbosely(t);
     pthread_mutex_unlock(&s->lock);
     return entry.id;

@@ -25,6 +25,7 @@ typedef struct {
     digest verified;
     double launch_ns;
     bool passing;
+    int64_t extra_rounds; /* that it had before the run was resumed */
 } timed_result;
 
 typedef struct {
@@ -32,6 +33,8 @@ typedef struct {
     fleet *devices;
     store *db;
     int64_t run_id, positions;
+    bool resumed;
+    bool *done; /* of a resumed run, for each position: whether its result is stored */
     workload workloads[2], *w; /* the one in use; the other may be making the next case */
     const plan_item *prepared; /* what the other one holds */
     ARRAY(timed_result) timed;
@@ -46,6 +49,8 @@ typedef struct {
 } session;
 
 bool session_open(session *s, const run_settings *settings, fleet *devices, tl_error *err);
+/* Counts what a resumed run has stored, so that only the rest of the plan runs. */
+void session_restore(session *s, const plan *p);
 /* Runs the items from `first` on, until the clock passes `deadline_ns` (0: never). The plan must
  * outlive the session. */
 void session_execute(session *s, const plan *p, size_t first, double deadline_ns);
@@ -62,6 +67,8 @@ void session_note(session *s, const char *kind, const kernel *k, const lane *l, 
                   ...) __attribute__((format(printf, 5, 6)));
 /* Stores a result, counts it and returns its id. Any thread may call this and session_track. */
 int64_t session_record(session *s, trial *t);
+/* The counting alone, for one thread at a time. */
+void session_count(session *s, track *history, outcome entry);
 void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id);
 track *session_track(session *s, const kernel *k, lane *l);
 bool session_should_stop(session *s);

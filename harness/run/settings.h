@@ -23,8 +23,11 @@ typedef struct {
 } shard;
 
 typedef struct {
-    const char *kind;    /* "run", "check", "replay" or "tune" */
-    const char *command; /* as typed */
+    const char *kind;       /* "run", "check", "replay" or "tune" */
+    const char *command;    /* as typed */
+    char *const *arguments; /* its words, for a run that can be resumed; else NULL */
+    const char *plan_hash;  /* likewise */
+    bool resumes;           /* an interrupted run with that plan, if there is one */
     const char *database, *label;
     uint64_t seed;
     double timeout_s; /* for one launch; 0 lets the case's size decide */

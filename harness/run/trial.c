@@ -1,5 +1,6 @@
 #include "harness/run/trial.h"
 
+#include "base/host.h"
 #include "harness/check/inputs.h"
 #include "harness/run/blame.h"
 #include "harness/worker/fit.h"
@@ -17,6 +18,7 @@ enum {
 };
 /* Up to this cost a case also runs on fresh inputs, which takes a second reference. */
 static const double SMALL_COST = 2e7, FEW_THREADS = 3e5;
+static const char ON_NEW_INPUTS[] = "on a later launch with new inputs";
 /* The cost that even a naive kernel gets through in a second. */
 static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9;
 /* What an emulator spends on a thread with barriers, even if that has nothing to do. */
@@ -147,8 +149,12 @@ bool trial_prepare(trial *t, int slot_index) {
     return ready && built;
 }
 
-static bool may_compile_on_host(const kernel *k) {
-    return language_is_host(k->source.language) && (k->baseline || !k->builtin);
+/* Plain C on the CPU does not, and a --timeout is taken at its word. */
+static bool may_compile_on_host(const trial *t) {
+    const kernel *k = t->r.k;
+    bool is_plain = t->settings->timeout_s > 0 && t->l->info.on_cpu && !t->l->info.emulated &&
+                    k->source.language != LANGUAGE_PYTHON && !k->source.compiler;
+    return language_is_host(k->source.language) && (k->baseline || (!k->builtin && !is_plain));
 }
 
 launch_request trial_request(const trial *t, region_role inputs, poison_style style) {
@@ -159,7 +165,7 @@ launch_request trial_request(const trial *t, region_role inputs, poison_style st
             request.poison[i][zone] = style;
     if (t->first_launch && t->l->info.compiles_at_launch)
         request.timeout_s = MAX(request.timeout_s, COMPILE_GRACE);
-    if (t->first_launch && may_compile_on_host(t->r.k))
+    if (t->first_launch && may_compile_on_host(t))
         request.timeout_s =
             MAX(request.timeout_s, t->settings->timeout_s > 0 ? COMPILE_GRACE : HOST_GRACE);
     return request;
@@ -248,6 +254,25 @@ static bool is_small(const trial *t) {
     return case_cost(t->r.c) <= SMALL_COST && (!t->l->info.on_cpu || threads_of(t) <= FEW_THREADS);
 }
 
+static launch_request later_request(const trial *t, region_role inputs) {
+    launch_request request = trial_request(t, inputs, POISON_NAN);
+    request.keep_scratch = true;
+    for (size_t i = 0; i < t->setup->job.buffer_count; i++)
+        if (t->setup->job.buffers[i].role == BUFFER_OUTPUT)
+            request.poison[i][ZONE_INSIDE] = POISON_PLAIN;
+    return request;
+}
+
+/* A kernel that keeps its answer gives the same bits for new inputs. Only then is a second
+ * reference worth its cost. */
+static void probe_for_kept_answer(trial *t) {
+    launch_request fresh = later_request(t, REGION_FRESH_INPUTS);
+    launch_report report;
+    if (trial_launch(t, &fresh, &report) && digest_equal(trial_output_digest(t), t->verified) &&
+        !trial_judge(t, &fresh, &report) && status_is_failure(t->r.status))
+        blame_failure(t, &fresh, ON_NEW_INPUTS);
+}
+
 static void run_rounds(trial *t) {
     const test_case *c = t->r.c;
     if (!run_round(t, trial_request(t, REGION_INPUTS, POISON_NAN), NULL) || t->l->tool)
@@ -255,12 +280,14 @@ static void run_rounds(trial *t) {
     launch_request again = trial_request(t, REGION_INPUTS, POISON_FINITE);
     again.keep_scratch = true;
     again.repeats = MAX(c->options.launches - 2, 0);
-    if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch") ||
-        !is_small(t))
+    if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch"))
         return;
-    launch_request fresh = trial_request(t, REGION_FRESH_INPUTS, POISON_NAN);
-    fresh.keep_scratch = true;
-    run_round(t, fresh, "on a later launch with new inputs");
+    if (is_small(t))
+        run_round(t, later_request(t, REGION_FRESH_INPUTS), ON_NEW_INPUTS);
+    else if (!t->r.k->builtin &&
+             run_round(t, later_request(t, REGION_INPUTS), "over ordinary values in its output") &&
+             c->input_bytes < host_available_memory() / 4)
+        probe_for_kept_answer(t);
 }
 
 void trial_check(trial *t) {

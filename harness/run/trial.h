@@ -29,7 +29,7 @@ trial trial_new(const run_settings *settings, lane *l, workload *w, const test_c
                 const kernel *k);
 void trial_free(trial *t);
 
-/* Launches it two or three times under different poison and sets the result. */
+/* Launches it two to four times under different poison and sets the result. */
 void trial_check(trial *t);
 /* Times the first of these trials, which have passed and share a case and a lane. A user's kernels
  * that stand together are timed interleaved, so that drift favours none. Returns how many it took.

@@ -145,6 +145,7 @@ static bool apply_defaults(own_op *op, tl_error *err) {
     def->example = def->example ? def->example : small;
     def->summary = def->summary ? def->summary : op->origin.source;
     def->dtypes = def->dtypes ? def->dtypes : "f32, f16, bf16";
+    def->flops = def->flops ? def->flops : "0";
     def->rows = def->rows ? def->rows : "1";
     def->patterns = def->patterns ? def->patterns : OP_PLAIN_PATTERNS;
     def->roundoffs = def->roundoffs > 0 ? def->roundoffs : 3;

@@ -4,11 +4,23 @@ static uint32_t twice(uint32_t half) {
     return half << 16 | half;
 }
 
+static uint32_t plain_value(dtype type) {
+    switch (type) {
+    case DTYPE_F32: return 0x3F25A5A5;
+    case DTYPE_F16: return twice(0x395A);
+    case DTYPE_BF16: return twice(0x3F25);
+    case DTYPE_F64: return 0x3FE5A5A5;
+    default: return 3;
+    }
+}
+
 /* Signalling NaNs: arithmetic makes them quiet, which tells a stale read from no write at all. */
 uint32_t poison_inside(dtype type, poison_style style) {
     bool nan = style == POISON_NAN;
     if (style == POISON_NONE)
         return 0;
+    if (style == POISON_PLAIN)
+        return plain_value(type);
     switch (type) {
     case DTYPE_F32: return nan ? 0x7FA5A5A5 : 0x72A5A5A5;
     case DTYPE_F16: return twice(nan ? 0x7D5A : 0x7B5A);

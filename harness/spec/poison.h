@@ -7,6 +7,7 @@
 typedef enum {
     POISON_NAN,    /* spreads through any arithmetic, even a product with 0 */
     POISON_FINITE, /* for what NaN hides: max() ignores it, and adding to it changes no bit */
+    POISON_PLAIN,  /* inside an output: an ordinary value, as a reused buffer would hold */
     POISON_NONE,   /* zeros, to find out which poison a wrong result came from */
 } poison_style;
 

@@ -1,7 +1,36 @@
 #include "harness/store/sql.h"
 
+#include "base/host.h"
+
 static json_t *with_id(int64_t id) {
     return json_pack("{sI}", "id", (json_int_t)id);
+}
+
+/* Puts `state` in the place of `process`. */
+static json_t *with_states(json_t *runs) {
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        json_t *run = json_array_get(runs, i);
+        put_text(run, "state",
+                 json_is_integer(json_object_get(run, "exit_code"))  ? "finished"
+                 : json_is_array(json_object_get(run, "shards"))     ? "incomplete"
+                 : host_process_lives(json_get_text(run, "process")) ? "running"
+                                                                     : "interrupted");
+        json_object_del(run, "process");
+    }
+    return runs;
+}
+
+json_t *store_interrupted_runs(store *db, tl_error *err) {
+    json_t *runs = json_array();
+    if (!sql_run(db, "SELECT * FROM runs WHERE kind = 'run' AND exit_code IS NULL ORDER BY id DESC",
+                 NULL, runs, err)) {
+        json_decref(runs);
+        return NULL;
+    }
+    for (size_t i = json_array_size(with_states(runs)); i-- > 0;)
+        if (!string_equal(json_get_text(json_array_get(runs, i), "state"), "interrupted"))
+            json_array_remove(runs, i);
+    return runs;
 }
 
 bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err) {
@@ -22,8 +51,11 @@ static json_t *load(store *db, int64_t run, const char *results_sql, int64_t key
     json_t *runs = json_array(), *devices = json_array(), *notes = json_array(),
            *results = json_array();
     json_t *document = json_object();
+    /* One snapshot, or a run that ends meanwhile could be read as whole without its last results.
+     */
+    bool began = sql_script(db, "SAVEPOINT load", err);
     bool ok =
-        sql_run(db, "SELECT * FROM runs WHERE id = :id", with_id(run), runs, err) &&
+        began && sql_run(db, "SELECT * FROM runs WHERE id = :id", with_id(run), runs, err) &&
         sql_run(db,
                 "SELECT device, backend, name, driver, compiler, arch, software, bandwidth, "
                 "f32_flops, f64_flops, matrix_flops, nullif(sanitizer, "
@@ -36,6 +68,9 @@ static json_t *load(store *db, int64_t run, const char *results_sql, int64_t key
         sql_run(db, "SELECT kind, kernel, device, text FROM notes WHERE run_id = :id ORDER BY id",
                 with_id(run), notes, err) &&
         sql_run(db, results_sql, with_id(key), results, err);
+    tl_error later;
+    ok = began && sql_script(db, "RELEASE load", ok ? err : &later) && ok;
+    with_states(runs);
     json_object_set_new(json_array_get(runs, 0), "devices", devices);
     json_object_set_new(json_array_get(runs, 0), "notes", notes);
     json_object_set(document, "run", json_array_get(runs, 0));
@@ -81,7 +116,7 @@ json_t *store_list_runs(store *db, tl_error *err) {
                 " count(*) FILTER (WHERE status = 'skip') AS skipped"
                 " FROM runs r LEFT JOIN outcomes ON run_id = r.id GROUP BY r.id ORDER BY r.id",
                 NULL, runs, err))
-        return runs;
+        return with_states(runs);
     json_decref(runs);
     return NULL;
 }

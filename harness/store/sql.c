@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 /* Columns that SQLite keeps as text or integers, and JSON gives as what they are. */
-static const char *const NESTED_COLUMNS[] = {"params",   "case_options", "overrides",
-                                             "smallest", "rounds",       "error_map",
-                                             "system",   "settings",     "shards"};
+static const char *const NESTED_COLUMNS[] = {"params", "case_options", "overrides", "smallest",
+                                             "rounds", "error_map",    "system",    "settings",
+                                             "shards", "arguments"};
 static const char *const FLAG_COLUMNS[] = {"software", "builtin",    "held", "strict",
                                            "noisy",    "impossible", "tuned"};
 

@@ -17,7 +17,9 @@ void store_close(store *db);
 
 typedef struct {
     const char *kind, *command, *folder, *host;
-    const char *git_commit, *label; /* or NULL */
+    const char *git_commit, *label, *plan_hash; /* or NULL */
+    const char *process;
+    char *const *arguments; /* ends with NULL; may be NULL */
     uint64_t seed;
     bool strict;
     json_t *system, *settings;  /* objects, which store_begin_run releases */
@@ -26,6 +28,10 @@ typedef struct {
 } run_record;
 
 bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err);
+/* Hands the latest interrupted run with this plan to `process`, without its skips and its notes,
+ * which may have been about the interruption. `*id` is 0 if there is none. */
+bool store_reopen_run(store *db, const char *plan_hash, const char *process, int64_t *id,
+                      tl_error *err);
 bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_error *err);
 /* Adds the samples of another round to result `id`, and sums all of them up again. */
 bool store_add_round(store *db, int64_t id, const result *r, tl_error *err);
@@ -54,6 +60,8 @@ bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err);
 json_t *store_load_run(store *db, int64_t run, tl_error *err);
 /* The same, with only that result. */
 json_t *store_load_result(store *db, int64_t id, tl_error *err);
+/* The rows of `runs` that `run` began and whose process has gone, the latest first. */
+json_t *store_interrupted_runs(store *db, tl_error *err);
 /* The rows of the view `winners`, oldest first. */
 json_t *store_list_winners(store *db, tl_error *err);
 /* Every run with its counts, oldest first. */

@@ -23,6 +23,11 @@ bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *er
     put(row, "host", json_text(run->host));
     put_text(row, "git_commit", run->git_commit);
     put_text(row, "label", run->label);
+    put_text(row, "plan_hash", run->plan_hash);
+    put_text(row, "process", run->process);
+    put(row, "arguments", run->arguments ? json_array() : NULL);
+    for (char *const *word = run->arguments; word && *word; word++)
+        json_array_append_new(json_object_get(row, "arguments"), json_text(*word));
     if (run->shard_count) {
         put(row, "shard", json_integer(run->shard));
         put(row, "shard_count", json_integer(run->shard_count));
@@ -35,6 +40,27 @@ bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *er
     json_decref(fresh);
     json_decref(row);
     return ok;
+}
+
+bool store_reopen_run(store *db, const char *plan_hash, const char *process, int64_t *id,
+                      tl_error *err) {
+    static const char *const STEPS[] = {
+        "UPDATE runs SET process = :process WHERE id = :id",
+        "DELETE FROM outcomes WHERE run_id = :id AND status = 'skip'",
+        "DELETE FROM notes WHERE run_id = :id"};
+    if (!sql_begin(db, err))
+        return false;
+    json_t *runs = store_interrupted_runs(db, err);
+    bool ok = runs;
+    *id = 0;
+    for (size_t i = 0; i < json_array_size(runs) && !*id; i++)
+        if (string_equal(json_get_text(json_array_get(runs, i), "plan_hash"), plan_hash))
+            *id = json_get_integer(json_array_get(runs, i), "id");
+    for (size_t i = 0; ok && *id && i < COUNT_OF(STEPS); i++)
+        ok = sql_run(db, STEPS[i], json_pack("{sI ss}", "id", (json_int_t)*id, "process", process),
+                     NULL, err);
+    json_decref(runs);
+    return sql_end(db, ok, err);
 }
 
 /* Finds the row of `table` that `select` describes, or adds it, and puts its id into `outcome`.
@@ -214,7 +240,8 @@ bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel
 
 bool store_finish_run(store *db, int64_t run, int exit_code, tl_error *err) {
     return sql_run(db,
-                   "UPDATE runs SET finished_at = :now, exit_code = :code, result_count ="
+                   "UPDATE runs SET finished_at = :now, exit_code = :code, process = NULL,"
+                   " result_count ="
                    " (SELECT count(*) FROM outcomes WHERE run_id = :id) WHERE id = :id",
                    json_pack("{sI si so}", "id", (json_int_t)run, "code", exit_code, "now", now()),
                    NULL, err);

@@ -81,8 +81,8 @@ static void try_task(search *hunt, session *s, candidate *one, const task *plann
     one->id = session_record(s, &t);
     if (t.r.status == STATUS_PASS && t.r.time.count) {
         one->ns = stored_time(s, one->id);
-        one->timed =
-            (timed_result){&hunt->item, one->k, hunt->l, one->id, t.verified, t.launch_ns, true};
+        one->timed = (timed_result){&hunt->item, one->k,      hunt->l,        one->id,
+                                    t.verified,  t.launch_ns, .passing = true};
         ARRAY_PUSH(&hunt->ranked, one);
         sort_first(hunt, hunt->ranked.count);
     }

@@ -53,6 +53,23 @@ def test_a_host_function_has_the_guards_of_a_kernel(tlbench, before, after, stat
     assert done.failures[0]["status"] == status and words in done.failures[0]["reason"]
 
 
+@pytest.mark.parametrize("n", [1000, 4_000_000])
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ("if (y[0] > -9 && y[0] < 9) return 0", ""),
+        (
+            "static float kept[4000000]; static int has; if (has) a = b = kept",
+            "for (int64_t i = 0; !has && i < n; i++) kept[i] = y[i] / 2; has = 1",
+        ),
+    ],
+    ids=["trusts its output", "keeps its answer"],
+)
+def test_a_function_that_shirks_later_launches(tlbench, before, after, n):
+    path = host_function(tlbench, before, after)
+    tlbench("run", path, "--set", f"n={n}", "--kernel", "none", code=1)
+
+
 def test_a_function_that_skips_everything_is_no_pass(tlbench):
     tlbench("check", host_function(tlbench, "return TLBENCH_SKIP"), *SMALL, code=3)
 

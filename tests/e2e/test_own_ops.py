@@ -49,6 +49,31 @@ def test_the_default_scale_catches_small_faults(tlbench, example, old, new, outp
     assert done.failures[0]["reason"].startswith(f"{output}:")
 
 
+@pytest.mark.parametrize(
+    "kind, reference, kernel, code, words",
+    [
+        ("i32", "x * 0 + 10**6", "1000000", 0, "PASS"),
+        ("i32", "x * 0 + 10**6", "1000001", 1, "wrong"),
+        ("i64", "x * 0 + 2**60", "(1L << 60) + 1", 3, "2^53"),
+        ("f32", "np.log(x - 50)", "NAN", 3, "NaN everywhere"),
+    ],
+)
+def test_outputs_that_a_tolerance_would_let_through(tlbench, kind, reference, kernel, code, words):
+    op = f'OP = {{"inputs": {{"x": "n"}}, "outputs": {{"y": "{kind}[n]"}}}}'
+    tlbench.write("op.py", f"import numpy as np\n{op}\ndef reference(x): return {reference}\n")
+    c_type = {"i32": "int", "i64": "long", "f32": "float"}[kind]
+    tlbench.write(
+        "k.c",
+        f"""/* tlbench\nop: ./op.py\nargs: y, n\n*/\n#include <math.h>\n#include <tlbench.h>
+        int f(const tlbench_call *call) {{
+            for (int i = 0; i < call->args[1].integer; i++)
+                (({c_type} *)call->args[0].pointer)[i] = {kernel};
+            return 0;
+        }}""",
+    )
+    assert words in tlbench("run", "k.c", "--set", "n=50", env=NUMPY, code=code).out
+
+
 def test_a_pytorch_reference(tlbench, example):
     example("add_norm.py", "import numpy as np", "import torch as np")
     example("add_norm.py", "axis=-1, keepdims=True", "-1, True")

@@ -50,6 +50,18 @@ def test_shards_of_different_code_do_not_make_a_whole(tlbench):
     tlbench("merge", "wrong1.db", "wrong2.db", "--db", "wrong.db", code=1)
 
 
+def test_the_report_of_a_merge_is_that_of_its_worst_run(tlbench):
+    tlbench.need("opencl")
+    flags = ("run", "k.cl", "--set", "n=5", "--kernel", "none", "--no-time")
+    for name, source, code in [("1.db", WRONG_ADD, 1), ("2.db", ADD, 0)]:
+        tlbench.write("k.cl", source)
+        tlbench(*flags, "--db", name, code=code)
+    assert tlbench("merge", "1.db", "2.db", code=1).out.splitlines()[-1].startswith("FAIL")
+    assert "no result of the new run passed" in tlbench("compare", "1.db", "1.db", code=3).err
+    tlbench("run", "./k.cl", *flags[2:-1], "--db", "timed.db", code=0)
+    assert "no time could be compared" in tlbench("compare", "2.db", "timed.db", code=3).err
+
+
 @pytest.mark.parametrize("flags", [["0/2"], ["3/2"], ["half"], ["1/2", "--seed", "random"]])
 def test_bad_shards(tlbench, flags):
     assert "shard" in tlbench(*RUN, "--shard", *flags, code=2).err

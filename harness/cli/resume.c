@@ -1,0 +1,83 @@
+/* `run --resume` alone: the latest interrupted run's own command, in its own folder. */
+#include "harness/cli/cli.h"
+#include "harness/cli/commands.h"
+
+#include "base/file.h"
+#include "harness/cli/option_table.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Any other flag would be ignored, or make it another run. */
+static bool check_flags(const options *o, tl_error *err) {
+    static const char *const ALLOWED[] = {"--resume", "--db", "--format", "--output", "--verbose"};
+    const string_list allowed = {.items = (const char **)ALLOWED, .count = COUNT_OF(ALLOWED)};
+    for (const flag_entry *f = FLAGS; f->name; f++)
+        for (char **word = o->words; *word; word++)
+            if (string_starts_with(*word, f->name) && string_list_find(&allowed, f->name) < 0)
+                return error_set(err,
+                                 "--resume alone takes the run's own flags; with %s, give its "
+                                 "whole command too",
+                                 f->name);
+    return true;
+}
+
+static json_t *find_interrupted(const options *o, tl_error *err) {
+    store *db = store_open_for_reading(cli_database(o), err);
+    json_t *runs = db ? store_interrupted_runs(db, err) : NULL;
+    json_t *run = json_incref(json_array_get(runs, 0));
+    if (runs && !json_array_size(json_object_get(run, "arguments"))) {
+        error_set(err, "%s has no interrupted run to resume", cli_database(o));
+        json_decref(run);
+        run = NULL;
+    }
+    json_decref(runs);
+    store_close(db);
+    return run;
+}
+
+/* The stored command, but for where the report goes, and with the seed and the shard that it had.
+ */
+static bool recall(arena *pool, const options *o, const json_t *run, options *out, tl_error *err) {
+    const json_t *stored = json_object_get(run, "arguments");
+    size_t count = json_array_size(stored) + 1;
+    char **words = arena_alloc(pool, count + 1, sizeof(char *));
+    words[0] = o->words[0];
+    for (size_t i = 1; i < count; i++) {
+        const char *word = json_string_value(json_array_get(stored, i - 1));
+        words[i] = arena_string(pool, word ? word : "");
+    }
+    if (!options_parse((int)count, words, out, err))
+        return false;
+    out->resume = true;
+    out->db = path_absolute(pool, cli_database(o));
+    out->verbose |= o->verbose;
+    out->seed = arena_format(pool, "%lld", json_get_integer(run, "seed"));
+    out->shard = arena_format(pool, "%lld/%lld", MAX(json_get_integer(run, "shard"), 1),
+                              MAX(json_get_integer(run, "shard_count"), 1));
+    if (o->format || o->output) {
+        out->format = o->format;
+        out->output = o->output ? path_absolute(pool, o->output) : NULL;
+    }
+    const char *folder = json_get_text(run, "folder");
+    return (out->id == VERB_RUN &&
+                    (out->operands.count || out->suites.count || out->op || out->model)
+                ? chdir(folder) == 0 || error_set(err, "cannot enter the run's folder %s: %s",
+                                                  folder, strerror(errno))
+                : error_set(err, "the run's stored command is damaged")) &&
+           cli_check_output(out, err);
+}
+
+int cli_resume_latest(const options *o) {
+    arena pool = {0};
+    options then = {.id = VERB_COUNT};
+    tl_error err;
+    json_t *run = check_flags(o, &err) ? find_interrupted(o, &err) : NULL;
+    int code =
+        run && recall(&pool, o, run, &then, &err) ? cli_run(&then) : cli_fail(EXIT_USAGE, &err);
+    options_free(&then);
+    json_decref(run);
+    arena_free(&pool);
+    return code;
+}
