@@ -84,8 +84,11 @@ class Tlbench:
     def copy_example(self, name):
         shutil.copytree(ROOT / "examples" / name, self.folder, dirs_exist_ok=True)
 
+    def connect(self):
+        return sqlite3.connect(self.folder / "tlbench.db")
+
     def sql(self, query, *values):
-        connection = sqlite3.connect(self.folder / "tlbench.db")
+        connection = self.connect()
         try:
             return connection.execute(query, values).fetchall()
         finally:
