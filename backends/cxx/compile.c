@@ -4,13 +4,14 @@
 #include <string.h>
 
 /* Raise this when a change here or in a vendor's compiler file alters what is stored. */
-static const char CACHE_VERSION[] = "1";
+static const char CACHE_VERSION[] = "2";
 
 static bool compile_and_resolve(const cxx_compiler *compiler, const cxx_request *request,
                                 compiled_kernel *out, tl_error *err) {
     arena pool = {0};
     kernel_list kernels = {0};
-    const char *marker = entry_marker(&pool, request->source), *marker_error = NULL;
+    const char *marker = entry_marker(&pool, request->source, request->target->dialect_target);
+    const char *marker_error = NULL;
     bool ok = compiler->compile(request, marker, out, err);
     if (!ok && *marker && strstr(err->message, ENTRY_FILE)) {
         marker_error = arena_string(&pool, err->message);

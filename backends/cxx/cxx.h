@@ -55,7 +55,7 @@ const char *cxx_closing_bracket(const char *open);
 void cxx_describe_params(arena *pool, const char *params, function_info *info);
 
 /* Code that instantiates the source's entry and leaves its name and type in the binary, or "". */
-const char *entry_marker(arena *pool, const kernel_source *source);
+const char *entry_marker(arena *pool, const kernel_source *source, language target);
 /* Picks the entry among `kernels`, into out->symbol and out->info. `marker_error` is why the
  * marker did not compile, or NULL. */
 bool entry_resolve(arena *pool, const kernel_source *source, const kernel_list *kernels,

@@ -32,7 +32,7 @@ static const char *guess_entry(arena *pool, const char *code) {
     return NULL;
 }
 
-const char *entry_marker(arena *pool, const kernel_source *source) {
+const char *entry_marker(arena *pool, const kernel_source *source, language target) {
     if (source->language != LANGUAGE_CUDA && source->language != LANGUAGE_HIP)
         return "";
     const char *entry = source->entry ? cxx_demangle(pool, source->entry).name : NULL;
@@ -40,6 +40,16 @@ const char *entry_marker(arena *pool, const kernel_source *source) {
         entry = guess_entry(pool, source->text);
     if (!entry || string_ends_with(entry, ")"))
         return "";
+    /* From clang 18 on, a function template's parameter of dependent type is mangled with `Tn`,
+     * which libstdc++ 12 cannot read. A class template's is not. */
+    if (target == LANGUAGE_HIP)
+        return arena_format(pool,
+                            "#line 1 \"" ENTRY_FILE "\"\n"
+                            "template <class tlbench_type, tlbench_type> struct tlbench_named;\n"
+                            "template <class> __global__ void " MARKER "() {}\n"
+                            "template __global__ void " MARKER
+                            "<tlbench_named<decltype(&%s), &%s>>();\n",
+                            entry, entry);
     return arena_format(pool,
                         "#line 1 \"" ENTRY_FILE "\"\n"
                         "template <class tlbench_type, tlbench_type> __global__ void " MARKER
@@ -61,8 +71,7 @@ static bool starts_with_name(const char *string, const char *name) {
            strchr("(>", string[strlen(name)]);
 }
 
-/* The marker reads `MARKER<void (*)(PARAMS), &NAME>`, or has `&([void ]NAME(PARAMS))` at its end.
- */
+/* The marker holds `<void (*)(PARAMS), &NAME>`, or has `&([void ]NAME(PARAMS))` at its end. */
 static void apply_marker(arena *pool, const char *marker, candidate_list *all) {
     const char *open = strstr(marker, "(*)(");
     const char *close = open ? cxx_closing_bracket(open + 3) : "";
