@@ -11,6 +11,7 @@ typedef struct {
     stream_api common;
 #define X(field, symbol, optional, result, params) result(*field) params;
     EACH_HIP_SYMBOL(X)
+    EACH_LATER_HIP_SYMBOL(X)
 #undef X
 } hip_api;
 
@@ -22,7 +23,7 @@ static bool load(tl_error *err) {
         EACH_STREAM_SYMBOL(X)
 #undef X
 #define X(field, symbol, optional, ...) {#symbol, offsetof(hip_api, field), optional},
-            EACH_HIP_SYMBOL(X)
+            EACH_HIP_SYMBOL(X) EACH_LATER_HIP_SYMBOL(X)
 #undef X
     };
     void *library = rocm_open("libamdhip64", err);
@@ -78,6 +79,15 @@ static bool prepare_launch(stream_device *dev, const launch *work, tl_error *err
     return true;
 }
 
+static int launch_cooperative(gpu_handle stream, const launch *work, void **args) {
+    if (!hip.launch_cooperative)
+        return STATUS_NOT_SUPPORTED;
+    return hip.launch_cooperative(((stream_function *)work->function)->function,
+                                  (unsigned)work->groups[0], (unsigned)work->groups[1],
+                                  (unsigned)work->groups[2], work->local[0], work->local[1],
+                                  work->local[2], (unsigned)work->shared_bytes, stream, args);
+}
+
 static void find_host_tools(arena *pool, const device_info *target, language source,
                             host_tools *tools) {
     const char *root = getenv("ROCM_PATH");
@@ -110,6 +120,7 @@ static const stream_vendor VENDOR = {
     .wait_value = wait_value,
     .load_module = load_module,
     .prepare_launch = prepare_launch,
+    .launch_cooperative = launch_cooperative,
     .find_host_tools = find_host_tools,
     .finish_device = finish_device,
 };

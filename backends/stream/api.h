@@ -82,6 +82,12 @@ typedef uint64_t gpu_address;
     X(wait_value, hipStreamWaitValue32, true, int,                                                 \
       (gpu_handle, gpu_address, uint32_t, unsigned, uint32_t))
 
+/* Likewise, for those that the headers of ROCm 5.4 and earlier lack. */
+#define EACH_LATER_HIP_SYMBOL(X)                                                                   \
+    X(launch_cooperative, hipModuleLaunchCooperativeKernel, true, int,                             \
+      (gpu_handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,           \
+       gpu_handle, void **))
+
 /* X(name, value, CUDA's name, HIP's name) */
 #define EACH_STREAM_CONSTANT(X)                                                                    \
     X(STATUS_OUT_OF_MEMORY, 2, CUDA_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory)                      \
@@ -94,6 +100,7 @@ typedef uint64_t gpu_address;
     X(STATUS_LAUNCH_FAILED, 719, CUDA_ERROR_LAUNCH_FAILED, hipErrorLaunchFailure)                  \
     X(STATUS_GRID_NOT_RESIDENT, 720, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,                      \
       hipErrorCooperativeLaunchTooLarge)                                                           \
+    X(STATUS_NOT_SUPPORTED, 801, CUDA_ERROR_NOT_SUPPORTED, hipErrorNotSupported)                   \
     X(STREAM_NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking)                        \
     X(EVENT_UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)                            \
     X(HOST_MAPPED, 2, CU_MEMHOSTALLOC_DEVICEMAP, hipHostMallocMapped)                              \

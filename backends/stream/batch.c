@@ -44,10 +44,10 @@ static int enqueue_launch(stream_device *dev, const launch *work) {
         values[i] = argument_bits(&work->args[i]);
         args[i] = &values[i];
     }
-    /* A grid too large to be resident may still be fine: it need not synchronise. */
+    /* A grid that cannot be launched so may still be fine: it need not synchronise. */
     if (function->cooperative && dev->vendor->launch_cooperative) {
         int status = dev->vendor->launch_cooperative(dev->stream, work, args);
-        if (status != STATUS_GRID_NOT_RESIDENT)
+        if (status != STATUS_GRID_NOT_RESIDENT && status != STATUS_NOT_SUPPORTED)
             return status;
     }
     return dev->api->launch(function->function, (unsigned)work->groups[0],

@@ -20,8 +20,8 @@ static struct {
     const uint32_t *gate;
     uint32_t awaited;
     bool launches_wait; /* as when the driver must load code first */
-    int wait_status, launch_status, finish_status;
-    char calls[16]; /* w: wait, e: event, l: launch, or L while the gate is shut */
+    int wait_status, launch_status, cooperative_status, finish_status;
+    char calls[16]; /* w: wait, e: event, c: cooperative, l: launch, or L while the gate is shut */
     unsigned shape[7];
     uint64_t args[6];
 } fake;
@@ -86,6 +86,12 @@ static int launch_kernel(gpu_handle function, unsigned gx, unsigned gy, unsigned
     return fake.launch_status;
 }
 
+static int launch_cooperative(gpu_handle stream, const launch *work, void **args) {
+    (void)stream, (void)work, (void)args;
+    note('c');
+    return fake.cooperative_status;
+}
+
 static int wait_value(gpu_handle stream, gpu_address flag, uint32_t value) {
     (void)stream;
     note('w');
@@ -110,10 +116,13 @@ static const stream_api API = {.host_allocate = host_allocate,
                                .event_record = record,
                                .event_elapsed = elapsed,
                                .launch = launch_kernel};
-static const stream_vendor VENDOR = {
-    .explain = explain, .wait_value = wait_value, .prepare_launch = prepare_launch};
+static const stream_vendor VENDOR = {.explain = explain,
+                                     .wait_value = wait_value,
+                                     .prepare_launch = prepare_launch,
+                                     .launch_cooperative = launch_cooperative};
 
 static stream_device dev;
+static stream_function function;
 static batch_result result;
 static tl_error err;
 
@@ -121,6 +130,7 @@ static int reset(void **state) {
     (void)state;
     static uint32_t gate;
     gate = 0;
+    function.cooperative = false;
     memset(&fake, 0, sizeof(fake));
     free(dev.staging);
     dev = (stream_device){
@@ -130,7 +140,6 @@ static int reset(void **state) {
 
 /* Two launches, of which the second is timed. */
 static bool run(bool held) {
-    static stream_function function;
     const launch_arg args[] = {{ARG_BUFFER, .range = {(device_buffer *)0x1000, 0x20, 4}},
                                {ARG_I32, .i32 = -2},
                                {ARG_F16, .f16 = 0x3c00},
@@ -184,6 +193,17 @@ static void runs_where_streams_cannot_wait(void **state) {
     assert_string_equal(fake.calls, "wlele");
 }
 
+static void launches_cooperatively_where_it_can(void **state) {
+    (void)state;
+    const int statuses[] = {0, STATUS_GRID_NOT_RESIDENT, STATUS_NOT_SUPPORTED};
+    function.cooperative = true;
+    for (size_t i = 0; i < COUNT_OF(statuses); i++) {
+        fake.cooperative_status = statuses[i];
+        assert_true(run(false));
+        assert_string_equal(fake.calls, statuses[i] ? "clecle" : "cece");
+    }
+}
+
 static void errors_have_the_right_kind(void **state) {
     (void)state;
     fake.launch_status = STATUS_OUT_OF_RESOURCES;
@@ -220,6 +240,7 @@ int main(void) {
         TEST(passes_the_grid_and_arguments),       TEST(holds_until_all_is_queued),
         TEST(a_driver_that_waits_breaks_the_hold), TEST(runs_where_streams_cannot_wait),
         TEST(errors_have_the_right_kind),          TEST(staged_transfers_are_exact),
+        TEST(launches_cooperatively_where_it_can),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

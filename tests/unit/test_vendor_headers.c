@@ -11,6 +11,7 @@
 /* Two prototypes agree if their results and parameters are passed alike: as integers or pointers of
  * the same size, and for pointers to numbers and handles with the same size behind them. */
 static const char PRELUDE[] =
+    "#include <stddef.h>\n"
     "#include <stdint.h>\n"
     "#include <type_traits>\n"
     "typedef void *gpu_handle; typedef uint64_t gpu_address; struct rtc_program;\n"
@@ -59,6 +60,7 @@ static const char HIP_CHECKS[] =
     EACH_STREAM_SYMBOL(HIP_SYMBOL) EACH_HIP_SYMBOL(OWN_SYMBOL) EACH_RTC_SYMBOL(HIPRTC_SYMBOL)
     EACH_STREAM_CONSTANT(HIP_CONSTANT) EACH_HIP_CONSTANT(OWN_CONSTANT)
     EACH_DEVICE_ATTRIBUTE(HIP_ATTRIBUTE)
+    "#if HIP_VERSION >= 50500000\n" EACH_LATER_HIP_SYMBOL(OWN_SYMBOL) "#endif\n"
     "static_assert(sizeof(hipDeviceProp_t) < 8192 && offsetof(hipDeviceProp_t, gcnArchName) >= 256);\n";
 // clang-format on
 
