@@ -160,7 +160,9 @@ static bool enqueue_all(cl_command_queue queue, const batch *work, batch_events 
     return true;
 }
 
-static bool read_events(const batch_events *events, double *elapsed_ns, tl_error *err) {
+static bool read_events(const batch_events *events, bool needs_clock, double *elapsed_ns,
+                        tl_error *err) {
+    enum { LEAST_REAL_NS = 1000 }; /* early rusticl gives every command the times 0, 1, 2 and 3 */
     cl_event last = events->last ? events->last : events->first;
     cl_int outcome = CL_COMPLETE, status = CL_SUCCESS;
     if (last)
@@ -179,7 +181,9 @@ static bool read_events(const batch_events *events, double *elapsed_ns, tl_error
             last, events->are_ticks ? CL_PROFILING_COMMAND_START : CL_PROFILING_COMMAND_END,
             sizeof(end), &end, NULL);
     *elapsed_ns = end > start ? (double)(end - start) : 0;
-    return opencl_check(status, ERROR_FAILED, "cannot read the device's clock", err);
+    return opencl_check(status, ERROR_FAILED, "cannot read the device's clock", err) &&
+           (!needs_clock || end >= LEAST_REAL_NS ||
+            error_set_kind(err, ERROR_UNSUPPORTED, "the driver's profiling clock does not run"));
 }
 
 static void open_gate(void *context) {
@@ -204,7 +208,7 @@ bool opencl_run(device *handle, const batch *work, batch_result *result, tl_erro
     cl_int status = events.opened == CL_SUCCESS ? cl.Finish(dev->queue) : events.opened;
     /* A fault explains a failure to queue, so it comes first. */
     ok = opencl_check(status, ERROR_LOST, "the launch faulted", err) && ok &&
-         read_events(&events, &result->elapsed_ns, err);
+         read_events(&events, work->hold, &result->elapsed_ns, err);
     const cl_event all[] = {events.gate, events.first, events.last};
     for (size_t i = 0; i < 3; i++)
         if (all[i])

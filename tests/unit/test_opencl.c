@@ -167,6 +167,31 @@ static void launches_exact_thread_counts(void **state) {
     opencl_backend.unload(dev, function);
 }
 
+static cl_int constant_time(cl_event event, cl_profiling_info name, size_t size, void *value,
+                            size_t *written) {
+    (void)event, (void)size, (void)written;
+    *(cl_ulong *)value = name - CL_PROFILING_COMMAND_QUEUED;
+    return CL_SUCCESS;
+}
+
+static void a_stopped_clock_checks_but_gives_no_time(void **state) {
+    (void)state;
+    const backend *api = &opencl_backend;
+    device_function *function =
+        build(test_source("k.cl", "kernel void f(global int *x) { x[0] = 5; }", NULL));
+    const opencl_api real = cl;
+    cl.GetEventProfilingInfo = constant_time;
+    int value = run_once(function, 1, 1);
+    command fill = {COMMAND_FILL, .fill = {{api->allocate(dev, 64, &err), 0, 64}, 0}};
+    batch_result result;
+    bool timed = api->run(dev, &(batch){&fill, .count = 1, .hold = true}, &result, &err);
+    cl = real;
+    api->release(dev, fill.fill.range.buffer);
+    assert_int_equal(value, 5);
+    assert_false(timed);
+    assert_int_equal(err.kind, ERROR_UNSUPPORTED);
+}
+
 /* The child that Oclgrind watches. */
 static int run_sanitized(const char *barrier) {
     arena pool = {0};
@@ -231,7 +256,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(other_kernels_needs_do_not_count),
         cmocka_unit_test(includes_are_found_and_never_stale),
         cmocka_unit_test(launches_exact_thread_counts),
-
+        cmocka_unit_test(a_stopped_clock_checks_but_gives_no_time),
         cmocka_unit_test(oclgrind_finds_a_missing_barrier),
     };
     int failures = cmocka_run_group_tests(tests, test_folder_create, test_folder_remove);
