@@ -11,8 +11,12 @@ bool opencl_load(tl_error *err) {
         EACH_OPENCL_SYMBOL(X)
 #undef X
     };
+    static bool loaded;
+    if (loaded)
+        return true;
     void *library = library_open(NAMES, err);
-    return library && library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &cl, err);
+    loaded = library && library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &cl, err);
+    return loaded;
 }
 
 // clang-format off

@@ -123,7 +123,9 @@ static void describe(found_device *found) {
              dev->driver == DRIVER_POCL ? "PoCL" : found->platform_name,
              device_string(&pool, dev->id, CL_DRIVER_VERSION));
     string_copy(info->compiler, sizeof(info->compiler), platform_version);
-    info->on_cpu = info->emulated = device_number(dev->id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    /* Intel's FPGA emulator calls itself an accelerator. */
+    info->on_cpu = info->emulated = (device_number(dev->id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) ||
+                                    strstr(found->platform_name, "FPGA Emulation");
     info->languages = opencl_backend.languages;
     info->dialect_target = LANGUAGE_OPENCL;
     info->compiles_at_launch = dev->driver == DRIVER_POCL;
@@ -154,7 +156,8 @@ static void add_platform(cl_platform_id platform, const open_options *options, f
         next.dev.timed = options->timed;
         next.position = all->count;
         describe(&next);
-        ARRAY_PUSH(all, next);
+        if (next.dev.version >= 120) /* else Mesa's Clover would be listed first, and not open */
+            ARRAY_PUSH(all, next);
     }
 }
 
@@ -199,8 +202,9 @@ static bool find_devices(const open_options *options, found_devices *all, tl_err
         add_platform(platforms[i], options, all);
     if (!all->count)
         return error_set_kind(err, ERROR_UNAVAILABLE, "%s",
-                              options->sanitize ? "the OpenCL loader does not load Oclgrind"
-                                                : "no OpenCL platform has a device");
+                              options->sanitize
+                                  ? "the OpenCL loader does not load Oclgrind"
+                                  : "no OpenCL platform has a device of version 1.2 or later");
     qsort(all->items, all->count, sizeof(*all->items), compare_devices);
     all->count = MIN(all->count, MAX_DEVICES);
     for (size_t i = 0; i < all->count; i++)
@@ -220,9 +224,6 @@ bool opencl_enumerate(const open_options *options, device_info *devices, size_t 
 }
 
 static bool connect_device(opencl_device *dev, tl_error *err) {
-    if (dev->version < 120)
-        return error_set_kind(err, ERROR_UNAVAILABLE, "%s is older than OpenCL 1.2",
-                              dev->base.info.name);
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)dev->platform, 0};
     cl_int status = CL_SUCCESS;

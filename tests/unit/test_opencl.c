@@ -192,6 +192,74 @@ static void a_stopped_clock_checks_but_gives_no_time(void **state) {
     assert_int_equal(err.kind, ERROR_UNSUPPORTED);
 }
 
+/* Each is a platform and its one device. */
+static struct fake_platform {
+    const char *name, *version;
+    cl_device_type type;
+} fakes[] = {
+    {"Clover", "OpenCL 1.1 Mesa 23.1.3", CL_DEVICE_TYPE_GPU},
+    {"Intel(R) FPGA Emulation Platform for OpenCL(TM)", "OpenCL 1.2 ", CL_DEVICE_TYPE_ACCELERATOR},
+    {"rusticl", "OpenCL 3.0 ", CL_DEVICE_TYPE_GPU},
+};
+
+static cl_int answer(const void *fact, size_t size, void *value, size_t *written) {
+    if (value)
+        memcpy(value, fact, size);
+    if (written)
+        *written = size;
+    return CL_SUCCESS;
+}
+
+static cl_int fake_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
+    for (*count = 0; *count < MIN(room, COUNT_OF(fakes)); ++*count)
+        platforms[*count] = (cl_platform_id)&fakes[*count];
+    return CL_SUCCESS;
+}
+
+static cl_int fake_platform_info(cl_platform_id platform, cl_platform_info property, size_t room,
+                                 void *value, size_t *written) {
+    (void)property, (void)room;
+    const char *name = ((struct fake_platform *)platform)->name;
+    return answer(name, strlen(name) + 1, value, written);
+}
+
+static cl_int fake_devices(cl_platform_id platform, cl_device_type type, cl_uint room,
+                           cl_device_id *ids, cl_uint *count) {
+    (void)type, (void)room;
+    *ids = (cl_device_id)platform;
+    *count = 1;
+    return CL_SUCCESS;
+}
+
+static cl_int fake_device_info(cl_device_id id, cl_device_info property, size_t room, void *value,
+                               size_t *written) {
+    (void)room;
+    const struct fake_platform *fake = (struct fake_platform *)id;
+    if (property == CL_DEVICE_VERSION)
+        return answer(fake->version, strlen(fake->version) + 1, value, written);
+    return property == CL_DEVICE_TYPE ? answer(&fake->type, sizeof(fake->type), value, written)
+                                      : CL_INVALID_VALUE;
+}
+
+static void the_first_device_is_a_card_that_opens(void **state) {
+    (void)state;
+    static device_info devices[MAX_DEVICES];
+    size_t count = 0;
+    if (!opencl_load(&err))
+        test_skip_missing("opencl", err.message);
+    const opencl_api real = cl;
+    cl.GetPlatformIDs = fake_platforms;
+    cl.GetPlatformInfo = fake_platform_info;
+    cl.GetDeviceIDs = fake_devices;
+    cl.GetDeviceInfo = fake_device_info;
+    bool listed = opencl_enumerate(&(open_options){0}, devices, &count, &err);
+    cl = real;
+    assert_true(listed);
+    assert_int_equal(count, 2);
+    assert_contains(devices[0].driver, "rusticl");
+    assert_true(!devices[0].emulated && devices[1].emulated);
+}
+
 /* The child that Oclgrind watches. */
 static int run_sanitized(const char *barrier) {
     arena pool = {0};
@@ -257,6 +325,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(includes_are_found_and_never_stale),
         cmocka_unit_test(launches_exact_thread_counts),
         cmocka_unit_test(a_stopped_clock_checks_but_gives_no_time),
+        cmocka_unit_test(the_first_device_is_a_card_that_opens),
         cmocka_unit_test(oclgrind_finds_a_missing_barrier),
     };
     int failures = cmocka_run_group_tests(tests, test_folder_create, test_folder_remove);
