@@ -14,6 +14,10 @@ enum { PLACEHOLDER_BYTES = 4096 };
 void host_place_shader_caches(void);
 /* memcpy on all cores. */
 void host_copy(void *to, const void *from, size_t bytes);
+/* On a counter of 1 to 64 `bits`, which may have wrapped round once. */
+static inline uint64_t ticks_between(uint64_t start, uint64_t end, uint32_t bits) {
+    return (end - start) & UINT64_MAX >> (64 - bits);
+}
 /* Whether any file matches one of the shell patterns (ended by NULL). */
 bool host_has_file(const char *const *patterns);
 /* Whether the kernel has NVIDIA's driver loaded. */

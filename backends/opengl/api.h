@@ -55,6 +55,7 @@
     X(GetProgramResourceiv, GETPROGRAMRESOURCEIV)                                                  \
     X(GetProgramiv, GETPROGRAMIV)                                                                  \
     X(GetQueryObjectui64v, GETQUERYOBJECTUI64V)                                                    \
+    X(GetQueryiv, GETQUERYIV)                                                                      \
     X(GetShaderInfoLog, GETSHADERINFOLOG)                                                          \
     X(GetShaderiv, GETSHADERIV)                                                                    \
     X(GetString, GETSTRING)                                                                        \

@@ -137,7 +137,8 @@ bool opengl_run(device *base, const batch *work, batch_result *result, tl_error 
     GLuint64 times[2] = {0};
     for (int i = 0; i < 2 && work->first_timed < work->count; i++)
         gl.GetQueryObjectui64v(dev->timestamps[i], GL_QUERY_RESULT, &times[i]);
-    *result = (batch_result){.elapsed_ns = (double)(times[1] - times[0]),
+    uint64_t elapsed_ns = ticks_between(times[0], times[1], dev->timestamp_bits);
+    *result = (batch_result){.elapsed_ns = (double)elapsed_ns,
                              .held = holding && opengl_hold_lasted(dev),
                              .cut_short = watch && watch->mark};
     return opengl_check("reading the device's clock", err);

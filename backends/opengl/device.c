@@ -31,6 +31,9 @@ static void choose_pages(opengl_device *dev) {
 static bool create_objects(opengl_device *dev, tl_error *err) {
     dev->uniform_align = (size_t)MAX(opengl_integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT), 16);
     gl.GenQueries(COUNT_OF(dev->timestamps), dev->timestamps);
+    GLint bits = 0;
+    gl.GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+    dev->timestamp_bits = bits > 0 && bits < 64 ? (uint32_t)bits : 64;
     dev->pins_buffers = gl.MakeBufferResidentNV &&
                         opengl_has_extension("GL_NV_shader_buffer_load") &&
                         opengl_has_extension("GL_NV_gpu_shader5");

@@ -33,6 +33,7 @@ typedef struct {
     device base;
     opengl_context context;
     GLuint timestamps[2];
+    uint32_t timestamp_bits; /* Intel's 36 wrap round every 69 s */
     size_t uniform_align;
     bool pins_buffers;  /* in the card's memory, which makes launches cheaper and steadier */
     page_source *pages; /* or NULL */

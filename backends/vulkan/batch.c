@@ -1,4 +1,5 @@
 /* A batch is one command buffer and one submission. */
+#include "backends/glsl/host.h"
 #include "backends/glsl/loop_cap.h"
 #include "backends/vulkan/device.h"
 
@@ -229,8 +230,8 @@ static bool read_elapsed(const vulkan_device *dev, double *elapsed_ns, tl_error 
     if (!VK_TRY(err, GetQueryPoolResults, dev->handle, dev->timestamps, 0, 2, sizeof(ticks), ticks,
                 sizeof(ticks[0]), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
         return false;
-    uint64_t valid = UINT64_MAX >> (64 - dev->adapter.timestamp_bits);
-    *elapsed_ns = (double)((ticks[1] - ticks[0]) & valid) * dev->adapter.limits.timestampPeriod;
+    *elapsed_ns = (double)ticks_between(ticks[0], ticks[1], dev->adapter.timestamp_bits) *
+                  dev->adapter.limits.timestampPeriod;
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* The same GLSL, in Vulkan's style or OpenGL's, on both backends. */
+#include "backends/opengl/device.h"
 #include "base/file.h"
 #include "tests/unit/support/shader_rig.h"
 
@@ -243,7 +244,33 @@ static void test_what_cannot_run_is_unsupported(void **state) {
         rig_expect_error(*state, rig_source(CASES[i][0]), ERROR_UNSUPPORTED, CASES[i][1]);
 }
 
+static void narrow_counter(GLenum target, GLenum name, GLint *bits) {
+    *bits = target == GL_TIMESTAMP && name == GL_QUERY_COUNTER_BITS ? 36 : 0;
+}
+
+static void wrapping_time(GLuint query, GLenum name, GLuint64 *time) {
+    (void)query, (void)name;
+    static unsigned calls;
+    *time = calls++ % 2 ? 200 : (1ULL << 36) - 100;
+}
+
+static void test_the_clock_may_wrap_round(void **state) {
+    (void)state;
+    const opengl_api real = gl;
+    gl.GetQueryiv = narrow_counter;
+    device *dev = rig_open(&opengl_backend, false);
+    assert_non_null(dev);
+    gl.GetQueryObjectui64v = wrapping_time;
+    rig_outcome outcome = rig_run(dev, rig_source(RIG_HEAD "void main() {}\n"), NULL, 0);
+    gl = real;
+    dev->api->close(dev);
+    assert_true(outcome.batch.elapsed_ns == 300);
+}
+
 int main(void) {
+    const struct CMUnitTest opengl_only[] = {
+        cmocka_unit_test(test_the_clock_may_wrap_round),
+    };
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_push_constants_are_flattened),
         cmocka_unit_test(test_uniform_block_beside_binding_zero),
@@ -260,5 +287,6 @@ int main(void) {
         cmocka_unit_test(test_what_cannot_run_is_unsupported),
     };
     return cmocka_run_group_tests_name("vulkan", tests, rig_open_vulkan, rig_close) +
-           cmocka_run_group_tests_name("opengl", tests, rig_open_opengl, rig_close);
+           cmocka_run_group_tests_name("opengl", tests, rig_open_opengl, rig_close) +
+           cmocka_run_group_tests(opengl_only, rig_open_opengl, rig_close);
 }
