@@ -80,9 +80,11 @@ static GLuint bind_piece(const opengl_device *dev, GLuint binding, buffer_range 
 
 void opengl_move(const opengl_device *dev, buffer_range to, const buffer_range *from,
                  uint32_t word) {
+    /* A storage block may be as small as 16 MB, and must hold a piece's lead too. */
+    size_t piece = MIN(PIECE_BYTES, (size_t)dev->base.info.max_range / 8 * 4);
     gl.UseProgram(dev->mover);
-    for (size_t done = 0; done < to.bytes; done += PIECE_BYTES) {
-        size_t bytes = MIN(to.bytes - done, PIECE_BYTES);
+    for (size_t done = 0; done < to.bytes; done += piece) {
+        size_t bytes = MIN(to.bytes - done, piece);
         GLuint first = bind_piece(dev, 0, to, done, bytes);
         GLuint source = bind_piece(dev, 1, from ? *from : to, done, bytes);
         GLuint job[] = {first, first + (GLuint)bytes, from ? source : word, !from};

@@ -267,9 +267,49 @@ static void test_the_clock_may_wrap_round(void **state) {
     assert_true(outcome.batch.elapsed_ns == 300);
 }
 
+static PFNGLBINDBUFFERRANGEPROC real_bind;
+static GLsizeiptr largest_binding;
+
+static void watch_bind(GLenum target, GLuint index, GLuint name, GLintptr offset, GLsizeiptr size) {
+    largest_binding = MAX(largest_binding, size);
+    real_bind(target, index, name, offset, size);
+}
+
+/* The shader that fills and copies on a card, which llvmpipe otherwise goes without. */
+static void test_moves_are_exact_and_fit_a_block(void **state) {
+    (void)state;
+    enum { BLOCK = 1024, BYTES = 5000 };
+    static uint8_t sent[BYTES], got[BYTES];
+    tl_error err;
+    device *dev = rig_open(&opengl_backend, false);
+    assert_non_null(dev);
+    dev->info.on_cpu = false;
+    dev->info.max_range = BLOCK;
+    assert_true(opengl_chores_create((opengl_device *)dev, &err));
+    device_buffer *buffer = dev->api->allocate(dev, BYTES, &err);
+    assert_non_null(buffer);
+    for (int i = 0; i < BYTES; i++)
+        sent[i] = (uint8_t)(i % 251);
+    command fill = {COMMAND_FILL, .fill = {{buffer, 0, BYTES}, UINT32_MAX}};
+    batch_result result;
+    real_bind = gl.BindBufferRange;
+    gl.BindBufferRange = watch_bind;
+    bool ok = dev->api->run(dev, &(batch){&fill, .count = 1}, &result, &err) &&
+              dev->api->write(dev, (buffer_range){buffer, 7, 4002}, sent, &err) &&
+              dev->api->read(dev, (buffer_range){buffer, 2, BYTES - 2}, got + 2, &err);
+    gl.BindBufferRange = real_bind;
+    dev->api->release(dev, buffer);
+    dev->api->close(dev);
+    assert_true(ok);
+    assert_in_range(largest_binding, 1, BLOCK);
+    for (int i = 2; i < BYTES; i++)
+        assert_int_equal(got[i], i >= 7 && i < 4009 ? sent[i - 7] : 0xFF);
+}
+
 int main(void) {
     const struct CMUnitTest opengl_only[] = {
         cmocka_unit_test(test_the_clock_may_wrap_round),
+        cmocka_unit_test(test_moves_are_exact_and_fit_a_block),
     };
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_push_constants_are_flattened),
