@@ -66,24 +66,28 @@ static size_t find_layers(arena *pool, sanitizer_tool *tools, size_t most, tl_er
     return 1;
 }
 
-/* Appends the words of `line` after `before`, up to the first of `stops`. */
-static void append_field(text *out, const char *label, const char *line, const char *before,
+/* Appends the words of `message` after `before`, up to the first of `stops`. */
+static void append_field(text *out, const char *label, const char *message, const char *before,
                          const char *stops) {
-    const char *start = strstr(line, before);
+    const char *start = strstr(message, before);
     if (!start)
         return;
     start += strlen(before);
     text_printf(out, "%s%.*s", label, (int)strcspn(start, stops), start);
 }
 
-static void describe_access(const char *line, text *finding) {
-    bool has_thread = strstr(line, "Global invocation ID (x, y, z) = (") != NULL;
+/* Where a field comes twice, the first is in the words of the layers 1.3, the second of 1.4. */
+static void describe_access(const char *message, text *finding) {
+    bool has_thread = strstr(message, "Global invocation ID (x, y, z) = (") != NULL;
     text_append(finding, "access outside a buffer's range");
-    append_field(finding, ": byte ", line, "highest byte accessed was ", " .");
-    append_field(finding, " of ", line, "Descriptor size is ", " .");
-    append_field(finding, "\nat ", line, "occurred in file ", " ");
-    append_field(finding, ":", line, " at line ", " .,");
-    append_field(finding, "\nin invocation (", line, "Global invocation ID (x, y, z) = (", ")");
+    append_field(finding, ": byte ", message, "highest byte accessed was ", " .");
+    append_field(finding, ": byte ", message, "out of bounds access was at [", "]");
+    append_field(finding, " of ", message, "Descriptor size is ", " .");
+    append_field(finding, " of ", message, " bytes, ", " ");
+    append_field(finding, "\nat ", message, "occurred in file ", " ");
+    append_field(finding, "\nat ", message, "error occurred at ", " \n");
+    append_field(finding, ":", message, " at line ", " .,\n");
+    append_field(finding, "\nin invocation (", message, "Global invocation ID (x, y, z) = (", ")");
     while (has_thread && finding->data[finding->length - 1] == ' ')
         finding->data[--finding->length] = '\0';
     text_append(finding, has_thread ? ")\n" : "\n");
@@ -98,8 +102,11 @@ static bool read_finding(const char *output, text *finding) {
         size_t length = strcspn(output, "\n");
         const char *line = arena_copy(&pool, output, length);
         found = strstr(line, "out of bounds") && strstr(line, "highest");
+        const char *end =
+            found ? strstr(output, "Objects: ") : NULL; /* of a message of many lines */
         if (found)
-            describe_access(line, finding);
+            describe_access(end ? arena_copy(&pool, output, (size_t)(end - output)) : line,
+                            finding);
         output += length + (output[length] == '\n');
     }
     arena_free(&pool);

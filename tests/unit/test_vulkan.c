@@ -181,6 +181,22 @@ static void test_the_layers_find_a_stray_write(void **state) {
     text_free(&finding);
 }
 
+static void test_newer_layers_are_understood(void **state) {
+    (void)state;
+    text finding = {0};
+    assert_true(vulkan_backend.sanitizer->read(
+        "vkCmdDispatch(): (set = 0, binding = 0, index 0)  access out of bounds. The descriptor "
+        "buffer (VkBuffer 0x22) size is 512 bytes, 256 bytes were bound, and the highest out of "
+        "bounds access was at [259] bytes\n"
+        "Stage = Compute.  Global invocation ID (x, y, z) = (1, 0, 0)\n"
+        "Shader validation error occurred at my.comp:5\n"
+        "Objects: 3\n",
+        &finding));
+    assert_string_equal(text_string(&finding), "access outside a buffer's range: byte 259 of 256\n"
+                                               "at my.comp:5\nin invocation (1, 0, 0)\n");
+    text_free(&finding);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_modules_of_every_version),
@@ -190,6 +206,7 @@ int main(void) {
         cmocka_unit_test(test_the_cache_tells_sources_apart),
         cmocka_unit_test(test_the_layers_find_nothing_in_right_shaders),
         cmocka_unit_test(test_the_layers_find_a_stray_write),
+        cmocka_unit_test(test_newer_layers_are_understood),
     };
     arena pool = {0};
     tl_error err;
