@@ -25,7 +25,7 @@
     X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties) \
     X(GetQueryPoolResults) X(InvalidateMappedMemoryRanges) X(MapMemory) X(QueueSubmit) \
     X(ResetCommandPool) X(ResetDescriptorPool) X(ResetFences) X(UpdateDescriptorSets) \
-    X(WaitForFences) X(GetDeviceProcAddr)
+    X(WaitForFences) X(GetDeviceProcAddr) X(GetInstanceProcAddr)
 /* clang-format on */
 
 typedef struct {

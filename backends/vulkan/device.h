@@ -55,6 +55,20 @@ device_function *vulkan_build(device *base, const kernel_source *source, functio
                               text *log, tl_error *err);
 void vulkan_unload(device *base, device_function *handle);
 
+/* matrices.c. VkCooperativeMatrixPropertiesKHR, which the installed headers may lack. */
+typedef struct {
+    VkStructureType type;
+    void *next;
+    uint32_t m, n, k;
+    uint32_t component_types[4], saturates, scope;
+} matrix_shape;
+typedef VkResult matrix_shape_query(VkPhysicalDevice physical, uint32_t *count,
+                                    matrix_shape *shapes);
+
+/* ERROR_UNSUPPORTED if the specialized module has a matrix of a shape that the device lacks.
+ * Devices with NVIDIA's own matrices, or with flexible shapes, are not asked. */
+bool vulkan_matrices_check(const vulkan_device *dev, const spirv_module *module, tl_error *err);
+
 /* batch.c */
 bool vulkan_run(device *base, const batch *work, batch_result *result, tl_error *err);
 bool vulkan_run_one(vulkan_device *dev, command one, tl_error *err);

@@ -95,7 +95,8 @@ static bool examine(const vulkan_device *dev, const kernel_source *source, build
     if (!vulkan_features_check(&dev->adapter.features, dev->adapter.subgroup_ops, &state->module,
                                err) ||
         !spirv_specialize(&state->module, source, &state->settings, shader->local, err) ||
-        !spirv_reflect(&state->module, &state->layout, err) || !check_limits(dev, state, err))
+        !spirv_reflect(&state->module, &state->layout, err) || !check_limits(dev, state, err) ||
+        !vulkan_matrices_check(dev, &state->module, err))
         return false;
     if (state->layout.has_plain_uniforms && !order_plain_uniforms(state, err))
         return false;

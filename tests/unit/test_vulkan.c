@@ -1,6 +1,7 @@
 /* What only Vulkan has: SPIR-V files and the validation layers. */
 #include "backends/glsl/compiler.h"
 #include "backends/glsl/spirv.h"
+#include "backends/vulkan/device.h"
 #include "base/file.h"
 #include "base/pcg.h"
 #include "tests/unit/support/shader_rig.h"
@@ -81,6 +82,46 @@ static void test_buffers_need_bindings(void **state) {
         RIG_HEAD "uniform int n;\nbuffer X { float x[]; };\nvoid main() { y[0] = x[n]; }\n"};
     for (size_t i = 0; i < COUNT_OF(CODES); i++)
         rig_expect_error(*state, rig_source(CODES[i]), ERROR_UNSUPPORTED, "binding");
+}
+
+static VkResult one_shape(VkPhysicalDevice physical, uint32_t *count, matrix_shape *shapes) {
+    (void)physical;
+    *shapes = (matrix_shape){.m = 8, .n = 4, .k = 16};
+    *count = 1;
+    return VK_SUCCESS;
+}
+
+static PFN_vkVoidFunction find_one_shape(VkInstance instance, const char *name) {
+    (void)instance, (void)name;
+    return (PFN_vkVoidFunction)one_shape;
+}
+
+static bool takes_matrix(vulkan_device dev, uint32_t rows, uint32_t columns, uint32_t use) {
+    const uint32_t words[] = {
+        [SPIRV_HEADER_WORDS] = 7 << 16 | OP_TYPE_COOPERATIVE_MATRIX, 0, 0, 0, 1, 2, 3};
+    spirv_id ids[] = {{0},
+                      {.has_value = true, .value = rows},
+                      {.has_value = true, .value = columns},
+                      {.has_value = true, .value = use}};
+    spirv_module module = {words, words + COUNT_OF(words), .bound = COUNT_OF(ids), .ids = ids};
+    tl_error err;
+    const vulkan_api real = vk;
+    vk.GetInstanceProcAddr = find_one_shape;
+    dev.adapter.features.present[FEATURES_MATRIX] = VK_TRUE;
+    bool taken = vulkan_matrices_check(&dev, &module, &err);
+    vk = real;
+    assert_true(taken || err.kind == ERROR_UNSUPPORTED);
+    return taken;
+}
+
+static void test_matrices_need_a_listed_shape(void **state) {
+    vulkan_device dev = *(vulkan_device *)*state;
+    assert_true(takes_matrix(dev, 8, 16, 0) && takes_matrix(dev, 16, 4, 1) &&
+                takes_matrix(dev, 8, 4, 2));
+    assert_false(takes_matrix(dev, 16, 16, 0) || takes_matrix(dev, 8, 16, 1) ||
+                 takes_matrix(dev, 16, 4, 2));
+    dev.adapter.features.present[FEATURES_MATRIX_NV] = VK_TRUE;
+    assert_true(takes_matrix(dev, 16, 16, 0));
 }
 
 static bool read_module(const void *words, size_t size) {
@@ -202,6 +243,7 @@ int main(void) {
         cmocka_unit_test(test_modules_of_every_version),
         cmocka_unit_test(test_bad_modules_are_refused),
         cmocka_unit_test(test_buffers_need_bindings),
+        cmocka_unit_test(test_matrices_need_a_listed_shape),
         cmocka_unit_test(test_damaged_modules_are_read_safely),
         cmocka_unit_test(test_the_cache_tells_sources_apart),
         cmocka_unit_test(test_the_layers_find_nothing_in_right_shaders),
