@@ -4,12 +4,15 @@
 #include "backends/vulkan/device.h"
 #include "base/file.h"
 #include "base/pcg.h"
+#include "base/process.h"
 #include "tests/unit/support/shader_rig.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static const char *self;
 
 static const char COUNTER[] =
     RIG_VERSION RIG_OUTPUT "layout(constant_id = 3) const int STEP = 1;\n"
@@ -174,6 +177,64 @@ static void test_the_cache_tells_sources_apart(void **state) {
     }
 }
 
+static VkResult wrapping_ticks(VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count,
+                               size_t size, void *ticks, VkDeviceSize stride,
+                               VkQueryResultFlags flags) {
+    (void)handle, (void)pool, (void)first, (void)count, (void)stride, (void)flags;
+    memcpy(ticks, (uint64_t[]){(1ULL << 36) - 100, 200}, size);
+    return VK_SUCCESS;
+}
+
+static void test_ticks_wrap_round_and_have_a_period(void **state) {
+    vulkan_adapter *adapter = &((vulkan_device *)*state)->adapter, before = *adapter;
+    const vulkan_api real = vk;
+    vk.GetQueryPoolResults = wrapping_ticks;
+    adapter->timestamp_bits = 36;
+    adapter->limits.timestampPeriod = 52.25F;
+    rig_outcome outcome = rig_run(*state, rig_source(RIG_HEAD "void main() {}\n"), NULL, 0);
+    vk = real;
+    *adapter = before;
+    assert_true(outcome.batch.elapsed_ns == 300 * 52.25);
+}
+
+/* The host's view of staging memory that is not coherent, and the device's. */
+static uint8_t cached[64], *uncached;
+
+static VkResult flush(VkDevice handle, uint32_t count, const VkMappedMemoryRange *range) {
+    (void)handle, (void)count;
+    assert_true(range->offset == 0 && range->size == VK_WHOLE_SIZE); /* fits any atom size */
+    memcpy(uncached, cached, sizeof(cached));
+    return VK_SUCCESS;
+}
+
+static VkResult invalidate(VkDevice handle, uint32_t count, const VkMappedMemoryRange *range) {
+    (void)handle, (void)count;
+    assert_true(range->offset == 0 && range->size == VK_WHOLE_SIZE);
+    memcpy(cached, uncached, sizeof(cached));
+    return VK_SUCCESS;
+}
+
+static void test_staging_need_not_be_coherent(void **state) {
+    device *dev = *state;
+    vulkan_buffer *staging = ((vulkan_device *)dev)->staging, before = *staging;
+    const vulkan_api real = vk;
+    char got[4] = "";
+    tl_error err;
+    uncached = staging->mapped;
+    staging->mapped = cached;
+    staging->coherent = false;
+    vk.FlushMappedMemoryRanges = flush;
+    vk.InvalidateMappedMemoryRanges = invalidate;
+    device_buffer *buffer = dev->api->allocate(dev, 16, &err);
+    bool ok = buffer && dev->api->write(dev, (buffer_range){buffer, 1, 7}, "abcdef", &err) &&
+              dev->api->read(dev, (buffer_range){buffer, 4, 4}, got, &err);
+    vk = real;
+    *staging = before;
+    dev->api->release(dev, buffer);
+    assert_true(ok);
+    assert_string_equal(got, "def");
+}
+
 /* What the layers print while `work` runs on a sanitizing device. */
 static text capture_layers(void (*work)(device *)) {
     FILE *file = tmpfile();
@@ -203,6 +264,78 @@ static void test_the_layers_find_nothing_in_right_shaders(void **state) {
     text output = capture_layers(run_every_version), finding = {0};
     assert_null(strstr(text_string(&output), "Validation Error"));
     assert_false(vulkan_backend.sanitizer->read(text_string(&output), &finding));
+    text_free(&output);
+}
+
+static void no_barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to,
+                       VkDependencyFlags flags, uint32_t count, const VkMemoryBarrier *barriers,
+                       uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
+                       uint32_t image_count, const VkImageMemoryBarrier *images) {
+    (void)commands, (void)from, (void)to, (void)flags, (void)count, (void)barriers;
+    (void)buffer_count, (void)buffers, (void)image_count, (void)images;
+}
+
+/* The child that the layer watches: every kind of command after every other, on one buffer. */
+static int run_every_pair(bool with_barriers) {
+    enum { KINDS = 3, BYTES = 4 * RIG_OUTPUTS };
+    device *dev = rig_open(&vulkan_backend, false);
+    if (!dev)
+        return EXIT_FAILURE;
+    if (!with_barriers)
+        vk.CmdPipelineBarrier = no_barrier;
+    kernel_source source = rig_source(RIG_HEAD "layout(binding = 1) uniform P { int n; };\n"
+                                               "void main() { y[n] += 1.0; }\n");
+    function_info info;
+    text log = {0};
+    tl_error err;
+    device_buffer *buffer = dev->api->allocate(dev, BYTES, &err);
+    device_function *function = device_build(dev, &source, &info, &log, &err);
+    const launch_arg args[] = {{ARG_BUFFER, .range = {buffer, 0, BYTES}}, RIG_INT(1)};
+    const command kinds[KINDS] = {
+        {COMMAND_FILL, .fill = {{buffer, 0, BYTES}, 0}},
+        {COMMAND_COPY, .copy = {{buffer, 0, 8}, {buffer, 8, 8}}},
+        {COMMAND_LAUNCH, .launch = {function, {1, 1, 1}, {1, 1, 1}, 0, args, COUNT_OF(args)}}};
+    command steps[2 * KINDS * KINDS];
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        steps[i] = kinds[i % 2 ? i / 2 % KINDS : i / 2 / KINDS];
+    batch work = {steps, COUNT_OF(steps), .first_timed = 1, .serial = 1};
+    batch_result result;
+    bool ok = buffer && function;
+    for (int round = 0; ok && round < 2; round++)
+        ok = dev->api->run(dev, &work, &result, &err);
+    float y[RIG_OUTPUTS];
+    ok = ok && dev->api->read(dev, args[0].range, y, &err) &&
+         dev->api->write(dev, args[0].range, y, &err);
+    dev->api->unload(dev, function);
+    dev->api->release(dev, buffer);
+    dev->api->close(dev);
+    text_free(&log);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static bool layer_objects(const char *barriers, text *output) {
+    const char *argv[] = {
+        "env",
+        "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation",
+        "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        self,
+        barriers,
+        NULL};
+    tl_error err;
+    int status = 0;
+    text_clear(output);
+    if (!process_run(argv, 300, output, &status, &err) || status)
+        fail_msg("%s", text_string(output));
+    return strstr(text_string(output), "Validation Error") != NULL;
+}
+
+static void test_batches_are_synchronized(void **state) {
+    (void)state;
+    text output = {0};
+    if (layer_objects("barriers", &output))
+        fail_msg("%s", text_string(&output));
+    assert_true(layer_objects("none", &output));
+    assert_non_null(strstr(text_string(&output), "SYNC-HAZARD"));
     text_free(&output);
 }
 
@@ -238,7 +371,10 @@ static void test_newer_layers_are_understood(void **state) {
     text_free(&finding);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    self = argv[0];
+    if (argc > 1)
+        return run_every_pair(string_equal(argv[1], "barriers"));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_modules_of_every_version),
         cmocka_unit_test(test_bad_modules_are_refused),
@@ -246,6 +382,9 @@ int main(void) {
         cmocka_unit_test(test_matrices_need_a_listed_shape),
         cmocka_unit_test(test_damaged_modules_are_read_safely),
         cmocka_unit_test(test_the_cache_tells_sources_apart),
+        cmocka_unit_test(test_ticks_wrap_round_and_have_a_period),
+        cmocka_unit_test(test_staging_need_not_be_coherent),
+        cmocka_unit_test(test_batches_are_synchronized),
         cmocka_unit_test(test_the_layers_find_nothing_in_right_shaders),
         cmocka_unit_test(test_the_layers_find_a_stray_write),
         cmocka_unit_test(test_newer_layers_are_understood),
