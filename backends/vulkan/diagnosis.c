@@ -102,8 +102,8 @@ static bool read_finding(const char *output, text *finding) {
         size_t length = strcspn(output, "\n");
         const char *line = arena_copy(&pool, output, length);
         found = strstr(line, "out of bounds") && strstr(line, "highest");
-        const char *end =
-            found ? strstr(output, "Objects: ") : NULL; /* of a message of many lines */
+        /* A message may take several lines. */
+        const char *end = found ? strstr(output, "Objects: ") : NULL;
         if (found)
             describe_access(end ? arena_copy(&pool, output, (size_t)(end - output)) : line,
                             finding);

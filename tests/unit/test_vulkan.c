@@ -316,6 +316,7 @@ static int run_every_pair(bool with_barriers) {
 static bool layer_objects(const char *barriers, text *output) {
     const char *argv[] = {
         "env",
+        "ASAN_OPTIONS=detect_leaks=0", /* the layer has leaks of its own */
         "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation",
         "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
         self,
