@@ -1,4 +1,5 @@
 /* The same GLSL, in Vulkan's style or OpenGL's, on both backends. */
+#include "backends/opengl/device.h"
 #include "base/file.h"
 #include "tests/unit/support/shader_rig.h"
 
@@ -243,7 +244,73 @@ static void test_what_cannot_run_is_unsupported(void **state) {
         rig_expect_error(*state, rig_source(CASES[i][0]), ERROR_UNSUPPORTED, CASES[i][1]);
 }
 
+static void narrow_counter(GLenum target, GLenum name, GLint *bits) {
+    *bits = target == GL_TIMESTAMP && name == GL_QUERY_COUNTER_BITS ? 36 : 0;
+}
+
+static void wrapping_time(GLuint query, GLenum name, GLuint64 *time) {
+    (void)query, (void)name;
+    static unsigned calls;
+    *time = calls++ % 2 ? 200 : (1ULL << 36) - 100;
+}
+
+static void test_the_clock_may_wrap_round(void **state) {
+    (void)state;
+    const opengl_api real = gl;
+    gl.GetQueryiv = narrow_counter;
+    device *dev = rig_open(&opengl_backend, false);
+    assert_non_null(dev);
+    gl.GetQueryObjectui64v = wrapping_time;
+    rig_outcome outcome = rig_run(dev, rig_source(RIG_HEAD "void main() {}\n"), NULL, 0);
+    gl = real;
+    dev->api->close(dev);
+    assert_true(outcome.batch.elapsed_ns == 300);
+}
+
+static PFNGLBINDBUFFERRANGEPROC real_bind;
+static GLsizeiptr largest_binding;
+
+static void watch_bind(GLenum target, GLuint index, GLuint name, GLintptr offset, GLsizeiptr size) {
+    largest_binding = MAX(largest_binding, size);
+    real_bind(target, index, name, offset, size);
+}
+
+/* The shader that fills and copies on a card, which llvmpipe otherwise goes without. */
+static void test_moves_are_exact_and_fit_a_block(void **state) {
+    (void)state;
+    enum { BLOCK = 1024, BYTES = 5000 };
+    static uint8_t sent[BYTES], got[BYTES];
+    tl_error err;
+    device *dev = rig_open(&opengl_backend, false);
+    assert_non_null(dev);
+    dev->info.on_cpu = false;
+    dev->info.max_range = BLOCK;
+    assert_true(opengl_chores_create((opengl_device *)dev, &err));
+    device_buffer *buffer = dev->api->allocate(dev, BYTES, &err);
+    assert_non_null(buffer);
+    for (int i = 0; i < BYTES; i++)
+        sent[i] = (uint8_t)(i % 251);
+    command fill = {COMMAND_FILL, .fill = {{buffer, 0, BYTES}, UINT32_MAX}};
+    batch_result result;
+    real_bind = gl.BindBufferRange;
+    gl.BindBufferRange = watch_bind;
+    bool ok = dev->api->run(dev, &(batch){&fill, .count = 1}, &result, &err) &&
+              dev->api->write(dev, (buffer_range){buffer, 7, 4002}, sent, &err) &&
+              dev->api->read(dev, (buffer_range){buffer, 2, BYTES - 2}, got + 2, &err);
+    gl.BindBufferRange = real_bind;
+    dev->api->release(dev, buffer);
+    dev->api->close(dev);
+    assert_true(ok);
+    assert_in_range(largest_binding, 1, BLOCK);
+    for (int i = 2; i < BYTES; i++)
+        assert_int_equal(got[i], i >= 7 && i < 4009 ? sent[i - 7] : 0xFF);
+}
+
 int main(void) {
+    const struct CMUnitTest opengl_only[] = {
+        cmocka_unit_test(test_the_clock_may_wrap_round),
+        cmocka_unit_test(test_moves_are_exact_and_fit_a_block),
+    };
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_push_constants_are_flattened),
         cmocka_unit_test(test_uniform_block_beside_binding_zero),
@@ -260,5 +327,6 @@ int main(void) {
         cmocka_unit_test(test_what_cannot_run_is_unsupported),
     };
     return cmocka_run_group_tests_name("vulkan", tests, rig_open_vulkan, rig_close) +
-           cmocka_run_group_tests_name("opengl", tests, rig_open_opengl, rig_close);
+           cmocka_run_group_tests_name("opengl", tests, rig_open_opengl, rig_close) +
+           cmocka_run_group_tests(opengl_only, rig_open_opengl, rig_close);
 }
