@@ -183,6 +183,8 @@ static void move_pocl_cache(void) {
 
 static bool find_devices(const open_options *options, found_devices *all, tl_error *err) {
     move_pocl_cache();
+    if (options->avoids_cache)
+        setenv("POCL_KERNEL_CACHE", "0", 1);
     if (!opencl_load(err))
         return false;
     cl_platform_id platforms[MAX_PLATFORMS];

@@ -1,7 +1,7 @@
 /* The commands, one a file, and what they share. Each returns the exit code. */
 #pragma once
 
-#include "harness/cli/options.h"
+#include "harness/cli/selection.h"
 #include "harness/report/report.h"
 #include "harness/run/session.h"
 
@@ -15,6 +15,12 @@ int cli_new(options *o);
 int cli_list(options *o);
 int cli_devices(options *o);
 int cli_doctor(options *o);
+int cli_tune(options *o);
+int cli_merge(options *o);
+int cli_print(options *o);
+/* `run --resume` without anything to run. */
+int cli_resume_latest(const options *o);
+int cli_print_defines(const options *o, const selection *chosen);
 
 /* Prints the error as one line and returns `code`. */
 int cli_fail(int code, const tl_error *err);
@@ -45,7 +51,6 @@ bool cli_single_case(options *o, const op_spec *op, const kernel *k, dtype type,
 /* A run by id or label, the latest of a database file, or a run's JSON file. NULL names the latest.
  */
 json_t *cli_load_run(const options *o, const char *name, tl_error *err);
-json_t *cli_load_json(const char *path, tl_error *err);
 
 /* Output. These return `code`, or EXIT_NOT_RUN if writing fails. */
 
@@ -62,6 +67,18 @@ void cli_open_fleet(const device_choice *choice, fleet *out);
 /* Explains the failures, ends the session, closes it and prints its report. */
 int cli_conclude(const options *o, session *s, const device_choice *choice,
                  const kernel_list *named);
+/* A default check of one kernel and dtype on one device, up to its first failure, as a run of its
+ * own that prints nothing. Returns that run's document. */
+json_t *cli_check_quietly(const run_settings *like, const kernel *k, dtype type,
+                          const char *device_id, tl_error *err);
+
+/* Opens a session, or says why it cannot be; cli_conclude ends it. */
+bool cli_begin(session *s, const run_settings *settings, fleet *devices);
+/* cli_conclude without shrinking the failures. */
+int cli_finish(const options *o, session *s, const device_choice *choice, const kernel_list *named);
+/* Prints the report of a run that has just been stored, and its problems on standard error.
+ * Releases `document`. */
+int cli_write_outcome(const options *o, json_t *document, int code);
 /* Runs the plan in a session of its own, or with --dry-run shows it. */
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
                 const kernel_list *named);

@@ -1,6 +1,5 @@
 /* The start and the end that run, check and replay share. */
 #include "harness/cli/cli.h"
-#include "harness/cli/commands.h"
 
 #include <signal.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 /* tune --defines: the stored winners, ready to paste. */
 #include "harness/cli/cli.h"
-#include "harness/cli/commands.h"
 
 #include "base/harmless.h"
 #include "harness/report/layout.h"

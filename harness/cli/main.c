@@ -1,6 +1,5 @@
 #include "base/version.h"
 #include "harness/cli/cli.h"
-#include "harness/cli/commands.h"
 #include "harness/cli/manual.h"
 #include "harness/worker/server.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/version.h"
 #include "harness/cli/cli.h"
-#include "harness/cli/commands.h"
 #include "harness/cli/option_table.h"
 #include "harness/report/layout.h"
 

@@ -1,5 +1,4 @@
 #include "harness/cli/cli.h"
-#include "harness/cli/commands.h"
 
 #include "harness/merge/merge.h"
 #include "harness/store/copy.h"

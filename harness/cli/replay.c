@@ -1,8 +1,7 @@
 #include "harness/cli/cli.h"
-#include "harness/cli/commands.h"
 
 #include "base/file.h"
-#include "harness/run/differences.h"
+#include "harness/report/differences.h"
 #include "harness/spec/case_json.h"
 #include "harness/store/run_document.h"
 

@@ -1,6 +1,5 @@
 /* `run --resume` alone: the latest interrupted run's own command, in its own folder. */
 #include "harness/cli/cli.h"
-#include "harness/cli/commands.h"
 
 #include "base/file.h"
 #include "harness/cli/option_table.h"
@@ -9,13 +8,17 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool is_flag(const char *word, const char *name) {
+    return string_starts_with(word, name) && (name[1] != '-' || strchr("=", word[strlen(name)]));
+}
+
 /* Any other flag would be ignored, or make it another run. */
 static bool check_flags(const options *o, tl_error *err) {
     static const char *const ALLOWED[] = {"--resume", "--db", "--format", "--output", "--verbose"};
     const string_list allowed = {.items = (const char **)ALLOWED, .count = COUNT_OF(ALLOWED)};
     for (const flag_entry *f = FLAGS; f->name; f++)
         for (char **word = o->words; *word; word++)
-            if (string_starts_with(*word, f->name) && string_list_find(&allowed, f->name) < 0)
+            if (is_flag(*word, f->name) && string_list_find(&allowed, f->name) < 0)
                 return error_set(err,
                                  "--resume alone takes the run's own flags; with %s, give its "
                                  "whole command too",

@@ -1,7 +1,6 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
-#include "harness/cli/commands.h"
 #include "harness/cli/sharding.h"
 #include "harness/tune/winners.h"
 

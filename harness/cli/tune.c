@@ -1,5 +1,4 @@
 #include "harness/cli/cli.h"
-#include "harness/cli/commands.h"
 
 #include "base/clock.h"
 #include "harness/cli/selection.h"

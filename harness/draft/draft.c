@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "harness/draft/match.h"
-#include "harness/report/layout.h"
+#include "harness/draft/starter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static void write_line(text *out, const char *line, const char *subject, const c
     if (doubt)
         text_printf(&comment, "%s: %s", strstr(line, "TODO_") ? "TODO" : "CHECK", doubt);
     int room =
-        PAGE_WIDTH - (int)(MAX(strlen(line), COMMENT_COLUMN) + comment.length + strlen(" #  ()"));
+        DRAFT_WIDTH - (int)(MAX(strlen(line), COMMENT_COLUMN) + comment.length + strlen(" #  ()"));
     if (subject && room > 0)
         text_printf(&comment, doubt ? " (%s)" : "%s",
                     subject + strlen(subject) - MIN(strlen(subject), (size_t)room));

@@ -2,7 +2,6 @@
 
 #include "base/embedded.h"
 #include "harness/draft/spelling.h"
-#include "harness/report/layout.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -81,7 +80,7 @@ static void write_wrapped(const string_list *items, int indent, text *out) {
     for (size_t i = 0; i < items->count; i++) {
         const char *line = strrchr(out->data, '\n');
         size_t used = strlen(line ? line + 1 : out->data) + strlen(items->items[i]);
-        if (i && used + strlen(", ) {") > PAGE_WIDTH)
+        if (i && used + strlen(", ) {") > DRAFT_WIDTH)
             text_printf(out, ",\n%*s", indent, "");
         else if (i)
             text_append(out, ", ");

@@ -4,6 +4,8 @@
 #include "base/language.h"
 #include "harness/spec/op.h"
 
+enum { DRAFT_WIDTH = 100 }; /* of the lines that are written */
+
 typedef struct {
     const op_spec *op;
     language language; /* CUDA, HIP, OpenCL, GLSL or portable */

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "harness/report/results.h"
-#include "harness/run/settings.h"
+#include "harness/spec/exit_code.h"
 #include "harness/store/run_document.h"
 #include "harness/store/store.h"
 

@@ -117,6 +117,25 @@ static void tell_figures(const function_info *info, text *out) {
                     info->registers, MAX(info->spill_bytes, 0));
 }
 
+/* A worker that dies may have been killed, or have met a damaged entry of its driver's cache. So
+ * there is a second try without that cache, which stays off if it helps. */
+static bool request_build(lane *l, const text *request, built_function *f) {
+    bool was_open = l->opened, avoided = l->options.avoids_cache;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        if (was_open ? !lane_open(l, &f->error)
+                     : !l->worker.pid && !worker_start(&l->worker, NULL, &f->error))
+            break;
+        if (lane_call(l, REQUEST_BUILD, request->data, request->length, BUILD_SECONDS, &f->reply,
+                      sizeof(f->reply), &f->error))
+            return true;
+        if (f->error.kind != ERROR_LOST || l->worker.timed_out)
+            break;
+        l->options.avoids_cache = true;
+    }
+    l->options.avoids_cache = avoided;
+    return false;
+}
+
 built_function *lane_build(lane *l, const kernel *k, const build_spec *build, dtype type,
                            double *compile_ns) {
     built_function *f = find_or_add(l, build->key);
@@ -124,9 +143,7 @@ built_function *lane_build(lane *l, const kernel *k, const build_spec *build, dt
         return f;
     text request = {0};
     build_message_pack(&k->source, build, type, l->opened ? NULL : &l->info, &request);
-    f->loaded = (l->worker.pid || worker_start(&l->worker, NULL, &f->error)) &&
-                lane_call(l, REQUEST_BUILD, request.data, request.length, BUILD_SECONDS, &f->reply,
-                          sizeof(f->reply), &f->error);
+    f->loaded = request_build(l, &request, f);
     f->failed = !f->loaded;
     text_free(&request);
     text_clear(&f->log);

@@ -3,17 +3,10 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "harness/spec/exit_code.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-enum {
-    EXIT_PASSED = 0,
-    EXIT_FAILED = 1,
-    EXIT_USAGE = 2,
-    EXIT_NOT_RUN = 3,
-    EXIT_REGRESSION = 4,
-};
 
 /* One part of a command that is split over machines. All zeros where it is not split. */
 typedef struct {

@@ -100,6 +100,10 @@ static bool build_passes(trial *t, bound_kernel *bound) {
     const kernel *k = t->r.k;
     t->r.compile_ns = isnan(t->r.compile_ns) ? 0 : t->r.compile_ns;
     t->watches_loops = true;
+    /* A build may restart the worker, which then lacks the passes before it. */
+    for (size_t i = 0; k->pass_count > 1 && i < k->pass_count; i++)
+        if (lane_build(t->l, k, &bound->builds[i], t->r.c->dtype, &t->r.compile_ns)->failed)
+            break;
     for (size_t i = 0; i < k->pass_count; i++) {
         built_function *f = lane_build(t->l, k, &bound->builds[i], t->r.c->dtype, &t->r.compile_ns);
         tl_error err;

@@ -11,6 +11,10 @@
 
 extern const op_definition *const OP_DEFINITIONS[];
 
+double *op_alloc(int64_t count) {
+    return xcalloc((size_t)count, sizeof(double));
+}
+
 const char *const PATTERN_NAMES[PATTERN_COUNT] = {
     "signed", "positive", "normal", "exact",       "peaked",    "outliers", "shifted", "large",
     "tiny",   "zeros",    "masked", "masked_rows", "saturated", "huge",     "inf",     "nan",

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t seed;
     suite *out;
     int files;
+    size_t bytes; /* of those files */
     tl_error *err;
 } loader;
 
@@ -225,6 +226,10 @@ static bool load(loader *l, const char *name, const char *folder, const node *in
     const char *path = NULL, *source = find_source(l, name, folder, &path);
     if (!source)
         return include ? error_prefix(err, "%s", include->where) : false;
+    l->bytes += strlen(source);
+    if (include && l->bytes > LARGEST_TEXT_FILE)
+        return error_set(err, "%s: with its includes, the suite is over the limit of %d MiB",
+                         include->where, LARGEST_TEXT_FILE >> 20);
     return read_suite(l, source, path, include != NULL);
 }
 

@@ -43,8 +43,12 @@ static void normalise_line_ends(char *string) {
 }
 
 char *text_file_read(arena *pool, const char *path, tl_error *err) {
+    return text_file_read_up_to(pool, path, LARGEST_TEXT_FILE, err);
+}
+
+char *text_file_read_up_to(arena *pool, const char *path, size_t most_bytes, tl_error *err) {
     text raw = {0};
-    bool ok = file_read(path, LARGEST_TEXT_FILE, &raw, err);
+    bool ok = file_read(path, most_bytes, &raw, err);
     const char *encoding = ok ? utf16_encoding(&raw) : NULL;
     if (encoding && !convert_to_utf8(&raw, encoding))
         ok = error_set(err, "%s is neither UTF-8 nor UTF-16 text", path);

@@ -4,7 +4,9 @@
 #include "base/embedded.h"
 #include "base/file.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { APPLICATION_ID = 0x746C6263 /* "tlbc" */, BUSY_MS = 60000, RETRY_MS = 10 };
@@ -57,14 +59,39 @@ static bool migrate(store *db, tl_error *err) {
     return sql_end(db, ok, err);
 }
 
-/* Changing the journal mode does not wait for other connections by itself. */
+/* Changing the journal mode does not wait for other connections by itself. A file system may refuse
+ * it without an error, and then each commit has to be synced. */
 static bool use_write_ahead_log(store *db, tl_error *err) {
+    int64_t has_log = 0;
     for (int waited = 0; !sql_script(db, "PRAGMA journal_mode = WAL", err); waited += RETRY_MS) {
         if (sqlite3_errcode(db->connection) != SQLITE_BUSY || waited > BUSY_MS)
             return false;
         sqlite3_sleep(RETRY_MS);
     }
-    return sql_script(db, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON", err);
+    return sql_integer(db, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NULL, &has_log,
+                       err) &&
+           (!has_log || sql_script(db, "PRAGMA synchronous = NORMAL", err)) &&
+           sql_script(db, "PRAGMA foreign_keys = ON", err);
+}
+
+/* SQLite keeps its log beside the file that a link leads to. */
+static const char *resolved(arena *pool, const char *path) {
+    char *real = realpath(path, NULL);
+    const char *copy = arena_string(pool, real ? real : path);
+    free(real);
+    return copy;
+}
+
+/* Whether the file, if there is one, and the log beside it can be written. */
+static bool check_writable(const char *path, tl_error *err) {
+    arena pool = {0};
+    const char *real = resolved(&pool, path), *folder = path_folder(&pool, real);
+    bool ok = (access(folder, W_OK) == 0 ||
+               error_set(err, "%s: its folder: %s", path, strerror(errno))) &&
+              (access(real, W_OK) == 0 || errno == ENOENT ||
+               error_set(err, "%s: %s", path, strerror(errno)));
+    arena_free(&pool);
+    return ok;
 }
 
 /* As a URI, so that no file name has a special meaning. */
@@ -89,6 +116,8 @@ static store *connect(const char *path, const char *query, int flags, tl_error *
 }
 
 store *store_open_for_writing(const char *path, tl_error *err) {
+    if (!check_writable(path, err))
+        return NULL;
     store *db = connect(path, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
     int64_t version = 0;
     if (db && read_version(db, &version, err) && use_write_ahead_log(db, err) &&
@@ -105,8 +134,9 @@ store *store_open_for_reading(const char *path, tl_error *err) {
     }
     /* Readers of a write-ahead log make files beside it. Where they cannot, nobody is writing. */
     arena pool = {0};
-    bool writable = access(path, W_OK) == 0 && access(path_folder(&pool, path), W_OK) == 0;
-    bool frozen = !writable && !file_exists(arena_format(&pool, "%s-wal", path));
+    tl_error why_not;
+    bool writable = check_writable(path, &why_not);
+    bool frozen = !writable && !file_exists(arena_format(&pool, "%s-wal", resolved(&pool, path)));
     arena_free(&pool);
     store *db = connect(path, frozen ? "?immutable=1" : "",
                         writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, err);

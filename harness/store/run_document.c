@@ -1,6 +1,7 @@
 #include "harness/store/run_document.h"
 
 #include "harness/spec/result.h"
+#include "harness/spec/text_file.h"
 
 #include <stdio.h>
 
@@ -72,18 +73,32 @@ bool run_document_is_in(const char *path) {
     return string_ends_with(path, ".json") || (ok && first == '{');
 }
 
+/* What a gate would misread if an editor had changed its type. */
 static bool check_statuses(const json_t *results, tl_error *err) {
+    static const char *const FIGURES[] = {"median_ns", "low_ns", "high_ns", "max_rel_error"};
     const string_list known = {.items = (const char **)STATUS_NAMES, .count = STATUS_COUNT};
-    for (size_t i = 0; i < json_array_size(results); i++)
-        if (string_list_find(&known, json_get_text(json_array_get(results, i), "status")) < 0)
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *row = json_array_get(results, i);
+        if (string_list_find(&known, json_get_text(row, "status")) < 0)
             return error_set(err, "results[%zu] has no valid status", i);
+        for (size_t j = 0; j < COUNT_OF(FIGURES); j++)
+            if (json_is_string(json_object_get(row, FIGURES[j])))
+                return error_set(err, "results[%zu]: %s should be a number", i, FIGURES[j]);
+    }
     return true;
 }
 
 json_t *run_document_load(const char *path, tl_error *err) {
+    enum { LARGEST_RUN = 1 << 30 };
+    arena pool = {0};
     json_error_t problem;
-    json_t *document = json_load_file(path, JSON_REJECT_DUPLICATES, &problem);
+    const char *contents = text_file_read_up_to(&pool, path, LARGEST_RUN, err);
+    json_t *document = contents ? json_loads(contents, JSON_REJECT_DUPLICATES, &problem) : NULL;
     const json_t *results = json_object_get(document, "results");
+    bool was_read = contents;
+    arena_free(&pool);
+    if (!was_read)
+        return NULL;
     if (!document && problem.line > 0)
         error_set(err, "%s:%d: not valid JSON: %s", path, problem.line, problem.text);
     else if (!document)

@@ -108,7 +108,7 @@ static const char *insertion(store *db, const char *table, tl_error *err) {
         text names = {0}, values = {0};
         if (list_columns(db, table, "", &names, err) && list_columns(db, table, ":", &values, err))
             json_object_set_new(db->insertions, table,
-                                json_sprintf("INSERT INTO %s (%s) VALUES (%s) RETURNING id", table,
+                                json_sprintf("INSERT INTO %s (%s) VALUES (%s)", table,
                                              text_string(&names), text_string(&values)));
         text_free(&names);
         text_free(&values);
@@ -120,7 +120,9 @@ bool sql_insert(store *db, const char *table, json_t *row, int64_t *id, tl_error
     const char *sql = insertion(db, table, err);
     if (!sql)
         json_decref(row);
-    return sql && sql_integer(db, sql, row, id, err);
+    bool ok = sql && sql_run(db, sql, row, NULL, err);
+    *id = ok ? sqlite3_last_insert_rowid(db->connection) : 0;
+    return ok;
 }
 
 bool sql_begin(store *db, tl_error *err) {

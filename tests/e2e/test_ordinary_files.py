@@ -49,7 +49,7 @@ ENCODINGS = {
 }
 SPELLINGS = {
     "quoted numbers": lambda text: re.sub(r"(?m)(: )([\d.]+)$", r'\1"\2"', text),
-    "1e3": lambda text: text.replace("1000", "1e3"),
+    "1e3": lambda text: re.sub(r"\b1000\b", "1e3", text),
     "4_096": lambda text: text.replace("4096", "4_096"),
     "true and false": lambda text: text.replace(": 1\n", ": true\n").replace(": 0\n", ": false\n"),
     **{name: lambda text, n=name: text.replace("f16", n) for name in ("F16", "fp16", "float16")},

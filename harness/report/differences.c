@@ -1,4 +1,4 @@
-#include "harness/run/differences.h"
+#include "harness/report/differences.h"
 
 #include "harness/report/layout.h"
 #include "harness/report/ratio.h"
