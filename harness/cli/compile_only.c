@@ -336,11 +336,9 @@ int cli_compile_only(options *o, const kernel_list *kernels) {
     if (ok)
         compile_all(&builds);
     int code = ok ? exit_code(kernels, &builds) : cli_fail(EXIT_USAGE, &err);
-    if (ok && cli_wants_json(o)) {
-        code = cli_write_json(o, builds_json(&builds), code);
-    } else if (ok) {
+    if (ok) {
         print_builds(o, &builds, &out);
-        code = cli_write(o, &out, code);
+        code = cli_write_builds(o, builds_json(&builds), &out, code);
     }
     for (size_t i = 0; i < builds.count; i++) {
         free(builds.items[i].cases.items);

@@ -67,7 +67,7 @@ static void roff_command(text *out, verb id) {
             roff_term(out, f->name, f->value, f->help);
 }
 
-void manual_page(text *out) {
+static void manual_page(text *out) {
     text_append(
         out,
         ".TH TLBENCH 1 \"\" \"tlbench " TLBENCH_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"

@@ -5,6 +5,5 @@
 
 void manual_overview(text *out);
 void manual_help(verb id, text *out);
-void manual_page(text *out);
 void completion_bash(text *out);
 void completion_zsh(text *out);

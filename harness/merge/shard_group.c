@@ -45,7 +45,8 @@ void shard_group_free(shard_group *g) {
     *g = (shard_group){0};
 }
 
-const json_t *shard_group_first(const shard_group *g) {
+/* The run of its lowest shard, which speaks for what they all share. */
+static const json_t *shard_group_first(const shard_group *g) {
     for (size_t i = 0; i < json_array_size(g->runs); i++)
         if (json_is_object(json_array_get(g->runs, i)))
             return json_array_get(g->runs, i);

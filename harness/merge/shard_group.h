@@ -13,8 +13,6 @@ bool run_is_sharded(const json_t *run);
 shard_group shard_group_of(const json_t *run, const json_t *results);
 void shard_group_free(shard_group *g);
 
-/* The run of its lowest shard, which speaks for what they all share. */
-const json_t *shard_group_first(const shard_group *g);
 /* Whether they are of one set, and no shard was finished once in each by different runs. */
 bool shard_groups_fit(const shard_group *a, const shard_group *b);
 /* Whether `g` already has all that `other` could add to it. */

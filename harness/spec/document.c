@@ -19,14 +19,18 @@ typedef struct {
     yaml_event_t event; /* the one being looked at */
     string_list anchor_names;
     node_list anchors;
-    size_t nodes;
+    size_t nodes, last_line;
+    const char *last_place; /* for that line, which its nodes share */
     tl_error *err;
 } reader;
 
 static const node *read_node(reader *r, int depth);
 
-static const char *place(const reader *r, yaml_mark_t mark) {
-    return arena_format(r->pool, "%s:%d", r->path, r->first_line + (int)mark.line);
+static const char *place(reader *r, yaml_mark_t mark) {
+    if (!r->last_place || r->last_line != mark.line)
+        r->last_place = arena_format(r->pool, "%s:%d", r->path, r->first_line + (int)mark.line);
+    r->last_line = mark.line;
+    return r->last_place;
 }
 
 static bool advance(reader *r) {

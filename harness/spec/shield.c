@@ -86,7 +86,7 @@ static bool continues(const scan_state *s, const char *c) {
 
 static size_t tag_length(const char *c) {
     static const char *const TAGS[] = {"!!str", "!!int", "!!float", "!!bool", "!!map", "!!seq"};
-    for (size_t i = 0; i < COUNT_OF(TAGS); i++)
+    for (size_t i = 0; *c == '!' && i < COUNT_OF(TAGS); i++)
         if (string_starts_with(c, TAGS[i]) && isspace((unsigned char)c[strlen(TAGS[i])]))
             return strlen(TAGS[i]);
     return 0;
@@ -139,7 +139,7 @@ void shield_expressions(const char *source, text *out) {
     for (const char *c = source, *looked_to = source; *c;) {
         if (*c == '#' && (c == source || isspace((unsigned char)c[-1]))) {
             c += strcspn(c, "\n"); /* dropped, for a comment need not be UTF-8 */
-        } else if (*c == '\t' || string_starts_with(c, "\xC2\xA0")) {
+        } else if (*c == '\t' || (c[0] == '\xC2' && c[1] == '\xA0')) {
             text_printf(out, "%*s", *c == '\t' ? TAB_WIDTH - column(out) % TAB_WIDTH : 1, "");
             c += *c == '\t' ? 1 : 2;
         } else if (isspace((unsigned char)*c)) {

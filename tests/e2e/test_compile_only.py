@@ -138,3 +138,10 @@ def test_every_portable_kernel_compiles_in_every_dtype(tlbench, target):
         assert [b for b in builds if b["status"] != "compiled" and b["dtype"]] == []
         compiled = {(b["kernel"], b["dtype"]) for b in builds if b["dtype"]}
         assert compiled == {(k["name"], dtype) for k in own for dtype in k["dtypes"]}
+
+
+def test_a_compile_error_reaches_junit_and_annotations(tlbench, arch):
+    path = write(tlbench, arch, KERNEL.replace("int i =", "int i = ="))
+    actions = {"GITHUB_ACTIONS": "true"}
+    done = compile_only(tlbench, arch, path, "--format", "junit", env=actions, code=1)
+    assert "<testcase" in done.out and f"::error file={path},line=" in done.err
