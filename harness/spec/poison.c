@@ -10,6 +10,8 @@ static uint32_t plain_value(dtype type) {
     case DTYPE_F16: return twice(0x395A);
     case DTYPE_BF16: return twice(0x3F25);
     case DTYPE_F64: return 0x3FE5A5A5;
+    case DTYPE_I8:
+    case DTYPE_U8: return 0x03030303;
     default: return 3;
     }
 }

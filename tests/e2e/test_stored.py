@@ -1,5 +1,7 @@
-"""What each format version stored opens whole. tests/stored has a database and a JSON of each: a timed
-run with a pass, a failure and a skip."""
+"""What each format version stored opens whole.
+
+tests/stored has a database and a JSON of each: a timed run with a pass, a failure and a skip.
+"""
 
 import json
 import shutil
@@ -15,7 +17,8 @@ def holds(new, old, ignored=frozenset()):
     if isinstance(old, dict):
         return all(key in ignored or holds(new[key], old[key], ignored) for key in old)
     if isinstance(old, list):
-        return len(new) == len(old) and all(holds(a, b, ignored) for a, b in zip(new, old))
+        pairs = zip(new, old, strict=True)
+        return len(new) == len(old) and all(holds(a, b, ignored) for a, b in pairs)
     return new == (pytest.approx(old) if isinstance(old, float) else old)
 
 
