@@ -231,6 +231,10 @@ struct backend {
      * although all worked, or nothing. One line for each piece of advice. */
     void (*advise)(const tl_error *problem, text *advice);
 
+    /* Optional, and loads no driver: removes damaged entries from a cache that the driver keeps
+     * inside ours. Returns whether there were any. */
+    bool (*mend_cache)(void);
+
     const backend_sanitizer *sanitizer; /* or NULL */
 };
 

@@ -14,22 +14,31 @@ static const char *variable(const char *name) {
     return value && *value ? value : NULL;
 }
 
-char *cache_folder(arena *pool, const char *name) {
+const char *cache_root(arena *pool) {
     const char *root = variable("TLBENCH_CACHE");
     if (!root && variable("XDG_CACHE_HOME"))
         root = path_join(pool, variable("XDG_CACHE_HOME"), "tlbench");
     if (!root && variable("HOME"))
         root = path_join(pool, variable("HOME"), ".cache/tlbench");
+    return root ? path_absolute(pool, root) : NULL;
+}
+
+/* Entries are code, so no other user may be able to write them, or to swap their folder. */
+static bool is_trusted(const char *root, const char *folder) {
+    struct stat outer, inner;
+    return stat(root, &outer) == 0 && (outer.st_uid == geteuid() || outer.st_uid == 0) &&
+           (!(outer.st_mode & S_IWOTH) || outer.st_mode & S_ISVTX) && stat(folder, &inner) == 0 &&
+           inner.st_uid == geteuid() && !(inner.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+char *cache_folder(arena *pool, const char *name) {
+    const char *root = cache_root(pool);
     if (!root)
         return NULL;
-    char *path = path_absolute(pool, path_join(pool, root, name));
+    char *path = path_join(pool, root, name);
     tl_error ignored;
-    struct stat info;
-    /* Entries are code, so a folder that another user owns or could have written to is not trusted.
-     */
-    bool usable = folder_create(path, 0700, &ignored) && stat(path, &info) == 0 &&
-                  info.st_uid == geteuid() && !(info.st_mode & (S_IWGRP | S_IWOTH)) &&
-                  access(path, W_OK) == 0;
+    bool usable =
+        folder_create(path, 0700, &ignored) && is_trusted(root, path) && access(path, W_OK) == 0;
     return usable ? path : NULL;
 }
 

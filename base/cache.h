@@ -5,6 +5,8 @@
 #include "base/hash.h"
 #include "base/text.h"
 
+/* NULL if no variable says where it is. */
+const char *cache_root(arena *pool);
 /* Creates a private folder of this name in the cache. NULL if that cannot be done. */
 char *cache_folder(arena *pool, const char *name);
 /* Replaces the contents of `out` and returns true on a hit. */

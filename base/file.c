@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 bool file_read(const char *path, size_t most_bytes, text *out, tl_error *err) {
@@ -64,6 +65,23 @@ bool file_write_atomic(const char *path, const void *bytes, size_t length, unsig
     return ok;
 }
 
+bool file_overwrite(const char *path, const void *bytes, size_t length) {
+    struct stat old;
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return false;
+    bool is_plain = fstat(fd, &old) == 0 && S_ISREG(old.st_mode);
+    int refusal = is_plain && length ? posix_fallocate(fd, 0, (off_t)length) : 0;
+    bool fits = refusal != ENOSPC && refusal != EDQUOT && refusal != EFBIG;
+    bool ok = (!is_plain || ftruncate(fd, fits ? (off_t)length : old.st_size) == 0) && fits &&
+              fd_write_all(fd, bytes, length);
+    int cause = fits ? errno : refusal;
+    if (close(fd) != 0 && ok)
+        return false;
+    errno = cause;
+    return ok;
+}
+
 bool file_exists(const char *path) {
     struct stat info;
     return stat(path, &info) == 0 && S_ISREG(info.st_mode);
@@ -87,9 +105,22 @@ bool folder_create(const char *path, unsigned mode, tl_error *err) {
     return true;
 }
 
+bool folder_is_full(const char *path) {
+    enum { LEAST_BYTES = 4 << 20, LEAST_FILES = 16 };
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 &&
+           ((disk.f_blocks &&
+             (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < LEAST_BYTES) ||
+            (disk.f_files && disk.f_favail < LEAST_FILES));
+}
+
+const char *folder_for_temporaries(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 char *folder_create_temporary(arena *pool, tl_error *err) {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
+    const char *parent = folder_for_temporaries();
     char *path = arena_format(pool, "%s/tlbench-XXXXXX", parent);
     if (mkdtemp(path))
         return path;

@@ -9,12 +9,18 @@ bool file_read(const char *path, size_t most_bytes, text *out, tl_error *err);
 /* Readers see the old contents or the new ones, never a part. `mode` is masked by the umask. */
 bool file_write_atomic(const char *path, const void *bytes, size_t length, unsigned mode,
                        tl_error *err);
+/* Writes in place, so the path may be a device or a link. A file that has no room to grow keeps its
+ * contents. Sets errno. */
+bool file_overwrite(const char *path, const void *bytes, size_t length);
 bool file_exists(const char *path); /* a regular file */
 /* Writes everything, retrying after signals. On failure errno says why. */
 bool fd_write_all(int fd, const void *bytes, size_t length);
 
 /* Makes the folder and its missing parents. */
 bool folder_create(const char *path, unsigned mode, tl_error *err);
+/* Whether its disk has too little room left for a compiler's files. */
+bool folder_is_full(const char *path);
+const char *folder_for_temporaries(void);
 /* A new private folder under TMPDIR. Remove it with folder_remove. */
 char *folder_create_temporary(arena *pool, tl_error *err);
 void folder_remove(const char *path); /* with its contents */

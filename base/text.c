@@ -131,8 +131,7 @@ void string_split(arena *pool, const char *string, char separator, string_list *
     }
 }
 
-/* Edit distance, ignoring case, with a swap of neighbours as one edit. */
-static int edit_distance(const char *a, const char *b) {
+int string_edit_distance(const char *a, const char *b) {
     enum { LONGEST = 48 };
     int rows = (int)strnlen(a, LONGEST), cols = (int)strnlen(b, LONGEST);
     int cost[LONGEST + 1][LONGEST + 1] = {{0}};
@@ -158,7 +157,7 @@ bool error_unknown_name(tl_error *err, const char *what, const char *name, const
     const char *nearest = NULL;
     int least = 0;
     for (size_t i = 0; i < count; i++) {
-        int distance = 2 * edit_distance(name, valid[i]);
+        int distance = 2 * string_edit_distance(name, valid[i]);
         if (strlen(name) >= 3 && string_starts_with(valid[i], name))
             distance = MIN(distance, 3); /* an abbreviation beats two typing errors */
         if (!nearest || distance < least) {

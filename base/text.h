@@ -41,6 +41,8 @@ char *string_trim(arena *pool, const char *string, size_t length);
 /* Appends the trimmed pieces between separators that stand outside () and []. */
 void string_split(arena *pool, const char *string, char separator, string_list *pieces);
 
+/* Ignores case, and takes a swap of neighbours as one edit. */
+int string_edit_distance(const char *a, const char *b);
 /* Sets "unknown WHAT 'NAME'; did you mean 'NEAREST'?" and returns false. */
 bool error_unknown_name(tl_error *err, const char *what, const char *name, const char *const *valid,
                         size_t count);

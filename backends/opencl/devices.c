@@ -1,6 +1,5 @@
 /* Finding, describing and opening OpenCL devices. */
 #include "backends/opencl/opencl.h"
-#include "base/cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -172,17 +171,8 @@ static int compare_devices(const void *left, const void *right) {
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-/* So that TLBENCH_CACHE governs it too. The user's own setting stands. */
-static void move_pocl_cache(void) {
-    arena pool = {0};
-    const char *folder = cache_folder(&pool, "pocl");
-    if (folder)
-        setenv("POCL_CACHE_DIR", folder, 0);
-    arena_free(&pool);
-}
-
 static bool find_devices(const open_options *options, found_devices *all, tl_error *err) {
-    move_pocl_cache();
+    pocl_cache_adopt();
     if (options->avoids_cache)
         setenv("POCL_KERNEL_CACHE", "0", 1);
     if (!opencl_load(err))

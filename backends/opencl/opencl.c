@@ -135,5 +135,6 @@ const backend opencl_backend = {
     .unload = opencl_unload,
     .run = opencl_run,
     .advise = opencl_advise,
+    .mend_cache = pocl_cache_mend,
     .sanitizer = &opencl_sanitizer,
 };

@@ -110,4 +110,9 @@ const char *opencl_isolate_entry(arena *pool, const char *code, const char *entr
 bool opencl_describe_kernel(const opencl_device *dev, const opencl_function *function,
                             function_info *info, tl_error *err);
 
+/* Puts PoCL's cache inside ours, so that TLBENCH_CACHE governs it too. The user's setting stands.
+ */
+void pocl_cache_adopt(void);
+bool pocl_cache_mend(void);
+
 void opencl_advise(const tl_error *problem, text *advice);

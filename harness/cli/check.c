@@ -205,7 +205,7 @@ static int execute(request *r, double started_ns) {
     session s;
     if (r->o->dry_run)
         return cli_show_plan(r->o, &r->p, &r->devices, &r->kernels);
-    if (!cli_begin(&s, &r->settings, &r->devices))
+    if (!cli_begin(r->o, &s, &r->settings, &r->devices))
         return EXIT_NOT_RUN;
     run_cases(r, &s, started_ns);
     return cli_conclude(r->o, &s, &r->choice, &r->kernels);

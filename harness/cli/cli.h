@@ -20,6 +20,8 @@ int cli_merge(options *o);
 int cli_print(options *o);
 /* `run --resume` without anything to run. */
 int cli_resume_latest(const options *o);
+/* Takes the seed of the latest interrupted run of this command, if there is one. */
+void cli_recall_seed(options *o);
 int cli_print_defines(const options *o, const selection *chosen);
 
 /* Prints the error as one line and returns `code`. */
@@ -73,7 +75,7 @@ json_t *cli_check_quietly(const run_settings *like, const kernel *k, dtype type,
                           const char *device_id, tl_error *err);
 
 /* Opens a session, or says why it cannot be; cli_conclude ends it. */
-bool cli_begin(session *s, const run_settings *settings, fleet *devices);
+bool cli_begin(const options *o, session *s, const run_settings *settings, fleet *devices);
 /* cli_conclude without shrinking the failures. */
 int cli_finish(const options *o, session *s, const device_choice *choice, const kernel_list *named);
 /* Prints the report of a run that has just been stored, and its problems on standard error.

@@ -2,6 +2,7 @@
 
 #include "harness/report/comparison.h"
 #include "harness/report/summary.h"
+#include "harness/store/run_document.h"
 
 #include <stdlib.h>
 
@@ -13,11 +14,37 @@ static bool parse_threshold(const char *value, double *out, tl_error *err) {
 }
 
 static bool finished(const json_t *document) {
-    return json_is_integer(json_object_get(json_object_get(document, "run"), "exit_code"));
+    return run_finished(json_object_get(document, "run"));
 }
 
 static bool is_tuning(const json_t *document) {
     return string_equal(json_get_text(json_object_get(document, "run"), "kind"), "tune");
+}
+
+static json_int_t of_run(const json_t *document, const char *key) {
+    return json_get_integer(json_object_get(document, "run"), key);
+}
+
+/* What a shard lacks would count as new, and pass at any speed. */
+static bool check_base_covers(const options *o, const json_t *base, const json_t *newer,
+                              tl_error *err) {
+    return !of_run(base, "shard") || o->allow_missing ||
+           (of_run(base, "shard") == of_run(newer, "shard") &&
+            of_run(base, "shard_count") == of_run(newer, "shard_count")) ||
+           error_set(err,
+                     "%s has no baseline for some of %s; merge its shards, or give --allow-missing",
+                     o->operands.items[0], o->operands.items[1]);
+}
+
+static json_t *load_whole(const options *o, const char *name, tl_error *err) {
+    json_t *document = cli_load_run(o, name, err);
+    if (of_run(document, "shard"))
+        cli_warn("warning: %s is only shard %lld of %lld; `tlbench merge` joins them all", name,
+                 of_run(document, "shard"), of_run(document, "shard_count"));
+    if (!document || run_document_is_whole(document, err) || error_prefix(err, "%s", name))
+        return document;
+    json_decref(document);
+    return NULL;
 }
 
 static int gate(const options *o, const json_t *base, const json_t *newer,
@@ -39,6 +66,8 @@ static int gate(const options *o, const json_t *base, const json_t *newer,
                  o->operands.items[!is_tuning(base)]);
         return EXIT_USAGE;
     }
+    if (!check_base_covers(o, base, newer, &err))
+        return cli_fail(EXIT_NOT_RUN, &err);
     json_t *document = comparison_make(base, newer, rules, &err);
     if (!document)
         return cli_fail(err.kind == ERROR_UNAVAILABLE ? EXIT_NOT_RUN : EXIT_USAGE, &err);
@@ -58,8 +87,8 @@ int cli_compare(options *o) {
     bool ok = (o->operands.count >= 2 || error_set(&err, "compare takes two runs: BASE NEW")) &&
               cli_most_operands(o, 2, &err) &&
               parse_threshold(o->threshold, &rules.threshold, &err) &&
-              (base = cli_load_run(o, o->operands.items[0], &err)) &&
-              (newer = cli_load_run(o, o->operands.items[1], &err));
+              (base = load_whole(o, o->operands.items[0], &err)) &&
+              (newer = load_whole(o, o->operands.items[1], &err));
     int code = ok ? gate(o, base, newer, &rules) : cli_fail(EXIT_USAGE, &err);
     json_decref(base);
     json_decref(newer);

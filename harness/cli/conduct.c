@@ -1,7 +1,12 @@
 /* The start and the end that run, check and replay share. */
 #include "harness/cli/cli.h"
 
+#include "base/file.h"
+
+#include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 void cli_open_fleet(const device_choice *choice, fleet *out) {
@@ -22,14 +27,24 @@ static void on_interruption(int which) {
 
 /* Nothing needs tidying: each result is committed, and workers end with this process. */
 static void advise_on_interruption(void) {
-    static const int NUMBERS[] = {SIGINT, SIGTERM};
+    static const int NUMBERS[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
         if (signal(NUMBERS[i], on_interruption) == SIG_IGN)
             signal(NUMBERS[i], SIG_IGN);
 }
 
-bool cli_begin(session *s, const run_settings *settings, fleet *devices) {
+/* If this run is cut short, an earlier one's report must not be taken for its own. */
+static bool empty_output(const options *o, tl_error *err) {
+    return !o->output || !file_exists(o->output) || truncate(o->output, 0) == 0 ||
+           error_set(err, "cannot write %s: %s", o->output, strerror(errno));
+}
+
+bool cli_begin(const options *o, session *s, const run_settings *settings, fleet *devices) {
     tl_error err;
+    if (!empty_output(o, &err)) {
+        cli_fail(EXIT_NOT_RUN, &err);
+        return false;
+    }
     if (session_open(s, settings, devices, &err))
         return true;
     session_close(s);
@@ -70,21 +85,29 @@ int cli_conclude(const options *o, session *s, const device_choice *choice,
     return cli_finish(o, s, choice, named);
 }
 
+static void tell_resumption(const session *s) {
+    char renamed[48] = "";
+    if (s->run_id != s->resumed_id)
+        snprintf(renamed, sizeof(renamed), ", as run %lld", (long long)s->run_id);
+    if (s->resumed_id)
+        cli_warn("resuming run %lld, which has %zu results%s", (long long)s->resumed_id,
+                 s->passed + s->failed, renamed);
+    else
+        cli_warn("note: no interrupted run has these cases, kernels, devices and flags, so this "
+                 "one starts from the beginning");
+}
+
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
                 const kernel_list *named) {
     session s;
     if (o->dry_run)
         return cli_show_plan(o, p, devices, named);
-    if (!cli_begin(&s, p->settings, devices))
+    if (!cli_begin(o, &s, p->settings, devices))
         return EXIT_NOT_RUN;
-    if (p->settings->resumes && !s.resumed)
-        cli_warn("note: no interrupted run has these cases, kernels, devices and flags, so this "
-                 "one starts from the beginning");
-    if (s.resumed) {
+    if (s.resumed_id)
         session_restore(&s, p);
-        cli_warn("resuming run %lld, which has %zu results", (long long)s.run_id,
-                 s.passed + s.failed);
-    }
+    if (p->settings->resumes)
+        tell_resumption(&s);
     if (p->settings->plan_hash)
         advise_on_interruption();
     session_execute(&s, p, 0, 0);

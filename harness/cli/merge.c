@@ -55,7 +55,9 @@ static int tell_runs(const merge_list *entries, const json_t *runs, int64_t *wor
         const json_t *run = find_run(runs, e->id);
         if (!run)
             continue; /* a later one has taken it in */
-        json_int_t code = run_finished(run) ? json_get_integer(run, "exit_code") : EXIT_NOT_RUN;
+        json_int_t code = run_finished(run)                 ? json_get_integer(run, "exit_code")
+                          : json_get_integer(run, "failed") ? EXIT_FAILED
+                                                            : EXIT_NOT_RUN;
         cli_warn("%s run %lld, from %s%s: %s", e->added ? "added" : "already had", (long long)e->id,
                  e->path,
                  json_array_size(json_object_get(run, "shards")) > 1 ? " and other shards" : "",
@@ -81,7 +83,7 @@ static int store_and_report(const options *o, merge_list *entries) {
     tl_error err;
     store *db = store_open_for_writing(cli_database(o), &err);
     json_t *runs =
-        db && merge_write(db, entries, o->typed, o->label, &err) ? store_runs(db, &err) : NULL;
+        db && merge_write(db, entries, o->typed, o->label, &err) ? store_list_runs(db, &err) : NULL;
     int64_t shown = 0;
     int code = runs ? tell_runs(entries, runs, &shown) : EXIT_NOT_RUN;
     json_t *document = runs ? store_load_run(db, shown, &err) : NULL;

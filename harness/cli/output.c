@@ -5,7 +5,6 @@
 #include "base/harmless.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -65,12 +64,10 @@ bool cli_check_output(const options *o, tl_error *err) {
 int cli_write(const options *o, text *contents, int code) {
     if (!o->output && harmless_under_actions())
         harmless_defuse_commands(contents);
-    int fd =
-        o->output ? open(o->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
     /* A reader that has seen enough, such as head, changes no verdict. */
-    bool ok = fd >= 0 && (fd_write_all(fd, contents->data, contents->length) || errno == EPIPE);
-    if (o->output && fd >= 0)
-        ok = close(fd) == 0 && ok;
+    bool ok = (o->output ? file_overwrite(o->output, contents->data, contents->length)
+                         : fd_write_all(STDOUT_FILENO, contents->data, contents->length)) ||
+              errno == EPIPE;
     if (!ok)
         cli_warn("cannot write %s: %s", o->output ? o->output : "to standard output",
                  strerror(errno));

@@ -144,16 +144,22 @@ static void note_differences(request *r, session *s) {
         differences_list(&r->o->pool, r->document, replayed, r->moved, &lines);
     for (size_t i = 0; i < lines.count; i++)
         session_note(s, "differs", NULL, NULL, "%s", lines.items[i]);
-    if (!r->one_result && json_is_array(json_object_get(r->run, "shards")) && !run_finished(r->run))
-        session_note(s, "problem", NULL, NULL,
-                     "the replayed run lacks a shard, and so does this one");
+    tl_error gap;
+    if (!r->one_result && !run_finished(r->run))
+        session_note(s, "problem", NULL, NULL, "the replayed run %s, and so does this one",
+                     json_is_array(json_object_get(r->run, "shards"))
+                         ? "lacks a shard"
+                         : "did not finish, so it lacks results");
+    else if (!r->one_result && !run_document_is_whole(r->document, &gap))
+        session_note(s, "differs", NULL, NULL, "only a part of the run was replayed, for %s",
+                     gap.message);
     free(lines.items);
     json_decref(replayed);
 }
 
 static int execute(request *r, const plan *p, const kernel_list *files) {
     session s;
-    if (!cli_begin(&s, &r->settings, &r->devices))
+    if (!cli_begin(r->o, &s, &r->settings, &r->devices))
         return EXIT_NOT_RUN;
     session_execute(&s, p, 0, 0);
     session_repeat(&s);

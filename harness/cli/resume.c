@@ -1,4 +1,4 @@
-/* `run --resume` alone: the latest interrupted run's own command, in its own folder. */
+/* What `run --resume` takes from an interrupted run: its seed, or its whole command and folder. */
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
@@ -83,4 +83,29 @@ int cli_resume_latest(const options *o) {
     json_decref(run);
     arena_free(&pool);
     return code;
+}
+
+static bool is_same_command(const json_t *stored, char *const *words) {
+    for (size_t i = 0;; i++, words++) {
+        while (string_equal(json_string_value(json_array_get(stored, i)), "--resume"))
+            i++;
+        while (string_equal(*words, "--resume"))
+            words++;
+        if (!*words || !string_equal(json_string_value(json_array_get(stored, i)), *words))
+            return !*words && i == json_array_size(stored);
+    }
+}
+
+void cli_recall_seed(options *o) {
+    tl_error ignored; /* the run itself tells what is wrong with the database */
+    store *db = store_open_for_reading(cli_database(o), &ignored);
+    json_t *runs = db ? store_interrupted_runs(db, &ignored) : NULL;
+    for (size_t i = json_array_size(runs); i-- > 0;) {
+        const json_t *run = json_array_get(runs, i);
+        if (!json_get_integer(run, "shard") &&
+            is_same_command(json_object_get(run, "arguments"), o->words + 1))
+            o->seed = arena_format(&o->pool, "%lld", json_get_integer(run, "seed"));
+    }
+    json_decref(runs);
+    store_close(db);
 }

@@ -88,7 +88,12 @@ static int plan_and_run(request *r, device_choice *choice) {
     digest_name plan_hash = digest_hex(plan_digest(&p));
     r->settings.plan_hash = arena_string(&r->o->pool, plan_hash.hex);
     r->settings.arguments = r->o->words + 1;
-    r->settings.resumes = r->o->resume;
+    const char *unhashed = r->o->resume ? plan_find_unhashed_code(&p) : NULL;
+    if (unhashed)
+        cli_warn("note: what %s links, imports or includes may have changed unseen, so this run "
+                 "starts from the beginning",
+                 unhashed);
+    r->settings.resumes = r->o->resume && !unhashed;
     int code =
         ok ? cli_execute(r->o, &p, &devices, choice, &r->chosen.files) : cli_fail(EXIT_USAGE, &err);
     plan_free(&p);
@@ -99,6 +104,8 @@ static int plan_and_run(request *r, device_choice *choice) {
 int cli_run(options *o) {
     if (o->resume && !o->operands.count && !o->suites.count && !o->op && !o->model)
         return cli_resume_latest(o);
+    if (o->resume && string_equal(o->seed, "random"))
+        cli_recall_seed(o);
     request r = {.o = o};
     device_choice choice;
     tl_error err;

@@ -13,19 +13,10 @@ static json_t *load_from(const char *database, const char *name, tl_error *err) 
     return document;
 }
 
-static json_t *find_run(const options *o, const char *name, tl_error *err) {
+json_t *cli_load_run(const options *o, const char *name, tl_error *err) {
     json_t *document = load_from(cli_database(o), name, err);
     if (document || !name ||
         !(file_exists(name) || string_ends_with(name, ".db") || string_ends_with(name, ".json")))
         return document;
     return run_document_is_in(name) ? run_document_load(name, err) : load_from(name, NULL, err);
-}
-
-json_t *cli_load_run(const options *o, const char *name, tl_error *err) {
-    json_t *document = find_run(o, name, err);
-    const json_t *run = json_object_get(document, "run");
-    if (o->id == VERB_COMPARE && json_get_integer(run, "shard"))
-        cli_warn("warning: %s is only shard %lld of %lld; `tlbench merge` joins them all", name,
-                 json_get_integer(run, "shard"), json_get_integer(run, "shard_count"));
-    return document;
 }

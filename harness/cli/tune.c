@@ -111,7 +111,7 @@ static void note_extent(session *s, const search *hunt, bool won, bool any_faile
 /* Each search gets an equal share of the time that is left. Checks are not counted. */
 static int run_searches(request *r) {
     session s;
-    if (!cli_begin(&s, &r->settings, &r->devices))
+    if (!cli_begin(r->o, &s, &r->settings, &r->devices))
         return EXIT_NOT_RUN;
     double left_ns = r->budget_s * 1e9;
     for (size_t i = 0; i < r->searches.count && !session_should_stop(&s); i++) {

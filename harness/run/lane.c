@@ -159,6 +159,17 @@ built_function *lane_build(lane *l, const kernel *k, const build_spec *build, dt
     return f;
 }
 
+bool lane_mend_cache(lane *l) {
+    tl_error ignored;
+    const backend *api = backend_find(l->info.backend, &ignored);
+    if (!api || !api->mend_cache || !l->info.emulated || !api->mend_cache())
+        return false;
+    lane_stop(l, false);
+    for (size_t i = 0; i < l->functions.count; i++)
+        l->functions.items[i]->failed = l->functions.items[i]->reported = false;
+    return true;
+}
+
 bool lane_share(lane *l, region_role role, const shared_region *memory, tl_error *err) {
     map_request request = {role, memory->bytes};
     if (l->mapped[role] == memory->serial)

@@ -46,3 +46,5 @@ bool lane_share(lane *l, region_role role, const shared_region *memory, tl_error
 /* Like worker_call. After ERROR_LOST the worker is stopped, whoever noticed. */
 bool lane_call(lane *l, message_type type, const void *body, size_t length, double seconds,
                void *reply, size_t reply_bytes, tl_error *err);
+/* True if the driver's cache had damaged entries. They are gone, and failed builds forgotten. */
+bool lane_mend_cache(lane *l);

@@ -37,6 +37,8 @@ digest plan_digest(const plan *p) {
     for (size_t i = 0; i < p->items.count; i++) {
         const plan_item *item = p->items.items[i];
         digest_add(&sum, &item->key, sizeof(item->key));
+        if (item->c.op->own)
+            digest_add(&sum, &item->c.op->own->hash, sizeof(digest));
         for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
             const char *const names[] = {t->k->name, t->l->id, t->l->info.name, t->l->info.driver};
             digest_add(&sum, &t->k->hash, sizeof(t->k->hash));
@@ -45,6 +47,28 @@ digest plan_digest(const plan *p) {
         }
     }
     return sum;
+}
+
+static bool has_unhashed_code(const kernel *k) {
+    bool found = !k->source.cacheable || k->source.language == LANGUAGE_PYTHON;
+    for (size_t i = 0; language_is_host(k->source.language) && i < k->source.option_count; i++) {
+        const char *option = k->source.options[i];
+        found |= (string_starts_with(option, "-l") && !string_equal(option, "-lm")) ||
+                 string_starts_with(option, "-Wl,") || option[0] != '-';
+    }
+    return found && !k->builtin;
+}
+
+const char *plan_find_unhashed_code(const plan *p) {
+    for (size_t i = 0; i < p->items.count; i++) {
+        const plan_item *item = p->items.items[i];
+        if (item->c.op->own && !item->c.op->own->cacheable)
+            return item->c.op->own->source;
+        for (size_t j = 0; j < item->tasks.count; j++)
+            if (has_unhashed_code(item->tasks.items[j].k))
+                return item->tasks.items[j].k->name;
+    }
+    return NULL;
 }
 
 static plan_item **index_slot(const plan *p, digest key) {

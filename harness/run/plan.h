@@ -39,6 +39,8 @@ plan plan_new(const run_settings *settings);
 void plan_free(plan *p);
 /* Equal for plans whose results at equal positions mean the same. */
 digest plan_digest(const plan *p);
+/* The name of a user's kernel or op that may change while the digest stays, or NULL. */
+const char *plan_find_unhashed_code(const plan *p);
 /* Adds a task, unless it is there already. An error is a fault of the kernel's header. */
 bool plan_add(plan *p, const test_case *c, const kernel *k, lane *l, tl_error *err);
 /* Adds each kernel of the case's op on each lane that can build it. */

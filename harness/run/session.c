@@ -1,5 +1,7 @@
 #include "harness/run/session.h"
 
+#include "base/cache.h"
+#include "base/file.h"
 #include "base/harmless.h"
 #include "base/host.h"
 #include "harness/run/progress.h"
@@ -18,9 +20,9 @@ bool session_open(session *s, const run_settings *settings, fleet *devices, tl_e
     s->w = &s->workloads[0];
     bool ok = (s->db = store_open_for_writing(settings->database, err));
     if (ok && settings->resumes)
-        ok = store_reopen_run(s->db, settings->plan_hash, host_process(&pool), &s->run_id, err);
-    s->resumed = s->run_id != 0;
-    if (ok && !s->resumed) {
+        ok = store_reopen_run(s->db, settings->plan_hash, host_process(&pool), &s->resumed_id,
+                              &s->run_id, err);
+    if (ok && !s->resumed_id) {
         run_record run = receipt_make(&pool, settings, devices);
         ok = store_begin_run(s->db, &run, &s->run_id, err);
     }
@@ -91,6 +93,21 @@ void session_count(session *s, track *history, outcome entry) {
         ARRAY_PUSH(&history->outcomes, entry);
 }
 
+/* Compilers fail on a full disk in many ways, and none is the kernel's fault. */
+static bool check_scratch_space(const result *r, tl_error *err) {
+    if (r->status != STATUS_BUILD_ERROR && r->status != STATUS_CRASH)
+        return true;
+    arena pool = {0};
+    const char *const folders[] = {folder_for_temporaries(), cache_root(&pool)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(folders); i++)
+        ok = !folders[i] || !folder_is_full(folders[i]) ||
+             error_set(err, "the disk of %s is full, which may be why %s failed: %s", folders[i],
+                       r->k->name, text_string(&r->reason));
+    arena_free(&pool);
+    return ok;
+}
+
 int64_t session_record(session *s, trial *t) {
     const result *r = &t->r;
     track *history = session_track(s, r->k, t->l);
@@ -99,9 +116,11 @@ int64_t session_record(session *s, trial *t) {
     if (status_is_failure(r->status) || string_equal(r->cause, "advisory"))
         session_set_reproduce(s, t);
     pthread_mutex_lock(&s->lock);
-    s->lost = s->lost || !store_add_result(s->db, s->run_id, r, &entry.id, &s->why_lost);
+    s->lost = s->lost || !check_scratch_space(r, &s->why_lost) ||
+              !store_add_result(s->db, s->run_id, r, &entry.id, &s->why_lost);
     string_copy(entry.cause, sizeof(entry.cause), r->cause);
-    session_count(s, history, entry);
+    if (!s->lost)
+        session_count(s, history, entry);
     if (r->status == STATUS_SKIP && !history->first_skip[0])
         string_copy(history->first_skip, sizeof(history->first_skip), text_string(&r->reason));
     if (s->settings->verbose && !s->lost)

@@ -33,8 +33,8 @@ typedef struct {
     fleet *devices;
     store *db;
     int64_t run_id, positions;
-    bool resumed;
-    bool *done; /* of a resumed run, for each position: whether its result is stored */
+    int64_t resumed_id; /* that the run had when it was interrupted, or 0 */
+    bool *done;         /* of a resumed run, for each position: whether its result is stored */
     workload workloads[2], *w; /* the one in use; the other may be making the next case */
     const plan_item *prepared; /* what the other one holds */
     ARRAY(timed_result) timed;
@@ -44,7 +44,7 @@ typedef struct {
     size_t passed_over; /* failures of candidates for which tune found a better one */
     bool incomplete;    /* something that was asked for never ran */
     bool halted;        /* no more cases are to run */
-    bool lost;          /* a result could not be stored; `why_lost` says why */
+    bool lost;          /* a disk failed or is full; `why_lost` says why */
     tl_error why_lost;
 } session;
 

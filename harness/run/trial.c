@@ -294,7 +294,7 @@ static void run_rounds(trial *t) {
         probe_for_kept_answer(t);
 }
 
-void trial_check(trial *t) {
+static void check_once(trial *t) {
     text_clear(&t->l->worker.output);
     if (!trial_prepare(t, 0))
         return;
@@ -302,4 +302,16 @@ void trial_check(trial *t) {
     excuse_advisory(t);
     if (t->l->tool)
         read_sanitizer(t);
+}
+
+void trial_check(trial *t) {
+    check_once(t);
+    if ((t->r.status != STATUS_CRASH && t->r.status != STATUS_BUILD_ERROR) ||
+        !lane_mend_cache(t->l))
+        return;
+    trial fresh = trial_new(t->settings, t->l, t->w, t->r.c, t->r.k);
+    fresh.r.position = t->r.position;
+    trial_free(t);
+    *t = fresh;
+    check_once(t);
 }

@@ -47,6 +47,9 @@ bool case_set_text(test_case *c, const char *name, const char *value, tl_error *
     if (kind != OP_REAL_OPTION && (!number_to_integer(n, &integer) || integer < least))
         return error_set(err, "%s must be a whole number of at least %d, not %s", name, (int)least,
                          value);
+    if (kind != OP_REAL_OPTION && integer && integer < 1000 && string_ends_with(value, ".000"))
+        return error_set(err, "%s=%s could be %d or %d000: write it without the point", name, value,
+                         (int)integer, (int)integer);
     case_set(c, param, kind == OP_REAL_OPTION ? n : number_integer(integer));
     return true;
 }

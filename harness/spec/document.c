@@ -2,6 +2,8 @@
 
 #include "harness/spec/shield.h"
 
+#include <ctype.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -20,6 +22,8 @@ typedef struct {
     string_list anchor_names;
     node_list anchors;
     size_t nodes, last_line;
+    size_t after_number; /* where a value would start that only a comma parts from a digit */
+    bool expects_key;
     const char *last_place; /* for that line, which its nodes share */
     tl_error *err;
 } reader;
@@ -82,6 +86,7 @@ static bool merge_into(reader *r, const node *sources, node_list *keys, node_lis
 }
 
 static bool read_key(reader *r, int depth, node_list *keys) {
+    r->expects_key = true;
     const node *key = read_node(r, depth);
     if (!key || !node_text(key, "a key", r->err))
         return false;
@@ -129,16 +134,40 @@ static const node *read_alias(reader *r, const char *where) {
     return NULL;
 }
 
+static bool check_limits(reader *r, int depth, const char *where) {
+    if (depth > DEEPEST)
+        return error_set(r->err, "%s: nested deeper than the limit of %d levels", where, DEEPEST);
+    if (r->anchors.count > MOST_ANCHORS)
+        return error_set(r->err, "%s: more than the limit of %d anchors", where, MOST_ANCHORS);
+    return ++r->nodes <= MOST_NODES ||
+           error_set(r->err, "%s: more than the limit of %d keys and values, with aliases expanded",
+                     where, MOST_NODES);
+}
+
+/* Within brackets YAML splits 1,024 and 0,001 in two. Digits are the rest of such a number if they
+ * start with a zero or stand where a key should. */
+static bool check_comma(reader *r, const char *where) {
+    const yaml_event_t *event = &r->event;
+    bool is_plain =
+        event->type == YAML_SCALAR_EVENT && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    const char *word = is_plain ? (const char *)event->data.scalar.value : "";
+    size_t length = strlen(word), digits = strspn(word, "0123456789");
+    bool is_rest = digits && event->start_mark.index == r->after_number &&
+                   (r->expects_key || (word[0] == '0' && digits > 1));
+    r->after_number =
+        length && isdigit((unsigned char)word[length - 1]) ? event->end_mark.index + 1 : SIZE_MAX;
+    r->expects_key = false;
+    return !is_rest ||
+           error_set(r->err,
+                     "%s: the comma before %.20s ends a value; write numbers as 1024 or 0.5", where,
+                     word);
+}
+
 static const node *read_node(reader *r, int depth) {
     const yaml_event_t *event = &r->event;
     const char *where = place(r, event->start_mark);
-    if (depth > DEEPEST || ++r->nodes > MOST_NODES || r->anchors.count > MOST_ANCHORS) {
-        error_set(
-            r->err,
-            "%s: beyond the limits of %d levels, %d anchors and %d values with aliases expanded",
-            where, DEEPEST, MOST_ANCHORS, MOST_NODES);
+    if (!check_limits(r, depth, where) || !check_comma(r, where))
         return NULL;
-    }
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(r, where);
     node *value = arena_alloc(r->pool, 1, sizeof(*value));
@@ -189,7 +218,8 @@ static const node *read_stream(reader *r) {
 
 const node *document_parse(arena *pool, const char *source, const char *path, int first_line,
                            tl_error *err) {
-    reader r = {.pool = pool, .path = path, .first_line = first_line, .err = err};
+    reader r = {
+        .pool = pool, .path = path, .first_line = first_line, .after_number = SIZE_MAX, .err = err};
     r.has_tabs = strstr(source, "\n\t") != NULL;
     if (!yaml_parser_initialize(&r.parser)) {
         error_set(err, "%s: out of memory", path);

@@ -212,6 +212,12 @@ static const expr *parse_operand(parser *p) {
     return node(p, kind, start, inner, NULL, NULL);
 }
 
+static bool looks_like_power(const expr *base, const expr *exponent) {
+    return *exponent->source &&
+           (string_equal(base->source, "2") || string_equal(base->source, "10")) &&
+           !exponent->source[strspn(exponent->source, "0123456789")];
+}
+
 static const expr *parse_binary(parser *p, int least_precedence) {
     const char *start = skip_space(p);
     const expr *left = parse_operand(p);
@@ -223,6 +229,11 @@ static const expr *parse_binary(parser *p, int least_precedence) {
             break;
         p->at += strlen(OPERATORS[i].symbol);
         const expr *right = parse_binary(p, OPERATORS[i].precedence + 1);
+        if (right && OPERATORS[i].kind == EXPR_BIT_XOR && looks_like_power(left, right)) {
+            error_set(p->err, "^ is exclusive or; for a power, write pow(%s, %s)", left->source,
+                      right->source);
+            return NULL;
+        }
         left = right ? node(p, OPERATORS[i].kind, start, left, right, NULL) : NULL;
     }
     return left;

@@ -1,5 +1,6 @@
 #include "harness/spec/model.h"
 
+#include "base/dtype.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "harness/spec/expr.h"
@@ -51,6 +52,20 @@ typedef struct {
     bool failed; /* after the first error, nothing more is read */
 } reader;
 
+/* A config has many keys that mean nothing here, so only a near miss of an absent one is an error.
+ */
+static void check_spelling(reader *r, const json_t *object, const char *absent) {
+    enum { SHORTEST = 8 };
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)object, key, value) {
+        if (!r->failed && strlen(absent) >= SHORTEST && string_edit_distance(key, absent) <= 1) {
+            error_unknown_name(r->err, "key", key, &absent, 1);
+            r->failed = true;
+        }
+    }
+}
+
 /* The first of some keys, such as "hidden_size n_embd", that is there and not null. */
 static const json_t *find(reader *r, const json_t *object, const char *keys, const char **found) {
     for (const char *key = keys; *key; key += strcspn(key, " "), key += *key != '\0') {
@@ -58,6 +73,8 @@ static const json_t *find(reader *r, const json_t *object, const char *keys, con
         const json_t *value = json_object_get(object, *found);
         if (value && !json_is_null(value))
             return value;
+        if (!value)
+            check_spelling(r, object, *found);
     }
     return NULL;
 }
@@ -218,13 +235,16 @@ static void read_rest(reader *r, const json_t *whole) {
     model *m = r->m;
     const char *stored = text_of(r, r->config, "dtype torch_dtype",
                                  text_of(r, whole, "dtype torch_dtype", "float32"));
-    m->dtype = string_equal(stored, "bfloat16")  ? "bf16"
-               : string_equal(stored, "float16") ? "f16"
-                                                 : "f32";
+    dtype type = DTYPE_F32;
+    tl_error ignored;
+    stored += string_starts_with(stored, "torch.") ? strlen("torch.") : 0;
+    bool is_covered = dtype_parse(stored, &type, &ignored) &&
+                      (type == DTYPE_F32 || type == DTYPE_F16 || type == DTYPE_BF16);
+    m->dtype = DTYPES[is_covered ? type : DTYPE_F32].name;
     m->eps = real_of(r, "rms_norm_eps layer_norm_eps layer_norm_epsilon", r->kin->eps);
     m->layernorm = r->kin->layernorm;
     m->fused_qkv = r->kin->fused_qkv;
-    if (string_equal(m->dtype, "f32") && !string_equal(stored, "float32"))
+    if (!is_covered)
         LEAVE_OUT(r, "the dtype %.40s: the cases use f32", stored);
     if (r->kin->gemma)
         LEAVE_OUT(r, "the 1 that its norms add to their weights");

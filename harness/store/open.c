@@ -127,6 +127,25 @@ store *store_open_for_writing(const char *path, tl_error *err) {
     return NULL;
 }
 
+static bool begin_reading(store *db, tl_error *err) {
+    int64_t version = 0;
+    return sql_script(db, "PRAGMA query_only = ON", err) && read_version(db, &version, err) &&
+           (version || error_set(err, "%s holds no runs", db->path));
+}
+
+/* Keeps the log's index in memory, which takes no lock and no file. */
+static store *open_without_index(const char *path, tl_error *err) {
+    store *db = connect(path, "?vfs=unix-none", SQLITE_OPEN_READONLY, err);
+    if (db &&
+        (sqlite3_db_config(db->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) ==
+             SQLITE_OK ||
+         sql_failure(db, err)) &&
+        sql_script(db, "PRAGMA locking_mode = EXCLUSIVE", err) && begin_reading(db, err))
+        return db;
+    store_close(db);
+    return NULL;
+}
+
 store *store_open_for_reading(const char *path, tl_error *err) {
     if (!file_exists(path)) {
         error_set(err, "there is no database %s; run something first, or name one with --db", path);
@@ -140,12 +159,13 @@ store *store_open_for_reading(const char *path, tl_error *err) {
     arena_free(&pool);
     store *db = connect(path, frozen ? "?immutable=1" : "",
                         writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, err);
-    int64_t version = 0;
-    if (db && sql_script(db, "PRAGMA query_only = ON", err) && read_version(db, &version, err) &&
-        (version || error_set(err, "%s holds no runs", path)))
+    if (!db || begin_reading(db, err))
         return db;
+    int code = sqlite3_extended_errcode(db->connection);
     store_close(db);
-    return NULL;
+    bool lacks_index = code == SQLITE_IOERR_SHMOPEN || code == SQLITE_IOERR_SHMSIZE ||
+                       (code & 0xFF) == SQLITE_CANTOPEN;
+    return lacks_index ? open_without_index(path, err) : NULL;
 }
 
 void store_close(store *db) {

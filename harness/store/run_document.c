@@ -157,16 +157,21 @@ static bool check_shards(const json_t *run, tl_error *err) {
     return true;
 }
 
+bool run_document_is_whole(const json_t *document, tl_error *err) {
+    const json_t *count = json_object_get(json_object_get(document, "run"), "result_count");
+    size_t present = json_array_size(json_object_get(document, "results"));
+    return !json_is_integer(count) || json_integer_value(count) == (json_int_t)present ||
+           error_set(err, "it has %zu results, but its run had %lld: it was filtered or edited",
+                     present, json_integer_value(count));
+}
+
 bool run_document_check(const json_t *document, tl_error *err) {
-    const json_t *run = json_object_get(document, "run"),
-                 *count = json_object_get(run, "result_count");
+    const json_t *run = json_object_get(document, "run");
     const json_t *results = json_object_get(document, "results");
     if (!check_run(run, err) || !check_shards(run, err))
         return error_prefix(err, "run");
-    if (json_is_integer(count) && json_integer_value(count) != (json_int_t)json_array_size(results))
-        return error_set(err, "it has %zu results, but its run had %lld: it was filtered or edited",
-                         json_array_size(results), json_integer_value(count));
-    if (!check_each(document, "results", RESULT_FIELDS, err))
+    if (!run_document_is_whole(document, err) ||
+        !check_each(document, "results", RESULT_FIELDS, err))
         return false;
     for (size_t i = 0; i < json_array_size(results); i++)
         if (!run_device_of(run, json_array_get(results, i)))

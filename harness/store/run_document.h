@@ -19,3 +19,5 @@ bool run_finished(const json_t *run);
 const json_t *run_origin_of(const json_t *run, const json_t *row);
 /* The entry of `devices` that a result ran on, or NULL. */
 const json_t *run_device_of(const json_t *run, const json_t *row);
+/* False if results have been taken out since the run ended. */
+bool run_document_is_whole(const json_t *document, tl_error *err);

@@ -1,5 +1,7 @@
 #include "harness/store/sql.h"
 
+#include "base/clock.h"
+
 #include <stdlib.h>
 
 /* Columns that SQLite keeps as text or integers, and JSON gives as what they are. */
@@ -140,4 +142,12 @@ bool sql_end(store *db, bool ok, tl_error *err) {
     sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL,
                  NULL); /* the first error is the one to tell */
     return false;
+}
+
+void sql_fold_log(store *db, double seconds) {
+    if (clock_ns() - db->folded_ns < seconds * 1e9)
+        return;
+    /* If this fails, the log still has everything. */
+    sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    db->folded_ns = clock_ns();
 }

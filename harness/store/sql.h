@@ -15,6 +15,7 @@ struct store {
     char *path;
     ARRAY(prepared_statement) statements;
     json_t *insertions; /* table: its INSERT statement */
+    double folded_ns;   /* when the log was last copied into the file */
 };
 
 /* Binds the members of `values` (which it releases; may be NULL) to the :names of `sql`, with
@@ -32,6 +33,9 @@ bool sql_script(store *db, const char *script, tl_error *err);
 bool sql_begin(store *db, tl_error *err);
 /* Commits if `ok`, else rolls back. */
 bool sql_end(store *db, bool ok, tl_error *err);
+/* Copies the write-ahead log into the file, unless that was done within `seconds`. A kill leaves
+ * the log behind, and people copy the file alone. */
+void sql_fold_log(store *db, double seconds);
 bool sql_failure(const store *db, tl_error *err);
 
 /* These three work inside the caller's transaction. */

@@ -29,9 +29,10 @@ typedef struct {
 
 bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err);
 /* Hands the latest interrupted run with this plan to `process`, without its skips and its notes,
- * which may have been about the interruption. `*id` is 0 if there is none. */
-bool store_reopen_run(store *db, const char *plan_hash, const char *process, int64_t *id,
-                      tl_error *err);
+ * which may have been about the interruption. It gets a new id if that is needed to make it the
+ * latest run. Both ids are 0 if there is none. */
+bool store_reopen_run(store *db, const char *plan_hash, const char *process, int64_t *old_id,
+                      int64_t *id, tl_error *err);
 bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_error *err);
 /* Adds the samples of another round to result `id`, and sums all of them up again. */
 bool store_add_round(store *db, int64_t id, const result *r, tl_error *err);

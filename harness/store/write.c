@@ -39,28 +39,38 @@ bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *er
     ok = ok && sql_insert(db, "runs", json_incref(row), id, err);
     json_decref(fresh);
     json_decref(row);
+    sql_fold_log(db, 0);
     return ok;
 }
 
-bool store_reopen_run(store *db, const char *plan_hash, const char *process, int64_t *id,
-                      tl_error *err) {
+bool store_reopen_run(store *db, const char *plan_hash, const char *process, int64_t *old_id,
+                      int64_t *id, tl_error *err) {
     static const char *const STEPS[] = {
-        "UPDATE runs SET process = :process WHERE id = :id",
-        "DELETE FROM outcomes WHERE run_id = :id AND status = 'skip'",
-        "DELETE FROM notes WHERE run_id = :id"};
+        "DELETE FROM outcomes WHERE run_id = :old AND status = 'skip'",
+        "DELETE FROM notes WHERE run_id = :old",
+        "UPDATE runs SET id = :id, process = :process WHERE id = :old",
+        "UPDATE outcomes SET run_id = :id WHERE run_id = :old AND :id != :old",
+        "UPDATE peaks SET run_id = :id WHERE run_id = :old"};
     if (!sql_begin(db, err))
         return false;
     json_t *runs = store_interrupted_runs(db, err);
-    bool ok = runs;
-    *id = 0;
-    for (size_t i = 0; i < json_array_size(runs) && !*id; i++)
+    *old_id = *id = 0;
+    for (size_t i = 0; i < json_array_size(runs) && !*old_id; i++)
         if (string_equal(json_get_text(json_array_get(runs, i), "plan_hash"), plan_hash))
-            *id = json_get_integer(json_array_get(runs, i), "id");
+            *old_id = json_get_integer(json_array_get(runs, i), "id");
+    bool ok =
+        runs && (!*old_id || (sql_script(db, "PRAGMA defer_foreign_keys = ON", err) &&
+                              sql_integer(db, "SELECT max(id) + (max(id) != :old) FROM runs",
+                                          json_pack("{sI}", "old", (json_int_t)*old_id), id, err)));
     for (size_t i = 0; ok && *id && i < COUNT_OF(STEPS); i++)
-        ok = sql_run(db, STEPS[i], json_pack("{sI ss}", "id", (json_int_t)*id, "process", process),
+        ok = sql_run(db, STEPS[i],
+                     json_pack("{sI sI ss}", "old", (json_int_t)*old_id, "id", (json_int_t)*id,
+                               "process", process),
                      NULL, err);
     json_decref(runs);
-    return sql_end(db, ok, err);
+    ok = sql_end(db, ok, err);
+    sql_fold_log(db, 0);
+    return ok;
 }
 
 /* Finds the row of `table` that `select` describes, or adds it, and puts its id into `outcome`.
@@ -196,7 +206,9 @@ bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_e
               (!r->time.count || sql_add_timing(db, *id, r, err));
     json_decref(place);
     json_decref(row);
-    return sql_end(db, ok, err);
+    ok = sql_end(db, ok, err);
+    sql_fold_log(db, 1);
+    return ok;
 }
 
 bool store_overturn(store *db, int64_t id, const result *r, tl_error *err) {
@@ -239,10 +251,12 @@ bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel
 }
 
 bool store_finish_run(store *db, int64_t run, int exit_code, tl_error *err) {
-    return sql_run(db,
-                   "UPDATE runs SET finished_at = :now, exit_code = :code, process = NULL,"
-                   " result_count ="
-                   " (SELECT count(*) FROM outcomes WHERE run_id = :id) WHERE id = :id",
-                   json_pack("{sI si so}", "id", (json_int_t)run, "code", exit_code, "now", now()),
-                   NULL, err);
+    bool ok = sql_run(
+        db,
+        "UPDATE runs SET finished_at = :now, exit_code = :code, process = NULL,"
+        " result_count ="
+        " (SELECT count(*) FROM outcomes WHERE run_id = :id) WHERE id = :id",
+        json_pack("{sI si so}", "id", (json_int_t)run, "code", exit_code, "now", now()), NULL, err);
+    sql_fold_log(db, 0);
+    return ok;
 }

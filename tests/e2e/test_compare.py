@@ -50,7 +50,8 @@ def plant(tlbench, real):
         """One result for each of `changes`, which are laid over the real one."""
         row = real["results"][0]
         rows = [row | {"kernel": f"k{i}", "position": i} | c for i, c in enumerate(changes)]
-        return tlbench.write(name, json.dumps({"run": real["run"] | run, "results": rows}))
+        run = real["run"] | {"result_count": len(rows)} | run
+        return tlbench.write(name, json.dumps({"run": run, "results": rows}))
 
     return write
 

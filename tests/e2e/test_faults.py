@@ -1,5 +1,6 @@
 """A full disk, closed pipes, read-only places, a damaged cache, and many runs at once."""
 
+import contextlib
 import os
 import resource
 import shutil
@@ -45,6 +46,31 @@ def test_a_report_that_cannot_be_written_is_no_pass(tlbench):
         assert execute(tlbench, *SMALL, stdout=full).returncode == 3
 
 
+def test_reading_needs_no_room_and_a_report_without_room_keeps_the_old_one(tlbench):
+    tlbench(*SMALL, code=0)
+    tlbench.write("r.txt", "old")
+    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8))}
+    assert "PASS" in execute(tlbench, "report", **full).stdout
+    assert execute(tlbench, "report", "--output", "r.txt", **full).returncode == 3
+    assert (tlbench.folder / "r.txt").read_text() == "old"
+
+
+@pytest.mark.parametrize("backend, variable", [("opencl", "TLBENCH_CACHE"), ("vulkan", "TMPDIR")])
+def test_a_compiler_without_room_is_not_the_kernels_fault(tlbench, backend, variable):
+    tlbench.need(backend)
+    small = tlbench.folder / "small"
+    small.mkdir()
+    script = 'mount -t tmpfs -o size=4k,mode=700 none "$0" && echo >"$0/filler" && exec "$@"'
+    within = ["unshare", "-rm", "sh", "-c", script, small]
+    if subprocess.run([*within, "true"], capture_output=True).returncode:
+        pytest.skip("a small disk cannot be mounted here")
+    command = [BINARY, "run", "--op", "add", "--set", "n=9", "--backend", backend, "--no-time"]
+    env = tlbench.env | {"TLBENCH_CACHE": str(tlbench.folder / "cache"), variable: str(small)}
+    done = subprocess.run([*within, *command], env=env, capture_output=True, text=True)
+    assert done.returncode == 3 and "small is full" in done.stderr, done
+    assert "resuming" in tlbench("run", "--resume", code=0).err
+
+
 @pytest.mark.parametrize("source, code", [(ADD, 0), (WRONG_ADD, 1)], ids=["right", "wrong"])
 def test_a_closed_pipe_changes_no_verdict(tlbench, source, code):
     tlbench.need("opencl")
@@ -57,13 +83,15 @@ def test_a_closed_pipe_changes_no_verdict(tlbench, source, code):
     assert tlbench.sql("SELECT exit_code FROM runs") == [(code,)]
 
 
-@pytest.fixture
-def locked(tlbench):
+@pytest.fixture(params=[["tlbench.db"], ["tlbench.db", "tlbench.db-wal"]], ids=["closed", "log"])
+def locked(tlbench, request):
     """Runs commands as a user who can read the folder and its database, and write nothing."""
     tlbench(*SMALL, code=0)
     folder = Path(tempfile.mkdtemp())
-    for path in (BINARY, tlbench.folder / "tlbench.db"):
-        Path(shutil.copy(path, folder)).chmod(0o555)
+    with contextlib.closing(tlbench.connect()) as db:
+        db.executescript("UPDATE runs SET label = 'in the log'")
+        for path in (BINARY, *(tlbench.folder / name for name in request.param)):
+            Path(shutil.copy(path, folder)).chmod(0o555)
     folder.chmod(0o555)
 
     def run(*args):
@@ -71,9 +99,10 @@ def locked(tlbench):
         options = {"capture_output": True, "text": True, "env": {"HOME": str(folder)}}
         return subprocess.run([folder / BINARY.name, *args], cwd=folder, **options, **user)
 
+    assert ("in the log" in run("list", "runs").stdout) == (len(request.param) == 2)
     yield run
     folder.chmod(0o700)
-    assert len(os.listdir(folder)) == 2
+    assert len(os.listdir(folder)) == 1 + len(request.param)
     shutil.rmtree(folder)
 
 
@@ -110,10 +139,25 @@ def test_a_damaged_cache_is_a_miss(tlbench, backend):
         tlbench(*command, env={"TLBENCH_CACHE": str(cache)}, code=0)
 
 
-def test_a_cache_that_others_can_write_to_is_not_used(tlbench):
+@pytest.mark.parametrize("name, kept", [("program.bc", 0), ("*.so", 0), ("*.so", 6000)])
+def test_files_that_were_cut_short_in_pocls_cache_are_made_again(tlbench, name, kept):
+    tlbench.need("opencl")
+    cache = tlbench.folder / "cache"
+    command = ("run", "--op", "add", "--set", "n=99", "--backend", "opencl", "--no-time")
+    tlbench(*command, env={"TLBENCH_CACHE": str(cache)}, code=0)
+    entries = list(cache.rglob(name))
+    if not entries:
+        pytest.skip("the OpenCL driver is not PoCL")
+    for path in entries:
+        os.truncate(path, kept)
+    tlbench(*command, env={"TLBENCH_CACHE": str(cache)}, code=0)
+
+
+@pytest.mark.parametrize("open_folder", ["cache", "cache/peaks"])
+def test_a_cache_that_others_can_write_to_is_not_used(tlbench, open_folder):
     shared = tlbench.folder / "cache/peaks"
-    shared.mkdir(parents=True)
-    shared.chmod(0o777)
+    shared.mkdir(0o700, parents=True)
+    (tlbench.folder / open_folder).chmod(0o777)
     tlbench(*SMALL[:-1], env={"TLBENCH_CACHE": str(shared.parent)}, code=0)
     assert not os.listdir(shared)
 

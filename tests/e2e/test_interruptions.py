@@ -7,6 +7,7 @@ import contextlib
 import os
 import random
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -19,6 +20,19 @@ from conftest import ADD, BINARY, WRONG_ADD
 KILLS = int(os.environ.get("TLBENCH_TEST_KILLS", "200"))
 SUITE = f"cases: [{{op: add, params: {{n: {list(range(1000, 1060))}}}}}]"
 RUN = ("run", "--suite", "s.yaml", "--backend", "cpu", "--no-time")
+SLOW = """/* tlbench
+op: add
+args: a, b, y, n
+*/
+#include <tlbench.h>
+#include <unistd.h>
+int add(const tlbench_call *call) {
+    const float *a = call->args[0].pointer, *b = call->args[1].pointer;
+    float *y = call->args[2].pointer;
+    for (int64_t i = 0; i < call->args[3].integer; i++) y[i] = a[i] + b[i];
+    return usleep(10000);
+}
+"""
 RESULTS = "SELECT position, shape, kernel, status FROM results WHERE run_id = ? ORDER BY position"
 
 
@@ -150,6 +164,50 @@ def test_a_changed_kernel_is_not_mixed_into_the_old_run(tlbench):
     tlbench.write("k.cl", WRONG_ADD)
     assert "from the beginning" in tlbench(*command, "--resume", code=1).err
     tlbench.write("k.cl", ADD)
-    assert "resuming run 1" in tlbench(*command, "--resume", code=0).err
-    assert tlbench.sql("SELECT exit_code, result_count FROM runs") == [(0, 60), (1, 60)]
+    assert re.search("resuming run 1.* as run 3", tlbench(*command, "--resume", code=0).err)
+    assert tlbench.sql("SELECT id, exit_code, result_count FROM runs") == [(2, 1, 60), (3, 0, 60)]
+    assert tlbench("report").out.startswith("Run 3") and not tlbench.sql("PRAGMA foreign_key_check")
     assert "whole command" in tlbench("run", "--resume", "--no-time", code=2).err
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("*/", "options: -lpthread\n*/"),
+        ("#include <unistd.h>", "#define IT <unistd.h>\n#include IT"),
+    ],
+    ids=["library", "include"],
+)
+def test_code_that_could_have_changed_unseen_is_not_resumed(tlbench, old, new):
+    tlbench.write("s.yaml", SUITE)
+    command = (*RUN, tlbench.write("k.c", SLOW.replace(old, new)), "--kernel", "none")
+    interrupt(tlbench, command, after=2)
+    assert "k.c links, imports or includes" in tlbench("run", "--resume", code=0).err
+    assert tlbench.sql("SELECT exit_code FROM runs") == [(None,), (0,)]
+
+
+def test_the_same_command_resumes_with_its_random_seed(tlbench):
+    tlbench.write("s.yaml", SUITE)
+    command = (*RUN, tlbench.write("k.c", SLOW), "--seed", "random", "--resume")
+    interrupt(tlbench, command, after=2)
+    assert "resuming run 1" in tlbench(*command, "--verbose", code=0).err
+    assert tlbench.sql("SELECT count(DISTINCT seed) FROM results") == [(1,)]
+
+
+def test_nothing_that_a_killed_run_leaves_looks_like_a_pass(tlbench):
+    tlbench.write("s.yaml", SUITE)
+    flags = ("--format", "json", "--output", "r.json")
+    tlbench(*RUN, *flags, code=0)
+    interrupt(tlbench, (*RUN, tlbench.write("k.c", SLOW), *flags), after=2)
+    assert not (tlbench.folder / "r.json").read_text()
+    shutil.copy(tlbench.folder / "tlbench.db", tlbench.folder / "without-log.db")
+    assert "incomplete" in tlbench("merge", "without-log.db", "--db", "all.db", code=3).err
+    tlbench("report", *flags, code=0)
+    assert "did not finish" in tlbench("replay", "r.json", code=3).err
+
+
+def test_a_merge_fails_on_the_failures_of_an_interrupted_run(tlbench):
+    tlbench.write("s.yaml", SUITE)
+    wrong = tlbench.write("k.c", SLOW.replace("+ b[i]", "- b[i]"))
+    interrupt(tlbench, (*RUN, wrong, "--kernel", "none"), after=2)
+    tlbench("merge", "tlbench.db", "--db", "all.db", code=1)

@@ -103,6 +103,28 @@ def test_a_runs_json(tlbench, form):
     assert tlbench("report", path, code=0).out == tlbench("report", code=0).out
 
 
+def test_a_filtered_run_is_not_taken_for_the_whole(tlbench):
+    tlbench("run", "--op", "add", "--set", "n=9", "--backend", "cpu,opencl", "--no-time")
+    tlbench.need("opencl")
+    tlbench("report", "--backend", "cpu", "--format", "json", "--output", "r.json", code=0)
+    assert "filtered" in tlbench("compare", "r.json", "r.json", code=2).err
+    assert "only a part" in tlbench("replay", "r.json", code=0).out
+
+
+def test_a_configs_dtype_in_any_spelling_and_its_misspelt_keys(tlbench):
+    def config(**changes):
+        kept = {key: value for key, value in json.loads(CONFIG).items() if "dtype" not in key}
+        return tlbench.write("config.json", json.dumps(kept | changes))
+
+    plans = [
+        plan_of(tlbench, "--model", config(dtype=name))
+        for name in ("float32", "float16", "fp16", "F16", "half", "torch.float16")
+    ]
+    assert all(plan == plans[1] != plans[0] for plan in plans[1:])
+    path = tlbench.write("config.json", CONFIG.replace("value_heads", "value_head"))
+    assert "did you mean 'num_key_value_heads'" in tlbench("run", "--model", path, code=2).err
+
+
 def test_a_time_that_has_become_text_is_refused(tlbench):
     run = tlbench("run", "--op", "add", "--backend", "cpu", "--format", "json", code=0).json
     run["results"][0]["median_ns"] = "12"
@@ -128,6 +150,10 @@ def test_a_locale_with_decimal_commas(tlbench):
         ("eps: 0.5", "eps: 0,5", "s.yaml:8"),
         ("1000", "1,000", "s.yaml:6"),
         ("1000", "1.5", "s.yaml:6"),
+        ("1000", "1.000", "could be 1 or 1000"),
+        ("1000", "2^10", "pow(2, 10)"),
+        ("eps: 0.5", "eps: [0,001]", "s.yaml:8: the comma before 001"),
+        ("time: 0", "tolerance: {error: 0,5}", "s.yaml:4: the comma before 5"),
         ("eps: 0.5", "rows: 5", "s.yaml:8: duplicate key 'rows' (first at s.yaml:6)"),
         ("time:", "tiem:", "s.yaml:4: unknown key 'tiem'; did you mean 'time'"),
         ("    time", "\ttime", "spaces"),

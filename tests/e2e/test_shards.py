@@ -21,6 +21,7 @@ def test_merged_shards_equal_the_whole_and_merge_again_without_duplicates(tlbenc
 
     assert "2" in tlbench("merge", "1.db", "3.db", code=3).err.split("missing")[0]
     tlbench("compare", "whole.db", "tlbench.db", code=3)
+    assert "merge its shards" in tlbench("compare", "1.db", "whole.db", code=3).err
     for files in (["2.json"], ["3.db", "2.json", "1.db"], ["1.db"]):
         merged = tlbench("merge", *files, "--format", "json", code=0)
         assert verdicts(merged.results) == verdicts(whole)
