@@ -113,10 +113,10 @@ static void size_is_bounded(void **state) {
     text_append(&source, "a0: &a0 [x, x, x, x]\n");
     for (int i = 1; i < 20; i++)
         text_printf(&source, "a%d: &a%d [*a%d, *a%d, *a%d]\n", i, i, i - 1, i - 1, i - 1);
-    assert_error(text_finish(&source, &pool), "beyond the limits");
+    assert_error(text_finish(&source, &pool), "limit of 1000000 keys and values");
     for (int i = 0; i < 100; i++)
         text_append(&source, "[");
-    assert_error(text_finish(&source, &pool), "beyond the limits");
+    assert_error(text_finish(&source, &pool), "limit of 32 levels");
 }
 
 static void merges_maps_and_replaces_the_rest(void **state) {
