@@ -2,6 +2,7 @@
 
 #include "harness/report/layout.h"
 #include "harness/spec/suite.h"
+#include "harness/store/run_document.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,14 +137,13 @@ static void print_runs(const json_t *items, bool in_full, text *out) {
         const json_t *run = json_array_get(items, i);
         const char *started = json_get_text(run, "started_at");
         const char *typed = strchrnul(json_get_text(run, "command"), ' ');
-        bool ended = json_is_integer(json_object_get(run, "exit_code"));
         const char code[] = {(char)('0' + (json_get_integer(run, "exit_code") & 7)), '\0'};
         text_printf(out, "%5lld %-10.10s %-5.5s ", json_get_integer(run, "id"), started,
                     started + MIN(strlen(started), strlen("2000-01-01T")));
         layout_cell(out, json_get_text(run, "label"), 12);
         text_printf(out, " %6lld %6lld %7lld %11s ", json_get_integer(run, "passed"),
                     json_get_integer(run, "failed"), json_get_integer(run, "skipped"),
-                    ended ? code : json_get_text(run, "state"));
+                    run_finished(run) ? code : json_get_text(run, "state"));
         layout_cell(out, typed + (*typed != '\0'), COMMAND_WIDTH);
         layout_end_row(out);
     }

@@ -64,12 +64,11 @@ static bool recall(arena *pool, const options *o, const json_t *run, options *ou
         out->output = o->output ? path_absolute(pool, o->output) : NULL;
     }
     const char *folder = json_get_text(run, "folder");
-    return (out->id == VERB_RUN &&
-                    (out->operands.count || out->suites.count || out->op || out->model)
-                ? chdir(folder) == 0 || error_set(err, "cannot enter the run's folder %s: %s",
-                                                  folder, strerror(errno))
-                : error_set(err, "the run's stored command is damaged")) &&
-           cli_check_output(out, err);
+    if (out->id != VERB_RUN || !selection_is_given(out))
+        return error_set(err, "the run's stored command is damaged");
+    if (chdir(folder) != 0)
+        return error_set(err, "cannot enter the run's folder %s: %s", folder, strerror(errno));
+    return cli_check_output(out, err);
 }
 
 int cli_resume_latest(const options *o) {

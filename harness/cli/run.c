@@ -102,7 +102,7 @@ static int plan_and_run(request *r, device_choice *choice) {
 }
 
 int cli_run(options *o) {
-    if (o->resume && !o->operands.count && !o->suites.count && !o->op && !o->model)
+    if (o->resume && !selection_is_given(o))
         return cli_resume_latest(o);
     if (o->resume && string_equal(o->seed, "random"))
         cli_recall_seed(o);

@@ -105,6 +105,10 @@ static bool choose_cases(selection *r, tl_error *err) {
     return true;
 }
 
+bool selection_is_given(const options *o) {
+    return o->operands.count || o->suites.count || o->op || o->model;
+}
+
 bool selection_make(options *o, run_settings *settings, selection *out, tl_error *err) {
     *out = (selection){.o = o, .settings = settings};
     return (!o->op || (out->op = op_find(o->op, err))) && cli_dtypes(o, &out->dtypes, err) &&

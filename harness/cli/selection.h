@@ -14,6 +14,8 @@ typedef struct {
     case_list cases;
 } selection;
 
+/* Whether the flags name a kernel, a suite, an op or a model. */
+bool selection_is_given(const options *o);
 /* An error is bad usage. `out` is to be freed either way. */
 bool selection_make(options *o, run_settings *settings, selection *out, tl_error *err);
 void selection_free(selection *chosen);

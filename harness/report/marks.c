@@ -56,10 +56,6 @@ static bool is_timed_at_lower_precision(const json_t *row) {
     return *json_get_text(row, "precision") && !isnan(result_time(row));
 }
 
-static bool is_tuned(const json_t *row) {
-    return json_get_flag(row, "tuned");
-}
-
 json_t *marks_legend(const json_t *rows, unsigned marks) {
     json_t *lines = json_array();
     const char *cache = "";
@@ -75,7 +71,7 @@ json_t *marks_legend(const json_t *rows, unsigned marks) {
         summary_add(lines, "vs lib: the speed-up over the fastest passing baseline on that card");
     if (results_count(rows, is_timed_at_lower_precision))
         summary_add(lines, "a type in brackets: the lower precision that the kernel declares");
-    if (results_count(rows, is_tuned))
+    if (results_count(rows, result_is_tuned))
         summary_add(lines, "[tuned]: with the settings that tune stored; --untuned ignores them");
     for (size_t i = 0; i < COUNT_OF(MARKS); i++)
         if (marks >> i & 1)

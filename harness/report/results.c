@@ -20,6 +20,10 @@ bool result_is_baseline(const json_t *row) {
     return string_equal(json_get_text(row, "tier"), "baseline");
 }
 
+bool result_is_tuned(const json_t *row) {
+    return json_get_flag(row, "tuned");
+}
+
 double result_time(const json_t *row) {
     return result_passed(row) ? json_get_number(row, "median_ns") : NAN;
 }
@@ -128,7 +132,7 @@ const char *result_kernel(arena *pool, const json_t *row) {
         name = strchr(name, '/') + 1;
     return arena_format(pool, "%s%s%s%s%s%s", name, *declared ? " [" : "", declared,
                         *declared ? "]" : "", *json_get_text(row, "pinned") ? " [pinned]" : "",
-                        json_get_flag(row, "tuned") ? " [tuned]" : "");
+                        result_is_tuned(row) ? " [tuned]" : "");
 }
 
 const char *result_settings(arena *pool, const json_t *row) {

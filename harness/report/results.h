@@ -7,6 +7,8 @@ bool result_passed(const json_t *row);
 bool result_failed(const json_t *row);
 bool result_skipped(const json_t *row);
 bool result_is_baseline(const json_t *row);
+/* It won a search of tune, or ran with a winner's settings. */
+bool result_is_tuned(const json_t *row);
 /* NAN unless it passed and was timed. */
 double result_time(const json_t *row);
 /* Half the width of that time's interval, as a share of it. */

@@ -10,11 +10,7 @@ static bool has_no_time(const json_t *row) {
 }
 
 static bool is_slow(const json_t *row) {
-    return string_equal(json_get_text(row, "cause"), "slow") && !json_get_flag(row, "tuned");
-}
-
-static bool has_won(const json_t *row) {
-    return json_get_flag(row, "tuned");
+    return string_equal(json_get_text(row, "cause"), "slow") && !result_is_tuned(row);
 }
 
 static void print_times(page *p, const json_t *rows) {
@@ -26,7 +22,7 @@ static void print_times(page *p, const json_t *rows) {
     json_array_foreach (ranked, i, row) {
         if (has_no_time(row) || is_slow(row))
             continue;
-        if (i >= MOST_SHOWN && row != first && !has_won(row) && !p->style->verbose) {
+        if (i >= MOST_SHOWN && row != first && !result_is_tuned(row) && !p->style->verbose) {
             hidden++;
             continue;
         }
@@ -34,7 +30,7 @@ static void print_times(page *p, const json_t *rows) {
                     format_share(result_margin(row)).text,
                     format_ratio(result_time(first) / result_time(row)).text,
                     result_settings(&p->pool, row), row == first ? "  (first)" : "",
-                    has_won(row) ? "  (winner)" : "");
+                    result_is_tuned(row) ? "  (winner)" : "");
     }
     if (hidden)
         layout_line(p->out, 2, "%zu slower (--verbose shows them)", hidden);
@@ -60,7 +56,7 @@ static void print_passed_over(page *p, const json_t *rows) {
 
 static void print_search(page *p, const json_t *rows) {
     const json_t *first = json_array_get(rows, 0);
-    json_t *won = results_where(rows, has_won);
+    json_t *won = results_where(rows, result_is_tuned);
     const json_t *winner = json_array_get(won, 0);
     layout_line(p->out, 0, "%s on %s: %s", json_get_text(first, "kernel"),
                 result_device(&p->pool, first), result_case(&p->pool, first));

@@ -162,6 +162,14 @@ static void time_shifts(session *s, shift *shifts, size_t count, const plan_item
     lookahead_wait(&ahead);
 }
 
+/* Each later case would likely fail the same way, and cannot make the run pass. */
+void session_check_workload(session *s) {
+    if (workload_problem(s->w)) {
+        session_note(s, "problem", NULL, NULL, "%s", workload_problem(s->w));
+        s->halted = true;
+    }
+}
+
 static bool has_work_left(const session *s, const plan_item *item) {
     bool left = !s->done;
     for (size_t i = 0; i < item->tasks.count && !left; i++)
@@ -191,11 +199,7 @@ static void execute_item(session *s, const plan_item *item, const plan_item *nex
     threads_for_each(shifts.items, shifts.count, sizeof(shift), check_shift);
     lookahead_wait(&ahead);
     time_shifts(s, shifts.items, shifts.count, next);
-    /* Each later case would likely fail the same way, and cannot make the run pass. */
-    if (workload_problem(s->w)) {
-        session_note(s, "problem", NULL, NULL, "%s", workload_problem(s->w));
-        s->halted = true;
-    }
+    session_check_workload(s);
     free(shifts.items);
 }
 

@@ -54,6 +54,8 @@ void session_restore(session *s, const plan *p);
 /* Runs the items from `first` on, until the clock passes `deadline_ns` (0: never). The plan must
  * outlive the session. */
 void session_execute(session *s, const plan *p, size_t first, double deadline_ns);
+/* Halts the run, with a problem, if the inputs or the reference in use could not be made. */
+void session_check_workload(session *s);
 /* Takes the further rounds of timing that the settings ask for. */
 void session_repeat(session *s);
 /* Shrinks one failure of each cause. */

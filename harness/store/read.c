@@ -1,6 +1,7 @@
 #include "harness/store/sql.h"
 
 #include "base/host.h"
+#include "harness/store/run_document.h"
 
 static json_t *with_id(int64_t id) {
     return json_pack("{sI}", "id", (json_int_t)id);
@@ -11,7 +12,7 @@ static json_t *with_states(json_t *runs) {
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
         put_text(run, "state",
-                 json_is_integer(json_object_get(run, "exit_code"))  ? "finished"
+                 run_finished(run)                                   ? "finished"
                  : json_is_array(json_object_get(run, "shards"))     ? "incomplete"
                  : host_process_lives(json_get_text(run, "process")) ? "running"
                                                                      : "interrupted");

@@ -152,10 +152,7 @@ void search_run(search *hunt, session *s, double deadline_ns) {
             offer(hunt, s, point, &next);
         try_batch(hunt, s, &next, first, deadline_ns);
         plan_free(&next);
-        if (workload_problem(s->w)) {
-            session_note(s, "problem", NULL, NULL, "%s", workload_problem(s->w));
-            s->halted = true;
-        }
+        session_check_workload(s);
         more &= clock_ns() < deadline_ns;
     }
     tour_free(&order);
