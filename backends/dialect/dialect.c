@@ -288,8 +288,9 @@ static bool uses_f64(const translation *t) {
 /* Only whole subgroups of consecutive threads. Vulkan does not say how it splits other shapes. */
 static bool has_subgroups(const translation *t, const uint32_t local[3]) {
     const device_info *target = t->target;
-    return target->has_subgroup_ops && target->dialect_target != LANGUAGE_OPENCL &&
-           target->subgroup_size > 0 && local[0] % target->subgroup_size == 0 &&
+    bool offered =
+        target->dialect_target == LANGUAGE_OPENCL ? target->takes_ptx : target->has_subgroup_ops;
+    return offered && target->subgroup_size > 0 && local[0] % target->subgroup_size == 0 &&
            (!t->glsl || local[1] * local[2] == 1);
 }
 

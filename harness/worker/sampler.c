@@ -127,20 +127,35 @@ static bool warm_up(stopwatch *w, tl_error *err) {
     return true;
 }
 
-static bool start(stopwatch *w, double estimate_ns, tl_error *err) {
-    launch_request load = {.inputs = REGION_INPUTS};
-    *w->out = (timing){
-        .cold = w->request->cold, .held = true, .floor_ns = w->p->floor_ns, .peaks = w->p->peaks};
+static bool arrange(stopwatch *w, double estimate_ns, bool loaded, tl_error *err) {
     size_t copies = plan_copies(w, estimate_ns);
     w->serials = bench_new_serials(w->s->bench, copies + 1);
-    if ((copies != w->s->copies && !slot_allocate(w->s, copies, err)) ||
-        !slot_load(w->s, &load, err))
-        return false;
-    if (!probes_wake(w->p, err))
+    w->next_copy = 0;
+    if (copies == w->s->copies && loaded)
+        return true;
+    return (copies == w->s->copies || slot_allocate(w->s, copies, err)) &&
+           slot_load(w->s, &(launch_request){.inputs = REGION_INPUTS}, err);
+}
+
+/* The estimate is of one launch that was not held, so on a card it can be mostly the host's time,
+ * and differs from run to run. A first batch gives a better one. */
+static bool refine(stopwatch *w, tl_error *err) {
+    double began = clock_ns(), ns_each = 0;
+    bool ok = measure(w, slot_add_run, &ns_each, err);
+    w->out->spent_ns += clock_ns() - began;
+    return ok && arrange(w, ns_each, true, err);
+}
+
+static bool start(stopwatch *w, double estimate_ns, tl_error *err) {
+    *w->out = (timing){
+        .cold = w->request->cold, .held = true, .floor_ns = w->p->floor_ns, .peaks = w->p->peaks};
+    bool refines = !w->s->bench->dev->info.on_cpu && estimate_ns < SLOW_NS;
+    if (!arrange(w, estimate_ns, false, err) || !probes_wake(w->p, err) ||
+        (refines && !refine(w, err)))
         return false;
     double began = clock_ns();
     bool ok = (!has_fills(w->s) || measure_fills(w, err)) && warm_up(w, err);
-    w->out->spent_ns = clock_ns() - began;
+    w->out->spent_ns += clock_ns() - began;
     return ok;
 }
 

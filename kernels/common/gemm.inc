@@ -1,6 +1,8 @@
 /* The body of a register-tiled product of [m, k] and [k, n]. A group of WG threads makes TILE x TILE
  * outputs, DEPTH terms at a time:
- *   TILE 128: WG 256 with 8 x 8 each, or 128 with 16 x 8;  64: 128 with 8 x 4;  32: 64 with 4 x 4
+ *   TILE 128: WG 256 with 8 x 8 each, or 128 with 16 x 8
+ *   TILE 64: WG 128 in two teams, each with half of the terms and 8 x 8 a thread
+ *   TILE 32: WG 64 with 4 x 4 each
  * f64 needs TILE 32, for its shared memory. The kernel has ints m, n and k, includes squares.inc,
  * and defines:
  *   FETCH_A(row, depth)        the square from there on; outside the matrix, anything
@@ -18,8 +20,9 @@
 #define CLEAN_A(row, depth, s) s
 #endif
 #define QUADS (TILE / 4)
-#define ACROSS (TILE == 128 ? 2 : 1) /* a thread's squares of outputs */
-#define DOWN (QUADS * QUADS / WG / ACROSS)
+#define TEAM (TILE == 64 ? WG / 2 : WG) /* threads that make a whole tile between them */
+#define ACROSS (TILE == 32 ? 1 : 2)     /* a thread's squares of outputs */
+#define DOWN (QUADS * QUADS / TEAM / ACROSS)
 #define THREADS_DOWN (QUADS / DOWN)
 #define THREADS_ACROSS (QUADS / ACROSS)
 #define FETCHERS (QUADS * DEPTH / 4) /* the first of the threads fetch a, and the last ones b */
@@ -52,24 +55,35 @@
         values = sums[down * ACROSS + across];
 #if TILE == 128 && WG == 128
 #define EACH_SQUARE(F) F(0, 0) F(0, 1) F(1, 0) F(1, 1) F(2, 0) F(2, 1) F(3, 0) F(3, 1)
-#elif TILE == 128
+#elif TILE >= 64
 #define EACH_SQUARE(F) F(0, 0) F(0, 1) F(1, 0) F(1, 1)
-#elif TILE == 64
-#define EACH_SQUARE(F) F(0, 0) F(1, 0)
 #else
 #define EACH_SQUARE(F) F(0, 0)
 #endif
-#if FETCHERS == WG
+#if FETCHERS == WG || TILE == 64
 #define NEXT_B next_b
-#else /* no thread fetches both, so they share registers */
+#else /* No thread fetches both, so they share registers, though one load then waits for the other. */
 #define NEXT_B next_a
 #endif
+/* The second team's sums reach the first through the tiles, which have done their work. Adding 0
+ * frees the sums from lying in a vector's registers, whose banks would clash with the factors'. */
+#define HANDED(tile, down, i) tile[(4 * down + i) * TEAM + thread % TEAM]
+#define GIVE(tile, down, s) \
+    HANDED(tile, down, 0) = s.r0 + 0.0f; \
+    HANDED(tile, down, 1) = s.r1 + 0.0f; \
+    HANDED(tile, down, 2) = s.r2 + 0.0f; \
+    HANDED(tile, down, 3) = s.r3 + 0.0f;
+#define TAKE(tile, down, s) \
+    s = square_of(s.r0 + HANDED(tile, down, 0), s.r1 + HANDED(tile, down, 1), \
+                  s.r2 + HANDED(tile, down, 2), s.r3 + HANDED(tile, down, 3));
+#define EACH_HANDED(F) F(a_tile, 0, sums[0]) F(b_tile, 0, sums[1]) F(a_tile, 1, sums[2]) F(b_tile, 1, sums[3])
 
 shared real4 a_tile[2 * DEPTH * QUADS];
 shared real4 b_tile[2 * DEPTH * QUADS];
 /* Neighbouring threads read one vector of b, and next neighbours one of a: broadcasts. */
 int thread = local_id(0), my_col = thread / 2 % THREADS_ACROSS;
-int my_row = thread / (2 * THREADS_ACROSS) * 2 + thread % 2;
+int team = TEAM == WG ? 0 : thread / TEAM;
+int my_row = (thread - team * TEAM) / (2 * THREADS_ACROSS) * 2 + thread % 2;
 bool fetches_a = FETCHERS == WG || thread < FETCHERS;
 bool fetches_b = FETCHERS == WG || thread >= WG - FETCHERS;
 int a_quad = A_ALONG_K ? thread % FETCHERS / (DEPTH / 4) : thread % QUADS;
@@ -105,11 +119,11 @@ for (int tile = group_id(0); tile < tiles; tile += group_count(0)) {
         }
         if (fetches_b)
             NEXT_B = FETCH_B(b_col, b_k);
-        int filling = (slice & 1) * DEPTH * QUADS, full = DEPTH * QUADS - filling;
+        int filling = (slice & 1) * DEPTH * QUADS, full = (DEPTH + 8 * team) * QUADS - filling;
         if (slice > 0 && has_outputs) {
-#if TILE == 128 /* written out, for NVIDIA's OpenGL would not unroll it */
+#if TILE >= 64 /* written out, for NVIDIA's OpenGL would not unroll it */
             EIGHT_TERMS(0)
-#if DEPTH == 16
+#if TILE == 128 && DEPTH == 16
             EIGHT_TERMS(8)
 #endif
 #else
@@ -124,7 +138,17 @@ for (int tile = group_id(0); tile < tiles; tile += group_count(0)) {
         barrier();
     }
 
-    for (int nth = 0; has_outputs && nth < DOWN * ACROSS; nth++) {
+#if TILE == 64
+    if (team == 1) {
+        EACH_HANDED(GIVE)
+    }
+    barrier();
+    if (team == 0) {
+        EACH_HANDED(TAKE)
+    }
+    barrier();
+#endif
+    for (int nth = 0; has_outputs && team == 0 && nth < DOWN * ACROSS; nth++) {
         int row = first_row + 4 * (my_row + nth / ACROSS * THREADS_DOWN);
         int col = first_col + 4 * (my_col + nth % ACROSS * THREADS_ACROSS);
         square values = sums[0];

@@ -114,9 +114,8 @@ INLINE void store_planes(const float (&sums)[ROWS][8], float *y, int first_filte
 #pragma unroll
         for (int i = 0; i < ROWS; i++) {
             size_t filter = first_filter + row_of_sum(i);
-            const float *s = sums[i] + j / 4 * 4;
             if (filter < filters && whole)
-                *(float4 *)(to + filter * plane) = make_float4(s[0], s[1], s[2], s[3]);
+                *(float4 *)(to + filter * plane) = vector_of(sums[i] + j / 4 * 4);
             else if (filter < filters)
                 to[filter * plane] = sums[i][j];
         }

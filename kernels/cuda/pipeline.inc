@@ -20,9 +20,11 @@ template <int BYTES> INLINE void copy_or_clear(unsigned to, const float *from, b
                  ::"r"(to), "l"(from), "r"((int)clears), "n"(BYTES));
 }
 
+// Volatile, or ptxas reorders the reads and the products, and fewer of those share a register.
 INLINE float4 read_shared(unsigned at) {
     float4 v;
-    asm volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w) : "r"(at));
+    asm volatile("ld.volatile.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
+                 : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w) : "r"(at));
     return v;
 }
 
@@ -96,6 +98,11 @@ template <typename A, typename B> INLINE void add_products(float (&sums)[ROWS][8
     }
 }
 
+// Adding 0 frees the sums from lying in a vector's registers, whose banks would clash with the factors'.
+INLINE float4 vector_of(const float *sums) {
+    return make_float4(sums[0] + 0.0F, sums[1] + 0.0F, sums[2] + 0.0F, sums[3] + 0.0F);
+}
+
 // Stores the sums that lie inside a row-major matrix.
 INLINE void store_sums(const float (&sums)[ROWS][8], float *matrix, int first_row, int first_col, int rows, int cols) {
 #pragma unroll
@@ -104,7 +111,7 @@ INLINE void store_sums(const float (&sums)[ROWS][8], float *matrix, int first_ro
         const float *s = sums[i / 2] + i % 2 * 4;
         float *to = matrix + (size_t)row * cols + col;
         if (row < rows && col < cols && cols % 4 == 0) {
-            *(float4 *)to = make_float4(s[0], s[1], s[2], s[3]);
+            *(float4 *)to = vector_of(s);
             continue;
         }
 #pragma unroll

@@ -55,6 +55,25 @@ TL_FUNCTION float tl_exact_div(float a, float b) {
 }
 #define exact_div(a, b) tl_exact_div(a, b)
 
+#if defined(TLBENCH_SUBGROUPS) && !defined(subgroup_sum) /* the language has only shuffles */
+#define subgroup_size() TL_SUBGROUP_SIZE
+#define subgroup_count() (TL_GROUP_SIZE / TL_SUBGROUP_SIZE)
+#define subgroup_id() (int(uint(tl_thread()) / TL_SUBGROUP_SIZE))
+#define subgroup_lane() (tl_thread() & (TL_SUBGROUP_SIZE - 1))
+#define TL_BUTTERFLY(name, combined) \
+    TL_FUNCTION real name(real a) { \
+        TL_UNROLL for (int mask = TL_SUBGROUP_SIZE / 2; mask > 0; mask /= 2) { \
+            real b = subgroup_shuffle_xor(a, mask); \
+            a = combined; \
+        } \
+        return a; \
+    }
+TL_BUTTERFLY(tl_subgroup_sum, a + b)
+TL_BUTTERFLY(tl_subgroup_max, max(a, b))
+#define subgroup_sum(v) tl_subgroup_sum(v)
+#define subgroup_max(v) tl_subgroup_max(v)
+#endif
+
 #if TL_USES_REDUCTION
 #define TL_LEADERS (TL_GROUP_SIZE < 16 ? TL_GROUP_SIZE : 16)
 #define TL_PARTIALS (TL_GROUP_SIZE + TL_LEADERS)

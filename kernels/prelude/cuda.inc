@@ -109,7 +109,7 @@ TL_EXTREMES(double, fmin(a, b), fmax(a, b))
 #define cos(x) cosf(x)
 #define tanh(x) tanhf(x)
 
-/* Subgroups and reductions */
+/* Subgroups */
 
 #ifdef TLBENCH_SUBGROUPS
 #if TL_HIP
@@ -119,20 +119,4 @@ TL_EXTREMES(double, fmin(a, b), fmax(a, b))
 #define subgroup_shuffle(v, lane) __shfl_sync(0xffffffffu, v, lane)
 #define subgroup_shuffle_xor(v, mask) __shfl_xor_sync(0xffffffffu, v, mask)
 #endif
-#define subgroup_size() TL_SUBGROUP_SIZE
-#define subgroup_count() (TL_GROUP_SIZE / TL_SUBGROUP_SIZE)
-#define subgroup_id() (int(uint(tl_thread()) / TL_SUBGROUP_SIZE))
-#define subgroup_lane() (tl_thread() & (TL_SUBGROUP_SIZE - 1))
-#define TL_BUTTERFLY(name, combined) \
-    TL_FUNCTION real name(real a) { \
-        TL_UNROLL for (int mask = TL_SUBGROUP_SIZE / 2; mask > 0; mask /= 2) { \
-            real b = subgroup_shuffle_xor(a, mask); \
-            a = combined; \
-        } \
-        return a; \
-    }
-TL_BUTTERFLY(tl_subgroup_sum, a + b)
-TL_BUTTERFLY(tl_subgroup_max, tl_max(a, b))
-#define subgroup_sum(v) tl_subgroup_sum(v)
-#define subgroup_max(v) tl_subgroup_max(v)
 #endif

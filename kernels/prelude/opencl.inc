@@ -78,3 +78,22 @@ TL_FUNCTION float tl_atomic_add_tl_f32(__global float *b, int i, float v) {
 /* OpenCL's abs takes integers only, and returns them unsigned. */
 #undef abs
 #define abs(x) ({ __typeof__((x) + 0) tl_value = (x); max(tl_value, -tl_value); })
+
+#ifdef TLBENCH_SUBGROUPS /* NVIDIA's compiler has no subgroup functions, but takes PTX */
+#define TL_SHUFFLE(mode, v, with) \
+    ({ \
+        union { __typeof__((v) + 0) tl_value; uint tl_words[2]; } tl_bits = {v}; \
+        TL_UNROLL for (int tl_i = 0; tl_i < sizeof(tl_bits.tl_value) / 4; tl_i++) \
+            tl_bits.tl_words[tl_i] = tl_shuffle_##mode(tl_bits.tl_words[tl_i], with); \
+        tl_bits.tl_value; \
+    })
+#define TL_SHUFFLE_WORD(mode) \
+    TL_FUNCTION __attribute__((always_inline)) uint tl_shuffle_##mode(uint word, int with) { \
+        __asm__ volatile("shfl.sync." #mode ".b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(with)); \
+        return word; \
+    }
+TL_SHUFFLE_WORD(idx)
+TL_SHUFFLE_WORD(bfly)
+#define subgroup_shuffle(v, lane) TL_SHUFFLE(idx, v, lane)
+#define subgroup_shuffle_xor(v, mask) TL_SHUFFLE(bfly, v, mask)
+#endif

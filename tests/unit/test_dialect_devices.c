@@ -269,8 +269,9 @@ static void subgroups_exchange_values(void **state) {
              "  && subgroup_id() < subgroup_count();"
              "store(y, i, right ? 1 : 2);"
              "\n#else\nstore(y, i, 0);\n#endif\n");
-    bool offered = dev->info.has_subgroup_ops && dev->info.dialect_target != LANGUAGE_OPENCL &&
-                   dev->info.subgroup_size <= 64;
+    bool offered = dev->info.dialect_target == LANGUAGE_OPENCL
+                       ? dev->info.takes_ptx
+                       : dev->info.has_subgroup_ops && dev->info.subgroup_size <= 64;
     for (int i = 0; i < COUNT; i++)
         assert_int_equal(y.u32[i], offered);
 }
