@@ -1,35 +1,66 @@
 #include "backends/host/hold.h"
 
-#include <errno.h>
+#include "base/clock.h"
+
+#include <pthread.h>
 #include <time.h>
 
-enum { HOLD_LIMIT_NS = 200 * 1000 * 1000 };
+static const double HOLD_LIMIT_NS = 200e6;
 
-static void *keep(void *context) {
-    hold *state = context;
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += (deadline.tv_nsec + HOLD_LIMIT_NS) / 1000000000;
-    deadline.tv_nsec = (deadline.tv_nsec + HOLD_LIMIT_NS) % 1000000000;
-    while (!(state->kept = sem_timedwait(&state->queued, &deadline) == 0) && errno == EINTR)
-        continue;
-    state->let_go(state->context);
-    return NULL;
+/* One keeper serves the whole process, and a hold that ends in time never waits for it: on a busy
+ * host a thread can take milliseconds to get a core. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t begun = PTHREAD_COND_INITIALIZER;
+static bool has_keeper;
+static const hold *current;
+static double deadline_ns;
+
+static void let_go(void) {
+    current->let_go(current->context);
+    current = NULL;
 }
 
-bool hold_begin(hold *state) {
-    if (state->record->broken >= MOST_BROKEN_HOLDS || sem_init(&state->queued, 0, 0))
+static void *keep(void *unused) {
+    pthread_mutex_lock(&lock);
+    while (has_keeper) {
+        double left_ns = deadline_ns - clock_ns();
+        if (!current) {
+            pthread_cond_wait(&begun, &lock);
+        } else if (left_ns > 0) {
+            pthread_mutex_unlock(&lock);
+            nanosleep(&(struct timespec){.tv_nsec = (long)left_ns}, NULL);
+            pthread_mutex_lock(&lock);
+        } else {
+            let_go();
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+bool hold_begin(const hold *state) {
+    pthread_t keeper;
+    if (state->record->broken >= MOST_BROKEN_HOLDS)
         return false;
-    if (pthread_create(&state->keeper, NULL, keep, state) == 0)
-        return true;
-    sem_destroy(&state->queued);
-    return false;
+    pthread_mutex_lock(&lock);
+    if (!has_keeper && pthread_create(&keeper, NULL, keep, NULL) == 0)
+        has_keeper = pthread_detach(keeper) == 0;
+    bool begins = has_keeper && !current;
+    if (begins) {
+        current = state;
+        deadline_ns = clock_ns() + HOLD_LIMIT_NS;
+    }
+    pthread_mutex_unlock(&lock);
+    pthread_cond_signal(&begun);
+    return begins;
 }
 
-bool hold_end(hold *state) {
-    sem_post(&state->queued);
-    pthread_join(state->keeper, NULL);
-    sem_destroy(&state->queued);
-    state->record->broken = state->kept ? 0 : state->record->broken + 1;
-    return state->kept;
+bool hold_end(const hold *state) {
+    pthread_mutex_lock(&lock);
+    bool kept = current == state;
+    if (kept)
+        let_go();
+    pthread_mutex_unlock(&lock);
+    state->record->broken = kept ? 0 : state->record->broken + 1;
+    return kept;
 }

@@ -81,6 +81,21 @@ INLINE float total_four(const float (&sums)[4]) {
     return total;
 }
 
+// Among eight neighbouring threads, vector i of thread j becomes vector j of thread i.
+INLINE void transpose_vectors(float (&x)[32]) {
+#pragma unroll
+    for (int mask = 1; mask < 8; mask *= 2)
+#pragma unroll
+        for (int i = 0; i < 32; i++) {
+            if (i / 4 & mask)
+                continue;
+            bool upper = threadIdx.x & mask;
+            float traded = __shfl_xor_sync(~0U, upper ? x[i] : x[i + 4 * mask], mask);
+            x[i] = upper ? traded : x[i];
+            x[i + 4 * mask] = upper ? x[i + 4 * mask] : traded;
+        }
+}
+
 extern "C" __global__ void __launch_bounds__(1024)
     matvec(const unsigned char *a, const float *x, float *y, int m, int k) {
     extern __shared__ uint4 memory[];
@@ -103,16 +118,18 @@ extern "C" __global__ void __launch_bounds__(1024)
             copy_async<16>(to + (bytes & ~15), a + start + (bytes & ~15), bytes % 16);
         end_copies();
     };
-    // x comes first, or it would wait behind all the rows.
+    // x comes first, or it would wait behind all the rows. Eight threads read each block of it: alone,
+    // each would touch a line of its own with every load.
     bool has_block = 32 * thread < k;
     factors mine;
 #pragma unroll
     for (int i = 0; i < 32; i += 4)
         asm volatile("ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4];"
                      : "=f"(mine.x[i]), "=f"(mine.x[i + 1]), "=f"(mine.x[i + 2]), "=f"(mine.x[i + 3])
-                     : "l"(x + (has_block ? 32 * thread : 0) + i));
+                     : "l"(x + min(thread / 8 * 256 + 8 * i, k - 32) + thread % 8 * 4));
     for (int turn = 0; turn < STAGES - 1; turn++)
         fetch(turn);
+    transpose_vectors(mine.x);
     mine.prepare();
 
     for (int turn = 0; turn <= turns; turn++) {

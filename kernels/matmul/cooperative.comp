@@ -5,6 +5,8 @@ backend: vulkan
 args: a, b, c, m, n, k, batch
 groups: min(batch * cdiv(m, 128) * cdiv(n, WIDTH), max_groups)
 define:
+  EARLY: 4
+  LATE: 8
   A_ALONG_K: trans_a == 0
   B_ALONG_K: trans_b != 0
   ALIGNED: n % 8 == 0 && k % 8 == 0 && (trans_a == 0 || m % 8 == 0)
@@ -90,6 +92,20 @@ struct arrival {
                 tile + (along_k != 0 ? (line) * PITCH(along_k, lines) + term / 8 \
                                      : term * PITCH(along_k, lines) + (line) / 8), \
                 PITCH(along_k, lines), order)
+#define FETCH(depth) \
+    EACH_PIECE(A_ALONG_K, 128, m, first_row, depth, next_a[i] = READ(a, at, last)) \
+    EACH_PIECE(B_ALONG_K, WIDTH, n, first_col, depth, next_b[i] = READ(b, at, last))
+#define STRIPS (SPAN / 16)
+#define READ_HALF(h) \
+    [[unroll]] for (uint i = 0; i < 4; i++) \
+        READ_FRAGMENT(rows[h][i], 0, A_ALONG_K, 128, my_row + 16 * i, 16 * h, A_ALONG_K != 0 ? BY_ROWS : BY_COLUMNS); \
+    [[unroll]] for (uint j = 0; j < STRIPS; j++) \
+        READ_FRAGMENT(cols[h][j], A_ROOM, B_ALONG_K, WIDTH, my_col + 16 * j, 16 * h, B_ALONG_K != 0 ? BY_COLUMNS : BY_ROWS);
+// Of the strips of 64 x 16 in a slice's first half, and then those in its second.
+#define MULTIPLY(first, end) \
+    [[unroll]] for (uint j = first; j < end; j++) \
+        [[unroll]] for (uint i = 0; i < 4; i++) \
+            sums[j % STRIPS * 4 + i] = coopMatMulAdd(rows[j / STRIPS][i], cols[j / STRIPS][j % STRIPS], sums[j % STRIPS * 4 + i]);
 #define FRAGMENT(type, use) coopmat<type, gl_ScopeSubgroup, 16, 16, use>
 const int BY_ROWS = gl_CooperativeMatrixLayoutRowMajor, BY_COLUMNS = gl_CooperativeMatrixLayoutColumnMajor;
 
@@ -103,30 +119,28 @@ void make_tile(uint product, uint first_row, uint first_col) {
     // hold anything, and reach no output.
     uint tail = (k - 1) / 32 * 32;
     arrival next_a[512 / THREADS], next_b[4 * WIDTH / THREADS];
-    EACH_PIECE(A_ALONG_K, 128, m, first_row, tail, next_a[i] = READ(a, at, last))
-    EACH_PIECE(B_ALONG_K, WIDTH, n, first_col, tail, next_b[i] = READ(b, at, last))
+    FETCH(tail)
     EACH_PIECE(A_ALONG_K, 128, m, first_row, tail, tiles[place] = first_of(WHOLE(next_a[i], at), count))
     EACH_PIECE(B_ALONG_K, WIDTH, n, first_col, tail, tiles[A_ROOM + place] = first_of(WHOLE(next_b[i], at), count))
+    FETCH(0)
     barrier();
+    FRAGMENT(float16_t, gl_MatrixUseA) rows[2][4];
+    FRAGMENT(float16_t, gl_MatrixUseB) cols[2][STRIPS];
+    READ_HALF(0)
+    // The matrix units work on while the tiles are replaced, and while their first half is read.
     [[dont_unroll]] for (uint depth = 0; depth <= tail; depth += 32) {
-        EACH_PIECE(A_ALONG_K, 128, m, first_row, depth, next_a[i] = READ(a, at, last))
-        EACH_PIECE(B_ALONG_K, WIDTH, n, first_col, depth, next_b[i] = READ(b, at, last))
-        [[unroll]] for (uint term = 0; term < 32; term += 16) {
-            FRAGMENT(float16_t, gl_MatrixUseA) rows[4];
-            [[unroll]] for (uint i = 0; i < 4; i++)
-                READ_FRAGMENT(rows[i], 0, A_ALONG_K, 128, my_row + 16 * i, term, A_ALONG_K != 0 ? BY_ROWS : BY_COLUMNS);
-            [[unroll]] for (uint j = 0; j < SPAN / 16; j++) {
-                FRAGMENT(float16_t, gl_MatrixUseB) cols;
-                READ_FRAGMENT(cols, A_ROOM, B_ALONG_K, WIDTH, my_col + 16 * j, term, B_ALONG_K != 0 ? BY_COLUMNS : BY_ROWS);
-                [[unroll]] for (uint i = 0; i < 4; i++)
-                    sums[4 * j + i] = coopMatMulAdd(rows[i], cols, sums[4 * j + i]);
-            }
-        }
+        READ_HALF(1)
+        MULTIPLY(0, EARLY * STRIPS / 4)
         barrier();
         EACH_PIECE(A_ALONG_K, 128, m, first_row, depth, tiles[place] = WHOLE(next_a[i], at))
         EACH_PIECE(B_ALONG_K, WIDTH, n, first_col, depth, tiles[A_ROOM + place] = WHOLE(next_b[i], at))
+        FETCH((depth + 32))
+        MULTIPLY(EARLY * STRIPS / 4, LATE * STRIPS / 4)
         barrier();
+        READ_HALF(0)
+        MULTIPLY(LATE * STRIPS / 4, 2 * STRIPS)
     }
+    barrier();
 
     [[unroll]] for (uint i = 0; i < SPAN / 4; i++) {
         FRAGMENT(float16_t, gl_MatrixUseAccumulator) rounded = FRAGMENT(float16_t, gl_MatrixUseAccumulator)(sums[i]);
