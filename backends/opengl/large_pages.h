@@ -6,7 +6,7 @@
 #include "backends/backend.h"
 #include "backends/opengl/api.h"
 
-enum { LARGE_PAGE_BYTES = 2 << 20 };
+enum { LARGE_PAGE_BYTES = 2 << 20, LEAST_IMPORTED_BYTES = 256 << 10 };
 
 typedef struct page_source page_source;
 

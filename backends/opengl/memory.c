@@ -21,7 +21,7 @@ opengl_buffer *opengl_buffer_create(opengl_device *dev, size_t bytes, buffer_kin
     opengl_buffer *buffer = xcalloc(1, sizeof(*buffer));
     buffer->bytes = bytes;
     bind_new(buffer);
-    if (kind == BUFFER_DEVICE && dev->pages && bytes >= LARGE_PAGE_BYTES &&
+    if (kind == BUFFER_DEVICE && dev->pages && bytes >= LEAST_IMPORTED_BYTES &&
         !(buffer->memory = large_pages_attach(dev->pages, (size_t)size))) {
         gl.DeleteBuffers(1, &buffer->name);
         bind_new(buffer);

@@ -3,6 +3,7 @@ op: attention
 dtype: [f32, f16, bf16]
 define:
   LANES: max(pow2(cdiv(dim, 16)), 4)
+  OUTPUTS: "kv_len > 16384 ? 16 : 32"
   ALIGNED: dim % 4 == 0
   LANES_FIT: LANES <= subgroup_size
 let:
@@ -23,7 +24,7 @@ launch:
     groups: min(caches * splits * cdiv(rows, 4), max_groups)
   - entry: join_splits
     args: sums, statistics, o, batch * heads * q_len, dim, splits
-    groups: min(cdiv(batch * heads * q_len * dim, 16), max_groups)
+    groups: min(cdiv(batch * heads * q_len * dim, OUTPUTS), max_groups)
 */
 /* For decoding: a group takes up to 512 keys and four queries that share them, so that a few queries
  * still fill the device. The queries stay in registers, and keys and values go straight there. A
@@ -55,8 +56,32 @@ launch:
 #define MIX(i, values) \
     MIX_ONE(i, values.r0) MIX_ONE(i + 1, values.r1) MIX_ONE(i + 2, values.r2) MIX_ONE(i + 3, values.r3)
 
-/* Gives all threads the `combine` of their vectors, as `all`. */
-#define REDUCE(all, combine) \
+float4 added(float4 a, float4 b) { return a + b; }
+
+#if defined(TLBENCH_SUBGROUPS) && LANES_FIT
+#define SHUFFLES 1
+#define PARTIALS (WG / 2)
+#define ACROSS(v, mask) \
+    float4(subgroup_shuffle_xor(v.x, mask), subgroup_shuffle_xor(v.y, mask), \
+           subgroup_shuffle_xor(v.z, mask), subgroup_shuffle_xor(v.w, mask))
+/* Of two neighbours, one gets the sum of their `low` and the other that of their `high`. */
+#define TRADE(to, low, high, mask) \
+    float4 to = (thread & mask) != 0 ? low : high; \
+    to = ((thread & mask) != 0 ? high : low) + ACROSS(to, mask);
+/* Gives all threads the `combine` of their vectors, as `all`. Two in a row need different `parts`. */
+#define REDUCE(all, combine, parts) \
+    for (int mask = 1; mask < subgroup_size(); mask *= 2) \
+        all = combine(all, ACROSS(all, mask)); \
+    if (subgroup_lane() == 0) \
+        partial[parts + subgroup_id()] = all; \
+    barrier(); \
+    all = partial[parts]; \
+    for (int other = 1; other < subgroup_count(); other++) \
+        all = combine(all, partial[parts + other]);
+#else
+#define SHUFFLES 0
+#define PARTIALS ((WG + SLOTS) * 4 * 2)
+#define REDUCE(all, combine, parts) \
     partial[thread] = all; \
     barrier(); \
     for (int other = thread + 8; other < (thread < 8 ? WG : 0); other += 8) \
@@ -67,21 +92,6 @@ launch:
     all = partial[WG]; \
     for (int other = 1; other < 8; other++) \
         all = combine(all, partial[WG + other]);
-float4 added(float4 a, float4 b) { return a + b; }
-
-#if defined(TLBENCH_SUBGROUPS) && LANES_FIT
-#define SHUFFLES 1
-#define PARTIALS (WG + 8)
-#define ACROSS(v, mask) \
-    float4(subgroup_shuffle_xor(v.x, mask), subgroup_shuffle_xor(v.y, mask), \
-           subgroup_shuffle_xor(v.z, mask), subgroup_shuffle_xor(v.w, mask))
-/* Of two neighbours, one gets the sum of their `low` and the other that of their `high`. */
-#define TRADE(to, low, high, mask) \
-    float4 to = (thread & mask) != 0 ? low : high; \
-    to = ((thread & mask) != 0 ? high : low) + ACROSS(to, mask);
-#else
-#define SHUFFLES 0
-#define PARTIALS ((WG + SLOTS) * 4 * 2)
 #endif
 
 /* `rows` queries share each of the `caches`. A split has `span` keys, a multiple of WG. */
@@ -113,6 +123,7 @@ kernel void attend_splits(in T q[], in T k[], in T v[], out float sums[], out fl
                 scores += ACROSS(scores, mask);
             if (thread % LANES < 4)
                 weights[first + thread % 4 * SLOTS] = scores;
+            barrier(); /* threads that keep in step read memory faster */
 #else
             /* Turns use the halves of `partial` by turns, and so need one barrier each. */
             int side = (turn & 1) * (WG + SLOTS) * 4;
@@ -139,21 +150,22 @@ kernel void attend_splits(in T q[], in T k[], in T v[], out float sums[], out fl
             weights[key] = s;
             top = larger(top, s);
         }
-        REDUCE(top, larger)
+        REDUCE(top, larger, 0)
         for (int key = thread; key < padded; key += WG) {
             float4 p = MAP4(exp2, (weights[key] - top) * (LOG2_E * rsqrt(float(dim))));
             weights[key] = p;
             totals += p;
         }
-        REDUCE(totals, added)
+        REDUCE(totals, added, WG / 4)
 
         int d = thread % V_LANES * 4;
         square mixed = zero_square();
-        for (int key = thread / V_LANES; key < keys; key += 16 * V_SLOTS) {
+        for (int first = 0; first < keys; first += 16 * V_SLOTS) {
+            int key = first + thread / V_LANES;
             square v0 = VALUES(0), v1 = VALUES(4), v2 = VALUES(8), v3 = VALUES(12);
             MIX(0, v0) MIX(4, v1) MIX(8, v2) MIX(12, v3)
+            barrier();
         }
-        barrier();
         weights[thread] = mixed.r0;
         weights[WG + thread] = mixed.r1;
         weights[2 * WG + thread] = mixed.r2;
@@ -182,23 +194,23 @@ float4 join(float4 a, float4 b, float scale) {
     return float4(top, both.y, both.z, 0.0f);
 }
 
-/* Eight threads share an output, and each joins every eighth split. */
+/* A group makes OUTPUTS elements, and the threads that share one divide its splits between them. */
 kernel void join_splits(in float sums[], in float statistics[], out T o[], int rows, int dim,
                         int splits) {
     shared float4 joined[WG];
     float scale = LOG2_E * rsqrt(float(dim));
     int thread = local_id(0);
-    for (int block = group_id(0); block < cdiv(rows * dim, 16); block += group_count(0)) {
-        int i = min(16 * block + thread % 16, rows * dim - 1), first = i / dim * splits;
+    for (int block = group_id(0); block < cdiv(rows * dim, OUTPUTS); block += group_count(0)) {
+        int i = min(OUTPUTS * block + thread % OUTPUTS, rows * dim - 1), first = i / dim * splits;
         float4 mine = float4(-FLT_MAX, 0.0f, 0.0f, 0.0f);
-        for (int part = first + thread / 16; part < first + splits; part += WG / 16)
+        for (int part = first + thread / OUTPUTS; part < first + splits; part += WG / OUTPUTS)
             mine = join(mine, float4(load(statistics, 2 * part), load(statistics, 2 * part + 1),
                                      load(sums, part * dim + i % dim), 0.0f), scale);
         joined[thread] = mine;
         barrier();
-        for (int other = thread + 16; other < (thread < 16 ? WG : 0); other += 16)
+        for (int other = thread + OUTPUTS; other < (thread < OUTPUTS ? WG : 0); other += OUTPUTS)
             mine = join(mine, joined[other], scale);
-        if (thread < 16 && 16 * block + thread < rows * dim)
+        if (thread < OUTPUTS && OUTPUTS * block + thread < rows * dim)
             store(o, i, mine.z / mine.y);
         barrier();
     }

@@ -5,12 +5,11 @@ backend: vulkan
 args: a, b, c, m, n, k, batch
 groups: min(batch * cdiv(m, 128) * cdiv(n, WIDTH), max_groups)
 define:
-  EARLY: 4
-  LATE: 8
   A_ALONG_K: trans_a == 0
   B_ALONG_K: trans_b != 0
   ALIGNED: n % 8 == 0 && k % 8 == 0 && (trans_a == 0 || m % 8 == 0)
-tune: {WIDTH: [128, 256], SPAN: [64, 32], BAND: [8, 1, 16]}
+  WIDTH: "batch * cdiv(m, 128) * cdiv(n, 256) < compute_units ? 128 : 256"
+tune: {SPAN: [64, 32], BAND: [8, 1, 16]}
 require: subgroup_size == 32 && k <= 65536 && batch * max(m * n, max(m, n) * k) < 1 << 31
 align: 16
 */
@@ -95,7 +94,12 @@ struct arrival {
 #define FETCH(depth) \
     EACH_PIECE(A_ALONG_K, 128, m, first_row, depth, next_a[i] = READ(a, at, last)) \
     EACH_PIECE(B_ALONG_K, WIDTH, n, first_col, depth, next_b[i] = READ(b, at, last))
+#define WINDOW 16 // slices that a group may take in an order of its own
+#define STAGGERED(depth) (((depth) | 32 * WINDOW - 1) < tail ? (depth) ^ stagger : (depth))
 #define STRIPS (SPAN / 16)
+// How many strips are done before a slice's two barriers. Others ran slower on an H100.
+#define EARLY (WIDTH == 128 && ALIGNED != 0 ? STRIPS : STRIPS / 2)
+#define LATE (3 * STRIPS / 2)
 #define READ_HALF(h) \
     [[unroll]] for (uint i = 0; i < 4; i++) \
         READ_FRAGMENT(rows[h][i], 0, A_ALONG_K, 128, my_row + 16 * i, 16 * h, A_ALONG_K != 0 ? BY_ROWS : BY_COLUMNS); \
@@ -122,7 +126,9 @@ void make_tile(uint product, uint first_row, uint first_col) {
     FETCH(tail)
     EACH_PIECE(A_ALONG_K, 128, m, first_row, tail, tiles[place] = first_of(WHOLE(next_a[i], at), count))
     EACH_PIECE(B_ALONG_K, WIDTH, n, first_col, tail, tiles[A_ROOM + place] = first_of(WHOLE(next_b[i], at), count))
-    FETCH(0)
+    // Groups that share a slice come to it at different times, so that only one waits for memory.
+    uint stagger = (first_row / 128 + first_col / WIDTH) % WINDOW * 32;
+    FETCH(STAGGERED(0))
     barrier();
     FRAGMENT(float16_t, gl_MatrixUseA) rows[2][4];
     FRAGMENT(float16_t, gl_MatrixUseB) cols[2][STRIPS];
@@ -130,15 +136,16 @@ void make_tile(uint product, uint first_row, uint first_col) {
     // The matrix units work on while the tiles are replaced, and while their first half is read.
     [[dont_unroll]] for (uint depth = 0; depth <= tail; depth += 32) {
         READ_HALF(1)
-        MULTIPLY(0, EARLY * STRIPS / 4)
+        MULTIPLY(0, EARLY)
         barrier();
         EACH_PIECE(A_ALONG_K, 128, m, first_row, depth, tiles[place] = WHOLE(next_a[i], at))
         EACH_PIECE(B_ALONG_K, WIDTH, n, first_col, depth, tiles[A_ROOM + place] = WHOLE(next_b[i], at))
-        FETCH((depth + 32))
-        MULTIPLY(EARLY * STRIPS / 4, LATE * STRIPS / 4)
+        uint next = STAGGERED(depth + 32);
+        FETCH(next)
+        MULTIPLY(EARLY, LATE)
         barrier();
         READ_HALF(0)
-        MULTIPLY(LATE * STRIPS / 4, 2 * STRIPS)
+        MULTIPLY(LATE, 2 * STRIPS)
     }
     barrier();
 

@@ -49,10 +49,13 @@ TL_HALF_VECTORS(bf16, tl_from_bf16, tl_to_bf16)
 #ifdef TL_OPENCL
 TL_ACCESS(f16, ushort, float, vload_half(0, (__global const half *)(b + i)),
           vstore_half_rte(v, 0, (__global half *)(b + i)))
+#else
+TL_ACCESS(f16, unsigned short, float, tl_from_f16(b[i]), b[i] = (unsigned short)tl_to_f16(v))
+#endif
+#if defined(TL_OPENCL) && TL_EMULATED /* on NVIDIA's cards these are slower than two words */
 TL_ACCESS4(f16, ushort, float4, vloada_half4(0, (__global const half *)(b + i)),
            vstorea_half4_rte(v, 0, (__global half *)(b + i)))
 #else
-TL_ACCESS(f16, unsigned short, float, tl_from_f16(b[i]), b[i] = (unsigned short)tl_to_f16(v))
 TL_HALF_VECTORS(f16, tl_from_f16, tl_to_f16)
 #endif
 
