@@ -7,6 +7,7 @@ local: WG
 define:
   WG: "k > 2048 ? 256 : 64"
   ALIGNED: k % 4 == 0
+  ONE_TURN: k <= 16 * WG
   WHOLE_TURNS: k % (16 * WG) == 0
 require: k >= 512
 align: 32
@@ -34,7 +35,12 @@ real4 first_lanes(real4 v, int count) {
 kernel void matvec(in T a[], in T x[], out T y[], int m, int k) {
     for (int row = group_id(0); row < m; row += group_count(0)) {
         real4 sums = splat(0.0f);
-        for (int col = 4 * local_id(0); col < k; col += 16 * WG) {
+#if ONE_TURN /* without the loop it is 3% faster on NVIDIA's OpenCL */
+        int col = 4 * local_id(0);
+#else
+        for (int col = 4 * local_id(0); col < k; col += 16 * WG)
+#endif
+        {
             square weights = SQUARE(OF_A), values = SQUARE(OF_X);
             sums += sum_rows(SQUARE(TERMS));
         }
