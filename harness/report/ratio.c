@@ -9,7 +9,8 @@
 /* The standard deviation of a median's logarithm between runs, before a run's own rounds say more.
  */
 static const double GPU_NOISE = 0.002, UNSTEADY_GPU_NOISE = 0.02, CPU_NOISE = 0.08;
-static const double GPU_JITTER_NS = 20;
+/* What a launch costs differs between processes too, and more where it costs more. */
+static const double GPU_JITTER_NS = 20, FLOOR_JITTER = 0.02;
 /* Waking a CPU's threads costs a launch up to this much more in one run than in another. */
 static const double CPU_WAKE_NS = 50e3;
 /* On a busy machine the caches and large pages are shared, and a kernel that reaches this share of
@@ -48,8 +49,9 @@ static double prior_deviation(const json_t *row) {
     if (has_cpu_time(row))
         return CPU_NOISE;
     bool unsteady = *json_get_text(row, "throttle") || !json_get_flag(row, "held");
+    double jitter_ns = fmax(GPU_JITTER_NS, FLOOR_JITTER * json_get_number(row, "floor_ns"));
     return hypot(unsteady ? UNSTEADY_GPU_NOISE : GPU_NOISE,
-                 GPU_JITTER_NS / json_get_number(row, "median_ns"));
+                 jitter_ns / json_get_number(row, "median_ns"));
 }
 
 static estimate estimate_time(const json_t *row, const char *field) {

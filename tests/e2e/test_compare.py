@@ -30,7 +30,7 @@ def gpu(*medians, **fields):
     ns = statistics.median(medians)
     rounds = [{"median_ns": median} for median in medians]
     times = {"median_ns": ns, "low_ns": ns, "high_ns": ns, "rounds": rounds}
-    return times | {"held": True, "noisy": False, "throttle": None} | fields
+    return times | {"held": True, "noisy": False, "throttle": None, "floor_ns": 900} | fields
 
 
 def cpu(wall, busy=None, pace=40e3):
@@ -74,6 +74,8 @@ def compare(tlbench, plant):
         (gpu(MS), gpu(1.01 * MS), "same", 0),
         (gpu(MS), gpu(1.08 * MS), "slower", 4),
         (gpu(MS), gpu(0.9 * MS), "faster", 0),
+        (gpu(6000), gpu(6500), "slower", 4),
+        (gpu(6000, floor_ns=5600), gpu(6500, floor_ns=5600), "inconclusive", 0),
         (gpu(MS), gpu(1.052 * MS), "inconclusive", 0),
         (gpu(MS), gpu(1.08 * MS, throttle="power"), "inconclusive", 0),
         (gpu(MS), gpu(1.08 * MS, held=False), "inconclusive", 0),
