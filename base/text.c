@@ -154,6 +154,7 @@ int string_edit_distance(const char *a, const char *b) {
 
 bool error_unknown_name(tl_error *err, const char *what, const char *name, const char *const *valid,
                         size_t count) {
+    enum { MOST_LISTED = 16 };
     const char *nearest = NULL;
     int least = 0;
     for (size_t i = 0; i < count; i++) {
@@ -167,5 +168,11 @@ bool error_unknown_name(tl_error *err, const char *what, const char *name, const
     }
     if (!nearest)
         return error_set(err, "unknown %s '%s'", what, name);
+    if (count <= MOST_LISTED && (size_t)least > MAX(strlen(name), 4)) { /* none is near */
+        error_set(err, "unknown %s '%s'; the choices are %s", what, name, valid[0]);
+        for (size_t i = 1, used = strlen(err->message); i < count; i++, used = strlen(err->message))
+            snprintf(err->message + used, sizeof(err->message) - used, ", %s", valid[i]);
+        return false;
+    }
     return error_set(err, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);
 }

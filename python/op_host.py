@@ -187,7 +187,8 @@ class Server:
             value = value.detach().cpu().double().numpy()
         array = self.np.asarray(value)
         if array.dtype.kind not in "fiub":
-            raise Mistake(f"gave {name} as {type(value).__name__}, not as an array of real numbers")
+            kind = getattr(value, "dtype", type(value).__name__)
+            raise Mistake(f"gave {name} as {kind}, not as an array of real numbers")
         fits = [n for n in array.shape if n != 1] == [n for n in shape if n != 1]
         if not fits and function != "scale":
             raise Mistake(f"gave {name} the shape {array.shape}, where the op says {shape}")

@@ -1,6 +1,7 @@
 #include "harness/check/compare.h"
 
 #include "base/parallel.h"
+#include "harness/spec/case_files.h"
 
 #include <stdlib.h>
 
@@ -185,7 +186,7 @@ static bool is_needlessly_nan(const output_view *out) {
     const double *values = out->reference->tensors[out->tensor].value;
     unsigned causes_nan =
         OP_PATTERN(NAN) | OP_PATTERN(INF) | OP_PATTERN(HUGE) | OP_PATTERN(MASKED_ROWS);
-    if (!c->op->own || causes_nan >> c->pattern & 1)
+    if ((!c->op->own && !case_has_files(c)) || causes_nan >> c->pattern & 1)
         return false;
     for (int64_t i = 0; i < out->count; i++)
         if (!isnan(values[i]))

@@ -20,12 +20,19 @@ static const struct {
     {"same", "the same", "The same"},
     {"still_failing", "still failing", "Still failing"},
     {"fixed", "fixed", "Fixed"},
-    {"untimed", "passing but not timed in both", NULL},
+    {"untimed", "passing but not timed in both", "Timed before, and not now"},
     {"added", "added", NULL},
     /* Flags beside the verdict. */
     {"limit_loosened", NULL, "The limits were loosened"},
     {"error_grew", NULL, "The error has grown, though within its limit"},
 };
+
+static bool is_listed(const json_t *entry, const char *key) {
+    if (string_equal(key, "untimed") &&
+        isnan(json_get_number(json_object_get(entry, "base"), "median_ns")))
+        return false;
+    return string_equal(json_get_text(entry, "verdict"), key) || json_get_flag(entry, key);
+}
 
 json_t *comparison_sections(const json_t *document) {
     const json_t *all = json_object_get(document, "results");
@@ -35,7 +42,7 @@ json_t *comparison_sections(const json_t *document) {
         json_t *entries = json_array();
         for (size_t i = 0; VERDICTS[v].heading && i < json_array_size(all); i++) {
             json_t *entry = json_array_get(all, i);
-            if (string_equal(json_get_text(entry, "verdict"), key) || json_get_flag(entry, key))
+            if (is_listed(entry, key))
                 json_array_append(entries, entry);
         }
         if (json_array_size(entries))
@@ -68,8 +75,7 @@ const char *comparison_figures(arena *pool, const json_t *entry, const char *sec
             format_time(json_get_number(entry, "base_ns")).text,
             format_time(json_get_number(entry, "new_ns")).text, percent(entry, "ratio"),
             percent(entry, "ratio_low"), percent(entry, "ratio_high"),
-            json_get_flag(entry, "by_cpu_time") ? " in processor time, for the machine was busy"
-                                                : "");
+            json_get_flag(entry, "by_cpu_time") ? " in processor time, for a run was noisy" : "");
     const char *reason = json_get_text(newer, "reason");
     return *reason ? arena_format(pool, "%s: %s", json_get_text(newer, "status"), reason) : "";
 }

@@ -80,6 +80,10 @@ static void add_closest(arena *pool, const json_t *rows, json_t *lines) {
                     json_get_number(closest, "error_limit"), result_case(pool, closest));
 }
 
+static bool lacks_reference(const json_t *row) {
+    return string_equal(json_get_text(row, "cause"), "reference");
+}
+
 json_t *coverage_summarise(const json_t *run, const json_t *rows) {
     arena pool = {0};
     const json_t *first = json_array_get(rows, 0);
@@ -93,15 +97,18 @@ json_t *coverage_summarise(const json_t *run, const json_t *rows) {
                      failed ? arena_format(&pool, "%zu of %zu case%s failed", failed,
                                            passed + failed, plural(passed + failed))
                             : arena_format(&pool, "%zu case%s passed", passed, plural(passed)));
+    size_t unjudged = results_count(rows, lacks_reference);
+    if (unjudged)
+        title = arena_format(&pool, "%s, and the reference failed on %zu", title, unjudged);
     json_t *lines = json_array();
     if (!failed)
         add_closest(&pool, rows, lines);
     add_covered(&pool, rows, lines);
     add_gaps(run, rows, lines);
     json_t *verdict = json_pack("{ss so so}", "word",
-                                failed   ? "FAIL"
-                                : passed ? "PASS"
-                                         : "SKIP",
+                                failed                ? "FAIL"
+                                : passed && !unjudged ? "PASS"
+                                                      : "SKIP",
                                 "title", json_text(title), "lines", lines);
     arena_free(&pool);
     return verdict;

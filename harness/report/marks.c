@@ -18,7 +18,7 @@ static const struct {
     {"h", "the queue could not be held, so a short time may be the host's"},
     {"n", "noisy: the samples spread widely, or other processes had the cores"},
     {"t", "the card was throttled"},
-    {"!", "faster than the device's measured limit allows"},
+    {"!", "too fast: it beats the device's measured limit, or skips work on later launches"},
 };
 
 unsigned marks_of(const json_t *row) {

@@ -111,17 +111,25 @@ static double slack_ns(const json_t *row, bool busy) {
     return CPU_WAKE_NS + (busy && waits_for_memory ? json_get_number(row, "median_ns") : 0);
 }
 
+static time_ratio with_slack(time_ratio ratio, double first_ns, double second_ns) {
+    ratio.low /= 1 + first_ns / ratio.first_ns;
+    ratio.high *= 1 + second_ns / ratio.second_ns;
+    return ratio;
+}
+
 time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk) {
     time_ratio wall = ratio_by_field(first, second, "median_ns", risk);
     if (!has_cpu_time(first) || !has_cpu_time(second))
         return allow_for_pace(wall, first, second);
     bool busy = json_get_flag(first, "noisy") || json_get_flag(second, "noisy");
     time_ratio ratio = busy ? ratio_by_field(first, second, "cpu_ns", risk) : wall;
-    ratio = allow_for_pace(ratio, first, second);
+    ratio = with_slack(allow_for_pace(ratio, first, second), slack_ns(first, busy),
+                       slack_ns(second, busy));
     ratio.by_cpu_time = busy;
     /* Waiting threads spin, so processor time proves no change that the wall time lacks. */
-    ratio.low = fmin(ratio.low / (1 + slack_ns(first, busy) / ratio.first_ns), wall.value);
-    ratio.high = fmax(ratio.high * (1 + slack_ns(second, busy) / ratio.second_ns), wall.value);
+    wall = with_slack(wall, CPU_WAKE_NS, CPU_WAKE_NS);
+    ratio.low = fmin(ratio.low, wall.low);
+    ratio.high = fmax(ratio.high, wall.high);
     return ratio;
 }
 

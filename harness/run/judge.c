@@ -4,6 +4,7 @@
 #include "harness/check/diagnose.h"
 #include "harness/check/region.h"
 #include "harness/run/verdict_cache.h"
+#include "harness/spec/case_files.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -132,10 +133,9 @@ static bool judge_values(trial *t, const launch_request *request) {
         record_errors(r, &found);
         r->status = STATUS_PASS;
         if (found.all_nan)
-            result_set(
-                r, STATUS_SKIP, "too weak",
-                "too weak to count: the reference is NaN everywhere; do the op's inputs need "
-                "`ranges`?");
+            result_set(r, STATUS_SKIP, "too weak",
+                       "too weak to count: the reference is NaN everywhere%s",
+                       case_has_files(r->c) ? "" : "; do the op's inputs need `ranges`?");
         else if (found.too_weak)
             result_set(r, STATUS_SKIP, "too weak",
                        "too weak to count: its tolerance would accept an output 5%% too large");

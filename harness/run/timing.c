@@ -19,6 +19,11 @@ static void collect(trial *t, const timing *measured) {
         t->r.time.count = MIN(MAX(measured->count, 1), MOST_SAMPLES);
         t->r.time.throttle[sizeof(measured->throttle) - 1] = '\0';
         roofline_apply(&t->r);
+        if (measured->skips_work && !t->r.k->builtin) {
+            t->r.impossible = true;
+            result_warn(&t->r, "its time is too low: it takes far longer where its output is not "
+                               "already right, so it skips work on later launches");
+        }
     }
     if (status_is_failure(t->r.status))
         result_set(&t->r, t->r.status, "timed", "right at first, but not while it was timed: %s",

@@ -202,6 +202,9 @@ digest trial_output_digest(const trial *t) {
 
 static bool run_round(trial *t, launch_request request, const char *when) {
     launch_report report;
+    /* After a case that was too weak, failing on other inputs shows no state. */
+    if (request.inputs == REGION_FRESH_INPUTS && t->r.status != STATUS_PASS)
+        when = NULL;
     bool passed = trial_launch(t, &request, &report);
     if (passed && isnan(t->r.upload_ns)) {
         t->r.input_hash = t->w->sets[REGION_INPUTS].hash;

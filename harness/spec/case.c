@@ -113,7 +113,8 @@ static bool check_constraints(const test_case *c, const number *slots, tl_error 
         if (!expr_eval(clause, slots, &holds, err))
             return false;
         if (number_value(holds) == 0)
-            return error_set(err, "%s requires %s", c->op->name, clause->source);
+            return error_set(err, "%s requires %s", c->op->name, clause->source) ||
+                   case_blame_files(c, err);
     }
     return true;
 }

@@ -11,6 +11,7 @@ enum {
     LEAST_SAMPLES = 5,
     LEAST_SLOW_SAMPLES = 3,
     ENOUGH_SAMPLES = 10,
+    SUSPICIOUS_BATCHES = 4,
     FILL_SAMPLES = 5
 };
 /* A batch is long enough that the cost of its two timestamps vanishes. */
@@ -88,10 +89,12 @@ static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err
         *ns_each = 0;
         return true;
     }
-    double cpu_start = clock_cpu_ns();
+    double cpu_start = clock_cpu_ns(), began = clock_ns();
     if (!bench_run(s->bench, &w->commands, terms, &outcome, err))
         return false;
-    w->cpu_ns = (clock_cpu_ns() - cpu_start) / (double)launches;
+    /* The system books other threads' time late, so some of this may be the sweep's. */
+    double most_ns = (clock_ns() - began) * (double)MAX(s->bench->dev->info.compute_units, 1);
+    w->cpu_ns = MIN(clock_cpu_ns() - cpu_start, most_ns) / (double)launches;
     s->cut_short |= outcome.cut_short;
     w->out->held &= outcome.held;
     *ns_each = outcome.elapsed_ns / (double)launches;
@@ -193,6 +196,22 @@ static bool take_sample(stopwatch *w, bool last, tl_error *err) {
     return true;
 }
 
+/* Batches run over outputs that are already right, except the last. If that one is much slower,
+ * time after time, the kernel saves itself work in the others. */
+static bool take_last_sample(stopwatch *w, tl_error *err) {
+    timing *t = w->out;
+    bool on_cpu = w->s->bench->dev->info.on_cpu;
+    double usual_ns = stats_summarise(t->samples, t->count).median * (double)t->launches;
+    double most_ns = on_cpu ? 3 * usual_ns + 100e3 : 1.5 * usual_ns + 20e3;
+    t->skips_work = true;
+    for (int i = 0; t->skips_work && i < SUSPICIOUS_BATCHES; i++) {
+        if (!take_sample(w, true, err))
+            return false;
+        t->skips_work = t->samples[t->count] * (double)t->launches > most_ns;
+    }
+    return true;
+}
+
 /* Not the least processor time: the system books other threads' time late, so some samples lack it.
  */
 static void sum_up_cpu(const stopwatch *w) {
@@ -222,7 +241,7 @@ bool sampler_time(slot *slots, probes *p, const time_request *request, timing *o
         if (ok && info->on_cpu)
             sum_up_cpu(&watches[i]);
         sensors_read_card(&out[i]);
-        ok = ok && take_sample(&watches[i], true, err);
+        ok = ok && take_last_sample(&watches[i], err);
         free(watches[i].commands.items);
     }
     for (int i = 0; i < count; i++)

@@ -89,6 +89,7 @@ def compare(tlbench, plant):
         (cpu(2 * US), cpu(MS), "slower", 4),
         (cpu(30 * US), cpu(64 * US), "inconclusive", 0),
         (cpu(30 * US, 35 * US), cpu(64 * US, 88 * US), "inconclusive", 0),
+        (cpu(48 * US, 84 * US), cpu(109 * US, 2800 * US), "inconclusive", 0),
         (cpu(MS, MS), cpu(2 * MS, 2 * MS), "slower", 4),
         (cpu(MS), cpu(3 * MS, MS), "inconclusive", 0),
         (cpu(MS), cpu(MS, 3 * MS), "inconclusive", 0),
@@ -199,6 +200,13 @@ def test_operands(tlbench):
     assert "nightly" in tlbench("compare", "nightly", "3", code=2).err
     assert "holds no run" in tlbench("compare", "1", tlbench.write("x.json", "{}"), code=2).err
     assert "two runs" in tlbench("compare", "1", code=2).err
+
+
+def test_a_result_that_lost_its_time_is_named(compare):
+    _, table = compare([gpu(MS), gpu(MS)], [UNTIMED, gpu(MS)], code=0)
+    assert "Timed before, and not now\n  add/" in table
+    _, table = compare([UNTIMED, gpu(MS)], [UNTIMED, gpu(MS)], code=0)
+    assert "Timed before" not in table
 
 
 def test_repeat_stores_every_round(tlbench):

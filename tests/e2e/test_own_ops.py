@@ -74,6 +74,31 @@ def test_outputs_that_a_tolerance_would_let_through(tlbench, kind, reference, ke
     assert words in tlbench("run", "k.c", "--set", "n=50", env=NUMPY, code=code).out
 
 
+@pytest.mark.parametrize(
+    "reference",
+    ["np.where(seen, x / 8, -1e9)", "x / 8 + np.where(seen, 0, -1e9)"],
+    ids=["replaced", "added"],
+)
+@pytest.mark.parametrize("divisor, code", [(8, 0), (8.01, 1)])
+def test_a_mask_hides_no_error_beside_it(tlbench, reference, divisor, code):
+    tlbench.write(
+        "op.py",
+        'import numpy as np\nOP = {"inputs": {"x": "n"}, "outputs": {"y": "n"}}\n'
+        f"def reference(x):\n    seen = np.arange(x.size) < 5\n    return {reference}\n",
+    )
+    tlbench.write(
+        "k.c",
+        f"""/* tlbench\nop: ./op.py\nargs: x, y, n\n*/\n#include <tlbench.h>
+        int f(const tlbench_call *call) {{
+            float *x = call->args[0].pointer, *y = call->args[1].pointer;
+            for (int i = 0; i < call->args[2].integer; i++)
+                y[i] = i < 5 ? x[i] / {divisor} : -1e9;
+            return 0;
+        }}""",
+    )
+    tlbench("run", "k.c", "--set", "n=500", "--no-time", env=NUMPY, code=code)
+
+
 def test_a_pytorch_reference(tlbench, example):
     example("add_norm.py", "import numpy as np", "import torch as np")
     example("add_norm.py", "axis=-1, keepdims=True", "-1, True")

@@ -57,6 +57,19 @@ def test_a_bad_file_is_named_with_its_cause(tlbench, source, flags, words):
     assert source.split(":")[0] in error and words in error
 
 
+def test_shapes_that_break_an_ops_rule_are_named(tlbench):
+    np.save(tlbench.folder / "q.npy", np.ones((1, 4, 1, 8), np.float32))
+    np.save(tlbench.folder / "k.npy", np.ones((1, 30, 4, 8), np.float32))
+    inputs = ("--input", "q=q.npy", "--input", "k=k.npy")
+    error = tlbench("run", "--op", "attention", "--backend", "cpu", *inputs, code=2).err
+    assert "kv_heads=30" in error and "k.npy has the shape" in error
+
+
+def test_a_file_that_makes_every_output_nan_proves_nothing(tlbench):
+    np.save(tlbench.folder / "x.npy", np.full((3, 40), np.nan, np.float32))
+    assert "NaN everywhere" in tlbench(*SOFTMAX, "--input", "x=x.npy", code=3).out
+
+
 def test_the_tensor_example(tlbench):
     tlbench.copy_example("tensors")
     subprocess.run([sys.executable, "save.py"], cwd=tlbench.folder, check=True)
