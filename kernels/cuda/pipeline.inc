@@ -20,10 +20,19 @@ template <int BYTES> INLINE void copy_or_clear(unsigned to, const float *from, b
                  ::"r"(to), "l"(from), "r"((int)clears), "n"(BYTES));
 }
 
-// Volatile, or ptxas reorders the reads and the products, and fewer of those share a register.
+// Two hints that spare Hopper's products most clashes between register banks; Ampere would spill.
+// Volatile reads keep the products in order. Adding 0 frees the sums from a stored vector's registers.
+#if __CUDA_ARCH__ >= 900
+#define IN_ORDER ".volatile"
+#define FREED(sum) ((sum) + 0.0F)
+#else
+#define IN_ORDER ""
+#define FREED(sum) (sum)
+#endif
+
 INLINE float4 read_shared(unsigned at) {
     float4 v;
-    asm volatile("ld.volatile.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld" IN_ORDER ".shared.v4.f32 {%0, %1, %2, %3}, [%4];"
                  : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w) : "r"(at));
     return v;
 }
@@ -98,9 +107,8 @@ template <typename A, typename B> INLINE void add_products(float (&sums)[ROWS][8
     }
 }
 
-// Adding 0 frees the sums from lying in a vector's registers, whose banks would clash with the factors'.
 INLINE float4 vector_of(const float *sums) {
-    return make_float4(sums[0] + 0.0F, sums[1] + 0.0F, sums[2] + 0.0F, sums[3] + 0.0F);
+    return make_float4(FREED(sums[0]), FREED(sums[1]), FREED(sums[2]), FREED(sums[3]));
 }
 
 // Stores the sums that lie inside a row-major matrix.

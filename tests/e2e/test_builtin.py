@@ -69,7 +69,7 @@ def test_spare_workers_fill_the_cache_and_change_no_verdict(tlbench, tmp_path):
 
 @pytest.mark.parametrize("name", CUDA_KERNELS)
 def test_native_cuda_kernels_compile_without_spills(tlbench, name):
-    arch = "sm_90a" if "wgmma" in name else "sm_80"
+    arch = "sm_90a" if "wgmma" in name else "sm_80,sm_90" if "pipelined" in name else "sm_80"
     dtype = ("--dtype", "bf16") if "mma" in name else ()
     done = tlbench("check", name, "--compile-only", "--arch", arch, *dtype, "--format", "json")
     if done.code == 3:

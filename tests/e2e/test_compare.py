@@ -113,7 +113,7 @@ def test_a_failure_outranks_a_slowdown(compare):
 
 
 def test_the_printed_times_are_those_of_the_ratio(compare):
-    entry, table = compare([cpu(5 * MS, MS)], [cpu(7 * MS, 2 * MS)], code=4)
+    entry, table = compare([cpu(5 * MS, MS)], [cpu(9 * MS, 2 * MS)], code=4)
     assert entry["by_cpu_time"] and entry["ratio"] == pytest.approx(2)
     assert re.search(r"1\.0+ ms to 2\.0+ ms: \+100\.0% .* in processor time", table)
 
@@ -204,7 +204,7 @@ def test_operands(tlbench):
 
 def test_a_result_that_lost_its_time_is_named(compare):
     _, table = compare([gpu(MS), gpu(MS)], [UNTIMED, gpu(MS)], code=0)
-    assert "Timed before, and not now\n  add/" in table
+    assert "Timed before, and not now k0 on" in table
     _, table = compare([UNTIMED, gpu(MS)], [UNTIMED, gpu(MS)], code=0)
     assert "Timed before" not in table
 

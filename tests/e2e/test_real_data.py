@@ -66,7 +66,7 @@ def test_shapes_that_break_an_ops_rule_are_named(tlbench):
 
 
 def test_a_file_that_makes_every_output_nan_proves_nothing(tlbench):
-    np.save(tlbench.folder / "x.npy", np.full((3, 40), np.nan, np.float32))
+    np.save(tlbench.folder / "x.npy", np.where(np.arange(40) == 7, np.nan, X))
     assert "NaN everywhere" in tlbench(*SOFTMAX, "--input", "x=x.npy", code=3).out
 
 
