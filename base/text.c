@@ -161,17 +161,21 @@ bool error_unknown_name(tl_error *err, const char *what, const char *name, const
         int distance = 2 * string_edit_distance(name, valid[i]);
         if (strlen(name) >= 3 && string_starts_with(valid[i], name))
             distance = MIN(distance, 3); /* an abbreviation beats two typing errors */
-        if (!nearest || distance < least) {
+        if (i == 0 || distance < least) {
             nearest = valid[i];
             least = distance;
         }
     }
-    if (!nearest)
+    if (!count)
         return error_set(err, "unknown %s '%s'", what, name);
     if (count <= MOST_LISTED && (size_t)least > MAX(strlen(name), 4)) { /* none is near */
-        error_set(err, "unknown %s '%s'; the choices are %s", what, name, valid[0]);
-        for (size_t i = 1, used = strlen(err->message); i < count; i++, used = strlen(err->message))
-            snprintf(err->message + used, sizeof(err->message) - used, ", %s", valid[i]);
+        text choices = {0};
+        for (size_t i = 0; i < count; i++) {
+            text_separate(&choices, ", ");
+            text_append(&choices, valid[i]);
+        }
+        error_set(err, "unknown %s '%s'; the choices are %s", what, name, text_string(&choices));
+        text_free(&choices);
         return false;
     }
     return error_set(err, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);

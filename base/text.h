@@ -43,6 +43,7 @@ void string_split(arena *pool, const char *string, char separator, string_list *
 
 /* Ignores case, and takes a swap of neighbours as one edit. */
 int string_edit_distance(const char *a, const char *b);
-/* Sets "unknown WHAT 'NAME'; did you mean 'NEAREST'?" and returns false. */
+/* Sets "unknown WHAT 'NAME'; did you mean 'NEAREST'?", or lists a few choices if none is near.
+ * Returns false. */
 bool error_unknown_name(tl_error *err, const char *what, const char *name, const char *const *valid,
                         size_t count);

@@ -112,9 +112,14 @@ static bool check_constraints(const test_case *c, const number *slots, tl_error 
         number holds;
         if (!expr_eval(clause, slots, &holds, err))
             return false;
-        if (number_value(holds) == 0)
-            return error_set(err, "%s requires %s", c->op->name, clause->source) ||
-                   case_blame_files(c, err);
+        if (number_value(holds) == 0) {
+            text message = {0};
+            text_printf(&message, "%s requires %s", c->op->name, clause->source);
+            case_describe_files(c, &message);
+            error_set(err, "%s", message.data);
+            text_free(&message);
+            return false;
+        }
     }
     return true;
 }

@@ -152,23 +152,19 @@ static bool misfit(const test_case *c, int input, tl_error *err) {
     return false;
 }
 
-bool case_blame_files(const test_case *c, tl_error *err) {
+void case_describe_files(const test_case *c, text *message) {
     if (!case_has_files(c))
-        return false;
-    text message = {0};
-    text_printf(&message, "%s, but has ", err->message);
-    case_format_params(c, ",", &message);
+        return;
+    text_append(message, ", but has ");
+    case_format_params(c, ",", message);
     for (int i = 0; i < c->op->input_count; i++) {
         const op_tensor *def = c->op->tensors[i].def;
         if (!c->files[i])
             continue;
-        text_printf(&message, "; %s is [%s], and %s has the shape ", def->name, def->shape,
+        text_printf(message, "; %s is [%s], and %s has the shape ", def->name, def->shape,
                     c->files[i]->source);
-        dims_format(c->files[i]->layout.dims, c->files[i]->layout.rank, &message);
+        dims_format(c->files[i]->layout.dims, c->files[i]->layout.rank, message);
     }
-    error_set(err, "%s", message.data);
-    text_free(&message);
-    return false;
 }
 
 static bool check_values(const test_case *c, int input, tl_error *err) {

@@ -12,5 +12,5 @@ unsigned case_stored_dtype(const test_case *c, unsigned choices);
 void case_infer_params(test_case *c);
 /* For case_complete: whether each file's shape and values suit its tensor. */
 bool case_check_files(const test_case *c, tl_error *err);
-/* Adds the files' shapes, if any, and the sizes that follow from them to `err`. Returns false. */
-bool case_blame_files(const test_case *c, tl_error *err);
+/* Continues a broken rule's message with the sizes and the files that gave them, if any. */
+void case_describe_files(const test_case *c, text *message);

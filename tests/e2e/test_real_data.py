@@ -70,6 +70,12 @@ def test_a_file_that_makes_every_output_nan_proves_nothing(tlbench):
     assert "NaN everywhere" in tlbench(*SOFTMAX, "--input", "x=x.npy", code=3).out
 
 
+def test_an_unknown_model_parameter_lists_the_choices(tlbench):
+    tlbench.copy_example("model")
+    error = tlbench("run", "--model", "config.json", "--set", "rows=3", code=2).err
+    assert "the choices are batch, prompt, context" in error
+
+
 def test_the_tensor_example(tlbench):
     tlbench.copy_example("tensors")
     subprocess.run([sys.executable, "save.py"], cwd=tlbench.folder, check=True)
