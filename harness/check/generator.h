@@ -56,6 +56,9 @@ void generator_offer(generator *g, test_case c, unsigned keep, double budget);
 
 /* families.c: the cases of one dtype, at least `least` of them where sizes are free. */
 void generator_add_families(generator *g, size_t least);
+/* variety.c: the cases without which a check is none, whatever they cost: several values of each
+ * free size and option, and every pattern. */
+void generator_ensure_variety(generator *g);
 /* extremes.c: the few dear cases that only one dtype gets. Lines on those left out go to `notes`.
  */
 void generator_add_extremes(generator *g, text *notes);

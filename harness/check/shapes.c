@@ -190,6 +190,8 @@ static bool generate_dtype(generator *g, size_t *builds_wanted, size_t *builds_k
         thin_out(g, total, CEIL_DIV(least, 8));
         top_up(g, least);
     }
+    if (g->request->effort != EFFORT_SANITIZE && g->request->effort != EFFORT_RANDOM)
+        generator_ensure_variety(g);
     return true;
 }
 

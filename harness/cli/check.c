@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "harness/check/shapes.h"
-#include "harness/check/tolerance.h"
 #include "harness/cli/case_flags.h"
 #include "harness/spec/case_files.h"
 
@@ -176,19 +175,22 @@ static void draw_until(request *r, session *s, double deadline_ns) {
     }
 }
 
-/* Cases that could not have failed prove nothing. */
-static void require_gating_case(session *s, const kernel *k) {
-    bool ran = false, gated = s->settings->strict;
+/* A fault of a shape must not pass for a weakness on an advisory pattern. So each shape that was
+ * wrong on one runs again with plain inputs. */
+static void recheck_excused_shapes(request *r, session *s) {
+    size_t first = r->p.items.count;
     for (size_t i = 0; i < s->tracks.count; i++) {
         const track *t = s->tracks.items[i];
-        for (size_t j = 0; t->k == k && j < t->outcomes.count; j++) {
-            const outcome *one = &t->outcomes.items[j];
-            ran = true;
-            gated |= status_is_failure(one->status) || !pattern_is_advisory(one->c, k->precision);
+        for (size_t j = 0; j < t->skips.count; j++) {
+            test_case plain = *t->skips.items[j].result.c;
+            tl_error ignored; /* the case was planned once before */
+            plain.pattern = (op_pattern)__builtin_ctz(plain.op->def->patterns);
+            if (string_equal(t->skips.items[j].result.cause, "advisory") &&
+                case_complete(&plain, &ignored))
+                plan_add(&r->p, &plain, t->k, t->l, &ignored);
         }
     }
-    if (ran && !gated)
-        session_note(s, "problem", k, NULL, "%s was judged on advisory patterns only", k->name);
+    session_execute(s, &r->p, first, 0);
 }
 
 static void run_cases(request *r, session *s, double started_ns) {
@@ -197,8 +199,7 @@ static void run_cases(request *r, session *s, double started_ns) {
     session_execute(s, &r->p, 0, 0);
     if (r->seconds > 0)
         draw_until(r, s, started_ns + r->seconds * 1e9);
-    for (size_t i = 0; i < r->kernels.count && !session_should_stop(s); i++)
-        require_gating_case(s, r->kernels.items[i]);
+    recheck_excused_shapes(r, s);
 }
 
 static int execute(request *r, double started_ns) {
@@ -308,6 +309,8 @@ int cli_check(options *o) {
               check_flags(&r, &err);
     r.settings.timed = false;
     r.settings.strict |= r.patterns != 0; /* a pattern that is asked for gates */
+    r.settings.named =
+        (named_things){.kernels = r.kernels, .dtypes = r.dtypes, .patterns = r.patterns};
     int code = !ok               ? cli_fail(EXIT_USAGE, &err)
                : o->compile_only ? cli_compile_only(o, &r.kernels)
                                  : plan_and_check(&r);

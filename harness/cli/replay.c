@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "harness/report/differences.h"
+#include "harness/report/results.h"
 #include "harness/spec/case_json.h"
 #include "harness/store/run_document.h"
 
@@ -126,6 +127,10 @@ static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
     case_find_changes(row, &c, &r->changed);
     for (; told < r->changed.count; told++)
         cli_warn("note: %s has changed since that run", r->changed.items[told]);
+    /* What was judged then must be judged now. */
+    c.source = !result_skipped(row)                                 ? CASE_WRITTEN
+               : string_equal(json_get_text(r->run, "kind"), "run") ? CASE_SUPPLIED
+                                                                    : CASE_GENERATED;
     /* What ran then runs now, whether or not --large let it. */
     c.options.large &= r->moved || string_equal(json_get_text(row, "status"), "skip");
     for (size_t i = 0; i < r->devices.lanes.count; i++) {

@@ -8,6 +8,10 @@
 #include <stdlib.h>
 
 static bool add_case(selection *r, test_case c, tl_error *err) {
+    if (r->patterns || !(r->o->suites.count || r->o->model))
+        c.source = CASE_WRITTEN;
+    else if (c.source == CASE_GENERATED)
+        c.source = CASE_SUPPLIED;
     if (!r->patterns)
         ARRAY_PUSH(&r->cases, c);
     for (unsigned left = r->patterns; left; left &= left - 1) {
@@ -111,9 +115,11 @@ bool selection_is_given(const options *o) {
 
 bool selection_make(options *o, run_settings *settings, selection *out, tl_error *err) {
     *out = (selection){.o = o, .settings = settings};
-    return (!o->op || (out->op = op_find(o->op, err))) && cli_dtypes(o, &out->dtypes, err) &&
-           cli_patterns(o, &out->patterns, err) && cli_load_kernels(o, &out->files, err) &&
-           choose_cases(out, err);
+    bool ok = (!o->op || (out->op = op_find(o->op, err))) && cli_dtypes(o, &out->dtypes, err) &&
+              cli_patterns(o, &out->patterns, err) && cli_load_kernels(o, &out->files, err) &&
+              choose_cases(out, err);
+    settings->named = (named_things){out->files, o->kernels, out->dtypes, out->patterns};
+    return ok;
 }
 
 void selection_free(selection *chosen) {

@@ -7,7 +7,7 @@
 
 typedef struct {
     options *o;
-    run_settings *settings; /* gains what a suite or a model leaves uncovered */
+    run_settings *settings; /* gains what is named, and what a suite or a model leaves uncovered */
     kernel_list files;
     const op_spec *op; /* --op */
     unsigned dtypes, patterns;

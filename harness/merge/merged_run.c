@@ -1,6 +1,7 @@
 /* The run that a group of shards makes up: its fields, its notes and its exit code. */
 #include "harness/merge/shard_group.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "harness/report/results.h"
 #include "harness/spec/exit_code.h"
@@ -80,10 +81,13 @@ static void note_uneven_devices(joining *j) {
 }
 
 static bool concerns(const json_t *note, const json_t *row) {
-    const char *name = json_get_text(note, "kernel"), *place = json_get_text(note, "device");
-    return *name ? string_equal(name, json_get_text(row, "kernel"))
-                 : string_equal(place, json_get_text(row, "device")) ||
-                       string_equal(place, json_get_text(row, "backend"));
+    static const char *const NAMEABLE[] = {"device", "backend", "dtype", "pattern", "kernel"};
+    const char *name = json_get_text(note, "kernel"), *subject = json_get_text(note, "device");
+    const char *kernel_name = json_get_text(row, "kernel");
+    bool found = string_equal(subject, path_name(kernel_name));
+    for (size_t i = 0; i < COUNT_OF(NAMEABLE); i++)
+        found |= string_equal(subject, json_get_text(row, NAMEABLE[i]));
+    return *name ? string_equal(name, kernel_name) : found;
 }
 
 /* Whether what never ran in a shard ran in another, and not just for want of a compiler there. */

@@ -1,6 +1,7 @@
 #include "harness/report/coverage.h"
 
 #include "harness/report/layout.h"
+#include "harness/report/reach.h"
 #include "harness/report/results.h"
 #include "harness/report/summary.h"
 
@@ -97,6 +98,9 @@ json_t *coverage_summarise(const json_t *run, const json_t *rows) {
                      failed ? arena_format(&pool, "%zu of %zu case%s failed", failed,
                                            passed + failed, plural(passed + failed))
                             : arena_format(&pool, "%zu case%s passed", passed, plural(passed)));
+    const char *reach = passed && !failed ? reach_describe(&pool, rows) : "";
+    if (*reach)
+        title = arena_format(&pool, "%s, but %s", title, reach);
     size_t unjudged = results_count(rows, lacks_reference);
     if (unjudged)
         title = arena_format(&pool, "%s, and the reference failed on %zu", title, unjudged);

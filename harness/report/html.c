@@ -176,7 +176,7 @@ void report_html(const json_t *document, const report_style *style, text *out) {
                                         ratios.items[i].heading, "over", ratios.items[i].over));
     set(data, "verdict", json_text(summary_verdict(run, rows)));
     set(data, "title", json_text(summary_name(&pool, run)));
-    set(data, "totals", json_text(summary_totals(&pool, rows)));
+    set(data, "totals", json_text(summary_totals(&pool, run, rows)));
     set(data, "command", json_text(json_get_text(run, "command")));
     set(data, "origin", json_pack("[o]", json_text(summary_origin(&pool, run))));
     set(data, "remarks", summary_remarks(run, rows));

@@ -174,7 +174,7 @@ void report_markdown(const json_t *document, const report_style *style, text *ou
     bool is_check = string_equal(json_get_text(run, "kind"), "check");
     arena pool = {0};
     text_printf(out, "## %s tlbench %s: %s\n\n", markup_icon(verdict), verdict,
-                summary_totals(&pool, rows));
+                summary_totals(&pool, run, rows));
     markup_code(out, json_get_text(run, "command"));
     text_append(out, "\n\n");
     markup_code(

@@ -1,6 +1,7 @@
 #include "harness/report/summary.h"
 
 #include "harness/report/layout.h"
+#include "harness/report/reach.h"
 #include "harness/report/results.h"
 
 #include <math.h>
@@ -38,10 +39,10 @@ const char *summary_verdict(const json_t *run, const json_t *rows) {
     return only_compiled(run) ? "COMPILED" : "PASS";
 }
 
-const char *summary_totals(arena *pool, const json_t *rows) {
-    return arena_format(pool, "%zu passed, %zu failed, %zu skipped",
+const char *summary_totals(arena *pool, const json_t *run, const json_t *rows) {
+    return arena_format(pool, "%zu passed, %zu failed, %zu skipped%s",
                         results_count(rows, result_passed), results_count(rows, result_failed),
-                        results_count(rows, result_skipped));
+                        results_count(rows, result_skipped), reach_describe_run(pool, run, rows));
 }
 
 const char *summary_name(arena *pool, const json_t *run) {

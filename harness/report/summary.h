@@ -8,7 +8,7 @@ void summary_add(json_t *list, const char *format, ...) __attribute__((format(pr
 /* PASS, FAIL, INCOMPLETE, COMPILED where nothing was run, or TUNED where each search had a winner.
  * A filter does not change it. */
 const char *summary_verdict(const json_t *run, const json_t *rows);
-const char *summary_totals(arena *pool, const json_t *rows);
+const char *summary_totals(arena *pool, const json_t *run, const json_t *rows);
 const char *summary_name(arena *pool, const json_t *run);   /* Run 3 "nightly" */
 const char *summary_origin(arena *pool, const json_t *run); /* when, where, seed and commit */
 /* A device's measured limits; "" if there are none. */

@@ -71,7 +71,7 @@ static void print_totals(page *p) {
     page_lines(p, 2, "", differences);
     page_lines(p, 0, "", summary_remarks(p->run, p->results));
     page_status(p, word, (int)strlen(word));
-    text_printf(p->out, ": %s\n", summary_totals(&p->pool, p->results));
+    text_printf(p->out, ": %s\n", summary_totals(&p->pool, p->run, p->results));
 }
 
 void report_table(const json_t *document, const report_style *style, text *out) {

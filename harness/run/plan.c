@@ -126,8 +126,11 @@ static bool examine(plan *p, plan_item *item, task *t, tl_error *err) {
     bool ok = kernel_bind(&pool, t->k, &item->c, &t->l->info, p->scratch, err);
     arena_free(&pool);
     t->device_bytes = ok ? job_bytes(&p->scratch->job) : 0;
-    return ok && suits_device(p, &item->c, t->l, err) &&
-           fit_device(&p->scratch->job, &t->l->info, err) && fits_host(p, item, t, err);
+    if ((ok || err->kind == ERROR_UNSUPPORTED) && !suits_device(p, &item->c, t->l, err)) {
+        t->skip_cause = "large";
+        return false;
+    }
+    return ok && fit_device(&p->scratch->job, &t->l->info, err) && fits_host(p, item, t, err);
 }
 
 static bool header_fault(const test_case *c, const lane *l, tl_error *err) {

@@ -39,11 +39,13 @@ bool session_open(session *s, const run_settings *settings, fleet *devices, tl_e
 void session_close(session *s) {
     for (size_t i = 0; i < s->tracks.count; i++) {
         free(s->tracks.items[i]->outcomes.items);
+        free(s->tracks.items[i]->skips.items);
         free(s->tracks.items[i]);
     }
     free(s->tracks.items);
     free(s->timed.items);
     free(s->done);
+    arena_free(&s->reasons);
     workload_free(&s->workloads[0]);
     workload_free(&s->workloads[1]);
     store_close(s->db);
@@ -121,8 +123,9 @@ int64_t session_record(session *s, trial *t) {
     string_copy(entry.cause, sizeof(entry.cause), r->cause);
     if (!s->lost)
         session_count(s, history, entry);
-    if (r->status == STATUS_SKIP && !history->first_skip[0])
-        string_copy(history->first_skip, sizeof(history->first_skip), text_string(&r->reason));
+    if (r->status == STATUS_SKIP)
+        ARRAY_PUSH(&history->skips,
+                   (skipped_case){entry, arena_string(&s->reasons, text_string(&r->reason))});
     if (s->settings->verbose && !s->lost)
         print_verbosely(t);
     pthread_mutex_unlock(&s->lock);
@@ -146,82 +149,13 @@ void session_note(session *s, const char *kind, const kernel *k, const lane *l, 
     add_note(s, kind, k, l ? l->id : NULL, note);
 }
 
-typedef struct {
-    const kernel *k;
-    const char *place; /* a backend or a device */
-    bool sanitized;
-} subject;
-
-static bool is_at(const lane *l, const char *place) {
-    return string_equal(place, l->id) || string_equal(place, l->info.backend);
-}
-
-/* NULL if the subject ran a case; else why not, as far as is known. */
-static const char *why_never_ran(const session *s, subject wanted, const char *otherwise) {
-    for (size_t i = s->tracks.count; i-- > 0;) {
-        const track *t = s->tracks.items[i];
-        if ((wanted.k && t->k != wanted.k && t->k->origin != wanted.k) ||
-            (wanted.sanitized && !t->l->tool) || (wanted.place && !is_at(t->l, wanted.place)))
-            continue;
-        if (t->outcomes.count)
-            return NULL;
-        otherwise = t->first_skip[0] ? t->first_skip : otherwise;
-    }
-    return otherwise;
-}
-
-/* What had no case in a shard may have one in another, so merge judges that. */
-static void note_idle(session *s, subject idle, const char *why, bool lacked_cases) {
+void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
+                       bool lacked_cases) {
     text note = {0};
-    text_printf(&note, "%s" NOTE_NEVER_RAN "%s", idle.k ? idle.k->name : idle.place, why);
-    add_note(s, lacked_cases && s->settings->shard.count ? "idle" : "problem", idle.k, idle.place,
-             note.data);
+    text_printf(&note, "%s" NOTE_NEVER_RAN "%s", subject, why);
+    add_note(s, lacked_cases && s->settings->shard.count ? "idle" : "problem", k,
+             k ? NULL : subject, note.data);
     text_free(&note);
-}
-
-static bool is_absent(const fleet *f, const char *place) {
-    for (size_t i = 0; i < f->absent.count; i++)
-        if (f->absent.items[i].matters && string_starts_with(place, f->absent.items[i].name))
-            return true;
-    return false;
-}
-
-static bool can_build_any(const fleet *f, const char *place, const kernel_list *kernels) {
-    for (size_t i = 0; i < f->lanes.count; i++)
-        for (size_t j = 0; j < kernels->count; j++)
-            if (is_at(f->lanes.items[i], place) &&
-                kernel_runs_on(kernels->items[j], &f->lanes.items[i]->info))
-                return true;
-    return false;
-}
-
-static void note_idle_places(session *s, const string_list *places, const kernel_list *named) {
-    static const char NO_CASE[] = "no kernel had a case for it";
-    for (size_t i = 0; i < places->count; i++) {
-        subject wanted = {.place = places->items[i]};
-        bool unfit = named->count && !can_build_any(s->devices, wanted.place, named);
-        const char *why = why_never_ran(
-            s, wanted, unfit ? "it can build none of the kernels that were named" : NO_CASE);
-        if (why && !is_absent(s->devices, wanted.place))
-            note_idle(s, wanted, why, why == NO_CASE);
-    }
-}
-
-static void note_idle_kernels(session *s, const kernel_list *named, bool sanitized) {
-    static const char NO_CASE[] = "there was no case for it";
-    for (size_t i = 0; i < named->count; i++) {
-        const kernel *k = named->items[i];
-        bool has_device = false;
-        for (size_t j = 0; j < s->devices->lanes.count; j++)
-            has_device |= kernel_runs_on(k, &s->devices->lanes.items[j]->info);
-        const char *why = why_never_ran(s, (subject){.k = k},
-                                        has_device ? NO_CASE : "no device at hand can build it");
-        if (why)
-            note_idle(s, (subject){.k = k}, why, why == NO_CASE);
-        else if (sanitized && (why = why_never_ran(s, (subject){.k = k, .sanitized = true},
-                                                   "none is installed for its devices")))
-            session_note(s, "problem", k, NULL, "%s never ran under a sanitizer: %s", k->name, why);
-    }
 }
 
 static void print_pool_figures(const fleet *f) {
@@ -248,11 +182,8 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
                      a->why.kind == ERROR_UNAVAILABLE ? "is unavailable" : "does not work",
                      a->why.message);
     }
-    if (!session_should_stop(s)) {
-        note_idle_places(s, &choice->backends, named);
-        note_idle_places(s, &choice->devices, named);
-        note_idle_kernels(s, named, s->settings->sanitize);
-    }
+    if (!session_should_stop(s))
+        session_note_omissions(s, choice, named);
     if (!s->passed && !s->failed && !s->incomplete)
         add_note(s, "problem", NULL, NULL, NOTE_NOTHING_RAN);
     int code = s->failed > s->passed_over ? EXIT_FAILED

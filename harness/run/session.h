@@ -7,13 +7,18 @@
 #include "harness/run/trial.h"
 #include "harness/store/store.h"
 
+typedef struct {
+    outcome result;
+    const char *reason;
+} skipped_case;
+
 /* How one kernel has done in one lane. */
 typedef struct {
     const kernel *k;
     lane *l;
     int crashes, timeouts;
     outcome_list outcomes; /* all but the skips */
-    char first_skip[256];
+    ARRAY(skipped_case) skips;
 } track;
 
 /* A result that --repeat will time again. */
@@ -40,6 +45,7 @@ typedef struct {
     ARRAY(timed_result) timed;
     pthread_mutex_t lock; /* over all that follows, and the store */
     ARRAY(track *) tracks;
+    arena reasons; /* of their skips */
     size_t passed, failed;
     size_t passed_over; /* failures of candidates for which tune found a better one */
     bool incomplete;    /* something that was asked for never ran */
@@ -60,13 +66,20 @@ void session_check_workload(session *s);
 void session_repeat(session *s);
 /* Shrinks one failure of each cause. */
 void session_explain(session *s);
-/* Notes what was named but never ran, ends the run and returns the exit code. */
+/* Notes, as problems, all that the user asked for and that did not run. */
+void session_note_omissions(session *s, const device_choice *choice, const kernel_list *named);
+/* Notes the omissions, ends the run and returns the exit code. */
 int session_finish(session *s, const device_choice *choice, const kernel_list *named);
 void session_close(session *s);
 
 /* Kinds are those of the notes table. A "problem" keeps the run from passing. */
 void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
                   ...) __attribute__((format(printf, 5, 6)));
+/* Notes that something never ran, as `subject`, NOTE_NEVER_RAN and `why`. The note is about `k`, or
+ * else about `subject`. What lacked cases in a shard may have one in another, so merge judges that.
+ */
+void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
+                       bool lacked_cases);
 /* Stores a result, counts it and returns its id. Any thread may call this and session_track. */
 int64_t session_record(session *s, trial *t);
 /* The counting alone, for one thread at a time. */

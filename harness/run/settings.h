@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "harness/spec/exit_code.h"
+#include "harness/spec/kernel.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,6 +15,13 @@ typedef struct {
     size_t cases, all_cases;
     digest set; /* the same for the shards that make up one whole */
 } shard;
+
+/* What the user asked for by name. Each of them must run. */
+typedef struct {
+    kernel_list kernels;       /* the operands */
+    string_list builtins;      /* --kernel */
+    unsigned dtypes, patterns; /* sets of bits */
+} named_things;
 
 typedef struct {
     const char *kind;       /* "run", "check", "replay" or "tune" */
@@ -33,4 +41,10 @@ typedef struct {
     bool dump_all;         /* else only the smallest failure of each cause */
     string_list uncovered; /* what a model or a suite says that its cases leave out */
     shard shard;
+    named_things named;
 } run_settings;
+
+/* Whether the command is about this kernel, and does not just run it for comparison. */
+bool settings_concern(const run_settings *settings, const kernel *k);
+/* Whether wrong values fail the kernel on this case, and are not just a warning. */
+bool settings_gate(const run_settings *settings, const kernel *k, const test_case *c);

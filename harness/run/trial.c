@@ -229,8 +229,7 @@ static void excuse_advisory(trial *t) {
     bool about_values = false;
     for (size_t i = 0; i < COUNT_OF(ABOUT_VALUES); i++)
         about_values |= string_equal(r->cause, ABOUT_VALUES[i]);
-    if (r->status != STATUS_FAIL || !about_values || t->settings->strict ||
-        !pattern_is_advisory(r->c, r->k->precision))
+    if (r->status != STATUS_FAIL || !about_values || settings_gate(t->settings, r->k, r->c))
         return;
     const char *pattern = PATTERN_NAMES[r->c->pattern];
     text_printf(&r->detail, "\n%s", text_string(&r->reason));

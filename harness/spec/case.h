@@ -28,8 +28,16 @@ typedef struct {
     op_tolerance tolerance; /* overrides, where the two flags say so */
 } case_options;
 
+/* Who asked for a case. That decides what it means if the case does not run. */
+typedef enum {
+    CASE_GENERATED, /* check made it up */
+    CASE_SUPPLIED,  /* a built-in suite or a model has it */
+    CASE_WRITTEN,   /* the user gave it, or its pattern, in flags or in a suite */
+} case_source;
+
 typedef struct {
     const op_spec *op;
+    case_source source;
     dtype dtype;
     op_pattern pattern;
     uint64_t seed;

@@ -230,7 +230,14 @@ static bool load(loader *l, const char *name, const char *folder, const node *in
     if (include && l->bytes > LARGEST_TEXT_FILE)
         return error_set(err, "%s: with its includes, the suite is over the limit of %d MiB",
                          include->where, LARGEST_TEXT_FILE >> 20);
-    return read_suite(l, source, path, include != NULL);
+    size_t first = l->out->cases.count;
+    bool ok = read_suite(l, source, path, include != NULL);
+    const embedded_file *builtin = embedded_find(path);
+    for (size_t i = first; i < l->out->cases.count; i++)
+        if (l->out->cases.items[i].source == CASE_GENERATED) /* else an include has said it */
+            l->out->cases.items[i].source =
+                builtin && builtin->data == source ? CASE_SUPPLIED : CASE_WRITTEN;
+    return ok;
 }
 
 static bool read_suite(loader *l, const char *source, const char *path, bool included) {
