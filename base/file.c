@@ -11,27 +11,43 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-bool file_read(const char *path, size_t most_bytes, text *out, tl_error *err) {
+/* Appends up to `most_bytes`. `longer` says that there is more, in which case a `whole` file of a
+ * known size is not read at all. */
+static bool read_up_to(const char *path, size_t most_bytes, bool whole, text *out, bool *longer,
+                       tl_error *err) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_set(err, "cannot read %s: %s", path, strerror(errno));
     char block[1 << 16];
-    size_t total = 0;
+    struct stat info;
     bool ok = true;
+    *longer = whole && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) &&
+              (size_t)info.st_size > most_bytes;
     text_append(out, "");
-    for (ssize_t got; ok && (got = read(fd, block, sizeof(block))) != 0;) {
+    for (ssize_t got; ok && !*longer && (got = read(fd, block, sizeof(block))) != 0;) {
         if (got < 0) {
             ok = errno == EINTR || error_set(err, "cannot read %s: %s", path, strerror(errno));
             continue;
         }
-        total += (size_t)got;
-        if (total > most_bytes)
-            ok = error_set(err, "%s is larger than the limit of %zu KiB", path, most_bytes >> 10);
-        else
-            text_append_bytes(out, block, (size_t)got);
+        size_t kept = MIN((size_t)got, most_bytes);
+        *longer = kept < (size_t)got;
+        most_bytes -= kept;
+        text_append_bytes(out, block, kept);
     }
     close(fd);
     return ok;
+}
+
+bool file_read(const char *path, size_t most_bytes, text *out, tl_error *err) {
+    bool longer = false, in_mib = most_bytes >= 1 << 20;
+    return read_up_to(path, most_bytes, true, out, &longer, err) &&
+           (!longer || error_set(err, "%s is larger than the limit of %zu %s", path,
+                                 most_bytes >> (in_mib ? 20 : 10), in_mib ? "MiB" : "KiB"));
+}
+
+bool file_read_start(const char *path, size_t most_bytes, text *out, tl_error *err) {
+    bool longer = false;
+    return read_up_to(path, most_bytes, false, out, &longer, err);
 }
 
 bool fd_write_all(int fd, const void *bytes, size_t length) {
@@ -62,23 +78,6 @@ bool file_write_atomic(const char *path, const void *bytes, size_t length, unsig
         unlink(partial.data);
     }
     text_free(&partial);
-    return ok;
-}
-
-bool file_overwrite(const char *path, const void *bytes, size_t length) {
-    struct stat old;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return false;
-    bool is_plain = fstat(fd, &old) == 0 && S_ISREG(old.st_mode);
-    int refusal = is_plain && length ? posix_fallocate(fd, 0, (off_t)length) : 0;
-    bool fits = refusal != ENOSPC && refusal != EDQUOT && refusal != EFBIG;
-    bool ok = (!is_plain || ftruncate(fd, fits ? (off_t)length : old.st_size) == 0) && fits &&
-              fd_write_all(fd, bytes, length);
-    int cause = fits ? errno : refusal;
-    if (close(fd) != 0 && ok)
-        return false;
-    errno = cause;
     return ok;
 }
 
@@ -165,6 +164,48 @@ char *path_join(arena *pool, const char *folder, const char *path) {
 char *path_absolute(arena *pool, const char *path) {
     char folder[PATH_MAX];
     return path_join(pool, getcwd(folder, sizeof(folder)) ? folder : ".", path);
+}
+
+char *path_resolve(arena *pool, const char *path) {
+    enum { MOST_LINKS = 40 };
+    char found[PATH_MAX];
+    for (int links = 0; links < MOST_LINKS; links++) {
+        if (realpath(path, found))
+            return arena_string(pool, found);
+        ssize_t length = readlink(path, found, sizeof(found));
+        if (length < 0)
+            break;
+        path = path_join(pool, path_folder(pool, path), arena_copy(pool, found, (size_t)length));
+    }
+    if (string_ends_with(path, "/") && path[1])
+        return path_resolve(pool, arena_copy(pool, path, strlen(path) - 1));
+    return realpath(path_folder(pool, path), found) ? path_join(pool, found, path_name(path))
+                                                    : path_absolute(pool, path);
+}
+
+bool path_is_same(const char *a, const char *b) {
+    struct stat first, second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    arena pool = {0};
+    bool same = string_equal(path_resolve(&pool, a), path_resolve(&pool, b));
+    arena_free(&pool);
+    return same;
+}
+
+int path_descriptor(const char *path) {
+    const char *number = path_name(path);
+    if (string_equal(path, "/dev/stdout") || string_equal(path, "/dev/stderr"))
+        return string_equal(number, "stdout") ? STDOUT_FILENO : STDERR_FILENO;
+    bool is_listed =
+        string_starts_with(path, "/dev/fd/") || string_starts_with(path, "/proc/self/fd/");
+    return is_listed && *number && strlen(number) < 9 && !number[strspn(number, "0123456789")]
+               ? (int)strtol(number, NULL, 10)
+               : -1;
+}
+
+bool path_is_stream(const char *path) {
+    return path_descriptor(path) >= 0 || (access(path, F_OK) == 0 && !file_exists(path));
 }
 
 char *path_find_program(arena *pool, const char *name) {

@@ -4,14 +4,12 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Appends the whole file to `out`. A file over `most_bytes` is an error. */
+/* Appends the whole file to `out`. A file over `most_bytes` is an error, and is not read. */
 bool file_read(const char *path, size_t most_bytes, text *out, tl_error *err);
+bool file_read_start(const char *path, size_t most_bytes, text *out, tl_error *err);
 /* Readers see the old contents or the new ones, never a part. `mode` is masked by the umask. */
 bool file_write_atomic(const char *path, const void *bytes, size_t length, unsigned mode,
                        tl_error *err);
-/* Writes in place, so the path may be a device or a link. A file that has no room to grow keeps its
- * contents. Sets errno. */
-bool file_overwrite(const char *path, const void *bytes, size_t length);
 bool file_exists(const char *path); /* a regular file */
 /* Writes everything, retrying after signals. On failure errno says why. */
 bool fd_write_all(int fd, const void *bytes, size_t length);
@@ -31,5 +29,13 @@ const char *path_extension(const char *path); /* with its dot; "" if there is no
 /* `path` itself if it is absolute or `folder` is ".". */
 char *path_join(arena *pool, const char *folder, const char *path);
 char *path_absolute(arena *pool, const char *path);
+/* Absolute and without links, even if the file itself is yet to be made. */
+char *path_resolve(arena *pool, const char *path);
+/* Whether both lead to one file, through links of either kind, or would once it is made. */
+bool path_is_same(const char *a, const char *b);
+/* The descriptor that /dev/stdout, /dev/fd/3 and the like stand for; else -1. */
+int path_descriptor(const char *path);
+/* A descriptor, or anything that exists and is no regular file. */
+bool path_is_stream(const char *path);
 /* The full path of a program on PATH, or NULL. */
 char *path_find_program(arena *pool, const char *name);

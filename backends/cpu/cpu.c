@@ -32,7 +32,7 @@ static void read_model_name(char *name, size_t size) {
     text all = {0};
     arena pool = {0};
     tl_error ignored;
-    file_read("/proc/cpuinfo", 1 << 16, &all, &ignored); /* the start is enough */
+    file_read_start("/proc/cpuinfo", 1 << 16, &all, &ignored);
     const char *line = strstr(text_string(&all), "model name");
     const char *value = line ? strchr(line, ':') : NULL;
     string_copy(name, size,

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "harness/check/shapes.h"
 #include "harness/cli/case_flags.h"
+#include "harness/run/dump.h"
 #include "harness/spec/case_files.h"
 
 #include <stdlib.h>
@@ -227,6 +228,7 @@ static int plan_and_check(request *r) {
                                    : EFFORT_NORMAL,
                        r->settings.seed, &err);
     r->settings.dump_all = r->p.items.count == 1;
+    ok = ok && dump_check(&r->p, &err);
     int code = ok ? execute(r, started_ns) : cli_fail(EXIT_USAGE, &err);
     plan_free(&r->p);
     fleet_close(&r->devices);

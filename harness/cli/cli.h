@@ -32,9 +32,15 @@ void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 const char *cli_database(const options *o);
 bool cli_wants_json(const options *o);
-/* Rejects an unknown --format and an --output that cannot be written, before any work is done. */
-bool cli_check_output(const options *o, tl_error *err);
 bool cli_check_format(const options *o, tl_error *err);
+/* Rejects an --output, a --dump or a --db that cannot be written or would destroy something. Files
+ * that other files name count once they have been read, so call it again then. No database may be
+ * open. */
+bool cli_check_destinations(const options *o, tl_error *err);
+/* The same once kernels are loaded, with the files that their compilers' options name. */
+bool cli_check_kernel_files(const options *o, const kernel_list *kernels, tl_error *err);
+/* Appends the operands and the flags' values that may name a file to read. */
+void cli_named_files(arena *pool, const options *o, string_list *files);
 bool cli_most_operands(const options *o, size_t most, tl_error *err);
 bool cli_settings(const options *o, const char *kind, run_settings *out, tl_error *err);
 bool cli_device_choice(options *o, device_choice *out, tl_error *err);

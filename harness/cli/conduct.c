@@ -2,6 +2,8 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
+#include "base/replace.h"
+#include "harness/run/dump.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -34,18 +36,15 @@ static void advise_on_interruption(void) {
 }
 
 /* If this run is cut short, an earlier one's report must not be taken for its own. */
-static bool empty_output(const options *o, tl_error *err) {
-    return !o->output || !file_exists(o->output) || truncate(o->output, 0) == 0 ||
-           error_set(err, "cannot write %s: %s", o->output, strerror(errno));
+static bool prepare_destinations(const options *o, tl_error *err) {
+    return (!o->dump || folder_create(o->dump, 0777, err)) &&
+           (!o->output || replace_begin(o->output) ||
+            error_set(err, "cannot write %s: %s", o->output, strerror(errno)));
 }
 
 bool cli_begin(const options *o, session *s, const run_settings *settings, fleet *devices) {
     tl_error err;
-    if (!empty_output(o, &err)) {
-        cli_fail(EXIT_NOT_RUN, &err);
-        return false;
-    }
-    if (session_open(s, settings, devices, &err))
+    if (session_open(s, settings, devices, &err) && prepare_destinations(o, &err))
         return true;
     session_close(s);
     cli_fail(EXIT_NOT_RUN, &err);
@@ -100,6 +99,9 @@ static void tell_resumption(const session *s) {
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
                 const kernel_list *named) {
     session s;
+    tl_error err;
+    if (!dump_check(p, &err))
+        return cli_fail(EXIT_USAGE, &err);
     if (o->dry_run)
         return cli_show_plan(o, p, devices, named);
     if (!cli_begin(o, &s, p->settings, devices))

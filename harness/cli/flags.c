@@ -2,7 +2,6 @@
 #include "harness/cli/cli.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "harness/check/repair.h"
 #include "harness/cli/case_flags.h"
 #include "harness/spec/case_files.h"
@@ -83,8 +82,7 @@ bool cli_settings(const options *o, const char *kind, run_settings *out, tl_erro
         return error_set(err, "--repeat takes a whole number from 1 to %d, not '%s'", MOST_ROUNDS,
                          o->repeat);
     return parse_seed(o->seed, &out->seed, err) &&
-           (!o->timeout || cli_parse_seconds("--timeout", o->timeout, &out->timeout_s, err)) &&
-           (!o->dump || o->dry_run || folder_create(o->dump, 0777, err));
+           (!o->timeout || cli_parse_seconds("--timeout", o->timeout, &out->timeout_s, err));
 }
 
 bool cli_device_choice(options *o, device_choice *out, tl_error *err) {
@@ -127,7 +125,7 @@ bool cli_load_kernels(options *o, kernel_list *out, tl_error *err) {
     free(known.items);
     for (size_t i = 0; ok && i < o->defines.count; i++)
         ok = check_override_used(o, o->defines.items[i], out, err);
-    return ok;
+    return ok && cli_check_kernel_files(o, out, err);
 }
 
 bool cli_apply_sets(options *o, test_case *c, tl_error *err) {

@@ -24,7 +24,8 @@ static int dispatch(int argc, char **argv) {
     tl_error err;
     text help = {0};
     int code = EXIT_USAGE;
-    if (!options_parse(argc, argv, &o, &err) || (!o.help && !cli_check_output(&o, &err))) {
+    if (!options_parse(argc, argv, &o, &err) ||
+        (!o.help && (!cli_check_format(&o, &err) || !cli_check_destinations(&o, &err)))) {
         cli_fail(code, &err);
     } else if (o.help) {
         manual_help(o.id, &help);

@@ -31,6 +31,7 @@ typedef struct {
     kernel_text source;
     const char *header; /* its YAML */
     text file;
+    const char *stream; /* an --output that is a pipe or the like, and so names no file */
 } product;
 
 static bool is_yaml(const char *path) {
@@ -159,7 +160,10 @@ static int deliver(const options *o, product *p) {
     }
     if (o->output)
         close(fd);
-    int code = cli_write(o, &p->file, EXIT_PASSED);
+    int code = cli_write(&(options){.id = VERB_NEW, .output = o->output ? o->output : p->stream},
+                         &p->file, EXIT_PASSED);
+    if (o->output && code != EXIT_PASSED)
+        unlink(o->output);
     if (o->from && strstr(p->header, "TODO_"))
         cli_warn("the draft is not complete: replace each TODO_, and look at each CHECK");
     else if (o->model && o->output && code == EXIT_PASSED)
@@ -185,8 +189,7 @@ static bool read_flags(const options *o, product *p, tl_error *err) {
     return true;
 }
 
-static int write_model_suite(options *o) {
-    product p = {0};
+static int write_model_suite(options *o, product p) {
     tl_error err;
     bool alone =
         !o->operands.count && !o->op && !o->from && !o->lang && !o->entry && !o->defines.count;
@@ -224,9 +227,11 @@ static void name_op_file(options *o, product *p) {
 }
 
 int cli_new(options *o) {
-    if (o->model)
-        return write_model_suite(o);
     product p = {0};
+    if (o->output && path_is_stream(o->output))
+        p.stream = o->output, o->output = NULL;
+    if (o->model)
+        return write_model_suite(o, p);
     tl_error err;
     bool ok = read_flags(o, &p, &err) && (o->from ? make_draft : make_starter)(o, &p, &err);
     if (ok && p.op && p.op->own)

@@ -3,12 +3,12 @@
 
 #include "base/file.h"
 #include "base/harmless.h"
+#include "base/replace.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 void cli_warn(const char *format, ...) {
@@ -34,38 +34,17 @@ bool cli_wants_json(const options *o) {
     return string_equal(o->format, "json");
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return string_equal(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino);
-}
-
-bool cli_check_output(const options *o, tl_error *err) {
-    if (!cli_check_format(o, err))
-        return false;
-    if (!o->output)
-        return true;
-    bool is_input = is_same_file(o->output, cli_database(o));
-    for (size_t i = 0; o->id != VERB_NEW && i < o->operands.count; i++)
-        is_input |= file_exists(o->output) && is_same_file(o->output, o->operands.items[i]);
-    if (is_input)
-        return error_set(err, "--output %s would overwrite the database or an input", o->output);
-    arena pool = {0};
-    struct stat info;
-    bool exists = stat(o->output, &info) == 0;
-    bool ok = exists && S_ISDIR(info.st_mode)
-                  ? error_set(err, "--output %s is a folder", o->output)
-                  : access(exists ? o->output : path_folder(&pool, o->output), W_OK) == 0 ||
-                        error_set(err, "cannot write %s: %s", o->output, strerror(errno));
-    arena_free(&pool);
-    return ok;
-}
-
 int cli_write(const options *o, text *contents, int code) {
-    if (!o->output && harmless_under_actions())
+    tl_error err;
+    /* Again, now that all the command's files have been read. */
+    if (o->output && !cli_check_destinations(o, &err)) {
+        text_free(contents);
+        return cli_fail(code == EXIT_PASSED ? EXIT_NOT_RUN : code, &err);
+    }
+    if ((!o->output || path_descriptor(o->output) >= 0) && harmless_under_actions())
         harmless_defuse_commands(contents);
     /* A reader that has seen enough, such as head, changes no verdict. */
-    bool ok = (o->output ? file_overwrite(o->output, contents->data, contents->length)
+    bool ok = (o->output ? replace_finish(o->output, contents->data, contents->length)
                          : fd_write_all(STDOUT_FILENO, contents->data, contents->length)) ||
               errno == EPIPE;
     if (!ok)

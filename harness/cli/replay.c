@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "harness/report/differences.h"
 #include "harness/report/results.h"
+#include "harness/run/dump.h"
 #include "harness/spec/case_json.h"
 #include "harness/store/run_document.h"
 
@@ -185,6 +186,7 @@ static int plan_and_replay(request *r) {
     for (size_t i = 0; i < r->kernels.count; i++)
         if (!r->kernels.items[i]->builtin)
             ARRAY_PUSH(&files, r->kernels.items[i]);
+    ok = ok && cli_check_kernel_files(r->o, &files, &err) && dump_check(&p, &err);
     int code = ok ? execute(r, &p, &files) : cli_fail(EXIT_USAGE, &err);
     free(files.items);
     plan_free(&p);

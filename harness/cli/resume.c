@@ -68,7 +68,7 @@ static bool recall(arena *pool, const options *o, const json_t *run, options *ou
         return error_set(err, "the run's stored command is damaged");
     if (chdir(folder) != 0)
         return error_set(err, "cannot enter the run's folder %s: %s", folder, strerror(errno));
-    return cli_check_output(out, err);
+    return cli_check_format(out, err) && cli_check_destinations(out, err);
 }
 
 int cli_resume_latest(const options *o) {

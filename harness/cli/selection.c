@@ -119,7 +119,7 @@ bool selection_make(options *o, run_settings *settings, selection *out, tl_error
               cli_patterns(o, &out->patterns, err) && cli_load_kernels(o, &out->files, err) &&
               choose_cases(out, err);
     settings->named = (named_things){out->files, o->kernels, out->dtypes, out->patterns};
-    return ok;
+    return ok && cli_check_destinations(o, err);
 }
 
 void selection_free(selection *chosen) {

@@ -1,6 +1,10 @@
 #pragma once
 
+#include "harness/run/plan.h"
 #include "harness/run/trial.h"
+
+/* Refuses a plan whose dumps would replace an input, or a file that is no earlier dump. */
+bool dump_check(const plan *p, tl_error *err);
 
 /* Writes a folder under settings->dump_folder with NAME.npy for each input, and NAME.expected.npy
  * and, if the launch ended, NAME.actual.npy for each output. A problem becomes a warning. */

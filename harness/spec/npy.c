@@ -3,11 +3,25 @@
 #include "base/file.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const char MAGIC[] = NPY_MAGIC "\x01\x00";
 static const char *const DESCRIPTIONS[DTYPE_COUNT] = {"<f4", "<f2", "<f4", "<f8", "|i1",
                                                       "|u1", "<i4", "<u4", "<i8"};
 enum { MAGIC_BYTES = sizeof(MAGIC) - 1, PREAMBLE_BYTES = MAGIC_BYTES + 2, HEADER_ALIGN = 64 };
+
+/* NumPy ends the header's dictionary with a comma, and npy_write does not. */
+bool npy_is_ours(const char *path) {
+    enum { LONGEST_HEADER = 512 };
+    text start = {0};
+    tl_error ignored;
+    bool has_header = file_read_start(path, LONGEST_HEADER, &start, &ignored) &&
+                      start.length > PREAMBLE_BYTES && npy_has_magic(start.data, start.length);
+    const char *end = has_header ? strchr(start.data + PREAMBLE_BYTES, '}') : NULL;
+    bool ours = end && end[-1] == ')';
+    text_free(&start);
+    return ours;
+}
 
 bool npy_write(const char *path, const tensor_shape *shape, dtype type, const void *data,
                tl_error *err) {

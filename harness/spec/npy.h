@@ -11,3 +11,5 @@ bool npy_parse(const void *bytes, size_t length, tensor_layout *out, tl_error *e
 /* `data` holds the shape's elements as `type`. NumPy has no bf16, so that is written as f32. */
 bool npy_write(const char *path, const tensor_shape *shape, dtype type, const void *data,
                tl_error *err);
+/* Whether npy_write made this file. */
+bool npy_is_ours(const char *path);

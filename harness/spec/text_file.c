@@ -3,8 +3,39 @@
 #include "base/file.h"
 
 #include <iconv.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+} file_identity;
+
+static struct {
+    pthread_mutex_t lock;
+    ARRAY(file_identity) files;
+} read_so_far = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool look_up(const char *path, bool adds) {
+    struct stat info;
+    bool found = false;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return false;
+    pthread_mutex_lock(&read_so_far.lock);
+    for (size_t i = 0; i < read_so_far.files.count && !found; i++)
+        found = read_so_far.files.items[i].device == info.st_dev &&
+                read_so_far.files.items[i].inode == info.st_ino;
+    if (adds && !found)
+        ARRAY_PUSH(&read_so_far.files, (file_identity){info.st_dev, info.st_ino});
+    pthread_mutex_unlock(&read_so_far.lock);
+    return found;
+}
+
+bool text_file_was_read(const char *path) {
+    return look_up(path, false);
+}
 
 static const char *utf16_encoding(const text *raw) {
     const unsigned char *start = (const unsigned char *)raw->data;
@@ -48,13 +79,20 @@ char *text_file_read(arena *pool, const char *path, tl_error *err) {
 
 char *text_file_read_up_to(arena *pool, const char *path, size_t most_bytes, tl_error *err) {
     text raw = {0};
-    bool ok = file_read(path, most_bytes, &raw, err);
-    const char *encoding = ok ? utf16_encoding(&raw) : NULL;
-    if (encoding && !convert_to_utf8(&raw, encoding))
-        ok = error_set(err, "%s is neither UTF-8 nor UTF-16 text", path);
-    if (ok && strlen(text_string(&raw)) != raw.length)
+    look_up(path, true);
+    if (file_read(path, most_bytes, &raw, err))
+        return text_file_decode(pool, &raw, path, err);
+    text_free(&raw);
+    return NULL;
+}
+
+char *text_file_decode(arena *pool, text *raw, const char *path, tl_error *err) {
+    const char *encoding = utf16_encoding(raw);
+    bool ok = !encoding || convert_to_utf8(raw, encoding) ||
+              error_set(err, "%s is neither UTF-8 nor UTF-16 text", path);
+    if (ok && strlen(text_string(raw)) != raw->length)
         ok = error_set(err, "%s is not a text file: it holds a NUL byte", path);
-    char *contents = text_finish(&raw, pool);
+    char *contents = text_finish(raw, pool);
     if (!ok)
         return NULL;
     normalise_line_ends(contents);

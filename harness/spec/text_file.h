@@ -1,8 +1,7 @@
 /* Text files as people save them. */
 #pragma once
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/text.h"
 
 enum { LARGEST_TEXT_FILE = 16 << 20 };
 
@@ -10,3 +9,7 @@ enum { LARGEST_TEXT_FILE = 16 << 20 };
  * UTF-8 with LF. */
 char *text_file_read(arena *pool, const char *path, tl_error *err);
 char *text_file_read_up_to(arena *pool, const char *path, size_t most_bytes, tl_error *err);
+/* The same for bytes that were read from `path`. Frees `raw`. */
+char *text_file_decode(arena *pool, text *raw, const char *path, tl_error *err);
+/* Whether this process has read that file as text, under any name. */
+bool text_file_was_read(const char *path);

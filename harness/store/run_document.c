@@ -1,9 +1,10 @@
 #include "harness/store/run_document.h"
 
+#include "base/file.h"
 #include "harness/spec/result.h"
 #include "harness/spec/text_file.h"
 
-#include <stdio.h>
+#include <string.h>
 
 typedef enum { TEXT, INTEGER, NUMBER, FLAG, OBJECT, LIST } field_type;
 
@@ -65,12 +66,12 @@ const json_t *run_device_of(const json_t *run, const json_t *row) {
 }
 
 bool run_document_is_in(const char *path) {
-    FILE *file = fopen(path, "re");
-    char first = 0;
-    bool ok = file && fscanf(file, " %c", &first) == 1;
-    if (file)
-        fclose(file);
-    return string_ends_with(path, ".json") || (ok && first == '{');
+    text start = {0};
+    tl_error ignored;
+    file_read_start(path, 4096, &start, &ignored);
+    bool opens_object = text_string(&start)[strspn(text_string(&start), " \t\r\n")] == '{';
+    text_free(&start);
+    return opens_object || string_ends_with(path, ".json");
 }
 
 /* What a gate would misread if an editor had changed its type. */
