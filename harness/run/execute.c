@@ -109,7 +109,8 @@ static void *check_shift(void *item) {
 static void *time_shift(void *item) {
     trial_list *trials = &(*(shift **)item)->to_time;
     for (size_t done = 0; done < trials->count;)
-        done += trials_time_next(trials->items + done, trials->count - done);
+        done +=
+            calm_time_next(&(*(shift **)item)->s->calm, trials->items + done, trials->count - done);
     return NULL;
 }
 

@@ -46,7 +46,7 @@ static void time_again(session *s, size_t first, size_t end, int64_t round) {
         ARRAY_PUSH(&pending, t);
     }
     for (size_t done = 0; done < pending.count;)
-        done += trials_time_next(pending.items + done, pending.count - done);
+        done += calm_time_next(&s->calm, pending.items + done, pending.count - done);
     for (size_t i = first; i < end; i++)
         if (trials[i - first].settings)
             record_round(s, &s->timed.items[i], &trials[i - first], round);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/check/condition.h"
+#include "harness/run/calm.h"
 #include "harness/run/fleet.h"
 #include "harness/run/plan.h"
 #include "harness/run/trial.h"
@@ -43,6 +44,7 @@ typedef struct {
     workload workloads[2], *w; /* the one in use; the other may be making the next case */
     const plan_item *prepared; /* what the other one holds */
     ARRAY(timed_result) timed;
+    calm_search calm;
     pthread_mutex_t lock; /* over all that follows, and the store */
     ARRAY(track *) tracks;
     arena reasons; /* of their skips */
