@@ -71,12 +71,7 @@ static int gate(const options *o, const json_t *base, const json_t *newer,
     json_t *document = comparison_make(base, newer, rules, &err);
     if (!document)
         return cli_fail(err.kind == ERROR_UNAVAILABLE ? EXIT_NOT_RUN : EXIT_USAGE, &err);
-    bool broke = comparison_count(document, "new_failure") ||
-                 (comparison_count(document, "missing") && !rules->allow_missing);
-    return cli_write_comparison(o, document,
-                                broke                                  ? EXIT_FAILED
-                                : comparison_count(document, "slower") ? EXIT_REGRESSION
-                                                                       : EXIT_PASSED);
+    return cli_write_comparison(o, document, comparison_exit_code(document));
 }
 
 int cli_compare(options *o) {

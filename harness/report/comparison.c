@@ -1,7 +1,8 @@
 #include "harness/report/comparison.h"
 
-#include "harness/report/ratio.h"
+#include "harness/report/matching.h"
 #include "harness/report/results.h"
+#include "harness/spec/exit_code.h"
 
 #include <math.h>
 
@@ -11,9 +12,20 @@ static const double FAMILY_RISK = 0.01;
 /* An error has grown if it has doubled and is no longer negligible beside its limit. */
 static const double GROWTH = 2, NEGLIGIBLE_SHARE = 0.05;
 
-/* Not the seed: other inputs take the same time, and a run may draw its seed. */
-static const char *const KEYS[] = {"op",     "shape",  "dtype",     "pattern", "variant",
-                                   "kernel", "device", "sanitizer", NULL};
+const char *const CHANGE_NAMES[CHANGE_COUNT] = {[CHANGE_NEW_FAILURE] = "new_failure",
+                                                [CHANGE_IMPOSSIBLE] = "impossible",
+                                                [CHANGE_MISSING] = "missing",
+                                                [CHANGE_UNTIMED] = "untimed",
+                                                [CHANGE_SLOWER] = "slower",
+                                                [CHANGE_UNDECIDED] = "undecided",
+                                                [CHANGE_FASTER] = "faster",
+                                                [CHANGE_INCONCLUSIVE] = "inconclusive",
+                                                [CHANGE_SAME] = "same",
+                                                [CHANGE_STILL_FAILING] = "still_failing",
+                                                [CHANGE_FIXED] = "fixed",
+                                                [CHANGE_ADDED] = "added",
+                                                [CHANGE_NOT_RUN] = "not_run"};
+
 static const char *const NAMING[] = {"op",      "params",       "shape",    "dtype",
                                      "pattern", "case_options", "kernel",   "backend",
                                      "device",  "sanitizer",    "precision"};
@@ -22,43 +34,24 @@ typedef struct {
     const json_t *base, *newer;
 } pair;
 
-static int severity(const json_t *row) {
-    return !row ? -1 : result_failed(row) ? 2 : result_passed(row);
-}
-
-/* Adds a run's results, marked with their side and with the options that change how a case runs. */
-static void add_side(json_t *all, const json_t *document, bool is_new) {
-    const json_t *results = json_object_get(document, "results");
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        json_t *row = json_copy(json_array_get(results, i));
-        const json_t *options = json_object_get(row, "case_options");
-        const char *name = json_get_text(row, "kernel");
-        if (string_starts_with(name, "./"))
-            json_object_set_new(row, "kernel", json_string(name + 2));
-        json_object_set_new(row, "is_new", json_boolean(is_new));
-        json_object_set_new(row, "variant",
-                            json_pack("[b I I]", json_get_flag(options, "unaligned"),
-                                      json_get_integer(options, "launches"),
-                                      json_get_integer(options, "workers")));
-        json_array_append_new(all, row);
-    }
-}
-
-/* Where a run has a case twice, its worse result counts. */
-static pair pair_of(const json_t *group) {
-    pair p = {0};
-    for (size_t i = 0; i < json_array_size(group); i++) {
-        const json_t *row = json_array_get(group, i),
-                     **side = json_get_flag(row, "is_new") ? &p.newer : &p.base;
-        if (severity(row) > severity(*side))
-            *side = row;
-    }
-    return p;
+static pair pair_at(const json_t *pairs, size_t index) {
+    const json_t *both = json_array_get(pairs, index);
+    return (pair){json_object_get(both, "base"), json_object_get(both, "new")};
 }
 
 static bool is_timed(pair p) {
-    return result_passed(p.base) && result_passed(p.newer) &&
-           json_get_number(p.base, "median_ns") > 0 && json_get_number(p.newer, "median_ns") > 0;
+    return result_time(p.base) > 0 && result_time(p.newer) > 0;
+}
+
+static bool is_impossible(const json_t *row) {
+    return result_passed(row) && json_get_flag(row, "impossible");
+}
+
+/* The side that alone ran with a winner of tune, or NULL. */
+static const char *only_tuned(pair p) {
+    if (!is_timed(p) || result_is_tuned(p.base) == result_is_tuned(p.newer))
+        return NULL;
+    return result_is_tuned(p.base) ? "base" : "new";
 }
 
 static bool check_alike(pair p, tl_error *err) {
@@ -74,29 +67,49 @@ static bool check_alike(pair p, tl_error *err) {
     return true;
 }
 
-static const char *judge_time(pair p, double threshold, double risk, json_t *entry) {
+change comparison_judge(time_ratio ratio, double threshold) {
+    double most = 1 + threshold, least = 1 / most;
+    if (ratio.low > 1 && ratio.value > most)
+        return CHANGE_SLOWER;
+    if (ratio.looks_large && ratio.high > most && (ratio.value > most || ratio.by_cpu_time))
+        return CHANGE_UNDECIDED;
+    if (ratio.high < 1 && ratio.value < least)
+        return CHANGE_FASTER;
+    return ratio.low >= least && ratio.high <= most ? CHANGE_SAME : CHANGE_INCONCLUSIVE;
+}
+
+double comparison_risk(size_t timed) {
+    return FAMILY_RISK / (double)MAX(timed, 1);
+}
+
+static change judge_time(pair p, double threshold, double risk, json_t *entry) {
     time_ratio ratio = ratio_between_runs(p.base, p.newer, risk);
     json_object_update_new(
         entry, json_pack("{so? so? so? so? so? sb}", "base_ns", json_real(ratio.first_ns), "new_ns",
                          json_real(ratio.second_ns), "ratio", json_real(ratio.value), "ratio_low",
                          json_real(ratio.low), "ratio_high", json_real(ratio.high), "by_cpu_time",
                          ratio.by_cpu_time));
-    if (ratio.low > 1 + threshold)
-        return "slower";
-    if (ratio.high < 1 / (1 + threshold))
-        return "faster";
-    return ratio.low >= 1 / (1 + threshold) && ratio.high <= 1 + threshold ? "same"
-                                                                           : "inconclusive";
+    change verdict = comparison_judge(ratio, threshold);
+    if (verdict == CHANGE_SLOWER && (only_tuned(p) || is_impossible(p.base)))
+        return CHANGE_UNDECIDED;
+    return verdict == CHANGE_FASTER && is_impossible(p.newer) ? CHANGE_INCONCLUSIVE : verdict;
 }
 
-static const char *judge_status(pair p) {
+static change judge_status(pair p) {
     if (p.newer && result_failed(p.newer))
-        return p.base && result_failed(p.base) ? "still_failing" : "new_failure";
-    if (p.base && result_passed(p.base))
-        return result_passed(p.newer) ? "untimed" : "missing";
+        return p.base && result_failed(p.base) ? CHANGE_STILL_FAILING : CHANGE_NEW_FAILURE;
+    if (result_passed(p.base))
+        return result_passed(p.newer) ? CHANGE_UNTIMED : CHANGE_MISSING;
     if (!result_passed(p.newer))
-        return "not_run";
-    return p.base && result_failed(p.base) ? "fixed" : "added";
+        return CHANGE_NOT_RUN;
+    return p.base && result_failed(p.base) ? CHANGE_FIXED : CHANGE_ADDED;
+}
+
+static bool gates(change verdict, pair p, const comparison_rules *rules) {
+    if (verdict == CHANGE_MISSING || (verdict == CHANGE_UNTIMED && result_time(p.base) > 0))
+        return !rules->allow_missing;
+    return verdict == CHANGE_NEW_FAILURE || verdict == CHANGE_IMPOSSIBLE ||
+           verdict == CHANGE_SLOWER || verdict == CHANGE_UNDECIDED;
 }
 
 static json_t *summarise_side(const json_t *row) {
@@ -112,7 +125,9 @@ static json_t *summarise_side(const json_t *row) {
                                          "reproduce",
                                          "smallest",
                                          "error_map",
-                                         "builtin"};
+                                         "builtin",
+                                         "impossible",
+                                         "warnings"};
     json_t *side = row ? json_object() : json_null();
     for (size_t i = 0; row && i < COUNT_OF(FIELDS); i++)
         json_object_set(side, FIELDS[i], json_object_get(row, FIELDS[i]));
@@ -144,52 +159,77 @@ static json_t *make_entry(pair p, const comparison_rules *rules, double risk) {
         json_object_set(entry, NAMING[i], json_object_get(p.newer ? p.newer : p.base, NAMING[i]));
     json_object_update_new(entry, json_pack("{sn sn sn sn sn sb}", "base_ns", "new_ns", "ratio",
                                             "ratio_low", "ratio_high", "by_cpu_time", false));
-    const char *verdict =
-        is_timed(p) ? judge_time(p, rules->threshold, risk, entry) : judge_status(p);
-    bool gates = string_equal(verdict, "slower") || string_equal(verdict, "new_failure") ||
-                 (string_equal(verdict, "missing") && !rules->allow_missing);
-    json_object_update_new(entry, json_pack("{ss sb sb sb so so}", "verdict", verdict, "gates",
-                                            gates, "error_grew", error_grew(p), "limit_loosened",
-                                            limit_loosened(p), "base", summarise_side(p.base),
-                                            "new", summarise_side(p.newer)));
+    /* Where a built-in kernel beats a limit, the limit was measured badly. */
+    change verdict = is_impossible(p.newer) && !json_get_flag(p.newer, "builtin")
+                         ? CHANGE_IMPOSSIBLE
+                     : is_timed(p) ? judge_time(p, rules->threshold, risk, entry)
+                                   : judge_status(p);
+    json_object_update_new(
+        entry, json_pack("{ss sb ss? sb sb so so}", "verdict", CHANGE_NAMES[verdict], "gates",
+                         gates(verdict, p, rules), "only_tuned", only_tuned(p), "error_grew",
+                         error_grew(p), "limit_loosened", limit_loosened(p), "base",
+                         summarise_side(p.base), "new", summarise_side(p.newer)));
     return entry;
 }
 
-json_int_t comparison_count(const json_t *document, const char *verdict) {
-    return json_get_integer(json_object_get(document, "counts"), verdict);
+json_int_t comparison_count(const json_t *document, change verdict) {
+    return json_get_integer(json_object_get(document, "counts"), CHANGE_NAMES[verdict]);
+}
+
+change comparison_change(const json_t *entry) {
+    const string_list names = {.items = (const char **)CHANGE_NAMES, .count = CHANGE_COUNT};
+    return (change)string_list_find(&names, json_get_text(entry, "verdict"));
 }
 
 bool comparison_gates(const json_t *entry) {
     return json_get_flag(entry, "gates");
 }
 
+static bool is_broken(const json_t *entry) {
+    change verdict = comparison_change(entry);
+    return comparison_gates(entry) && verdict != CHANGE_SLOWER && verdict != CHANGE_UNDECIDED;
+}
+
+int comparison_exit_code(const json_t *document) {
+    return results_count(json_object_get(document, "results"), is_broken) ? EXIT_FAILED
+           : comparison_count(document, CHANGE_SLOWER)                    ? EXIT_REGRESSION
+           : comparison_count(document, CHANGE_UNDECIDED)                 ? EXIT_NOT_RUN
+                                                                          : EXIT_PASSED;
+}
+
+/* The largest slowdown, as a share, that the intervals of the entries that pass leave room for. */
+static json_t *could_have_missed(const json_t *entries) {
+    double highest = NAN;
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        if (!comparison_gates(json_array_get(entries, i)))
+            highest = fmax(highest, json_get_number(json_array_get(entries, i), "ratio_high"));
+    return isfinite(highest) ? json_real(fmax(highest - 1, 0)) : json_null();
+}
+
 json_t *comparison_make(const json_t *base, const json_t *newer, const comparison_rules *rules,
                         tl_error *err) {
-    json_t *all = json_array();
-    add_side(all, base, false);
-    add_side(all, newer, true);
-    json_t *groups = results_group(all, KEYS), *entries = json_array(), *counts = json_object();
+    json_t *pairs =
+               matching_pairs(json_object_get(base, "results"), json_object_get(newer, "results")),
+           *entries = json_array(), *counts = json_object();
     size_t timed = 0, common = 0;
     bool ok = true, has_times = false, any_passed = false, gated = false;
-    for (size_t i = 0; ok && i < json_array_size(groups); i++) {
-        pair p = pair_of(json_array_get(groups, i));
+    for (size_t i = 0; ok && i < json_array_size(pairs); i++) {
+        pair p = pair_at(pairs, i);
         timed += is_timed(p);
-        has_times |= json_get_number(p.base, "median_ns") > 0 ||
-                     (result_passed(p.base) && json_get_number(p.newer, "median_ns") > 0);
+        has_times |= result_time(p.base) > 0 || (result_passed(p.base) && result_time(p.newer) > 0);
         any_passed |= result_passed(p.newer);
-        common += p.base && p.newer && (severity(p.base) > 0 || result_failed(p.newer));
+        common += p.base && p.newer && (!result_skipped(p.base) || result_failed(p.newer));
         ok = rules->allow_different || check_alike(p, err);
     }
     if (ok && !common)
-        ok = error_set_kind(
-            err, ERROR_UNAVAILABLE,
-            "the two runs have no result in common: they match on case, kernel and device");
-    for (size_t i = 0; ok && i < json_array_size(groups); i++) {
-        json_t *entry = make_entry(pair_of(json_array_get(groups, i)), rules,
-                                   FAMILY_RISK / (double)MAX(timed, 1));
+        ok = error_set_kind(err, ERROR_UNAVAILABLE,
+                            "the two runs have no result in common: they match on case (with its "
+                            "name and input files), kernel and device");
+    for (size_t i = 0; ok && i < json_array_size(pairs); i++) {
+        json_t *entry = make_entry(pair_at(pairs, i), rules, comparison_risk(timed));
         const char *verdict = json_get_text(entry, "verdict");
         json_object_set_new(counts, verdict, json_integer(json_get_integer(counts, verdict) + 1));
-        gated |= json_get_flag(entry, "gates");
+        gated |= comparison_gates(entry);
         json_array_append_new(entries, entry);
     }
     if (ok && has_times && !timed && !gated)
@@ -198,13 +238,14 @@ json_t *comparison_make(const json_t *base, const json_t *newer, const compariso
                             "other timed");
     if (ok && !any_passed && !gated)
         ok = error_set_kind(err, ERROR_UNAVAILABLE, "no result of the new run passed");
-    json_t *document = ok ? json_pack("{sO sO sf sO sO}", "base", json_object_get(base, "run"),
-                                      "new", json_object_get(newer, "run"), "threshold",
-                                      rules->threshold, "counts", counts, "results", entries)
-                          : NULL;
+    json_t *document =
+        ok ? json_pack("{sO sO sf so sO sO}", "base", json_object_get(base, "run"), "new",
+                       json_object_get(newer, "run"), "threshold", rules->threshold,
+                       "could_have_missed", could_have_missed(entries), "counts", counts, "results",
+                       entries)
+           : NULL;
     json_decref(entries);
     json_decref(counts);
-    json_decref(groups);
-    json_decref(all);
+    json_decref(pairs);
     return document;
 }

@@ -28,6 +28,7 @@ void report_comparison_table(const json_t *document, const report_style *style, 
     text_append(out, "\n");
     for (size_t i = 0; i < json_array_size(sections); i++)
         print_section(&p, json_array_get(sections, i));
+    page_lines(&p, 0, "", comparison_remarks(document));
     page_verdict_line(&p, comparison_verdict(document), comparison_totals(&p.pool, document));
     json_decref(sections);
     arena_free(&p.pool);

@@ -4,23 +4,28 @@
 #include "harness/report/diagnoses.h"
 #include "harness/report/layout.h"
 #include "harness/report/results.h"
+#include "harness/report/summary.h"
+#include "harness/spec/exit_code.h"
 
 #include <math.h>
+#include <string.h>
 
 /* In the order of the report. Those without a heading are only counted. */
 static const struct {
     const char *verdict, *words, *heading;
 } VERDICTS[] = {
     {"new_failure", "newly failing", "New failures"},
+    {"impossible", "impossibly fast", "Too fast to be true"},
     {"missing", "missing", "Passed before, and now skipped or missing"},
+    {"untimed", "passing but not timed in both", "Timed before, and not now"},
     {"slower", "slower", "Slower"},
+    {"undecided", "undecided", "Undecided: these seem slower, but the two runs cannot prove it"},
     {"faster", "faster", "Faster"},
     {"inconclusive", "inconclusive",
      "Inconclusive: the interval spans the threshold; `run --repeat` narrows it"},
     {"same", "the same", "The same"},
     {"still_failing", "still failing", "Still failing"},
     {"fixed", "fixed", "Fixed"},
-    {"untimed", "passing but not timed in both", "Timed before, and not now"},
     {"added", "added", NULL},
     /* Flags beside the verdict. */
     {"limit_loosened", NULL, "The limits were loosened"},
@@ -57,6 +62,21 @@ static double percent(const json_t *entry, const char *key) {
     return 100 * (json_get_number(entry, key) - 1);
 }
 
+/* What keeps the two times from being taken at face value; "" if nothing does. */
+static const char *reservation(const json_t *entry) {
+    const char *tuned = json_get_text(entry, "only_tuned");
+    if (*tuned)
+        return string_equal(tuned, "base") ? "; only the base was tuned"
+                                           : "; only the new run was tuned";
+    if (json_get_flag(json_object_get(entry, "base"), "impossible"))
+        return "; the base's time is impossible, so make a new baseline";
+    if (json_get_flag(json_object_get(entry, "new"), "impossible"))
+        return "; the new time beats the device's measured limit";
+    return comparison_change(entry) == CHANGE_UNDECIDED
+               ? "; `run --against` or `run --repeat` can tell it from noise"
+               : "";
+}
+
 const char *comparison_figures(arena *pool, const json_t *entry, const char *section_key) {
     const json_t *base = json_object_get(entry, "base"), *newer = json_object_get(entry, "new");
     if (string_equal(section_key, "error_grew"))
@@ -71,11 +91,19 @@ const char *comparison_figures(arena *pool, const json_t *entry, const char *sec
                             json_get_number(newer, "correlation_limit"));
     if (!isnan(json_get_number(entry, "ratio")))
         return arena_format(
-            pool, "%s to %s: %+.1f%% (%+.1f%% to %+.1f%%)%s",
+            pool, "%s to %s: %+.1f%% (%+.1f%% to %+.1f%%)%s%s",
             format_time(json_get_number(entry, "base_ns")).text,
             format_time(json_get_number(entry, "new_ns")).text, percent(entry, "ratio"),
             percent(entry, "ratio_low"), percent(entry, "ratio_high"),
-            json_get_flag(entry, "by_cpu_time") ? " in processor time, for a run was noisy" : "");
+            json_get_flag(entry, "by_cpu_time") ? " in processor time, for a run was noisy" : "",
+            reservation(entry));
+    if (comparison_change(entry) == CHANGE_IMPOSSIBLE)
+        return arena_format(pool, "%s: it skips work, or beats the device's measured limit",
+                            format_time(json_get_number(newer, "median_ns")).text);
+    const char *warnings = json_get_text(newer, "warnings");
+    if (comparison_change(entry) == CHANGE_UNTIMED && !isnan(json_get_number(base, "median_ns")))
+        return *warnings ? arena_copy(pool, warnings, strcspn(warnings, "\n"))
+                         : "the new run has no time for it";
     const char *reason = json_get_text(newer, "reason");
     return *reason ? arena_format(pool, "%s: %s", json_get_text(newer, "status"), reason) : "";
 }
@@ -93,13 +121,47 @@ const char *comparison_run(arena *pool, const json_t *document, const char *side
 }
 
 const char *comparison_verdict(const json_t *document) {
-    return results_count(json_object_get(document, "results"), comparison_gates) ? "FAIL" : "PASS";
+    int code = comparison_exit_code(document);
+    return code == EXIT_PASSED ? "PASS" : code == EXIT_NOT_RUN ? "UNDECIDED" : "FAIL";
+}
+
+static bool has_one_tuned_side(const json_t *entry) {
+    return *json_get_text(entry, "only_tuned");
+}
+
+static bool passes_without_ratio(const json_t *entry) {
+    return result_passed(json_object_get(entry, "new")) && isnan(json_get_number(entry, "ratio"));
+}
+
+json_t *comparison_remarks(const json_t *document) {
+    const json_t *entries = json_object_get(document, "results");
+    size_t tuned = results_count(entries, has_one_tuned_side),
+           unmeasured = results_count(entries, passes_without_ratio);
+    double missed = json_get_number(document, "could_have_missed");
+    json_t *lines = json_array();
+    if (tuned)
+        summary_add(lines,
+                    "In %zu result%s only one side was tuned, so the change is not the kernel's "
+                    "alone. Tune both sides, or run both with --untuned.",
+                    tuned, plural(tuned));
+    if (comparison_exit_code(document) != EXIT_PASSED)
+        return lines;
+    if (isnan(missed))
+        summary_add(lines,
+                    "No time was compared, so a slowdown of any size could have been missed.");
+    else
+        summary_add(lines, "A slowdown of up to %.1f%% could have been missed.", 100 * missed);
+    if (!isnan(missed) && unmeasured)
+        summary_add(lines, "For %zu result%s no time was compared.", unmeasured,
+                    plural(unmeasured));
+    return lines;
 }
 
 const char *comparison_totals(arena *pool, const json_t *document) {
     text counts = {0};
     for (size_t i = 0; i < COUNT_OF(VERDICTS); i++) {
-        json_int_t count = comparison_count(document, VERDICTS[i].verdict);
+        json_int_t count =
+            json_get_integer(json_object_get(document, "counts"), VERDICTS[i].verdict);
         if (count) {
             text_separate(&counts, ", ");
             text_printf(&counts, "%lld %s", count, VERDICTS[i].words);

@@ -46,26 +46,18 @@ static const char *const RUN_COLUMNS[] = {"run_id",
                                           "params",
                                           "case_options",
                                           NULL};
-static const char *const HISTORY_POINT_COLUMNS[] = {"result.op",
-                                                    "result.dtype",
-                                                    "result.shape",
-                                                    "result.pattern",
-                                                    "result.kernel",
-                                                    "result.precision",
-                                                    "result.device",
-                                                    "run.id",
-                                                    "run.started_at",
-                                                    "run.git_commit",
-                                                    "run.label",
-                                                    "point.status",
-                                                    "point.max_rel_error",
-                                                    "point.median_ns",
-                                                    "point.low_ns",
-                                                    "point.high_ns",
-                                                    NULL};
+static const char *const HISTORY_POINT_COLUMNS[] = {"result.op",           "result.dtype",
+                                                    "result.shape",        "result.pattern",
+                                                    "result.kernel",       "result.precision",
+                                                    "result.device",       "run.id",
+                                                    "run.started_at",      "run.git_commit",
+                                                    "run.label",           "point.status",
+                                                    "point.max_rel_error", "point.median_ns",
+                                                    "point.low_ns",        "point.high_ns",
+                                                    "result.case_options", NULL};
 static const char *const HISTORY_POINT_HEADINGS =
     "op,dtype,shape,pattern,kernel,precision,device,run_id,started_at,git_commit,label,status,"
-    "max_rel_error,median_ns,low_ns,high_ns\n";
+    "max_rel_error,median_ns,low_ns,high_ns,case_options\n";
 static const char *const COMPARISON_COLUMNS[] = {"op",
                                                  "dtype",
                                                  "shape",
@@ -90,6 +82,8 @@ static const char *const COMPARISON_COLUMNS[] = {"op",
                                                  "base.max_rel_error",
                                                  "new.max_rel_error",
                                                  "new.reason",
+                                                 "case_options",
+                                                 "only_tuned",
                                                  NULL};
 
 /* A spreadsheet would run what starts like a formula, unless an apostrophe comes first. */

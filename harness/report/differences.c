@@ -100,7 +100,7 @@ static bool compare_outcomes(survey *s, const json_t *was, const json_t *is) {
 }
 
 static const char *key_of(survey *s, const json_t *row) {
-    return arena_format(s->pool, "%s\n%lld\n%s\n%s", result_case(s->pool, row),
+    return arena_format(s->pool, "%s\n%lld\n%s\n%s", result_case_without_files(s->pool, row),
                         json_get_integer(row, "seed"), json_get_text(row, "kernel"),
                         json_get_text(row, "sanitizer"));
 }
@@ -116,15 +116,20 @@ static json_t *index_rows(survey *s, const json_t *rows) {
     return by_key;
 }
 
-/* The other run's result on the same device; if `moved`, else one that was not skipped. */
+/* The other run's result on the same device; if `moved`, else one that was not skipped. Where cases
+ * differ only in their input files, it is the one with the same files. */
 static const json_t *counterpart(survey *s, const json_t *by_key, const json_t *row, bool moved) {
     const json_t *rows = json_object_get(by_key, key_of(s, row)), *nearest = NULL;
+    int most = -1;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *other = json_array_get(rows, i);
-        if (string_equal(json_get_text(other, "device"), json_get_text(row, "device")))
-            return other;
-        if (moved && (!nearest || result_skipped(nearest)))
-            nearest = other;
+        bool here = string_equal(json_get_text(other, "device"), json_get_text(row, "device")),
+             same_contents =
+                 string_equal(result_file_hashes(s->pool, other), result_file_hashes(s->pool, row)),
+             same_names = string_equal(result_case(s->pool, other), result_case(s->pool, row));
+        int likeness = 8 * same_names + 4 * same_contents + 2 * here + !result_skipped(other);
+        if ((here || moved) && likeness > most)
+            nearest = other, most = likeness;
     }
     return nearest;
 }

@@ -217,8 +217,9 @@ static json_t *entry_columns(const json_t *entries) {
 
 void report_comparison_html(const json_t *document, const report_style *style, text *out) {
     arena pool = {0};
-    json_t *data = json_pack("{ss ss s[] sO}", "kind", "comparison", "title", "Comparison",
-                             "remarks", "threshold", json_object_get(document, "threshold"));
+    json_t *data = json_pack("{ss ss so sO}", "kind", "comparison", "title", "Comparison",
+                             "remarks", comparison_remarks(document), "threshold",
+                             json_object_get(document, "threshold"));
     json_t *origin = json_array();
     (void)style;
     summary_add(origin, "Base: %s", comparison_run(&pool, document, "base"));

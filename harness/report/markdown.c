@@ -230,6 +230,7 @@ void report_comparison_markdown(const json_t *document, const report_style *styl
     text_append(out, "\n\nNew: ");
     markup_code(out, comparison_run(&pool, document, "new"));
     text_append(out, "\n\n");
+    markup_list(out, "", comparison_remarks(document));
     markup_failures(out, "New failures", comparison_failures(document));
     for (size_t i = 0; i < json_array_size(sections); i++)
         if (!string_equal(json_get_text(json_array_get(sections, i), "key"), "new_failure"))

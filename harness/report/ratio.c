@@ -21,6 +21,13 @@ static const double PRIOR_ROUNDS = 2;
 /* The share of the noise that all rounds of one run have in common, so that none averages it out.
  */
 static const double COMMON_SHARE = 0.5;
+/* Threads that waited for a core this share of the time that they ran were on a busy machine. */
+static const double BUSY_WAIT = 0.1;
+/* Ratios that separate runs of the same code seldom reach. */
+static const double LARGE_ON_GPU = 1.2, LARGE_ON_CPU = 1.4;
+/* A user's host function wakes none of tlbench's threads, but a call's time still varies by this.
+ */
+static const double HOST_CALL_NS = 2e3;
 static const double Z_95 = 1.96;
 
 typedef struct {
@@ -123,15 +130,42 @@ static time_ratio allow_for_floor(time_ratio ratio, const json_t *first, const j
     return with_slack(ratio, fmax(risen_ns, 0), fmax(-risen_ns, 0));
 }
 
+/* The most that its threads waited for a core in any round, as a share of the time that they ran.
+ */
+static double waited_share(const json_t *row) {
+    const json_t *rounds = json_object_get(row, "rounds");
+    double most = 0;
+    for (size_t i = 0; i < json_array_size(rounds); i++)
+        most = fmax(most, json_get_number(json_array_get(rounds, i), "waited"));
+    return most;
+}
+
+static bool was_busy(const json_t *row) {
+    return json_get_flag(row, "noisy") || waited_share(row) > BUSY_WAIT;
+}
+
+/* Processor time does not show a kernel that sleeps or uses fewer cores. Its best sample does, if
+ * that is longer than the waiting for cores explains. */
+static bool looks_large_on_cpu(time_ratio ratio, const json_t *first, const json_t *second) {
+    double slack =
+        string_equal(json_get_text(second, "tier"), "library") ? HOST_CALL_NS : CPU_WAKE_NS;
+    double unhindered_ns = json_get_number(second, "min_ns") / (1 + 2 * waited_share(second));
+    return ratio.second_ns > LARGE_ON_CPU * (ratio.first_ns + slack) ||
+           unhindered_ns > LARGE_ON_CPU * (json_get_number(first, "median_ns") + CPU_WAKE_NS);
+}
+
 time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk) {
     time_ratio wall = ratio_by_field(first, second, "median_ns", risk);
-    if (!has_cpu_time(first) || !has_cpu_time(second))
+    if (!has_cpu_time(first) || !has_cpu_time(second)) {
+        wall.looks_large = wall.value > LARGE_ON_GPU;
         return allow_for_floor(allow_for_pace(wall, first, second), first, second);
-    bool busy = json_get_flag(first, "noisy") || json_get_flag(second, "noisy");
+    }
+    bool busy = was_busy(first) || was_busy(second);
     time_ratio ratio = busy ? ratio_by_field(first, second, "cpu_ns", risk) : wall;
     ratio = with_slack(allow_for_pace(ratio, first, second), slack_ns(first, busy),
                        slack_ns(second, busy));
     ratio.by_cpu_time = busy;
+    ratio.looks_large = looks_large_on_cpu(ratio, first, second);
     /* Waiting threads spin, so processor time proves no change that the wall time lacks. */
     wall = with_slack(wall, CPU_WAKE_NS, CPU_WAKE_NS);
     ratio.low = fmin(ratio.low, wall.low);

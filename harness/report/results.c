@@ -154,7 +154,7 @@ const char *result_place(arena *pool, const json_t *row) {
     return arena_format(pool, "%s%s%s", json_get_text(row, "device"), *tool ? " under " : "", tool);
 }
 
-const char *result_case(arena *pool, const json_t *row) {
+const char *result_case_without_files(arena *pool, const json_t *row) {
     const json_t *options = json_object_get(row, "case_options");
     const char *pattern = json_get_text(row, "pattern"), *name = json_get_text(options, "name");
     text out = {0};
@@ -175,5 +175,28 @@ const char *result_case(arena *pool, const json_t *row) {
     if (json_object_get(options, "correlation_limit"))
         text_printf(&out, ", correlation limit overridden: %g",
                     json_get_number(options, "correlation_limit"));
+    return text_finish(&out, pool);
+}
+
+static json_t *input_files(const json_t *row) {
+    return json_object_get(json_object_get(row, "case_options"), "inputs");
+}
+
+const char *result_case(arena *pool, const json_t *row) {
+    text out = {0};
+    const char *name;
+    json_t *file;
+    text_append(&out, result_case_without_files(pool, row));
+    json_object_foreach (input_files(row), name, file)
+        text_printf(&out, ", %s from %s", name, json_get_text(file, "file"));
+    return text_finish(&out, pool);
+}
+
+const char *result_file_hashes(arena *pool, const json_t *row) {
+    text out = {0};
+    const char *name;
+    json_t *file;
+    json_object_foreach (input_files(row), name, file)
+        text_printf(&out, "%s=%s ", name, json_get_text(file, "hash"));
     return text_finish(&out, pool);
 }

@@ -35,5 +35,9 @@ const char *result_settings(arena *pool, const json_t *row);
 const char *result_device(arena *pool, const json_t *row);
 /* "opencl:0", or "opencl:0 under oclgrind". Takes a result or a device. */
 const char *result_place(arena *pool, const json_t *row);
-/* "softmax f32 rows=7,cols=769", with its pattern, name and overrides where they say something. */
+/* "softmax f32 rows=7,cols=769", with its pattern, name, overrides and input files where they say
+ * something. */
 const char *result_case(arena *pool, const json_t *row);
+const char *result_case_without_files(arena *pool, const json_t *row);
+/* Equal for results whose input files have the same contents, wherever they lie. */
+const char *result_file_hashes(arena *pool, const json_t *row);

@@ -16,10 +16,11 @@ void page_status(page *p, const char *word, int width) {
 
 void page_verdict_line(page *p, const char *word, const char *rest) {
     enum { WORD_WIDTH = 6 };
+    int width = MAX(WORD_WIDTH, (int)strlen(word) + 2);
     text line = {0};
-    layout_line(&line, WORD_WIDTH, "%s", rest);
-    page_status(p, word, WORD_WIDTH);
-    text_append(p->out, text_string(&line) + WORD_WIDTH);
+    layout_line(&line, width, "%s", rest);
+    page_status(p, word, width);
+    text_append(p->out, text_string(&line) + width);
     text_free(&line);
 }
 

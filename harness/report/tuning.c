@@ -72,7 +72,8 @@ static void print_search(page *p, const json_t *rows) {
 }
 
 void page_tuning(page *p) {
-    static const char *const KEYS[] = {"kernel", "device", "dtype", "shape", "pattern", NULL};
+    static const char *const KEYS[] = {"kernel",  "device",       "dtype", "shape",
+                                       "pattern", "case_options", NULL};
     json_t *searches = results_group(p->results, KEYS), *note;
     size_t i;
     for (i = 0; i < json_array_size(searches); i++)

@@ -237,6 +237,8 @@ digest case_digest(const test_case *c) {
     for (int i = 0; i < c->op->input_count; i++)
         if (c->files[i])
             text_printf(&all, " %d:%s", i, digest_hex(c->files[i]->hash).hex);
+    if (o->name)
+        text_printf(&all, " named %s", o->name);
     digest sum = {0};
     digest_add(&sum, all.data, all.length);
     text_free(&all);

@@ -76,7 +76,7 @@ void case_slots(const test_case *c, const device_info *device, number *slots);
 unsigned case_changed_options(const test_case *c);
 /* Appends "rows=7,cols=769": sizes and changed options, as --set takes them. */
 void case_format_params(const test_case *c, const char *separator, text *out);
-/* Equal for cases that run the same way. */
+/* Equal for cases that have the same name and run the same way. */
 digest case_digest(const test_case *c);
 /* A rough price of running and checking it, in arithmetic operations. */
 double case_cost(const test_case *c);

@@ -12,6 +12,8 @@ US, MS = 1e3, 1e6
 FAILED = {"status": "fail", "reason": "planted", "median_ns": None}
 SKIPPED = FAILED | {"status": "skip"}
 UNTIMED = {"median_ns": None, "rounds": None, "cache": None}
+USERS = {"builtin": False, "tier": "library"}
+BY_MEMORY = {"bound": "memory", "limit_share": 0.5}
 ADD = """/* tlbench
 op: add
 args: a, b, y, n
@@ -77,24 +79,37 @@ def compare(tlbench, plant):
         (gpu(2 * US), gpu(2.3 * US, floor_ns=1200), "inconclusive", 0),
         (gpu(MS), gpu(0.9 * MS), "faster", 0),
         (gpu(6000), gpu(6500), "slower", 4),
-        (gpu(6000, floor_ns=5600), gpu(6500, floor_ns=5600), "inconclusive", 0),
-        (gpu(MS), gpu(1.052 * MS), "inconclusive", 0),
-        (gpu(MS), gpu(1.08 * MS, throttle="power"), "inconclusive", 0),
-        (gpu(MS), gpu(1.08 * MS, held=False), "inconclusive", 0),
+        (gpu(6000, floor_ns=5600), gpu(6320, floor_ns=5600), "inconclusive", 0),
+        (gpu(MS), gpu(1.052 * MS), "slower", 4),
+        (gpu(MS), gpu(1.048 * MS), "inconclusive", 0),
+        (gpu(MS), gpu(1.052 * MS, throttle="power"), "inconclusive", 0),
+        (gpu(MS), gpu(1.052 * MS, held=False), "inconclusive", 0),
+        (gpu(MS), gpu(MS, 1.5 * MS, 3 * MS), "undecided", 3),
         (gpu(MS), gpu(MS, 1.08 * MS, 1.2 * MS), "inconclusive", 0),
         (cpu(MS), cpu(1.2 * MS), "inconclusive", 0),
         (cpu(MS), cpu(2 * MS), "slower", 4),
-        (cpu(MS), cpu(2 * MS, pace=75e3), "inconclusive", 0),
+        (cpu(MS), cpu(2 * MS, pace=75e3), "undecided", 3),
         (cpu(MS, pace=75e3), cpu(2 * MS), "slower", 4),
         (gpu(MS, core_mhz=1980), gpu(1.08 * MS, core_mhz=1830), "inconclusive", 0),
         (gpu(MS, core_mhz=1980), gpu(1.08 * MS, core_mhz=1980), "slower", 4),
         (cpu(2 * US), cpu(MS), "slower", 4),
         (cpu(30 * US), cpu(64 * US), "inconclusive", 0),
         (cpu(30 * US, 35 * US), cpu(64 * US, 88 * US), "inconclusive", 0),
-        (cpu(48 * US, 84 * US), cpu(109 * US, 2800 * US), "inconclusive", 0),
+        (cpu(48 * US, 84 * US), cpu(109 * US, 2800 * US), "undecided", 3),
         (cpu(MS, MS), cpu(2 * MS, 2 * MS), "slower", 4),
         (cpu(MS), cpu(3 * MS, MS), "inconclusive", 0),
-        (cpu(MS), cpu(MS, 3 * MS), "inconclusive", 0),
+        (cpu(MS), cpu(MS, 3 * MS), "undecided", 3),
+        (cpu(3 * MS, MS), cpu(3.5 * MS, 1.9 * MS), "undecided", 3),
+        (cpu(MS, MS), cpu(2 * MS, 2 * MS) | BY_MEMORY, "slower", 4),
+        (cpu(MS, MS) | BY_MEMORY, cpu(2 * MS, 2 * MS), "undecided", 3),
+        (cpu(MS), cpu(3 * MS, MS) | {"min_ns": 2.9 * MS}, "undecided", 3),
+        (cpu(30 * US) | USERS, cpu(64 * US) | USERS, "undecided", 3),
+        (gpu(MS) | USERS, gpu(US, impossible=True) | USERS, "impossible", 1),
+        (gpu(US, impossible=True) | USERS, gpu(US, impossible=True) | USERS, "impossible", 1),
+        (gpu(US, impossible=True) | USERS, gpu(MS) | USERS, "undecided", 3),
+        (gpu(MS), gpu(US, impossible=True), "inconclusive", 0),
+        (gpu(MS, tuned=True), gpu(2 * MS), "undecided", 3),
+        (gpu(MS, tuned=True), gpu(2 * MS, tuned=True), "slower", 4),
         (gpu(MS), FAILED, "new_failure", 1),
         (gpu(MS), FAILED | {"status": "crash"}, "new_failure", 1),
         (SKIPPED, FAILED, "new_failure", 1),
@@ -102,7 +117,8 @@ def compare(tlbench, plant):
         (FAILED, FAILED, "still_failing", 0),
         (FAILED, gpu(MS), "fixed", 0),
         (SKIPPED, gpu(MS), "added", 0),
-        (gpu(MS), UNTIMED, "untimed", 0),
+        (gpu(MS), UNTIMED, "untimed", 1),
+        (UNTIMED, gpu(MS), "untimed", 0),
     ],
 )
 def test_verdicts(compare, base, new, verdict, code):
@@ -122,8 +138,9 @@ def test_the_printed_times_are_those_of_the_ratio(compare):
 
 def test_intervals_widen_with_the_number_of_results(compare):
     others = [gpu(MS)] * 300
-    alone, _ = compare([gpu(MS)], [gpu(1.06 * MS)], code=4)
-    among, _ = compare([gpu(MS), *others], [gpu(1.06 * MS), *others], code=0)
+    unsteady = gpu(1.07 * MS, throttle="power")
+    alone, _ = compare([gpu(MS)], [unsteady], code=4)
+    among, _ = compare([gpu(MS), *others], [unsteady, *others], code=0)
     assert among["ratio_low"] < alone["ratio_low"] < alone["ratio_high"] < among["ratio_high"]
 
 
@@ -160,7 +177,7 @@ def test_allow_different(compare, field):
 
 def test_runs_that_cannot_be_compared(tlbench, plant, compare):
     assert "no result in common" in compare([gpu(MS)], [gpu(MS, kernel="other")], code=3)[1]
-    assert "no time could be compared" in compare([gpu(MS)], [UNTIMED], code=3)[1]
+    assert "no time could be compared" in compare([UNTIMED], [gpu(MS)], code=3)[1]
     compare([gpu(MS)], [FAILED], code=1)
     compare([UNTIMED], [UNTIMED], code=0)
     whole, cut = plant("whole.json", [gpu(MS)]), plant("cut.json", [gpu(MS)], exit_code=None)
@@ -205,10 +222,65 @@ def test_operands(tlbench):
 
 
 def test_a_result_that_lost_its_time_is_named(compare):
-    _, table = compare([gpu(MS), gpu(MS)], [UNTIMED, gpu(MS)], code=0)
+    _, table = compare([gpu(MS), gpu(MS)], [UNTIMED, gpu(MS)], code=1)
     assert "Timed before, and not now k0 on" in table
+    compare([gpu(MS), gpu(MS)], [UNTIMED, gpu(MS)], "--allow-missing", code=0)
     _, table = compare([UNTIMED, gpu(MS)], [UNTIMED, gpu(MS)], code=0)
     assert "Timed before" not in table
+
+
+def test_a_pass_says_what_it_could_have_missed(compare):
+    entry, table = compare([cpu(MS), gpu(MS)], [cpu(1.1 * MS), gpu(MS)], code=0)
+    assert f"up to {100 * (entry['ratio_high'] - 1):.1f}% could have been missed" in table
+    assert "a slowdown of any size" in compare([UNTIMED], [UNTIMED], code=0)[1]
+    _, table = compare([UNTIMED, gpu(MS)], [gpu(MS), gpu(MS)], code=0)
+    assert "For 1 result no time was compared" in table
+
+
+def test_a_side_that_alone_was_tuned_is_named(compare):
+    entry, table = compare([gpu(MS, tuned=True)], [gpu(2 * MS)], code=3)
+    assert entry["only_tuned"] == "base" and "only the base was tuned" in table
+    entry, table = compare([gpu(2 * MS)], [gpu(MS, tuned=True)], code=0)
+    assert entry["only_tuned"] == "new" and "--untuned" in table
+
+
+def files(name, contents):
+    return {"inputs": {"a": {"file": name, "path": f"/{name}", "hash": contents}}}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"case_options": {"name": "layer1"}}, {"case_options": {"name": "layer2"}}),
+        ({"case_options": files("1.npy", "1")}, {"case_options": files("2.npy", "2")}),
+        ({"case_options": {}}, {"case_options": {"error_limit": 0.01}}),
+        ({"case_options": {}}, {"case_options": {"unaligned": True}}),
+        ({"seed": 1}, {"seed": 2}),
+    ],
+)
+def test_cases_that_differ_are_never_merged(compare, first, second):
+    def run(one, other):
+        return [one | first | {"kernel": "k"}, other | second | {"kernel": "k"}]
+
+    compare(run(FAILED, gpu(MS)), run(gpu(MS), FAILED), code=1)
+    compare(run(gpu(MS), gpu(MS)), run(gpu(MS), gpu(2 * MS)), code=4)
+    compare(run(gpu(MS), gpu(2 * MS)), run(gpu(MS), gpu(2 * MS))[::-1], code=0)
+    compare(run(gpu(MS), gpu(MS)), run(gpu(MS), gpu(MS))[:1], code=1)
+
+
+def test_input_files_match_by_their_contents(compare):
+    base = [gpu(MS, case_options=files("a.npy", "1"))]
+    _, table = compare(base, [gpu(2 * MS, case_options=files("moved.npy", "1"))], code=4)
+    assert "a from moved.npy" in table
+    compare(base, [gpu(MS, case_options=files("a.npy", "2"))], code=3)
+
+
+def test_cases_that_differ_only_in_name_both_run(tlbench):
+    cases = [{"op": "add", "name": name, "params": {"n": 9}} for name in ("up", "down")]
+    suite = tlbench.write("s.yaml", json.dumps({"cases": cases}))
+    flags = ("--backend", "cpu", "--no-time", "--format", "json")
+    rows = tlbench("run", "--suite", suite, *flags, code=0).results
+    assert [row["case_options"]["name"] for row in rows] == ["up", "down"]
 
 
 def test_repeat_stores_every_round(tlbench):

@@ -33,8 +33,8 @@ function lines(texts) {
 
 const TONES = new Map([
     ...["PASS", "COMPILED", "TUNED", "pass", "faster", "fixed"].map(word => [word, "good"]),
-    ...["FAIL", "fail", "crash", "timeout", "build_error", "slower", "new_failure", "missing"].map(word => [word, "bad"]),
-    ...["INCOMPLETE", "inconclusive", "still_failing"].map(word => [word, "open"]),
+    ...["FAIL", "fail", "crash", "timeout", "build_error", "slower", "new_failure", "missing", "impossible", "SLOWER"].map(word => [word, "bad"]),
+    ...["INCOMPLETE", "UNDECIDED", "undecided", "untimed", "inconclusive", "still_failing"].map(word => [word, "open"]),
 ]);
 
 function tag(word) {
