@@ -1,6 +1,7 @@
 #include "harness/check/compare.h"
 
 #include "base/parallel.h"
+#include "harness/check/bias.h"
 #include "harness/spec/case_files.h"
 
 #include <stdlib.h>
@@ -221,11 +222,12 @@ static comparison compare_one(const output_view *out) {
 }
 
 static double severity(const comparison *c) {
-    return c->wrong          ? 4
-           : c->uncorrelated ? 3
-           : c->too_weak     ? 2
-           : c->limit > 0    ? c->error / c->limit
-                             : 0;
+    return c->wrong            ? 5
+           : c->uncorrelated   ? 4
+           : c->bias.direction ? 3
+           : c->too_weak       ? 2
+           : c->limit > 0      ? c->error / c->limit
+                               : 0;
 }
 
 comparison compare_outputs(const expected *reference, const void *outputs,
@@ -235,6 +237,8 @@ comparison compare_outputs(const expected *reference, const void *outputs,
     for (int i = op->input_count; i < op->tensor_count; i++) {
         output_view out = output_view_of(reference, i, outputs, declared);
         comparison c = compare_one(&out);
+        if (comparison_passes(&c))
+            c.bias = bias_find(&out, declared);
         if (i == op->input_count || severity(&c) > severity(&worst))
             worst = c;
     }

@@ -13,6 +13,18 @@ typedef struct {
     tolerance limits;
 } output_view;
 
+/* BIAS_IN is towards 0. */
+typedef enum { BIAS_NONE, BIAS_IN, BIAS_OUT, BIAS_DOWN, BIAS_UP, BIAS_DIRECTIONS } bias_direction;
+
+/* Errors that lean one way. */
+typedef struct {
+    bias_direction direction;
+    bool is_cut;       /* nearly every element is its value's neighbour in that direction */
+    double steps;      /* the mean distance from the rounded value, in units of the last place */
+    double mean_error; /* relative, and positive away from 0 */
+    int64_t elements;  /* that were looked at */
+} bias;
+
 typedef struct {
     int tensor;
     int64_t wrong; /* elements at or over their limit */
@@ -24,6 +36,7 @@ typedef struct {
     bool uncorrelated; /* too low, where the spread is wide enough to tell */
     bool too_weak;     /* an output 5% too large would have passed */
     bool all_nan;      /* of a user's op on plain inputs, which makes it too weak as well */
+    bias bias;         /* looked for only where all else passes */
 } comparison;
 
 /* `outputs` is laid out as the case's tensors say. */
@@ -39,5 +52,5 @@ comparison compare_outputs(const expected *reference, const void *outputs,
                            const precision *declared);
 
 static inline bool comparison_passes(const comparison *c) {
-    return !c->wrong && !c->uncorrelated;
+    return !c->wrong && !c->uncorrelated && !c->bias.direction;
 }

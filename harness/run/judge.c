@@ -1,6 +1,7 @@
 /* From what one launch left behind to a verdict. */
 #include "harness/run/trial.h"
 
+#include "harness/check/bias.h"
 #include "harness/check/diagnose.h"
 #include "harness/check/region.h"
 #include "harness/run/verdict_cache.h"
@@ -104,6 +105,16 @@ static void suggest_terms(result *r) {
                     r->c->op->own->source);
 }
 
+static void describe_bias(result *r, const comparison *found) {
+    text reason = {0};
+    bias_describe(&found->bias, r->c->op->tensors[found->tensor].def->name,
+                  r->c->tensors[found->tensor].dtype, &reason);
+    result_set(r, STATUS_FAIL, "biased", "%s", reason.data);
+    text_append(&r->detail, "round to nearest wherever a value is narrowed; if it is cut off on "
+                            "purpose, say 'precision: truncating'");
+    text_free(&reason);
+}
+
 static bool judge_values(trial *t, const launch_request *request) {
     result *r = &t->r;
     bool repeats = request->inputs == REGION_INPUTS && !digest_equal(t->verified, (digest){0});
@@ -114,6 +125,11 @@ static bool judge_values(trial *t, const launch_request *request) {
     tl_error err;
     if (!compare_or_recall(t, request->inputs, outputs, &found, &err)) {
         result_set(r, STATUS_SKIP, "reference", "%s", err.message);
+        return false;
+    }
+    if (found.bias.direction) {
+        record_errors(r, &found);
+        describe_bias(r, &found);
         return false;
     }
     if (!comparison_passes(&found)) {

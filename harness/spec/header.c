@@ -1,6 +1,7 @@
 #include "harness/spec/header.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static const char *const KEYS[] = {
@@ -36,9 +37,13 @@ static const char *const KEYS[] = {
 enum { YAML_ONLY_KEYS = 3 };
 
 static const precision PRECISIONS[] = {
-    {"tf32", 0x1p-11, 0, 1, false}, {"f16", 0x1p-11, 0, 1, true},
-    {"bf16", 0x1p-8, 0, 1, false},  {"f16_sum", 0x1p-11, 0x1p-11, 1, true},
-    {"winograd", 0, 0, 100, false},
+    {"tf32", .roundoff = 0x1p-11, .amplification = 1},
+    {"f16", .roundoff = 0x1p-11, .amplification = 1, .narrow_range = true},
+    {"bf16", .roundoff = 0x1p-8, .amplification = 1},
+    {"f16_sum", .roundoff = 0x1p-11, .sum_roundoff = 0x1p-11, .amplification = 1,
+     .narrow_range = true},
+    {"winograd", .amplification = 100},
+    {"truncating", .amplification = 1, .truncates = true},
 };
 
 bool header_check_keys(const node *header, bool in_yaml_file, tl_error *err) {
@@ -84,21 +89,35 @@ static bool read_backends(const kernel_loader *loader, const node *value, kernel
     return ok;
 }
 
-static bool read_precision(const node *value, kernel *k, tl_error *err) {
-    if (!value)
-        return true;
-    if (!node_text(value, "precision", err))
-        return false;
+static bool add_precision(arena *pool, const char *name, kernel *k, tl_error *err) {
     const char *names[COUNT_OF(PRECISIONS)];
+    const precision *added = NULL, *earlier = k->precision;
     for (size_t i = 0; i < COUNT_OF(PRECISIONS); i++) {
         names[i] = PRECISIONS[i].name;
-        if (strcasecmp(value->text, names[i]) == 0)
-            k->precision = &PRECISIONS[i];
+        added = strcasecmp(name, names[i]) == 0 ? &PRECISIONS[i] : added;
     }
-    if (k->precision)
+    if (!added)
+        return error_unknown_name(err, "precision", name, names, COUNT_OF(names));
+    k->precision = added;
+    if (!earlier)
         return true;
-    error_unknown_name(err, "precision", value->text, names, COUNT_OF(names));
-    return error_prefix(err, "%s", value->where);
+    if (earlier->truncates == added->truncates || strchr(earlier->name, ','))
+        return error_set(err, "precision takes one name, and 'truncating' beside it");
+    precision *both = arena_alloc(pool, 1, sizeof(*both));
+    *both = added->truncates ? *earlier : *added;
+    both->name = arena_format(pool, "%s, truncating", both->name);
+    both->truncates = true;
+    k->precision = both;
+    return true;
+}
+
+static bool read_precision(arena *pool, const node *value, kernel *k, tl_error *err) {
+    string_list names = {0};
+    bool ok = node_words(pool, value, "precision", &names, err);
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = add_precision(pool, names.items[i], k, err) || error_prefix(err, "%s", value->where);
+    free(names.items);
+    return ok;
 }
 
 static bool read_whole_number(const node *value, const char *what, int64_t *out, tl_error *err) {
@@ -174,7 +193,7 @@ bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_
     if (!header_read_op(header, k, err) || !header_read_host(header, k, err) ||
         !read_dtypes(loader->pool, node_get(header, "dtype"), k, err) ||
         !read_backends(loader, node_get(header, "backend"), k, err) ||
-        !read_precision(node_get(header, "precision"), k, err) ||
+        !read_precision(loader->pool, node_get(header, "precision"), k, err) ||
         !read_align(node_get(header, "align"), k, err))
         return false;
     header_scope scope = {.pool = loader->pool, .k = k};

@@ -63,6 +63,7 @@ typedef struct {
     double sum_roundoff;  /* of the accumulator; 0 for the usual one */
     double amplification; /* of the usual limit, by a transform */
     bool narrow_range;    /* values pass through f16 */
+    bool truncates;       /* results are cut off, not rounded */
 } precision;
 
 typedef struct {
