@@ -62,8 +62,8 @@ typedef struct {
     uint32_t local[3]; /* the header's group size, or zeros. Only portable and GLSL sources and
                           SPIR-V get it, for they need it when they compile */
     bool cacheable;    /* false where the includes could not all be followed */
-    digest key;        /* covers all of the above and the included files. device_build adds the
-                          device, driver and compiler; a backend adds its own flags and tools */
+    digest key;        /* covers all of the above. device_build adds the device, driver and
+                          compiler; a backend adds its flags, tools and the files that they read */
 } kernel_source;
 
 typedef enum {

@@ -1,6 +1,7 @@
 /* What building does the same way on every backend. */
 #include "backends/backend.h"
 #include "backends/dialect/dialect.h"
+#include "base/compiler_options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@ static bool prepare(const kernel_source *source, const device_info *target, prep
     digest_add_string(&native->key, target->arch);
     digest_add_string(&native->key, target->driver);
     digest_add_string(&native->key, target->compiler);
+    compiler_environment_add(&native->key);
     if (source->language != LANGUAGE_PORTABLE)
         return true;
     if (!dialect_translate(source, target, &out->translation, &out->signature, err))

@@ -1,7 +1,9 @@
 #include "base/hash.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -31,9 +33,10 @@ digest_name digest_hex(digest sum) {
 
 void digest_add_file_stamp(digest *sum, const char *path) {
     struct stat info;
-    digest_add_string(sum, path);
+    char real[PATH_MAX];
+    digest_add_string(sum, path && realpath(path, real) ? real : path);
     if (path && stat(path, &info) == 0) {
-        const int64_t stamp[] = {info.st_size, info.st_mtim.tv_sec};
+        const int64_t stamp[] = {info.st_size, info.st_mtim.tv_sec, info.st_mtim.tv_nsec};
         digest_add(sum, stamp, sizeof(stamp));
     }
 }

@@ -1,9 +1,9 @@
 #include "base/shared_object.h"
 
-#include "base/cache.h"
+#include "base/cached_compile.h"
+#include "base/compiler_options.h"
 #include "base/embedded.h"
 #include "base/file.h"
-#include "base/process.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,8 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { COMPILE_SECONDS = 540, LARGEST_BINARY = 1 << 28 };
-static const char SECTION[] = "host";
+enum { LARGEST_BINARY = 1 << 28 };
 
 /* Where the binary's own headers appear on the include path. */
 static const struct {
@@ -48,44 +47,53 @@ static bool unpack_headers(arena *pool, const char *root, tl_error *err) {
     return true;
 }
 
-static digest key_of(const shared_object_request *request, const char *compiler) {
-    digest key = request->key;
-    digest_add_file_stamp(&key, compiler);
-    digest_add_string(&key, request->extension);
-    digest_add_string(&key, request->source);
+/* The command's words around `input`. Where it does not link, it leaves out what is linked. */
+static string_list list_words(const shared_object_request *request, const char *include,
+                              const char *input, bool links) {
+    const string_list *after = &request->libraries;
+    string_list words = {0};
     for (size_t i = 0; i < request->flags.count; i++)
-        digest_add_string(&key, request->flags.items[i]);
-    for (size_t i = 0; i < request->libraries.count; i++)
-        digest_add_string(&key, request->libraries.items[i]);
-    for (size_t i = 0; i < COUNT_OF(HEADER_FOLDERS); i++)
-        for (const embedded_file *file = EMBEDDED_FILES; file->path; file++)
-            if (is_header_of(file, i))
-                digest_add_string(&key, file->data);
-    return key;
+        ARRAY_PUSH(&words, request->flags.items[i]);
+    ARRAY_PUSH(&words, "-I");
+    ARRAY_PUSH(&words, include);
+    ARRAY_PUSH(&words, input);
+    for (size_t i = 0; i < after->count;) {
+        compiler_option option = compiler_option_read(after->items + i, after->count - i);
+        for (size_t end = i + option.words; i < end; i++)
+            if (links || option.kind != OPTION_LINKED)
+                ARRAY_PUSH(&words, after->items[i]);
+    }
+    return words;
 }
 
-static bool run_compiler(arena *pool, const shared_object_request *request, const char *compiler,
-                         const char *folder, text *binary, text *log, tl_error *err) {
+/* With an option that is not known, nothing is cached, and one command compiles and links. */
+static bool build_in(arena *pool, const shared_object_request *request, const char *compiler,
+                     const char *folder, text *binary, text *log, tl_error *err) {
     const char *include = path_join(pool, folder, "include");
-    const char *unit = arena_format(pool, "%s/unit%s", folder, request->extension);
+    const char *input = arena_format(pool, "%s/unit%s", folder, request->extension);
     const char *output = path_join(pool, folder, "unit.so");
-    const char *const rest[] = {"-I", include, "-shared", "-o", output, unit};
-    string_list argv = {0};
-    ARRAY_PUSH(&argv, compiler);
-    for (size_t i = 0; i < request->flags.count; i++)
-        ARRAY_PUSH(&argv, request->flags.items[i]);
-    for (size_t i = 0; i < COUNT_OF(rest); i++)
-        ARRAY_PUSH(&argv, rest[i]);
-    for (size_t i = 0; i < request->libraries.count; i++)
-        ARRAY_PUSH(&argv, request->libraries.items[i]);
-    ARRAY_PUSH(&argv, NULL);
-    int code = 0;
+    bool from_cache = false;
     bool ok = unpack_headers(pool, include, err) &&
-              file_write_atomic(unit, request->source, strlen(request->source), 0600, err) &&
-              process_run(argv.items, COMPILE_SECONDS, log, &code, err) &&
-              (!code || error_set_kind(err, ERROR_BUILD, "%s failed", request->compiler)) &&
-              file_read(output, LARGEST_BINARY, binary, err);
-    free(argv.items);
+              file_write_atomic(input, request->source, strlen(request->source), 0600, err);
+    unsigned kinds = compiler_option_kinds(request->libraries.items, request->libraries.count);
+    if (ok && !(kinds & 1U << OPTION_UNKNOWN)) {
+        compile_command command = {.compiler = compiler,
+                                   .words = list_words(request, include, input, false),
+                                   .step = "-c",
+                                   .folder = folder,
+                                   .product = path_join(pool, folder, "unit.o"),
+                                   .cacheable = true,
+                                   .key = request->key};
+        ok = cached_compile(&command, log, &from_cache, err);
+        input = command.product;
+        free(command.words.items);
+    }
+    string_list words = list_words(request, include, input, true);
+    ok =
+        ok &&
+        compiler_run(compiler, &words, (const char *[]){"-shared", "-o", output, NULL}, log, err) &&
+        file_read(output, LARGEST_BINARY, binary, err);
+    free(words.items);
     return ok;
 }
 
@@ -95,19 +103,13 @@ bool shared_object_compile(const shared_object_request *request, text *binary, t
     const char *compiler = strchr(request->compiler, '/')
                                ? request->compiler
                                : path_find_program(&pool, request->compiler);
-    digest key = key_of(request, compiler);
     bool ok = (compiler && file_exists(compiler)) ||
               error_set_kind(err, ERROR_UNAVAILABLE, "the compiler %s is not installed",
                              request->compiler);
     text_clear(binary);
-    if (ok && !(request->cacheable && cache_get(SECTION, key, binary))) {
-        const char *folder = folder_create_temporary(&pool, err);
-        ok = folder && run_compiler(&pool, request, compiler, folder, binary, log, err);
-        if (folder)
-            folder_remove(folder);
-        if (ok && request->cacheable)
-            cache_put(SECTION, key, binary->data, binary->length);
-    }
+    const char *folder = ok ? folder_create_temporary(&pool, err) : NULL;
+    ok = folder && build_in(&pool, request, compiler, folder, binary, log, err);
+    folder_remove(folder);
     arena_free(&pool);
     return ok;
 }

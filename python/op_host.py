@@ -280,5 +280,6 @@ def main(path: str) -> None:
 
 
 if __name__ == "__main__":
+    exec(sys.argv.pop(), {"__name__": "tlbench_fresh_imports"})
     main(sys.argv[1])
     os._exit(0)

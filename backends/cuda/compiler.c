@@ -1,13 +1,11 @@
 /* CUDA C++ to a cubin: NVRTC where it will do, because it is ten times as fast, and else nvcc. */
 #include "backends/cuda/cuda.h"
+#include "base/cached_compile.h"
 #include "base/file.h"
-#include "base/process.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { TOOL_SECONDS = 600 };
 
 typedef struct {
     const cxx_request *request;
@@ -151,18 +149,13 @@ static bool run_nvrtc(compile_job *job, compiled_kernel *out, tl_error *err) {
     return !status || explain_failure(out, "NVRTC", err);
 }
 
-/* Runs a program that writes `product`, and reads that into out->binary. */
-static bool run_tool(string_list *argv, const char *product, compiled_kernel *out, tl_error *err) {
-    int code = 0;
-    string_copy(out->info.compiler, sizeof(out->info.compiler), path_name(argv->items[0]));
-    ARRAY_PUSH(argv, "-o");
-    ARRAY_PUSH(argv, product);
-    ARRAY_PUSH(argv, NULL);
-    if (!process_run(argv->items, TOOL_SECONDS, &out->log, &code, err))
-        return false;
+/* After a program that writes `product` has run, reads that into out->binary. */
+static bool take_product(bool made, const char *program, const char *product, compiled_kernel *out,
+                         tl_error *err) {
+    string_copy(out->info.compiler, sizeof(out->info.compiler), path_name(program));
     normalise_locations(&out->log);
-    if (code)
-        return explain_failure(out, path_name(argv->items[0]), err);
+    if (!made)
+        return err->kind == ERROR_BUILD && explain_failure(out, path_name(program), err);
     return file_read(product, (size_t)1 << 30, &out->binary, err);
 }
 
@@ -175,17 +168,22 @@ static bool run_nvcc(compile_job *job, compiled_kernel *out, tl_error *err) {
     bool ok = folder && write_file(folder, "tlbench_unit.cu", assemble_unit(job, ""), err) &&
               headers_write(HIP_ON_CUDA_HEADERS, folder, err);
     if (ok) {
-        string_list argv = {0};
-        ARRAY_PUSH(&argv, job->kit->nvcc);
-        ARRAY_PUSH(&argv, "-cubin");
-        ARRAY_PUSH(&argv, "--expt-relaxed-constexpr");
-        ARRAY_PUSH(&argv, arena_format(&job->pool, "-I%s", folder));
-        add_common_options(job, real_arch(job), &argv);
+        compile_command nvcc = {.compiler = job->kit->nvcc,
+                                .step = "-cubin",
+                                .folder = folder,
+                                .product = path_join(&job->pool, folder, "unit.cubin"),
+                                .cacheable = job->source->cacheable};
+        string_list *words = &nvcc.words;
+        ARRAY_PUSH(words, "--expt-relaxed-constexpr");
+        ARRAY_PUSH(words, arena_format(&job->pool, "-I%s", folder));
+        add_common_options(job, real_arch(job), words);
         for (size_t i = 0; i < job->source->option_count; i++)
-            ARRAY_PUSH(&argv, job->source->options[i]);
-        ARRAY_PUSH(&argv, path_join(&job->pool, folder, "tlbench_unit.cu"));
-        ok = run_tool(&argv, path_join(&job->pool, folder, "unit.cubin"), out, err);
-        free(argv.items);
+            ARRAY_PUSH(words, job->source->options[i]);
+        ARRAY_PUSH(words, path_join(&job->pool, folder, "tlbench_unit.cu"));
+        out->has_own_cache = true;
+        ok = take_product(cached_compile(&nvcc, &out->log, &out->info.from_cache, err),
+                          nvcc.compiler, nvcc.product, out, err);
+        free(words->items);
     }
     folder_remove(folder);
     return ok;
@@ -258,16 +256,14 @@ static bool assemble_ptx(compile_job *job, compiled_kernel *out, tl_error *err) 
     bool ok = folder && write_file(folder, "unit.ptx", job->source->text, err);
     if (ok) {
         const char *input = path_join(&job->pool, folder, "unit.ptx");
-        string_list argv = {0};
-        ARRAY_PUSH(&argv, ptxas);
-        ARRAY_PUSH(&argv, "-v");
-        ARRAY_PUSH(&argv, arena_format(&job->pool, "-arch=%s", real_arch(job)));
-        ARRAY_PUSH(&argv, input);
-        ok = run_tool(&argv, path_join(&job->pool, folder, "unit.cubin"), out, err);
+        const char *product = path_join(&job->pool, folder, "unit.cubin");
+        const char *arch = arena_format(&job->pool, "-arch=%s", real_arch(job));
+        const char *const words[] = {"-v", arch, input, "-o", product, NULL};
+        ok = take_product(compiler_run(ptxas, &(string_list){0}, words, &out->log, err), ptxas,
+                          product, out, err);
         text_replace_all(&out->log, input, job->source->path);
         if (!ok && err->kind == ERROR_BUILD)
             explain_failure(out, "ptxas", err);
-        free(argv.items);
     }
     folder_remove(folder);
     return ok;
@@ -311,10 +307,16 @@ static void finish_key(const cxx_request *request, digest *key) {
     digest_add_file_stamp(key, kit->nvcc);
     for (size_t i = 0; i < kit->includes.count; i++)
         digest_add_string(key, kit->includes.items[i]);
-    digest_add_string(key, getenv("NVCC_PREPEND_FLAGS"));
-    digest_add_string(key, getenv("NVCC_APPEND_FLAGS"));
     headers_add_to_key(NVRTC_HEADERS, key);
     headers_add_to_key(HIP_ON_CUDA_HEADERS, key);
 }
 
-const cxx_compiler cuda_compiler = {"cuda", finish_key, compile, list};
+static include_findings find_includes(const kernel_source *source) {
+    const cuda_toolkit *kit = cuda_toolkit_find();
+    include_search search = {0};
+    for (size_t i = 0; i < kit->includes.count; i++)
+        ARRAY_PUSH(&search.installed, kit->includes.items[i]);
+    return source_find_includes(source, search, (const char *[]){NULL});
+}
+
+const cxx_compiler cuda_compiler = {"cuda", finish_key, find_includes, compile, list};

@@ -34,12 +34,15 @@ bool cxx_compile(const cxx_compiler *compiler, const cxx_request *request, compi
     digest_add_string(&key, RTC_PRELUDE);
     headers_add_to_key(STANDARD_HEADERS, &key);
     compiler->finish_key(request, &key);
-    bool cacheable = request->source->cacheable;
-    if (cacheable && compiled_kernel_get(compiler->cache_section, key, out))
+    include_findings read = compiler->find_includes(request->source);
+    digest_add(&key, &read.hash, sizeof(read.hash));
+    if (read.complete && compiled_kernel_get(compiler->cache_section, key, out))
         return true;
     if (!compile_and_resolve(compiler, request, out, err))
         return false;
-    if (cacheable)
+    /* A file may have been edited while the compiler ran. */
+    if (read.complete && !out->has_own_cache &&
+        digest_equal(read.hash, compiler->find_includes(request->source).hash))
         compiled_kernel_put(compiler->cache_section, key, out);
     return true;
 }

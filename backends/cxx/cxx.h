@@ -25,6 +25,8 @@ typedef struct {
     const char *cache_section;
     /* Adds the tools and flags. */
     void (*finish_key)(const cxx_request *request, digest *key);
+    /* As source_find_includes, with this compiler's folders. */
+    include_findings (*find_includes)(const kernel_source *source);
     /* Compiles the source followed by `tail` into out->binary and out->log. */
     bool (*compile)(const cxx_request *request, const char *tail, compiled_kernel *out,
                     tl_error *err);

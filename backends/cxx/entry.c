@@ -224,6 +224,7 @@ bool entry_resolve(arena *pool, const kernel_source *source, const kernel_list *
     if (ok) {
         function_info info = describe(pool, best.items);
         string_copy(info.compiler, sizeof(info.compiler), out->info.compiler);
+        info.from_cache = out->info.from_cache;
         out->info = info;
         text_append(&out->symbol, best.items->record->symbol);
     } else if (best.count) {

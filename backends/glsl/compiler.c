@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { COMPILE_SECONDS = 300, LARGEST_MODULE = 1 << 28 };
 enum { SHADERC_COMPUTE_SHADER = 2, SHADERC_TARGET_VULKAN = 0, SHADERC_SUCCESS = 0 };
@@ -57,15 +56,6 @@ typedef struct {
     text messages;
 } compile_job;
 
-static void identify_file(const char *path) {
-    struct stat info;
-    digest_add_string(&compiler.identity, path);
-    if (stat(path, &info) == 0) {
-        digest_add(&compiler.identity, &info.st_size, sizeof(info.st_size));
-        digest_add(&compiler.identity, &info.st_mtime, sizeof(info.st_mtime));
-    }
-}
-
 static bool find_library(void) {
     static const char *const NAMES[] = {"libshaderc_shared.so.1", "libshaderc_shared.so",
                                         "libshaderc.so.1", NULL};
@@ -78,7 +68,7 @@ static bool find_library(void) {
         return false;
     Dl_info place;
     if (dladdr(dlsym(library, SYMBOLS[0].name), &place))
-        identify_file(place.dli_fname);
+        digest_add_file_stamp(&compiler.identity, place.dli_fname);
     /* The library does not tell its version. */
     string_copy(compiler.name, sizeof(compiler.name), "libshaderc");
     compiler.has_relaxed_rules = compiler.shaderc.compile_options_set_vulkan_rules_relaxed != NULL;
@@ -104,7 +94,7 @@ static bool find_program(const char *program) {
     text version = {0};
     const char *path = path_find_program(&pool, program);
     if (path)
-        identify_file(path);
+        digest_add_file_stamp(&compiler.identity, path);
     if (path && read_version(program, &version)) {
         char *first =
             arena_copy(&pool, text_string(&version), strcspn(text_string(&version), "\n"));

@@ -1,5 +1,6 @@
 /* HIP C++ to a code object, through hiprtc. */
 #include "backends/hip/hip.h"
+#include "base/compiler_options.h"
 #include "base/file.h"
 #include "base/library.h"
 
@@ -88,16 +89,21 @@ static bool knows_target(arena *pool, const char *library, const char *arch) {
     return false;
 }
 
+/* The folder that holds hip/, or NULL. */
+static const char *own_headers(arena *pool, const char *library) {
+    const char *header =
+        path_matching(pool, arena_format(pool, "%s/{..,../..}/include/hip/hip_version.h",
+                                         path_folder(pool, library)));
+    return header ? path_folder(pool, path_folder(pool, header)) : NULL;
+}
+
 static void list_options(arena *pool, const cxx_request *request, const char *library,
                          string_list *options) {
     const kernel_source *source = request->source;
     string_list folders = {0};
     source_list_folders(pool, source, &folders);
-    const char *header =
-        path_matching(pool, arena_format(pool, "%s/{..,../..}/include/hip/hip_version.h",
-                                         path_folder(pool, library)));
+    const char *own = own_headers(pool, library);
     /* The compiler searches /usr/include by itself, and must do so last. */
-    const char *own = header ? path_folder(pool, path_folder(pool, header)) : NULL;
     if (own && !file_exists(path_join(pool, own, "stdio.h")))
         ARRAY_PUSH(&folders, own);
     for (size_t i = 0; i < folders.count; i++)
@@ -162,8 +168,25 @@ static bool compile(const cxx_request *request, const char *tail, compiled_kerne
 static void finish_key(const cxx_request *request, digest *key) {
     (void)request;
     digest_add_file_stamp(key, find_hiprtc()->library);
-    digest_add_string(key, getenv("HIPRTC_COMPILE_OPTIONS_APPEND"));
     headers_add_to_key(HIPRTC_HEADERS, key);
 }
 
-const cxx_compiler hip_compiler = {"hip", finish_key, compile, code_object_list_kernels};
+static include_findings find_includes(const kernel_source *source) {
+    static const char *const FLAG_VARIABLES[] = {"HIPRTC_COMPILE_OPTIONS_APPEND",
+                                                 "AMD_COMGR_DRIVER_OPTIONS_APPEND", NULL};
+    arena pool = {0};
+    include_search search = {0};
+    const char *library = find_hiprtc()->library;
+    const char *own = library ? own_headers(&pool, library) : NULL;
+    compiler_environment_folders(&pool, &search.folders);
+    if (own)
+        ARRAY_PUSH(&search.installed, own);
+    ARRAY_PUSH(&search.installed, "/usr/local/include");
+    ARRAY_PUSH(&search.installed, "/usr/include");
+    include_findings found = source_find_includes(source, search, FLAG_VARIABLES);
+    arena_free(&pool);
+    return found;
+}
+
+const cxx_compiler hip_compiler = {"hip", finish_key, find_includes, compile,
+                                   code_object_list_kernels};

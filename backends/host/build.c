@@ -53,12 +53,8 @@ static void add_options(arena *pool, const kernel_source *source, host_tools *to
             ARRAY_PUSH(&folders, path_absolute(pool, source->options[i] + 2));
     for (size_t i = 0; i < tools->library_folders.count; i++)
         ARRAY_PUSH(&folders, tools->library_folders.items[i]);
-    for (size_t i = 0; i < source->option_count; i++) {
+    for (size_t i = 0; i < source->option_count; i++)
         ARRAY_PUSH(&request->libraries, find_library(pool, source->options[i], &folders));
-        /* What is linked in is not followed, as includes are. */
-        request->cacheable &=
-            !string_starts_with(source->options[i], "-L") && !file_exists(source->options[i]);
-    }
     for (size_t i = 0; i < folders.count; i++) {
         ARRAY_PUSH(&request->libraries, arena_format(pool, "-L%s", folders.items[i]));
         ARRAY_PUSH(&request->libraries, "-Xlinker");
@@ -91,8 +87,7 @@ bool host_compile(const kernel_source *source, host_tools *tools, text *binary, 
     host_tools none = {0};
     tools = tools ? tools : &none;
     source_append_unit(&unit, source);
-    shared_object_request request = {
-        .source = text_finish(&unit, &pool), .cacheable = source->cacheable, .key = source->key};
+    shared_object_request request = {.source = text_finish(&unit, &pool), .key = source->key};
     choose_compiler(source, tools, &request);
     add_options(&pool, source, tools, &request);
     bool ok = shared_object_compile(&request, binary, log, err) ||

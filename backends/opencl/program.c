@@ -21,6 +21,7 @@ typedef struct {
     const opencl_device *dev;
     const kernel_source *source;
     digest key;
+    bool keyed; /* the key covers all that the compiler reads */
     arena pool;
     text options;
     const char *unit; /* the text that the compiler is given */
@@ -185,7 +186,7 @@ static bool compile_source(build_job *job, const char *code, tl_error *err) {
     /* NVIDIA's own cache looks at this text but not at the files that it includes. */
     text unit = {0};
     text_printf(&unit, "/* %s", digest_hex(job->key).hex);
-    if (!job->source->cacheable)
+    if (!job->keyed)
         text_printf(&unit, " %d %.0f", (int)getpid(), clock_ns());
     text_append(&unit, " */\n");
     kernel_source source = *job->source;
@@ -288,10 +289,22 @@ static bool compile_entry(build_job *job, tl_error *err) {
     return compile_source(job, alone, &no_better) && choose_kernel(job, &no_better);
 }
 
+/* Where a driver looks for a header that the source's folders lack is not known. */
+static bool add_includes(const kernel_source *source, digest *key) {
+    static const char *const FLAG_VARIABLES[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
+                                                 "AMD_OCL_BUILD_OPTIONS_APPEND",
+                                                 "CLOVER_EXTRA_BUILD_OPTIONS", NULL};
+    include_findings found = source_find_includes(source, (include_search){0}, FLAG_VARIABLES);
+    digest_add(key, &found.hash, sizeof(found.hash));
+    return found.complete && found.all_found;
+}
+
 static bool build(build_job *job, tl_error *err) {
     choose_options(job);
     digest_add_string(&job->key, job->options.data);
-    bool cacheable = job->source->cacheable && job->dev->driver != DRIVER_OCLGRIND;
+    digest key_afterwards = job->key;
+    job->keyed = add_includes(job->source, &job->key);
+    bool cacheable = job->keyed && job->dev->driver != DRIVER_OCLGRIND;
     bool known = cacheable && compiled_kernel_get(CACHE_SECTION, job->key, &job->result);
     bool has_binary = job->result.binary.length > 0;
     if (has_binary && load_binary(job))
@@ -304,7 +317,8 @@ static bool build(build_job *job, tl_error *err) {
     /* To give a binary, PoCL would compile every kernel once more. So its entries have none, and
      * only record that its own cache, inside ours, has the program. */
     job->result.info.from_cache = known && !has_binary && job->dev->driver == DRIVER_POCL;
-    if (cacheable && !job->result.info.from_cache) {
+    if (cacheable && !job->result.info.from_cache && add_includes(job->source, &key_afterwards) &&
+        digest_equal(key_afterwards, job->key)) {
         if (job->dev->driver != DRIVER_POCL)
             fetch_binary(job);
         compiled_kernel_put(CACHE_SECTION, job->key, &job->result);

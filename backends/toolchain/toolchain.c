@@ -1,8 +1,10 @@
 #include "backends/toolchain/toolchain.h"
 
 #include "base/cache.h"
+#include "base/compiler_options.h"
 #include "base/file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A cache entry is this, then the symbol, the log and the binary. */
@@ -90,6 +92,20 @@ bool source_has_option(const kernel_source *source, const char *prefix) {
         if (string_starts_with(source->options[i], prefix))
             return true;
     return false;
+}
+
+include_findings source_find_includes(const kernel_source *source, include_search search,
+                                      const char *const *flag_variables) {
+    for (size_t i = 0; i < source->include_count; i++)
+        ARRAY_PUSH(&search.folders, source->include_folders[i]);
+    include_findings found = include_walk(&search, source->path, source->text);
+    unsigned kinds = compiler_option_kinds(source->options, source->option_count);
+    found.complete &= source->cacheable && !(kinds & ~(1U << OPTION_PLAIN));
+    for (; *flag_variables; flag_variables++)
+        found.complete &= !getenv(*flag_variables);
+    free(search.folders.items);
+    free(search.installed.items);
+    return found;
 }
 
 bool entry_choose(const char *entry, const string_list *names, size_t *chosen, tl_error *err) {

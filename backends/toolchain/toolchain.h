@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/backend.h"
+#include "base/include_walk.h"
 
 /* All that a compile yields. Starts as {0}. */
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     text symbol; /* the entry's name in the binary */
     text log;
     text binary;
+    bool has_own_cache; /* a program made it, through cached_compile */
 } compiled_kernel;
 
 void compiled_kernel_free(compiled_kernel *kernel);
@@ -23,6 +25,12 @@ void source_append_unit(text *out, const kernel_source *source);
 /* Appends the source's own folder and then its include folders. */
 void source_list_folders(arena *pool, const kernel_source *source, string_list *folders);
 bool source_has_option(const kernel_source *source, const char *prefix);
+/* For a compiler in a library, which gives no list of dependencies: the files that it could read
+ * now. `search` has the folders that it looks in beside the source's, and its lists are freed. The
+ * findings are incomplete also where an option, or one of `flag_variables`, may add a file. Those
+ * end with NULL. */
+include_findings source_find_includes(const kernel_source *source, include_search search,
+                                      const char *const *flag_variables);
 
 /* The position of `entry` among `names`, or of the only name if it is NULL. Else ERROR_BUILD. */
 bool entry_choose(const char *entry, const string_list *names, size_t *chosen, tl_error *err);

@@ -38,10 +38,11 @@ digest plan_digest(const plan *p) {
         const plan_item *item = p->items.items[i];
         digest_add(&sum, &item->key, sizeof(item->key));
         if (item->c.op->own)
-            digest_add(&sum, &item->c.op->own->hash, sizeof(digest));
+            digest_add(&sum, &item->c.op->own->binary, sizeof(digest));
         for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
             const char *const names[] = {t->k->name, t->l->id, t->l->info.name, t->l->info.driver};
             digest_add(&sum, &t->k->hash, sizeof(t->k->hash));
+            digest_add(&sum, &t->k->source.surroundings, sizeof(digest));
             for (size_t j = 0; j < COUNT_OF(names); j++)
                 digest_add_string(&sum, names[j]);
         }
@@ -50,7 +51,8 @@ digest plan_digest(const plan *p) {
 }
 
 static bool has_unhashed_code(const kernel *k) {
-    bool found = !k->source.cacheable || k->source.language == LANGUAGE_PYTHON;
+    bool found = !k->source.cacheable || k->source.language == LANGUAGE_PYTHON ||
+                 k->source.language == LANGUAGE_LIBRARY;
     for (size_t i = 0; language_is_host(k->source.language) && i < k->source.option_count; i++) {
         const char *option = k->source.options[i];
         found |= (string_starts_with(option, "-l") && !string_equal(option, "-lm")) ||

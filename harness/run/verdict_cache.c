@@ -23,7 +23,7 @@ static bool key_of(const input_set *inputs, const precision *declared, digest ou
         return false;
     pthread_once(&once, digest_binary);
     const digest parts[] = {build_digest, case_digest(&inputs->c), inputs->hash, outputs,
-                            own ? own->hash : (digest){0}};
+                            own ? own->binary : (digest){0}};
     *key = (digest){0};
     digest_add(key, parts, sizeof(parts));
     digest_add_string(key, declared ? declared->name : NULL);

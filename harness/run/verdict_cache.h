@@ -1,6 +1,7 @@
 /* Outputs that have passed, by their digest, so that the reference of a large case is computed
  * again only when a kernel's bits change. An entry holds for one build of tlbench, one case with
- * its very inputs, and one declared precision. Failures are never kept. */
+ * its very inputs, and one declared precision. For a user's op it holds for its compiled code, and
+ * an op that is in Python or could read a file has none. Failures are never kept. */
 #pragma once
 
 #include "harness/check/compare.h"

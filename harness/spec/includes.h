@@ -1,10 +1,11 @@
-/* Following #include, so that editing an included file changes a kernel's hash. */
+/* What a kernel's hash covers beside its own text, so that results, tuned settings and interrupted
+ * runs are not taken for those of an edited kernel. Builds have keys of their own. */
 #pragma once
 
 #include "harness/spec/kernel.h"
 
-/* Sets `hash` and `cacheable` from the rest of `source`. Includes that are not found (the
- * toolkit's) count by name; an include through a macro cannot be followed. */
+/* Sets `hash`, `surroundings` and `cacheable` from the rest of `source`. The hash covers the user's
+ * own files: those that are included, imported or linked. */
 void includes_hash(kernel_text *source, bool builtin);
 /* Whether the source or a file that it includes has the word, which is not empty. */
 bool includes_mention(const kernel_text *source, bool builtin, const char *word);

@@ -1,6 +1,7 @@
 /* From files to kernels: where the header and the source are. */
 #include "harness/spec/kernel.h"
 
+#include "base/compiler_options.h"
 #include "base/file.h"
 #include "harness/spec/header.h"
 #include "harness/spec/header_comment.h"
@@ -47,6 +48,24 @@ static void split_flags(arena *pool, const char *flags, string_list *words) {
     }
 }
 
+/* A path within a flag starts from the header's folder, if it is there. */
+static const char *anchor(arena *pool, const char *folder, const char *path) {
+    struct stat info;
+    const char *joined = path_join(pool, folder, path);
+    return *path && *path != '-' && stat(joined, &info) == 0 ? path_absolute(pool, joined) : path;
+}
+
+static const char *anchor_linker_words(arena *pool, const char *folder, const char *flag) {
+    text all = {0};
+    for (char *rest = arena_string(pool, flag); rest;) {
+        const char *word = strsep(&rest, ",");
+        text_separate(&all, ",");
+        text_append(&all,
+                    file_exists(path_join(pool, folder, word)) ? anchor(pool, folder, word) : word);
+    }
+    return text_finish(&all, pool);
+}
+
 /* Reads `include` and `options`. An -I among the options joins the include folders. */
 static bool read_flags(arena *pool, const node *header, const char *folder, string_list *folders,
                        string_list *options, tl_error *err) {
@@ -66,6 +85,7 @@ static bool read_flags(arena *pool, const node *header, const char *folder, stri
             split_flags(pool, node_at(flags, i)->text, &words);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
+        compiler_option option = compiler_option_read(words.items + i, words.count - i);
         if (string_equal(word, "-I") && i + 1 < words.count)
             ARRAY_PUSH(folders, path_join(pool, folder, words.items[++i]));
         else if (string_starts_with(word, "-I"))
@@ -74,6 +94,13 @@ static bool read_flags(arena *pool, const node *header, const char *folder, stri
             ARRAY_PUSH(options, arena_format(pool, "-L%s",
                                              path_join(pool, folder,
                                                        word[2] ? word + 2 : words.items[++i])));
+        else if (option.kind == OPTION_FOLDER && option.words == 1)
+            ARRAY_PUSH(options, arena_format(pool, "%.*s%s", (int)(option.value - word), word,
+                                             anchor(pool, folder, option.value)));
+        else if (option.kind == OPTION_FOLDER)
+            ARRAY_PUSH(options, word), ARRAY_PUSH(options, anchor(pool, folder, words.items[++i]));
+        else if (string_starts_with(word, "-Wl,"))
+            ARRAY_PUSH(options, anchor_linker_words(pool, folder, word));
         else if (*word != '-' && file_exists(path_join(pool, folder, word)))
             ARRAY_PUSH(options, path_join(pool, folder, word));
         else

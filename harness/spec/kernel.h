@@ -74,8 +74,9 @@ typedef struct {
     size_t include_count, option_count;
     const char **include_folders, **options;
     const char *compiler; /* of a host function; NULL for the usual one */
-    digest hash;          /* of the text and of every file that it includes */
-    bool cacheable;       /* all includes could be followed */
+    digest hash; /* of the text and of the user's files that it includes, imports or links */
+    digest surroundings; /* of this machine's headers that it includes, and compilers' variables */
+    bool cacheable;      /* all includes could be followed */
 } kernel_text;
 
 typedef struct kernel {

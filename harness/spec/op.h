@@ -60,8 +60,9 @@ typedef struct {
 /* Where a user's op comes from. */
 typedef struct {
     const char *source;     /* FILE or FILE#NAME, as it was first named */
-    digest hash;            /* of the file, and of what a C file includes */
-    bool cacheable;         /* the hash covers all of its code */
+    digest hash;            /* of the file, and of the user's files that it includes or imports */
+    digest binary;          /* of a C op's compiled code */
+    bool cacheable;         /* `binary` covers all that its results depend on */
     struct python_op *host; /* NULL for C */
 } op_origin;
 

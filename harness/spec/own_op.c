@@ -36,6 +36,16 @@ static const char *const C_FLAGS[] = {"-std=gnu11",
                                       "-Werror=incompatible-pointer-types",
                                       "-Werror=int-conversion"};
 
+/* By the names of the functions that it could call for a file, a variable or another program. */
+static bool may_read_outside(const text *binary) {
+    static const char *const NAMES[] = {"open",  "env",     "system", "exec",
+                                        "spawn", "syscall", "dlsym"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (memmem(binary->data, binary->length, NAMES[i], strlen(NAMES[i])))
+            return true;
+    return false;
+}
+
 static void *compile(const char *path, const char *contents, op_origin *origin, tl_error *err) {
     arena *pool = &loaded.pool;
     kernel_text source = {.language = LANGUAGE_C, .path = path, .text = contents};
@@ -45,8 +55,8 @@ static void *compile(const char *path, const char *contents, op_origin *origin, 
         .extension = ".c",
         .source = arena_format(pool, "#line 1 \"%s\"\n%s",
                                strpbrk(path, "\"\\\n") ? "the op" : path, contents),
-        .cacheable = origin->cacheable = source.cacheable,
-        .key = origin->hash = source.hash};
+    };
+    origin->hash = source.hash;
     for (size_t i = 0; i < COUNT_OF(C_FLAGS); i++)
         ARRAY_PUSH(&request.flags, C_FLAGS[i]);
     ARRAY_PUSH(&request.flags, "-iquote");
@@ -58,6 +68,8 @@ static void *compile(const char *path, const char *contents, op_origin *origin, 
     if (!ok && err->kind == ERROR_BUILD)
         error_set(err, "it does not compile; the compiler's messages are above");
     void *library = ok ? shared_object_load(&binary, err) : NULL;
+    digest_add(&origin->binary, binary.data, binary.length);
+    origin->cacheable = library && !may_read_outside(&binary);
     text_free(&binary);
     text_free(&log);
     free(request.flags.items);
@@ -175,7 +187,9 @@ static bool load(own_op *op, const char *path, const char *contents, const char 
                  tl_error *err) {
     if (string_ends_with(path, ".py")) {
         op->is_alone = true;
-        digest_add_string(&op->origin.hash, contents);
+        kernel_text source = {.language = LANGUAGE_PYTHON, .path = path, .text = contents};
+        includes_hash(&source, false);
+        op->origin.hash = source.hash;
         if (only)
             return error_set(err, "a Python file holds one op, so leave out #%s", only);
         if (!(op->origin.host = python_op_start(&loaded.pool, path, &op->def, err)))

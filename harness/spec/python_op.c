@@ -43,7 +43,12 @@ static int move_up(int fd) {
 
 static bool spawn(python_op *host, const char *path, tl_error *err) {
     const char *python = shared_object_compiler("TLBENCH_PYTHON", "python3");
-    const char *const argv[] = {python, "-c", embedded_find("python/op_host.py")->data, path, NULL};
+    const char *const argv[] = {python,
+                                "-c",
+                                embedded_find("python/op_host.py")->data,
+                                path,
+                                embedded_find("python/fresh_imports.py")->data,
+                                NULL};
     int ends[2];
     if ((host->memory_fd = move_up(memfd_create("tlbench-op", MFD_CLOEXEC))) < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
