@@ -193,6 +193,38 @@ bool path_is_same(const char *a, const char *b) {
     return same;
 }
 
+char *path_relative(arena *pool, const char *folder, const char *path) {
+    size_t shared = 0;
+    for (size_t i = 0;; i++) {
+        if ((!folder[i] || folder[i] == '/') && (!path[i] || path[i] == '/'))
+            shared = i;
+        if (!folder[i] || folder[i] != path[i])
+            break;
+    }
+    text way = {0};
+    for (const char *c = folder + shared; *c; c++)
+        text_append(&way, *c == '/' && c[1] ? "../" : "");
+    text_append(&way, path + shared + strspn(path + shared, "/"));
+    text_append(&way, way.length ? "" : ".");
+    return text_finish(&way, pool);
+}
+
+bool path_is_within(const char *folder, const char *path) {
+    arena pool = {0};
+    const char *base = path_resolve(&pool, folder);
+    const char *spelt = path_relative(&pool, base, path_absolute(&pool, path)),
+               *real = path_relative(&pool, base, path_resolve(&pool, path));
+    bool within = !strstr(arena_format(&pool, "/%s/", spelt), "/../") ||
+                  !string_starts_with(arena_format(&pool, "%s/", real), "../");
+    arena_free(&pool);
+    return within;
+}
+
+bool path_is_users(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && (info.st_uid == geteuid() || info.st_uid == 0);
+}
+
 int path_descriptor(const char *path) {
     const char *number = path_name(path);
     if (string_equal(path, "/dev/stdout") || string_equal(path, "/dev/stderr"))

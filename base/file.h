@@ -33,6 +33,11 @@ char *path_absolute(arena *pool, const char *path);
 char *path_resolve(arena *pool, const char *path);
 /* Whether both lead to one file, through links of either kind, or would once it is made. */
 bool path_is_same(const char *a, const char *b);
+/* The way from `folder`, which is resolved, to `path`, which is absolute. */
+char *path_relative(arena *pool, const char *folder, const char *path);
+/* Whether it lies in the folder or below, where a link that lies there counts. */
+bool path_is_within(const char *folder, const char *path);
+bool path_is_users(const char *path); /* owned by this user or by root */
 /* The descriptor that /dev/stdout, /dev/fd/3 and the like stand for; else -1. */
 int path_descriptor(const char *path);
 /* A descriptor, or anything that exists and is no regular file. */

@@ -73,9 +73,6 @@ bool cli_settings(const options *o, const char *kind, run_settings *out, tl_erro
                           .dump_all = true};
     if (o->cache && !out->hot && !string_equal(o->cache, "cold"))
         return error_unknown_name(err, "cache mode", o->cache, CACHES, COUNT_OF(CACHES));
-    if (o->label && !o->label[strspn(o->label, "0123456789")])
-        cli_warn("warning: where a run has the id %s, that number names it, and not this label",
-                 o->label);
     number rounds = number_integer(1);
     if ((o->repeat && !expr_constant(o->repeat, &rounds, err)) ||
         !number_to_integer(rounds, &out->rounds) || out->rounds < 1 || out->rounds > MOST_ROUNDS)

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/harmless.h"
+#include "base/shareable.h"
 #include "harness/report/comparison.h"
 #include "harness/report/filter.h"
 #include "harness/report/speedups.h"
@@ -138,6 +139,7 @@ int cli_write_comparison(const options *o, json_t *document, int code) {
 }
 
 int cli_write_builds(const options *o, json_t *builds, text *table, int code) {
+    shareable_json(builds);
     json_t *document = report_builds_as_run(json_object_get(builds, "builds"), o->typed, code);
     report_writer *writer = format_of(o)->run;
     annotate(o, report_annotations, document);

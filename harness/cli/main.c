@@ -1,3 +1,4 @@
+#include "base/shareable.h"
 #include "base/version.h"
 #include "harness/cli/cli.h"
 #include "harness/cli/manual.h"
@@ -24,6 +25,7 @@ static int dispatch(int argc, char **argv) {
     tl_error err;
     text help = {0};
     int code = EXIT_USAGE;
+    shareable_set_command(argv + 1);
     if (!options_parse(argc, argv, &o, &err) ||
         (!o.help && (!cli_check_format(&o, &err) || !cli_check_destinations(&o, &err)))) {
         cli_fail(code, &err);
@@ -33,6 +35,7 @@ static int dispatch(int argc, char **argv) {
     } else {
         code = HANDLERS[o.id](&o);
     }
+    shareable_set_command(NULL);
     options_free(&o);
     return code;
 }

@@ -1,6 +1,7 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
+#include "harness/cli/stored_kernel.h"
 #include "harness/report/differences.h"
 #include "harness/report/results.h"
 #include "harness/run/dump.h"
@@ -17,6 +18,8 @@ typedef struct {
     bool moved;      /* the user chose the devices, so every result runs on those */
     bool one_result; /* and not all of its run */
     const json_t *document, *run, *results;
+    const char *folder; /* where its tensors' files are looked for second */
+    size_t unplanned;   /* results that had a verdict, and now have no device */
     kernel_list kernels;
     ARRAY(const json_t *) first_rows; /* of each of those */
     string_list changed;              /* files of ops and tensors */
@@ -34,15 +37,18 @@ static json_t *load_document(request *r, tl_error *err) {
     return document;
 }
 
-static void add_words(const json_t *words, string_list *out) {
-    for (size_t i = 0; i < json_array_size(words); i++)
-        if (json_is_string(json_array_get(words, i)))
-            ARRAY_PUSH(out, json_string_value(json_array_get(words, i)));
+/* The folder in which this database's own run of that uuid started, if it is not the current one.
+ */
+static const char *find_run_folder(request *r) {
+    tl_error ignored;
+    store *db = store_open_for_reading(cli_database(r->o), &ignored);
+    const char *folder = db ? store_run_folder(db, json_get_text(r->run, "uuid"), &r->o->pool) : "";
+    store_close(db);
+    return *folder && !path_is_same(folder, ".") ? folder : ".";
 }
 
-/* Loads a result's kernel once, from here or else from the folder that the run started in. */
+/* Loads a result's kernel once. */
 static const kernel *kernel_of(request *r, const json_t *row, tl_error *err) {
-    arena *pool = &r->o->pool;
     const char *name = json_get_text(row, "kernel");
     for (size_t i = 0; i < r->kernels.count; i++) {
         const json_t *first = r->first_rows.items[i];
@@ -50,26 +56,13 @@ static const kernel *kernel_of(request *r, const json_t *row, tl_error *err) {
             json_equal(json_object_get(first, "overrides"), json_object_get(row, "overrides")))
             return r->kernels.items[i];
     }
-    string_list overrides = {0};
-    add_words(json_object_get(row, "overrides"), &overrides);
-    const char *file = arena_copy(pool, name, strcspn(name, "#"));
-    bool elsewhere = !json_get_flag(row, "builtin") && !file_exists(name) && !file_exists(file);
-    const char *folder = json_get_text(run_origin_of(r->run, row), "folder");
-    kernel_list loaded = {0};
-    bool ok = kernels_load(&(kernel_loader){.pool = pool, .overrides = &overrides},
-                           elsewhere ? path_join(pool, folder, name) : name, &loaded, err) &&
-              (loaded.count == 1 || error_set(err, "%s now holds several kernels", name));
-    kernel *k = ok ? memcpy(arena_alloc(pool, 1, sizeof(*k)), loaded.items[0], sizeof(*k)) : NULL;
+    const kernel *k = stored_kernel_load(r->o, row, err);
     if (k) {
-        k->name = name;
-        k->tuned_from = json_get_text(row, "tuned_from");
         ARRAY_PUSH(&r->kernels, k);
         ARRAY_PUSH(&r->first_rows, row);
         if (!string_equal(digest_hex(k->hash).hex, json_get_text(row, "source_hash")))
             cli_warn("note: %s has changed since that run", name);
     }
-    free(loaded.items);
-    free(overrides.items);
     return k;
 }
 
@@ -100,6 +93,7 @@ static bool adopt_settings(request *r, tl_error *err) {
         r->settings.sanitize |= *json_get_text(row, "sanitizer") != '\0';
     }
     adopt_limits(r);
+    r->folder = find_run_folder(r);
     r->settings.timed &= timed;
     r->settings.strict |= json_get_flag(r->run, "strict");
     r->settings.seed = (uint64_t)json_get_integer(r->run, "seed");
@@ -119,7 +113,7 @@ static bool is_lane_of(const request *r, const lane *l, const json_t *row) {
 static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
     const kernel *k = kernel_of(r, row, err);
     test_case c;
-    if (!k || !case_from_json(row, &c, err))
+    if (!k || !case_from_json(row, r->folder, &c, err))
         return false;
     if (k->op != c.op)
         return error_set(err, "%s is now a kernel for %s, not for %s", k->name, k->op->name,
@@ -134,12 +128,33 @@ static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
                                                                     : CASE_GENERATED;
     /* What ran then runs now, whether or not --large let it. */
     c.options.large &= r->moved || string_equal(json_get_text(row, "status"), "skip");
+    bool planned = false;
     for (size_t i = 0; i < r->devices.lanes.count; i++) {
         lane *l = r->devices.lanes.items[i];
-        if (is_lane_of(r, l, row) && kernel_runs_on(k, &l->info) && !plan_add(p, &c, k, l, err))
+        if (!is_lane_of(r, l, row) || !kernel_runs_on(k, &l->info))
+            continue;
+        if (!plan_add(p, &c, k, l, err))
             return false;
+        planned = true;
     }
+    r->unplanned += !planned && (r->moved ? result_failed(row) : !result_skipped(row));
     return true;
+}
+
+static size_t count_verdicts(const json_t *document) {
+    const json_t *rows = json_object_get(document, "results");
+    return json_array_size(rows) - results_count(rows, result_skipped);
+}
+
+/* Leaving out what failed, or what was missing then, must not make a pass. */
+static void note_gaps(const request *r, session *s, const json_t *replayed) {
+    if (r->unplanned)
+        session_note(s, "problem", NULL, NULL, "%zu of the run's results could not run again",
+                     r->unplanned);
+    if (!r->one_result && json_get_integer(r->run, "exit_code") == EXIT_NOT_RUN &&
+        count_verdicts(replayed) <= count_verdicts(r->document))
+        session_note(s, "problem", NULL, NULL,
+                     "the replayed run was incomplete, and this one has no more results");
 }
 
 static void note_differences(request *r, session *s) {
@@ -150,6 +165,7 @@ static void note_differences(request *r, session *s) {
         differences_list(&r->o->pool, r->document, replayed, r->moved, &lines);
     for (size_t i = 0; i < lines.count; i++)
         session_note(s, "differs", NULL, NULL, "%s", lines.items[i]);
+    note_gaps(r, s, replayed);
     tl_error gap;
     if (!r->one_result && !run_finished(r->run))
         session_note(s, "problem", NULL, NULL, "the replayed run %s, and so does this one",

@@ -2,9 +2,13 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
+#include "base/shareable.h"
+#include "harness/cli/file_kinds.h"
 #include "harness/cli/option_table.h"
+#include "harness/spec/overrides.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,6 +44,37 @@ static json_t *find_interrupted(const options *o, tl_error *err) {
     return run;
 }
 
+/* A database may be anyone's. Its command can run only the user's own files, as they are: those
+ * under the folder `here`, or, if the run was made with this database, any that the user owns. */
+static bool check_code(arena *pool, const options *then, const char *here, bool was_made_here,
+                       tl_error *err) {
+    string_list files = {0};
+    bool ok = true;
+    cli_named_files(pool, then, &files);
+    ARRAY_PUSH(&files, ".");
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = access(files.items[i], F_OK) != 0 || path_is_within(here, files.items[i]) ||
+             (was_made_here && path_is_users(files.items[i])) ||
+             error_set(err, "%s is outside this folder, and not known to be yours",
+                       path_resolve(pool, files.items[i]));
+    for (size_t i = 0; ok && i < then->defines.count; i++)
+        ok = override_is_plain(then->defines.items[i]) ||
+             error_set(err, "the override '%.200s' is neither a number nor a plain word",
+                       then->defines.items[i]);
+    free(files.items);
+    return ok;
+}
+
+/* An interrupted run has left its report's file there, and empty. */
+static bool check_report(const options *then, const char *here, tl_error *err) {
+    const char *path = then->output;
+    return !path ||
+           (file_exists(path) ? file_kind_of(path) <= FILE_REPORT
+                              : path_descriptor(path) >= 0 || string_equal(path, "/dev/null") ||
+                                    path_is_within(here, path)) ||
+           error_set(err, "%s is not the file that the run left for its report", path);
+}
+
 /* The stored command, but for where the report goes, and with the seed and the shard that it had.
  */
 static bool recall(arena *pool, const options *o, const json_t *run, options *out, tl_error *err) {
@@ -63,11 +98,14 @@ static bool recall(arena *pool, const options *o, const json_t *run, options *ou
         out->format = o->format;
         out->output = o->output ? path_absolute(pool, o->output) : NULL;
     }
-    const char *folder = json_get_text(run, "folder");
+    const char *folder = json_get_text(run, "folder"), *here = path_resolve(pool, ".");
     if (out->id != VERB_RUN || !selection_is_given(out))
         return error_set(err, "the run's stored command is damaged");
-    if (chdir(folder) != 0)
+    if (*folder && chdir(folder) != 0)
         return error_set(err, "cannot enter the run's folder %s: %s", folder, strerror(errno));
+    if (!check_code(pool, out, here, *folder, err) || (!o->output && !check_report(out, here, err)))
+        return error_prefix(err, "give this run's whole command with --resume");
+    shareable_set_command(words + 1);
     return cli_check_format(out, err) && cli_check_destinations(out, err);
 }
 
@@ -78,6 +116,7 @@ int cli_resume_latest(const options *o) {
     json_t *run = check_flags(o, &err) ? find_interrupted(o, &err) : NULL;
     int code =
         run && recall(&pool, o, run, &then, &err) ? cli_run(&then) : cli_fail(EXIT_USAGE, &err);
+    shareable_set_command(NULL);
     options_free(&then);
     json_decref(run);
     arena_free(&pool);

@@ -15,6 +15,13 @@ static json_t *load_from(const char *database, const char *name, tl_error *err) 
 
 json_t *cli_load_run(const options *o, const char *name, tl_error *err) {
     json_t *document = load_from(cli_database(o), name, err);
+    if (document && name && file_exists(name) &&
+        (string_ends_with(name, ".db") || string_ends_with(name, ".json"))) {
+        json_decref(document);
+        error_set(err, "%s is both a file and a run of %s; write ./%s or label:%s", name,
+                  cli_database(o), name, name);
+        return NULL;
+    }
     if (document || !name ||
         !(file_exists(name) || string_ends_with(name, ".db") || string_ends_with(name, ".json")))
         return document;

@@ -1,6 +1,8 @@
 /* The command that runs a failed case again. */
 #include "harness/run/session.h"
 
+#include "base/shareable.h"
+
 #include <inttypes.h>
 
 void session_set_reproduce(const session *s, trial *t) {
@@ -16,12 +18,14 @@ void session_set_reproduce(const session *s, trial *t) {
         text_append(out, " -D ");
         text_append_shell_word(out, t->r.k->overrides[i]);
     }
+    arena pool = {0};
     for (int i = 0; i < c->op->input_count; i++) {
         if (c->files[i]) {
             text_printf(out, " --input %s=", c->op->tensors[i].def->name);
-            text_append_shell_word(out, c->files[i]->source);
+            text_append_shell_word(out, shareable_path(&pool, c->files[i]->source));
         }
     }
+    arena_free(&pool);
     text_append(out, c->op->sizes | case_changed_options(c) ? " --set " : "");
     case_format_params(c, ",", out);
     text_printf(out, " --dtype %s --pattern %s --seed %" PRIu64 " --device %s%s%s%s",

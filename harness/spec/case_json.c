@@ -1,8 +1,11 @@
 #include "harness/spec/case_json.h"
 
 #include "base/file.h"
+#include "base/shareable.h"
 #include "harness/spec/case_files.h"
 #include "harness/spec/own_op.h"
+
+#include <string.h>
 
 json_t *case_params_json(const test_case *c) {
     json_t *params = json_object();
@@ -15,17 +18,20 @@ json_t *case_params_json(const test_case *c) {
     return params;
 }
 
-static json_t *files_json(const test_case *c) {
+static json_t *path_json(const char *path) {
     arena pool = {0};
+    json_t *value = json_text(shareable_path(&pool, path));
+    arena_free(&pool);
+    return value;
+}
+
+static json_t *files_json(const test_case *c) {
     json_t *files = json_object();
     for (int i = 0; i < c->op->input_count; i++)
         if (c->files[i])
             json_object_set_new(files, c->op->tensors[i].def->name,
-                                json_pack("{so so ss}", "file", json_text(c->files[i]->source),
-                                          "path",
-                                          json_text(path_absolute(&pool, c->files[i]->source)),
-                                          "hash", digest_hex(c->files[i]->hash).hex));
-    arena_free(&pool);
+                                json_pack("{so ss}", "file", path_json(c->files[i]->source), "hash",
+                                          digest_hex(c->files[i]->hash).hex));
     return files;
 }
 
@@ -49,7 +55,7 @@ json_t *case_options_json(const test_case *c) {
     if (case_has_files(c))
         json_object_set_new(options, "inputs", files_json(c));
     if (c->op->own) {
-        json_object_set_new(options, "op_file", json_text(c->op->own->source));
+        json_object_set_new(options, "op_file", path_json(c->op->own->source));
         json_object_set_new(options, "op_hash", json_string(digest_hex(c->op->own->hash).hex));
     }
     return options;
@@ -70,18 +76,23 @@ static case_options read_options(const json_t *options) {
         .tolerance = {isnan(correlation) ? 0 : correlation, isnan(error) ? 0 : error}};
 }
 
-/* Each from here, if it is the same tensor; else from where it was then, if it is still there. */
-static bool read_files(json_t *files, test_case *c, tl_error *err) {
+/* Each from here, if it is the same tensor; else from the run's folder, if it is still there. */
+static bool read_files(json_t *files, const char *folder, test_case *c, tl_error *err) {
+    arena pool = {0};
     const char *name;
     json_t *stored;
+    bool ok = true;
     json_object_foreach (files, name, stored) {
-        const char *source = json_get_text(stored, "file"), *path = json_get_text(stored, "path");
+        if (!ok)
+            break;
+        const char *source = json_get_text(stored, "file"),
+                   *path = path_join(&pool, folder, source);
         const tensor_file *here = tensor_file_open(source, err);
         bool same = here && string_equal(digest_hex(here->hash).hex, json_get_text(stored, "hash"));
-        if (!case_set_file(c, name, same || !tensor_file_open(path, err) ? source : path, err))
-            return false;
+        ok = case_set_file(c, name, same || !tensor_file_open(path, err) ? source : path, err);
     }
-    return true;
+    arena_free(&pool);
+    return ok;
 }
 
 void case_find_changes(const json_t *stored, const test_case *c, string_list *sources) {
@@ -100,10 +111,13 @@ void case_find_changes(const json_t *stored, const test_case *c, string_list *so
     }
 }
 
-bool case_from_json(const json_t *stored, test_case *out, tl_error *err) {
+bool case_from_json(const json_t *stored, const char *folder, test_case *out, tl_error *err) {
     const json_t *options = json_object_get(stored, "case_options");
-    const op_spec *op = (json_object_get(options, "op_file") ? own_op_find_loaded : op_find)(
-        json_get_text(stored, "op"), err);
+    const char *op_name = json_get_text(stored, "op");
+    if (strpbrk(op_name, "./")) /* op_find would run that file */
+        return error_set(err, "'%s' is not the name of an op", op_name);
+    const op_spec *op =
+        (json_object_get(options, "op_file") ? own_op_find_loaded : op_find)(op_name, err);
     if (!op)
         return false;
     *out = case_new(op, (uint64_t)json_get_integer(stored, "seed"));
@@ -121,7 +135,7 @@ bool case_from_json(const json_t *stored, test_case *out, tl_error *err) {
         if (!ok)
             return false;
     }
-    return read_files(json_object_get(options, "inputs"), out, err) &&
+    return read_files(json_object_get(options, "inputs"), folder, out, err) &&
            op_parse_dtype(op, json_get_text(stored, "dtype"), &out->dtype, err) &&
            pattern_parse(json_get_text(stored, "pattern"), &out->pattern, err) &&
            case_complete(out, err);

@@ -89,7 +89,9 @@ bool store_import_run(store *db, const json_t *document, int64_t *id, tl_error *
     const json_t *notes = json_object_get(run, "notes");
     const json_t *results = json_object_get(document, "results");
     int64_t note_id = 0;
-    bool ok = sql_insert(db, "runs", json_incref(run), id, err);
+    json_t *row = json_copy(run);
+    sql_withhold_folder(row, "");
+    bool ok = sql_insert(db, "runs", row, id, err);
     for (size_t i = 0; ok && i < json_array_size(notes); i++)
         ok = sql_insert(db, "notes", owned(json_array_get(notes, i), "run_id", *id), &note_id, err);
     for (size_t i = 0; ok && i < json_array_size(results); i++)

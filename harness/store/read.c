@@ -3,6 +3,8 @@
 #include "base/host.h"
 #include "harness/store/run_document.h"
 
+#include <string.h>
+
 static json_t *with_id(int64_t id) {
     return json_pack("{sI}", "id", (json_int_t)id);
 }
@@ -21,6 +23,12 @@ static json_t *with_states(json_t *runs) {
     return runs;
 }
 
+static json_t *for_sharing(json_t *runs) {
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        sql_withhold_folder(json_array_get(runs, i), ".");
+    return with_states(runs);
+}
+
 json_t *store_interrupted_runs(store *db, tl_error *err) {
     json_t *runs = json_array();
     if (!sql_run(db, "SELECT * FROM runs WHERE kind = 'run' AND exit_code IS NULL ORDER BY id DESC",
@@ -28,19 +36,30 @@ json_t *store_interrupted_runs(store *db, tl_error *err) {
         json_decref(runs);
         return NULL;
     }
-    for (size_t i = json_array_size(with_states(runs)); i-- > 0;)
+    for (size_t i = json_array_size(with_states(runs)); i-- > 0;) {
+        sql_locate_folder(db, json_array_get(runs, i));
         if (!string_equal(json_get_text(json_array_get(runs, i), "state"), "interrupted"))
             json_array_remove(runs, i);
+    }
     return runs;
 }
 
+static const char *without_prefix(const char *name, const char *prefix) {
+    return name && string_starts_with(name, prefix) ? name + strlen(prefix) : name;
+}
+
 bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err) {
-    if (!sql_integer(
-            db,
-            "SELECT id FROM runs WHERE :name IS NULL OR label = :name OR CAST(id AS TEXT) = :name"
-            " ORDER BY CAST(id AS TEXT) IS :name DESC, id DESC LIMIT 1",
-            json_pack("{so}", "name", json_text(name)), id, err))
+    int64_t labelled = 0;
+    if (!sql_integer(db, "SELECT max(id) FROM runs WHERE :name IS NULL OR CAST(id AS TEXT) = :name",
+                     json_pack("{so}", "name", json_text(without_prefix(name, "id:"))), id, err) ||
+        !sql_integer(db, "SELECT max(id) FROM runs WHERE label = :name",
+                     json_pack("{so}", "name", json_text(without_prefix(name, "label:"))),
+                     &labelled, err))
         return false;
+    if (*id && labelled && *id != labelled)
+        return error_set(err, "%s is one run's id and another's label; write id:%s or label:%s",
+                         name, name, name);
+    *id = *id ? *id : labelled;
     if (!*id && name)
         return error_set(err,
                          "%s has no run with the id or label '%s'; `tlbench list runs` shows them",
@@ -71,7 +90,7 @@ static json_t *load(store *db, int64_t run, const char *results_sql, int64_t key
         sql_run(db, results_sql, with_id(key), results, err);
     tl_error later;
     ok = began && sql_script(db, "RELEASE load", ok ? err : &later) && ok;
-    with_states(runs);
+    for_sharing(runs);
     json_object_set_new(json_array_get(runs, 0), "devices", devices);
     json_object_set_new(json_array_get(runs, 0), "notes", notes);
     json_object_set(document, "run", json_array_get(runs, 0));
@@ -117,7 +136,7 @@ json_t *store_list_runs(store *db, tl_error *err) {
                 " count(*) FILTER (WHERE status = 'skip') AS skipped"
                 " FROM runs r LEFT JOIN outcomes ON run_id = r.id GROUP BY r.id ORDER BY r.id",
                 NULL, runs, err))
-        return with_states(runs);
+        return for_sharing(runs);
     json_decref(runs);
     return NULL;
 }

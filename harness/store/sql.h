@@ -38,6 +38,12 @@ bool sql_end(store *db, bool ok, tl_error *err);
 void sql_fold_log(store *db, double seconds);
 bool sql_failure(const store *db, tl_error *err);
 
+/* These set a run's `folder`: for storing; from its stored form to an absolute path, or to ""
+ * unless the run was made with this database; and to what may leave or enter the database. */
+void sql_put_folder(const store *db, json_t *run, const char *folder);
+void sql_locate_folder(const store *db, json_t *run);
+void sql_withhold_folder(json_t *run, const char *stand_in);
+
 /* These three work inside the caller's transaction. */
 
 /* Adds a result from the columns of the view `results`, with `limit_ns`, and its device from the

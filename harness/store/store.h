@@ -55,15 +55,21 @@ bool store_finish_run(store *db, int64_t run, int exit_code, tl_error *err);
 
 /* Reading */
 
-/* `name` is a run's id or label (its latest run), or NULL for the latest of all. */
+/* `name` is a run's id or label (its latest run), or NULL for the latest of all. Where it
+ * is one run's id and another's label, "id:" or "label:" must come before it. */
 bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err);
 /* {"run": {..., "devices": [...], "notes": [...]}, "results": [...]}: what reports are made from.
  */
 json_t *store_load_run(store *db, int64_t run, tl_error *err);
 /* The same, with only that result. */
 json_t *store_load_result(store *db, int64_t id, tl_error *err);
-/* The rows of `runs` that `run` began and whose process has gone, the latest first. */
+/* The rows of `runs` that `run` began and whose process has gone, the latest first. Each
+ * `folder` is absolute, or "" if the run was not made with this database. */
 json_t *store_interrupted_runs(store *db, tl_error *err);
+/* Likewise the folder of the run with this uuid; "" if there is none. */
+const char *store_run_folder(store *db, const char *uuid, arena *pool);
+/* The `folder`, likewise, and the `source_hash` of the runs of that kernel, the latest first. */
+json_t *store_kernel_folders(store *db, const char *kernel_name, tl_error *err);
 /* The rows of the view `winners`, oldest first. */
 json_t *store_list_winners(store *db, tl_error *err);
 /* Every run with its counts, oldest first. */

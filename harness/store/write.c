@@ -1,5 +1,6 @@
 #include "harness/store/sql.h"
 
+#include "base/shareable.h"
 #include "base/version.h"
 #include "harness/spec/case_json.h"
 
@@ -13,15 +14,20 @@ static json_t *now(void) {
     return json_string(stamp);
 }
 
+/* For what compilers, drivers and kernels had a part in. */
+static void put_message(json_t *row, const char *name, const char *value) {
+    put(row, name, shareable_text(value && *value ? value : NULL));
+}
+
 bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err) {
     json_t *row = json_pack("{ss sI sb so so so}", "version", TLBENCH_VERSION, "seed",
                             (json_int_t)run->seed, "strict", run->strict, "started_at", now(),
                             "system", run->system, "settings", run->settings);
     put(row, "kind", json_text(run->kind));
     put(row, "command", json_text(run->command));
-    put(row, "folder", json_text(run->folder));
+    sql_put_folder(db, row, run->folder);
     put(row, "host", json_text(run->host));
-    put_text(row, "git_commit", run->git_commit);
+    put_message(row, "git_commit", run->git_commit);
     put_text(row, "label", run->label);
     put_text(row, "plan_hash", run->plan_hash);
     put_text(row, "process", run->process);
@@ -121,8 +127,8 @@ static json_t *device_row(const result *r) {
     snprintf(id, sizeof(id), "%s:%d", info->backend, info->index);
     return json_pack("{so so so so so so sb so}", "backend", json_text(info->backend), "device",
                      json_text(id), "name", json_text(info->name), "driver",
-                     json_text(info->driver), "compiler", json_text(info->compiler), "arch",
-                     json_text(info->arch), "software", info->emulated, "sanitizer",
+                     shareable_text(info->driver), "compiler", shareable_text(info->compiler),
+                     "arch", json_text(info->arch), "software", info->emulated, "sanitizer",
                      json_text(r->sanitizer));
 }
 
@@ -170,8 +176,8 @@ static void put_case(json_t *row, const test_case *c) {
 
 static void put_verdict(json_t *row, const result *r) {
     put_text(row, "status", STATUS_NAMES[r->status]);
-    put_text(row, "reason", r->reason.data);
-    put_text(row, "detail", r->detail.data);
+    put_message(row, "reason", r->reason.data);
+    put_message(row, "detail", r->detail.data);
     put_text(row, "reproduce", r->reproduce.data);
     put(row, "error_map", json_loads(text_string(&r->error_map), 0, NULL));
 }
@@ -181,7 +187,7 @@ static json_t *outcome_row(int64_t run, const result *r) {
         json_pack("{sI sI}", "run_id", (json_int_t)run, "position", (json_int_t)r->position);
     put_verdict(row, r);
     put_text(row, "cause", r->cause);
-    put_text(row, "warnings", r->warnings.data);
+    put_message(row, "warnings", r->warnings.data);
     put_text(row, "input_hash",
              digest_equal(r->input_hash, (digest){0}) ? NULL : digest_hex(r->input_hash).hex);
     put_real(row, "max_rel_error", r->max_rel_error);
@@ -215,8 +221,8 @@ bool store_add_warning(store *db, int64_t id, const char *warning, tl_error *err
     return sql_run(db,
                    "UPDATE outcomes SET warnings = coalesce(nullif(warnings, '') || char(10), '')"
                    " || :warning WHERE id = :id",
-                   json_pack("{sI so}", "id", (json_int_t)id, "warning", json_text(warning)), NULL,
-                   err);
+                   json_pack("{sI so}", "id", (json_int_t)id, "warning", shareable_text(warning)),
+                   NULL, err);
 }
 
 bool store_overturn(store *db, int64_t id, const result *r, tl_error *err) {
@@ -234,7 +240,7 @@ bool store_overturn(store *db, int64_t id, const result *r, tl_error *err) {
 bool store_set_winner(store *db, int64_t id, digest untuned, const char *evidence, tl_error *err) {
     return sql_run(db, "UPDATE outcomes SET tuned_from = :hash, detail = :detail WHERE id = :id",
                    json_pack("{sI ss so}", "id", (json_int_t)id, "hash", digest_hex(untuned).hex,
-                             "detail", json_text(evidence)),
+                             "detail", shareable_text(evidence)),
                    NULL, err);
 }
 
@@ -254,7 +260,7 @@ bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel
                    ":kernel, :device, :text)",
                    json_pack("{sI ss so so so}", "run", (json_int_t)run, "kind", kind, "kernel",
                              json_text(kernel_name), "device", json_text(device_name), "text",
-                             json_text(note)),
+                             shareable_text(note)),
                    NULL, err);
 }
 

@@ -1,6 +1,7 @@
 #include "harness/tune/winners.h"
 
 #include "base/file.h"
+#include "harness/spec/overrides.h"
 #include "harness/store/store.h"
 
 #include <stdlib.h>
@@ -34,8 +35,21 @@ void winners_free(winners *all) {
     arena_free(&all->pool);
 }
 
+/* A database may be anyone's, so a winner can only choose among the header's own candidates. */
+static bool has_own_settings(const json_t *row, const kernel *k) {
+    const json_t *words = json_object_get(row, "overrides");
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        if (!word || !(i < k->override_count ? string_equal(word, k->overrides[i])
+                                             : override_is_candidate(k, word)))
+            return false;
+    }
+    return true;
+}
+
 bool winner_is_for(const json_t *row, const kernel *k) {
-    return string_equal(json_get_text(row, "tuned_from"), digest_hex(k->hash).hex);
+    return string_equal(json_get_text(row, "tuned_from"), digest_hex(k->hash).hex) &&
+           has_own_settings(row, k);
 }
 
 bool winners_are_stale(const winners *all, const kernel *k) {
@@ -82,5 +96,5 @@ const kernel *winners_substitute(void *all, const kernel *k, const test_case *c,
         stored->latest, key_of(&pool, digest_hex(k->hash).hex, device->backend, device->name,
                                DTYPES[c->dtype].name, text_finish(&shape, &pool)));
     arena_free(&pool);
-    return row ? variant_of(stored, k, row) : k;
+    return row && winner_is_for(row, k) ? variant_of(stored, k, row) : k;
 }
