@@ -47,27 +47,40 @@ static bool are_akin(const merge_entry *a, const merge_entry *b) {
            string_equal(json_get_text(a->run, "shard_set"), json_get_text(b->run, "shard_set"));
 }
 
+/* Only tune may pass with failures: those of the candidates that lost. */
+static int outcome_of(const json_t *run) {
+    json_int_t code = run_finished(run) ? json_get_integer(run, "exit_code") : EXIT_NOT_RUN;
+    bool excused = run_finished(run) && string_equal(json_get_text(run, "kind"), "tune");
+    if (json_get_integer(run, "failed") && !excused)
+        return EXIT_FAILED;
+    return code == EXIT_PASSED || code == EXIT_FAILED || code == EXIT_REGRESSION ? (int)code
+                                                                                 : EXIT_NOT_RUN;
+}
+
 /* Tells what became of each run. Returns the exit code of the worst, and the latest such run. */
 static int tell_runs(const merge_list *entries, const json_t *runs, int64_t *worst_run) {
+    static const struct {
+        int gravity;
+        const char *word;
+    } OUTCOMES[] = {[EXIT_PASSED] = {0, "passed"},
+                    [EXIT_NOT_RUN] = {1, "incomplete"},
+                    [EXIT_REGRESSION] = {2, "slower"},
+                    [EXIT_FAILED] = {3, "failed"}};
     const merge_entry *with_gap = NULL;
     int worst = EXIT_PASSED;
     for (const merge_entry *e = entries->items; e < entries->items + entries->count; e++) {
         const json_t *run = find_run(runs, e->id);
         if (!run)
             continue; /* a later one has taken it in */
-        json_int_t code = run_finished(run)                 ? json_get_integer(run, "exit_code")
-                          : json_get_integer(run, "failed") ? EXIT_FAILED
-                                                            : EXIT_NOT_RUN;
+        int code = outcome_of(run);
         cli_warn("%s run %lld, from %s%s: %s", e->added ? "added" : "already had", (long long)e->id,
                  e->path,
                  json_array_size(json_object_get(run, "shards")) > 1 ? " and other shards" : "",
-                 code == EXIT_PASSED   ? "passed"
-                 : code == EXIT_FAILED ? "failed"
-                                       : "incomplete");
-        if (code != EXIT_PASSED && worst != EXIT_FAILED)
-            worst = code == EXIT_FAILED ? EXIT_FAILED : EXIT_NOT_RUN;
-        if (code == worst || (code != EXIT_PASSED && worst == EXIT_NOT_RUN))
+                 OUTCOMES[code].word);
+        if (OUTCOMES[code].gravity >= OUTCOMES[worst].gravity) {
+            worst = code;
             *worst_run = e->id;
+        }
         if (!e->group.runs || run_finished(run))
             continue;
         for (const merge_entry *earlier = entries->items; earlier < e; earlier++)

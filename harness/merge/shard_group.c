@@ -1,5 +1,6 @@
 #include "harness/merge/shard_group.h"
 
+#include "harness/report/results.h"
 #include "harness/store/run_document.h"
 
 bool run_is_sharded(const json_t *run) {
@@ -57,12 +58,24 @@ static bool agree_on(const json_t *a, const json_t *b, const char *key) {
     return json_equal(json_object_get(a, key), json_object_get(b, key));
 }
 
+static bool has_failure(const shard_group *g, size_t place) {
+    return results_count(json_array_get(g->results, place), result_failed) > 0;
+}
+
+/* Whether a shard's unfinished run may be dropped for another run of it without hiding a failure.
+ */
+static bool gives_way(const shard_group *g, const shard_group *other, size_t place) {
+    return !run_finished(json_array_get(g->runs, place)) &&
+           (!has_failure(g, place) || has_failure(other, place));
+}
+
 bool shard_groups_fit(const shard_group *a, const shard_group *b) {
     bool fit = json_array_size(a->runs) == json_array_size(b->runs) &&
                agree_on(shard_group_first(a), shard_group_first(b), "shard_set");
     for (size_t i = 0; fit && i < json_array_size(a->runs); i++) {
         const json_t *ours = json_array_get(a->runs, i), *theirs = json_array_get(b->runs, i);
-        fit = !run_finished(ours) || !run_finished(theirs) || agree_on(ours, theirs, "uuid");
+        fit = !json_is_object(ours) || !json_is_object(theirs) || agree_on(ours, theirs, "uuid") ||
+              (run_finished(theirs) ? gives_way(a, b, i) : gives_way(b, a, i));
     }
     return fit;
 }
@@ -77,10 +90,25 @@ bool shard_group_covers(const shard_group *g, const shard_group *other) {
     return true;
 }
 
+static bool has_samples(const json_t *row) {
+    return json_array_size(json_object_get(row, "samples")) > 0;
+}
+
+/* Of two copies of one run: a later one has more results, and only a database's has samples. */
+static bool is_fuller(const json_t *rows, const json_t *than) {
+    return json_array_size(rows) > json_array_size(than) ||
+           results_count(rows, has_samples) > results_count(than, has_samples);
+}
+
 void shard_group_absorb(shard_group *g, const shard_group *other) {
     for (size_t i = 0; i < json_array_size(g->runs); i++) {
         json_t *ours = json_array_get(g->runs, i), *theirs = json_array_get(other->runs, i);
-        if (!json_is_object(ours) || (run_finished(theirs) && !run_finished(ours))) {
+        bool is_better =
+            run_finished(theirs) != run_finished(ours)
+                ? run_finished(theirs)
+                : agree_on(ours, theirs, "uuid") &&
+                      is_fuller(json_array_get(other->results, i), json_array_get(g->results, i));
+        if (!json_is_object(ours) || is_better) {
             json_array_set(g->runs, i, theirs);
             json_array_set(g->results, i, json_array_get(other->results, i));
         }

@@ -120,7 +120,7 @@ bool kernel_add(const kernel_loader *loader, const node *header, const char *hea
     if (!ok)
         return false;
     includes_hash(&k->source, k->builtin);
-    if (!header_read(loader, header, k, err))
+    if (!text_file_check_sizes(err) || !header_read(loader, header, k, err))
         return false;
     ARRAY_PUSH(out, k);
     return true;

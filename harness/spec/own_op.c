@@ -50,6 +50,8 @@ static void *compile(const char *path, const char *contents, op_origin *origin, 
     arena *pool = &loaded.pool;
     kernel_text source = {.language = LANGUAGE_C, .path = path, .text = contents};
     includes_hash(&source, false);
+    if (!text_file_check_sizes(err))
+        return NULL;
     shared_object_request request = {
         .compiler = shared_object_compiler("CC", "cc"),
         .extension = ".c",
@@ -190,6 +192,8 @@ static bool load(own_op *op, const char *path, const char *contents, const char 
         kernel_text source = {.language = LANGUAGE_PYTHON, .path = path, .text = contents};
         includes_hash(&source, false);
         op->origin.hash = source.hash;
+        if (!text_file_check_sizes(err))
+            return false;
         if (only)
             return error_set(err, "a Python file holds one op, so leave out #%s", only);
         if (!(op->origin.host = python_op_start(&loaded.pool, path, &op->def, err)))

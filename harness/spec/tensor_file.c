@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "harness/spec/npy.h"
 #include "harness/spec/safetensors.h"
+#include "harness/spec/text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { STRETCH = 1024, GRAIN = 64 * STRETCH };
+enum { STRETCH = 1024, GRAIN = 64 * STRETCH, LARGEST_INDEX = 128 << 20 };
 static const char SAFETENSORS[] = ".safetensors", INDEX[] = ".index.json";
 
 static struct {
@@ -117,7 +118,13 @@ static bool read_through(tensor_file *file, dtype type, void *data, int64_t coun
 /* A large model comes in shards, with an index that says which one holds a tensor. */
 static bool follow_index(tensor_file *file, tl_error *err) {
     json_error_t problem;
-    json_t *index = json_load_file(file->path, 0, &problem);
+    arena pool = {0};
+    const char *contents = text_file_read_up_to(&pool, file->path, LARGEST_INDEX, err);
+    bool was_read = contents;
+    json_t *index = was_read ? json_loads(contents, 0, &problem) : NULL;
+    arena_free(&pool);
+    if (!was_read)
+        return false;
     json_t *shard =
         index ? safetensors_member(json_object_get(index, "weight_map"), file->name, err) : NULL;
     if (!index)

@@ -16,6 +16,7 @@ typedef struct {
 static struct {
     pthread_mutex_t lock;
     ARRAY(file_identity) files;
+    tl_error oversized; /* without a message while there is none */
 } read_so_far = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static bool look_up(const char *path, bool adds) {
@@ -83,7 +84,22 @@ char *text_file_read_up_to(arena *pool, const char *path, size_t most_bytes, tl_
     if (file_read(path, most_bytes, &raw, err))
         return text_file_decode(pool, &raw, path, err);
     text_free(&raw);
+    struct stat info;
+    pthread_mutex_lock(&read_so_far.lock);
+    if (stat(path, &info) == 0 && (size_t)info.st_size > most_bytes)
+        read_so_far.oversized = *err;
+    pthread_mutex_unlock(&read_so_far.lock);
     return NULL;
+}
+
+bool text_file_check_sizes(tl_error *err) {
+    pthread_mutex_lock(&read_so_far.lock);
+    bool ok = !read_so_far.oversized.message[0];
+    if (!ok)
+        *err = read_so_far.oversized;
+    read_so_far.oversized.message[0] = '\0';
+    pthread_mutex_unlock(&read_so_far.lock);
+    return ok;
 }
 
 char *text_file_decode(arena *pool, text *raw, const char *path, tl_error *err) {

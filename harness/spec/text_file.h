@@ -13,3 +13,6 @@ char *text_file_read_up_to(arena *pool, const char *path, size_t most_bytes, tl_
 char *text_file_decode(arena *pool, text *raw, const char *path, tl_error *err);
 /* Whether this process has read that file as text, under any name. */
 bool text_file_was_read(const char *path);
+/* Fails if a file was too large since the last call. A scan of includes passes over what it cannot
+ * read, and a compiler would then swallow it. */
+bool text_file_check_sizes(tl_error *err);

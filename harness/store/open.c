@@ -3,6 +3,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/file_system.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -70,22 +71,13 @@ static bool use_write_ahead_log(store *db, tl_error *err) {
     }
     return sql_integer(db, "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NULL, &has_log,
                        err) &&
-           (!has_log || sql_script(db, "PRAGMA synchronous = NORMAL", err)) &&
-           sql_script(db, "PRAGMA foreign_keys = ON", err);
-}
-
-/* SQLite keeps its log beside the file that a link leads to. */
-static const char *resolved(arena *pool, const char *path) {
-    char *real = realpath(path, NULL);
-    const char *copy = arena_string(pool, real ? real : path);
-    free(real);
-    return copy;
+           (!has_log || sql_script(db, "PRAGMA synchronous = NORMAL", err));
 }
 
 /* Whether the file, if there is one, and the log beside it can be written. */
 static bool check_writable(const char *path, tl_error *err) {
     arena pool = {0};
-    const char *real = resolved(&pool, path), *folder = path_folder(&pool, real);
+    const char *real = path_resolve(&pool, path), *folder = path_folder(&pool, real);
     bool ok = (access(folder, W_OK) == 0 ||
                error_set(err, "%s: its folder: %s", path, strerror(errno))) &&
               (access(real, W_OK) == 0 || errno == ENOENT ||
@@ -115,14 +107,45 @@ static store *connect(const char *path, const char *query, int flags, tl_error *
     return NULL;
 }
 
+/* SQLite keeps its files beside the one that a link leads to. */
+static const char *network_of(const char *path) {
+    arena pool = {0};
+    const char *name = file_system_shared(path_folder(&pool, path_resolve(&pool, path)));
+    arena_free(&pool);
+    return name;
+}
+
+static bool has_companion(const char *path, const char *ending) {
+    arena pool = {0};
+    bool found = file_exists(arena_format(&pool, "%s%s", path_resolve(&pool, path), ending));
+    arena_free(&pool);
+    return found;
+}
+
+/* A write-ahead log is indexed in shared memory, which two machines do not share. A rollback
+ * journal needs only locks. Changing to it fails while a database that came with a log is open
+ * elsewhere. */
+static bool use_rollback_journal(store *db, tl_error *err) {
+    return sql_script(db, "PRAGMA journal_mode = DELETE", err);
+}
+
 store *store_open_for_writing(const char *path, tl_error *err) {
     if (!check_writable(path, err))
         return NULL;
+    const char *network = network_of(path);
     store *db = connect(path, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
     int64_t version = 0;
-    if (db && read_version(db, &version, err) && use_write_ahead_log(db, err) &&
+    if (db && read_version(db, &version, err) &&
+        (network ? use_rollback_journal : use_write_ahead_log)(db, err) &&
+        sql_script(db, "PRAGMA foreign_keys = ON", err) &&
         (!migration(version + 1) || migrate(db, err)))
         return db;
+    int code = db ? sqlite3_errcode(db->connection) : SQLITE_OK;
+    if (network && (code == SQLITE_IOERR || code == SQLITE_BUSY || code == SQLITE_PROTOCOL))
+        error_set(err,
+                  "%s is on a network file system (%s) where it cannot be locked (%s); name a "
+                  "database on a local disk with --db, and copy it afterwards",
+                  path, network, sqlite3_errmsg(db->connection));
     store_close(db);
     return NULL;
 }
@@ -152,11 +175,11 @@ store *store_open_for_reading(const char *path, tl_error *err) {
         return NULL;
     }
     /* Readers of a write-ahead log make files beside it. Where they cannot, nobody is writing. */
-    arena pool = {0};
     tl_error why_not;
-    bool writable = check_writable(path, &why_not);
-    bool frozen = !writable && !file_exists(arena_format(&pool, "%s-wal", resolved(&pool, path)));
-    arena_free(&pool);
+    bool writable = check_writable(path, &why_not), has_log = has_companion(path, "-wal");
+    bool frozen = !writable && !has_log && !has_companion(path, "-journal");
+    if (has_log && network_of(path)) /* its index may be another machine's */
+        return open_without_index(path, err);
     store *db = connect(path, frozen ? "?immutable=1" : "",
                         writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, err);
     if (!db || begin_reading(db, err))
@@ -164,8 +187,9 @@ store *store_open_for_reading(const char *path, tl_error *err) {
     int code = sqlite3_extended_errcode(db->connection);
     store_close(db);
     bool lacks_index = code == SQLITE_IOERR_SHMOPEN || code == SQLITE_IOERR_SHMSIZE ||
-                       (code & 0xFF) == SQLITE_CANTOPEN;
-    return lacks_index ? open_without_index(path, err) : NULL;
+                       code == SQLITE_IOERR_SHMMAP || (code & 0xFF) == SQLITE_CANTOPEN;
+    bool lacks_locks = network_of(path) && (code & 0xFF) == SQLITE_IOERR;
+    return lacks_index || lacks_locks ? open_without_index(path, err) : NULL;
 }
 
 void store_close(store *db) {
