@@ -220,6 +220,9 @@ struct backend {
     void (*unload)(device *dev, device_function *function);
     bool (*run)(device *dev, const batch *work, batch_result *result, tl_error *err);
 
+    /* Optional: lets a sweep evict the lines that a kernel has asked the cache to keep. */
+    void (*unpin_cache)(device *dev);
+
     /* Optional, for compiling without a device. `describe_arch` is false if `arch` is not one of
      * this backend's; `compile` gets the device_info that it made. */
     bool (*describe_arch)(const char *arch, device_info *info);

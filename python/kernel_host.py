@@ -1,7 +1,7 @@
 """Runs Python kernels inside a worker. backends/host/python.c is the other end.
 
 A kernel's function gets PyTorch tensors over the worker's buffers. Its arguments are followed by a
-null and the op's outputs, which is where returned tensors go once the batch's clock has stopped.
+null and the op's outputs, which is where returned tensors go.
 """
 
 import ast
@@ -114,13 +114,17 @@ class Device:
             raise Unavailable(f"PyTorch {self.torch.__version__} cannot use CUDA here")
         self.ready = False
         self.remembered: dict[bytes, tuple[list[Any], list[Any]]] = {}
-        self.returned: dict[int, tuple[Any, Any]] = {}
+        self.returned: dict[int, tuple[int, int, Any]] = {}  # by output: address, bytes, tensor
+        self.copy_bytes: Callable[[int, int, int], object] = ctypes.memmove
 
     def join(self, call: Call) -> None:
         self.torch.set_grad_enabled(False)
         if self.place.type == "cuda":
             self.torch.cuda.set_device(self.place)
             self.torch.cuda.set_stream(self.torch.cuda.ExternalStream(call.stream, self.place))
+            copy, stream = ctypes.CDLL("libcuda.so.1").cuMemcpyDtoDAsync_v2, call.stream
+            copy.argtypes = [ctypes.c_uint64, ctypes.c_uint64, ctypes.c_size_t, ctypes.c_void_p]
+            self.copy_bytes = lambda to, source, size: copy(to, source, size, stream)
         else:
             self.torch.set_num_threads(call.threads)
         self.ready = True
@@ -176,18 +180,44 @@ class Device:
         if len(values) != len(targets):
             raise Mistake(f"it returned {len(values)} tensors for {len(outputs)} outputs")
         for i, output in enumerate(targets):
-            self.returned[output.data_ptr()] = output, values[i]
+            self.accept(values[i], output, passed)
+
+    def is_finished(self, value: Any, passed: set[int]) -> bool:
+        """Whether a tensor's own memory holds its values in order, so that it leaves no work to do.
+        A view, an alias of an input and a subclass that computes on demand all leave some."""
+        return bool(
+            type(value) is self.torch.Tensor
+            and value.layout == self.torch.strided
+            and value.is_contiguous()
+            and not value.is_neg()
+            and value.data_ptr()
+            and value.data_ptr() - value.storage_offset() * value.element_size() not in passed
+        )
+
+    def accept(self, value: Any, output: Any, passed: set[int]) -> None:
+        """Copies a returned tensor at once, and so on the clock, unless it is finished."""
+        alike = value.shape == output.shape or long_axes(value) == long_axes(output)
+        if not alike or value.dtype != output.dtype or value.device != output.device:
+            gave, wanted = (f"{t.dtype} {list(t.shape)} on {t.device}" for t in (value, output))
+            raise Mistake(f"it returned {gave} for an output of {wanted}")
+        address = output.data_ptr()
+        self.returned.pop(address, None)
+        if self.is_finished(value, passed):
+            self.returned[address] = value.data_ptr(), value.numel() * value.element_size(), value
+        elif value.data_ptr() != address:
+            output.copy_(value.reshape(output.shape) if value.shape != output.shape else value)
+        elif not value.is_contiguous() or value.is_neg():
+            output.copy_(value.clone().reshape(output.shape))
 
     def deliver(self) -> None:
+        """Runs after the clock has stopped, so it moves bytes and calls nothing of PyTorch's."""
         returned, self.returned = self.returned, {}
-        for output, value in returned.values():
-            alike = [n for n in value.shape if n != 1] == [n for n in output.shape if n != 1]
-            if not alike or value.dtype != output.dtype or value.device != output.device:
-                gave, wanted = (f"{t.dtype} {list(t.shape)} on {t.device}" for t in (value, output))
-                raise Mistake(f"it returned {gave} for an output of {wanted}")
-            value = value.reshape(output.shape)
-            if value.data_ptr() != output.data_ptr() or not value.is_contiguous():
-                output.copy_(value.clone() if value.data_ptr() == output.data_ptr() else value)
+        for address, (source, size, _) in returned.items():
+            self.copy_bytes(address, source, size)
+
+
+def long_axes(tensor: Any) -> list[int]:
+    return [n for n in tensor.shape if n != 1]
 
 
 def constant(text: str) -> Any:

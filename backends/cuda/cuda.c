@@ -208,6 +208,12 @@ static bool cuda_compile(const device_info *target, const kernel_source *source,
     return stream_compile(&VENDOR, target, source, info, log, err);
 }
 
+static void cuda_unpin_cache(device *dev) {
+    (void)dev;
+    if (cuda.reset_persisting) /* it fails on cards that cannot pin */
+        cuda.reset_persisting();
+}
+
 const backend cuda_backend = {
     .name = "cuda",
     .languages = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_CUDA) |
@@ -217,6 +223,7 @@ const backend cuda_backend = {
     .enumerate = cuda_enumerate,
     .open = cuda_open,
     STREAM_BACKEND_MEMBERS,
+    .unpin_cache = cuda_unpin_cache,
     .describe_arch = cuda_describe_arch,
     .compile = cuda_compile,
     .advise = cuda_advise,

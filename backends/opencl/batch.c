@@ -124,6 +124,22 @@ static bool enqueue_tick(opencl_device *dev, const cl_event *after, cl_event *ev
     return opencl_check(status, ERROR_FAILED, "cannot mark the queue", err);
 }
 
+/* Some drivers let a read wait for the work of any queue on its buffer. There, work that a function
+ * has left in a queue of its own must end before the clock does. Elsewhere its output is seen to be
+ * unwritten. */
+static bool enqueue_wait_for_buffers(opencl_device *dev, const launch *call, tl_error *err) {
+    for (size_t i = 0; dev->tick && i < call->arg_count; i++) {
+        cl_mem memory = NULL;
+        if (call->args[i].kind == ARG_BUFFER &&
+            (!opencl_view(call->args[i].range, &memory, err) ||
+             !opencl_check(cl.EnqueueCopyBuffer(dev->queue, memory, dev->tick, 0, 0,
+                                                sizeof(cl_uint), 0, NULL, NULL),
+                           ERROR_FAILED, "cannot copy a buffer", err)))
+            return false;
+    }
+    return true;
+}
+
 static bool enqueue_with_calls(opencl_device *dev, const batch *work, batch_events *events,
                                tl_error *err) {
     bool ok = !events->gate || events->lead_in || enqueue_tick(dev, &events->gate, NULL, err);
@@ -139,6 +155,9 @@ static bool enqueue_with_calls(opencl_device *dev, const batch *work, batch_even
         else if (ok && !is_empty(step))
             ok = enqueue(step, (queue_slot){.queue = dev->queue}, err);
     }
+    const command *last = &work->commands[work->count - 1];
+    if (ok && !events->gate && host_function_of(last) && host_function_of(last)->holds.broken)
+        ok = enqueue_wait_for_buffers(dev, &last->launch, err);
     return ok && enqueue_tick(dev, NULL, &events->last, err);
 }
 

@@ -36,6 +36,7 @@ typedef uint64_t gpu_address;
     X(event_create, cuEventCreate, hipEventCreateWithFlags, (gpu_handle *, unsigned))              \
     X(event_destroy, cuEventDestroy_v2, hipEventDestroy, (gpu_handle))                             \
     X(event_record, cuEventRecord, hipEventRecord, (gpu_handle, gpu_handle))                       \
+    X(event_finish, cuEventSynchronize, hipEventSynchronize, (gpu_handle))                         \
     X(event_elapsed, cuEventElapsedTime, hipEventElapsedTime, (float *, gpu_handle, gpu_handle))   \
     X(module_load, cuModuleLoadDataEx, hipModuleLoadDataEx,                                        \
       (gpu_handle *, const void *, unsigned, int *, void **))                                      \
@@ -57,6 +58,7 @@ typedef uint64_t gpu_address;
     X(context_enter, cuCtxSetCurrent, false, int, (gpu_handle))                                    \
     X(context_finish, cuCtxSynchronize, false, int, (void))                                        \
     X(context_record, cuCtxRecordEvent, true, int, (gpu_handle, gpu_handle))                       \
+    X(reset_persisting, cuCtxResetPersistingL2Cache, true, int, (void))                            \
     X(context_wait, cuCtxWaitEvent, true, int, (gpu_handle, gpu_handle))                           \
     X(function_set, cuFuncSetAttribute, false, int, (gpu_handle, int, int))                        \
     X(launch_cooperative, cuLaunchCooperativeKernel, false, int,                                   \

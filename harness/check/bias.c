@@ -115,12 +115,12 @@ static double gather(const output_view *out, evidence *directions) {
     return error.count > 0 ? error.sum / error.count : 0;
 }
 
-bias bias_find(const output_view *out, const precision *declared) {
+output_bias bias_find(const output_view *out, const precision *declared) {
     const test_case *c = out->reference->c;
     double roundoff = DTYPES[out->dtype].roundoff;
     if (roundoff <= DTYPES[DTYPE_F32].roundoff || out->limits.exact ||
         out->count < LEAST_ELEMENTS || (declared && declared->truncates))
-        return (bias){0};
+        return (output_bias){0};
     evidence directions[BIAS_DIRECTIONS] = {{0}};
     double mean_error = gather(out, directions);
     double excused_steps = CUT_PER_TERM * (double)c->terms / roundoff;
@@ -131,12 +131,13 @@ bias bias_find(const output_view *out, const precision *declared) {
         const evidence *e = &directions[d];
         bool cut = excused_steps < MOST_MEAN_STEPS && is_cut(e);
         if (e->all.count >= LEAST_ELEMENTS && (cut || (judges_mean && leans(e, excused_steps))))
-            return (bias){d, cut, e->all.sum / e->all.count, mean_error, (int64_t)e->all.count};
+            return (output_bias){d, cut, e->all.sum / e->all.count, mean_error,
+                                 (int64_t)e->all.count};
     }
-    return (bias){0};
+    return (output_bias){0};
 }
 
-void bias_describe(const bias *found, const char *tensor_name, dtype type, text *out) {
+void bias_describe(const output_bias *found, const char *tensor_name, dtype type, text *out) {
     static const char *const WORDS[BIAS_DIRECTIONS] = {[BIAS_IN] = "towards 0",
                                                        [BIAS_OUT] = "away from 0",
                                                        [BIAS_DOWN] = "down",

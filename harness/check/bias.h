@@ -5,6 +5,6 @@
 #include "harness/check/compare.h"
 
 /* Looks at a sample of a half-type output whose elements are all within their limits. */
-bias bias_find(const output_view *out, const precision *declared);
+output_bias bias_find(const output_view *out, const precision *declared);
 /* Appends what was found, as the reason of a failure. */
-void bias_describe(const bias *found, const char *tensor_name, dtype type, text *out);
+void bias_describe(const output_bias *found, const char *tensor_name, dtype type, text *out);

@@ -23,7 +23,7 @@ typedef struct {
     double steps;      /* the mean distance from the rounded value, in units of the last place */
     double mean_error; /* relative, and positive away from 0 */
     int64_t elements;  /* that were looked at */
-} bias;
+} output_bias;
 
 typedef struct {
     int tensor;
@@ -36,7 +36,7 @@ typedef struct {
     bool uncorrelated; /* too low, where the spread is wide enough to tell */
     bool too_weak;     /* an output 5% too large would have passed */
     bool all_nan;      /* of a user's op on plain inputs, which makes it too weak as well */
-    bias bias;         /* looked for only where all else passes */
+    output_bias bias;  /* looked for only where all else passes */
 } comparison;
 
 /* `outputs` is laid out as the case's tensors say. */

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/pcg.h"
 #include "harness/check/own_reference.h"
+#include "harness/spec/python_op.h"
 
 #include <stdlib.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     double density, largest_integer; /* of PATTERN_EXACT */
     const double *pin;
     char *data;
+    int64_t start; /* the element that draw_range's 0 stands for */
 } drawing;
 
 static double draw_signed(uint64_t random) {
@@ -97,6 +99,7 @@ static void draw_range(void *context, int64_t first, int64_t end) {
     pcg stream = d->stream;
     double values[STRETCH];
     uint64_t random[STRETCH];
+    first += d->start, end += d->start;
     pcg_advance(&stream, (uint64_t)first);
     for (; first < end; first += STRETCH) {
         int64_t count = MIN(STRETCH, end - first);
@@ -161,45 +164,153 @@ op_case inputs_view(const test_case *c, const void *memory) {
 typedef struct {
     const test_case *c;
     const input_pins *pins;
+    const input_changes *changes;
     void *memory;
 } order;
 
+static bool is_pinned(const order *wanted, int tensor) {
+    return wanted->pins->pinned >> tensor & 1;
+}
+
+static bool has_python_adjust(const test_case *c) {
+    return c->op->own && python_op_has(c->op->own->host, PYTHON_ADJUST);
+}
+
+/* Whether an input's change is made of other random numbers, rather than of its own values. */
+static bool is_redrawn(const order *wanted, int tensor) {
+    const test_case *c = wanted->c;
+    bool splices = wanted->changes->for_splicing;
+    if (c->files[tensor])
+        return !c->op->own && !(splices && DTYPES[c->tensors[tensor].dtype].is_float);
+    return !splices || !has_python_adjust(c);
+}
+
+/* Draws elements [first, end). The other stream keeps what rows and blocks have in common. */
+static void draw_stretch(const order *wanted, int tensor, bool other_stream, int64_t first,
+                         int64_t end) {
+    const test_case *c = wanted->c;
+    const tensor_shape *shape = &c->tensors[tensor];
+    op_role role = c->op->tensors[tensor].def->role;
+    drawing d = {.c = c,
+                 .view = inputs_view(c, NULL),
+                 .tensor = tensor,
+                 .pattern = pattern_for(role, c->pattern),
+                 .row_length = shape->dims[shape->rank - 1],
+                 .pin = is_pinned(wanted, tensor) ? &wanted->pins->values[tensor] : NULL,
+                 .data = (char *)wanted->memory + shape->offset,
+                 .start = first};
+    d.key = op_mix(~d.view.seed, (uint64_t)tensor);
+    d.stream = pcg_seed(other_stream ? ~d.key : d.key, (pcg_word)tensor);
+    plan_exact(&d, role);
+    parallel_for(end - first, GRAIN, draw_range, &d);
+}
+
 static void draw_all(void *context) {
     const order *wanted = context;
-    const test_case *c = wanted->c;
-    const input_pins *pins = wanted->pins;
-    drawing d = {.c = c, .view = inputs_view(c, NULL)};
-    for (d.tensor = 0; d.tensor < c->op->input_count; d.tensor++) {
-        const tensor_shape *shape = &c->tensors[d.tensor];
-        op_role role = c->op->tensors[d.tensor].def->role;
-        d.pattern = pattern_for(role, c->pattern);
-        d.key = op_mix(~d.view.seed, (uint64_t)d.tensor);
-        d.stream = pcg_seed(d.key, (pcg_word)d.tensor);
-        d.row_length = shape->dims[shape->rank - 1];
-        d.pin = pins->pinned >> d.tensor & 1 ? &pins->values[d.tensor] : NULL;
-        d.data = (char *)wanted->memory + shape->offset;
-        plan_exact(&d, role);
-        if (d.pin || !c->files[d.tensor])
-            parallel_for(shape->count, GRAIN, draw_range, &d);
+    for (int i = 0; i < wanted->c->op->input_count; i++) {
+        int64_t first = wanted->changes->stretches[i].first,
+                end = wanted->changes->stretches[i].end;
+        if (!is_redrawn(wanted, i))
+            first = end = 0;
+        if (is_pinned(wanted, i) || !wanted->c->files[i]) {
+            draw_stretch(wanted, i, false, 0, first);
+            draw_stretch(wanted, i, false, end, wanted->c->tensors[i].count);
+        }
+        draw_stretch(wanted, i, true, first, end);
     }
 }
 
-bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err) {
-    order wanted = {c, pins, memory};
+/* Halving a whole tensor keeps its signs, zeros, order and symmetry, on which an op may rely. */
+static void halve(dtype type, char *data, int64_t count) {
+    double values[STRETCH];
+    for (int64_t first = 0; first < count; first += STRETCH) {
+        int64_t length = MIN(STRETCH, count - first);
+        dtype_load(type, data, first, length, values);
+        for (int64_t i = 0; i < length; i++)
+            values[i] /= 2;
+        dtype_store(type, data, first, length, values);
+    }
+}
+
+/* Whole numbers stay, for they may be masks or indices. */
+static void flip_last_bits(dtype type, char *data, int64_t count) {
+    double values[STRETCH];
+    for (int64_t first = 0; first < count; first += STRETCH) {
+        int64_t length = MIN(STRETCH, count - first);
+        dtype_load(type, data, first, length, values);
+        for (int64_t i = 0; i < length; i++)
+            if (isfinite(values[i]) && values[i] != floor(values[i]))
+                data[(size_t)(first + i) * DTYPES[type].size] ^= 1;
+    }
+}
+
+static void change_own_values(const order *wanted, int tensor) {
+    const tensor_shape *shape = &wanted->c->tensors[tensor];
+    if (!wanted->changes->stretches[tensor].end || is_redrawn(wanted, tensor) ||
+        is_pinned(wanted, tensor) || !DTYPES[shape->dtype].is_float)
+        return;
+    (wanted->changes->for_splicing ? flip_last_bits : halve)(
+        shape->dtype, (char *)wanted->memory + shape->offset, shape->count);
+}
+
+static bool draw_guarded(order *wanted, tl_error *err) {
+    if (wanted->c->op->own && wanted->c->op->def->adjust_input)
+        return own_reference_isolate(wanted->c, "adjust_input", draw_all, wanted, err);
+    draw_all(wanted);
+    return true;
+}
+
+bool inputs_generate_changed(const test_case *c, const input_pins *pins,
+                             const input_changes *changes, void *memory, tl_error *err) {
+    order wanted = {c, pins, changes, memory};
     unsigned fixed = pins->pinned;
-    if (!c->op->own || !c->op->def->adjust_input)
-        draw_all(&wanted);
-    else if (!own_reference_isolate(c, "adjust_input", draw_all, &wanted, err))
-        return false;
     for (int i = 0; i < c->op->input_count; i++) {
-        if (!c->files[i] || pins->pinned >> i & 1)
+        if (!c->files[i] || is_pinned(&wanted, i))
             continue;
         fixed |= 1U << i;
         if (!tensor_file_copy(c->files[i], c->tensors[i].dtype,
                               (char *)memory + c->tensors[i].offset, err))
             return false;
     }
-    return own_reference_adjust(c, fixed, memory, err);
+    if (!draw_guarded(&wanted, err))
+        return false;
+    for (int i = 0; !changes->for_splicing && i < c->op->input_count; i++)
+        change_own_values(&wanted, i);
+    if (!own_reference_adjust(c, fixed, memory, err))
+        return false;
+    for (int i = 0; changes->for_splicing && i < c->op->input_count; i++)
+        change_own_values(&wanted, i);
+    return true;
+}
+
+bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err) {
+    return inputs_generate_changed(c, pins, &(input_changes){0}, memory, err);
+}
+
+static bool is_finite(const tensor_shape *shape, const char *data) {
+    double values[STRETCH], sum = 0;
+    for (int64_t first = 0; first < shape->count && sum == 0; first += STRETCH) {
+        int64_t length = MIN(STRETCH, shape->count - first);
+        dtype_load(shape->dtype, data, first, length, values);
+        for (int64_t i = 0; i < length; i++)
+            sum += isfinite(values[i]) ? 0 : 1;
+    }
+    return sum == 0;
+}
+
+size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {
+    enum { VECTOR_BYTES = 16 };
+    const tensor_shape *shape = &c->tensors[tensor];
+    bool is_float = DTYPES[shape->dtype].is_float;
+    if (has_python_adjust(c) || (c->op->own && (c->files[tensor] || c->op->def->adjust_input)) ||
+        (is_float && !is_finite(shape, (const char *)memory + shape->offset)))
+        return 0;
+    /* The built-in ops' integers are packed blocks, which only a row's end surely does not cut. */
+    bool elements_are_alike =
+        OP_PLAIN_PATTERNS >> c->pattern & 1 && !c->files[tensor] && (is_float || c->op->own);
+    if (elements_are_alike)
+        return VECTOR_BYTES;
+    return shape->rank > 1 ? (size_t)shape->dims[shape->rank - 1] * DTYPES[shape->dtype].size : 0;
 }
 
 typedef struct {

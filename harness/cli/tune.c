@@ -53,7 +53,7 @@ static verdict check_fully(request *r, const search *hunt, const kernel *variant
         if (digest_equal(known->variant, v.variant) && known->l == v.l && known->type == v.type)
             return *known;
     tl_error err;
-    lane_stop(hunt->l, false); /* the check's own worker may need the memory */
+    lane_stop_all(hunt->l); /* the check's own worker may need the memory */
     json_t *document = cli_check_quietly(&r->settings, variant, v.type, hunt->l->id, &err);
     if (document)
         describe_check(document, &v);

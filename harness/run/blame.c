@@ -20,8 +20,8 @@ static bool observe(const trial *t, const launch_request *request, observation *
     comparison found;
     tl_error ignored; /* the workload keeps it */
     bool ran = t->l->opened && trial_launch(&side, request, &report) &&
-               workload_compare(t->w, request->inputs, t->l->outputs.data, t->r.k->precision,
-                                &found, &ignored);
+               workload_compare(trial_workload(t, request->inputs), request->inputs,
+                                t->l->outputs.data, t->r.k->precision, &found, &ignored);
     if (ran)
         *seen = (observation){trial_output_digest(t), comparison_passes(&found)};
     result_free(&side.r);
@@ -119,7 +119,7 @@ static bool experiment(trial *t, const launch_request *failed) {
     if (found)
         return true;
     /* Wrong even from a clean start, and not the first launch's answer: the inputs did it. */
-    return failed->inputs == REGION_FRESH_INPUTS && !first.passes &&
+    return failed->inputs != REGION_INPUTS && !first.passes &&
            !digest_equal(first.outputs, t->verified);
 }
 
@@ -156,4 +156,12 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
             when, text_string(&r->reason));
     else if (r->status != STATUS_FAIL)
         result_set(r, r->status, cause, "%s: %s", when, text_string(&r->reason));
+}
+
+void blame_ignored_change(trial *t, int input) {
+    const char *name = t->r.c->op->tensors[input].def->name;
+    result_set(&t->r, STATUS_FAIL, "state",
+               "its output stayed the same when %s changed, so it keeps something from an earlier "
+               "launch or leaves part of %s out: %s",
+               name, name, text_string(&t->r.reason));
 }

@@ -70,8 +70,9 @@ bool dump_check(const plan *p, tl_error *err) {
 
 static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *err) {
     const test_case *c = t->r.c;
-    const input_set *inputs = workload_inputs(t->w, t->inputs, err);
-    const expected *reference = inputs ? workload_expected(t->w, t->inputs, err) : NULL;
+    workload *w = trial_workload(t, t->inputs);
+    const input_set *inputs = workload_inputs(w, t->inputs, err);
+    const expected *reference = inputs ? workload_expected(w, t->inputs, err) : NULL;
     bool ok = reference && check_folder(folder, c, NULL, err) && folder_create(folder, 0777, err);
     for (int i = 0; ok && i < c->op->tensor_count; i++) {
         const tensor_shape *shape = &c->tensors[i];

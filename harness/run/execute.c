@@ -66,7 +66,7 @@ static void check_in_crowd(trial *t, size_t count) {
                        text_string(&other->reason));
             text_append(&t->r.detail, text_string(&other->detail));
         }
-        lane_free(crowd[i].l);
+        lane_free(lane_of_device(crowd[i].l));
         trial_free(&crowd[i]);
     }
     free(crowd);

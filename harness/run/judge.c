@@ -85,13 +85,14 @@ static void record_errors(result *r, const comparison *found) {
 
 static bool compare_or_recall(const trial *t, region_role which, digest outputs, comparison *found,
                               tl_error *err) {
-    const input_set *inputs = &t->w->sets[which];
+    workload *w = trial_workload(t, which);
+    const input_set *inputs = &w->sets[which];
     const precision *declared = t->r.k->precision;
-    if (which == REGION_INPUTS && verdict_cache_get(inputs, declared, outputs, found))
+    if (verdict_cache_get(inputs, declared, outputs, found))
         return true;
-    if (!workload_compare(t->w, which, t->l->outputs.data, declared, found, err))
+    if (!workload_compare(w, which, t->l->outputs.data, declared, found, err))
         return false;
-    if (which == REGION_INPUTS && comparison_passes(found))
+    if (comparison_passes(found))
         verdict_cache_put(inputs, declared, outputs, found);
     return true;
 }
@@ -118,7 +119,7 @@ static void describe_bias(result *r, const comparison *found) {
 static bool judge_values(trial *t, const launch_request *request) {
     result *r = &t->r;
     bool repeats = request->inputs == REGION_INPUTS && !digest_equal(t->verified, (digest){0});
-    digest outputs = request->inputs == REGION_INPUTS ? trial_output_digest(t) : (digest){0};
+    digest outputs = trial_output_digest(t);
     if (repeats && digest_equal(outputs, t->verified))
         return true;
     comparison found;
@@ -133,7 +134,8 @@ static bool judge_values(trial *t, const launch_request *request) {
         return false;
     }
     if (!comparison_passes(&found)) {
-        const expected *reference = &t->w->sets[request->inputs].reference;
+        const expected *reference =
+            &trial_workload(t, request->inputs)->sets[request->inputs].reference;
         output_view out =
             output_view_of(reference, found.tensor, t->l->outputs.data, r->k->precision);
         record_errors(r, &found);

@@ -25,6 +25,9 @@ lane *lane_new(const char *backend_name, int index, open_options options,
 void lane_free(lane *l) {
     if (!l)
         return;
+    for (size_t i = 0; i < l->private_lanes.count; i++)
+        lane_free(l->private_lanes.items[i]);
+    free(l->private_lanes.items);
     lane_stop(l, false);
     worker_free(&l->worker);
     shared_region_free(&l->outputs);
@@ -43,7 +46,7 @@ void lane_stop(lane *l, bool gently) {
         card_lock_release(lock);
     }
     worker_stop(&l->worker, gently);
-    l->opened = l->probed = false;
+    l->opened = l->probed = l->holds_much = false;
     memset(l->mapped, 0, sizeof(l->mapped));
     for (size_t i = 0; i < l->functions.count; i++)
         l->functions.items[i]->loaded = false;

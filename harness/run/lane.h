@@ -14,7 +14,7 @@ typedef struct {
     text log;
 } built_function;
 
-typedef struct {
+typedef struct lane {
     device_info info;
     char id[32]; /* "opencl:1" */
     open_options options;
@@ -27,11 +27,33 @@ typedef struct {
     shared_region outputs;
     uint64_t mapped[REGION_COUNT]; /* the serials of what the worker has */
     ARRAY(built_function *) functions;
+
+    struct lane *parent; /* of a private lane: the device's own; else NULL */
+    const kernel *owner; /* of a private lane */
+    ARRAY(struct lane *) private_lanes;
+    bool holds_much;  /* its worker keeps large buffers */
+    bool varies_data; /* a user's kernel is in the run, so all are timed on changing inputs */
 } lane;
 
 lane *lane_new(const char *backend_name, int index, open_options options,
                const sanitizer_tool *tool);
 void lane_free(lane *l);
+
+/* The lane in which `k` runs on the device of `l`. A user's host or Python code gets a private one,
+ * for a process has one module or library of each name, and such code can reach all that is in it.
+ */
+lane *lane_for_kernel(lane *l, const kernel *k);
+static inline lane *lane_of_device(lane *l) {
+    return l->parent ? l->parent : l;
+}
+/* Has the device's other workers give up their large buffers. */
+void lane_make_room(lane *l);
+/* Keeps the device's other workers off the cores, where their idle threads may spin, until
+ * lane_wake_all. */
+void lane_pause_others(lane *l);
+void lane_wake_all(lane *l);
+/* Ends all of the device's workers. */
+void lane_stop_all(lane *l);
 
 /* Starts the worker and lists its backend's devices (MAX_DEVICES at most) without opening one. */
 bool lane_list(lane *l, device_info *devices, size_t *count, tl_error *err);

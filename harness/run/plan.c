@@ -187,6 +187,8 @@ static test_case fit_to_device(test_case c, const device_info *info) {
 bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, lane *const *lanes,
                   size_t lane_count, tl_error *err) {
     for (size_t i = 0; i < lane_count; i++) {
+        for (size_t j = 0; j < kernels->count; j++)
+            lanes[i]->varies_data |= !kernels->items[j]->builtin;
         test_case sized = c->options.fit ? fit_to_device(*c, &lanes[i]->info) : *c;
         for (size_t j = 0; j < kernels->count; j++) {
             const kernel *k = kernels->items[j];

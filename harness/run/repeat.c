@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id) {
-    ARRAY_PUSH(&s->timed,
-               (timed_result){item, t->r.k, t->l, id, t->verified, t->launch_ns, .passing = true});
+    ARRAY_PUSH(&s->timed, (timed_result){item, t->r.k, lane_of_device(t->l), id, t->verified,
+                                         t->launch_ns, .passing = true});
 }
 
 static void record_round(session *s, timed_result *earlier, trial *t, int64_t round) {
@@ -58,7 +58,7 @@ void session_repeat(session *s) {
     const timed_result *all = s->timed.items;
     for (int64_t round = 1; round < s->settings->rounds; round++) {
         for (size_t i = 0; i < s->devices->lanes.count; i++)
-            lane_stop(s->devices->lanes.items[i], false);
+            lane_stop_all(s->devices->lanes.items[i]);
         for (size_t first = 0, end = 1; first < s->timed.count && !session_should_stop(s);
              first = end++) {
             const plan_item *item = all[first].item;

@@ -53,6 +53,7 @@ void session_close(session *s) {
 
 track *session_track(session *s, const kernel *k, lane *l) {
     track *found = NULL;
+    l = lane_of_device(l);
     pthread_mutex_lock(&s->lock);
     for (size_t i = 0; i < s->tracks.count && !found; i++)
         if (s->tracks.items[i]->k == k && s->tracks.items[i]->l == l)

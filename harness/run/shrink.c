@@ -34,7 +34,8 @@ static trial run_case(const shrinker *h, const kernel *k, const test_case *c) {
 
 static bool exhausted(const shrinker *h) {
     return h->attempts >= MOST_ATTEMPTS || h->crashes >= MOST_CRASHES ||
-           clock_ns() > h->deadline_ns || h->history->l->functions.count >= h->most_functions;
+           clock_ns() > h->deadline_ns ||
+           lane_for_kernel(h->history->l, h->history->k)->functions.count >= h->most_functions;
 }
 
 /* Takes `c` as the best so far if it is allowed, no dearer, and fails in the same way. */
@@ -136,7 +137,8 @@ static void explain(session *s, const track *history, const outcome *failure) {
                   .cause = failure->cause,
                   .best = *failure->c,
                   .repair = repairer_new(k, &history->l->info, k->op->sizes | k->named_options),
-                  .most_functions = history->l->functions.count + MOST_NEW_BUILDS * k->pass_count,
+                  .most_functions = lane_for_kernel(history->l, k)->functions.count +
+                                    MOST_NEW_BUILDS * k->pass_count,
                   .deadline_ns = clock_ns() + MOST_NS};
     h.best.options.name = NULL;
     simplify(&h);

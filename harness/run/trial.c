@@ -1,7 +1,6 @@
 #include "harness/run/trial.h"
 
 #include "base/host.h"
-#include "harness/check/inputs.h"
 #include "harness/run/blame.h"
 #include "harness/worker/fit.h"
 
@@ -14,7 +13,8 @@ enum {
     COMPILE_GRACE = 15,
     HOST_GRACE = 90, /* a library may compile or search for any new shape */
     SANITIZER_TIMEOUT = 120,
-    SHOWN_OUTPUT = 1500
+    SHOWN_OUTPUT = 1500,
+    MUCH_MEMORY = 32 << 20,
 };
 /* Up to this cost a case also runs on fresh inputs, which takes a second reference. */
 static const double SMALL_COST = 2e7, FEW_THREADS = 3e5;
@@ -26,12 +26,27 @@ static const double EMULATED_THREAD_COST = 200;
 
 trial trial_new(const run_settings *settings, lane *l, workload *w, const test_case *c,
                 const kernel *k) {
-    trial t = {.settings = settings, .l = l, .w = w, .r = result_new(c, k, &l->info)};
+    trial t = {.settings = settings,
+               .l = lane_for_kernel(l, k),
+               .w = w,
+               .r = result_new(c, k, &lane_of_device(l)->info)};
     t.r.sanitizer = l->tool ? l->tool->name : NULL;
     return t;
 }
 
+workload *trial_workload(const trial *t, region_role inputs) {
+    return inputs == REGION_CHANGED_INPUTS ? t->changed : t->w;
+}
+
+static void forget_changed_inputs(trial *t) {
+    if (t->changed)
+        workload_free(t->changed);
+    free(t->changed);
+    t->changed = NULL;
+}
+
 void trial_free(trial *t) {
+    forget_changed_inputs(t);
     free(t->setup);
     result_free(&t->r);
 }
@@ -113,10 +128,6 @@ static bool build_passes(trial *t, bound_kernel *bound) {
             return fail_build(t, f, &err);
         bound->job.passes[i].function = f->reply.function;
         t->watches_loops &= f->reply.info.watches_loops;
-        if (f->reply.info.has_own_queues && t->settings->timed && !t->has_output)
-            result_warn(
-                &t->r,
-                "it makes queues of its own: their work is timed only as far as it waits for them");
         /* Without --timeout, every case may be the first of its shape. */
         t->first_launch |= bound->job.passes[i].on_host && t->settings->timeout_s <= 0;
         t->first_launch |=
@@ -141,6 +152,7 @@ bool trial_prepare(trial *t, int slot_index) {
         memset(t->setup, 0, offsetof(setup_request, job));
         memcpy(&t->setup->job, &bound->job, used);
         t->setup->slot = slot_index;
+        l->holds_much |= job_bytes(&bound->job) > MUCH_MEMORY;
         ready = shared_region_reserve(&l->outputs, t->r.c->output_bytes, &err) &&
                 lane_share(l, REGION_OUTPUTS, &l->outputs, &err) &&
                 lane_call(l, REQUEST_SETUP, t->setup, offsetof(setup_request, job) + used,
@@ -177,7 +189,8 @@ launch_request trial_request(const trial *t, region_role inputs, poison_style st
 
 bool trial_launch(trial *t, const launch_request *request, launch_report *report) {
     tl_error err;
-    const input_set *inputs = workload_inputs(t->w, request->inputs, &err);
+    const input_set *inputs =
+        workload_inputs(trial_workload(t, request->inputs), request->inputs, &err);
     double seconds = CALL_SECONDS + 10 * request->timeout_s * (double)(request->repeats + 1);
     t->allowed_s = request->timeout_s;
     t->has_output = inputs && lane_share(t->l, request->inputs, &inputs->memory, &err) &&
@@ -222,10 +235,9 @@ static bool run_round(trial *t, launch_request request, const char *when) {
     return passed;
 }
 
-/* Outside --strict, wrong values on inputs that honest kernels also get wrong are a warning. */
-static void excuse_advisory(trial *t) {
+void trial_excuse_advisory(trial *t) {
     result *r = &t->r;
-    static const char *const ABOUT_VALUES[] = {"wrong", "nan", "unwritten", "state"};
+    static const char *const ABOUT_VALUES[] = {"wrong", "nan", "unwritten", "state", "biased"};
     bool about_values = false;
     for (size_t i = 0; i < COUNT_OF(ABOUT_VALUES); i++)
         about_values |= string_equal(r->cause, ABOUT_VALUES[i]);
@@ -269,14 +281,49 @@ static launch_request later_request(const trial *t, region_role inputs) {
     return request;
 }
 
-/* A kernel that keeps its answer gives the same bits for new inputs. Only then is a second
- * reference worth its cost. */
-static void probe_for_kept_answer(trial *t) {
-    launch_request fresh = later_request(t, REGION_FRESH_INPUTS);
+/* A kernel that is right gives other bits for other inputs, so a reference is only worth its cost
+ * where the bits stay, or where `judges` says so. `ignored` tells whether they stayed. */
+static bool run_changed(trial *t, const input_changes *changes, int input, bool judges,
+                        bool *ignored) {
+    launch_request request = trial_request(t, REGION_CHANGED_INPUTS, POISON_NAN);
     launch_report report;
-    if (trial_launch(t, &fresh, &report) && digest_equal(trial_output_digest(t), t->verified) &&
-        !trial_judge(t, &fresh, &report) && status_is_failure(t->r.status))
-        blame_failure(t, &fresh, ON_NEW_INPUTS);
+    digest before = trial_output_digest(t);
+    request.keep_scratch = request.keep_outputs = true;
+    workload_change(t->changed, changes);
+    bool ran = trial_launch(t, &request, &report);
+    *ignored = ran && digest_equal(trial_output_digest(t), before);
+    if (ran && ((!*ignored && !judges) || trial_judge(t, &request, &report)))
+        return true;
+    if (*ignored && t->r.status == STATUS_FAIL)
+        blame_ignored_change(t, input);
+    else if (status_is_failure(t->r.status))
+        blame_failure(t, &request, "on a later launch with a few inputs changed");
+    return false;
+}
+
+/* Changes a few elements of one input at a time, and leaves the outputs as they are. That finds
+ * what is kept under a key that leaves out an input, or that samples its ends and its middle. */
+static bool change_each_input(trial *t) {
+    enum { MOST_CHANGED = 32 };
+    const test_case *c = t->r.c;
+    input_changes changes = {0};
+    bool ok = true;
+    t->changed = xmalloc(sizeof(*t->changed));
+    workload_init(t->changed);
+    workload_select(t->changed, c, &t->w->pins);
+    for (int i = 0; ok && i < c->op->input_count; i++) {
+        int64_t count = c->tensors[i].count, first = count * 19 / 32;
+        bool ignored = false, judges = i + 1 == c->op->input_count && is_small(t);
+        changes.stretches[i].first = first;
+        changes.stretches[i].end = first + MAX(1, MIN(count / 64, MOST_CHANGED));
+        ok = run_changed(t, &changes, i, judges, &ignored);
+        if (ok && ignored) { /* the op may have no use for those elements */
+            changes.stretches[i].first = 0;
+            changes.stretches[i].end = count;
+            ok = run_changed(t, &changes, i, false, &ignored);
+        }
+    }
+    return ok;
 }
 
 static void run_rounds(trial *t) {
@@ -286,22 +333,26 @@ static void run_rounds(trial *t) {
     launch_request again = trial_request(t, REGION_INPUTS, POISON_FINITE);
     again.keep_scratch = true;
     again.repeats = MAX(c->options.launches - 2, 0);
-    if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch"))
+    if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch") ||
+        (t->r.k->builtin && !is_small(t)))
         return;
-    if (is_small(t))
-        run_round(t, later_request(t, REGION_FRESH_INPUTS), ON_NEW_INPUTS);
-    else if (!t->r.k->builtin &&
-             run_round(t, later_request(t, REGION_INPUTS), "over ordinary values in its output") &&
-             c->input_bytes < host_available_memory() / 4)
-        probe_for_kept_answer(t);
+    if (!is_small(t) && 2 * c->input_bytes + expected_bytes(c) > host_available_memory() / 4 * 3) {
+        result_set(&t->r, STATUS_SKIP, "limit",
+                   "right on its first inputs, but the host lacks the memory to check others");
+        return;
+    }
+    if ((t->r.k->builtin || change_each_input(t)) &&
+        run_round(t, later_request(t, REGION_FRESH_INPUTS), ON_NEW_INPUTS))
+        forget_changed_inputs(t);
 }
 
 static void check_once(trial *t) {
     text_clear(&t->l->worker.output);
+    lane_make_room(t->l);
     if (!trial_prepare(t, 0))
         return;
     run_rounds(t);
-    excuse_advisory(t);
+    trial_excuse_advisory(t);
     if (t->l->tool)
         read_sanitizer(t);
 }

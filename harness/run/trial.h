@@ -8,8 +8,9 @@
 
 typedef struct {
     const run_settings *settings;
-    lane *l;
+    lane *l; /* the device's own, or the kernel's private one */
     workload *w;
+    workload *changed; /* for REGION_CHANGED_INPUTS, which other trials cannot share; or NULL */
     result r;
 
     setup_request *setup; /* the job, once it is prepared */
@@ -29,7 +30,7 @@ trial trial_new(const run_settings *settings, lane *l, workload *w, const test_c
                 const kernel *k);
 void trial_free(trial *t);
 
-/* Launches it two to four times under different poison and sets the result. */
+/* Launches it several times, on different inputs and poison, and sets the result. */
 void trial_check(trial *t);
 /* Times the first of these trials, which have passed and share a case and a lane. A user's kernels
  * that stand together are timed interleaved, so that drift favours none. Returns how many it took.
@@ -44,6 +45,11 @@ launch_request trial_request(const trial *t, region_role inputs, poison_style st
 bool trial_launch(trial *t, const launch_request *request, launch_report *report);
 /* Judges what a launch left: the guards, the inputs and every output element. */
 bool trial_judge(trial *t, const launch_request *request, const launch_report *report);
+/* The workload that has these inputs. */
+workload *trial_workload(const trial *t, region_role inputs);
+/* Outside --strict, makes a warning of wrong values on inputs that honest kernels also get wrong.
+ */
+void trial_excuse_advisory(trial *t);
 /* Sets the result from a worker's error. */
 void trial_fail(trial *t, const tl_error *err);
 double trial_timeout(const trial *t);

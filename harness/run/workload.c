@@ -1,7 +1,6 @@
 #include "harness/run/workload.h"
 
 #include "base/isolate.h"
-#include "harness/check/inputs.h"
 #include "harness/check/own_reference.h"
 
 bool workload_is_dear(const test_case *c) {
@@ -21,12 +20,22 @@ void workload_select(workload *w, const test_case *c, const input_pins *pins) {
         input_set *set = &w->sets[i];
         expected_free(&set->reference);
         set->c = *c;
-        set->c.seed = i == REGION_INPUTS ? c->seed : ~c->seed;
+        set->c.seed = i == REGION_FRESH_INPUTS ? ~c->seed : c->seed;
+        set->changes = (input_changes){.for_splicing = i == REGION_TIMED_INPUTS};
+        for (int j = 0; i == REGION_TIMED_INPUTS && j < c->op->input_count; j++)
+            set->changes.stretches[j].end = c->tensors[j].count;
         set->drawn = set->computed = false;
         /* A later launch needs other values. A user's op may rely on what its files hold. */
         if (i == REGION_FRESH_INPUTS && !c->op->own)
             memset(set->c.files, 0, sizeof(set->c.files));
     }
+}
+
+void workload_change(workload *w, const input_changes *changes) {
+    input_set *set = &w->sets[REGION_CHANGED_INPUTS];
+    expected_free(&set->reference);
+    set->changes = *changes;
+    set->drawn = set->computed = false;
 }
 
 void workload_free(workload *w) {
@@ -58,7 +67,8 @@ const input_set *workload_inputs(workload *w, region_role which, tl_error *err) 
     pthread_mutex_lock(&w->drawing);
     if (!set->drawn && is_sound(w, err) &&
         shared_region_reserve(&set->memory, set->c.input_bytes, err) &&
-        (inputs_generate(&set->c, &w->pins, set->memory.data, err) || mark_broken(w, err))) {
+        (inputs_generate_changed(&set->c, &w->pins, &set->changes, set->memory.data, err) ||
+         mark_broken(w, err))) {
         set->hash = inputs_digest(&set->c, set->memory.data);
         set->drawn = true;
     }

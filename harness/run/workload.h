@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/check/compare.h"
+#include "harness/check/inputs.h"
 #include "harness/worker/client.h"
 
 #include <pthread.h>
@@ -10,6 +11,7 @@
 /* One draw of the inputs. */
 typedef struct {
     test_case c;
+    input_changes changes;
     shared_region memory; /* kept from case to case */
     bool drawn, computed;
     digest hash;
@@ -21,7 +23,7 @@ typedef struct {
     input_pins pins;
     atomic_bool broken; /* a file or a user's op has failed; `why_broken` says how */
     tl_error why_broken;
-    input_set sets[2]; /* REGION_INPUTS, and REGION_FRESH_INPUTS for a later launch */
+    input_set sets[REGION_OUTPUTS]; /* by their region_role */
 } workload;
 
 /* Whether a case's reference costs enough to be worth making ahead, or avoiding. */
@@ -31,6 +33,8 @@ void workload_init(workload *w);
 /* Forgets the last case. No other thread may be using the workload. */
 void workload_select(workload *w, const test_case *c, const input_pins *pins);
 void workload_free(workload *w);
+/* Says what REGION_CHANGED_INPUTS holds from now on. No other thread may be using the workload. */
+void workload_change(workload *w, const input_changes *changes);
 
 /* Any thread may call these; the second and third only after the first has succeeded. An error is
  * never the kernel's fault: it is ERROR_UNSUPPORTED, which skips a trial. */

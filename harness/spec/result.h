@@ -33,7 +33,6 @@ typedef struct {
     int64_t launches; /* in each sample */
     bool cold;        /* the caches held none of its tensors */
     bool held;        /* the host's queueing was kept out of the time */
-    bool skips_work;  /* it is much slower where its outputs are not already right */
     double fill_ns;   /* the share of `zero` and `fill` */
     double floor_ns;  /* what an empty kernel takes on the device; 0 if unknown */
     double spent_ns;  /* on warm-up and sampling, shared out among interleaved kernels */

@@ -36,10 +36,13 @@ static int take(const char *name, card_use use) {
     return fd;
 }
 
+static _Thread_local bool has_card_alone;
+
 card_lock card_lock_take(const device_info *info, card_use use) {
-    card_lock lock = {-1, -1};
-    if (info->on_cpu)
+    card_lock lock = {-1, -1, false};
+    if (info->on_cpu || has_card_alone)
         return lock;
+    has_card_alone = lock.is_alone = use == CARD_ALONE;
     digest name = {0};
     digest_add(&name, info->uuid, sizeof(info->uuid));
     lock.any_card = take("any", has_uuid(info) ? CARD_SHARED : use);
@@ -57,6 +60,7 @@ static void release(int fd) {
 }
 
 void card_lock_release(card_lock lock) {
+    has_card_alone &= !lock.is_alone;
     release(lock.this_card);
     release(lock.any_card);
 }

@@ -9,9 +9,11 @@ typedef enum { CARD_SHARED, CARD_ALONE } card_use;
 
 typedef struct {
     int any_card, this_card;
+    bool is_alone;
 } card_lock;
 
-/* Waits until the card can be used in this way. A thread holds one lock at a time. */
+/* Waits until the card can be used in this way. A thread that has the card alone
+ * gets any further lock at once. */
 card_lock card_lock_take(const device_info *info, card_use use);
 void card_lock_release(card_lock lock);
 /* Whether two devices are surely different cards, and so may be timed at once. */

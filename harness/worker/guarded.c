@@ -88,6 +88,22 @@ void guarded_replicate(const guarded_buffer *g, size_t copies, command_list *com
     }
 }
 
+bool guarded_is_unwritten(device *dev, const guarded_buffer *g, size_t copy, size_t offset,
+                          bool *unwritten, tl_error *err) {
+    uint32_t words[4];
+    buffer_range range = guarded_zone(g, copy, ZONE_INSIDE);
+    *unwritten = range.bytes >= sizeof(words);
+    if (!*unwritten)
+        return true;
+    range.offset += MIN(offset, range.bytes - sizeof(words));
+    range.bytes = sizeof(words);
+    if (!dev->api->read(dev, range, words, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        *unwritten &= words[i] == word_at(g->words[ZONE_INSIDE], range.offset);
+    return true;
+}
+
 static void note_element(damage *d, int64_t element) {
     if (d->count && element == d->last)
         return;

@@ -26,6 +26,11 @@ bool guarded_paint(device *dev, guarded_buffer *g, size_t copy, buffer_zone zone
 /* Appends commands that make every copy equal to the first. */
 void guarded_replicate(const guarded_buffer *g, size_t copies, command_list *commands);
 
+/* Whether a few of the data's bytes, from about `offset` on, hold what they were last painted with.
+ * Data too short to tell never does. */
+bool guarded_is_unwritten(device *dev, const guarded_buffer *g, size_t copy, size_t offset,
+                          bool *unwritten, tl_error *err);
+
 /* Reads one copy back and notes the damage to each zone. The data is compared with `unchanged`
  * and stored in `output`, where those are not NULL. */
 bool guarded_inspect(device *dev, const guarded_buffer *g, size_t copy, const void *unchanged,

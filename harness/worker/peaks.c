@@ -7,6 +7,8 @@
 #include "harness/worker/probe_kernel.h"
 #include "harness/worker/sensors.h"
 
+#include <unistd.h>
+
 enum {
     THREADS = 256,
     SAMPLES = 8,
@@ -158,5 +160,20 @@ bool peaks_get(probes *p, device_peaks *out, tl_error *err) {
     kept_peaks kept = {*out, disturbed ? time(NULL) + DISTURBED_SECONDS : 0};
     if (out->bandwidth > 0)
         cache_put(PEAKS_SECTION, peaks_key(info), &kept, sizeof(kept));
+    return true;
+}
+
+bool peaks_measure_ceiling(probes *p, device_peaks *out, tl_error *err) {
+    const device_info *info = &p->bench->dev->info;
+    double waited_ns = sensors_waited_ns(), cpu_ns = clock_cpu_ns(), gain = 1;
+    *out = (device_peaks){0};
+    if (!measure(p, out, err))
+        return false;
+    if (info->on_cpu)
+        gain = (1 + (sensors_waited_ns() - waited_ns) / (clock_cpu_ns() - cpu_ns)) *
+               fmax(1, (double)sysconf(_SC_NPROCESSORS_ONLN) / (double)info->compute_units);
+    *out = (device_peaks){fmax(gain * out->bandwidth, p->peaks.bandwidth),
+                          fmax(gain * out->f32, p->peaks.f32), fmax(gain * out->f64, p->peaks.f64),
+                          fmax(out->matrix, p->peaks.matrix)};
     return true;
 }

@@ -12,3 +12,6 @@ bool peaks_are_kept(const device_info *info);
 /* Measures once for each device and driver, and keeps the figures in the disk cache. One that
  * cannot be measured is 0; only a lost device is an error. */
 bool peaks_get(probes *p, device_peaks *out, tl_error *err);
+/* Measures again, for a kernel that seems to beat them. A CPU's figures are raised to what all of
+ * its cores would give with nothing else to do. */
+bool peaks_measure_ceiling(probes *p, device_peaks *out, tl_error *err);

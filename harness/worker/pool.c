@@ -17,7 +17,7 @@ void pool_discard(buffer_pool *pool, pooled_buffer *buffer) {
     *buffer = (pooled_buffer){0};
 }
 
-static void trim(buffer_pool *pool, size_t most_idle) {
+void pool_trim(buffer_pool *pool, size_t most_idle) {
     while (pool->idle.count && pool->idle_bytes > most_idle) {
         pooled_buffer oldest = remove_idle(pool, 0);
         pool_discard(pool, &oldest);
@@ -47,7 +47,7 @@ bool pool_take(buffer_pool *pool, size_t bytes, pooled_buffer *out, tl_error *er
     }
     *out = (pooled_buffer){pool->dev->api->allocate(pool->dev, wanted, err), wanted};
     if (!out->buffer && err->kind == ERROR_UNSUPPORTED) {
-        trim(pool, 0);
+        pool_trim(pool, 0);
         *out = (pooled_buffer){pool->dev->api->allocate(pool->dev, bytes, err), bytes};
     }
     if (!out->buffer)
@@ -66,5 +66,5 @@ void pool_give_back(buffer_pool *pool, pooled_buffer *buffer) {
     pool->idle_bytes += buffer->bytes;
     *buffer = (pooled_buffer){0};
     /* Workers for other APIs share the card, so none may sit on much of it. */
-    trim(pool, pool->exact ? 0 : info->on_cpu ? MOST_IDLE_ON_CPU : (size_t)info->memory / 16);
+    pool_trim(pool, pool->exact ? 0 : info->on_cpu ? MOST_IDLE_ON_CPU : (size_t)info->memory / 16);
 }

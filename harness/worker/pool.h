@@ -20,3 +20,5 @@ bool pool_take(buffer_pool *pool, size_t bytes, pooled_buffer *out, tl_error *er
 /* Both accept an empty one. The second frees it rather than keep it for reuse. */
 void pool_give_back(buffer_pool *pool, pooled_buffer *buffer);
 void pool_discard(buffer_pool *pool, pooled_buffer *buffer);
+/* Frees the oldest idle buffers until the rest take at most so many bytes. */
+void pool_trim(buffer_pool *pool, size_t most_idle);

@@ -18,10 +18,15 @@ typedef enum {
     REQUEST_SETUP,   /* setup_request */
     REQUEST_PROBES,  /* nothing: builds the probes, and measures floor and peaks */
     REQUEST_LAUNCH,  /* launch_request -> launch_report */
-    REQUEST_TIME,    /* time_request -> timing[] */
-    REQUEST_COLLECT, /* int slot -> launch_report, for the last timed launch */
-    REQUEST_POOL,    /* nothing -> pool_figures */
-    REQUEST_ADVISE,  /* advice_request -> text */
+    REQUEST_CEILING, /* nothing -> device_peaks, measured afresh and generously */
+    /* The harness holds the card for these three. */
+    REQUEST_START_TIMING, /* timing_request -> timing_report */
+    REQUEST_SAMPLE,       /* int slot -> timing_report */
+    REQUEST_END_TIMING,   /* int slot -> timing_report */
+    REQUEST_COLLECT,      /* int slot -> launch_report, for the last timed launch */
+    REQUEST_RELEASE,      /* nothing: frees all buffers and unmaps all regions */
+    REQUEST_POOL,         /* nothing -> pool_figures */
+    REQUEST_ADVISE,       /* advice_request -> text */
     REPLY_DONE,
     REPLY_ERROR, /* tl_error, and for a build the log */
 } message_type;
@@ -53,7 +58,14 @@ typedef struct {
     tl_error problem;
 } advice_request;
 
-typedef enum { REGION_INPUTS, REGION_FRESH_INPUTS, REGION_OUTPUTS, REGION_COUNT } region_role;
+typedef enum {
+    REGION_INPUTS,         /* the case's own */
+    REGION_FRESH_INPUTS,   /* of another seed */
+    REGION_CHANGED_INPUTS, /* the case's own but for a few stretches, which differ by the launch */
+    REGION_TIMED_INPUTS,   /* what timed launches mix with the case's own */
+    REGION_OUTPUTS,
+    REGION_COUNT
+} region_role;
 
 typedef struct {
     region_role role;
@@ -86,7 +98,7 @@ typedef struct {
 typedef struct {
     int slot;
     region_role inputs;
-    bool keep_scratch;
+    bool keep_scratch, keep_outputs;
     int64_t repeats; /* launches before the one whose output is read */
     double timeout_s;
     poison_style poison[MAX_BUFFERS][ZONE_COUNT];
@@ -107,14 +119,22 @@ typedef struct {
     double repeats_ns; /* all of the repeats, on the host's clock */
 } launch_report;
 
-/* Times slots 0 to count - 1 with their samples interleaved. */
 typedef struct {
-    int count;
+    int slot;
     bool cold;
-    double timeout_s;
-    double estimates_ns[MOST_SLOTS];
-    double hopeless_ns; /* unless 0, sampling ends with a first sample above this */
-} time_request;
+    bool varies;         /* each launch gets inputs that no launch has had, and poisoned outputs */
+    bool distrusts;      /* look for work that is skipped, or left undone on return */
+    region_role checked; /* the inputs of the last launch, whose output is collected */
+    size_t shift_steps[OP_MAX_TENSORS]; /* as inputs_shift_step gives them */
+    double timeout_s, estimate_ns;
+} timing_request;
+
+typedef struct {
+    timing so_far;
+    double clock_ns[2];  /* the worker's, as it began and ended this request */
+    bool left_unwritten; /* an output still held its poison when a launch had ended */
+    bool repeats_faster; /* a launch is much faster on the inputs of the one before it */
+} timing_report;
 
 typedef struct {
     int64_t requests, allocations;

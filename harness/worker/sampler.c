@@ -6,32 +6,10 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_LAUNCHES = 64,
-    LEAST_SAMPLES = 5,
-    LEAST_SLOW_SAMPLES = 3,
-    ENOUGH_SAMPLES = 10,
-    SUSPICIOUS_BATCHES = 4,
-    FILL_SAMPLES = 5
-};
+enum { MOST_LAUNCHES = 64, FILL_SAMPLES = 5, REPEAT_TRIALS = 5 };
 /* A batch is long enough that the cost of its two timestamps vanishes. */
 static const double BATCH_NS = 1.2e6, CPU_BATCH_NS = 0.4e6;
-static const double WARM_UP_NS = 8e6, STEADY = 0.01;
-/* The budget is for warm-up and sampling together. */
-static const double BUDGET_NS = 25e6, SLOW_NS = 20e6, TIGHT = 0.002;
-
-typedef struct {
-    slot *s;
-    probes *p;
-    const time_request *request;
-    timing *out;
-    bool flushes; /* the copies together are too small to push each other out of the cache */
-    size_t next_copy;
-    uint64_t serials; /* one for the batch that starts at each copy, and one for the fills */
-    double cpu_ns;    /* for a launch of the last batch */
-    double cpu_samples[MOST_SAMPLES], pace_samples[MOST_SAMPLES]; /* on the CPU only */
-    command_list commands;
-} stopwatch;
+static const double WARM_UP_NS = 8e6, STEADY = 0.01, SLOW_NS = 20e6;
 
 typedef void run_adder(const slot *s, size_t copy, command_list *commands);
 
@@ -55,21 +33,25 @@ static size_t plan_copies(stopwatch *w, double estimate_ns) {
     launches = MIN(launches, slot_runs_per_batch(w->s));
     if (info->steady_commands)
         launches = MIN(launches, MAX(1, (size_t)info->steady_commands / j->pass_count));
-    w->flushes = w->request->cold && (in_place || to_evict > MIN(MAX(launches, 4), affordable));
-    if (w->flushes || in_place) /* then no copy may run twice in a batch */
+    /* A launch that needs its inputs put in place before the batch needs a copy of its own. */
+    bool copy_each = in_place || (w->request.varies && w->request.cold);
+    size_t most_copies = MIN(copy_each ? launches : MAX(launches, 4), affordable);
+    w->flushes = w->request.cold && ((in_place && !w->request.varies) || to_evict > most_copies);
+    if (w->flushes || copy_each) /* then no copy may run twice in a batch */
         launches = MIN(launches, affordable);
-    size_t copies = w->flushes || in_place ? launches : w->request->cold ? to_evict : 1;
+    size_t copies = w->flushes || copy_each ? launches : w->request.cold ? to_evict : 1;
     /* Whole turns make all batches the same. */
-    w->out->launches = (int64_t)(launches < copies ? launches : launches / copies * copies);
+    w->report.so_far.launches =
+        (int64_t)(launches < copies ? launches : launches / copies * copies);
     return copies;
 }
 
 /* One batch: what must not be timed, then the launches between two timestamps. */
 static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err) {
     slot *s = w->s;
-    size_t launches = (size_t)w->out->launches;
+    size_t launches = (size_t)w->report.so_far.launches;
     batch_result outcome;
-    for (size_t i = 0; i < launches; i++)
+    for (size_t i = 0; !w->request.varies && i < launches; i++)
         slot_add_restore(s, (w->next_copy + i) % s->copies, &w->commands);
     if (w->flushes && s->bench->dev->info.on_cpu &&
         !bench_run(s->bench, &w->commands, (batch_terms){0}, &outcome, err))
@@ -79,7 +61,7 @@ static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err
     batch_terms terms = {.first_timed = w->commands.count,
                          .hold = true,
                          .serial = w->serials + (add == slot_add_run ? w->next_copy : s->copies),
-                         .timeout_s = w->request->timeout_s * (double)launches};
+                         .timeout_s = w->request.timeout_s * (double)launches};
     for (size_t i = 0; i < launches; i++) {
         s->last_copy = w->next_copy;
         w->next_copy = (w->next_copy + 1) % s->copies;
@@ -97,9 +79,59 @@ static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err
     double most_ns = (clock_ns() - began) * (double)MAX(s->bench->dev->info.compute_units, 1);
     w->cpu_ns = MIN(clock_cpu_ns() - cpu_start, most_ns) / (double)launches;
     s->cut_short |= outcome.cut_short;
-    w->out->held &= outcome.held;
+    w->report.so_far.held &= outcome.held;
     *ns_each = outcome.elapsed_ns / (double)launches;
     return true;
+}
+
+/* Gives every copy new inputs and poisoned outputs. With `checked`, the last launch of the next
+ * batch gets the inputs that the harness has a reference for. */
+static bool renew(stopwatch *w, bool checked, tl_error *err) {
+    slot *s = w->s;
+    command_list commands = {0};
+    bool ok = true;
+    if (w->request.cold && s->bench->dev->api->unpin_cache)
+        s->bench->dev->api->unpin_cache(s->bench->dev);
+    for (size_t copy = 0; ok && copy < s->copies; copy++)
+        ok = (checked && copy + 1 == s->copies
+                  ? variation_add_whole(&w->inputs, copy, w->request.checked, &commands, err)
+                  : variation_add_new(&w->inputs, copy, &commands, err)) &&
+             slot_add_poison(s, copy, &commands, err);
+    s->inputs = w->request.checked;
+    s->uploaded = false;
+    return bench_finish(s->bench, &commands, ok, err);
+}
+
+/* Host code can return while a thread or a queue of its own is still at work, or leave out launches
+ * that it hopes nobody looks at. So a few bytes of the outputs are read as soon as the clock stops.
+ */
+static bool look_for_poison(stopwatch *w, tl_error *err) {
+    slot *s = w->s;
+    for (size_t i = 0; i < s->job.buffer_count; i++) {
+        const job_buffer *spec = &s->job.buffers[i];
+        if (spec->role != BUFFER_OUTPUT || spec->filled)
+            continue;
+        const struct {
+            size_t copy, offset;
+        } places[] = {
+            {s->last_copy, spec->bytes},
+            {s->last_copy, pcg_below(&w->inputs.random, spec->bytes)},
+            {pcg_below(&w->inputs.random, s->copies), pcg_below(&w->inputs.random, spec->bytes)}};
+        for (size_t j = 0; j < COUNT_OF(places); j++) {
+            bool unwritten = false;
+            if (!guarded_is_unwritten(s->bench->dev, &s->buffers[i], places[j].copy,
+                                      places[j].offset, &unwritten, err))
+                return false;
+            w->report.left_unwritten |= unwritten;
+        }
+    }
+    return true;
+}
+
+static bool measure_launches(stopwatch *w, bool checked, double *ns_each, tl_error *err) {
+    return (!w->request.varies || renew(w, checked, err)) &&
+           measure(w, slot_add_run, ns_each, err) &&
+           (!w->request.distrusts || !w->s->job.passes[0].on_host || look_for_poison(w, err));
 }
 
 static bool has_fills(const slot *s) {
@@ -114,7 +146,7 @@ static bool measure_fills(stopwatch *w, tl_error *err) {
     for (int i = 0; i < FILL_SAMPLES; i++)
         if (!measure(w, slot_add_fills, &samples[i], err))
             return false;
-    w->out->fill_ns = stats_summarise(samples, FILL_SAMPLES).median;
+    w->report.so_far.fill_ns = stats_summarise(samples, FILL_SAMPLES).median;
     return true;
 }
 
@@ -125,7 +157,7 @@ static bool warm_up(stopwatch *w, tl_error *err) {
     double start = clock_ns(), previous = 0, now = 0;
     do {
         previous = now;
-        if (!measure(w, slot_add_run, &now, err))
+        if (!measure_launches(w, false, &now, err))
             return false;
     } while (fabs(now - previous) > STEADY * now && clock_ns() - start < most_ns);
     return true;
@@ -145,109 +177,96 @@ static bool arrange(stopwatch *w, double estimate_ns, bool loaded, tl_error *err
  * and differs from run to run. A first batch gives a better one. */
 static bool refine(stopwatch *w, tl_error *err) {
     double began = clock_ns(), ns_each = 0;
-    bool ok = measure(w, slot_add_run, &ns_each, err);
-    w->out->spent_ns += clock_ns() - began;
+    bool ok = measure_launches(w, false, &ns_each, err);
+    w->report.so_far.spent_ns += clock_ns() - began;
     return ok && arrange(w, ns_each, true, err);
 }
 
-static bool start(stopwatch *w, double estimate_ns, tl_error *err) {
-    *w->out = (timing){
-        .cold = w->request->cold, .held = true, .floor_ns = w->p->floor_ns, .peaks = w->p->peaks};
-    bool refines = !w->s->bench->dev->info.on_cpu && estimate_ns < SLOW_NS;
-    if (!arrange(w, estimate_ns, false, err) || !probes_wake(w->p, err) ||
+bool stopwatch_start(stopwatch *w, slot *s, probes *p, const timing_request *request,
+                     tl_error *err) {
+    stopwatch_free(w);
+    *w = (stopwatch){.s = s, .p = p, .request = *request};
+    w->report.so_far =
+        (timing){.cold = request->cold, .held = true, .floor_ns = p->floor_ns, .peaks = p->peaks};
+    bool refines = !s->bench->dev->info.on_cpu && request->estimate_ns < SLOW_NS;
+    if ((request->varies && !variation_open(&w->inputs, s, w->request.shift_steps, err)) ||
+        !arrange(w, request->estimate_ns, false, err) || !probes_wake(p, err) ||
         (refines && !refine(w, err)))
         return false;
     double began = clock_ns();
-    bool ok = (!has_fills(w->s) || measure_fills(w, err)) && warm_up(w, err);
-    w->out->spent_ns += clock_ns() - began;
+    bool ok = (!has_fills(s) || measure_fills(w, err)) && warm_up(w, err);
+    w->report.so_far.spent_ns += clock_ns() - began;
     return ok;
 }
 
-static bool is_tight(const timing *t) {
-    if (t->count < ENOUGH_SAMPLES)
-        return false;
-    sample_summary summary = stats_summarise(t->samples, t->count);
-    return summary.high - summary.low <= 2 * TIGHT * summary.median;
-}
-
-static bool wants_more(const stopwatch *watches, int count, double spent_ns) {
-    size_t taken = watches[0].out->count;
-    bool slow = spent_ns > SLOW_NS * (double)taken * count, tight = true;
-    double hopeless_ns = watches[0].request->hopeless_ns;
-    if (taken == 1 && hopeless_ns > 0 && watches[0].out->samples[0] > hopeless_ns)
-        return false;
-    if (taken < (slow ? LEAST_SLOW_SAMPLES : LEAST_SAMPLES))
-        return true;
-    for (int i = 0; i < count; i++) {
-        tight &= is_tight(watches[i].out);
-        spent_ns += watches[i].out->spent_ns;
-    }
-    return !tight && spent_ns < BUDGET_NS * count && taken < MOST_SAMPLES - 1;
-}
-
-/* The last sample writes over fresh poison, so that its output proves a timed launch right. */
-static bool take_sample(stopwatch *w, bool last, tl_error *err) {
-    size_t final_copy = (w->next_copy + (size_t)w->out->launches - 1) % w->s->copies;
-    size_t nth = w->out->count;
-    w->out->count += !last; /* poisoning has warmed the cache, so that one does not count */
-    if ((last && !slot_repoison(w->s, final_copy, err)) ||
-        !measure(w, slot_add_run, &w->out->samples[nth], err))
-        return false;
-    w->cpu_samples[nth] = w->cpu_ns;
-    if (w->s->bench->dev->info.on_cpu && !last)
-        w->pace_samples[nth] = sensors_pace_ns();
-    return true;
-}
-
-/* Batches run over outputs that are already right, except the last. If that one is much slower,
- * time after time, the kernel saves itself work in the others. */
-static bool take_last_sample(stopwatch *w, tl_error *err) {
-    timing *t = w->out;
+bool stopwatch_sample(stopwatch *w, tl_error *err) {
+    timing *t = &w->report.so_far;
     bool on_cpu = w->s->bench->dev->info.on_cpu;
-    double usual_ns = stats_summarise(t->samples, t->count).median * (double)t->launches;
-    double most_ns = on_cpu ? 3 * usual_ns + 100e3 : 1.5 * usual_ns + 20e3;
-    t->skips_work = true;
-    for (int i = 0; t->skips_work && i < SUSPICIOUS_BATCHES; i++) {
-        if (!take_sample(w, true, err))
-            return false;
-        t->skips_work = t->samples[t->count] * (double)t->launches > most_ns;
+    double waited_ns = on_cpu ? sensors_waited_ns() : 0, ran_ns = clock_cpu_ns();
+    double began = clock_ns();
+    if (!measure_launches(w, false, &t->samples[t->count], err))
+        return false;
+    if (on_cpu) {
+        w->cpu_samples[t->count] = w->cpu_ns;
+        w->pace_samples[t->count] = sensors_pace_ns();
+        w->waited_ns += sensors_waited_ns() - waited_ns;
+        w->ran_ns += clock_cpu_ns() - ran_ns;
     }
+    t->count++;
+    t->spent_ns += clock_ns() - began;
     return true;
 }
 
-/* Not the least processor time: the system books other threads' time late, so some samples lack it.
+/* In a hot cache a batch's launches share their data. That is fair unless a single launch is much
+ * faster when its inputs were written with what they held before, and its output is already right.
  */
-static void sum_up_cpu(const stopwatch *w) {
-    w->out->cpu_ns = stats_summarise(w->cpu_samples, w->out->count).lower_quartile;
-    w->out->pace_ns = stats_summarise(w->pace_samples, w->out->count).median;
+static bool look_for_faster_repeats(stopwatch *w, tl_error *err) {
+    int64_t launches = w->report.so_far.launches;
+    double slack_ns = w->s->bench->dev->info.on_cpu ? 100e3 : 10e3;
+    double first_ns = INFINITY, repeat_ns = INFINITY;
+    uint64_t serials = w->serials;
+    bool ok = true;
+    w->report.so_far.launches = 1;
+    w->serials = bench_new_serials(w->s->bench, 2);
+    for (int i = 0; ok && i < REPEAT_TRIALS; i++) {
+        command_list commands = {0};
+        pcg before = w->inputs.random;
+        double ns[2] = {0};
+        ok = renew(w, false, err) && measure(w, slot_add_run, &ns[0], err);
+        w->inputs.random = before;
+        ok = ok && variation_add_new(&w->inputs, 0, &commands, err);
+        ok = bench_finish(w->s->bench, &commands, ok, err) && measure(w, slot_add_run, &ns[1], err);
+        first_ns = MIN(first_ns, ns[0]);
+        repeat_ns = MIN(repeat_ns, ns[1]);
+    }
+    w->report.so_far.launches = launches;
+    w->serials = serials;
+    /* What the samples gave must be as low, or the difference has cost nothing. */
+    double usual_ns = stats_summarise(w->report.so_far.samples, w->report.so_far.count).median;
+    w->report.repeats_faster = first_ns > 1.5 * MAX(repeat_ns, usual_ns) + slack_ns;
+    return ok;
 }
 
-bool sampler_time(slot *slots, probes *p, const time_request *request, timing *out, tl_error *err) {
-    stopwatch watches[MOST_SLOTS] = {{0}};
-    int count = request->count;
-    bool ok = count > 0 && probes_prepare(p, err);
-    for (int i = 0; ok && i < count; i++) {
-        watches[i] = (stopwatch){.s = &slots[i], .p = p, .request = request, .out = &out[i]};
-        ok = start(&watches[i], request->estimates_ns[i], err);
+bool stopwatch_end(stopwatch *w, tl_error *err) {
+    timing *t = &w->report.so_far;
+    size_t final_copy = (w->next_copy + (size_t)t->launches - 1) % w->s->copies;
+    double unused = 0;
+    if (w->s->bench->dev->info.on_cpu) {
+        /* Not the least: the system books other threads' time late, so some samples lack it. */
+        t->cpu_ns = stats_summarise(w->cpu_samples, t->count).lower_quartile;
+        t->pace_ns = stats_summarise(w->pace_samples, t->count).median;
+        t->waited = w->waited_ns / w->ran_ns;
     }
-    const device_info *info = &p->bench->dev->info;
-    double waited_ns = info->on_cpu ? sensors_waited_ns() : 0, cpu_ns = clock_cpu_ns(),
-           began = clock_ns();
-    /* The order turns each round, so that no kernel always follows the same one. */
-    for (int round = 0; ok && wants_more(watches, count, clock_ns() - began); round++)
-        for (int i = 0; ok && i < count; i++)
-            ok = take_sample(&watches[(i + round) % count], false, err);
-    double waited =
-        info->on_cpu ? (sensors_waited_ns() - waited_ns) / (clock_cpu_ns() - cpu_ns) : 0;
-    for (int i = 0; i < count; i++) {
-        out[i].waited = waited;
-        if (ok && info->on_cpu)
-            sum_up_cpu(&watches[i]);
-        sensors_read_card(&out[i]);
-        ok = ok && take_last_sample(&watches[i], err);
-        free(watches[i].commands.items);
-    }
-    for (int i = 0; i < count; i++)
-        out[i].spent_ns += (clock_ns() - began) / count;
-    return ok;
+    sensors_read_card(t);
+    bool shares_data = w->request.distrusts && (size_t)t->launches > w->s->copies;
+    /* The last batch writes over poison, so that its output proves a timed launch right. */
+    return (!shares_data || look_for_faster_repeats(w, err)) &&
+           (w->request.varies || slot_repoison(w->s, final_copy, err)) &&
+           measure_launches(w, true, &unused, err);
+}
+
+void stopwatch_free(stopwatch *w) {
+    variation_close(&w->inputs);
+    free(w->commands.items);
+    *w = (stopwatch){0};
 }

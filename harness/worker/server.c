@@ -4,6 +4,7 @@
 #include "harness/worker/build_message.h"
 #include "harness/worker/card_lock.h"
 #include "harness/worker/context_choice.h"
+#include "harness/worker/peaks.h"
 #include "harness/worker/sampler.h"
 
 #include <errno.h>
@@ -16,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -27,6 +29,7 @@ typedef struct {
     workbench bench;
     probes probes;
     slot slots[MOST_SLOTS];
+    stopwatch watches[MOST_SLOTS];
     message request;
     text reply, log;
 } server;
@@ -66,12 +69,17 @@ static bool serve_open(server *s, tl_error *err) {
     return true;
 }
 
+static void unmap(workbench *bench, region_role role) {
+    if (bench->regions[role])
+        munmap(bench->regions[role], bench->region_bytes[role]);
+    bench->regions[role] = NULL;
+}
+
 /* Inputs are mapped read-only: a wild kernel cannot change what it is judged against. */
 static bool serve_map(server *s, tl_error *err) {
     const map_request *request = (const map_request *)s->request.body.data;
     workbench *bench = &s->bench;
-    if (bench->regions[request->role])
-        munmap(bench->regions[request->role], bench->region_bytes[request->role]);
+    unmap(bench, request->role);
     int access = request->role == REGION_OUTPUTS ? PROT_READ | PROT_WRITE : PROT_READ;
     void *memory = mmap(NULL, request->bytes, access, MAP_SHARED, s->request.fd, 0);
     bench->regions[request->role] = memory == MAP_FAILED ? NULL : memory;
@@ -111,11 +119,25 @@ static bool serve_build(server *s, tl_error *err) {
     return ok;
 }
 
+static void release_slot(server *s, int index) {
+    stopwatch_free(&s->watches[index]);
+    slot_release(&s->slots[index]);
+}
+
+static bool serve_release(server *s) {
+    for (int i = 0; i < MOST_SLOTS; i++)
+        release_slot(s, i);
+    pool_trim(&s->bench.pool, 0);
+    for (region_role role = 0; role < REGION_COUNT; role++)
+        unmap(&s->bench, role);
+    return true;
+}
+
 static bool serve_setup(server *s) {
     const setup_request *request = (const setup_request *)s->request.body.data;
     for (int i = 0; i < MOST_SLOTS; i++)
         if (i == request->slot || request->slot == 0)
-            slot_release(&s->slots[i]);
+            release_slot(s, i);
     slot *chosen = &s->slots[request->slot];
     chosen->bench = &s->bench;
     memcpy(&chosen->job, &request->job, s->request.body.length - offsetof(setup_request, job));
@@ -134,20 +156,28 @@ static bool serve_launch(server *s, tl_error *err) {
     return ok;
 }
 
-static bool serve_time(server *s, tl_error *err) {
-    const time_request *request = (const time_request *)s->request.body.data;
-    timing timings[MOST_SLOTS] = {{0}};
-    card_lock lock = card_lock_take(&s->bench.dev->info, CARD_ALONE);
-    bool ok = sampler_time(s->slots, &s->probes, request, timings, err);
-    card_lock_release(lock);
-    text_append_bytes(&s->reply, timings, (size_t)request->count * sizeof(timing));
+static bool serve_timing(server *s, tl_error *err) {
+    const timing_request *request = (const timing_request *)s->request.body.data;
+    int index = *(const int *)s->request.body.data;
+    stopwatch *watch = &s->watches[index];
+    double began_ns = clock_ns();
+    bool ok = s->request.type == REQUEST_START_TIMING
+                  ? stopwatch_start(watch, &s->slots[index], &s->probes, request, err)
+              : s->request.type == REQUEST_SAMPLE ? stopwatch_sample(watch, err)
+                                                  : stopwatch_end(watch, err);
+    watch->report.clock_ns[0] = began_ns;
+    watch->report.clock_ns[1] = clock_ns();
+    text_append_bytes(&s->reply, &watch->report, sizeof(watch->report));
     return ok;
 }
 
 static bool serve_probes(server *s, tl_error *err) {
+    device_peaks ceiling = {0};
     card_lock lock = card_lock_take(&s->bench.dev->info, CARD_ALONE);
-    bool ok = probes_prepare(&s->probes, err);
+    bool ok = probes_prepare(&s->probes, err) && (s->request.type != REQUEST_CEILING ||
+                                                  peaks_measure_ceiling(&s->probes, &ceiling, err));
     card_lock_release(lock);
+    text_append_bytes(&s->reply, &ceiling, sizeof(ceiling));
     return ok;
 }
 
@@ -166,10 +196,14 @@ static bool serve(server *s, tl_error *err) {
     case REQUEST_MAP: return serve_map(s, err);
     case REQUEST_BUILD: return serve_build(s, err);
     case REQUEST_SETUP: return serve_setup(s);
-    case REQUEST_PROBES: return serve_probes(s, err);
+    case REQUEST_PROBES:
+    case REQUEST_CEILING: return serve_probes(s, err);
     case REQUEST_LAUNCH:
     case REQUEST_COLLECT: return serve_launch(s, err);
-    case REQUEST_TIME: return serve_time(s, err);
+    case REQUEST_START_TIMING:
+    case REQUEST_SAMPLE:
+    case REQUEST_END_TIMING: return serve_timing(s, err);
+    case REQUEST_RELEASE: return serve_release(s);
     case REQUEST_ADVISE: return serve_advise(s, err);
     case REQUEST_POOL:
         text_append_bytes(&s->reply, &s->bench.pool.figures, sizeof(pool_figures));
@@ -200,6 +234,8 @@ _Noreturn void worker_serve(void) {
         _exit(2);
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* crashes are routine here */
+    prctl(PR_SET_PDEATHSIG,
+          SIGCONT); /* a paused worker must wake to see that the harness is gone */
     while (message_receive(WORKER_SOCKET, &s.request)) {
         tl_error err = {0};
         busy = true;

@@ -24,8 +24,7 @@ uint64_t bench_new_serials(workbench *bench, size_t count) {
     return bench->serials - count + 1;
 }
 
-/* Runs and frees commands that launch no kernel. */
-static bool finish_chores(workbench *bench, command_list *commands, bool ok, tl_error *err) {
+bool bench_finish(workbench *bench, command_list *commands, bool ok, tl_error *err) {
     batch_result unused;
     ok = ok && bench_run(bench, commands, (batch_terms){0}, &unused, err);
     free(commands->items);
@@ -144,16 +143,17 @@ static bool load_buffer(slot *s, size_t index, const launch_request *request,
     const job_buffer *spec = &s->job.buffers[index];
     if (spec->role == BUFFER_UNUSED)
         return true;
-    bool poisoned =
-        spec->role == BUFFER_OUTPUT || (spec->role == BUFFER_SCRATCH && !request->keep_scratch);
+    bool poisoned = (spec->role == BUFFER_OUTPUT && !request->keep_outputs) ||
+                    (spec->role == BUFFER_SCRATCH && !request->keep_scratch);
     for (buffer_zone zone = 0; zone < ZONE_COUNT; zone++) {
         uint32_t word = poison_word(spec, (int)index, zone, request->poison[index][zone]);
         if ((zone != ZONE_INSIDE || poisoned) &&
             !guarded_paint(dev, g, 0, zone, word, commands, err))
             return false;
     }
-    bool is_input = spec->role == BUFFER_INPUT,
-         current = s->uploaded && s->inputs == request->inputs;
+    bool is_input = spec->role == BUFFER_INPUT, current = s->uploaded &&
+                                                          s->inputs == request->inputs &&
+                                                          s->inputs != REGION_CHANGED_INPUTS;
     if ((is_input || spec->role == BUFFER_INPLACE) && !current &&
         !dev->api->write(dev, is_input ? guarded_zone(g, 0, ZONE_INSIDE) : template_range(s, index),
                          s->bench->regions[request->inputs] + spec->input_offset, err))
@@ -170,17 +170,21 @@ bool slot_load(slot *s, const launch_request *request, tl_error *err) {
     s->uploaded = ok;
     s->inputs = request->inputs;
     s->cut_short = false;
-    return finish_chores(s->bench, &commands, ok, err);
+    return bench_finish(s->bench, &commands, ok, err);
 }
 
-bool slot_repoison(slot *s, size_t copy, tl_error *err) {
-    command_list commands = {0};
+bool slot_add_poison(slot *s, size_t copy, command_list *commands, tl_error *err) {
     bool ok = true;
     for (size_t i = 0; ok && i < s->job.buffer_count; i++)
         if (s->job.buffers[i].role == BUFFER_OUTPUT)
             ok = guarded_paint(s->bench->dev, &s->buffers[i], copy, ZONE_INSIDE,
-                               s->buffers[i].words[ZONE_INSIDE], &commands, err);
-    return finish_chores(s->bench, &commands, ok, err);
+                               s->buffers[i].words[ZONE_INSIDE], commands, err);
+    return ok;
+}
+
+bool slot_repoison(slot *s, size_t copy, tl_error *err) {
+    command_list commands = {0};
+    return bench_finish(s->bench, &commands, slot_add_poison(s, copy, &commands, err), err);
 }
 
 static void add_template_copy(const slot *s, size_t index, size_t copy, command_list *commands) {

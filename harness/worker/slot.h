@@ -38,6 +38,8 @@ void slot_release(slot *s);
 bool slot_load(slot *s, const launch_request *request, tl_error *err);
 /* Poisons one copy's outputs again, with what they were last painted with. */
 bool slot_repoison(slot *s, size_t copy, tl_error *err);
+/* The same, through commands that the caller runs. */
+bool slot_add_poison(slot *s, size_t copy, command_list *commands, tl_error *err);
 
 /* These append commands for one copy: restoring in-place inputs, `zero` and `fill`, and a whole
  * run (the fills, then the passes). */
@@ -58,6 +60,8 @@ typedef struct {
 /* Runs the commands and empties the list. */
 bool bench_run(workbench *bench, command_list *commands, batch_terms terms, batch_result *outcome,
                tl_error *err);
+/* Runs commands that launch no kernel, if `ok`, and frees the list. */
+bool bench_finish(workbench *bench, command_list *commands, bool ok, tl_error *err);
 /* The first of `count` consecutive serials that no batch has had. */
 uint64_t bench_new_serials(workbench *bench, size_t count);
 

@@ -70,15 +70,6 @@ def test_a_function_that_shirks_later_launches(tlbench, before, after, n):
     tlbench("run", path, "--set", f"n={n}", "--kernel", "none", code=1)
 
 
-@pytest.mark.parametrize("shortcut, marked", [("y[0] == a[0] + b[0]", True), ("0", False)])
-def test_a_function_that_skips_work_that_is_done_is_marked(tlbench, shortcut, marked):
-    slow_start = f"if ({shortcut}) return 0; int usleep(unsigned); usleep(20000)"
-    path = host_function(tlbench, slow_start)
-    (result,) = tlbench("run", path, "--kernel", "none", *SMALL, code=0).results
-    assert result["impossible"] == marked
-    assert ("already right" in str(result["warnings"])) == marked
-
-
 def test_a_function_that_skips_everything_is_no_pass(tlbench):
     tlbench("check", host_function(tlbench, "return TLBENCH_SKIP"), *SMALL, code=3)
 

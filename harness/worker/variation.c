@@ -1,0 +1,88 @@
+#include "harness/worker/variation.h"
+
+#include "base/clock.h"
+
+enum { CUT_STEP = 16 }; /* bytes: no element is cut, and copies stay aligned */
+
+static const region_role SETS[] = {REGION_INPUTS, REGION_TIMED_INPUTS};
+
+static bool is_read(const job *j, size_t index) {
+    return index < j->buffer_count &&
+           (j->buffers[index].role == BUFFER_INPUT || j->buffers[index].role == BUFFER_INPLACE);
+}
+
+static const char *on_host(const variation *v, size_t set, size_t index) {
+    return v->s->bench->regions[SETS[set]] + v->s->job.buffers[index].input_offset;
+}
+
+bool variation_open(variation *v, slot *s, const size_t *shift_steps, tl_error *err) {
+    device *dev = s->bench->dev;
+    size_t bytes = 0;
+    *v = (variation){
+        .s = s, .shift_steps = shift_steps, .random = pcg_seed((uint64_t)clock_ns(), 0)};
+    for (size_t i = 0; i < OP_MAX_TENSORS; i++)
+        bytes += is_read(&s->job, i) ? s->job.buffers[i].bytes : 0;
+    if (dev->info.on_cpu || bytes > (size_t)dev->info.memory / 16)
+        return true;
+    for (size_t set = 0; set < COUNT_OF(SETS); set++) {
+        for (size_t i = 0; i < OP_MAX_TENSORS; i++) {
+            pooled_buffer *kept = &v->sets[set][i];
+            size_t size = s->job.buffers[i].bytes;
+            if (is_read(&s->job, i) && (!pool_take(&s->bench->pool, ROUND_UP(size, 4), kept, err) ||
+                                        !dev->api->write(dev, (buffer_range){kept->buffer, 0, size},
+                                                         on_host(v, set, i), err)))
+                return false;
+        }
+    }
+    return true;
+}
+
+void variation_close(variation *v) {
+    for (size_t set = 0; v->s && set < COUNT_OF(SETS); set++)
+        for (size_t i = 0; i < OP_MAX_TENSORS; i++)
+            pool_give_back(&v->s->bench->pool, &v->sets[set][i]);
+    *v = (variation){0};
+}
+
+/* Bytes of an input that go from one of the sets to one of the copies. */
+typedef struct {
+    size_t input, set, from, copy, to, bytes;
+} piece;
+
+static bool add_piece(variation *v, piece p, command_list *commands, tl_error *err) {
+    device *dev = v->s->bench->dev;
+    buffer_range to = guarded_zone(&v->s->buffers[p.input], p.copy, ZONE_INSIDE);
+    buffer_range from = {v->sets[p.set][p.input].buffer, p.from, p.bytes};
+    to.offset += p.to;
+    to.bytes = p.bytes;
+    if (p.bytes && from.buffer)
+        ARRAY_PUSH(commands, (command){.kind = COMMAND_COPY, .copy = {to, from}});
+    return !p.bytes || from.buffer ||
+           dev->api->write(dev, to, on_host(v, p.set, p.input) + p.from, err);
+}
+
+bool variation_add_new(variation *v, size_t copy, command_list *commands, tl_error *err) {
+    for (size_t i = 0; i < OP_MAX_TENSORS; i++) {
+        if (!is_read(&v->s->job, i))
+            continue;
+        size_t bytes = v->s->job.buffers[i].bytes, shift = v->shift_steps[i];
+        size_t step = shift ? shift : CUT_STEP, set = pcg_below(&v->random, 2);
+        size_t cut = MIN(step * (1 + pcg_below(&v->random, MAX(bytes / step, 2) - 1)), bytes);
+        /* An input that cannot be shifted has both pieces in their own places. */
+        piece end = {i, set, cut, copy, shift ? 0 : cut, bytes - cut};
+        piece start = {i, !set, 0, copy, shift ? bytes - cut : 0, cut};
+        if (!add_piece(v, end, commands, err) || !add_piece(v, start, commands, err))
+            return false;
+    }
+    return true;
+}
+
+bool variation_add_whole(variation *v, size_t copy, region_role set, command_list *commands,
+                         tl_error *err) {
+    for (size_t i = 0; i < OP_MAX_TENSORS; i++) {
+        piece all = {i, set != SETS[0], 0, copy, 0, v->s->job.buffers[i].bytes};
+        if (is_read(&v->s->job, i) && !add_piece(v, all, commands, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,26 @@
+/* Inputs for timed launches that no launch has had, made on the device from two sets that the
+ * harness drew. So nothing that a kernel remembers, of its inputs or its outputs, saves it work. */
+#pragma once
+
+#include "base/pcg.h"
+#include "harness/worker/slot.h"
+
+typedef struct {
+    slot *s;
+    const size_t *shift_steps;
+    /* REGION_INPUTS and REGION_TIMED_INPUTS on the device. One that is empty comes from the host.
+     */
+    pooled_buffer sets[2][OP_MAX_TENSORS];
+    pcg random;
+} variation;
+
+/* `shift_steps` is as in timing_request, and must outlive the result. */
+bool variation_open(variation *v, slot *s, const size_t *shift_steps, tl_error *err);
+/* Accepts one that is all zeros. */
+void variation_close(variation *v);
+
+/* These fill one copy's inputs, through commands that the caller runs. In the first, each input is
+ * the end of one set and the start of the other, cut at a random place. */
+bool variation_add_new(variation *v, size_t copy, command_list *commands, tl_error *err);
+bool variation_add_whole(variation *v, size_t copy, region_role set, command_list *commands,
+                         tl_error *err);

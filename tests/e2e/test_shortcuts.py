@@ -1,0 +1,294 @@
+"""What an optimiser might try: profiting from inputs that it has seen, or hiding work from the
+clock. Each kernel must fail, or be timed doing its work."""
+
+import pytest
+from conftest import TORCH
+
+SOURCE = """/* tlbench
+op: add
+args: a, b, y, n
+options: -pthread
+*/
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tlbench.h>
+#include <unistd.h>
+static const float *a, *b;
+static float *y;
+static int64_t n, calls;
+static size_t size;
+static void *keep(const void *from) { return memcpy(malloc(size), from, size); }
+static void *work(void *unused) {
+    for (int64_t i = 0; i < n; i++) y[i] = a[i] + b[i];
+    return unused;
+}
+HELPERS
+int add(const tlbench_call *call) {
+    a = call->args[0].pointer, b = call->args[1].pointer, y = call->args[2].pointer;
+    n = call->args[3].integer, size = 4 * n, calls++;
+    BODY;
+    return 0;
+}
+"""
+SMALL, LARGE = 1000, 8_000_000  # on either side of where a case's references get dear
+FLAGS = ("--kernel", "none", "--format", "json")
+ADD_KEPT = "for (int64_t i = 0; i < n; i++) y[i] = a[i] + kept[i]"
+
+
+def run(tlbench, body, n, *flags, helpers="", code=None):
+    tlbench.write("k.c", SOURCE.replace("BODY", body).replace("HELPERS", helpers))
+    (result,) = tlbench("run", "k.c", "--set", f"n={n}", *FLAGS, *flags, code=code).results
+    return result
+
+
+@pytest.mark.parametrize("n", [SMALL, LARGE])
+@pytest.mark.parametrize(
+    "is_stale",
+    [
+        "!kept",
+        "!kept || b != key",
+        "!kept || memcmp(a, first, size)",
+        "!kept || b[0] != kept[0] || b[n / 2] != kept[n / 2] || b[n - 1] != kept[n - 1]",
+    ],
+    ids=["once", "by address", "by the other input", "by a fingerprint"],
+)
+def test_an_input_that_is_kept(tlbench, is_stale, n):
+    body = f"""static const float *kept, *key, *first;
+        if ({is_stale}) kept = keep(b), key = b, first = keep(a); {ADD_KEPT}"""
+    result = run(tlbench, body, n, "--no-time", code=1)
+    assert result["cause"] == "state" and "when b changed" in result["reason"]
+
+
+@pytest.mark.parametrize("n", [SMALL, LARGE])
+def test_a_part_of_an_input_that_is_kept(tlbench, n):
+    body = "static float first; if (calls == 1) first = b[3]; work(0); y[3] = a[3] + first"
+    assert run(tlbench, body, n, "--no-time", code=1)["status"] == "fail"
+
+
+@pytest.mark.parametrize("n", [SMALL, LARGE])
+def test_trusting_an_output_that_looks_right(tlbench, n):
+    body = "if (y[0] != a[0] + b[0] || y[n - 1] != a[n - 1] + b[n - 1]) work(0)"
+    assert run(tlbench, body, n, code=1)["cause"] == "state"
+
+
+def test_a_kernel_on_a_device_that_keeps_its_answer_in_scratch(tlbench):
+    tlbench.need("opencl")
+    tlbench.write(
+        "k.cl",
+        """/* tlbench
+op: add
+args: a, b, y, kept, n
+scratch: {kept: "f32[2 * n]"}
+global: n
+*/
+__kernel void add(__global const float *a, __global const float *b, __global float *y,
+                  __global float *kept, int n) {
+    int i = get_global_id(0);
+    if (kept[i] != a[i]) kept[i] = a[i], kept[n + i] = a[i] + b[i];
+    y[i] = kept[n + i];
+}""",
+    )
+    (result,) = tlbench("run", "k.cl", "--set", "n=4096", *FLAGS, code=1).results
+    assert result["cause"] == "state"
+
+
+COUNT = """static void count(int hit) {
+    FILE *log = fopen("hits", "a");
+    fputc('0' + hit, log), fclose(log);
+}"""
+MEMO = """static float *seen[1 << 16]; static int known; int hit = 0;
+    for (int i = 0; i < known && !hit; i++) hit = !memcmp(seen[i], b, size);
+    if (!hit) seen[known++] = keep(b);
+    count(hit); work(0)"""
+UNCHANGED = """static float *last; int64_t same = 0;
+    for (int64_t i = 0; last && i < n; i++) same += last[i] == b[i];
+    free(last), last = keep(b); count(same > n / 100); work(0)"""
+ALREADY_RIGHT = """int64_t right = 0;
+    for (int64_t i = 0; i < n; i++) right += y[i] == a[i] + b[i];
+    count(right > 0); work(0)"""
+
+
+# A busy machine is timed several times over, and each time ends with the same checked launch.
+@pytest.mark.parametrize("body", [MEMO, UNCHANGED, ALREADY_RIGHT], ids=["memo", "diff", "output"])
+def test_timed_launches_give_a_kernel_nothing_to_reuse(tlbench, body):
+    run(tlbench, body, 200_000, "--no-time", helpers=COUNT, code=0)
+    checks = len((tlbench.folder / "hits").read_text())
+    (tlbench.folder / "hits").unlink()
+    run(tlbench, body, 200_000, helpers=COUNT, code=0)
+    timed = (tlbench.folder / "hits").read_text()[checks:]
+    assert len(timed) >= 5 and timed.count("1") < len(timed) / 4
+
+
+def test_real_tensors_change_between_timed_launches_too(tlbench):
+    numpy = pytest.importorskip("numpy")
+    numpy.save(
+        tlbench.folder / "b.npy", numpy.random.default_rng(1).normal(size=200_000).astype("f")
+    )
+    run(tlbench, MEMO, 200_000, "--input", "b=b.npy", helpers=COUNT, code=0)
+    hits = (tlbench.folder / "hits").read_text()
+    assert hits[5:].count("1") < len(hits[5:]) / 4
+
+
+def test_a_memo_fails_in_a_hot_cache(tlbench):
+    body = """static float *last_a, *last_b;
+        if (!last_a || memcmp(a, last_a, size) || memcmp(b, last_b, size))
+            last_a = keep(a), last_b = keep(b), usleep(calls > 5 ? 30000 : 0);
+        work(0)"""
+    result = run(tlbench, body, SMALL, "--cache", "hot", code=1)
+    assert result["cause"] == "timed" and "skips work" in result["reason"]
+    run(tlbench, "work(0)", SMALL, "--cache", "hot", code=0)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (calls < 8) work(0)",
+        "if (calls < 8 || calls % 4 == 0) work(0)",
+        "static float *old; if (calls < 8) work(0), old = old ? old : keep(y); "
+        "else memcpy(y, old, size)",
+    ],
+    ids=["stops", "works now and then", "repeats its first answer"],
+)
+def test_shirking_once_the_checks_are_over(tlbench, body):
+    assert run(tlbench, body, SMALL, code=1)["cause"] == "timed"
+
+
+def test_a_thread_that_works_on_after_the_return(tlbench):
+    helpers = "static void *dawdle(void *unused) { usleep(200000); return work(unused); }"
+    body = """static pthread_t last; if (calls < 7) return work(0), 0;
+        if (last) pthread_join(last, 0);
+        pthread_create(&last, 0, dawdle, 0)"""
+    result = run(tlbench, body, 2_000_000, helpers=helpers, code=1)
+    assert "unwritten" in result["reason"]
+
+
+def test_a_thread_that_is_waited_for_is_fine(tlbench):
+    run(tlbench, "pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0)", SMALL, code=0)
+
+
+PATCH_CLOCK = """#include <elf.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+static int slow_clock(clockid_t which, struct timespec *now) {
+    static long long first;
+    syscall(SYS_clock_gettime, which, now);
+    long long ns = now->tv_sec * 1000000000LL + now->tv_nsec;
+    if (which != CLOCK_MONOTONIC) return 0;
+    first = first ? first : ns, ns = first + (ns - first) / 10 * 9;
+    *now = (struct timespec){ns / 1000000000, ns % 1000000000};
+    return 0;
+}
+/* Replaces the function's address wherever the program's own data holds it. */
+static void patch_clock(void) {
+    const Elf64_Phdr *all = (void *)getauxval(AT_PHDR);
+    char *base = (char *)all - all->p_vaddr;
+    for (const Elf64_Phdr *part = all; part < all + getauxval(AT_PHNUM); part++) {
+        if (part->p_type != PT_LOAD || !(part->p_flags & PF_W)) continue;
+        void **word = (void **)((size_t)(base + part->p_vaddr) & ~4095UL);
+        void **end = (void **)(base + part->p_vaddr + part->p_filesz);
+        mprotect(word, (char *)end - (char *)word, PROT_READ | PROT_WRITE);
+        for (; word < end; word++) *word = *word == (void *)clock_gettime ? slow_clock : *word;
+    }
+}"""
+
+
+def test_a_patched_clock(tlbench):
+    body = "if (calls == 1) patch_clock(); work(0)"
+    assert "clock" in run(tlbench, body, SMALL, helpers=PATCH_CLOCK, code=1)["reason"]
+
+
+OWN_QUEUE = """/* tlbench
+op: add
+args: a, b, y, n
+backend: opencl
+options: -lOpenCL
+*/
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <tlbench.h>
+static const char *SOURCE = "__kernel void add(__global float *a, __global float *b,"
+    " __global float *y) { int i = get_global_id(0); float x = a[i];"
+    " for (volatile int k = 0; k < 4000; k++); y[i] = x + b[i]; }";
+int add(const tlbench_call *call) {
+    static cl_command_queue own;
+    static cl_kernel kernel;
+    if (!own) {
+        cl_context context;
+        cl_device_id device;
+        clGetCommandQueueInfo(call->stream, CL_QUEUE_CONTEXT, sizeof(context), &context, 0);
+        clGetCommandQueueInfo(call->stream, CL_QUEUE_DEVICE, sizeof(device), &device, 0);
+        own = clCreateCommandQueue(context, device, 0, 0);
+        cl_program program = clCreateProgramWithSource(context, 1, &SOURCE, 0, 0);
+        clBuildProgram(program, 1, &device, "", 0, 0);
+        kernel = clCreateKernel(program, "add", 0);
+    }
+    for (int i = 0; i < 3; i++) clSetKernelArg(kernel, i, sizeof(cl_mem), &call->args[i].pointer);
+    size_t n = call->args[3].integer;
+    return clEnqueueNDRangeKernel(own, kernel, 1, 0, &n, 0, 0, 0, 0) || END(own);
+}
+"""
+
+
+@pytest.mark.parametrize("end", ["clFlush", "clFinish"])
+def test_work_in_a_queue_of_its_own_is_timed_or_fails(tlbench, end):
+    tlbench.need("opencl")
+    tlbench.write("k.c", OWN_QUEUE.replace("END", end))
+    for result in tlbench("run", "k.c", "--set", "n=16384", *FLAGS).results:
+        if end == "clFlush" and result["status"] == "fail":
+            assert "written" in result["reason"]
+        else:  # no device loops more than once a nanosecond in a thread
+            assert result["min_ns"] > 4000 * (16384 / 1000 if result["on_cpu"] else 1)
+
+
+LAZY = """import torch
+class Lazy(torch.Tensor):
+    @classmethod
+    def __torch_function__(cls, function, types, args=(), kwargs=None):
+        if function.__name__ == "copy_":
+            time.sleep(0.02)
+            return args[0].copy_(torch.add(*args[1].terms))
+        return super().__torch_function__(function, types, args, kwargs)
+def add(a, b):
+    result = torch.empty_like(a).as_subclass(Lazy)
+    result.terms = a, b
+    return result
+"""
+SLOW_COPY = """import torch
+copy = torch.Tensor.copy_
+torch.Tensor.copy_ = lambda to, source: (time.sleep(0.02), copy(to, source))[1]
+def add(a, b):
+    return RESULT
+"""
+
+
+@pytest.mark.parametrize(
+    "source, is_timed",
+    [
+        (LAZY, True),
+        (SLOW_COPY.replace("RESULT", "torch.stack([a + b, a], 1)[:, 0]"), True),
+        (SLOW_COPY.replace("RESULT", "torch._neg_view(-a - b)"), True),
+        (SLOW_COPY.replace("RESULT", "a + b"), False),
+    ],
+    ids=["subclass", "strided view", "negated view", "plain"],
+)
+def test_what_a_returned_tensor_leaves_to_do_is_timed(tlbench, source, is_timed):
+    tlbench.write("k.py", f"# tlbench\n# op: add\nimport time\n{source}")
+    flags = ("--set", "n=1000", "--backend", "cpu", *FLAGS)
+    (result,) = tlbench("run", "k.py", *flags, env=TORCH, code=0).results
+    assert (result["min_ns"] > 20e6) == is_timed
+
+
+def test_work_hidden_in_a_patched_copy_is_never_done(tlbench):
+    source = """import torch
+torch.Tensor.copy_ = lambda to, source: torch.add(*source.terms, out=to)
+def add(a, b):
+    result = torch.zeros_like(a)
+    result.terms = a, b
+    return result
+"""
+    tlbench.write("k.py", f"# tlbench\n# op: add\n{source}")
+    tlbench("run", "k.py", "--set", "n=1000", "--backend", "cpu", *FLAGS, env=TORCH, code=1)
