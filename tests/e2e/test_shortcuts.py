@@ -241,7 +241,7 @@ def test_work_in_a_queue_of_its_own_is_timed_or_fails(tlbench, end):
         if end == "clFlush" and result["status"] == "fail":
             assert "written" in result["reason"]
         else:  # no device loops more than once a nanosecond in a thread
-            assert result["min_ns"] > 4000 * (16384 / 1000 if result["on_cpu"] else 1)
+            assert result["min_ns"] > 4000 * (16384 / 1000 if result["software"] else 1)
 
 
 LAZY = """import torch
