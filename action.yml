@@ -10,6 +10,9 @@ inputs:
   merge:
     description: Instead of `run`, the results of shards to merge
     default: ''
+  against:
+    description: A git revision, beside whose versions `run` times the kernels; it must be fetched
+    default: ''
   baseline:
     description: A run's JSON or database, with which to compare what was run or merged
     default: ''
@@ -44,6 +47,7 @@ runs:
         GATE_CHECK: ${{ inputs.check }}
         GATE_RUN: ${{ inputs.run }}
         GATE_MERGE: ${{ inputs.merge }}
+        GATE_AGAINST: ${{ inputs.against }}
         GATE_BASELINE: ${{ inputs.baseline }}
         GATE_THRESHOLD: ${{ inputs.threshold }}
         GATE_OUTPUT: ${{ inputs.output }}

@@ -71,15 +71,29 @@ const char *host_name(arena *pool) {
     return arena_string(pool, gethostname(name, sizeof(name) - 1) == 0 ? name : "unknown");
 }
 
+/* Not `git describe --dirty`, which rewrites the user's index. */
 const char *host_git_commit(arena *pool) {
-    static const char *const COMMAND[] = {
-        "git",     "--no-optional-locks", "describe",    "--always",
-        "--dirty", "--abbrev=40",         "--exclude=*", NULL};
+    static const char *const COMMAND[] = {"git",
+                                          "--no-optional-locks",
+                                          "status",
+                                          "--porcelain=v2",
+                                          "--branch",
+                                          "--no-ahead-behind",
+                                          "--untracked-files=no",
+                                          NULL};
+    static const char LABEL[] = "# branch.oid ";
     text output = {0};
     tl_error ignored;
     int code = 0;
-    bool ok = process_run(COMMAND, 5, &output, &code, &ignored) && code == 0;
-    const char *commit = ok ? string_trim(pool, text_string(&output), output.length) : NULL;
+    const char *id = process_run(COMMAND, 5, &output, &code, &ignored) && code == 0
+                         ? strstr(text_string(&output), LABEL)
+                         : NULL;
+    int digits = id ? (int)strspn(id += strlen(LABEL), "0123456789abcdef") : 0;
+    bool dirty = false; /* headings start with #, and changed files follow */
+    for (const char *end = id; end && (end = strchr(end, '\n')) && end[1]; end++)
+        dirty |= end[1] != '#';
+    const char *commit =
+        digits ? arena_format(pool, "%.*s%s", digits, id, dirty ? "-dirty" : "") : NULL;
     text_free(&output);
     return commit;
 }

@@ -11,6 +11,22 @@ static int ascending(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+void stats_sort(double *values, size_t count) {
+    qsort(values, count, sizeof(double), ascending);
+}
+
+double stats_z_for(double risk) {
+    double low = 0, high = 10;
+    while (high - low > 1e-6)
+        *(erfc((low + high) / 2 / M_SQRT2) > risk ? &low : &high) = (low + high) / 2;
+    return high;
+}
+
+double stats_t_for(double risk, double freedom) {
+    double z = stats_z_for(risk);
+    return sqrt(freedom * expm1(z * z * (freedom - 1.5) / pow(freedom - 1, 2)));
+}
+
 static double quantile(const double *sorted, size_t count, double fraction) {
     double place = fraction * (double)(count - 1);
     size_t below = (size_t)place, above = MIN(below + 1, count - 1);
@@ -30,7 +46,7 @@ static size_t interval_rank(size_t count) {
 
 sample_summary stats_summarise(const double *samples, size_t count) {
     double *sorted = memcpy(xmalloc(count * sizeof(double)), samples, count * sizeof(double));
-    qsort(sorted, count, sizeof(double), ascending);
+    stats_sort(sorted, count);
     size_t rank = interval_rank(count);
     sample_summary summary = {.median = quantile(sorted, count, 0.5),
                               .minimum = sorted[0],

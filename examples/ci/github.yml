@@ -13,16 +13,19 @@ jobs:
         with:
           check: kernels/*.cl
 
-  # Naming the backend makes a missing GPU a failure. Make the baseline with the same arguments.
+  # Naming the backend makes a missing GPU a failure.
   regressions:
     if: github.event_name == 'push' # kernels are code: keep strangers' off your machine
     runs-on: [self-hosted, linux]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: OWNER/tlbench@main
         with:
-          run: kernels/*.cu --suite kernels/cases.yaml --kernel none --backend cuda --repeat 3
-          baseline: kernels/baseline.json
+          run: kernels/*.cu --suite kernels/cases.yaml --backend cuda
+          # A branch is held against main, and main against what it was before the push.
+          against: ${{ github.ref_name == 'main' && github.event.before || 'origin/main' }}
           threshold: 5%
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -1,8 +1,8 @@
 # For .gitlab-ci.yml. Set the CI/CD variable TLBENCH_REPOSITORY to the URL of your copy of tlbench.
 variables:
   CHECK: kernels/*.cl
-  # Naming the backend makes a missing GPU a failure. Make the baseline with the same arguments.
-  RUN: kernels/*.cu --suite kernels/cases.yaml --kernel none --backend cuda --repeat 3
+  # Naming the backend makes a missing GPU a failure.
+  RUN: kernels/*.cu --suite kernels/cases.yaml --backend cuda
 
 .tlbench:
   image: debian:12
@@ -30,19 +30,25 @@ times:
   image: nvidia/cuda:12.6.3-devel-ubuntu24.04
   tags: [gpu]
   parallel: 2
+  variables:
+    GIT_DEPTH: 0
   script:
-    - tlbench run $RUN --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --db "shard-$CI_NODE_INDEX.db"
+    # A branch is held against where it left the default branch, and that one against its last push.
+    - git fetch --quiet origin "$CI_DEFAULT_BRANCH"
+    - base=$(git merge-base HEAD FETCH_HEAD)
+    - if [ "$CI_COMMIT_BRANCH" = "$CI_DEFAULT_BRANCH" ]; then base=$CI_COMMIT_BEFORE_SHA; fi
+    - tlbench run $RUN --against "$base" --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --db "shard-$CI_NODE_INDEX.db"
   artifacts:
     when: always
     paths: [shard-*.db]
 
+# One report of both shards. It fails if either did, or never delivered.
 regressions:
   extends: .tlbench
   needs: [times]
   when: always
   script:
     - tlbench merge shard-*.db --db all.db
-    - tlbench compare kernels/baseline.json all.db --threshold 5%
   after_script:
     - tlbench report all.db --format json --output run.json
     - tlbench report all.db --format html --output run.html

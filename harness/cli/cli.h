@@ -1,6 +1,7 @@
 /* The commands, one a file, and what they share. Each returns the exit code. */
 #pragma once
 
+#include "harness/cli/against.h"
 #include "harness/cli/selection.h"
 #include "harness/report/report.h"
 #include "harness/run/session.h"
@@ -45,6 +46,8 @@ bool cli_most_operands(const options *o, size_t most, tl_error *err);
 bool cli_settings(const options *o, const char *kind, run_settings *out, tl_error *err);
 bool cli_device_choice(options *o, device_choice *out, tl_error *err);
 bool cli_parse_seconds(const char *flag, const char *value, double *out, tl_error *err);
+/* Gives a share, and the default for NULL. */
+bool cli_parse_threshold(const char *value, double *out, tl_error *err);
 /* Loads the operands, with -D. */
 bool cli_load_kernels(options *o, kernel_list *out, tl_error *err);
 bool cli_apply_sets(options *o, test_case *c, tl_error *err);
@@ -89,7 +92,7 @@ int cli_finish(const options *o, session *s, const device_choice *choice, const 
 int cli_write_outcome(const options *o, json_t *document, int code);
 /* Runs the plan in a session of its own, or with --dry-run shows it. */
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
-                const kernel_list *named);
+                const kernel_list *named, const revision_gate *gate);
 int cli_show_plan(const options *o, const plan *p, const fleet *devices, const kernel_list *named);
 /* Appends each pass with its launch sizes, macros, and every argument beside its value. */
 bool cli_describe_launch(const kernel *k, const test_case *c, const device_info *target, text *out,

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static bool parse_threshold(const char *value, double *out, tl_error *err) {
+bool cli_parse_threshold(const char *value, double *out, tl_error *err) {
     char *unit = NULL;
     *out = (value ? strtod(value, &unit) : 5) / 100;
     return !value || (unit != value && string_equal(unit, "%") && *out >= 0 && *out <= 100) ||
@@ -81,7 +81,7 @@ int cli_compare(options *o) {
     tl_error err;
     bool ok = (o->operands.count >= 2 || error_set(&err, "compare takes two runs: BASE NEW")) &&
               cli_most_operands(o, 2, &err) &&
-              parse_threshold(o->threshold, &rules.threshold, &err) &&
+              cli_parse_threshold(o->threshold, &rules.threshold, &err) &&
               (base = load_whole(o, o->operands.items[0], &err)) &&
               (newer = load_whole(o, o->operands.items[1], &err));
     int code = ok ? gate(o, base, newer, &rules) : cli_fail(EXIT_USAGE, &err);

@@ -62,8 +62,11 @@ static void warn_of_notes(const json_t *document, const char *kind) {
  * replay its findings. */
 int cli_write_outcome(const options *o, json_t *document, int code) {
     warn_of_notes(document, "problem");
-    if (o->output || (o->format && !string_equal(o->format, "table")))
+    if (o->output || (o->format && !string_equal(o->format, "table"))) {
         warn_of_notes(document, "differs");
+        warn_of_notes(document, NOTE_UNDECIDED);
+        warn_of_notes(document, NOTE_SLOWER);
+    }
     return cli_write_run(o, document, code);
 }
 
@@ -97,7 +100,7 @@ static void tell_resumption(const session *s) {
 }
 
 int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
-                const kernel_list *named) {
+                const kernel_list *named, const revision_gate *gate) {
     session s;
     tl_error err;
     if (!dump_check(p, &err))
@@ -114,5 +117,7 @@ int cli_execute(const options *o, const plan *p, fleet *devices, const device_ch
         advise_on_interruption();
     session_execute(&s, p, 0, 0);
     session_repeat(&s);
+    if (p->settings->against)
+        against_decide(gate, &s);
     return cli_conclude(o, &s, choice, named);
 }

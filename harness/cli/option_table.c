@@ -80,10 +80,14 @@ const flag_entry FLAGS[] = {
      "the device's cache while timing; cold by default"},
     {"--repeat", "N", TAKES_TEXT, AT(repeat), IN(RUN) | IN(REPLAY), OFFER_NOTHING,
      "time every result in N fresh workers, so that compare knows the noise"},
-    {"--threshold", "N%", TAKES_TEXT, AT(threshold), IN(COMPARE), OFFER_NOTHING,
+    {"--against", "REVISION", TAKES_TEXT, AT(against), IN(RUN), OFFER_NOTHING,
+     "time each file beside its version in git, and end with 4 if it is slower"},
+    {"--allow-missing", "", TAKES_NOTHING, AT(allow_missing), IN(RUN), OFFER_NOTHING,
+     "with --against: what cannot be compared may pass"},
+    {"--threshold", "N%", TAKES_TEXT, AT(threshold), IN(COMPARE) | IN(RUN), OFFER_NOTHING,
      "the slowdown that is a regression; 5% by default"},
     {"--allow-missing", "", TAKES_NOTHING, AT(allow_missing), IN(COMPARE), OFFER_NOTHING,
-     "results that passed in BASE may be skipped or absent in NEW"},
+     "results that passed in BASE may be skipped, absent or untimed in NEW"},
     {"--allow-different", "", TAKES_NOTHING, AT(allow_different), IN(COMPARE), OFFER_NOTHING,
      "compare although the devices or the cache modes differ"},
     {"--timeout", "SECONDS", TAKES_TEXT, AT(timeout), RUNNING | IN(TUNE), OFFER_NOTHING,
@@ -120,6 +124,7 @@ const command_entry COMMANDS[VERB_COUNT] = {
     [VERB_RUN] = {"run", "[FILE...]", OFFER_FILES, "check, then time, kernels on every device",
                   "tlbench run --suite attention\n"
                   "tlbench run my.cu --set m=4096,n=4096,k=4096\n"
+                  "tlbench run my.cu --against main\n"
                   "tlbench run --op softmax --set rows=64,cols=1000 --dtype f16\n"
                   "tlbench run --suite matmul --shard 1/2 --db 1.db"},
     [VERB_CHECK] = {"check", "FILE...", OFFER_FILES,
@@ -171,8 +176,9 @@ const term_entry EXIT_CODES[] = {
     {"0", "something passed and nothing failed"},
     {"1", "a kernel was wrong, crashed, hung or did not compile"},
     {"2", "bad usage or a bad input file; nothing ran"},
-    {"3", "nothing ran, something named never ran, a shard is missing, or results were not stored"},
-    {"4", "compare found a regression"},
+    {"3", "nothing ran, something named never ran, a shard is missing, results were not stored, or "
+          "a slowdown could not be decided"},
+    {"4", "compare or run --against found a regression"},
     {0},
 };
 

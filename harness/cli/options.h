@@ -30,6 +30,7 @@ typedef struct {
     string_list inputs, statuses;
     const char *op, *db, *seed, *label, *timeout, *cache, *format, *output, *dump, *duration;
     const char *lang, *from, *entry, *repeat, *threshold, *model, *baseline, *shard, *budget;
+    const char *against;
     bool no_time, verbose, strict, large, fail_fast, dry_run, help;
     bool allow_missing, allow_different, baselines, history, untuned, print_defines, resume;
     bool quick, thorough, unaligned, sanitize, compile_only;

@@ -220,12 +220,16 @@ int cli_replay(options *o) {
     json_t *document = ok ? load_document(&r, &err) : NULL;
     r.document = document;
     r.run = json_object_get(document, "run");
-    r.results = json_object_get(document, "results");
+    json_t *current = results_where(json_object_get(document, "results"), result_is_current);
+    r.results = current;
+    if (json_array_size(current) < json_array_size(json_object_get(document, "results")))
+        cli_warn("note: versions from git are not replayed; `run --against` compares with them");
     int code =
         document && adopt_settings(&r, &err) ? plan_and_replay(&r) : cli_fail(EXIT_USAGE, &err);
     free(r.kernels.items);
     free(r.first_rows.items);
     free(r.changed.items);
+    json_decref(current);
     json_decref(document);
     return code;
 }

@@ -12,6 +12,7 @@ typedef struct {
     selection chosen;
     kernel_list kernels; /* the user's, and then the built-in ones */
     winners tuned;
+    revision_gate gate;
 } request;
 
 static bool is_wanted(const kernel *k, const string_list *wanted) {
@@ -50,7 +51,7 @@ static bool choose_kernels(request *r, tl_error *err) {
     for (size_t i = 0; i < r->chosen.files.count; i++)
         ARRAY_PUSH(&r->kernels, r->chosen.files.items[i]);
     for (size_t i = 0; ok && i < builtin.count; i++) {
-        bool chosen = !wanted->count || is_wanted(builtin.items[i], wanted) ||
+        bool chosen = (!wanted->count && !r->o->against) || is_wanted(builtin.items[i], wanted) ||
                       (all_baselines && builtin.items[i]->baseline);
         if (chosen && string_list_find(&r->o->operands, builtin.items[i]->name) < 0)
             ARRAY_PUSH(&r->kernels, builtin.items[i]);
@@ -60,7 +61,7 @@ static bool choose_kernels(request *r, tl_error *err) {
 }
 
 static bool load_winners(request *r, tl_error *err) {
-    if (r->o->untuned)
+    if (r->o->untuned || r->o->against) /* a winner would fit only one of the versions */
         return true;
     if (!winners_load(r->settings.database, &r->tuned, err))
         return false;
@@ -95,8 +96,8 @@ static int plan_and_run(request *r, device_choice *choice) {
                  "starts from the beginning",
                  unhashed);
     r->settings.resumes = r->o->resume && !unhashed;
-    int code =
-        ok ? cli_execute(r->o, &p, &devices, choice, &r->chosen.files) : cli_fail(EXIT_USAGE, &err);
+    int code = ok ? cli_execute(r->o, &p, &devices, choice, &r->chosen.files, &r->gate)
+                  : cli_fail(EXIT_USAGE, &err);
     plan_free(&p);
     fleet_close(&devices);
     return code;
@@ -112,10 +113,12 @@ int cli_run(options *o) {
     tl_error err;
     bool ok = cli_settings(o, "run", &r.settings, &err) && cli_device_choice(o, &choice, &err) &&
               selection_make(o, &r.settings, &r.chosen, &err) && choose_kernels(&r, &err) &&
-              cli_take_shard(o, &r.kernels, &r.chosen.cases, &r.settings, &err);
+              cli_take_shard(o, &r.kernels, &r.chosen.cases, &r.settings, &err) &&
+              against_prepare(o, &r.chosen.files, &r.settings, &r.kernels, &r.gate, &err);
     int code = !ok                       ? cli_fail(EXIT_USAGE, &err)
                : !load_winners(&r, &err) ? cli_fail(EXIT_NOT_RUN, &err)
                                          : plan_and_run(&r, &choice);
+    earlier_free(&r.gate.versions);
     winners_free(&r.tuned);
     selection_free(&r.chosen);
     free(r.kernels.items);

@@ -14,7 +14,7 @@ typedef struct {
     const shard_group *group;
     json_t *shards; /* the runs of those that are there */
     json_t *results, *notes;
-    bool whole, troubled;
+    bool whole, troubled, regressed;
     arena pool;
 } joining;
 
@@ -35,7 +35,8 @@ static void add_note(joining *j, const char *kind, const json_t *about, const ch
     json_t *note =
         json_pack("{ss sO? sO? so}", "kind", kind, "kernel", json_object_get(about, "kernel"),
                   "device", json_object_get(about, "device"), "text", json_text(words));
-    j->troubled |= string_equal(kind, "problem");
+    j->troubled |= string_equal(kind, "problem") || string_equal(kind, NOTE_UNDECIDED);
+    j->regressed |= string_equal(kind, NOTE_SLOWER);
     append_once(j->notes, note);
     json_decref(note);
 }
@@ -181,9 +182,10 @@ json_t *shard_group_document(const shard_group *g, const char *command) {
                            json_pack("{so so sn sI si sO so}", "command", json_text(command),
                                      "host", json_text(list_hosts(&j)), "shard", "result_count",
                                      (json_int_t)json_array_size(j.results), "exit_code",
-                                     failed       ? EXIT_FAILED
-                                     : j.troubled ? EXIT_NOT_RUN
-                                                  : EXIT_PASSED,
+                                     failed        ? EXIT_FAILED
+                                     : j.regressed ? EXIT_REGRESSION
+                                     : j.troubled  ? EXIT_NOT_RUN
+                                                   : EXIT_PASSED,
                                      "shards", j.shards, "notes", j.notes));
     if (!j.whole)
         json_object_update_new(run, json_pack("{sn sn}", "exit_code", "finished_at"));

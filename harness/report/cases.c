@@ -79,7 +79,7 @@ static void print_row(page *p, const json_t *row, ratio_columns ratios) {
 }
 
 static bool is_rival(const json_t *row) {
-    return !json_get_flag(row, "builtin") && result_time(row) > 0;
+    return !json_get_flag(row, "builtin") && result_is_current(row) && result_time(row) > 0;
 }
 
 /* `rows` is ranked, so the first of a user's kernels on each device is the one to beat. */

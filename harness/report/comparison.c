@@ -206,11 +206,18 @@ static json_t *could_have_missed(const json_t *entries) {
     return isfinite(highest) ? json_real(fmax(highest - 1, 0)) : json_null();
 }
 
+static json_t *pair_runs(const json_t *base, const json_t *newer) {
+    json_t *before = results_where(json_object_get(base, "results"), result_is_current),
+           *now = results_where(json_object_get(newer, "results"), result_is_current),
+           *pairs = matching_pairs(before, now);
+    json_decref(before);
+    json_decref(now);
+    return pairs;
+}
+
 json_t *comparison_make(const json_t *base, const json_t *newer, const comparison_rules *rules,
                         tl_error *err) {
-    json_t *pairs =
-               matching_pairs(json_object_get(base, "results"), json_object_get(newer, "results")),
-           *entries = json_array(), *counts = json_object();
+    json_t *pairs = pair_runs(base, newer), *entries = json_array(), *counts = json_object();
     size_t timed = 0, common = 0;
     bool ok = true, has_times = false, any_passed = false, gated = false;
     for (size_t i = 0; ok && i < json_array_size(pairs); i++) {

@@ -172,7 +172,8 @@ void differences_list(arena *pool, const json_t *stored, const json_t *replayed,
     }
     for (size_t i = 0; i < json_array_size(before); i++) {
         const json_t *was = json_array_get(before, i);
-        if (!result_skipped(was) && !counterpart(&s, new_rows, was, moved))
+        if (!result_skipped(was) && result_is_current(was) &&
+            !counterpart(&s, new_rows, was, moved))
             add_finding(&s, IN_PRESENCE, was, "not run again");
     }
     sum_up(&s, alike, compared);

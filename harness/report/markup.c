@@ -86,7 +86,7 @@ void markup_omitted(text *out, size_t shown, size_t count) {
 }
 
 const char *markup_icon(const char *verdict) {
-    return string_equal(verdict, "FAIL") ? "❌"
+    return string_equal(verdict, "FAIL") || string_equal(verdict, "SLOWER") ? "❌"
            : string_equal(verdict, "PASS") || string_equal(verdict, "COMPILED") ||
                    string_equal(verdict, "TUNED")
                ? "✅"

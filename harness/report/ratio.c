@@ -34,14 +34,6 @@ typedef struct {
     double log_time, variance;
 } estimate;
 
-/* The z beyond which, on either side, a normal variable lies with this chance. */
-static double z_for(double risk) {
-    double low = 0, high = 10;
-    while (high - low > 1e-6)
-        *(erfc((low + high) / 2 / M_SQRT2) > risk ? &low : &high) = (low + high) / 2;
-    return high;
-}
-
 static double sampling_deviation(const json_t *row) {
     double deviation =
         log(json_get_number(row, "high_ns") / json_get_number(row, "low_ns")) / (2 * Z_95);
@@ -90,7 +82,7 @@ static time_ratio ratio_of(estimate first, estimate second, double z) {
 
 static time_ratio ratio_by_field(const json_t *first, const json_t *second, const char *field,
                                  double risk) {
-    return ratio_of(estimate_time(first, field), estimate_time(second, field), z_for(risk));
+    return ratio_of(estimate_time(first, field), estimate_time(second, field), stats_z_for(risk));
 }
 
 /* How slowly the device ran, in any unit: by its clock, or by a fixed loop. NAN if unknown. */
@@ -140,7 +132,7 @@ static double waited_share(const json_t *row) {
     return most;
 }
 
-static bool was_busy(const json_t *row) {
+bool ratio_was_busy(const json_t *row) {
     return json_get_flag(row, "noisy") || waited_share(row) > BUSY_WAIT;
 }
 
@@ -160,7 +152,7 @@ time_ratio ratio_between_runs(const json_t *first, const json_t *second, double 
         wall.looks_large = wall.value > LARGE_ON_GPU;
         return allow_for_floor(allow_for_pace(wall, first, second), first, second);
     }
-    bool busy = was_busy(first) || was_busy(second);
+    bool busy = ratio_was_busy(first) || ratio_was_busy(second);
     time_ratio ratio = busy ? ratio_by_field(first, second, "cpu_ns", risk) : wall;
     ratio = with_slack(allow_for_pace(ratio, first, second), slack_ns(first, busy),
                        slack_ns(second, busy));

@@ -14,3 +14,5 @@ typedef struct {
 time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk);
 /* For results whose samples were interleaved, and so share all that varies between runs. */
 time_ratio ratio_interleaved(const json_t *first, const json_t *second);
+/* Whether other processes, or noise of any kind, disturbed a result on the CPU. */
+bool ratio_was_busy(const json_t *row);

@@ -20,6 +20,10 @@ bool result_is_baseline(const json_t *row) {
     return string_equal(json_get_text(row, "tier"), "baseline");
 }
 
+bool result_is_current(const json_t *row) {
+    return !string_equal(json_get_text(row, "tier"), "earlier");
+}
+
 bool result_is_tuned(const json_t *row) {
     return json_get_flag(row, "tuned");
 }

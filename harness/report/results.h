@@ -7,6 +7,8 @@ bool result_passed(const json_t *row);
 bool result_failed(const json_t *row);
 bool result_skipped(const json_t *row);
 bool result_is_baseline(const json_t *row);
+/* It is not of a version from git, which `run --against` sets beside today's. */
+bool result_is_current(const json_t *row);
 /* It won a search of tune, or ran with a winner's settings. */
 bool result_is_tuned(const json_t *row);
 /* NAN unless it passed and was timed. */

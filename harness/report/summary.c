@@ -3,6 +3,8 @@
 #include "harness/report/layout.h"
 #include "harness/report/reach.h"
 #include "harness/report/results.h"
+#include "harness/spec/exit_code.h"
+#include "harness/store/store.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -34,6 +36,8 @@ const char *summary_verdict(const json_t *run, const json_t *rows) {
         return "TUNED";
     if (results_count(rows, result_failed) || hidden_failures(run))
         return "FAIL";
+    if (json_get_integer(run, "exit_code") == EXIT_REGRESSION)
+        return "SLOWER";
     if (json_get_number(run, "exit_code") != 0)
         return "INCOMPLETE";
     return only_compiled(run) ? "COMPILED" : "PASS";
@@ -115,6 +119,8 @@ static const char *why_unfinished(const json_t *run) {
 json_t *summary_problems(const json_t *run) {
     json_t *list = add_notes(json_array(), run, "problem", "Not run: ");
     json_int_t hidden = hidden_failures(run);
+    add_notes(list, run, NOTE_UNDECIDED, "");
+    add_notes(list, run, NOTE_SLOWER, "");
     if (!json_is_integer(json_object_get(run, "exit_code")))
         summary_add(list, "This run did not finish: %s.", why_unfinished(run));
     if (hidden)
@@ -132,6 +138,7 @@ json_t *summary_remarks(const json_t *run, const json_t *rows) {
     if (filter)
         summary_add(list, "Showing %zu of %lld results: %s", json_array_size(rows),
                     json_get_integer(filter, "total"), json_get_text(filter, "flags"));
+    add_notes(list, run, NOTE_AGAINST, "");
     json_array_extend(list, problems);
     json_decref(problems);
     return list;

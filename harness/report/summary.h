@@ -5,8 +5,8 @@
 
 void summary_add(json_t *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* PASS, FAIL, INCOMPLETE, COMPILED where nothing was run, or TUNED where each search had a winner.
- * A filter does not change it. */
+/* PASS, FAIL, SLOWER, INCOMPLETE, COMPILED where nothing was run, or TUNED where each search had a
+ * winner. A filter does not change it. */
 const char *summary_verdict(const json_t *run, const json_t *rows);
 const char *summary_totals(arena *pool, const json_t *run, const json_t *rows);
 const char *summary_name(arena *pool, const json_t *run);   /* Run 3 "nightly" */

@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "base/version.h"
 #include "harness/check/expected.h"
+#include "harness/spec/earlier.h"
 #include "harness/worker/fit.h"
 
 #include <stdlib.h>
@@ -153,8 +154,10 @@ bool plan_add(plan *p, const test_case *c, const kernel *k, lane *l, tl_error *e
             return true;
     task t = {.k = k, .l = l};
     if (!examine(p, item, &t, err)) {
-        if (err->kind != ERROR_UNSUPPORTED)
+        if (err->kind != ERROR_UNSUPPORTED && !k->revision)
             return header_fault(c, l, err);
+        if (err->kind != ERROR_UNSUPPORTED)
+            t.skip_cause = CAUSE_WAS_UNBUILT;
         t.skip = arena_string(&p->pool, err->message);
     }
     ARRAY_PUSH(&item->tasks, t);

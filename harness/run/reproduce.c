@@ -9,7 +9,7 @@ void session_set_reproduce(const session *s, trial *t) {
     const test_case *c = t->r.c;
     const case_options *o = &c->options;
     text *out = &t->r.reproduce;
-    if (o->launches || o->workers || o->has_error || o->has_correlation ||
+    if (t->r.k->revision || o->launches || o->workers || o->has_error || o->has_correlation ||
         string_equal(t->r.cause, "timed"))
         return; /* only `replay` brings these back */
     text_append(out, "tlbench check ");

@@ -6,6 +6,7 @@
 #include "base/host.h"
 #include "harness/run/progress.h"
 #include "harness/run/receipt.h"
+#include "harness/spec/earlier.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -114,6 +115,11 @@ static bool check_scratch_space(const result *r, tl_error *err) {
 int64_t session_record(session *s, trial *t) {
     const result *r = &t->r;
     track *history = session_track(s, r->k, t->l);
+    if (r->k->revision) { /* so that it is dropped like any other */
+        history->crashes += r->status == STATUS_CRASH;
+        history->timeouts += r->status == STATUS_TIMEOUT;
+        earlier_excuse(&t->r);
+    }
     outcome entry = {.c = r->c, .status = r->status};
     t->r.shard = s->settings->shard.number;
     if (status_is_failure(r->status) || string_equal(r->cause, "advisory"))
@@ -133,11 +139,17 @@ int64_t session_record(session *s, trial *t) {
     return entry.id;
 }
 
+void session_note_at(session *s, const char *kind, const char *kernel_name, const char *place,
+                     const char *note) {
+    s->incomplete |= string_equal(kind, "problem") || string_equal(kind, NOTE_UNDECIDED);
+    s->regressed |= string_equal(kind, NOTE_SLOWER);
+    s->lost =
+        s->lost || !store_add_note(s->db, s->run_id, kind, kernel_name, place, note, &s->why_lost);
+}
+
 static void add_note(session *s, const char *kind, const kernel *k, const char *place,
                      const char *note) {
-    s->incomplete |= string_equal(kind, "problem");
-    s->lost = s->lost || !store_add_note(s->db, s->run_id, kind, k ? k->name : NULL, place, note,
-                                         &s->why_lost);
+    session_note_at(s, kind, k ? k->name : NULL, place, note);
 }
 
 void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
@@ -188,6 +200,7 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
     if (!s->passed && !s->failed && !s->incomplete)
         add_note(s, "problem", NULL, NULL, NOTE_NOTHING_RAN);
     int code = s->failed > s->passed_over ? EXIT_FAILED
+               : s->regressed             ? EXIT_REGRESSION
                : s->incomplete            ? EXIT_NOT_RUN
                                           : EXIT_PASSED;
     s->lost = s->lost || !store_finish_run(s->db, s->run_id, code, &s->why_lost);

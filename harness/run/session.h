@@ -31,6 +31,7 @@ typedef struct {
     digest verified;
     double launch_ns;
     bool passing;
+    bool settled;         /* it needs no more rounds */
     int64_t extra_rounds; /* that it had before the run was resumed */
 } timed_result;
 
@@ -51,6 +52,7 @@ typedef struct {
     size_t passed, failed;
     size_t passed_over; /* failures of candidates for which tune found a better one */
     bool incomplete;    /* something that was asked for never ran */
+    bool regressed;     /* a kernel is slower than its earlier version */
     bool halted;        /* no more cases are to run */
     bool lost;          /* a disk failed or is full; `why_lost` says why */
     tl_error why_lost;
@@ -66,6 +68,8 @@ void session_execute(session *s, const plan *p, size_t first, double deadline_ns
 void session_check_workload(session *s);
 /* Takes the further rounds of timing that the settings ask for. */
 void session_repeat(session *s);
+/* Times the results that are not settled in fresh workers. The first timing was round 0. */
+void session_time_round(session *s, int64_t round);
 /* Shrinks one failure of each cause. */
 void session_explain(session *s);
 /* Notes, as problems, all that the user asked for and that did not run. */
@@ -77,6 +81,9 @@ void session_close(session *s);
 /* Kinds are those of the notes table. A "problem" keeps the run from passing. */
 void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
                   ...) __attribute__((format(printf, 5, 6)));
+/* The same, by names, which may be NULL. */
+void session_note_at(session *s, const char *kind, const char *kernel_name, const char *place,
+                     const char *note);
 /* Notes that something never ran, as `subject`, NOTE_NEVER_RAN and `why`. The note is about `k`, or
  * else about `subject`. What lacked cases in a shard may have one in another, so merge judges that.
  */

@@ -190,7 +190,7 @@ static void hash_node(digest *sum, const node *value) {
 }
 
 bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_error *err) {
-    if (!header_read_op(header, k, err) || !header_read_host(header, k, err) ||
+    if (!header_read_op(loader, header, k, err) || !header_read_host(header, k, err) ||
         !read_dtypes(loader->pool, node_get(header, "dtype"), k, err) ||
         !read_backends(loader, node_get(header, "backend"), k, err) ||
         !read_precision(loader->pool, node_get(header, "precision"), k, err) ||
@@ -222,7 +222,8 @@ kernel *kernel_variant(arena *pool, const kernel *k, const string_list *settings
         ARRAY_PUSH(&words, k->overrides[i]);
     for (size_t i = 0; i < settings->count; i++)
         ARRAY_PUSH(&words, settings->items[i]);
-    bool ok = header_read(&(kernel_loader){pool, &words, NULL}, k->header, variant, err);
+    bool ok =
+        header_read(&(kernel_loader){.pool = pool, .overrides = &words}, k->header, variant, err);
     free(words.items);
     return ok ? variant : NULL;
 }

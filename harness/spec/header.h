@@ -9,7 +9,7 @@ bool header_check_keys(const node *header, bool in_yaml_file, tl_error *err);
 bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_error *err);
 
 /* The parts of header_read. */
-bool header_read_op(const node *header, kernel *k, tl_error *err);
+bool header_read_op(const kernel_loader *loader, const node *header, kernel *k, tl_error *err);
 bool header_read_buffers(header_scope *scope, const node *header, tl_error *err);
 bool header_read_passes(header_scope *scope, const node *header, tl_error *err);
 int kernel_buffer_index(const kernel *k, const char *name); /* or -1 */

@@ -19,6 +19,8 @@ static const char *const SOURCE_EXTENSIONS[] = {".cu",  ".hip", ".cl",    ".comp
                                                 ".cpp", ".so",  ".py"};
 
 const char *kernel_tier(const kernel *k) {
+    if (k->revision)
+        return "earlier";
     if (k->baseline)
         return "baseline";
     if (language_is_host(k->source.language) && !k->builtin)

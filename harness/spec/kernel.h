@@ -90,8 +90,9 @@ typedef struct kernel {
     size_t override_count;
     const char **overrides; /* the NAME=VALUE words of -D that it took */
     const node *header;
-    const struct kernel *origin; /* of a variant: the kernel with the header's defaults */
-    const char *tuned_from;      /* of a variant that has won: that kernel's hash */
+    const struct kernel *origin;     /* of a variant: the kernel with the header's defaults */
+    const char *tuned_from;          /* of a variant that has won: that kernel's hash */
+    const char *revision, *checkout; /* of an earlier version: its name in git, and its folder */
 
     size_t pass_count, buffer_count, macro_count, constant_count, clause_count, backend_count;
     kernel_pass passes[MAX_PASSES];
@@ -110,13 +111,14 @@ typedef struct kernel {
 
 typedef ARRAY(const kernel *) kernel_list;
 
-/* How results label it: "portable", "native", "library" or "baseline". */
+/* How results label it: "portable", "native", "library", "baseline" or "earlier". */
 const char *kernel_tier(const kernel *k);
 
 typedef struct {
     arena *pool;
     const string_list *overrides; /* NAME=VALUE, or NULL */
     const string_list *backends;  /* the names that `backend` may use; NULL: do not check */
+    const op_spec *own_op;        /* stands in for any op's file that a header names; may be NULL */
 } kernel_loader;
 
 /* Appends the kernels of a source file with a header, of a .yaml file, of a source with a .yaml

@@ -48,6 +48,10 @@ bool store_set_smallest(store *db, int64_t id, const result *smallest, const cha
  * kernel, backend or device. */
 #define NOTE_NEVER_RAN " never ran a case: "
 #define NOTE_NOTHING_RAN "nothing ran"
+/* The kinds of notes that `run --against` leaves. The last two keep a run from passing. */
+#define NOTE_AGAINST "against"
+#define NOTE_SLOWER "slower"
+#define NOTE_UNDECIDED "undecided"
 /* `kernel_name` and `device_name` may be NULL. */
 bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel_name,
                     const char *device_name, const char *note, tl_error *err);
@@ -63,6 +67,8 @@ bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err);
 json_t *store_load_run(store *db, int64_t run, tl_error *err);
 /* The same, with only that result. */
 json_t *store_load_result(store *db, int64_t id, tl_error *err);
+/* A list of samples for each round of the result. */
+json_t *store_load_samples(store *db, int64_t id, tl_error *err);
 /* The rows of `runs` that `run` began and whose process has gone, the latest first. Each
  * `folder` is absolute, or "" if the run was not made with this database. */
 json_t *store_interrupted_runs(store *db, tl_error *err);

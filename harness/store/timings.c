@@ -105,3 +105,22 @@ bool sql_add_timing(store *db, int64_t id, const result *r, tl_error *err) {
 bool store_add_round(store *db, int64_t id, const result *r, tl_error *err) {
     return sql_begin(db, err) && sql_end(db, sql_add_timing(db, id, r, err), err);
 }
+
+json_t *store_load_samples(store *db, int64_t id, tl_error *err) {
+    json_t *rows = json_array(), *rounds = json_array(), *row;
+    size_t i;
+    bool ok = sql_run(
+        db, "SELECT position, ns FROM samples WHERE result_id = :id ORDER BY round, position",
+        json_pack("{sI}", "id", (json_int_t)id), rows, err);
+    json_array_foreach (rows, i, row) {
+        if (json_get_integer(row, "position") == 0)
+            json_array_append_new(rounds, json_array());
+        json_array_append(json_array_get(rounds, json_array_size(rounds) - 1),
+                          json_object_get(row, "ns"));
+    }
+    json_decref(rows);
+    if (ok)
+        return rounds;
+    json_decref(rounds);
+    return NULL;
+}

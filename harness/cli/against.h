@@ -1,0 +1,20 @@
+/* `run --against`: each kernel beside its version at a git revision. */
+#pragma once
+
+#include "harness/cli/options.h"
+#include "harness/run/session.h"
+#include "harness/spec/earlier.h"
+
+/* Starts as {0}, and stays so without --against. */
+typedef struct {
+    earlier_versions versions;
+    double threshold;
+    bool allow_missing; /* what cannot be compared may pass */
+} revision_gate;
+
+/* Reads the flags, and puts each earlier version of `files` behind its successor in `kernels`. An
+ * error is bad usage. */
+bool against_prepare(options *o, const kernel_list *files, run_settings *settings,
+                     kernel_list *kernels, revision_gate *out, tl_error *err);
+/* Times the pairs in further rounds until each is decided, and notes the verdicts. */
+void against_decide(const revision_gate *gate, session *s);
