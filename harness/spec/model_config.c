@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "harness/spec/expr.h"
+#include "harness/spec/model_families.h"
 #include "harness/spec/text_file.h"
 
 #include <math.h>
@@ -13,40 +14,12 @@
 
 enum { LARGEST_SIZE = 1 << 28 };
 
-/* What a family's code does whatever its config says, and its defaults for what that leaves out. */
-typedef struct {
-    const char *type, *activation;
-    double eps, theta, rotary_share;
-    int64_t head_dim, kv_heads, window;
-    mlp_kind mlp;
-    bool layernorm, qk_norm, fused_qkv, qkv_bias, all_biases, gemma, some_layers_global;
-} family;
-
-static const family FAMILIES[] = {
-    {"llama", "silu", 1e-6, 1e4, 1, .mlp = MLP_GATED},
-    {"mistral", "silu", 1e-6, 1e4, 1, .kv_heads = 8, .window = 4096, .mlp = MLP_GATED},
-    {"mixtral", "silu", 1e-5, 1e6, 1, .kv_heads = 8, .mlp = MLP_GATED},
-    {"qwen2", "silu", 1e-6, 1e4, 1, .mlp = MLP_GATED, .qkv_bias = true, .some_layers_global = true},
-    {"qwen2_moe", "silu", 1e-6, 1e4, 1, .mlp = MLP_GATED, .qkv_bias = true,
-     .some_layers_global = true},
-    {"qwen3", "silu", 1e-6, 1e4, 1, .head_dim = 128, .mlp = MLP_GATED, .qk_norm = true,
-     .some_layers_global = true},
-    {"qwen3_moe", "silu", 1e-6, 1e4, 1, .mlp = MLP_GATED, .qk_norm = true,
-     .some_layers_global = true},
-    {"gemma", "gelu_pytorch_tanh", 1e-6, 1e4, 1, .head_dim = 256, .mlp = MLP_GATED, .gemma = true},
-    {"gemma2", "gelu_pytorch_tanh", 1e-6, 1e4, 1, .head_dim = 256, .kv_heads = 4, .window = 4096,
-     .mlp = MLP_GATED, .gemma = true, .some_layers_global = true},
-    {"gemma3_text", "gelu_pytorch_tanh", 1e-6, 1e6, 1, .head_dim = 256, .kv_heads = 4,
-     .window = 4096, .mlp = MLP_GATED, .qk_norm = true, .gemma = true, .some_layers_global = true},
-    {"phi", "gelu_new", 1e-5, 1e4, 0.5, .layernorm = true, .all_biases = true},
-    {"phi3", "silu", 1e-5, 1e4, 1, .mlp = MLP_GATED_FUSED, .fused_qkv = true},
-    {"gpt2", "gelu_new", 1e-5, .layernorm = true, .fused_qkv = true, .all_biases = true},
-};
-
 typedef struct {
     arena *pool;
     const json_t *config;
-    const family *kin;
+    const model_family *kin;
+    json_t *defaults;            /* for what `config` leaves out */
+    const char *unknown_wrapper; /* the model around it, which may have defaults of its own */
     model *m;
     tl_error *err;
     bool failed; /* after the first error, nothing more is read */
@@ -66,7 +39,8 @@ static void check_spelling(reader *r, const json_t *object, const char *absent) 
     }
 }
 
-/* The first of some keys, such as "hidden_size n_embd", that is there and not null. */
+/* The first of some keys, such as "hidden_size n_embd", that is there and not null, or has a
+ * default. */
 static const json_t *find(reader *r, const json_t *object, const char *keys, const char **found) {
     for (const char *key = keys; *key; key += strcspn(key, " "), key += *key != '\0') {
         *found = arena_copy(r->pool, key, strcspn(key, " "));
@@ -75,6 +49,8 @@ static const json_t *find(reader *r, const json_t *object, const char *keys, con
             return value;
         if (!value)
             check_spelling(r, object, *found);
+        if (object == r->config && (value = json_object_get(r->defaults, *found)))
+            return value;
     }
     return NULL;
 }
@@ -82,6 +58,11 @@ static const json_t *find(reader *r, const json_t *object, const char *keys, con
 static bool has(reader *r, const char *keys) {
     const char *key = NULL;
     return find(r, r->config, keys, &key) != NULL;
+}
+
+/* For the keys where null means none, and not the default. */
+static bool is_null(const reader *r, const char *key) {
+    return json_is_null(json_object_get(r->config, key));
 }
 
 static void fail(reader *r, const char *key, const char *wanted) {
@@ -124,7 +105,9 @@ static int64_t size_of(reader *r, const char *keys, int64_t otherwise) {
     if (size >= 0 && size <= LARGEST_SIZE && size == floor(size))
         return (int64_t)size;
     fail(r, arena_copy(r->pool, keys, strcspn(keys, " ")),
-         has(r, keys) ? "a whole number up to 2^28" : "given");
+         has(r, keys) ? "a whole number up to 2^28"
+                      : arena_format(r->pool, "given, for the defaults of %.40s are not known",
+                                     r->unknown_wrapper ? r->unknown_wrapper : r->m->type));
     return 1;
 }
 
@@ -141,20 +124,16 @@ static const char *text_of(reader *r, const json_t *object, const char *keys,
 
 static void read_sizes(reader *r) {
     model *m = r->m;
-    bool is_gemma3 =
-        r->kin->gemma && r->kin->qk_norm; /* its configs leave out what is the default */
     m->hidden = size_of(r, "hidden_size n_embd", -1);
-    m->heads = size_of(r, "num_attention_heads n_head", is_gemma3 ? 8 : -1);
+    m->heads = size_of(r, "num_attention_heads n_head", -1);
     m->inner = size_of(r, "moe_intermediate_size intermediate_size n_inner",
                        r->kin->mlp == MLP_PLAIN ? 4 * m->hidden : -1);
-    m->vocabulary = size_of(r, "vocab_size", is_gemma3 ? 262208 : -1);
-    bool is_null = json_is_null(json_object_get(r->config, "num_key_value_heads"));
-    m->kv_heads = size_of(r, "num_key_value_heads",
-                          r->kin->kv_heads && !is_null ? r->kin->kv_heads : m->heads);
-    m->head_dim =
-        size_of(r, "head_dim", r->kin->head_dim ? r->kin->head_dim : m->hidden / m->heads);
+    m->vocabulary = size_of(r, "vocab_size", -1);
+    m->kv_heads =
+        is_null(r, "num_key_value_heads") ? m->heads : size_of(r, "num_key_value_heads", m->heads);
+    m->head_dim = size_of(r, "head_dim", m->hidden / m->heads);
     m->positions = size_of(r, "max_position_embeddings n_positions", 0);
-    if (!has(r, "head_dim") && !r->kin->head_dim && m->hidden % m->heads)
+    if (!has(r, "head_dim") && m->hidden % m->heads)
         fail(r, "hidden_size", "a multiple of num_attention_heads, unless head_dim is given");
     if (m->heads % m->kv_heads)
         fail(r, "num_attention_heads", "a multiple of num_key_value_heads");
@@ -163,16 +142,16 @@ static void read_sizes(reader *r) {
 static void read_positions(reader *r) {
     model *m = r->m;
     const char *key = NULL;
-    if (r->kin->rotary_share == 0) {
+    if (r->kin->learned_positions) {
         LEAVE_OUT(r, "the lookup of learned position embeddings");
         return;
     }
     const json_t *all = find(r, r->config, "rope_parameters rope_scaling", &key);
     const json_t *rope =
         json_object_get(all, "full_attention") ? json_object_get(all, "full_attention") : all;
-    double share = real_in(r, rope, "partial_rotary_factor", 1e-3,
-                           real_of(r, "partial_rotary_factor", r->kin->rotary_share));
-    m->theta = real_in(r, rope, "rope_theta", 1e-3, real_of(r, "rope_theta", r->kin->theta));
+    double share =
+        real_in(r, rope, "partial_rotary_factor", 1e-3, real_of(r, "partial_rotary_factor", 1));
+    m->theta = real_in(r, rope, "rope_theta", 1e-3, real_of(r, "rope_theta", 0));
     if (r->kin->gemma && r->kin->qk_norm)
         m->local_theta = real_in(r, json_object_get(all, "sliding_attention"), "rope_theta", 1e-3,
                                  real_of(r, "rope_local_base_freq", 1e4));
@@ -186,10 +165,8 @@ static void read_positions(reader *r) {
 
 static void read_attention(reader *r) {
     model *m = r->m;
-    bool is_qwen = string_starts_with(m->type, "qwen");
-    bool is_null = json_is_null(json_object_get(r->config, "sliding_window"));
-    if (flag_of(r, "use_sliding_window", !is_qwen) && !is_null)
-        m->window = size_of(r, "sliding_window", r->kin->window);
+    if (flag_of(r, "use_sliding_window", true) && !is_null(r, "sliding_window"))
+        m->window = size_of(r, "sliding_window", 0);
     m->window = m->positions && m->window >= m->positions ? 0 : m->window;
     m->all_windowed = m->window && !r->kin->some_layers_global;
     m->qkv_bias = r->kin->all_biases || flag_of(r, "qkv_bias attention_bias", r->kin->qkv_bias);
@@ -197,8 +174,7 @@ static void read_attention(reader *r) {
     m->qk_norm = r->kin->qk_norm || flag_of(r, "qk_layernorm", false);
     if (m->window)
         LEAVE_OUT(r, "the sliding window of %lld keys in a longer prefill", (long long)m->window);
-    if (has(r, "attn_logit_softcapping") ||
-        (string_equal(m->type, "gemma2") && !json_object_get(r->config, "attn_logit_softcapping")))
+    if (has(r, "attn_logit_softcapping") && !is_null(r, "attn_logit_softcapping"))
         LEAVE_OUT(r, "soft capping of attention's scores");
     if (real_of(r, "query_pre_attn_scalar", (double)m->head_dim) != (double)m->head_dim ||
         !flag_of(r, "scale_attn_weights", true) ||
@@ -212,8 +188,7 @@ static void read_mlp(reader *r) {
     model *m = r->m;
     /* Gemma's code takes the tanh form even where hidden_act says gelu. */
     const char *name = text_of(
-        r, r->config, r->kin->gemma ? "hidden_activation" : "hidden_act activation_function",
-        r->kin->activation);
+        r, r->config, r->kin->gemma ? "hidden_activation" : "hidden_act activation_function", "");
     m->mlp = r->kin->mlp;
     m->mlp_bias = r->kin->all_biases || flag_of(r, "mlp_bias", false);
     m->head_bias = string_equal(m->type, "phi");
@@ -241,31 +216,54 @@ static void read_rest(reader *r, const json_t *whole) {
     bool is_covered = dtype_parse(stored, &type, &ignored) &&
                       (type == DTYPE_F32 || type == DTYPE_F16 || type == DTYPE_BF16);
     m->dtype = DTYPES[is_covered ? type : DTYPE_F32].name;
-    m->eps = real_of(r, "rms_norm_eps layer_norm_eps layer_norm_epsilon", r->kin->eps);
+    m->eps = real_of(r, "rms_norm_eps layer_norm_eps layer_norm_epsilon", 0);
     m->layernorm = r->kin->layernorm;
     m->fused_qkv = r->kin->fused_qkv;
     if (!is_covered)
         LEAVE_OUT(r, "the dtype %.40s: the cases use f32", stored);
     if (r->kin->gemma)
         LEAVE_OUT(r, "the 1 that its norms add to their weights");
-    if (has(r, "final_logit_softcapping"))
+    if (has(r, "final_logit_softcapping") && !is_null(r, "final_logit_softcapping"))
         LEAVE_OUT(r, "soft capping of the logits");
     if (json_object_get(whole, "quantization_config"))
         LEAVE_OUT(r, "its quantised weights: the cases use the model's dtype");
-    if (whole != r->config)
+    if (whole != r->config || !string_equal(m->type, json_get_text(whole, "model_type")))
         LEAVE_OUT(r, "all but its text model");
 }
 
-static bool find_family(reader *r) {
-    const char *names[COUNT_OF(FAMILIES)];
-    r->m->type = text_of(r, r->config, "model_type", NULL);
+/* `whole` is the language model's config, or that of a model around it. */
+static bool find_family(reader *r, const json_t *whole) {
+    static const char *const SIZES[] = {"hidden_size",
+                                        "num_attention_heads",
+                                        "vocab_size",
+                                        "intermediate_size",
+                                        "moe_intermediate_size",
+                                        "n_embd",
+                                        "n_head"};
+    const json_t *inner = json_object_get(whole, "text_config");
+    const char *outer = text_of(r, whole, "model_type", NULL);
+    const model_wrapper *wrapper = model_wrapper_find(outer);
+    if (!json_is_object(inner) && wrapper && !wrapper->plain_default)
+        return error_set(r->err, "text_config must be given for %s", outer);
+    if (inner && !json_is_object(inner) && !json_is_null(inner))
+        return error_set(r->err, "text_config must be an object");
+    r->config = json_is_object(inner) ? inner : whole;
+    const char *usual = wrapper ? wrapper->text_type : NULL;
+    r->m->type = wrapper && r->config == whole ? usual : text_of(r, r->config, "model_type", usual);
+    if (r->failed)
+        return false;
+    if (!r->m->type && outer)
+        return error_set(
+            r->err, "text_config needs a model_type, for the default of %.40s is not known", outer);
     if (!r->m->type)
         return error_set(r->err, "there is no model_type; is it a Hugging Face config.json?");
-    for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
-        names[i] = FAMILIES[i].type;
-        r->kin = string_equal(names[i], r->m->type) ? &FAMILIES[i] : r->kin;
-    }
-    return r->kin || error_unknown_name(r->err, "model_type", r->m->type, names, COUNT_OF(names));
+    if (!(r->kin = model_family_find(r->m->type, r->err)))
+        return false;
+    r->defaults = json_loads(r->kin->defaults, 0, NULL);
+    r->unknown_wrapper = r->config != whole && !wrapper ? outer : NULL;
+    for (size_t i = 0; r->unknown_wrapper && i < COUNT_OF(SIZES); i++)
+        json_object_del(r->defaults, SIZES[i]);
+    return true;
 }
 
 bool model_read(arena *pool, const char *path, model *out, tl_error *err) {
@@ -280,9 +278,8 @@ bool model_read(arena *pool, const char *path, model *out, tl_error *err) {
     json_t *whole = json_loads(contents, JSON_REJECT_DUPLICATES, &problem);
     if (!whole)
         return error_set(err, "%s:%d: %s", path, problem.line, problem.text);
-    const json_t *inner = json_object_get(whole, "text_config");
-    reader r = {pool, json_is_object(inner) ? inner : whole, .m = out, .err = err};
-    bool ok = find_family(&r);
+    reader r = {.pool = pool, .m = out, .err = err};
+    bool ok = find_family(&r, whole);
     if (ok) {
         LEAVE_OUT(&r, "the lookup of token embeddings, appending to the KV cache, and sampling");
         read_sizes(&r);
@@ -291,6 +288,7 @@ bool model_read(arena *pool, const char *path, model *out, tl_error *err) {
         read_mlp(&r);
         read_rest(&r, whole);
     }
+    json_decref(r.defaults);
     json_decref(whole);
     return (ok && !r.failed) || error_prefix(err, "%s", path);
 }
