@@ -118,6 +118,7 @@ OP_DEFINE(dequantize_q8_0) = {
     .summary = "GGUF's q8_0 blocks to f32",
     DEQUANTIZE_FIELDS,
     .inputs = {{"x", "n / 32 * 34", OP_DATA, "u8"}},
+    .gguf_blocks = "q8_0",
     .adjust_input = adjust_q8_0,
     .compute = dequantize_q8_0,
 };
@@ -127,6 +128,7 @@ OP_DEFINE(dequantize_q4_0) = {
     .summary = "GGUF's q4_0 blocks to f32",
     DEQUANTIZE_FIELDS,
     .inputs = {{"x", "n / 32 * 18", OP_DATA, "u8"}},
+    .gguf_blocks = "q4_0",
     .adjust_input = adjust_q4_0,
     .compute = dequantize_q4_0,
 };
@@ -149,6 +151,7 @@ OP_DEFINE(matvec_q8_0) = {
     .summary = "y[m] = a[m, k] x[k], with a in GGUF's q8_0 blocks",
     MATVEC_FIELDS,
     .inputs = {{"a", "m, k / 32 * 34", OP_WEIGHT, "u8"}, {"x", "k", .role = OP_DATA}},
+    .gguf_blocks = "q8_0",
     .adjust_input = adjust_q8_0,
     .compute = matvec_q8_0,
 };
@@ -158,6 +161,7 @@ OP_DEFINE(matvec_q4_0) = {
     .summary = "y[m] = a[m, k] x[k], with a in GGUF's q4_0 blocks",
     MATVEC_FIELDS,
     .inputs = {{"a", "m, k / 32 * 18", OP_WEIGHT, "u8"}, {"x", "k", .role = OP_DATA}},
+    .gguf_blocks = "q4_0",
     .adjust_input = adjust_q4_0,
     .compute = matvec_q4_0,
 };

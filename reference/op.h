@@ -133,6 +133,7 @@ typedef struct {
     op_tensor inputs[OP_MAX_TENSORS];
     op_tensor outputs[OP_MAX_TENSORS];
     op_range ranges[OP_MAX_TENSORS]; /* {{"ids", "0", "vocab - 1"}} */
+    const char *gguf_blocks;         /* the block format that its u8 input holds: "q4_K"; or NULL */
 
     const char *flops; /* expression, evaluated in reals */
     const char *bytes; /* the least traffic, with `dtype_size`; NULL: every tensor once */

@@ -15,7 +15,7 @@ const flag_entry FLAGS[] = {
     {"--model", "FILE", TAKES_TEXT, AT(model), IN(RUN) | IN(NEW) | IN(TUNE), OFFER_FILES,
      "the prefill and decode cases of a Hugging Face config.json, or its folder"},
     {"--input", "NAME=FILE", TAKES_MANY, AT(inputs), IN(RUN) | IN(CHECK) | IN(TUNE), OFFER_NOTHING,
-     "take an input from a .npy file, or from FILE.safetensors:TENSOR"},
+     "take an input from FILE[:TENSOR]: .npy, .npz, .safetensors, .pt or .gguf"},
     {"--set", "A=1,B=2", TAKES_WORDS, AT(sets),
      IN(RUN) | IN(CHECK) | IN(NEW) | IN(REPORT) | IN(TUNE), OFFER_NOTHING,
      "values for the op's parameters; with --model: batch, prompt, context"},

@@ -44,8 +44,7 @@ static bool refuse_type(const char *descr, char kind, tl_error *err) {
     const char *what = kind == 'c'   ? "complex numbers"
                        : kind == 'f' ? "long doubles, whose format depends on the machine"
                        : kind == 'O' ? "pickled Python objects"
-                       : kind == 'V'
-                           ? "raw bytes, as NumPy saves bfloat16; use float32 or safetensors"
+                       : kind == 'V' ? "raw bytes"
                        : kind == 'U' || kind == 'S' ? "strings"
                        : kind == 'M' || kind == 'm' ? "dates or times"
                                                     : "of no known kind";

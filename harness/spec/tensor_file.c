@@ -2,8 +2,10 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "harness/spec/gguf.h"
 #include "harness/spec/npy.h"
 #include "harness/spec/safetensors.h"
+#include "harness/spec/tensor_archive.h"
 #include "harness/spec/text_file.h"
 
 #include <errno.h>
@@ -15,7 +17,7 @@
 #include <unistd.h>
 
 enum { STRETCH = 1024, GRAIN = 64 * STRETCH, LARGEST_INDEX = 128 << 20 };
-static const char SAFETENSORS[] = ".safetensors", INDEX[] = ".index.json";
+static const char FORMATS[] = ".npy, .npz, .safetensors, .pt or GGUF", INDEX[] = ".index.json";
 
 static struct {
     arena pool;
@@ -78,40 +80,86 @@ static bool parse(tensor_file *file, const char *bytes, size_t length, tl_error 
     static const struct {
         const char *start, *what;
     } OTHERS[] = {
-        {"PK\3\4", "a zip archive, as .npz and .pt files are"},
-        {"GGUF", "a GGUF file"},
         {"\x89HDF", "an HDF5 file"},
         {"version https://git-lfs", "a Git LFS pointer, not the data"},
     };
+    const char *name = file->extracted ? NULL : file->name;
     if (npy_has_magic(bytes, length))
-        return file->name ? error_set(err, "a .npy file holds one tensor, which has no name")
-                          : npy_parse(bytes, length, &file->layout, err);
+        return name ? error_set(err, "a .npy file holds one tensor, which has no name")
+                    : npy_parse(bytes, length, &file->layout, err);
+    if (gguf_has_magic(bytes, length))
+        return gguf_parse(bytes, length, name, &file->layout, err);
     for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
         if (length >= strlen(OTHERS[i].start) &&
             memcmp(bytes, OTHERS[i].start, strlen(OTHERS[i].start)) == 0)
-            return error_set(err, "it is %s; give a .npy or a .safetensors file", OTHERS[i].what);
-    if (file->name || string_ends_with(file->path, SAFETENSORS))
-        return safetensors_parse(bytes, length, file->name, &file->layout, err);
-    return error_set(err, "it is neither a .npy nor a .safetensors file");
+            return error_set(err, "it is %s; give a %s file", OTHERS[i].what, FORMATS);
+    bool has_json_header = length > sizeof(uint64_t) && bytes[sizeof(uint64_t)] == '{';
+    if (has_json_header || string_ends_with(file->path, ".safetensors"))
+        return safetensors_parse(bytes, length, name, &file->layout, err);
+    return error_set(err, "it is not a %s file", FORMATS);
 }
 
-/* Fills in what follows `name`, and copies the elements if they are still `count`. */
-static bool read_through(tensor_file *file, dtype type, void *data, int64_t count, tl_error *err) {
+static bool apply_stated_type(tensor_file *file, tl_error *err) {
+    tensor_layout *layout = &file->layout;
+    if (!file->stated)
+        return layout->type->kind != STORED_RAW ||
+               error_set(err,
+                         "it holds raw bytes, as NumPy saves a type that it lacks; say which, as "
+                         "in %s@%s",
+                         file->source, layout->type->size == 2 ? "bf16" : "f8_e4m3");
+    if (file->stated->size != layout->type->size)
+        return error_set(err, "its elements are %s, whose bits cannot be read as %s",
+                         layout->blocks ? layout->blocks : layout->type->name, file->stated->name);
+    layout->type = file->stated;
+    layout->blocks = NULL;
+    return true;
+}
+
+/* Closes the descriptor. */
+static void *map_whole(int fd, const char *path, size_t *length, tl_error *err) {
     struct stat info;
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return error_set(err, "cannot read %s: %s", file->path, strerror(errno));
     bool regular = fstat(fd, &info) == 0 && S_ISREG(info.st_mode);
-    size_t length = regular ? (size_t)info.st_size : 0;
-    void *bytes = length ? mmap(NULL, length, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
-    const char *why = !regular ? "not a regular file" : !length ? "it is empty" : strerror(errno);
+    *length = regular ? (size_t)info.st_size : 0;
+    void *bytes = *length ? mmap(NULL, *length, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+    const char *why = !regular ? "not a regular file" : !*length ? "it is empty" : strerror(errno);
     close(fd);
-    if (bytes == MAP_FAILED)
-        return error_set(err, "cannot read %s: %s", file->path, why);
-    bool ok = parse(file, bytes, length, err) || error_prefix(err, "%s", file->path);
+    if (bytes != MAP_FAILED)
+        return bytes;
+    error_set(err, "cannot read %s: %s", path, why);
+    return NULL;
+}
+
+/* The bytes of the file that holds the tensor. Those out of an archive stay mapped. */
+static const void *map_tensor(tensor_file *file, size_t *length, tl_error *err) {
+    if (!file->extracted) {
+        int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (fd < 0)
+            error_set(err, "cannot read %s: %s", file->path, strerror(errno));
+        void *bytes = fd < 0 ? NULL : map_whole(fd, file->path, length, err);
+        if (!bytes || !tensor_archive_has_magic(bytes, *length))
+            return bytes;
+        munmap(bytes, *length);
+        if ((fd = tensor_archive_extract(file->path, file->name, err)) < 0)
+            error_prefix(err, "%s", file->path);
+        else
+            file->extracted = map_whole(fd, file->source, &file->extracted_length, err);
+    }
+    *length = file->extracted_length;
+    return file->extracted;
+}
+
+/* Fills in what follows `stated`, and copies the elements if they are still `count`. */
+static bool read_through(tensor_file *file, dtype type, void *data, int64_t count, tl_error *err) {
+    size_t length = 0;
+    const void *bytes = map_tensor(file, &length, err);
+    if (!bytes)
+        return false;
+    bool ok = (parse(file, bytes, length, err) && apply_stated_type(file, err)) ||
+              error_prefix(err, "%s", file->path);
     if (ok)
         summarise(file, bytes, type, file->layout.count == count ? data : NULL);
-    munmap(bytes, length);
+    if (!file->extracted)
+        munmap((void *)bytes, length);
     return ok;
 }
 
@@ -140,12 +188,15 @@ static bool follow_index(tensor_file *file, tl_error *err) {
 
 /* Both a path and a name may hold colons: the first one that follows a file divides them. */
 static void split_source(tensor_file *file) {
-    file->path = file->source;
-    if (file_exists(file->source))
+    const char *whole = file->source, *at = strrchr(whole, '@');
+    if (at && !file_exists(whole) && (file->stated = stored_type_named(at + 1)))
+        whole = arena_copy(&opened.pool, whole, (size_t)(at - whole));
+    file->path = whole;
+    if (file_exists(whole))
         return;
-    for (const char *colon = file->source; (colon = strchr(colon, ':')); colon++) {
-        const char *path = arena_copy(&opened.pool, file->source, (size_t)(colon - file->source));
-        if (file_exists(path) || string_ends_with(path, SAFETENSORS)) {
+    for (const char *colon = whole; (colon = strchr(colon, ':')); colon++) {
+        const char *path = arena_copy(&opened.pool, whole, (size_t)(colon - whole));
+        if (file_exists(path)) {
             file->path = path;
             file->name = colon + 1;
             return;

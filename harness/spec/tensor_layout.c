@@ -7,13 +7,21 @@
 const stored_type STORED_TYPES[] = {
     {"f16", "f2", "F16", STORED_FLOAT, 2},        {"f32", "f4", "F32", STORED_FLOAT, 4},
     {"f64", "f8", "F64", STORED_FLOAT, 8},        {"bf16", NULL, "BF16", STORED_BFLOAT, 2},
-    {"f8_e4m3", NULL, "F8_E4M3", STORED_E4M3, 1}, {"f8_e5m2", NULL, "F8_E5M2", STORED_E5M2, 1},
+    {"f8_e4m3", NULL, "F8_E4M3", STORED_E4M3, 1}, {"f8_e5m2", "f1", "F8_E5M2", STORED_E5M2, 1},
     {"i8", "i1", "I8", STORED_SIGNED, 1},         {"i16", "i2", "I16", STORED_SIGNED, 2},
     {"i32", "i4", "I32", STORED_SIGNED, 4},       {"i64", "i8", "I64", STORED_SIGNED, 8},
     {"u8", "u1", "U8", STORED_UNSIGNED, 1},       {"u16", "u2", "U16", STORED_UNSIGNED, 2},
     {"u32", "u4", "U32", STORED_UNSIGNED, 4},     {"u64", "u8", "U64", STORED_UNSIGNED, 8},
-    {"bool", "b1", "BOOL", STORED_UNSIGNED, 1},   {0},
+    {"bool", "b1", "BOOL", STORED_UNSIGNED, 1},   {"raw8", "V1", NULL, STORED_RAW, 1},
+    {"raw16", "V2", NULL, STORED_RAW, 2},         {0},
 };
+
+const stored_type *stored_type_named(const char *name) {
+    for (const stored_type *type = STORED_TYPES; type->name; type++)
+        if (string_equal(type->name, name) && type->kind != STORED_RAW)
+            return type;
+    return NULL;
+}
 
 bool tensor_layout_add_dim(tensor_layout *layout, int64_t dim, tl_error *err) {
     if (layout->rank == MOST_STORED_RANK)
@@ -60,6 +68,7 @@ static double decode(const stored_type *type, uint64_t bits) {
     float narrow = 0;
     double wide = 0;
     switch (type->kind) {
+    case STORED_RAW:
     case STORED_UNSIGNED: return (double)bits;
     case STORED_SIGNED: return (double)(int64_t)((bits ^ sign) - sign);
     case STORED_E4M3: return widen_e4m3(word);

@@ -14,6 +14,7 @@ typedef enum {
     STORED_E5M2,
     STORED_SIGNED,
     STORED_UNSIGNED,
+    STORED_RAW, /* bytes, as NumPy saves a type that it lacks */
 } stored_kind;
 
 typedef struct {
@@ -23,10 +24,12 @@ typedef struct {
     size_t size;
 } stored_type;
 
-extern const stored_type STORED_TYPES[]; /* ends with a NULL name */
+extern const stored_type STORED_TYPES[];                /* ends with a NULL name */
+const stored_type *stored_type_named(const char *name); /* or NULL */
 
 typedef struct {
     const stored_type *type;
+    const char *blocks; /* the quantised format of which these are the bytes, or NULL */
     bool big_endian, column_major;
     int rank;
     int64_t dims[MOST_STORED_RANK];
@@ -35,7 +38,7 @@ typedef struct {
 } tensor_layout;
 
 static inline bool stored_is_float(const stored_type *type) {
-    return type->kind != STORED_SIGNED && type->kind != STORED_UNSIGNED;
+    return type->kind != STORED_SIGNED && type->kind != STORED_UNSIGNED && type->kind != STORED_RAW;
 }
 
 /* For parsers. A layout starts as {.count = 1}; an empty or a huge tensor is an error. */

@@ -42,7 +42,7 @@ def test_every_way_of_saving_a_tensor_gives_the_same_input(tlbench):
         ("x.npy", ["--set", "cols=41"], "41"),
         ("m.safetensors:z", [], "'z'"),
         ("missing.npy", [], "No such file"),
-        ("text.npy", [], "neither a .npy"),
+        ("text.npy", [], "not a .npy"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(tlbench, source, flags, words):
@@ -126,11 +126,36 @@ def test_model_families(tlbench, config, present, absent):
     tlbench("run", "--suite", tlbench.write("s.yaml", suite), "--backend=cpu", "--dry-run", code=0)
 
 
+LLAMA_7B = ["heads: 32, kv_heads: 32", "n: 11008, k: 4096", "eps: 1e-06", "kv_len: 2048"]
+
+
+@pytest.mark.parametrize(
+    "config, present",
+    [
+        ({"model_type": "llama"}, [*LLAMA_7B, "cols: 32000"]),
+        ({"model_type": "llava"}, [*LLAMA_7B, "all but its text model"]),
+        ({"model_type": "llava", "text_config": {"vocab_size": 32064}}, [*LLAMA_7B, "cols: 32064"]),
+        ({"model_type": "llava", "text_config": {"model_type": "mistral"}}, ["n: 14336, k: 4096"]),
+        ({"model_type": "gemma3", "text_config": {"head_dim": 128}}, ["k: 2304", "1/sqrt(dim)"]),
+        ({"model_type": "qwen2", "num_attention_heads": 64}, ["heads: 64, kv_heads: 32"]),
+        ({"model_type": "qwen3_moe"}, ["kv_heads: 4", "n: 768, k: 2048", "experts"]),
+        ({"model_type": "gemma", "hidden_activation": None}, ["op: gelu", "n: 24576"]),
+        ({"model_type": "gpt2"}, ["heads: 12", "n: 3072, k: 768", "kv_len: 1024"]),
+    ],
+)
+def test_what_a_config_leaves_out_is_as_in_transformers(tlbench, config, present):
+    suite = tlbench("new", "--model", tlbench.write("config.json", json.dumps(config)), code=0).out
+    assert all(words in suite for words in present), suite
+
+
 @pytest.mark.parametrize(
     "text, words",
     [
         ('{"model_type": "bert"}', "bert"),
-        ('{"model_type": "llama"}', "hidden_size"),
+        ('{"model_type": "llama", "hiden_size": 8}', "hidden_size"),
+        ('{"model_type": "new", "text_config": {"model_type": "llama"}}', "hidden_size must be"),
+        ('{"model_type": "new", "text_config": {"hidden_size": 8}}', "needs a model_type"),
+        ('{"model_type": "paligemma"}', "text_config must be given"),
         ('{"model_type": ', "config.json:1"),
     ],
 )

@@ -1,6 +1,7 @@
 #include "tests/unit/support/parsers.h"
 
 #include "base/embedded.h"
+#include "harness/spec/gguf.h"
 #include "harness/spec/header_comment.h"
 #include "harness/spec/kernel_files.h"
 #include "harness/spec/npy.h"
@@ -190,6 +191,26 @@ static void give_safetensors(sample_taker *take, void *context) {
               "\"data_offsets\":[0,48]}}");
 }
 
+static bool parse_gguf(const void *bytes, size_t length) {
+    tensor_layout layout;
+    tl_error err = {0};
+    return read_all(explained(gguf_parse(bytes, length, "w", &layout, &err), &err), &layout, bytes,
+                    length);
+}
+
+#define U32(byte) byte "\0\0\0"
+#define U64(byte) U32(byte) "\0\0\0\0"
+
+/* One key, whose value is an array of one string, and one tensor of two q4_0 blocks. */
+static void give_ggufs(sample_taker *take, void *context) {
+    // clang-format off
+    static const char GGUF[128 + 2 * 18] = GGUF_MAGIC U32("\3") U64("\1") U64("\1")
+        U64("\1") "k" U32("\11") U32("\10") U64("\1") U64("\1") "v"
+        U64("\1") "w" U32("\2") U64("\40") U64("\2") U32("\2") U64("\0");
+    // clang-format on
+    take(context, GGUF, sizeof(GGUF));
+}
+
 /* The frame, as either side receives it, and then the one body that has a structure of its own. */
 static bool parse_message(const void *bytes, size_t length) {
     enum { FITS_IN_A_SOCKET = 1 << 16 };
@@ -240,6 +261,7 @@ const parser_target PARSER_TARGETS[] = {
     {"header", parse_header, give_headers},
     {"suite", parse_suite, give_suites},
     {"npy", parse_npy, give_npys},
+    {"gguf", parse_gguf, give_ggufs},
     {"safetensors", parse_safetensors, give_safetensors},
     {"message", parse_message, give_messages},
     {0},
