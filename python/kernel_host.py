@@ -75,6 +75,13 @@ def write(address: int, size: int, words: str) -> None:
     ctypes.memmove(address, data, len(data))
 
 
+def is_not_implemented(error: BaseException) -> bool:
+    """Older releases of PyTorch have no type of exception for an op that lacks a dtype."""
+    return isinstance(error, NotImplementedError) or (
+        type(error) is RuntimeError and "\" not implemented for '" in str(error)
+    )
+
+
 def explain(error: BaseException, path: str) -> tuple[str, str]:
     """One line, and the traceback without this file's frames."""
     if isinstance(error, (Mistake, Unavailable)):
@@ -258,10 +265,10 @@ class Host:
     def guard(self, action: Callable[[], None], message: int) -> int:
         try:
             action()
-        except NotImplementedError as error:
-            write(message, MESSAGE_SIZE, " ".join(str(error).split()))
-            return SKIP
         except BaseException as error:
+            if is_not_implemented(error):
+                write(message, MESSAGE_SIZE, " ".join(str(error).split()))
+                return SKIP
             summary, trace = explain(error, self.path)
             print(trace, end="", file=sys.stderr)
             write(message, MESSAGE_SIZE, summary)

@@ -48,6 +48,12 @@ static void append_block(const json_t *row, text *out) {
 
 static int write_winners(const options *o, json_t *found) {
     text out = {0};
+    for (size_t i = 0; i < json_array_size(found); i++) {
+        const json_t *row = json_array_get(found, i);
+        if (*json_get_text(row, "fault_of_defaults"))
+            cli_warn("note: %s is wrong with its own defaults: %s", json_get_text(row, "kernel"),
+                     json_get_text(row, "fault_of_defaults"));
+    }
     if (cli_wants_json(o))
         return cli_write_json(o, json_pack("{sO}", "winners", found), EXIT_PASSED);
     for (size_t i = 0; i < json_array_size(found); i++)

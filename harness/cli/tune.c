@@ -1,8 +1,10 @@
 #include "harness/cli/cli.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "harness/cli/selection.h"
 #include "harness/report/results.h"
+#include "harness/report/summary.h"
 #include "harness/tune/search.h"
 
 #include <inttypes.h>
@@ -30,33 +32,50 @@ typedef struct {
     ARRAY(verdict) verdicts;
 } request;
 
-static void describe_check(const json_t *document, verdict *v) {
+static void describe_check(const json_t *document, bool is_kept, verdict *v) {
     const json_t *run = json_object_get(document, "run"),
                  *rows = json_object_get(document, "results");
-    json_t *failures = results_where(rows, result_failed);
+    json_t *failures = results_where(rows, result_failed),
+           *problems = summary_notes(run, "problem");
+    const json_t *failure = json_array_get(failures, 0);
+    const char *problem = json_string_value(json_array_get(problems, 0));
+    char where[32] = "";
+    if (is_kept)
+        snprintf(where, sizeof(where), ", in run %lld", json_get_integer(run, "id"));
     v->passed = json_get_number(run, "exit_code") == EXIT_PASSED;
-    v->failed = json_array_size(failures) > 0;
+    v->failed = failure != NULL;
     if (v->passed)
-        snprintf(v->summary, sizeof(v->summary), "passed the full check: %zu cases, in run %lld",
-                 results_count(rows, result_passed), json_get_integer(run, "id"));
+        snprintf(v->summary, sizeof(v->summary), "passed the full check: %zu cases%s",
+                 results_count(rows, result_passed), where);
+    else if (failure)
+        snprintf(v->summary, sizeof(v->summary), "failed the full check%s, at %s %s %s: %s", where,
+                 json_get_text(failure, "dtype"), json_get_text(failure, "shape"),
+                 json_get_text(failure, "pattern"), json_get_text(failure, "reason"));
     else
-        snprintf(v->summary, sizeof(v->summary), "%s the full check, in run %lld%s%s",
-                 v->failed ? "failed" : "could not finish", json_get_integer(run, "id"),
-                 v->failed ? ": " : "", json_get_text(json_array_get(failures, 0), "reason"));
+        snprintf(v->summary, sizeof(v->summary), "could not finish the full check%s: %s", where,
+                 problem ? problem : "it was stopped");
+    json_decref(problems);
     json_decref(failures);
 }
 
-static verdict check_fully(request *r, const search *hunt, const kernel *variant) {
+/* A check that `is_kept` becomes a run of its own in the user's database. */
+static verdict check_fully(request *r, const search *hunt, const kernel *variant, bool is_kept) {
     verdict v = {.variant = variant->hash, .l = hunt->l, .type = hunt->item.c.dtype};
     for (const verdict *known = r->verdicts.items; known < r->verdicts.items + r->verdicts.count;
          known++)
         if (digest_equal(known->variant, v.variant) && known->l == v.l && known->type == v.type)
             return *known;
     tl_error err;
+    run_settings like = r->settings;
+    const char *scratch = is_kept ? NULL : folder_create_temporary(&r->o->pool, &err);
+    like.database = scratch ? path_join(&r->o->pool, scratch, "check.db") : like.database;
     lane_stop_all(hunt->l); /* the check's own worker may need the memory */
-    json_t *document = cli_check_quietly(&r->settings, variant, v.type, hunt->l->id, &err);
+    json_t *document =
+        is_kept || scratch ? cli_check_quietly(&like, variant, v.type, hunt->l->id, &err) : NULL;
+    if (scratch)
+        folder_remove(scratch);
     if (document)
-        describe_check(document, &v);
+        describe_check(document, is_kept, &v);
     else
         snprintf(v.summary, sizeof(v.summary), "could not be checked: %s", err.message);
     json_decref(document);
@@ -80,7 +99,7 @@ static bool crown(request *r, session *s, const search *hunt) {
         const candidate *one = hunt->ranked.items[i];
         if (i >= MOST_CHECKS && one->point)
             continue;
-        verdict v = check_fully(r, hunt, one->k);
+        verdict v = check_fully(r, hunt, one->k, true);
         if (v.passed) {
             s->lost = !store_set_winner(s->db, one->id, hunt->k->hash, v.summary, &s->why_lost);
             return true;
@@ -88,6 +107,44 @@ static bool crown(request *r, session *s, const search *hunt) {
         reject(s, hunt, one, &v);
     }
     return false;
+}
+
+/* NULL where `require` rules the defaults out for this case. */
+static const candidate *default_candidate(const search *hunt) {
+    const candidate *first = hunt->tried.count ? hunt->tried.items[0] : NULL;
+    return first && !first->point && first->id ? first : NULL;
+}
+
+/* Whether the file as written is wrong, on this case or in a full check. A failure gets the cause
+ * by which a later run knows that the winner stands for a wrong file. */
+static bool fault_defaults(request *r, session *s, const search *hunt) {
+    const candidate *one = default_candidate(hunt);
+    json_t *stored = one ? store_load_result(s->db, one->id, &s->why_lost) : NULL;
+    const json_t *row = json_array_get(json_object_get(stored, "results"), 0);
+    trial t = trial_new(s->settings, hunt->l, s->w, &hunt->item.c, one ? one->k : hunt->k);
+    s->lost |= one && !row;
+    verdict v = {.failed = row && result_failed(row)};
+    if (v.failed) {
+        result_set(&t.r, status_parse(json_get_text(row, "status")), CAUSE_DEFAULTS, "%s",
+                   json_get_text(row, "reason"));
+        text_append(&t.r.detail, json_get_text(row, "detail"));
+    } else if ((v = check_fully(r, hunt, t.r.k, false)).failed) {
+        result_set(&t.r, STATUS_FAIL, CAUSE_DEFAULTS, "it %s", v.summary);
+        s->passed -= row && result_passed(row);
+        s->failed += row != NULL;
+    }
+    if (v.failed && row) {
+        s->lost = s->lost || !store_overturn(s->db, one->id, &t.r, &s->why_lost);
+    } else if (v.failed) {
+        t.r.position = s->positions++;
+        session_record(s, &t);
+    } else if (!v.passed && one) {
+        session_note(s, "problem", hunt->k, hunt->l, "with its own defaults, %s %s", hunt->k->name,
+                     v.summary);
+    }
+    trial_free(&t);
+    json_decref(stored);
+    return v.failed;
 }
 
 static void note_extent(session *s, const search *hunt, bool won, bool any_failed) {
@@ -121,7 +178,8 @@ static int run_searches(request *r) {
         search_run(hunt, &s, started_ns + left_ns / (double)(r->searches.count - i));
         left_ns -= clock_ns() - started_ns;
         bool won = crown(r, &s, hunt);
-        s.passed_over += won ? s.failed - failed_before : 0;
+        bool is_wrong = !session_should_stop(&s) && fault_defaults(r, &s, hunt);
+        s.passed_over += won ? s.failed - failed_before - is_wrong : 0;
         note_extent(&s, hunt, won, s.failed > failed_before);
     }
     return cli_finish(r->o, &s, &r->choice, &r->chosen.files);

@@ -1,6 +1,8 @@
 /* The table of a run of tune. */
 #include "harness/report/page.h"
 
+#include "harness/spec/result.h"
+
 #include <math.h>
 
 enum { MOST_SHOWN = 8 };
@@ -37,8 +39,25 @@ static void print_times(page *p, const json_t *rows) {
     json_decref(ranked);
 }
 
+static bool has_wrong_defaults(const json_t *row) {
+    return string_equal(json_get_text(row, "cause"), CAUSE_DEFAULTS);
+}
+
+static bool was_passed_over(const json_t *row) {
+    return has_no_time(row) && !has_wrong_defaults(row);
+}
+
+static void print_wrong_defaults(page *p, const json_t *rows) {
+    json_t *wrong = results_where(rows, has_wrong_defaults);
+    const json_t *row = json_array_get(wrong, 0);
+    if (row)
+        layout_line(p->out, 2, "The file's own defaults are wrong: %s",
+                    json_get_text(row, "reason"));
+    json_decref(wrong);
+}
+
 static void print_passed_over(page *p, const json_t *rows) {
-    json_t *losers = results_where(rows, has_no_time);
+    json_t *losers = results_where(rows, was_passed_over);
     size_t count = json_array_size(losers), slow = results_count(rows, is_slow);
     size_t shown = p->style->verbose ? count : MIN(count, MOST_SHOWN);
     if (slow)
@@ -67,6 +86,7 @@ static void print_search(page *p, const json_t *rows) {
                     json_get_text(winner, "detail"));
     else
         layout_line(p->out, 2, "No winner.");
+    print_wrong_defaults(p, rows);
     text_append(p->out, "\n");
     json_decref(won);
 }

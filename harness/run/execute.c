@@ -6,6 +6,7 @@
 #include "base/host.h"
 #include "base/parallel.h"
 #include "base/threads.h"
+#include "harness/run/defaults.h"
 #include "harness/run/dump.h"
 #include "harness/run/lookahead.h"
 #include "harness/run/precompile.h"
@@ -72,6 +73,13 @@ static void check_in_crowd(trial *t, size_t count) {
     free(crowd);
 }
 
+static void check_alone_or_in_crowd(trial *t) {
+    if (t->r.c->options.workers > 1)
+        check_in_crowd(t, (size_t)t->r.c->options.workers);
+    else
+        trial_check(t);
+}
+
 static void check_task(shift *work, const task *planned, trial *t) {
     const track *history = session_track(work->s, planned->k, work->l);
     if (planned->skip)
@@ -79,10 +87,8 @@ static void check_task(shift *work, const task *planned, trial *t) {
     else if (history->crashes >= MOST_CRASHES || history->timeouts >= MOST_TIMEOUTS)
         result_set(&t->r, STATUS_SKIP, "dropped", "dropped, for it kept %s",
                    history->crashes >= MOST_CRASHES ? "crashing" : "hanging");
-    else if (t->r.c->options.workers > 1)
-        check_in_crowd(t, (size_t)t->r.c->options.workers);
-    else
-        trial_check(t);
+    else if (!trial_fails_with_defaults(t))
+        check_alone_or_in_crowd(t);
     if (t->settings->dump_folder && t->settings->dump_all)
         trial_dump(t);
 }

@@ -18,6 +18,10 @@ void session_set_reproduce(const session *s, trial *t) {
         text_append(out, " -D ");
         text_append_shell_word(out, t->r.k->overrides[i]);
     }
+    if (string_equal(t->r.cause, CAUSE_DEFAULTS)) { /* these failed on another case */
+        text_printf(out, " --device %s", t->l->id);
+        return;
+    }
     arena pool = {0};
     for (int i = 0; i < c->op->input_count; i++) {
         if (c->files[i]) {

@@ -5,10 +5,8 @@
 
 static void restore_result(session *s, const plan_item *item, const task *planned,
                            const json_t *row) {
-    const string_list names = {.items = (const char **)STATUS_NAMES, .count = STATUS_COUNT};
-    int status = string_list_find(&names, json_get_text(row, "status"));
     outcome entry = {.c = &item->c,
-                     .status = status < 0 ? STATUS_FAIL : (result_status)status,
+                     .status = status_parse(json_get_text(row, "status")),
                      .id = json_get_integer(row, "id")};
     int64_t rounds = (int64_t)json_array_size(json_object_get(row, "rounds"));
     string_copy(entry.cause, sizeof(entry.cause), json_get_text(row, "cause"));

@@ -180,7 +180,8 @@ void session_explain(session *s) {
              j++) {
             const outcome *o = &history->outcomes.items[j];
             bool repeatable = (o->status == STATUS_FAIL || o->status == STATUS_CRASH) &&
-                              !string_equal(o->cause, "timed");
+                              !string_equal(o->cause, "timed") &&
+                              !string_equal(o->cause, CAUSE_DEFAULTS);
             const outcome *cheapest = repeatable ? cheapest_of_cause(&history->outcomes, j) : NULL;
             if (cheapest)
                 explain(s, history, cheapest), causes++;

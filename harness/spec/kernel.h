@@ -93,6 +93,7 @@ typedef struct kernel {
     const struct kernel *origin;     /* of a variant: the kernel with the header's defaults */
     const char *tuned_from;          /* of a variant that has won: that kernel's hash */
     const char *revision, *checkout; /* of an earlier version: its name in git, and its folder */
+    const char *fault_of_origin;     /* of a winner: what tune found wrong with `origin`, or NULL */
 
     size_t pass_count, buffer_count, macro_count, constant_count, clause_count, backend_count;
     kernel_pass passes[MAX_PASSES];

@@ -59,6 +59,12 @@ void result_warn(result *r, const char *format, ...) {
     text_append(&r->warnings, warning);
 }
 
+result_status status_parse(const char *name) {
+    const string_list names = {.items = (const char **)STATUS_NAMES, .count = STATUS_COUNT};
+    int status = string_list_find(&names, name);
+    return status < 0 ? STATUS_FAIL : (result_status)status;
+}
+
 bool status_is_failure(result_status status) {
     return status != STATUS_PASS && status != STATUS_SKIP;
 }

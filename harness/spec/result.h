@@ -15,6 +15,9 @@ typedef enum {
 
 extern const char *const STATUS_NAMES[STATUS_COUNT];
 
+/* The cause of a failure that tune found in a file's own defaults. */
+#define CAUSE_DEFAULTS "defaults"
+
 enum { MOST_SAMPLES = 200 };
 
 /* Operations a byte above which a kernel is about arithmetic on any current device. */
@@ -79,4 +82,6 @@ void result_free(result *r);
 void result_set(result *r, result_status status, const char *cause, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 void result_warn(result *r, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* A name that is none of STATUS_NAMES is a failure. */
+result_status status_parse(const char *name);
 bool status_is_failure(result_status status);

@@ -122,7 +122,12 @@ json_t *store_list_winners(store *db, tl_error *err) {
     if (sql_integer(db, "SELECT count(*) FROM sqlite_master WHERE name = 'winners'", NULL,
                     &has_view, err) &&
         (!has_view ||
-         sql_run(db, "SELECT * FROM winners ORDER BY started_at, id", NULL, rows, err)))
+         sql_run(db,
+                 "SELECT w.*, (SELECT reason FROM results r WHERE r.run_id = w.run_id"
+                 " AND r.kernel = w.kernel AND r.device = w.device AND r.cause = '" CAUSE_DEFAULTS
+                 "')"
+                 " AS fault_of_defaults FROM winners w ORDER BY started_at, id",
+                 NULL, rows, err)))
         return rows;
     json_decref(rows);
     return NULL;

@@ -75,8 +75,10 @@ static const kernel *variant_of(winners *all, const kernel *k, const json_t *row
     free(settings.items);
     if (!variant)
         return k;
+    variant->fault_of_origin = json_string_value(json_object_get(row, "fault_of_defaults"));
     for (size_t i = 0; i < all->variants.count; i++)
         if (all->variants.items[i]->origin == k &&
+            !all->variants.items[i]->fault_of_origin == !variant->fault_of_origin &&
             digest_equal(all->variants.items[i]->hash, variant->hash))
             return all->variants.items[i];
     variant->tuned_from = json_get_text(row, "tuned_from");

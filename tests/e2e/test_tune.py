@@ -2,7 +2,7 @@
 
 import pytest
 
-# SPIN sets the time. FAULT makes a candidate wrong off the tuned shape, wild, or unbuildable.
+# SPIN sets the time on the tuned shape. FAULT makes a candidate wrong off it, wild, or unbuildable.
 KERNEL = """/* tlbench
 op: add
 args: a, b, y, n
@@ -21,7 +21,7 @@ __kernel void add(__global const float *a, __global const float *b, __global flo
 #endif
     if (i >= n || (FAULT == 1 && n % 2)) return;
     volatile float sum = a[i];
-    for (int turn = 0; turn < (FAULT == 1 ? 0 : SPIN); turn++) sum = sum * 1.0f;
+    for (int turn = 0; turn < (FAULT == 1 || n != 8192 ? 0 : SPIN); turn++) sum = sum * 1.0f;
     y[FAULT == 2 ? (long)i << 30 : i] = sum + b[i];
 }}
 """
@@ -89,7 +89,7 @@ def test_bad_candidates_are_recorded_and_the_fastest_right_one_wins(tlbench, tun
 
 def test_a_dropped_candidate_wins_if_the_faster_ones_are_wrong(tlbench, tunable):
     path = tunable("{FAULT: [1, 0], WG: [64], SPIN: [20]}")
-    assert "Winner: FAULT=0" in tlbench("tune", path, *CASE, code=0).out
+    assert "Winner: FAULT=0" in tlbench("tune", path, *CASE, code=1).out
 
 
 def test_without_a_right_candidate_nothing_wins(tlbench, tunable):
