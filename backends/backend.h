@@ -20,6 +20,9 @@ typedef struct backend backend;
 typedef struct {
     const backend *api;
     device_info info;
+    /* Under a loop cap, a batch also counts as cut short if a thread leaves fewer passes unspent.
+     */
+    uint32_t loops_to_spare;
 } device;
 
 /* Each backend casts these to its own types. */

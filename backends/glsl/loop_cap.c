@@ -15,8 +15,9 @@ static bool run_probe(device *dev, const kernel_source *empty, volatile loop_wat
     command once = {.kind = COMMAND_LAUNCH,
                     .launch = {.function = function, .groups = {1, 1, 1}, .local = {1, 1, 1}}};
     batch_result result;
-    watch->trips = PROBE_TRIPS;
+    dev->loops_to_spare = PROBE_TRIPS;
     bool ran = dev->api->run(dev, &(batch){.commands = &once, .count = 1}, &result, err);
+    dev->loops_to_spare = 0;
     dev->api->unload(dev, function);
     dev->info.loop_cap = ran && result.cut_short ? MAX(watch->mark - 1, 1) : 0;
     return ran;
@@ -34,6 +35,6 @@ bool loop_cap_measure(device *dev, const kernel_source *empty, volatile loop_wat
         return error_prefix(err, "probing for a loop cap");
     if (!known)
         cache_put("loop-cap", key, &info->loop_cap, sizeof(info->loop_cap));
-    watch->trips = LOOP_WATCH_TRIPS;
+    loop_watch_reset(watch, dev);
     return true;
 }

@@ -25,6 +25,13 @@ enum { LOOP_WATCH_TRIPS = 3 };
  * The device must watch its shaders during this call, and afterwards if there is a cap. */
 bool loop_cap_measure(device *dev, const kernel_source *empty, volatile loop_watch *watch,
                       tl_error *err);
+/* Call this before each batch. `watch` may be NULL. */
+static inline void loop_watch_reset(volatile loop_watch *watch, const device *dev) {
+    if (!watch)
+        return;
+    watch->trips = dev->loops_to_spare > LOOP_WATCH_TRIPS ? dev->loops_to_spare : LOOP_WATCH_TRIPS;
+    watch->mark = 0;
+}
 /* For a device that watches. A shader without loops is spared the cost, except for the probe. */
 static inline bool loop_cap_needs_watch(const device *dev, bool has_loops) {
     return has_loops || !dev->info.loop_cap;

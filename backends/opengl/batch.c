@@ -125,8 +125,7 @@ bool opengl_run(device *base, const batch *work, batch_result *result, tl_error 
     volatile loop_watch *watch = dev->watch ? dev->watch->mapped : NULL;
     if (!opengl_context_enter(&dev->context, err) || !upload_blocks(dev, work, err))
         return false;
-    if (watch)
-        watch->mark = 0;
+    loop_watch_reset(watch, base);
     bool holding = work->hold && opengl_hold(dev);
     queue_commands(dev, work);
     if (holding)

@@ -238,8 +238,7 @@ static bool read_elapsed(const vulkan_device *dev, double *elapsed_ns, tl_error 
 bool vulkan_run(device *base, const batch *work, batch_result *result, tl_error *err) {
     vulkan_device *dev = (vulkan_device *)base;
     volatile loop_watch *watch = dev->watch ? dev->watch->mapped : NULL;
-    if (watch)
-        watch->mark = 0;
+    loop_watch_reset(watch, base);
     bool ran = record(dev, work, err) && submit(dev, err);
     if (dev->sanitize) /* the layers print their findings with stdio */
         fflush(stdout);

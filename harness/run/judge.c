@@ -10,7 +10,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* No honest kernel loops tens of thousands of times in one thread for so little work. */
+/* No honest kernel loops tens of thousands of times in one thread for so little work. Larger
+ * cases are skips, until endless.c has looked at them. */
 static const double TRIVIAL_WORK = 1000;
 
 static void skip_for_loop_cap(trial *t, const char *verb) {

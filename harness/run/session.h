@@ -70,7 +70,9 @@ void session_check_workload(session *s);
 void session_repeat(session *s);
 /* Times the results that are not settled in fresh workers. The first timing was round 0. */
 void session_time_round(session *s, int64_t round);
-/* Shrinks one failure of each cause. */
+/* Turns a case that a driver's loop cap cut short into a failure, where the loop is endless. */
+void session_find_endless_loops(session *s);
+/* Does that, and shrinks one failure of each cause. */
 void session_explain(session *s);
 /* Notes, as problems, all that the user asked for and that did not run. */
 void session_note_omissions(session *s, const device_choice *choice, const kernel_list *named);

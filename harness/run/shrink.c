@@ -173,6 +173,7 @@ static const outcome *cheapest_of_cause(const outcome_list *all, size_t index) {
 }
 
 void session_explain(session *s) {
+    session_find_endless_loops(s);
     for (size_t i = 0; i < s->tracks.count && !s->lost; i++) {
         const track *history = s->tracks.items[i];
         int causes = 0;

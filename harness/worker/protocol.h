@@ -101,6 +101,7 @@ typedef struct {
     bool keep_scratch, keep_outputs;
     int64_t repeats; /* launches before the one whose output is read */
     double timeout_s;
+    uint32_t loops_to_spare; /* see `device` */
     poison_style poison[MAX_BUFFERS][ZONE_COUNT];
 } launch_request;
 

@@ -236,7 +236,7 @@ def test_a_case_that_the_loop_cap_cuts_short_is_a_skip(tlbench, capped):
     )
     tlbench.write("s.yaml", "cases: [{op: add, params: {n: [60000, 70000]}}]")
     args = ("run", "serial.comp", "--suite", "s.yaml", "--kernel", "none", "--no-time")
-    under, over = tlbench(*args, capped, "--format", "json", code=0).results
+    under, over = tlbench(*args, capped, "--format", "json", code=3).results
     assert (under["status"], over["status"]) == ("pass", "skip")
     assert "loop cap of 65535" in over["reason"]
 
