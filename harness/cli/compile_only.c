@@ -11,9 +11,9 @@ enum { LOG_LINES = 20 };
 static const char *const BUILD_STATUS_NAMES[] = {"compiled", "build_error", "skip", "unavailable"};
 
 static bool plan_target(options *o, const kernel_list *kernels, const device_info *target,
-                        const run_settings *settings, build_list *builds, tl_error *err) {
-    unsigned dtypes = 0;
-    bool ok = cli_dtypes(o, &dtypes, err);
+                        const run_settings *settings, unsigned dtypes, build_list *builds,
+                        tl_error *err) {
+    bool ok = true;
     for (size_t i = 0; ok && i < kernels->count; i++) {
         const kernel *k = kernels->items[i];
         shape_request wanted = {.k = k,
@@ -139,7 +139,48 @@ static void print_builds(const options *o, const build_list *builds, text *out) 
                 compiled, total, plural(total));
 }
 
-static int exit_code(const kernel_list *kernels, const build_list *builds) {
+/* A part of the builds. What is left out does not narrow it. */
+typedef struct {
+    const kernel *k;
+    const char *arch;
+    unsigned dtypes;
+} subject;
+
+static bool any_compiled(const build_list *builds, subject wanted) {
+    for (const target_build *b = builds->items; b < builds->items + builds->count; b++)
+        if (b->status == BUILD_COMPILED && (!wanted.k || b->k == wanted.k) &&
+            (!wanted.arch || string_equal(b->target->arch, wanted.arch)) &&
+            (!wanted.dtypes || wanted.dtypes >> b->type & 1))
+            return true;
+    return false;
+}
+
+/* Each named file and dtype needs a build; so does each dtype that a user's header claims
+ * on a target. Tells of the first that has none. */
+static bool has_omission(const kernel_list *kernels, unsigned dtypes, const build_list *builds) {
+    for (size_t i = 0; i < kernels->count; i++) {
+        if (!any_compiled(builds, (subject){.k = kernels->items[i]})) {
+            cli_warn("%s could be built for none of the targets", kernels->items[i]->name);
+            return true;
+        }
+    }
+    for (const target_build *b = builds->items; b < builds->items + builds->count; b++) {
+        subject claim = {b->k, b->target->arch, 1U << b->type};
+        if (b->is_build && !b->k->builtin && !any_compiled(builds, claim)) {
+            cli_warn("%s was not built for %s: %s", b->k->name, claim.arch, b->why.message);
+            return true;
+        }
+    }
+    for (; dtypes; dtypes &= dtypes - 1) {
+        if (!any_compiled(builds, (subject){.dtypes = dtypes & -dtypes})) {
+            cli_warn("nothing was built in %s", DTYPES[__builtin_ctz(dtypes)].name);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int exit_code(const kernel_list *kernels, unsigned dtypes, const build_list *builds) {
     const target_build *end = builds->items + builds->count;
     for (const target_build *b = builds->items; b < end; b++)
         if (b->status == BUILD_BROKEN)
@@ -150,17 +191,7 @@ static int exit_code(const kernel_list *kernels, const build_list *builds) {
             return EXIT_NOT_RUN;
         }
     }
-    int code = EXIT_PASSED;
-    for (size_t i = 0; i < kernels->count; i++) {
-        bool compiled = false;
-        for (const target_build *b = builds->items; b < end; b++)
-            compiled |= b->k == kernels->items[i] && b->status == BUILD_COMPILED;
-        if (!compiled) {
-            cli_warn("%s could be built for none of the targets", kernels->items[i]->name);
-            code = EXIT_NOT_RUN;
-        }
-    }
-    return code;
+    return has_omission(kernels, dtypes, builds) ? EXIT_NOT_RUN : EXIT_PASSED;
 }
 
 static bool reject_running_flags(const options *o, tl_error *err) {
@@ -179,14 +210,16 @@ int cli_compile_only(options *o, const kernel_list *kernels) {
     run_settings settings;
     tl_error err;
     text out = {0};
-    bool ok = reject_running_flags(o, &err) && cli_settings(o, "check", &settings, &err);
+    unsigned dtypes = 0;
+    bool ok = reject_running_flags(o, &err) && cli_dtypes(o, &dtypes, &err) &&
+              cli_settings(o, "check", &settings, &err);
     for (size_t i = 0; ok && i < o->archs.count; i++)
         if (string_list_find(&o->archs, o->archs.items[i]) == (int)i)
             ok = target_describe(o->archs.items[i], &targets[i], &err) &&
-                 plan_target(o, kernels, &targets[i], &settings, &builds, &err);
+                 plan_target(o, kernels, &targets[i], &settings, dtypes, &builds, &err);
     if (ok)
         target_builds_compile(&builds);
-    int code = ok ? exit_code(kernels, &builds) : cli_fail(EXIT_USAGE, &err);
+    int code = ok ? exit_code(kernels, dtypes, &builds) : cli_fail(EXIT_USAGE, &err);
     if (ok) {
         print_builds(o, &builds, &out);
         code = cli_write_builds(o, builds_json(&builds), &out, code);
