@@ -10,6 +10,7 @@ typedef enum {
     ERROR_UNSUPPORTED, /* beyond a device's limits or features: a skip, not the kernel's fault */
     ERROR_BUILD,       /* the kernel does not compile, link or fit its header */
     ERROR_LOST,        /* a launch faulted; the device is unusable until its process restarts */
+    ERROR_NO_MEMORY,   /* the host has run out of memory, which says nothing about the kernel */
 } error_kind;
 
 typedef struct {
@@ -24,7 +25,8 @@ void error_record_context(tl_error *err, const char *format, ...)
 
 /* Whether the machine is at fault, and not the kernel. */
 static inline bool error_is_skip(const tl_error *err) {
-    return err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_UNSUPPORTED;
+    return err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_UNSUPPORTED ||
+           err->kind == ERROR_NO_MEMORY;
 }
 
 static inline bool error_outcome(void) {

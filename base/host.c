@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/process.h"
 
+#include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -18,21 +20,99 @@ static size_t read_figure(const char *path, const char *label) {
     return figure;
 }
 
+/* Where a version of cgroups keeps its figures. */
+typedef struct {
+    const char *line; /* in /proc/self/cgroup, before the process's path */
+    const char *root, *limit, *usage;
+    const char *cached[2]; /* in memory.stat: what is used, but is given back on demand */
+} cgroup_layout;
+
+static const cgroup_layout CGROUP_LAYOUTS[] = {
+    {"0::",
+     "/sys/fs/cgroup",
+     "memory.max",
+     "memory.current",
+     {"\ninactive_file ", "\nactive_file "}},
+    {":memory:",
+     "/sys/fs/cgroup/memory",
+     "memory.limit_in_bytes",
+     "memory.usage_in_bytes",
+     {"\ntotal_inactive_file ", "\ntotal_active_file "}},
+};
+
+static size_t room_under(size_t limit, size_t used) {
+    return limit - MIN(used, limit);
+}
+
+static size_t room_in_cgroup(arena *pool, const cgroup_layout *layout, const char *path) {
+    const char *folder = arena_format(pool, "%s%s", layout->root, path);
+    size_t limit = read_figure(path_join(pool, folder, layout->limit), "");
+    if (!limit)
+        return SIZE_MAX;
+    size_t used = read_figure(path_join(pool, folder, layout->usage), "");
+    for (size_t i = 0; i < COUNT_OF(layout->cached); i++)
+        used = room_under(used,
+                          read_figure(path_join(pool, folder, "memory.stat"), layout->cached[i]));
+    return room_under(limit, used);
+}
+
+/* The least room in the process's cgroup and in those above it. */
+static size_t room_in_cgroups(const cgroup_layout *layout) {
+    arena pool = {0};
+    text own = {0};
+    tl_error ignored;
+    file_read("/proc/self/cgroup", 1 << 16, &own, &ignored);
+    const char *line = strstr(text_string(&own), layout->line),
+               *start = line ? line + strlen(layout->line) : "";
+    char *path = arena_copy(&pool, start, strcspn(start, "\n"));
+    size_t room = room_in_cgroup(&pool, layout, path);
+    for (char *slash; (slash = strrchr(path, '/'));) {
+        *slash = '\0';
+        size_t above = room_in_cgroup(&pool, layout, path);
+        room = MIN(room, above);
+    }
+    text_free(&own);
+    arena_free(&pool);
+    return room;
+}
+
 size_t host_available_memory(void) {
     static const int RESOURCES[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS};
     size_t available = read_figure("/proc/meminfo", "MemAvailable:") << 10;
-    size_t limits[] = {read_figure("/sys/fs/cgroup/memory.max", ""),
-                       read_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes", "")};
     if (!available)
         available = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    for (size_t i = 0; i < COUNT_OF(limits); i++)
-        available = limits[i] ? MIN(available, limits[i]) : available;
+    for (size_t i = 0; i < COUNT_OF(CGROUP_LAYOUTS); i++) {
+        size_t room = room_in_cgroups(&CGROUP_LAYOUTS[i]);
+        available = MIN(available, room);
+    }
     for (size_t i = 0; i < COUNT_OF(RESOURCES); i++) {
         struct rlimit cap;
         if (getrlimit(RESOURCES[i], &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
             available = MIN(available, (size_t)cap.rlim_cur);
     }
     return available;
+}
+
+size_t host_room_under_ulimits(long process) {
+    static const struct {
+        int resource;
+        const char *label;
+    } LIMITS[] = {{RLIMIT_AS, "VmPeak:"}, {RLIMIT_DATA, "VmData:"}};
+    char path[48];
+    size_t room = SIZE_MAX;
+    snprintf(path, sizeof(path), "/proc/%ld/status", process);
+    for (size_t i = 0; i < COUNT_OF(LIMITS); i++) {
+        struct rlimit cap;
+        if (getrlimit(LIMITS[i].resource, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY)
+            continue;
+        size_t left = room_under((size_t)cap.rlim_cur, read_figure(path, LIMITS[i].label) << 10);
+        room = MIN(room, left);
+    }
+    return room;
+}
+
+size_t host_memory_kills(void) {
+    return read_figure("/proc/vmstat", "\noom_kill ");
 }
 
 /* Its id, the tick at which it started, and the boot's id. A zombie has no name. */

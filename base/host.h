@@ -12,6 +12,11 @@ const char *host_process(arena *pool);
 bool host_process_lives(const char *name);
 /* Bytes that can still be used without swapping, within the process's cgroup and ulimits too. */
 size_t host_available_memory(void);
+/* How far the address space of this process or a child has stayed below `ulimit -v` and `-d`.
+ * SIZE_MAX if neither is set. */
+size_t host_room_under_ulimits(long process);
+/* How many processes the system has killed for lack of memory since it started. */
+size_t host_memory_kills(void);
 const char *host_name(arena *pool);
 /* The commit of the current folder, with "-dirty" if tracked files differ; NULL outside git. */
 const char *host_git_commit(arena *pool);

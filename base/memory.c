@@ -12,10 +12,12 @@ struct arena_block {
     max_align_t data[];
 };
 
+int memory_exit_code = 3;
+
 static void *checked(void *block) {
     if (!block) {
         fputs("tlbench: out of memory\n", stderr);
-        _exit(3);
+        _exit(memory_exit_code);
     }
     return block;
 }

@@ -11,7 +11,10 @@
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 #define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
 
-/* These end the process with exit code 3 when memory runs out. xcalloc zeroes. */
+/* The code with which the process ends when memory runs out: 3, unless it is changed. */
+extern int memory_exit_code;
+
+/* These end the process when memory runs out. xcalloc zeroes. */
 void *xmalloc(size_t bytes) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *block, size_t bytes) __attribute__((returns_nonnull));

@@ -95,7 +95,7 @@ static device_buffer *cpu_allocate(device *dev, size_t bytes, tl_error *err) {
     (void)dev;
     void *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (data == MAP_FAILED) {
-        error_set_kind(err, ERROR_UNSUPPORTED, "cannot allocate %zu MiB: %s", bytes >> 20,
+        error_set_kind(err, ERROR_NO_MEMORY, "cannot allocate %zu MiB: %s", bytes >> 20,
                        strerror(errno));
         return NULL;
     }

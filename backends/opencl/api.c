@@ -67,5 +67,7 @@ bool opencl_check(cl_int status, error_kind kind, const char *action, tl_error *
         return true;
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE && kind != ERROR_LOST)
         kind = ERROR_UNSUPPORTED;
+    if (status == CL_OUT_OF_HOST_MEMORY)
+        kind = ERROR_NO_MEMORY;
     return error_set_kind(err, kind, "%s: %s (%d)", action, status_name(status), status);
 }

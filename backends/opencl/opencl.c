@@ -52,7 +52,7 @@ static bool map_host_memory(opencl_buffer *buffer, tl_error *err) {
         mmap(NULL, buffer->bytes + 2 * MOAT, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     buffer->mapping = mapping == MAP_FAILED ? NULL : mapping;
     if (!buffer->mapping || mprotect(mapping + MOAT, buffer->bytes, PROT_READ | PROT_WRITE) != 0)
-        return error_set_kind(err, ERROR_UNSUPPORTED, "%s", strerror(errno));
+        return error_set_kind(err, ERROR_NO_MEMORY, "%s", strerror(errno));
     madvise(mapping + MOAT, buffer->bytes, MADV_HUGEPAGE); /* only a hint */
     return true;
 }

@@ -11,7 +11,7 @@ bool vulkan_check(VkResult result, const char *call, tl_error *err) {
     switch (result) {
     case VK_SUCCESS: return true;
     case VK_ERROR_OUT_OF_HOST_MEMORY:
-        return error_set_kind(err, ERROR_UNSUPPORTED, "%s: out of host memory", call);
+        return error_set_kind(err, ERROR_NO_MEMORY, "%s: out of host memory", call);
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
     case VK_ERROR_TOO_MANY_OBJECTS:
         return error_set_kind(err, ERROR_UNSUPPORTED, "%s: out of device memory", call);

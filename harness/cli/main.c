@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static int (*const HANDLERS[VERB_COUNT])(options *o) = {
@@ -46,6 +47,7 @@ int main(int argc, char **argv) {
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
             return EXIT_NOT_RUN;
+    json_set_alloc_funcs(xmalloc, free); /* else a result could silently lose a field */
     if (argc == 2 && string_equal(argv[1], WORKER_COMMAND))
         worker_serve();
     signal(SIGPIPE, SIG_IGN);

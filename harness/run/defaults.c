@@ -28,12 +28,15 @@ bool trial_fails_with_defaults(trial *t) {
         result_set(&written.r, STATUS_FAIL, CAUSE_DEFAULTS, "when it was tuned: %s",
                    winner->fault_of_origin);
     }
-    if (!status_is_failure(written.r.status)) {
+    bool is_wrong = status_is_failure(written.r.status);
+    if (!is_wrong && !string_equal(written.r.cause, CAUSE_MEMORY)) {
         trial_free(&written);
         return false;
     }
-    result_warn(&written.r, "the file's own defaults are wrong, so the settings that tune stored "
-                            "are not used; `tlbench tune FILE --defines` shows them");
+    if (is_wrong)
+        result_warn(&written.r,
+                    "the file's own defaults are wrong, so the settings that tune stored "
+                    "are not used; `tlbench tune FILE --defines` shows them");
     written.r.position = t->r.position;
     trial_free(t);
     *t = written;

@@ -4,5 +4,6 @@
 #include "harness/run/trial.h"
 
 /* For a trial that has not started. If it is a winner's and the file's defaults are wrong, on this
- * case or as tune found, the trial becomes that failure and this returns true. */
+ * case or as tune found, the trial becomes that failure and this returns true. So it
+ * does if memory ran out for them. */
 bool trial_fails_with_defaults(trial *t);

@@ -56,7 +56,7 @@ static bool call(lane *l, message_type type, const void *body, size_t length, in
                  double seconds, void *reply, size_t reply_bytes, tl_error *err) {
     if (worker_call(&l->worker, type, body, length, fd, seconds, reply, reply_bytes, err))
         return true;
-    if (err->kind == ERROR_LOST)
+    if (err->kind == ERROR_LOST || err->kind == ERROR_NO_MEMORY)
         lane_stop(l, l->tool != NULL);
     return false;
 }

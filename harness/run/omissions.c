@@ -133,7 +133,7 @@ static bool is_owed(const outcome *skip) {
     if (string_equal(skip->cause, "too weak"))
         return c->source != CASE_SUPPLIED;
     return !string_equal(skip->cause, "require") && !string_equal(skip->cause, "advisory") &&
-           !string_equal(skip->cause, "dropped");
+           !string_equal(skip->cause, "dropped") && !string_equal(skip->cause, CAUSE_MEMORY);
 }
 
 /* What a case stands for: itself; or if it was generated, its dtype and any pattern that was named.
@@ -202,12 +202,26 @@ static void note_unmet_claims(session *s, subject wanted) {
     arena_free(&pool);
 }
 
+static void note_lack_of_memory(session *s, const track *t) {
+    const char *why = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < t->skips.count; i++)
+        if (string_equal(t->skips.items[i].result.cause, CAUSE_MEMORY) && !count++)
+            why = t->skips.items[i].reason;
+    if (why)
+        session_note(s, "problem", t->k, NULL,
+                     "tlbench lacked memory for %zu case%s of %s on %s: %s", count,
+                     count == 1 ? "" : "s", t->k->name, t->l->id, why);
+}
+
 void session_note_omissions(session *s, const device_choice *choice, const kernel_list *named) {
     string_list places = {0};
     for (size_t i = 0; i < choice->backends.count; i++)
         ARRAY_PUSH(&places, choice->backends.items[i]);
     for (size_t i = 0; i < choice->devices.count; i++)
         ARRAY_PUSH(&places, choice->devices.items[i]);
+    for (size_t i = 0; i < s->tracks.count; i++)
+        note_lack_of_memory(s, s->tracks.items[i]);
     for (size_t i = 0; i < places.count; i++)
         note_idle_place(s, places.items[i], named);
     for (size_t i = 0; i < named->count; i++) {

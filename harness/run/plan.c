@@ -107,8 +107,8 @@ static bool fits_host(const plan *p, plan_item *item, const task *t, tl_error *e
         if (item->tasks.items[i].l == t->l && !item->tasks.items[i].skip)
             bytes = 0; /* a lane's kernels take turns */
     if (item->host_bytes + bytes > p->host_memory)
-        return error_set_kind(err, ERROR_UNSUPPORTED, "beyond the host's %zu GiB of free memory",
-                              p->host_memory >> 30);
+        return error_set_kind(err, ERROR_UNSUPPORTED, "beyond the host's %.1f GiB of free memory",
+                              (double)p->host_memory / (1 << 30));
     item->host_bytes += bytes;
     return true;
 }

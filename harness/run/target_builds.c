@@ -17,9 +17,9 @@ bool target_describe(const char *arch, device_info *out, tl_error *err) {
 }
 
 static build_status status_of(const tl_error *err) {
-    return err->kind == ERROR_UNAVAILABLE   ? BUILD_UNAVAILABLE
-           : err->kind == ERROR_UNSUPPORTED ? BUILD_SKIPPED
-                                            : BUILD_BROKEN;
+    return err->kind == ERROR_UNAVAILABLE || err->kind == ERROR_NO_MEMORY ? BUILD_UNAVAILABLE
+           : err->kind == ERROR_UNSUPPORTED                               ? BUILD_SKIPPED
+                                                                          : BUILD_BROKEN;
 }
 
 /* Adds the case to the builds of its passes, which are among those from `first` on. */

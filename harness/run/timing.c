@@ -61,6 +61,10 @@ static void collect(const contender *one) {
 }
 
 static void give_up(trial *t, const tl_error *err) {
+    if (err->kind == ERROR_NO_MEMORY) {
+        trial_fail(t, err);
+        return;
+    }
     if (error_is_skip(err)) {
         result_warn(&t->r, "not timed: %s", err->message);
         return;

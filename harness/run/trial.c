@@ -75,7 +75,9 @@ double trial_timeout(const trial *t) {
 void trial_fail(trial *t, const tl_error *err) {
     const text *output = &t->l->worker.output;
     t->has_output = false;
-    if (error_is_skip(err)) {
+    if (err->kind == ERROR_NO_MEMORY) {
+        result_set(&t->r, STATUS_SKIP, CAUSE_MEMORY, "%s", err->message);
+    } else if (error_is_skip(err)) {
         result_set(&t->r, STATUS_SKIP, err->kind == ERROR_UNSUPPORTED ? "limit" : "unavailable",
                    "%s", err->message);
     } else if (err->kind == ERROR_BUILD) {

@@ -17,6 +17,8 @@ extern const char *const STATUS_NAMES[STATUS_COUNT];
 
 /* The cause of a failure that tune found in a file's own defaults. */
 #define CAUSE_DEFAULTS "defaults"
+/* The cause of a skip for which tlbench ran out of memory. Its run cannot pass. */
+#define CAUSE_MEMORY "memory"
 
 enum { MOST_SAMPLES = 200 };
 

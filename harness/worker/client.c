@@ -1,6 +1,8 @@
 #include "harness/worker/client.h"
 
 #include "base/clock.h"
+#include "base/host.h"
+#include "harness/worker/shortage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +19,8 @@
 #include <unistd.h>
 
 enum { MOST_OUTPUT = 1 << 20, GENTLE_SECONDS = 30, SMALLEST_REGION = 4 << 20 };
+/* What a compiler or a driver may ask for between two looks at a worker under a ulimit. */
+enum { HEADROOM = 256 << 20, MS_BETWEEN_LOOKS = 50 };
 
 /* Also under a tool that starts it for us; and the same binary even if the file is replaced. */
 static const char *own_program(arena *pool, bool wrapped) {
@@ -81,13 +85,15 @@ bool worker_start(worker_client *w, const sanitizer_tool *tool, tl_error *err) {
     close(pipes[1]);
     w->socket = sockets[0];
     w->pipe = pipes[0];
-    w->timed_out = false;
+    w->timed_out = w->is_near_ulimit = false;
+    w->memory_kills = host_memory_kills();
     if (!problem)
         return true;
     close(w->socket);
     close(w->pipe);
     w->pid = 0;
-    return error_set(err, "cannot start a worker: %s", strerror(problem));
+    return error_set_kind(err, problem == ENOMEM ? ERROR_NO_MEMORY : ERROR_FAILED,
+                          "cannot start a worker: %s", strerror(problem));
 }
 
 /* False at the end of the pipe. */
@@ -109,7 +115,10 @@ static bool wait_for_socket(worker_client *w, double seconds) {
     struct pollfd watched[] = {{.fd = w->socket, .events = POLLIN},
                                {.fd = w->pipe, .events = POLLIN}};
     for (double left; (left = deadline - clock_ns()) > 0;) {
-        if (poll(watched, COUNT_OF(watched), (int)MIN(left / 1e6 + 1, 1e9)) <= 0)
+        size_t room = host_room_under_ulimits(w->pid);
+        double most_ms = room == SIZE_MAX ? 1e9 : MS_BETWEEN_LOOKS;
+        w->is_near_ulimit |= room < HEADROOM;
+        if (poll(watched, COUNT_OF(watched), (int)MIN(left / 1e6 + 1, most_ms)) <= 0)
             continue;
         if (watched[1].revents && !read_output(w))
             watched[1].fd = -1;
@@ -151,18 +160,29 @@ void worker_free(worker_client *w) {
     text_free(&w->reply.body);
 }
 
+/* Whether the system has killed any process for lack of memory since the last look. */
+static bool saw_memory_kill(worker_client *w) {
+    size_t before = w->memory_kills;
+    w->memory_kills = host_memory_kills();
+    return w->memory_kills > before;
+}
+
 static bool report_death(worker_client *w, tl_error *err) {
     int status = reap(w, 1);
     w->timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == WORKER_OUT_OF_MEMORY)
+        return error_set_kind(err, ERROR_NO_MEMORY, "the worker ran out of memory");
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && saw_memory_kill(w))
+        return error_set_kind(err, ERROR_NO_MEMORY,
+                              "the system ran out of memory and killed the worker");
     if (!WIFSIGNALED(status))
         return error_set_kind(err, ERROR_LOST, "the worker exited with code %d",
                               WEXITSTATUS(status));
-    return error_set_kind(err, ERROR_LOST, "the worker died: %s%s", strsignal(WTERMSIG(status)),
-                          WTERMSIG(status) == SIGKILL ? " (out of memory?)" : "");
+    return error_set_kind(err, ERROR_LOST, "the worker died: %s", strsignal(WTERMSIG(status)));
 }
 
-bool worker_call(worker_client *w, message_type type, const void *body, size_t length, int fd,
-                 double seconds, void *reply, size_t reply_bytes, tl_error *err) {
+static bool exchange(worker_client *w, message_type type, const void *body, size_t length, int fd,
+                     double seconds, void *reply, size_t reply_bytes, tl_error *err) {
     text_clear(&w->reply.body);
     if (!w->pid)
         return error_set_kind(err, ERROR_LOST, "the worker is not running");
@@ -191,6 +211,23 @@ bool worker_call(worker_client *w, message_type type, const void *body, size_t l
     return !failed;
 }
 
+bool worker_call(worker_client *w, message_type type, const void *body, size_t length, int fd,
+                 double seconds, void *reply, size_t reply_bytes, tl_error *err) {
+    if (exchange(w, type, body, length, fd, seconds, reply, reply_bytes, err))
+        return true;
+    bool is_blamed = !error_is_skip(err) && !w->timed_out;
+    if (is_blamed && w->is_near_ulimit)
+        error_record(err, ERROR_NO_MEMORY,
+                     "the worker was near its ulimit on memory, which may be why: %s",
+                     err->message);
+    else if (is_blamed && type == REQUEST_BUILD && saw_memory_kill(w)) /* of its compiler */
+        error_record(err, ERROR_NO_MEMORY, "the system ran out of memory, which may be why: %s",
+                     err->message);
+    if (err->kind == ERROR_NO_MEMORY)
+        worker_stop(w, false);
+    return false;
+}
+
 const char *worker_reply_text(const worker_client *w, size_t reply_bytes) {
     size_t skipped = w->reply.type == REPLY_ERROR ? sizeof(tl_error) : reply_bytes;
     return w->reply.body.length > skipped ? w->reply.body.data + skipped : "";
@@ -207,7 +244,7 @@ bool shared_region_reserve(shared_region *r, size_t bytes, tl_error *err) {
                      ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
                      : MAP_FAILED;
     if (data == MAP_FAILED) {
-        error_set_kind(err, ERROR_UNSUPPORTED, "cannot get %zu MiB of host memory: %s", bytes >> 20,
+        error_set_kind(err, ERROR_NO_MEMORY, "cannot get %zu MiB of host memory: %s", bytes >> 20,
                        strerror(errno));
         if (fd >= 0)
             close(fd);

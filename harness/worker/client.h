@@ -8,8 +8,10 @@
 typedef struct {
     pid_t pid; /* 0 when no worker is running */
     int socket, pipe;
-    text output;    /* what it printed; the caller clears this */
-    bool timed_out; /* its last end was a launch's timeout */
+    text output;         /* what it printed; the caller clears this */
+    bool timed_out;      /* its last end was a launch's timeout */
+    bool is_near_ulimit; /* on memory, so that a driver may fail for that in any way */
+    size_t memory_kills; /* host_memory_kills, when it was last looked at */
     message reply;
 } worker_client;
 
@@ -21,7 +23,7 @@ void worker_free(worker_client *w);
 
 /* Sends a request, with `fd` unless that is -1, and copies the first `reply_bytes` of the answer
  * to `reply`. If the worker dies or is silent for `seconds`, it is stopped and the error is
- * ERROR_LOST. */
+ * ERROR_LOST. It is stopped after ERROR_NO_MEMORY too. */
 bool worker_call(worker_client *w, message_type type, const void *body, size_t length, int fd,
                  double seconds, void *reply, size_t reply_bytes, tl_error *err);
 /* The text that followed the last answer's `reply_bytes`, or its error. */
@@ -35,6 +37,6 @@ typedef struct {
     uint64_t serial; /* changes when the memory is replaced */
 } shared_region;
 
-/* Makes it hold at least `bytes`; its contents may be lost. Failure is ERROR_UNSUPPORTED. */
+/* Makes it hold at least `bytes`; its contents may be lost. Failure is ERROR_NO_MEMORY. */
 bool shared_region_reserve(shared_region *r, size_t bytes, tl_error *err);
 void shared_region_free(shared_region *r);

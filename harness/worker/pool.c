@@ -46,7 +46,7 @@ bool pool_take(buffer_pool *pool, size_t bytes, pooled_buffer *out, tl_error *er
         return true;
     }
     *out = (pooled_buffer){pool->dev->api->allocate(pool->dev, wanted, err), wanted};
-    if (!out->buffer && err->kind == ERROR_UNSUPPORTED) {
+    if (!out->buffer && error_is_skip(err)) {
         pool_trim(pool, 0);
         *out = (pooled_buffer){pool->dev->api->allocate(pool->dev, bytes, err), bytes};
     }

@@ -6,6 +6,7 @@
 #include "harness/worker/context_choice.h"
 #include "harness/worker/peaks.h"
 #include "harness/worker/sampler.h"
+#include "harness/worker/shortage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,7 +86,7 @@ static bool serve_map(server *s, tl_error *err) {
     bench->regions[request->role] = memory == MAP_FAILED ? NULL : memory;
     bench->region_bytes[request->role] = request->bytes;
     return memory != MAP_FAILED ||
-           error_set_kind(err, ERROR_UNSUPPORTED, "cannot map %zu MiB of tensors: %s",
+           error_set_kind(err, ERROR_NO_MEMORY, "cannot map %zu MiB of tensors: %s",
                           request->bytes >> 20, strerror(errno));
 }
 
@@ -148,9 +149,11 @@ static bool serve_launch(server *s, tl_error *err) {
     const launch_request *request = (const launch_request *)s->request.body.data;
     launch_report report = {0};
     card_lock lock = card_lock_take(&s->bench.dev->info, CARD_SHARED);
+    s->bench.dev->loops_to_spare = s->request.type == REQUEST_LAUNCH ? request->loops_to_spare : 0;
     bool ok = s->request.type == REQUEST_LAUNCH
                   ? slot_launch(&s->slots[request->slot], request, &report, err)
                   : slot_collect(&s->slots[*(const int *)s->request.body.data], &report, err);
+    s->bench.dev->loops_to_spare = 0;
     card_lock_release(lock);
     text_append_bytes(&s->reply, &report, sizeof(report));
     return ok;
@@ -228,6 +231,7 @@ static void *watch_harness(void *unused) {
 _Noreturn void worker_serve(void) {
     static server s;
     pthread_t watcher;
+    shortage_watch();
     if (fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC) != 0 ||
         pthread_create(&watcher, NULL, watch_harness, NULL) != 0) {
         fputs("tlbench: a worker is started by the harness, not by hand\n", stderr);
@@ -241,8 +245,10 @@ _Noreturn void worker_serve(void) {
         busy = true;
         text_clear(&s.reply);
         text_clear(&s.log);
+        errno = 0;
         bool ok = serve(&s, &err);
         if (!ok) {
+            shortage_excuse(&err);
             text_clear(&s.reply);
             text_append_bytes(&s.reply, &err, sizeof(err));
         }
