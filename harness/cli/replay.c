@@ -151,6 +151,9 @@ static void note_gaps(const request *r, session *s, const json_t *replayed) {
     if (r->unplanned)
         session_note(s, "problem", NULL, NULL, "%zu of the run's results could not run again",
                      r->unplanned);
+    if (!r->one_result && json_get_integer(r->run, "exit_code") == EXIT_REGRESSION)
+        session_note(s, "problem", NULL, NULL,
+                     "the replayed run found a regression, which only `run --against` can judge");
     if (!r->one_result && json_get_integer(r->run, "exit_code") == EXIT_NOT_RUN &&
         count_verdicts(replayed) <= count_verdicts(r->document))
         session_note(s, "problem", NULL, NULL,

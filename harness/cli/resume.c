@@ -49,7 +49,8 @@ static json_t *find_interrupted(const options *o, tl_error *err) {
 static bool check_code(arena *pool, const options *then, const char *here, bool was_made_here,
                        tl_error *err) {
     string_list files = {0};
-    bool ok = true;
+    bool ok = !then->against || was_made_here ||
+              error_set(err, "the revision '%.200s' is not known to be yours", then->against);
     cli_named_files(pool, then, &files);
     ARRAY_PUSH(&files, ".");
     for (size_t i = 0; ok && i < files.count; i++)

@@ -99,6 +99,7 @@ def test_a_stored_winner_brings_no_code(project):
     [
         ["k.c", "-D", CODE],
         ["../theirs/k.c"],
+        ["k.c", "--against", "theirs/main"],
         ["--op", "../theirs/op.py"],
         ["k.c", "--output", "notes.txt"],
         ["k.c", "--output", "../theirs/ran"],
@@ -166,6 +167,7 @@ def test_a_replay_that_leaves_out_a_failure_or_a_gap_is_no_pass(project):
     done = project("replay", edited(project, both), "--backend", "cpu", code=3)
     assert "could not run again" in done.err
     assert "incomplete" in project("replay", edited(project, receipt, {"exit_code": 3}), code=3).err
+    assert "regression" in project("replay", edited(project, receipt, {"exit_code": 4}), code=3).err
 
 
 def test_a_name_that_fits_two_runs_is_refused(project):
