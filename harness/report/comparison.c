@@ -71,7 +71,7 @@ change comparison_judge(time_ratio ratio, double threshold) {
     double most = 1 + threshold, least = 1 / most;
     if (ratio.low > 1 && ratio.value > most)
         return CHANGE_SLOWER;
-    if (ratio.looks_large && ratio.high > most && (ratio.value > most || ratio.by_cpu_time))
+    if (ratio.suspected > most)
         return CHANGE_UNDECIDED;
     if (ratio.high < 1 && ratio.value < least)
         return CHANGE_FASTER;

@@ -6,10 +6,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { MANY_ROUNDS = 10 };
 /* The standard deviation of one round's log ratio, before the rounds say more. Each kernel has
  * buffers of its own, which lie elsewhere in each round; so rounds are the unit, and not samples.
  */
-static const double GPU_NOISE = 0.003, GPU_JITTER_NS = 20, CPU_NOISE = 0.03;
+static const double GPU_NOISE = 0.003, GPU_JITTER_NS = 20, CPU_NOISE = 0.05;
 /* Those figures weigh as much as this many rounds. */
 static const double PRIOR_ROUNDS = 2;
 /* The share of rounds at either end that is set aside, as those in which one kernel lost its core.
@@ -79,6 +80,13 @@ static bool is_better_witness(time_ratio processor, time_ratio wall) {
            processor.value <= wall.high && (processor.low <= 1 || wall.value > 1);
 }
 
+/* After many rounds, an estimate that is far below the threshold will not come to pass it. */
+static bool is_cleared(time_ratio ratio, size_t rounds, double threshold) {
+    return ratio.high < 1 + threshold ||
+           (rounds >= MANY_ROUNDS && ratio.value < 1 + threshold / 2 &&
+            ratio.high < 1 + 2 * threshold);
+}
+
 paired_ratio paired_compare(const json_t *first, const json_t *second, double threshold,
                             double risk) {
     size_t count = MIN(json_array_size(json_object_get(first, "rounds")),
@@ -92,10 +100,11 @@ paired_ratio paired_compare(const json_t *first, const json_t *second, double th
         processor.by_cpu_time = true;
         ratio = is_better_witness(processor, wall) ? processor : wall;
     }
-    bool decided =
-        ratio.low > 1 + threshold ||
-        (ratio.high < 1 + threshold && (!ratio.by_cpu_time || wall.high < LARGE_WHEN_BUSY));
-    ratio.looks_large = ratio.value > LARGE || wall.value > LARGE_WHEN_BUSY;
+    ratio.suspected =
+        fmax(ratio.value > LARGE ? ratio.value : 0, wall.value > LARGE_WHEN_BUSY ? wall.value : 0);
+    bool decided = ratio.low > 1 + threshold ||
+                   (is_cleared(ratio, count, threshold) &&
+                    (!ratio.by_cpu_time || wall.high < LARGE_WHEN_BUSY + threshold));
     ratio.high = fmax(ratio.high, wall.high);
     ratio.first_ns = first_ns;
     ratio.second_ns = json_get_number(second, "median_ns");

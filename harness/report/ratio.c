@@ -138,18 +138,20 @@ bool ratio_was_busy(const json_t *row) {
 
 /* Processor time does not show a kernel that sleeps or uses fewer cores. Its best sample does, if
  * that is longer than the waiting for cores explains. */
-static bool looks_large_on_cpu(time_ratio ratio, const json_t *first, const json_t *second) {
+static double suspected_on_cpu(time_ratio ratio, const json_t *first, const json_t *second) {
     double slack =
         string_equal(json_get_text(second, "tier"), "library") ? HOST_CALL_NS : CPU_WAKE_NS;
     double unhindered_ns = json_get_number(second, "min_ns") / (1 + 2 * waited_share(second));
-    return ratio.second_ns > LARGE_ON_CPU * (ratio.first_ns + slack) ||
-           unhindered_ns > LARGE_ON_CPU * (json_get_number(first, "median_ns") + CPU_WAKE_NS);
+    double usual_ns = json_get_number(first, "median_ns");
+    return fmax(ratio.second_ns > LARGE_ON_CPU * (ratio.first_ns + slack) ? ratio.value : 0,
+                unhindered_ns > LARGE_ON_CPU * (usual_ns + CPU_WAKE_NS) ? unhindered_ns / usual_ns
+                                                                        : 0);
 }
 
 time_ratio ratio_between_runs(const json_t *first, const json_t *second, double risk) {
     time_ratio wall = ratio_by_field(first, second, "median_ns", risk);
     if (!has_cpu_time(first) || !has_cpu_time(second)) {
-        wall.looks_large = wall.value > LARGE_ON_GPU;
+        wall.suspected = wall.value > LARGE_ON_GPU ? wall.value : 0;
         return allow_for_floor(allow_for_pace(wall, first, second), first, second);
     }
     bool busy = ratio_was_busy(first) || ratio_was_busy(second);
@@ -157,7 +159,7 @@ time_ratio ratio_between_runs(const json_t *first, const json_t *second, double 
     ratio = with_slack(allow_for_pace(ratio, first, second), slack_ns(first, busy),
                        slack_ns(second, busy));
     ratio.by_cpu_time = busy;
-    ratio.looks_large = looks_large_on_cpu(ratio, first, second);
+    ratio.suspected = suspected_on_cpu(ratio, first, second);
     /* Waiting threads spin, so processor time proves no change that the wall time lacks. */
     wall = with_slack(wall, CPU_WAKE_NS, CPU_WAKE_NS);
     ratio.low = fmin(ratio.low, wall.low);

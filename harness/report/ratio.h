@@ -7,7 +7,7 @@ typedef struct {
     double value, low, high;    /* the second's time over the first's */
     double first_ns, second_ns; /* the two times that were divided */
     bool by_cpu_time;           /* the machine was busy, so processor time was compared */
-    bool looks_large;           /* a slowdown that noise seldom makes, whatever the interval */
+    double suspected; /* a ratio seen that noise seldom makes, whatever the interval; else 0 */
 } time_ratio;
 
 /* For results of separate runs. The interval misses with a chance of `risk`. */

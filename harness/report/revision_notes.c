@@ -32,11 +32,11 @@ static void add(survey *s, const char *kind, const json_t *row, const char *find
 
 static void judge_times(survey *s, const json_t *base, const json_t *newer) {
     static const char *const WORDS[CHANGE_COUNT] = {
-        [CHANGE_SLOWER] = "slower than",
-        [CHANGE_UNDECIDED] = "too noisy to decide, but it seems slower than",
-        [CHANGE_FASTER] = "faster than",
-        [CHANGE_SAME] = "the same as",
-        [CHANGE_INCONCLUSIVE] = "not shown to differ from"};
+        [CHANGE_SLOWER] = "slower than at",
+        [CHANGE_UNDECIDED] = "too noisy to decide, but it seems slower than at",
+        [CHANGE_FASTER] = "faster than at",
+        [CHANGE_SAME] = "the same as at",
+        [CHANGE_INCONCLUSIVE] = "no proven change since"};
     paired_ratio found = paired_compare(base, newer, s->rules->threshold, s->risk);
     time_ratio ratio = found.ratio;
     change verdict = comparison_judge(ratio, s->rules->threshold);
@@ -47,7 +47,7 @@ static void judge_times(survey *s, const json_t *base, const json_t *newer) {
         : verdict == CHANGE_UNDECIDED ? NOTE_UNDECIDED
                                       : NOTE_AGAINST,
         newer,
-        arena_format(&s->pool, "%s at %s: %+.1f%% (%+.1f%% to %+.1f%%)%s over %zu round%s",
+        arena_format(&s->pool, "%s %s: %+.1f%% (%+.1f%% to %+.1f%%)%s over %zu round%s",
                      WORDS[verdict], s->revision, 100 * (ratio.value - 1), 100 * (ratio.low - 1),
                      100 * (ratio.high - 1), ratio.by_cpu_time ? " in processor time" : "",
                      found.rounds, plural(found.rounds)));

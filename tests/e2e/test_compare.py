@@ -156,6 +156,11 @@ def test_threshold(compare, threshold, code):
     assert f"threshold of {threshold}" in table
 
 
+def test_a_large_slowdown_within_the_threshold_passes(compare):
+    compare([cpu(MS, MS)], [cpu(MS, 1.6 * MS)], code=3)
+    compare([cpu(MS, MS)], [cpu(MS, 1.6 * MS)], "--threshold", "70%", code=0)
+
+
 @pytest.mark.parametrize("threshold", ["5", "0.05", "%", "-1%", "nan%", "5%%", "five"])
 def test_a_bad_threshold(compare, threshold):
     _, message = compare([gpu(MS)], [gpu(MS)], f"--threshold={threshold}", code=2)
