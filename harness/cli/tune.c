@@ -131,9 +131,9 @@ static bool fault_defaults(request *r, session *s, const search *hunt) {
     } else if ((v = check_fully(r, hunt, t.r.k, false)).failed) {
         result_set(&t.r, STATUS_FAIL, CAUSE_DEFAULTS, "it %s", v.summary);
         s->passed -= row && result_passed(row);
-        s->failed += row != NULL;
+        s->failed += one != NULL;
     }
-    if (v.failed && row) {
+    if (v.failed && one) {
         s->lost = s->lost || !store_overturn(s->db, one->id, &t.r, &s->why_lost);
     } else if (v.failed) {
         t.r.position = s->positions++;

@@ -38,7 +38,7 @@ void shortage_watch(void) {
     offer_to_killer();
     is_limited = host_room_under_ulimits(getpid()) != SIZE_MAX;
     for (size_t i = 0; is_limited && i < COUNT_OF(CRASHES); i++)
-        signal(CRASHES[i], on_crash);
+        sigaction(CRASHES[i], &(struct sigaction){.sa_handler = on_crash}, NULL);
 }
 
 void shortage_excuse(tl_error *err) {

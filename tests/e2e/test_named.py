@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from conftest import TORCH
 
 CPU = ("--backend", "cpu")
 ALONE = (*CPU, "--kernel", "none", "--no-time")
@@ -42,6 +43,20 @@ def test_a_claimed_dtype_must_run(tlbench, command, flags):
     tlbench.write("k.c", declining("call->dtype != TLBENCH_DTYPE_F32", "dtype: [f32, bf16]"))
     assert "bf16" in tlbench(*command, "k.c", *flags, code=3).err
     tlbench(*command, "k.c", "--dtype", "f32", code=0)
+
+
+LACKS_BF16 = """# tlbench
+# op: add
+# dtype: [f32, bf16]
+import torch
+def add(a, b):
+    return a & b if a.dtype == torch.bfloat16 else a + b
+"""
+
+
+def test_a_dtype_that_pytorch_lacks_did_not_run(tlbench):
+    command = ("check", tlbench.write("k.py", LACKS_BF16), "--set", "n=9", *CPU)
+    assert "not implemented for 'BFloat16'" in tlbench(*command, env=TORCH, code=3).err
 
 
 def test_a_named_dtype_that_no_named_kernel_lists_is_missed(tlbench):
