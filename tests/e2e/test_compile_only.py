@@ -98,7 +98,7 @@ def test_a_kernel_that_could_never_launch_is_not_compiled(tlbench, arch):
 
 
 def test_each_dtype_that_is_claimed_or_named_needs_a_build(tlbench, arch):
-    path = write(tlbench, arch, keys="shared: 'dtype == f32 ? 0 : 1 << 20'\ndtype: [f32, f16]")
+    path = write(tlbench, arch, keys="shared: 'dtype_size == 4 ? 0 : 1 << 20'\ndtype: [f32, f16]")
     assert "shared memory" in compile_only(tlbench, arch, path, code=3).err
     compile_only(tlbench, arch, path, "--dtype", "f32", code=0)
     assert "bf16" in compile_only(tlbench, arch, path, "--dtype", "f32,bf16", code=3).err
