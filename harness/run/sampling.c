@@ -8,6 +8,9 @@ enum { LEAST_SAMPLES = 5, LEAST_SLOW_SAMPLES = 3, ENOUGH_SAMPLES = 10 };
 enum { CALL_SECONDS = 600, MOST_LAUNCHES_A_CALL = 1000 };
 /* The budget is for warm-up and sampling together. Renewing the data takes as long again. */
 static const double BUDGET_NS = 25e6, VARIED_BUDGET_NS = 50e6, SLOW_NS = 20e6, TIGHT = 0.002;
+/* On a busy CPU, waiting uses up that budget, just where the few samples scatter most. */
+enum { BUSY_SAMPLES = 25 };
+static const double BUSY_WAIT = 0.1, BUSY_BUDGET_NS = 750e6;
 
 static bool ask(contender *one, message_type type, tl_error *err) {
     lane *l = one->t->l;
@@ -42,6 +45,9 @@ static bool wants_more(const contender *all, int count, int taken, double sample
     if (taken == 1 && hopeless_ns > 0 && all[0].report.so_far.samples[0] > hopeless_ns)
         return false;
     if (taken < (slow ? LEAST_SLOW_SAMPLES : LEAST_SAMPLES))
+        return true;
+    if (!all[0].t->r.k->builtin && all[0].report.so_far.waited > BUSY_WAIT &&
+        taken < BUSY_SAMPLES && sampled_ns < BUSY_BUDGET_NS * count)
         return true;
     for (int i = 0; i < count; i++) {
         tight &= is_tight(&all[i].report.so_far);

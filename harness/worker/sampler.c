@@ -211,6 +211,7 @@ bool stopwatch_sample(stopwatch *w, tl_error *err) {
         w->pace_samples[t->count] = sensors_pace_ns();
         w->waited_ns += sensors_waited_ns() - waited_ns;
         w->ran_ns += clock_cpu_ns() - ran_ns;
+        t->waited = w->waited_ns / w->ran_ns;
     }
     t->count++;
     t->spent_ns += clock_ns() - began;
@@ -255,7 +256,6 @@ bool stopwatch_end(stopwatch *w, tl_error *err) {
         /* Not the least: the system books other threads' time late, so some samples lack it. */
         t->cpu_ns = stats_summarise(w->cpu_samples, t->count).lower_quartile;
         t->pace_ns = stats_summarise(w->pace_samples, t->count).median;
-        t->waited = w->waited_ns / w->ran_ns;
     }
     sensors_read_card(t);
     bool shares_data = w->request.distrusts && (size_t)t->launches > w->s->copies;
