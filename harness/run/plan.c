@@ -120,9 +120,18 @@ static bool suits_device(const plan *p, const test_case *c, const lane *l, tl_er
                           "too large for a device that runs on the CPU (--large runs it anyway)");
 }
 
+static bool takes_files(const plan_item *item, tl_error *err) {
+    for (int i = 0; i < item->c.op->input_count; i++)
+        if (item->c.files[i] && item->pins.pinned >> i & 1)
+            return error_set_kind(err, ERROR_UNSUPPORTED,
+                                  "the header pins %s with 'fill', so it cannot come from a file",
+                                  item->c.op->tensors[i].def->name);
+    return true;
+}
+
 static bool examine(plan *p, plan_item *item, task *t, tl_error *err) {
     t->skip_cause = "require";
-    if (!kernel_admits(t->k, &item->c, &t->l->info, err))
+    if (!kernel_admits(t->k, &item->c, &t->l->info, err) || !takes_files(item, err))
         return false;
     arena pool = {0};
     t->skip_cause = "limit";

@@ -168,7 +168,7 @@ def test_a_compile_error_is_told_once_and_the_rest_goes_on(tlbench, pocl):
 def test_a_kernel_that_goes_wrong_while_timed_fails(tlbench, pocl):
     body = (
         "if (!(calls[i] >= 0 && calls[i] < 1e6f)) calls[i] = 0; "
-        + "y[i] = a[i] + b[i] + (++calls[i] > 3);"
+        + "y[i] = a[i] + b[i] + (++calls[i] > 1 && isnan(y[i]));"
     )
     header = HEADER.replace("y, n", "y, n, calls") + "scratch: {calls: 'f32[n]'}\n"
     tlbench.write("k.cl", opencl_add(body, header, ", __global float *calls"))

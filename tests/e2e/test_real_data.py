@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from conftest import ADD
 from safetensors.numpy import save_file
 
 X = (np.arange(3 * 40).reshape(3, 40) / 16 - 3).astype(np.float32)  # exact in every float type
@@ -161,3 +162,11 @@ def test_what_a_config_leaves_out_is_as_in_transformers(tlbench, config, present
 )
 def test_a_bad_config(tlbench, text, words):
     assert words in tlbench("run", "--model", tlbench.write("config.json", text), code=2).err
+
+
+def test_a_file_is_not_passed_over_for_an_input_that_the_header_pins(tlbench):
+    tlbench.need("opencl")
+    tlbench.write("add.cl", ADD.replace("global: n", "global: n\nfill: {b: 0}"))
+    np.save(tlbench.folder / "b.npy", np.ones(64, "f"))
+    done = tlbench("check", "add.cl", "--input", "b=b.npy", code=3)
+    assert "pins b" in done.err

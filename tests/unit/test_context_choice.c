@@ -27,7 +27,7 @@ static device *open_card(int index, const open_options *options, tl_error *probl
         return error_set(problem, "no context"), NULL;
     assert_int_equal(card.alive++, 0);
     device *dev = xmalloc(sizeof(*dev));
-    *dev = (device){&CARD, card.info};
+    *dev = (device){.api = &CARD, .info = card.info};
     return dev;
 }
 

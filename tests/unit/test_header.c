@@ -18,7 +18,8 @@ static bound_kernel bound;
 static bool try_load(const char *path, const char *override) {
     string_list overrides = {.items = &override, .count = override != NULL};
     loaded.count = 0;
-    return kernels_load(&(kernel_loader){&pool, &overrides, NULL}, path, &loaded, &err);
+    return kernels_load(&(kernel_loader){.pool = &pool, .overrides = &overrides}, path, &loaded,
+                        &err);
 }
 
 static const kernel *load(const char *path, const char *override) {

@@ -6,7 +6,7 @@ launch:
   - {entry: dense, args: "x, packed, bias, y, ready, m, n, k", global: m * n, local: 64}
 */
 // Packs its weights on the first launch only.
-// expect: cause=state; reason~new inputs
+// expect: cause=state; reason~when w changed
 kernel void pack(global const float *w, global float *packed, global const float *ready,
                  int count) {
     if (get_global_id(0) < count && *ready != 1)
