@@ -20,7 +20,7 @@ LDLIBS = -lsqlite3 -lyaml -ljansson -ldl -lm
 
 MAIN = harness/cli/main.c
 REFERENCES = $(sort $(wildcard reference/*.c))
-SOURCES = $(filter-out $(MAIN),$(wildcard base/*.c backends/*.c backends/*/*.c harness/*/*.c)) \
+SOURCES = $(filter-out $(MAIN),$(wildcard base/*.c backends/*.c backends/*/*.c backends/shared/*/*.c harness/*/*.c)) \
           $(REFERENCES)
 CPU_KERNELS = $(sort $(wildcard kernels/*/*.c))
 CPU_LEVELS = base $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2)
@@ -57,7 +57,7 @@ $(BUILD)/libtlbench.a: $(OBJECTS)
 	@$(AR) qcs $@ $^
 
 # The loops over whole tensors.
-$(BUILD)/reference/%.o $(BUILD)/harness/check/%.o $(BUILD)/base/dtype.o: TUNING = -O3 -fno-math-errno
+$(BUILD)/reference/%.o $(BUILD)/harness/cases/%.o $(BUILD)/harness/judge/%.o $(BUILD)/base/dtype.o: TUNING = -O3 -fno-math-errno
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
-"""Copies one tensor out of a .npz or a PyTorch file. harness/spec/tensor_archive.c runs this.
+"""Copies one tensor out of a .npz or a PyTorch file. harness/load/tensor_archive.c runs this.
 
 The arguments are the file, where to write, and the tensor's name if one was given. It writes a .npy
 file for NumPy's archives, and a .safetensors file for PyTorch's.

@@ -1,4 +1,4 @@
-"""Runs Python kernels inside a worker. backends/host/python.c is the other end.
+"""Runs Python kernels inside a worker. backends/shared/host/python.c is the other end.
 
 A kernel's function gets PyTorch tensors over the worker's buffers. Its arguments are followed by a
 null and the op's outputs, which is where returned tensors go.

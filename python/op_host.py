@@ -1,4 +1,4 @@
-"""Runs a user's op for tlbench. harness/spec/python_op.c is the other end.
+"""Runs a user's op for tlbench. harness/load/python_op.c is the other end.
 
 The first line on the socket describes the op. Each request then names a function of the file, and
 its tensors lie end to end as float64 in the shared memory.

@@ -1,6 +1,6 @@
 /* The cpu backend: host memory and host functions. Those inside the binary need no compiler. */
 #include "backends/cpu/builtin.h"
-#include "backends/host/host.h"
+#include "backends/shared/host/host.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/parallel.h"

@@ -1,7 +1,7 @@
 /* What the files of the CUDA backend share. */
 #pragma once
 
-#include "backends/stream/stream.h"
+#include "backends/shared/stream/stream.h"
 
 /* X(field, symbol, whether it may be missing, result, parameters) */
 #define EACH_NVRTC_SYMBOL(X)                                                                       \

@@ -1,7 +1,7 @@
 /* What the files of the HIP backend share. */
 #pragma once
 
-#include "backends/stream/stream.h"
+#include "backends/shared/stream/stream.h"
 
 extern const backend hip_backend;
 extern const cxx_compiler hip_compiler;

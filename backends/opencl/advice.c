@@ -1,6 +1,6 @@
 /* What to do when OpenCL does not work. */
 #include "backends/opencl/opencl.h"
-#include "backends/toolchain/toolchain.h"
+#include "backends/shared/toolchain/toolchain.h"
 #include "base/file.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Real files hold kernels for several kinds of device, and a compiler rejects them all for one. */
-#include "backends/cxx/cxx.h"
 #include "backends/opencl/opencl.h"
+#include "backends/shared/cxx/cxx.h"
 
 #include <ctype.h>
 #include <string.h>

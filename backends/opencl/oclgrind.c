@@ -1,7 +1,7 @@
 /* Oclgrind as the sanitizer. It is loaded as an ICD, because its wrapper command crashes a program
  * that opens the loader at run time. */
 #include "backends/opencl/opencl.h"
-#include "backends/toolchain/toolchain.h"
+#include "backends/shared/toolchain/toolchain.h"
 #include "base/file.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What the files of the OpenCL backend share. */
 #pragma once
 
-#include "backends/host/host.h"
+#include "backends/shared/host/host.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS

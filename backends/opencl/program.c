@@ -1,6 +1,6 @@
 /* Building OpenCL C, and keeping the result. */
 #include "backends/opencl/opencl.h"
-#include "backends/toolchain/toolchain.h"
+#include "backends/shared/toolchain/toolchain.h"
 #include "base/clock.h"
 #include "base/file.h"
 

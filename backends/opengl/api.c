@@ -1,6 +1,6 @@
 #include "backends/opengl/api.h"
 
-#include "backends/glsl/host.h"
+#include "backends/shared/glsl/host.h"
 #include "base/library.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Running a batch. */
-#include "backends/glsl/host.h"
-#include "backends/glsl/loop_cap.h"
 #include "backends/opengl/device.h"
+#include "backends/shared/glsl/host.h"
+#include "backends/shared/glsl/loop_cap.h"
 
 #include <stdlib.h>
 

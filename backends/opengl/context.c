@@ -1,6 +1,6 @@
 #include "backends/opengl/context.h"
 
-#include "backends/glsl/host.h"
+#include "backends/shared/glsl/host.h"
 #include "base/parallel.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Opening and closing an OpenGL device, advice on its set-up, and the backend's table. */
 #include "backends/opengl/device.h"
 
-#include "backends/glsl/host.h"
-#include "backends/glsl/loop_cap.h"
+#include "backends/shared/glsl/host.h"
+#include "backends/shared/glsl/loop_cap.h"
 
 #include <stdlib.h>
 #include <string.h>

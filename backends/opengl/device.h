@@ -1,10 +1,10 @@
 /* An open OpenGL device, as the files of this backend share it. */
 #pragma once
 
-#include "backends/glsl/interface.h"
 #include "backends/opengl/context.h"
 #include "backends/opengl/large_pages.h"
 #include "backends/opengl/rewrite.h"
+#include "backends/shared/glsl/interface.h"
 
 typedef struct {
     GLuint name;

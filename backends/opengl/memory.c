@@ -1,7 +1,7 @@
 /* Buffers, and transfers through one mapped staging buffer. Reading a tensor's buffer directly
  * would make NVIDIA's driver move it to host memory, where kernels run many times slower. */
-#include "backends/glsl/host.h"
 #include "backends/opengl/device.h"
+#include "backends/shared/glsl/host.h"
 
 #include <stdlib.h>
 

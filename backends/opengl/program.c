@@ -1,8 +1,8 @@
 /* From GLSL to a linked program, and whose fault it is when that fails. */
-#include "backends/glsl/compiler.h"
-#include "backends/glsl/loop_cap.h"
-#include "backends/glsl/messages.h"
 #include "backends/opengl/device.h"
+#include "backends/shared/glsl/compiler.h"
+#include "backends/shared/glsl/loop_cap.h"
+#include "backends/shared/glsl/messages.h"
 #include "base/cache.h"
 
 #include <stdlib.h>

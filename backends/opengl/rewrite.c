@@ -1,6 +1,6 @@
 #include "backends/opengl/rewrite.h"
 
-#include "backends/glsl/interface.h"
+#include "backends/shared/glsl/interface.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Turns GLSL that was written for Vulkan into GLSL for OpenGL. */
 #pragma once
 
-#include "backends/glsl/uniforms.h"
+#include "backends/shared/glsl/uniforms.h"
 
 typedef struct {
     glsl_lines lines;
@@ -15,6 +15,6 @@ typedef struct {
  * Strings come from `pool`; call rewritten_shader_free in either case. */
 bool opengl_rewrite(arena *pool, const kernel_source *source, const glsl_lines *active,
                     rewritten_shader *out, tl_error *err);
-/* Puts the loop watch of backends/glsl/loop_cap.h round the shader's main. */
+/* Puts the loop watch of backends/shared/glsl/loop_cap.h round the shader's main. */
 void opengl_rewrite_watch_loops(arena *pool, unsigned binding, rewritten_shader *shader);
 void rewritten_shader_free(rewritten_shader *shader);

@@ -1,6 +1,6 @@
 #include "backends/vulkan/adapter.h"
 
-#include "backends/glsl/host.h"
+#include "backends/shared/glsl/host.h"
 #include "base/parallel.h"
 
 #include <stdio.h>

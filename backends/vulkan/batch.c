@@ -1,6 +1,6 @@
 /* A batch is one command buffer and one submission. */
-#include "backends/glsl/host.h"
-#include "backends/glsl/loop_cap.h"
+#include "backends/shared/glsl/host.h"
+#include "backends/shared/glsl/loop_cap.h"
 #include "backends/vulkan/device.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* Opening and closing a Vulkan device, and the backend's table. */
 #include "backends/vulkan/device.h"
 
-#include "backends/glsl/compiler.h"
-#include "backends/glsl/host.h"
-#include "backends/glsl/loop_cap.h"
-#include "backends/glsl/spirv.h"
+#include "backends/shared/glsl/compiler.h"
+#include "backends/shared/glsl/host.h"
+#include "backends/shared/glsl/loop_cap.h"
+#include "backends/shared/glsl/spirv.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* An open Vulkan device, as the files of this backend share it. */
 #pragma once
 
-#include "backends/glsl/interface.h"
+#include "backends/shared/glsl/interface.h"
 #include "backends/vulkan/adapter.h"
 
 typedef struct {

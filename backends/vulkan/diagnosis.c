@@ -1,6 +1,6 @@
 /* Advice on a machine's Vulkan set-up, and the validation layers as a sanitizer. */
-#include "backends/glsl/compiler.h"
-#include "backends/glsl/host.h"
+#include "backends/shared/glsl/compiler.h"
+#include "backends/shared/glsl/host.h"
 #include "backends/vulkan/device.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The optional features that compute shaders use: all that a device has are enabled. */
 #pragma once
 
-#include "backends/glsl/spirv_module.h"
+#include "backends/shared/glsl/spirv_module.h"
 #include "backends/vulkan/api.h"
 
 typedef enum {

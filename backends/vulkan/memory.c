@@ -1,5 +1,5 @@
 /* Buffers, and transfers through one mapped staging buffer. */
-#include "backends/glsl/host.h"
+#include "backends/shared/glsl/host.h"
 #include "backends/vulkan/device.h"
 
 #include <stdlib.h>

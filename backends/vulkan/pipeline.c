@@ -1,8 +1,8 @@
 /* From GLSL or SPIR-V to a compute pipeline. */
-#include "backends/glsl/compiler.h"
-#include "backends/glsl/loop_cap.h"
-#include "backends/glsl/spirv.h"
-#include "backends/glsl/uniforms.h"
+#include "backends/shared/glsl/compiler.h"
+#include "backends/shared/glsl/loop_cap.h"
+#include "backends/shared/glsl/spirv.h"
+#include "backends/shared/glsl/uniforms.h"
 #include "backends/vulkan/device.h"
 
 #include <inttypes.h>

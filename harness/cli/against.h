@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/cli/options.h"
-#include "harness/run/session.h"
-#include "harness/spec/earlier.h"
+#include "harness/engine/session.h"
+#include "harness/load/earlier.h"
 
 /* Starts as {0}, and stays so without --against. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/cli/options.h"
-#include "harness/spec/kernel.h"
+#include "harness/model/kernel.h"
 
 /* Applies --set and --input to a new case for `k` (or NULL), and sets what the files decide. */
 bool cli_start_case(options *o, const kernel *k, test_case *c, tl_error *err);

@@ -1,10 +1,10 @@
 #include "harness/cli/cli.h"
 
 #include "base/clock.h"
-#include "harness/check/shapes.h"
+#include "harness/cases/shapes.h"
 #include "harness/cli/case_flags.h"
-#include "harness/run/dump.h"
-#include "harness/spec/case_files.h"
+#include "harness/engine/dump.h"
+#include "harness/model/case_files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 
 #include "harness/cli/against.h"
 #include "harness/cli/selection.h"
+#include "harness/engine/session.h"
 #include "harness/report/report.h"
-#include "harness/run/session.h"
 
 int cli_run(options *o);
 int cli_check(options *o);

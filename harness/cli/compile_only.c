@@ -1,8 +1,8 @@
 /* check --compile-only: its flags, its table and JSON, and its exit code. */
 #include "harness/cli/cli.h"
 
+#include "harness/engine/target_builds.h"
 #include "harness/report/layout.h"
-#include "harness/run/target_builds.h"
 
 #include <string.h>
 

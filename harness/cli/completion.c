@@ -2,9 +2,9 @@
 #include "harness/cli/manual.h"
 
 #include "harness/cli/option_table.h"
-#include "harness/run/fleet.h"
-#include "harness/spec/result.h"
-#include "harness/spec/suite.h"
+#include "harness/engine/device_set.h"
+#include "harness/load/suite.h"
+#include "harness/model/result.h"
 
 #include <stdlib.h>
 #include <string.h>

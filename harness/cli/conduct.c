@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/replace.h"
-#include "harness/run/dump.h"
+#include "harness/engine/dump.h"
 
 #include <errno.h>
 #include <signal.h>

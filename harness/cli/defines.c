@@ -1,9 +1,9 @@
 /* tune --defines: the stored winners, ready to paste. */
 #include "harness/cli/cli.h"
 
-#include "base/harmless.h"
+#include "base/printable.h"
+#include "harness/commands/tune_winners.h"
 #include "harness/report/layout.h"
-#include "harness/tune/winners.h"
 
 #include <string.h>
 

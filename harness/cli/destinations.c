@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "harness/cli/file_kinds.h"
 #include "harness/cli/option_table.h"
-#include "harness/spec/text_file.h"
+#include "harness/load/text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,10 +4,10 @@
 #include "base/clock.h"
 #include "base/embedded.h"
 #include "base/stats.h"
+#include "harness/engine/trial.h"
+#include "harness/load/header.h"
+#include "harness/load/header_comment.h"
 #include "harness/report/layout.h"
-#include "harness/run/trial.h"
-#include "harness/spec/header.h"
-#include "harness/spec/header_comment.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "harness/cli/cli.h"
 
 #include "harness/report/layout.h"
-#include "harness/spec/case_json.h"
+#include "harness/store/case_json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #include "harness/cli/cli.h"
 
 #include "base/clock.h"
-#include "harness/check/repair.h"
+#include "harness/cases/repair.h"
 #include "harness/cli/case_flags.h"
-#include "harness/spec/case_files.h"
+#include "harness/model/case_files.h"
 
 #include <stdlib.h>
 #include <string.h>

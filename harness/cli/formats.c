@@ -2,7 +2,7 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
-#include "base/harmless.h"
+#include "base/printable.h"
 #include "base/shareable.h"
 #include "harness/report/comparison.h"
 #include "harness/report/filter.h"

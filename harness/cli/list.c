@@ -1,7 +1,7 @@
 #include "harness/cli/list.h"
 
+#include "harness/load/suite.h"
 #include "harness/report/layout.h"
-#include "harness/spec/suite.h"
 #include "harness/store/run_document.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* list ops: the catalogue, or one op in full. */
 #include "harness/cli/list.h"
 
-#include "harness/check/tolerance.h"
+#include "harness/model/tolerance.h"
 #include "harness/report/layout.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* --model, with the --set and --dtype that go with it. */
 #include "harness/cli/case_flags.h"
 
-#include "harness/spec/model.h"
+#include "harness/load/model.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,9 +5,9 @@
 #include "harness/cli/case_flags.h"
 #include "harness/draft/draft.h"
 #include "harness/draft/starter.h"
-#include "harness/spec/header.h"
-#include "harness/spec/header_comment.h"
-#include "harness/spec/text_file.h"
+#include "harness/load/header.h"
+#include "harness/load/header_comment.h"
+#include "harness/load/text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

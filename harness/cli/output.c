@@ -2,7 +2,7 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
-#include "base/harmless.h"
+#include "base/printable.h"
 #include "base/replace.h"
 
 #include <errno.h>

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "harness/cli/stored_kernel.h"
+#include "harness/engine/dump.h"
 #include "harness/report/differences.h"
 #include "harness/report/results.h"
-#include "harness/run/dump.h"
-#include "harness/spec/case_json.h"
+#include "harness/store/case_json.h"
 #include "harness/store/run_document.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "base/shareable.h"
 #include "harness/cli/file_kinds.h"
 #include "harness/cli/option_table.h"
-#include "harness/spec/overrides.h"
+#include "harness/load/overrides.h"
 
 #include <errno.h>
 #include <stdlib.h>

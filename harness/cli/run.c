@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "harness/cli/sharding.h"
-#include "harness/tune/winners.h"
+#include "harness/commands/tune_winners.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 
 #include "harness/cli/case_flags.h"
 #include "harness/cli/cli.h"
-#include "harness/spec/case_files.h"
-#include "harness/spec/suite.h"
+#include "harness/load/suite.h"
+#include "harness/model/case_files.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/cli/options.h"
-#include "harness/run/settings.h"
-#include "harness/spec/kernel.h"
+#include "harness/engine/settings.h"
+#include "harness/model/kernel.h"
 
 typedef struct {
     options *o;

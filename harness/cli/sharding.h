@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/cli/options.h"
-#include "harness/run/shard.h"
+#include "harness/engine/shard.h"
 
 /* Leaves this shard's cases in `cases`, or all of them if the command is not split. An error is bad
  * usage. */

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "harness/cli/cli.h"
-#include "harness/spec/overrides.h"
+#include "harness/load/overrides.h"
 
 #include <stdlib.h>
 #include <string.h>

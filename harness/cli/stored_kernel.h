@@ -4,6 +4,6 @@
 
 #include "base/json.h"
 #include "harness/cli/options.h"
-#include "harness/spec/kernel.h"
+#include "harness/model/kernel.h"
 
 kernel *stored_kernel_load(options *o, const json_t *row, tl_error *err);

@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "harness/cli/selection.h"
+#include "harness/commands/tune_search.h"
 #include "harness/report/results.h"
 #include "harness/report/summary.h"
-#include "harness/tune/search.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

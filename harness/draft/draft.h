@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/language.h"
-#include "harness/spec/op.h"
+#include "harness/model/op.h"
 
 typedef struct {
     const char *path, *contents;

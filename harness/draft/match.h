@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/draft/signature.h"
-#include "harness/spec/op.h"
+#include "harness/model/op.h"
 
 typedef struct {
     const char *value; /* as the header spells it; NULL where it says nothing */

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "harness/model/exit_code.h"
 #include "harness/report/results.h"
-#include "harness/spec/exit_code.h"
 #include "harness/store/run_document.h"
 #include "harness/store/store.h"
 

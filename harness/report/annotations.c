@@ -1,6 +1,6 @@
 /* Failures as GitHub Actions' workflow commands, which it shows on the kernel's file. */
 #include "base/file.h"
-#include "base/harmless.h"
+#include "base/printable.h"
 #include "harness/report/comparison.h"
 #include "harness/report/diagnoses.h"
 #include "harness/report/results.h"

@@ -1,8 +1,8 @@
 #include "harness/report/comparison.h"
 
+#include "harness/model/exit_code.h"
 #include "harness/report/matching.h"
 #include "harness/report/results.h"
-#include "harness/spec/exit_code.h"
 
 #include <math.h>
 

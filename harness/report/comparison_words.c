@@ -1,11 +1,11 @@
 /* What every format says of a comparison. */
 #include "harness/report/comparison.h"
 
+#include "harness/model/exit_code.h"
 #include "harness/report/diagnoses.h"
 #include "harness/report/layout.h"
 #include "harness/report/results.h"
 #include "harness/report/summary.h"
-#include "harness/spec/exit_code.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Comma-separated values, one line a result. */
-#include "base/harmless.h"
+#include "base/printable.h"
 #include "harness/report/comparison.h"
 #include "harness/report/history.h"
 

@@ -1,8 +1,8 @@
 #include "harness/report/filter.h"
 
 #include "base/file.h"
+#include "harness/model/result.h"
 #include "harness/report/results.h"
-#include "harness/spec/result.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* JUnit XML: a suite for each kernel and place, and a test for each result. */
-#include "base/harmless.h"
+#include "base/printable.h"
 #include "harness/report/comparison.h"
 #include "harness/report/diagnoses.h"
 #include "harness/report/layout.h"

@@ -1,7 +1,7 @@
 #include "harness/report/layout.h"
 
-#include "base/harmless.h"
-#include "harness/spec/result.h"
+#include "base/printable.h"
+#include "harness/model/result.h"
 
 #include <math.h>
 #include <stdarg.h>

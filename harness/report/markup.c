@@ -1,6 +1,6 @@
 #include "harness/report/markup.h"
 
-#include "base/harmless.h"
+#include "base/printable.h"
 #include "harness/report/diagnoses.h"
 
 #include <string.h>

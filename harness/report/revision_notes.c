@@ -1,9 +1,9 @@
 #include "harness/report/revision_notes.h"
 
+#include "harness/load/earlier.h"
 #include "harness/report/layout.h"
 #include "harness/report/paired.h"
 #include "harness/report/results.h"
-#include "harness/spec/earlier.h"
 #include "harness/store/store.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "harness/report/summary.h"
 
+#include "harness/model/exit_code.h"
 #include "harness/report/layout.h"
 #include "harness/report/reach.h"
 #include "harness/report/results.h"
-#include "harness/spec/exit_code.h"
 #include "harness/store/store.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The table of a run of tune. */
 #include "harness/report/page.h"
 
-#include "harness/spec/result.h"
+#include "harness/model/result.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "harness/store/run_document.h"
 
 #include "base/file.h"
-#include "harness/spec/result.h"
-#include "harness/spec/text_file.h"
+#include "harness/load/text_file.h"
+#include "harness/model/result.h"
 
 #include <string.h>
 

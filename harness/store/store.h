@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "harness/spec/result.h"
+#include "harness/model/result.h"
 
 typedef struct store store;
 

@@ -2,7 +2,7 @@
 
 #include "base/shareable.h"
 #include "base/version.h"
-#include "harness/spec/case_json.h"
+#include "harness/store/case_json.h"
 
 #include <stdio.h>
 #include <time.h>

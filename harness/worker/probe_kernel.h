@@ -1,7 +1,7 @@
 /* The worker's own kernels, in kernels/probe/. Each takes two buffers and a count. */
 #pragma once
 
-#include "harness/worker/slot.h"
+#include "harness/worker/loaded_job.h"
 
 typedef struct {
     device_function *function;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "harness/spec/poison.h"
-#include "harness/spec/result.h"
+#include "harness/model/poison.h"
+#include "harness/model/result.h"
 
 #define WORKER_COMMAND "__worker"
 

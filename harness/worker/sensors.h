@@ -1,7 +1,7 @@
 /* What else was going on while a kernel was timed. */
 #pragma once
 
-#include "harness/spec/result.h"
+#include "harness/model/result.h"
 
 /* Loads NVML, which takes long enough for a card to fall idle, so this comes before a warm-up. */
 void sensors_prepare(const device_info *info);

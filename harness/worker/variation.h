@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/pcg.h"
-#include "harness/worker/slot.h"
+#include "harness/worker/loaded_job.h"
 
 typedef struct {
     slot *s;

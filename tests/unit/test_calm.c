@@ -1,6 +1,6 @@
 /* Timing again on a disturbed CPU. The times are made up: this file stands in for the sampler. */
 #include "base/file.h"
-#include "harness/run/calm.h"
+#include "harness/engine/calm.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

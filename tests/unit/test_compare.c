@@ -1,7 +1,7 @@
 /* Judging an output, and the words for what is wrong with it. */
-#include "harness/check/diagnose.h"
-#include "harness/check/inputs.h"
-#include "harness/check/region.h"
+#include "harness/cases/inputs.h"
+#include "harness/judge/diagnose.h"
+#include "harness/judge/error_location.h"
 #include "tests/unit/support/cases.h"
 
 #include <setjmp.h>

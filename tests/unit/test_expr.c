@@ -1,5 +1,5 @@
 /* Expressions: C's rules, checked arithmetic, and errors that name the cause. */
-#include "harness/spec/expr.h"
+#include "harness/model/expr.h"
 #include "tests/unit/support/building.h"
 
 #include <math.h>

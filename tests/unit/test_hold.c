@@ -1,4 +1,4 @@
-#include "backends/host/hold.h"
+#include "backends/shared/host/hold.h"
 
 #include <semaphore.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* A seed gives the same inputs, bit for bit, however they are drawn. */
-#include "harness/check/inputs.h"
+#include "harness/cases/inputs.h"
 #include "tests/unit/support/cases.h"
 
 #include <inttypes.h>

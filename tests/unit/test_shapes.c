@@ -1,7 +1,7 @@
 /* The cases that `check` makes for a kernel. */
 #include "base/file.h"
-#include "harness/check/shapes.h"
-#include "harness/spec/job.h"
+#include "harness/cases/shapes.h"
+#include "harness/model/job.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* An op that is new to the catalogue has no starter, and still gets a header and a signature. */
 #include "harness/draft/signature.h"
 #include "harness/draft/starter.h"
-#include "harness/spec/header.h"
-#include "harness/spec/header_comment.h"
+#include "harness/load/header.h"
+#include "harness/load/header_comment.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* The code that CUDA and HIP share, over a fake driver whose stream runs only when it is waited
  * for, as late as a real one may. */
-#include "backends/stream/stream.h"
+#include "backends/shared/stream/stream.h"
 #include "tests/unit/support/building.h"
 
 #include <sched.h>

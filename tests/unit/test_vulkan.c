@@ -1,6 +1,6 @@
 /* What only Vulkan has: SPIR-V files and the validation layers. */
-#include "backends/glsl/compiler.h"
-#include "backends/glsl/spirv.h"
+#include "backends/shared/glsl/compiler.h"
+#include "backends/shared/glsl/spirv.h"
 #include "backends/vulkan/device.h"
 #include "base/file.h"
 #include "base/pcg.h"

@@ -1,12 +1,12 @@
 #include "tests/unit/support/parsers.h"
 
 #include "base/embedded.h"
-#include "harness/spec/gguf.h"
-#include "harness/spec/header_comment.h"
-#include "harness/spec/kernel_files.h"
-#include "harness/spec/npy.h"
-#include "harness/spec/safetensors.h"
-#include "harness/spec/suite.h"
+#include "harness/load/gguf.h"
+#include "harness/load/header_comment.h"
+#include "harness/load/kernel_files.h"
+#include "harness/load/npy.h"
+#include "harness/load/safetensors.h"
+#include "harness/load/suite.h"
 #include "harness/worker/build_message.h"
 
 #include <stdio.h>

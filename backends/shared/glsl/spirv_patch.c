@@ -1,0 +1,177 @@
+/* Writes SPIR-V: a moved uniform block, and the loop watch of loop_cap.h round the entry point. */
+#include "backends/shared/glsl/spirv.h"
+
+#include <string.h>
+
+enum { LOOP_DONT_UNROLL = 2 };
+
+/* The ids that the watch adds, counted from the module's bound. */
+/* clang-format off */
+enum {
+    NEW_UINT, NEW_BOOL, NEW_BLOCK, NEW_BLOCK_POINTER, NEW_UINT_POINTER, NEW_WATCH, NEW_ZERO,
+    NEW_ONE, NEW_MAIN, NEW_START, NEW_CALL, NEW_TRIPS_AT, NEW_TRIPS, NEW_HEAD, NEW_COUNT, NEW_STEP,
+    NEW_NEXT, NEW_MORE, NEW_AFTER, NEW_SHORT, NEW_REPORT, NEW_MARK_AT, NEW_MARK, NEW_END, NEW_IDS
+};
+/* clang-format on */
+
+static void emit_words(text *out, const uint32_t *words, size_t count) {
+    uint32_t first = words[0] | (uint32_t)count << 16;
+    text_append_bytes(out, &first, sizeof(first));
+    text_append_bytes(out, words + 1, (count - 1) * sizeof(*words));
+}
+
+#define EMIT(out, ...)                                                                             \
+    emit_words(out, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
+
+typedef struct {
+    const spirv_module *module;
+    const spirv_changes *changes;
+    uint32_t id[NEW_IDS];
+    uint32_t storage;
+    text *out;
+} patcher;
+
+/* A module may declare a scalar type only once. */
+static void choose_ids(patcher *patch) {
+    for (uint32_t i = 0; i < NEW_IDS; i++)
+        patch->id[i] = patch->module->bound + i;
+    SPIRV_EACH(at, patch->module) {
+        if (spirv_op(at) == OP_TYPE_INT && spirv_word(at, 2) == 32 && spirv_word(at, 3) == 0)
+            patch->id[NEW_UINT] = spirv_word(at, 1);
+        if (spirv_op(at) == OP_TYPE_BOOL)
+            patch->id[NEW_BOOL] = spirv_word(at, 1);
+    }
+}
+
+static void emit_binding(text *out, uint32_t variable, uint32_t binding) {
+    EMIT(out, OP_DECORATE, variable, DECORATION_SET, 0);
+    EMIT(out, OP_DECORATE, variable, DECORATION_BINDING, binding);
+}
+
+static void emit_decorations(const patcher *patch) {
+    const uint32_t *id = patch->id;
+    if (patch->changes->uniform_block)
+        emit_binding(patch->out, patch->changes->uniform_block, patch->changes->uniform_binding);
+    if (!patch->changes->watch_loops)
+        return;
+    EMIT(patch->out, OP_DECORATE, id[NEW_BLOCK],
+         patch->storage == STORAGE_BUFFER ? DECORATION_BLOCK : DECORATION_BUFFER_BLOCK);
+    EMIT(patch->out, OP_MEMBER_DECORATE, id[NEW_BLOCK], 0, DECORATION_OFFSET, 0);
+    EMIT(patch->out, OP_MEMBER_DECORATE, id[NEW_BLOCK], 1, DECORATION_OFFSET, 4);
+    emit_binding(patch->out, id[NEW_WATCH], patch->changes->watch_binding);
+}
+
+static void emit_watch_globals(const patcher *patch) {
+    const uint32_t *id = patch->id;
+    text *out = patch->out;
+    if (id[NEW_UINT] >= patch->module->bound)
+        EMIT(out, OP_TYPE_INT, id[NEW_UINT], 32, 0);
+    if (id[NEW_BOOL] >= patch->module->bound)
+        EMIT(out, OP_TYPE_BOOL, id[NEW_BOOL]);
+    EMIT(out, OP_TYPE_STRUCT, id[NEW_BLOCK], id[NEW_UINT], id[NEW_UINT]);
+    EMIT(out, OP_TYPE_POINTER, id[NEW_BLOCK_POINTER], patch->storage, id[NEW_BLOCK]);
+    EMIT(out, OP_TYPE_POINTER, id[NEW_UINT_POINTER], patch->storage, id[NEW_UINT]);
+    EMIT(out, OP_VARIABLE, id[NEW_BLOCK_POINTER], id[NEW_WATCH], patch->storage);
+    EMIT(out, OP_CONSTANT, id[NEW_UINT], id[NEW_ZERO], 0);
+    EMIT(out, OP_CONSTANT, id[NEW_UINT], id[NEW_ONE], 1);
+}
+
+static void emit_watch_function(const patcher *patch) {
+    const uint32_t *id = patch->id;
+    text *out = patch->out;
+    spirv_instruction entry = spirv_find(patch->module, patch->module->entry)->definition;
+    EMIT(out, OP_FUNCTION, spirv_word(entry, 1), id[NEW_MAIN], 0, spirv_word(entry, 4));
+    EMIT(out, OP_LABEL, id[NEW_START]);
+    EMIT(out, OP_FUNCTION_CALL, spirv_word(entry, 1), id[NEW_CALL], patch->module->entry);
+    EMIT(out, OP_ACCESS_CHAIN, id[NEW_UINT_POINTER], id[NEW_TRIPS_AT], id[NEW_WATCH], id[NEW_ZERO]);
+    EMIT(out, OP_LOAD, id[NEW_UINT], id[NEW_TRIPS], id[NEW_TRIPS_AT]);
+    EMIT(out, OP_BRANCH, id[NEW_HEAD]);
+
+    EMIT(out, OP_LABEL, id[NEW_HEAD]);
+    EMIT(out, OP_PHI, id[NEW_UINT], id[NEW_COUNT], id[NEW_ZERO], id[NEW_START], id[NEW_NEXT],
+         id[NEW_STEP]);
+    EMIT(out, OP_U_LESS, id[NEW_BOOL], id[NEW_MORE], id[NEW_COUNT], id[NEW_TRIPS]);
+    EMIT(out, OP_LOOP_MERGE, id[NEW_AFTER], id[NEW_STEP], LOOP_DONT_UNROLL);
+    EMIT(out, OP_BRANCH_CONDITIONAL, id[NEW_MORE], id[NEW_STEP], id[NEW_AFTER]);
+    EMIT(out, OP_LABEL, id[NEW_STEP]);
+    EMIT(out, OP_I_ADD, id[NEW_UINT], id[NEW_NEXT], id[NEW_COUNT], id[NEW_ONE]);
+    EMIT(out, OP_BRANCH, id[NEW_HEAD]);
+
+    EMIT(out, OP_LABEL, id[NEW_AFTER]);
+    EMIT(out, OP_I_NOT_EQUAL, id[NEW_BOOL], id[NEW_SHORT], id[NEW_COUNT], id[NEW_TRIPS]);
+    EMIT(out, OP_SELECTION_MERGE, id[NEW_END], 0);
+    EMIT(out, OP_BRANCH_CONDITIONAL, id[NEW_SHORT], id[NEW_REPORT], id[NEW_END]);
+    EMIT(out, OP_LABEL, id[NEW_REPORT]);
+    EMIT(out, OP_ACCESS_CHAIN, id[NEW_UINT_POINTER], id[NEW_MARK_AT], id[NEW_WATCH], id[NEW_ONE]);
+    EMIT(out, OP_I_ADD, id[NEW_UINT], id[NEW_MARK], id[NEW_COUNT], id[NEW_ONE]);
+    EMIT(out, OP_STORE, id[NEW_MARK_AT], id[NEW_MARK]);
+    EMIT(out, OP_BRANCH, id[NEW_END]);
+    EMIT(out, OP_LABEL, id[NEW_END]);
+    EMIT(out, OP_RETURN);
+    EMIT(out, OP_FUNCTION_END);
+}
+
+static void set_word(text *out, size_t start, size_t index, uint32_t word) {
+    memcpy(out->data + start + index * sizeof(word), &word, sizeof(word));
+}
+
+static void copy_instruction(const patcher *patch, spirv_instruction at) {
+    uint32_t op = spirv_op(at), entry = patch->module->entry;
+    if (op == OP_DECORATE && spirv_word(at, 1) == patch->changes->uniform_block &&
+        (spirv_word(at, 2) == DECORATION_BINDING || spirv_word(at, 2) == DECORATION_SET))
+        return;
+    size_t start = patch->out->length;
+    text_append_bytes(patch->out, at, spirv_length(at) * sizeof(*at));
+    if (!patch->changes->watch_loops)
+        return;
+    if ((op == OP_EXECUTION_MODE || op == OP_EXECUTION_MODE_ID) && spirv_word(at, 1) == entry)
+        set_word(patch->out, start, 1, patch->id[NEW_MAIN]);
+    if (op != OP_ENTRY_POINT || spirv_word(at, 2) != entry)
+        return;
+    set_word(patch->out, start, 2, patch->id[NEW_MAIN]);
+    if (patch->module->version >= SPIRV_1_4) { /* entry points list all their globals */
+        text_append_bytes(patch->out, &patch->id[NEW_WATCH], sizeof(uint32_t));
+        set_word(patch->out, start, 0, at[0] + (1 << 16));
+    }
+}
+
+void spirv_patch(const spirv_module *module, const spirv_changes *changes, text *out) {
+    patcher patch = {.module = module, .changes = changes, .out = out};
+    patch.storage = module->version >= SPIRV_1_3 ? STORAGE_BUFFER : STORAGE_UNIFORM;
+    choose_ids(&patch);
+    size_t start = out->length;
+    text_append_bytes(out, module->words, SPIRV_HEADER_WORDS * sizeof(uint32_t));
+    set_word(out, start, 3, module->bound + NEW_IDS);
+    bool in_types = false, in_functions = false;
+    SPIRV_EACH(at, module) {
+        uint32_t op = spirv_op(at);
+        if (!in_types && (op == OP_LINE || (op >= OP_TYPE_VOID && op <= OP_TYPE_FORWARD_POINTER))) {
+            in_types = true;
+            emit_decorations(&patch);
+        }
+        if (!in_functions && op == OP_FUNCTION && changes->watch_loops) {
+            in_functions = true;
+            emit_watch_globals(&patch);
+        }
+        copy_instruction(&patch, at);
+    }
+    if (changes->watch_loops)
+        emit_watch_function(&patch);
+}
+
+void spirv_write_empty(text *out) {
+    enum { MAIN = 1, VOID, SIGNATURE, START, BOUND };
+    enum { VERSION_1_0 = 0x10000, SHADER = 1, LOGICAL = 0, GLSL_450 = 1, NAME_MAIN = 0x6E69616D };
+    const uint32_t header[SPIRV_HEADER_WORDS] = {SPIRV_MAGIC, VERSION_1_0, 0, BOUND, 0};
+    text_append_bytes(out, header, sizeof(header));
+    EMIT(out, OP_CAPABILITY, SHADER);
+    EMIT(out, OP_MEMORY_MODEL, LOGICAL, GLSL_450);
+    EMIT(out, OP_ENTRY_POINT, MODEL_GL_COMPUTE, MAIN, NAME_MAIN, 0);
+    EMIT(out, OP_EXECUTION_MODE, MAIN, MODE_LOCAL_SIZE, 1, 1, 1);
+    EMIT(out, OP_TYPE_VOID, VOID);
+    EMIT(out, OP_TYPE_FUNCTION, SIGNATURE, VOID);
+    EMIT(out, OP_FUNCTION, VOID, MAIN, 0, SIGNATURE);
+    EMIT(out, OP_LABEL, START);
+    EMIT(out, OP_RETURN);
+    EMIT(out, OP_FUNCTION_END);
+}

@@ -1,0 +1,19 @@
+/* The plain uniforms of an OpenGL-style shader. They are read from the source, because a driver
+ * forgets those that are unused and tells nothing of their order. */
+#pragma once
+
+#include "backends/shared/glsl/tokens.h"
+
+typedef struct {
+    const char *name, *type;
+    int64_t length;   /* of an array; 0 if it is none, -1 if its length cannot be told */
+    int64_t location; /* -1 if it has none */
+} glsl_uniform;
+
+typedef struct {
+    ARRAY(glsl_uniform) plain; /* those with a location in its order, then the rest as declared */
+    bool has_block;
+    bool has_unbound_buffer; /* a storage block without `binding` */
+} glsl_uniforms;
+
+void glsl_uniforms_find(const glsl_tokens *tokens, glsl_uniforms *uniforms);

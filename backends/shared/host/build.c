@@ -1,0 +1,169 @@
+/* From a source file or a built library to a host function. */
+#include "backends/shared/host/host.h"
+#include "backends/shared/toolchain/toolchain.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/shared_object.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void choose_compiler(const kernel_source *source, const host_tools *tools,
+                            shared_object_request *request) {
+    static const char *const EXTENSIONS[LANGUAGE_COUNT] = {[LANGUAGE_C] = ".c",
+                                                           [LANGUAGE_CPP] = ".cpp",
+                                                           [LANGUAGE_CUDA_HOST] = ".cu",
+                                                           [LANGUAGE_HIP_HOST] = ".hip"};
+    request->extension = EXTENSIONS[source->language];
+    request->compiler = source->compiler                   ? source->compiler
+                        : source->language == LANGUAGE_C   ? shared_object_compiler("CC", "cc")
+                        : source->language == LANGUAGE_CPP ? shared_object_compiler("CXX", "c++")
+                                                           : tools->compiler;
+    ARRAY_PUSH(&request->flags, "-O3");
+    ARRAY_PUSH(&request->flags,
+               source->language == LANGUAGE_CUDA_HOST ? "-Xcompiler=-fPIC" : "-fPIC");
+}
+
+/* Packages for Python have a library under its versioned name only, which -l does not find. */
+static const char *find_library(arena *pool, const char *option, const string_list *folders) {
+    for (size_t i = 0; string_starts_with(option, "-l") && i < folders->count; i++) {
+        const char *plain = arena_format(pool, "%s/lib%s.so", folders->items[i], option + 2);
+        if (file_exists(plain))
+            break;
+        const char *versioned = path_matching(pool, arena_format(pool, "%s.[0-9]*", plain));
+        if (versioned)
+            return arena_format(pool, "-l:%s", path_name(versioned));
+    }
+    return option;
+}
+
+/* The user's options follow the source, where libraries must stand. What -L finds, the loader finds
+ * too. */
+static void add_options(arena *pool, const kernel_source *source, host_tools *tools,
+                        shared_object_request *request) {
+    string_list includes = {0}, folders = {0};
+    source_list_folders(pool, source, &includes);
+    for (size_t i = 0; i < includes.count; i++)
+        ARRAY_PUSH(&request->flags, arena_format(pool, "-I%s", includes.items[i]));
+    for (size_t i = 0; i < tools->flags.count; i++)
+        ARRAY_PUSH(&request->flags, tools->flags.items[i]);
+    for (size_t i = 0; i < source->option_count; i++)
+        if (string_starts_with(source->options[i], "-L") && source->options[i][2])
+            ARRAY_PUSH(&folders, path_absolute(pool, source->options[i] + 2));
+    for (size_t i = 0; i < tools->library_folders.count; i++)
+        ARRAY_PUSH(&folders, tools->library_folders.items[i]);
+    for (size_t i = 0; i < source->option_count; i++)
+        ARRAY_PUSH(&request->libraries, find_library(pool, source->options[i], &folders));
+    for (size_t i = 0; i < folders.count; i++) {
+        ARRAY_PUSH(&request->libraries, arena_format(pool, "-L%s", folders.items[i]));
+        ARRAY_PUSH(&request->libraries, "-Xlinker");
+        ARRAY_PUSH(&request->libraries, arena_format(pool, "-rpath=%s", folders.items[i]));
+    }
+    ARRAY_PUSH(&request->libraries, "-lm");
+    free(includes.items);
+    free(folders.items);
+}
+
+/* A baseline is not at fault where its library is missing. */
+static bool explain_failure(const kernel_source *source, const char *compiler, const char *log,
+                            tl_error *err) {
+    static const char *const ABSENT[] = {"No such file", "file not found", "cannot find -l", NULL};
+    if (err->kind != ERROR_BUILD)
+        return false;
+    log_to_error(log, compiler, err);
+    if (!embedded_find(source->path) || !string_contains_any(log, ABSENT))
+        return false;
+    const char *what = strstr(err->message, "error: ");
+    return error_set_kind(err, ERROR_UNAVAILABLE,
+                          "its library is not installed, with its headers: %s",
+                          what ? what + strlen("error: ") : err->message);
+}
+
+bool host_compile(const kernel_source *source, host_tools *tools, text *binary, text *log,
+                  tl_error *err) {
+    arena pool = {0};
+    text unit = {0};
+    host_tools none = {0};
+    tools = tools ? tools : &none;
+    source_append_unit(&unit, source);
+    shared_object_request request = {.source = text_finish(&unit, &pool), .key = source->key};
+    choose_compiler(source, tools, &request);
+    add_options(&pool, source, tools, &request);
+    bool ok = shared_object_compile(&request, binary, log, err) ||
+              explain_failure(source, request.compiler, text_string(log), err);
+    free(request.flags.items);
+    free(request.libraries.items);
+    free(tools->flags.items);
+    free(tools->library_folders.items);
+    *tools = (host_tools){0};
+    arena_free(&pool);
+    return ok;
+}
+
+/* By its path, so that it finds what lies beside it. */
+static void *open_library(const kernel_source *source, text *binary, tl_error *err) {
+    arena pool = {0};
+    void *library = dlopen(path_absolute(&pool, source->path), RTLD_NOW | RTLD_LOCAL);
+    arena_free(&pool);
+    if (!library)
+        error_record(err, ERROR_BUILD, "the library does not load: %s", dlerror());
+    return library && file_read(source->path, (size_t)1 << 32, binary, err) ? library : NULL;
+}
+
+static bool find_entry(void *library, const kernel_source *source, host_function *out,
+                       tl_error *err) {
+    arena pool = {0};
+    void *address = dlsym(library, source->entry);
+    if (!address) /* with C++ linkage */
+        address = dlsym(library, arena_format(&pool, "_Z%zu%sPK12tlbench_call",
+                                              strlen(source->entry), source->entry));
+    arena_free(&pool);
+    memcpy(&out->call, &address, sizeof(address));
+    return address ||
+           error_set_kind(err, ERROR_BUILD, "%s exports no function 'int %s(const tlbench_call *)'",
+                          source->path, source->entry);
+}
+
+static bool load_native(const kernel_source *source, host_tools *tools, host_function *out,
+                        function_info *info, text *log, tl_error *err) {
+    static const char MAKES_QUEUES[] = "clCreateCommandQueue";
+    text binary = {0};
+    void *library = NULL;
+    if (source->language == LANGUAGE_LIBRARY)
+        library = open_library(source, &binary, err);
+    else if (host_compile(source, tools, &binary, log, err))
+        library = shared_object_load(&binary, err);
+    info->has_own_queues =
+        library && memmem(binary.data, binary.length, MAKES_QUEUES, strlen(MAKES_QUEUES));
+    text_free(&binary);
+    return library && find_entry(library, source, out, err);
+}
+
+device_function *host_wrap(tlbench_function *call, dtype type) {
+    host_function *function = xmalloc(sizeof(*function));
+    *function = (host_function){.call = call, .dtype = type};
+    return (device_function *)function;
+}
+
+device_function *host_build(const device_info *target, const kernel_source *source,
+                            host_tools *tools, function_info *info, text *log, tl_error *err) {
+    host_function *function = (host_function *)host_wrap(NULL, source->dtype);
+    string_copy(info->entry, sizeof(info->entry), source->entry ? source->entry : "");
+    bool ok = source->entry ? source->language == LANGUAGE_PYTHON
+                                  ? python_load(target, source, function, log, err)
+                                  : load_native(source, tools, function, info, log, err)
+                            : error_set_kind(err, ERROR_BUILD,
+                                             "the header needs 'entry', the function's name");
+    if (tools) {
+        free(tools->flags.items);
+        free(tools->library_folders.items);
+    }
+    if (ok &&
+        info->has_own_queues) /* their work would run while the batch is held, before its clock */
+        function->holds.broken = MOST_BROKEN_HOLDS;
+    if (ok)
+        return (device_function *)function;
+    free(function);
+    return NULL;
+}

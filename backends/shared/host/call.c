@@ -1,0 +1,80 @@
+/* Calling a host function. */
+#include "backends/shared/host/host.h"
+#include "base/parallel.h"
+
+#include <string.h>
+
+#define SAME_DTYPE(name) ((int)TLBENCH_DTYPE_##name == (int)DTYPE_##name)
+_Static_assert(SAME_DTYPE(F32) && SAME_DTYPE(F16) && SAME_DTYPE(BF16) && SAME_DTYPE(F64) &&
+                   SAME_DTYPE(I8) && SAME_DTYPE(U8) && SAME_DTYPE(I32) && SAME_DTYPE(U32) &&
+                   SAME_DTYPE(I64),
+               "the two lists of dtypes agree");
+
+host_function *host_function_of(const command *step) {
+    return step->kind == COMMAND_LAUNCH && step->launch.shapes
+               ? (host_function *)step->launch.function
+               : NULL;
+}
+
+host_function *host_function_in(const batch *work) {
+    host_function *found = NULL;
+    for (size_t i = 0; i < work->count && !found; i++)
+        found = host_function_of(&work->commands[i]);
+    return found;
+}
+
+static tlbench_arg scalar_of(const launch_arg *arg) {
+    switch (arg->kind) {
+    case ARG_I32: return (tlbench_arg){.integer = arg->i32};
+    case ARG_I64: return (tlbench_arg){.integer = arg->i64};
+    case ARG_F16: return (tlbench_arg){.real = dtype_get(DTYPE_F16, &arg->f16, 0)};
+    case ARG_F32: return (tlbench_arg){.real = arg->f32};
+    case ARG_F64: return (tlbench_arg){.real = arg->f64};
+    default: return (tlbench_arg){.pointer = NULL};
+    }
+}
+
+static bool judge_return(int code, char *message, tl_error *err) {
+    if (!code)
+        return true;
+    message[TLBENCH_MESSAGE_SIZE - 1] = '\0';
+    message[strcspn(message, "\n")] = '\0';
+    if (code == TLBENCH_SKIP)
+        return error_set_kind(err, ERROR_UNSUPPORTED, "%s",
+                              *message ? message : "the function declines the case");
+    return *message ? error_set(err, "%s", message)
+                    : error_set(err, "the function returned %d", code);
+}
+
+bool host_call(const device *dev, const launch *work, host_pointer_of *pointer_of, void *stream,
+               tl_error *err) {
+    const host_function *function = (const host_function *)work->function;
+    static int threads;
+    tlbench_arg args[MAX_ARGS];
+    char message[TLBENCH_MESSAGE_SIZE] = "";
+    threads = threads ? threads : parallel_thread_count();
+    for (size_t i = 0; i < work->arg_count; i++) {
+        args[i] = scalar_of(&work->args[i]);
+        if (work->args[i].kind == ARG_BUFFER &&
+            !(args[i].pointer = pointer_of(work->args[i].range, err)))
+            return false;
+    }
+    tlbench_call call = {.size = sizeof(call),
+                         .args = args,
+                         .arg_count = work->arg_count,
+                         .dtype = (tlbench_dtype)function->dtype,
+                         .threads = threads,
+                         .parallel_for = parallel_for,
+                         .shapes = work->shapes,
+                         .stream = stream,
+                         .backend = dev->info.backend,
+                         .device = dev->info.index,
+                         .message = message};
+    return judge_return(function->call(&call), message, err);
+}
+
+bool host_finish(const batch *work, tl_error *err) {
+    const host_function *function = host_function_in(work);
+    char message[TLBENCH_MESSAGE_SIZE] = "";
+    return !function || !function->finish || judge_return(function->finish(message), message, err);
+}

@@ -1,0 +1,47 @@
+/* Kernels that are host functions: C, C++, built libraries and Python. A backend's `build` hands
+ * them here, and its `run` calls them with its own pointers and stream. They are never unloaded. */
+#pragma once
+
+#include "backends/backend.h"
+#include "backends/shared/host/hold.h"
+
+typedef struct {
+    tlbench_function *call;
+    /* Or NULL. Queues what the calls since the last time have left to do, and is not timed. */
+    int (*finish)(char *message);
+    dtype dtype;
+    hold_record holds; /* one that waits for its own work breaks every hold */
+} host_function;
+
+/* What a backend adds to the compile of a host function. Starts as {0}. */
+typedef struct {
+    const char *compiler; /* for its own language */
+    string_list flags;
+    string_list library_folders;
+} host_tools;
+
+/* Frees the lists of `tools`, which may be NULL. */
+device_function *host_build(const device_info *target, const kernel_source *source,
+                            host_tools *tools, function_info *info, text *log, tl_error *err);
+/* The same, but nothing is loaded. */
+bool host_compile(const kernel_source *source, host_tools *tools, text *binary, text *log,
+                  tl_error *err);
+/* For a function that is part of this binary. */
+device_function *host_wrap(tlbench_function *call, dtype type);
+
+/* What a host function gets for a range. NULL, with the error, if that cannot be made. */
+typedef void *host_pointer_of(buffer_range range, tl_error *err);
+
+/* TLBENCH_SKIP is ERROR_UNSUPPORTED. */
+bool host_call(const device *dev, const launch *work, host_pointer_of *pointer_of, void *stream,
+               tl_error *err);
+/* Follows the last command of a batch, and its clock. */
+bool host_finish(const batch *work, tl_error *err);
+
+/* The host function that a command calls, or NULL; and the first one of a batch. */
+host_function *host_function_of(const command *step);
+host_function *host_function_in(const batch *work);
+
+/* python.c */
+bool python_load(const device_info *target, const kernel_source *source, host_function *out,
+                 text *log, tl_error *err);

@@ -1,0 +1,122 @@
+/* Python inside the worker, where its tensors can be the worker's own buffers. The interpreter that
+ * the user would get is asked for its library, so that its environment and packages apply.
+ * python/kernel_host.py does the rest, and is called through ctypes. */
+#include "backends/shared/host/host.h"
+#include "base/embedded.h"
+#include "base/json.h"
+#include "base/process.h"
+#include "base/shared_object.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+enum { ASK_SECONDS = 120, LOG_BYTES = 16384 };
+
+/* These two are declared in kernel_host.py too. */
+typedef enum { LOADED, LOAD_BROKEN, LOAD_UNAVAILABLE } load_outcome;
+typedef struct {
+    int (*load)(const char *request, tlbench_function **function, char *message, char *log);
+    int (*finish)(char *message);
+} python_hooks;
+
+static const char FIND_LIBRARY[] =
+    "import os, sys, sysconfig\n"
+    "get = sysconfig.get_config_var\n"
+    "names = ['libpython%s.so%s' % (get('LDVERSION'), end) for end in ('.1.0', '')]\n"
+    "folders = [get('LIBDIR'), '%s/%s' % (get('LIBDIR'), get('MULTIARCH')), sys.base_prefix + "
+    "'/lib']\n"
+    "paths = ['%s/%s' % (folder, name) for folder in folders for name in names]\n"
+    "print('\\ntlbench:' + sys.executable + '\\n' + next(filter(os.path.exists, paths), "
+    "names[0]))\n";
+
+static bool ask_interpreter(arena *pool, const char **program, const char **library,
+                            tl_error *err) {
+    const char *python = shared_object_compiler("TLBENCH_PYTHON", "python3");
+    text output = {0};
+    int code = 0;
+    bool ran = process_run((const char *[]){python, "-c", FIND_LIBRARY, NULL}, ASK_SECONDS, &output,
+                           &code, err);
+    const char *all = text_finish(&output, pool), *answer = strstr(all, "\ntlbench:");
+    if (!ran || code || !answer)
+        return error_set_kind(err, ERROR_UNAVAILABLE,
+                              "%s does not run; TLBENCH_PYTHON names another Python", python);
+    answer += strlen("\ntlbench:");
+    const char *second = strchrnul(answer, '\n');
+    *program = arena_copy(pool, answer, (size_t)(second - answer));
+    second += *second != '\0';
+    *library = arena_copy(pool, second, strcspn(second, "\n"));
+    return true;
+}
+
+static bool start(python_hooks *hooks, tl_error *err) {
+    static arena pool;
+    struct {
+        wchar_t *(*decode)(const char *, size_t *);
+        void (*name_program)(const wchar_t *);
+        void (*initialize)(int handles_signals);
+        int (*run)(const char *, void *flags);
+    } python;
+    static const char *const NAMES[] = {"Py_DecodeLocale", "Py_SetProgramName", "Py_InitializeEx",
+                                        "PyRun_SimpleStringFlags"};
+    void *addresses[COUNT_OF(NAMES)];
+    const char *program = NULL, *path = NULL;
+    if (!ask_interpreter(&pool, &program, &path, err))
+        return false;
+    void *library =
+        dlopen(path, RTLD_NOW | RTLD_GLOBAL); /* extension modules look for its symbols */
+    if (!library)
+        return error_set_kind(err, ERROR_UNAVAILABLE,
+                              "%s has no shared library (Debian's is in libpython3-dev): %s",
+                              program, dlerror());
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (!(addresses[i] = dlsym(library, NAMES[i])))
+            return error_set_kind(err, ERROR_UNAVAILABLE, "%s lacks %s", path, NAMES[i]);
+    memcpy(&python, addresses, sizeof(python));
+    setenv("PYTHONUTF8", "1", 0);
+    setenv("PYTHONUNBUFFERED", "1", 1);
+    python.name_program(python.decode(program, NULL));
+    python.initialize(0);
+    const char *script = arena_format(&pool, "%s\nconnect(%p)\n",
+                                      embedded_find("python/kernel_host.py")->data, (void *)hooks);
+    const char *imports = embedded_find("python/fresh_imports.py")->data;
+    return (python.run(imports, NULL) == 0 && python.run(script, NULL) == 0 && hooks->load) ||
+           error_set_kind(err, ERROR_UNAVAILABLE,
+                          "%s cannot run tlbench's script; --verbose shows why", program);
+}
+
+static char *describe(const device_info *target, const kernel_source *source) {
+    json_t *macros = json_object(), *folders = json_array();
+    for (size_t i = 0; i < source->macro_count; i++)
+        json_object_set_new(macros, source->macros[i].name, json_text(source->macros[i].value));
+    for (size_t i = 0; i < source->include_count; i++)
+        json_array_append_new(folders, json_text(source->include_folders[i]));
+    json_t *request =
+        json_pack("{so so so so so ss si}", "path", json_text(source->path), "text",
+                  json_text(source->text), "entry", json_text(source->entry), "macros", macros,
+                  "folders", folders, "backend", target->backend, "device", target->index);
+    char *line = json_dumps(request, JSON_COMPACT);
+    json_decref(request);
+    return line;
+}
+
+bool python_load(const device_info *target, const kernel_source *source, host_function *out,
+                 text *log, tl_error *err) {
+    static python_hooks hooks;
+    static tl_error problem;
+    if (!hooks.load && (problem.message[0] || !start(&hooks, &problem))) {
+        *err = problem;
+        return false;
+    }
+    char message[TLBENCH_MESSAGE_SIZE] = "", *trace = xcalloc(LOG_BYTES, 1),
+         *request = describe(target, source);
+    int outcome = request ? hooks.load(request, &out->call, message, trace) : LOAD_BROKEN;
+    out->finish = hooks.finish;
+    text_append(log, trace);
+    free(trace);
+    free(request);
+    return (outcome == LOADED && out->call) ||
+           error_set_kind(err, outcome == LOAD_UNAVAILABLE ? ERROR_UNAVAILABLE : ERROR_BUILD, "%s",
+                          message);
+}

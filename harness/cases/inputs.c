@@ -1,0 +1,344 @@
+#include "harness/cases/inputs.h"
+
+#include "base/parallel.h"
+#include "base/pcg.h"
+#include "harness/judge/own_reference.h"
+#include "harness/load/python_op.h"
+
+#include <stdlib.h>
+
+enum { STRETCH = 1024, GRAIN = 32 * STRETCH, DIGEST_GRAIN = 1 << 20, BLOCK = 32 };
+
+/* One tensor being drawn. Element i is made from the stream's i-th output alone. */
+typedef struct {
+    const test_case *c;
+    op_case view;
+    int tensor;
+    op_pattern pattern;
+    pcg stream;
+    uint64_t key; /* for what a row or a block has in common */
+    int64_t row_length;
+    double density, largest_integer; /* of PATTERN_EXACT */
+    const double *pin;
+    char *data;
+    int64_t start; /* the element that draw_range's 0 stands for */
+} drawing;
+
+static double draw_signed(uint64_t random) {
+    return 2 * op_uniform(random) - 1;
+}
+
+/* Three kinds of row: scattered survivors, as after top-k; one run of them; a masked tail. */
+static bool is_masked(const drawing *d, int64_t row, int64_t column, uint64_t random) {
+    uint64_t bits = op_mix(d->key, (uint64_t)row);
+    int64_t kept = (int64_t)((bits >> 8) % (uint64_t)d->row_length);
+    switch (bits % 3) {
+    case 0: return column != kept && op_mix(random, 0) % 16 != 0;
+    case 1: return column < kept || column > kept + d->row_length / 16;
+    default: return column > kept;
+    }
+}
+
+static bool is_rare(const drawing *d, int64_t index, uint64_t random) {
+    uint64_t count = (uint64_t)d->c->tensors[d->tensor].count;
+    return (uint64_t)index == d->key % count || op_mix(random, 0) % MAX(count / 3, 8) == 0;
+}
+
+static double draw_by_row(const drawing *d, int64_t index, uint64_t random) {
+    int64_t row = index / d->row_length, column = index % d->row_length;
+    bool odd_row = ((uint64_t)row + d->key) % 2;
+    switch (d->pattern) {
+    case PATTERN_SHIFTED: return op_normal(random) + (odd_row ? 8 : -8);
+    case PATTERN_TINY: return draw_signed(random) * (odd_row ? 3e-3 : 1e-4);
+    case PATTERN_ZEROS:
+        return row % 2 || ((uint64_t)(row / 2 + column / BLOCK) + d->key) % 2 ? 0
+                                                                              : draw_signed(random);
+    default:
+        if ((d->pattern == PATTERN_MASKED_ROWS && row % 2 == 0) ||
+            is_masked(d, row, column, random))
+            return -INFINITY;
+        return op_normal(random);
+    }
+}
+
+static double draw_exact(const drawing *d, uint64_t random) {
+    double magnitude = 1 + (double)((random >> 1 & 0xFF) % (unsigned)d->largest_integer);
+    return op_uniform(random) >= d->density ? 0 : random & 1 ? -magnitude : magnitude;
+}
+
+static double draw_in_range(const tensor_shape *shape, uint64_t random) {
+    double span = shape->high - shape->low, share = op_uniform(random);
+    if (DTYPES[shape->dtype].is_float)
+        return shape->low + span * share;
+    return MIN(shape->low + floor((span + 1) * share), shape->high);
+}
+
+static double draw(const drawing *d, int64_t index, uint64_t random) {
+    if (d->c->op->tensors[d->tensor].low)
+        return draw_in_range(&d->c->tensors[d->tensor], random);
+    switch (d->pattern) {
+    case PATTERN_SIGNED: return draw_signed(random);
+    case PATTERN_POSITIVE: return 1 - op_uniform(random);
+    case PATTERN_NORMAL: return op_normal(random);
+    case PATTERN_EXACT: return draw_exact(d, random);
+    case PATTERN_PEAKED: return 8 * op_normal(random);
+    case PATTERN_OUTLIERS: return op_normal(random) * (op_mix(random, 0) % 64 ? 1 : 300);
+    case PATTERN_LARGE: return 120 * draw_signed(random);
+    case PATTERN_SATURATED: return 1;
+    case PATTERN_HUGE: return draw_signed(random) * (d->c->dtype == DTYPE_F16 ? 6e4 : 1e30);
+    case PATTERN_INF:
+        return is_rare(d, index, random) ? copysign(INFINITY, draw_signed(random))
+                                         : draw_signed(random);
+    case PATTERN_NAN: return is_rare(d, index, random) ? NAN : draw_signed(random);
+    default: return draw_by_row(d, index, random);
+    }
+}
+
+static void draw_range(void *context, int64_t first, int64_t end) {
+    const drawing *d = context;
+    pcg stream = d->stream;
+    double values[STRETCH];
+    uint64_t random[STRETCH];
+    first += d->start, end += d->start;
+    pcg_advance(&stream, (uint64_t)first);
+    for (; first < end; first += STRETCH) {
+        int64_t count = MIN(STRETCH, end - first);
+        for (int64_t i = 0; i < count; i++) {
+            random[i] = pcg_next(&stream);
+            values[i] = d->pin ? *d->pin : draw(d, first + i, random[i]);
+        }
+        if (!d->pin && d->c->op->def->adjust_input)
+            d->c->op->def->adjust_input(&d->view,
+                                        &(op_stretch){d->tensor, first, count, values, random});
+        dtype_store(d->c->tensors[d->tensor].dtype, d->data, first, count, values);
+    }
+}
+
+/* Keeps the expected sum of |terms| to a quarter of where the type stops holding every integer. */
+static void plan_exact(drawing *d, op_role role) {
+    bool is_half = DTYPES[d->c->dtype].size == 2;
+    double capacity = is_half ? 1 / DTYPES[d->c->dtype].roundoff : 0x1p24;
+    double mean_square = is_half ? 2.5 : 7.5;
+    d->largest_integer = is_half ? 2 : 4;
+    d->density = role == OP_WEIGHT ? 1 : capacity / 4 / (mean_square * (double)MAX(d->c->terms, 1));
+}
+
+static op_pattern pattern_for(op_role role, op_pattern pattern) {
+    bool shared =
+        pattern == PATTERN_POSITIVE || pattern == PATTERN_NORMAL || pattern == PATTERN_EXACT;
+    return role == OP_DATA || shared ? pattern : PATTERN_SIGNED;
+}
+
+/* Mixes in the tensors' sizes, so that cases differ, but no parameter as such, so that a new
+ * option leaves the inputs of existing cases as they are. */
+static uint64_t case_key(const test_case *c) {
+    uint64_t key = op_mix(c->seed, 0);
+    for (const char *letter = PATTERN_NAMES[c->pattern]; *letter; letter++)
+        key = op_mix(key, (uint64_t)*letter);
+    for (int i = 0; i < c->op->tensor_count; i++)
+        key = op_mix(key, (uint64_t)c->tensors[i].count);
+    return key;
+}
+
+static void read_input(const op_input *input, int64_t first, int64_t count, double *values) {
+    dtype_load((dtype)input->type, input->data, first, count, values);
+}
+
+op_case inputs_view(const test_case *c, const void *memory) {
+    op_case view = {.dtype = DTYPES[c->dtype].name,
+                    .roundoff = DTYPES[c->dtype].roundoff,
+                    .pattern = c->pattern,
+                    .seed = case_key(c)};
+    for (int i = 0; i < c->op->param_count; i++)
+        view.params[i] = (op_value){.integer = c->params[i].is_real ? 0 : c->params[i].integer,
+                                    .real = number_value(c->params[i])};
+    for (int i = 0; i < c->op->input_count; i++)
+        view.inputs[i] =
+            (op_input){.data = memory ? (const char *)memory + c->tensors[i].offset : NULL,
+                       .count = c->tensors[i].count,
+                       .type = (int)c->tensors[i].dtype,
+                       .read = read_input};
+    return view;
+}
+
+typedef struct {
+    const test_case *c;
+    const input_pins *pins;
+    const input_changes *changes;
+    void *memory;
+} order;
+
+static bool is_pinned(const order *wanted, int tensor) {
+    return wanted->pins->pinned >> tensor & 1;
+}
+
+static bool has_python_adjust(const test_case *c) {
+    return c->op->own && python_op_has(c->op->own->host, PYTHON_ADJUST);
+}
+
+/* Whether an input's change is made of other random numbers, rather than of its own values. */
+static bool is_redrawn(const order *wanted, int tensor) {
+    const test_case *c = wanted->c;
+    bool splices = wanted->changes->for_splicing;
+    if (c->files[tensor])
+        return !c->op->own && !(splices && DTYPES[c->tensors[tensor].dtype].is_float);
+    return !splices || !has_python_adjust(c);
+}
+
+/* Draws elements [first, end). The other stream keeps what rows and blocks have in common. */
+static void draw_stretch(const order *wanted, int tensor, bool other_stream, int64_t first,
+                         int64_t end) {
+    const test_case *c = wanted->c;
+    const tensor_shape *shape = &c->tensors[tensor];
+    op_role role = c->op->tensors[tensor].def->role;
+    drawing d = {.c = c,
+                 .view = inputs_view(c, NULL),
+                 .tensor = tensor,
+                 .pattern = pattern_for(role, c->pattern),
+                 .row_length = shape->dims[shape->rank - 1],
+                 .pin = is_pinned(wanted, tensor) ? &wanted->pins->values[tensor] : NULL,
+                 .data = (char *)wanted->memory + shape->offset,
+                 .start = first};
+    d.key = op_mix(~d.view.seed, (uint64_t)tensor);
+    d.stream = pcg_seed(other_stream ? ~d.key : d.key, (pcg_word)tensor);
+    plan_exact(&d, role);
+    parallel_for(end - first, GRAIN, draw_range, &d);
+}
+
+static void draw_all(void *context) {
+    const order *wanted = context;
+    for (int i = 0; i < wanted->c->op->input_count; i++) {
+        int64_t first = wanted->changes->stretches[i].first,
+                end = wanted->changes->stretches[i].end;
+        if (!is_redrawn(wanted, i))
+            first = end = 0;
+        if (is_pinned(wanted, i) || !wanted->c->files[i]) {
+            draw_stretch(wanted, i, false, 0, first);
+            draw_stretch(wanted, i, false, end, wanted->c->tensors[i].count);
+        }
+        draw_stretch(wanted, i, true, first, end);
+    }
+}
+
+/* Halving a whole tensor keeps its signs, zeros, order and symmetry, on which an op may rely. */
+static void halve(dtype type, char *data, int64_t count) {
+    double values[STRETCH];
+    for (int64_t first = 0; first < count; first += STRETCH) {
+        int64_t length = MIN(STRETCH, count - first);
+        dtype_load(type, data, first, length, values);
+        for (int64_t i = 0; i < length; i++)
+            values[i] /= 2;
+        dtype_store(type, data, first, length, values);
+    }
+}
+
+/* Whole numbers stay, for they may be masks or indices. */
+static void flip_last_bits(dtype type, char *data, int64_t count) {
+    double values[STRETCH];
+    for (int64_t first = 0; first < count; first += STRETCH) {
+        int64_t length = MIN(STRETCH, count - first);
+        dtype_load(type, data, first, length, values);
+        for (int64_t i = 0; i < length; i++)
+            if (isfinite(values[i]) && values[i] != floor(values[i]))
+                data[(size_t)(first + i) * DTYPES[type].size] ^= 1;
+    }
+}
+
+static void change_own_values(const order *wanted, int tensor) {
+    const tensor_shape *shape = &wanted->c->tensors[tensor];
+    if (!wanted->changes->stretches[tensor].end || is_redrawn(wanted, tensor) ||
+        is_pinned(wanted, tensor) || !DTYPES[shape->dtype].is_float)
+        return;
+    (wanted->changes->for_splicing ? flip_last_bits : halve)(
+        shape->dtype, (char *)wanted->memory + shape->offset, shape->count);
+}
+
+static bool draw_guarded(order *wanted, tl_error *err) {
+    if (wanted->c->op->own && wanted->c->op->def->adjust_input)
+        return own_reference_isolate(wanted->c, "adjust_input", draw_all, wanted, err);
+    draw_all(wanted);
+    return true;
+}
+
+bool inputs_generate_changed(const test_case *c, const input_pins *pins,
+                             const input_changes *changes, void *memory, tl_error *err) {
+    order wanted = {c, pins, changes, memory};
+    unsigned fixed = pins->pinned;
+    for (int i = 0; i < c->op->input_count; i++) {
+        if (!c->files[i] || is_pinned(&wanted, i))
+            continue;
+        fixed |= 1U << i;
+        if (!tensor_file_copy(c->files[i], c->tensors[i].dtype,
+                              (char *)memory + c->tensors[i].offset, err))
+            return false;
+    }
+    if (!draw_guarded(&wanted, err))
+        return false;
+    for (int i = 0; !changes->for_splicing && i < c->op->input_count; i++)
+        change_own_values(&wanted, i);
+    if (!own_reference_adjust(c, fixed, memory, err))
+        return false;
+    for (int i = 0; changes->for_splicing && i < c->op->input_count; i++)
+        change_own_values(&wanted, i);
+    return true;
+}
+
+bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err) {
+    return inputs_generate_changed(c, pins, &(input_changes){0}, memory, err);
+}
+
+static bool is_finite(const tensor_shape *shape, const char *data) {
+    double values[STRETCH], sum = 0;
+    for (int64_t first = 0; first < shape->count && sum == 0; first += STRETCH) {
+        int64_t length = MIN(STRETCH, shape->count - first);
+        dtype_load(shape->dtype, data, first, length, values);
+        for (int64_t i = 0; i < length; i++)
+            sum += isfinite(values[i]) ? 0 : 1;
+    }
+    return sum == 0;
+}
+
+size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {
+    enum { VECTOR_BYTES = 16 };
+    const tensor_shape *shape = &c->tensors[tensor];
+    bool is_float = DTYPES[shape->dtype].is_float;
+    if (has_python_adjust(c) || (c->op->own && (c->files[tensor] || c->op->def->adjust_input)) ||
+        (is_float && !is_finite(shape, (const char *)memory + shape->offset)))
+        return 0;
+    /* The built-in ops' integers are packed blocks, which only a row's end surely does not cut. */
+    bool elements_are_alike =
+        OP_PLAIN_PATTERNS >> c->pattern & 1 && !c->files[tensor] && (is_float || c->op->own);
+    if (elements_are_alike)
+        return VECTOR_BYTES;
+    return shape->rank > 1 ? (size_t)shape->dims[shape->rank - 1] * DTYPES[shape->dtype].size : 0;
+}
+
+typedef struct {
+    const char *bytes;
+    digest *pieces;
+} digesting;
+
+static void digest_range(void *context, int64_t first, int64_t end) {
+    const digesting *d = context;
+    digest_add(&d->pieces[first / DIGEST_GRAIN], d->bytes + first, (size_t)(end - first));
+}
+
+digest tensor_digest(const void *bytes, size_t length) {
+    size_t count = CEIL_DIV(length, DIGEST_GRAIN);
+    digesting d = {bytes, xcalloc(count, sizeof(digest))};
+    digest sum = {0};
+    parallel_for((int64_t)length, DIGEST_GRAIN, digest_range, &d);
+    digest_add(&sum, d.pieces, count * sizeof(digest));
+    free(d.pieces);
+    return sum;
+}
+
+digest inputs_digest(const test_case *c, const void *memory) {
+    digest sum = {0};
+    for (int i = 0; i < c->op->input_count; i++) {
+        digest one =
+            tensor_digest((const char *)memory + c->tensors[i].offset, c->tensors[i].bytes);
+        digest_add(&sum, &one, sizeof(one));
+    }
+    return sum;
+}

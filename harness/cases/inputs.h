@@ -1,0 +1,30 @@
+/* A case's inputs: the same bits on any machine and at any thread count. */
+#pragma once
+
+#include "harness/model/job.h"
+
+/* Writes c->input_bytes bytes, laid out as the case's tensors say. Only files and a user's op can
+ * fail; for such an op, `memory` must be a shared mapping. */
+bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err);
+/* How inputs differ from the case's own, while they stay as valid as those. */
+typedef struct {
+    struct {
+        int64_t first, end;
+    } stretches[OP_MAX_TENSORS]; /* of each input, the elements that get other values */
+    /* The result will be cut and joined with the case's own inputs. So where values depend on each
+     * other, as in a file or after a user's `adjust`, only their last bit changes. */
+    bool for_splicing;
+} input_changes;
+
+/* Like inputs_generate. Pinned inputs stay, and so do a user's op's integers from a file. */
+bool inputs_generate_changed(const test_case *c, const input_pins *pins,
+                             const input_changes *changes, void *memory, tl_error *err);
+/* By what multiple of bytes an input can be shifted and still be like the case's own; 0 if by none.
+ */
+size_t inputs_shift_step(const test_case *c, int tensor, const void *memory);
+
+digest inputs_digest(const test_case *c, const void *memory);
+/* The case as its op's functions see it. `memory` holds the inputs, or is NULL. */
+op_case inputs_view(const test_case *c, const void *memory);
+/* A digest of many bytes, made on all cores. */
+digest tensor_digest(const void *bytes, size_t length);

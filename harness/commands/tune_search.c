@@ -1,0 +1,167 @@
+#include "harness/commands/tune_search.h"
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "harness/engine/precompile.h"
+#include "harness/engine/progress.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LEAST_BATCH = 4, MOST_BATCH = 16, FINALISTS = 3 };
+/* One sample says little, so timing ends with it only for a candidate that is far behind. That one
+ * can still win, should the faster ones prove wrong. */
+static const double DROP_FACTOR = 2;
+/* A gain below this may be noise, and is not worth leaving the default for. */
+static const double LEAST_GAIN = 0.01;
+/* Reading headers that `require` rules out may go on for this long past the deadline. */
+static const double GRACE_NS = 2e9;
+
+static double stored_time(session *s, int64_t id) {
+    json_t *document = s->lost ? NULL : store_load_result(s->db, id, &s->why_lost);
+    const json_t *row = json_array_get(json_object_get(document, "results"), 0);
+    double ns = json_get_number(row, "median_ns");
+    s->lost = !document;
+    json_decref(document);
+    return ns;
+}
+
+static void candidate_free(candidate *one) {
+    arena_free(&one->pool);
+    free(one);
+}
+
+/* Adds the point to the batch, unless `require` rules it out or its header cannot be worked out. */
+static void offer(search *hunt, session *s, uint64_t point, plan *next) {
+    candidate *one = xcalloc(1, sizeof(*one));
+    string_list settings = {0};
+    tl_error err;
+    space_settings(&hunt->all, point, &settings);
+    one->point = point;
+    one->k = kernel_variant(&one->pool, hunt->k, &settings, &err);
+    if (one->k && kernel_admits(one->k, &hunt->item.c, &hunt->l->info, &err) &&
+        plan_add(next, &hunt->item.c, one->k, hunt->l, &err)) {
+        ARRAY_PUSH(&hunt->tried, one);
+    } else {
+        text words = {0};
+        for (size_t i = 0; i < settings.count; i++)
+            text_printf(&words, "%s%s", i ? " " : "", settings.items[i]);
+        if (err.kind != ERROR_UNSUPPORTED)
+            session_note(s, "tuning", hunt->k, hunt->l, "%s: %s", words.data, err.message);
+        hunt->ruled_out++;
+        text_free(&words);
+        candidate_free(one);
+    }
+    free(settings.items);
+}
+
+static int by_time(const void *first, const void *second) {
+    const candidate *a = *(candidate *const *)first, *b = *(candidate *const *)second;
+    double x = a->ns * (a->point ? 1 : 1 - LEAST_GAIN), y = b->ns * (b->point ? 1 : 1 - LEAST_GAIN);
+    return (x > y) - (x < y);
+}
+
+static void sort_first(search *hunt, size_t count) {
+    if (count)
+        qsort(hunt->ranked.items, count, sizeof(candidate *), by_time);
+}
+
+static void try_task(search *hunt, session *s, candidate *one, const task *planned) {
+    trial t = trial_new(s->settings, hunt->l, s->w, &hunt->item.c, one->k), *alone = &t;
+    t.r.position = s->positions++;
+    if (planned->skip)
+        result_set(&t.r, STATUS_SKIP, planned->skip_cause, "%s", planned->skip);
+    else
+        trial_check(&t);
+    t.hopeless_ns = hunt->ranked.count ? DROP_FACTOR * hunt->ranked.items[0]->ns : 0;
+    if (t.r.status == STATUS_PASS)
+        trials_time_next(&alone, 1);
+    if (t.r.status == STATUS_PASS && t.hopeless_ns > 0 && t.r.time.count == 1)
+        string_copy(t.r.cause, sizeof(t.r.cause), "slow");
+    one->id = session_record(s, &t);
+    if (t.r.status == STATUS_PASS && t.r.time.count) {
+        one->ns = stored_time(s, one->id);
+        one->timed = (timed_result){&hunt->item, one->k,      hunt->l,        one->id,
+                                    t.verified,  t.launch_ns, .passing = true};
+        ARRAY_PUSH(&hunt->ranked, one);
+        sort_first(hunt, hunt->ranked.count);
+    }
+    trial_free(&t);
+}
+
+static void try_batch(search *hunt, session *s, const plan *next, size_t first,
+                      double deadline_ns) {
+    precompile(next, 0);
+    for (size_t i = 0; i < next->items.count; i++) {
+        const plan_item *item = next->items.items[i];
+        if (!first || !digest_equal(item->key, hunt->item.key)) {
+            hunt->item.key = item->key;
+            hunt->item.pins = item->pins;
+            workload_select(s->w, &hunt->item.c, &hunt->item.pins);
+        }
+        for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
+            if (session_should_stop(s) || (hunt->ranked.count && clock_ns() > deadline_ns))
+                return;
+            size_t at = first;
+            while (hunt->tried.items[at]->k != t->k)
+                at++;
+            progress_show(at, (size_t)(hunt->all.size - hunt->ruled_out), s->failed, &hunt->item.c);
+            try_task(hunt, s, hunt->tried.items[at], t);
+        }
+    }
+}
+
+/* The best of many noisy times is partly luck, so the leaders and the default are timed again. */
+static void run_final(search *hunt, session *s) {
+    size_t count = MIN(hunt->ranked.count, FINALISTS), kept = 0;
+    for (size_t i = count; i < hunt->ranked.count; i++) {
+        candidate *one = hunt->ranked.items[i];
+        if (!one->point) {
+            hunt->ranked.items[i] = hunt->ranked.items[count];
+            hunt->ranked.items[count++] = one;
+        }
+    }
+    s->timed.count = 0;
+    for (size_t i = 0; count > 1 && i < count; i++)
+        ARRAY_PUSH(&s->timed, hunt->ranked.items[i]->timed);
+    if (s->timed.count)
+        session_repeat(s);
+    for (size_t i = 0; i < hunt->ranked.count; i++) {
+        candidate *one = hunt->ranked.items[i];
+        one->ns = i < count ? stored_time(s, one->id) : one->ns;
+        if (!isnan(one->ns))
+            hunt->ranked.items[kept++] = one;
+    }
+    count -= hunt->ranked.count - kept;
+    hunt->ranked.count = kept;
+    sort_first(hunt, count);
+}
+
+void search_run(search *hunt, session *s, double deadline_ns) {
+    size_t batch_size = (size_t)MIN(MAX(parallel_thread_count(), LEAST_BATCH), MOST_BATCH);
+    tour order = tour_new(&hunt->all);
+    bool more = true;
+    while (more && !session_should_stop(s)) {
+        plan next = plan_new(s->settings);
+        size_t first = hunt->tried.count;
+        uint64_t best = hunt->ranked.count ? hunt->ranked.items[0]->point : 0, point = 0;
+        double last_offer_ns = MAX(deadline_ns, clock_ns()) + GRACE_NS;
+        next.compiles_early = true;
+        while (hunt->tried.count < first + batch_size && clock_ns() < last_offer_ns &&
+               (more = tour_next(&order, best, &point)))
+            offer(hunt, s, point, &next);
+        try_batch(hunt, s, &next, first, deadline_ns);
+        plan_free(&next);
+        session_check_workload(s);
+        more &= clock_ns() < deadline_ns;
+    }
+    tour_free(&order);
+    run_final(hunt, s);
+}
+
+void search_free(search *hunt) {
+    for (size_t i = 0; i < hunt->tried.count; i++)
+        candidate_free(hunt->tried.items[i]);
+    free(hunt->tried.items);
+    free(hunt->ranked.items);
+}

@@ -1,0 +1,167 @@
+#include "harness/engine/blame.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The experiments take a dozen launches. */
+static const double MOST_COST = 5e7;
+
+typedef struct {
+    digest outputs;
+    bool passes;
+} observation;
+
+/* Launches on the side, so that whatever happens leaves the trial's result alone. */
+static bool observe(const trial *t, const launch_request *request, observation *seen) {
+    trial side = *t;
+    launch_report report;
+    side.r = result_new(t->r.c, t->r.k, t->r.device);
+    comparison found;
+    tl_error ignored; /* the workload keeps it */
+    bool ran = t->l->opened && trial_launch(&side, request, &report) &&
+               workload_compare(trial_workload(t, request->inputs), request->inputs,
+                                t->l->outputs.data, t->r.k->precision, &found, &ignored);
+    if (ran)
+        *seen = (observation){trial_output_digest(t), comparison_passes(&found)};
+    result_free(&side.r);
+    return ran;
+}
+
+static char *copy_outputs(const trial *t) {
+    return memcpy(xmalloc(t->r.c->output_bytes), t->l->outputs.data, t->r.c->output_bytes);
+}
+
+static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
+    result *r = &t->r;
+    char cause[sizeof(r->cause)];
+    const char *name = buffer->name, *symptom = text_string(&r->reason);
+    snprintf(cause, sizeof(cause), "%s %s",
+             zone == ZONE_INSIDE  ? "stale"
+             : zone == ZONE_AFTER ? "overread"
+                                  : "underread",
+             name);
+    if (zone != ZONE_INSIDE)
+        result_set(r, STATUS_FAIL, cause,
+                   "reads %s of %s, and what lies there reaches the output: %s",
+                   zone == ZONE_AFTER ? "past the end" : "before the start", name, symptom);
+    else
+        result_set(r, STATUS_FAIL, cause,
+                   "reads %s before writing it (if it must start at 0, say 'zero: %s'): %s", name,
+                   name, symptom);
+}
+
+/* Whether the lane's output differs from `calm`, that of a launch on zeros, in any element that
+ * the kernel wrote. One that kept the poison here and the zero there was only left out. */
+static bool written_elements_differ(const trial *t, const job_buffer *buffer, const char *calm,
+                                    poison_style style) {
+    static const char ZERO[sizeof(double)] = {0};
+    uint32_t word = poison_inside(buffer->dtype, style), poison[] = {word, word};
+    const char *actual = t->l->outputs.data;
+    size_t size = DTYPES[buffer->dtype].size;
+    for (size_t i = 0; i < buffer->bytes; i += size) {
+        size_t at = buffer->output_offset + i;
+        bool left_out = memcmp(actual + at, (const char *)poison + i % sizeof(word), size) == 0 &&
+                        memcmp(calm + at, ZERO, size) == 0;
+        if (!left_out && memcmp(actual + at, calm + at, size) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* Poisons one zone at a time, against a launch in which everything is zero. */
+static bool find_culprit(trial *t, const launch_request *failed, const observation *calm,
+                         const char *calm_outputs, bool repeatable) {
+    const job *j = &t->setup->job;
+    /* Reading beyond an input comes first: it often fills scratch with poison too. */
+    static const buffer_zone ORDER[] = {ZONE_AFTER, ZONE_BEFORE, ZONE_INSIDE};
+    for (size_t z = 0; z < COUNT_OF(ORDER); z++) {
+        for (size_t i = 0; i < j->buffer_count; i++) {
+            buffer_role role = j->buffers[i].role;
+            if (role == BUFFER_UNUSED ||
+                (ORDER[z] == ZONE_INSIDE && role != BUFFER_OUTPUT && role != BUFFER_SCRATCH))
+                continue;
+            launch_request request = trial_request(t, failed->inputs, POISON_NONE);
+            observation seen;
+            request.poison[i][ORDER[z]] = failed->poison[i][ORDER[z]];
+            if (!observe(t, &request, &seen))
+                return false;
+            if (ORDER[z] == ZONE_INSIDE && role == BUFFER_OUTPUT &&
+                !written_elements_differ(t, &j->buffers[i], calm_outputs,
+                                         failed->poison[i][ZONE_INSIDE]))
+                continue;
+            if (!seen.passes &&
+                (repeatable ? !digest_equal(seen.outputs, calm->outputs) : calm->passes)) {
+                accuse(t, &j->buffers[i], ORDER[z]);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* True if the failure is explained, or has nothing to do with which launch it was. */
+static bool experiment(trial *t, const launch_request *failed) {
+    launch_request request = trial_request(t, failed->inputs, POISON_NONE);
+    observation first, second;
+    if (!observe(t, &request, &first) || !observe(t, &request, &second))
+        return false;
+    bool repeatable = digest_equal(first.outputs, second.outputs);
+    if (!repeatable && !(first.passes && second.passes)) {
+        text_append(
+            &t->r.detail,
+            "\nthe output changes from launch to launch: look for a race or a missing barrier");
+        return false;
+    }
+    char *calm_outputs = copy_outputs(t);
+    bool found = find_culprit(t, failed, &first, calm_outputs, repeatable);
+    free(calm_outputs);
+    if (found)
+        return true;
+    /* Wrong even from a clean start, and not the first launch's answer: the inputs did it. */
+    return failed->inputs != REGION_INPUTS && !first.passes &&
+           !digest_equal(first.outputs, t->verified);
+}
+
+static bool has_empty_grid(const job *j) {
+    for (const job_pass *pass = j->passes; pass < j->passes + j->pass_count; pass++)
+        if (!pass->grid[0] || !pass->grid[1] || !pass->grid[2])
+            return true;
+    return false;
+}
+
+void blame_failure(trial *t, const launch_request *failed, const char *when) {
+    result *r = &t->r;
+    bool about_values = string_equal(r->cause, "wrong") || string_equal(r->cause, "nan"),
+         explained = false;
+    if (about_values && !t->l->tool && case_cost(r->c) <= MOST_COST) {
+        void *outputs = copy_outputs(t);
+        explained = experiment(t, failed);
+        memcpy(t->l->outputs.data, outputs, r->c->output_bytes);
+        free(outputs);
+    }
+    if (t->has_output && has_empty_grid(&t->setup->job))
+        text_append(&r->detail,
+                    "\nthe header's grid has 0 groups for this case: round up with cdiv");
+    if (explained || !when)
+        return;
+    /* A second launch can also show what the first one's NaN poison hid, so that is no state. */
+    bool is_state = about_values || string_equal(r->cause, "unwritten");
+    char cause[sizeof(r->cause)];
+    string_copy(cause, sizeof(cause), is_state ? "state" : r->cause);
+    if (is_state)
+        result_set(
+            r, r->status, cause,
+            "right at first but wrong %s, so it keeps state between launches or has a race: %s",
+            when, text_string(&r->reason));
+    else if (r->status != STATUS_FAIL)
+        result_set(r, r->status, cause, "%s: %s", when, text_string(&r->reason));
+}
+
+void blame_ignored_change(trial *t, int input) {
+    const char *name = t->r.c->op->tensors[input].def->name;
+    result_set(&t->r, STATUS_FAIL, "state",
+               "its output stayed the same when %s changed, so it keeps something from an earlier "
+               "launch or leaves part of %s out: %s",
+               name, name, text_string(&t->r.reason));
+}

@@ -1,0 +1,73 @@
+#include "harness/engine/calm.h"
+
+#include "base/cache.h"
+#include "base/clock.h"
+#include "base/host.h"
+#include "base/parallel.h"
+#include "base/version.h"
+
+#include <stdlib.h>
+
+static const char SECTION[] = "pace";
+/* The fixed loop may take this many times its best time. */
+static const double CALM = 1.2;
+static const double PATIENCE_NS = 15e9;
+
+static digest machine_key(void) {
+    arena pool = {0};
+    digest key = {0};
+    digest_add_string(&key, arena_format(&pool, "%s %s %d", TLBENCH_VERSION, host_name(&pool),
+                                         (int)parallel_thread_count()));
+    arena_free(&pool);
+    return key;
+}
+
+/* The worst among trials that were timed together; 0 if one has none, as on a GPU or after a
+ * failure. */
+static double pace_of(trial *const *trials, size_t count) {
+    double worst = 0;
+    for (size_t i = 0; i < count; i++) {
+        const result *r = &trials[i]->r;
+        if (r->status != STATUS_PASS || !r->time.count || !(r->time.pace_ns > 0))
+            return 0;
+        worst = MAX(worst, r->time.pace_ns);
+    }
+    return worst;
+}
+
+/* Returns the pace of the times that the trials have afterwards. */
+static double try_again(trial **trials, size_t count, double pace_ns) {
+    result *before = xcalloc(count, sizeof(result));
+    for (size_t i = 0; i < count; i++)
+        before[i] = trials[i]->r;
+    for (size_t done = 0; done < count;)
+        done += trials_time_next(trials + done, count - done);
+    double now_ns = pace_of(trials, count);
+    for (size_t i = 0; now_ns > pace_ns && i < count; i++) {
+        trials[i]->r.time = before[i].time;
+        trials[i]->r.limit_share = before[i].limit_share;
+    }
+    free(before);
+    return MIN(now_ns, pace_ns);
+}
+
+size_t calm_time_next(calm_search *search, trial **trials, size_t count) {
+    double began = clock_ns();
+    size_t together = trials_time_next(trials, count);
+    double pace_ns = pace_of(trials, together), try_ns = clock_ns() - began, best_ns = INFINITY;
+    if (pace_ns <= 0)
+        return together;
+    cache_get_value(SECTION, machine_key(), &best_ns, sizeof(best_ns));
+    double waited_before_ns = search->waited_ns;
+    while (pace_ns > CALM * best_ns && search->waited_ns + try_ns < PATIENCE_NS) {
+        began = clock_ns();
+        pace_ns = try_again(trials, together, pace_ns);
+        search->waited_ns += clock_ns() - began;
+    }
+    /* A pace that stays out of reach for so long is no longer this machine's. */
+    bool is_outdated =
+        pace_ns > CALM * best_ns && search->waited_ns - waited_before_ns > PATIENCE_NS / 2;
+    if (pace_ns > 0 && (pace_ns < best_ns || is_outdated))
+        cache_put(SECTION, machine_key(), &pace_ns, sizeof(pace_ns));
+    return together;
+}

@@ -1,0 +1,272 @@
+#include "harness/engine/device_set.h"
+
+#include "base/threads.h"
+#include "harness/model/job.h"
+#include "harness/worker/peaks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TOOLS = 4 };
+
+/* One backend being listed, by a worker that then serves its first device. */
+typedef struct {
+    lane *scout;
+    device_info devices[MAX_DEVICES];
+    size_t count;
+    bool ok;
+    tl_error why;
+} listing;
+
+typedef struct {
+    lane *l;
+    bool ok, matters;
+    tl_error why;
+} opening;
+
+typedef ARRAY(opening) opening_list;
+
+void backend_names(string_list *names) {
+    for (const backend *const *api = BACKENDS; *api; api++)
+        ARRAY_PUSH(names, (*api)->name);
+}
+
+bool device_choice_check(arena *pool, device_choice *choice, tl_error *err) {
+    if (choice->automatic && (choice->backends.count || choice->devices.count))
+        return error_set(err, "--backend auto cannot be combined with other backends or --device");
+    for (size_t i = 0; i < choice->backends.count; i++)
+        if (!backend_find(choice->backends.items[i], err))
+            return false;
+    for (size_t i = 0; i < choice->devices.count; i++) {
+        const char *id = choice->devices.items[i], *colon = strchrnul(id, ':');
+        const backend *api = backend_find(arena_copy(pool, id, (size_t)(colon - id)), err);
+        char *end = NULL;
+        long index = *colon ? strtol(colon + 1, &end, 10) : 0;
+        if (!api)
+            return false;
+        if (*colon && (end == colon + 1 || *end || index < 0 || index > 1000000))
+            return error_set(err, "a device is written BACKEND:INDEX, such as %s:0, not '%s'",
+                             api->name, id);
+        choice->devices.items[i] = arena_format(pool, "%s:%ld", api->name, index);
+    }
+    return true;
+}
+
+static bool is_device_of(const char *id, const char *backend_name) {
+    return string_starts_with(id, backend_name) && id[strlen(backend_name)] == ':';
+}
+
+static bool names_device_of(const device_choice *choice, const char *backend_name) {
+    for (size_t i = 0; i < choice->devices.count; i++)
+        if (is_device_of(choice->devices.items[i], backend_name))
+            return true;
+    return false;
+}
+
+static bool is_named(const device_choice *choice, const char *backend_name) {
+    return string_list_find(&choice->backends, backend_name) >= 0 ||
+           names_device_of(choice, backend_name);
+}
+
+static bool is_wanted(const device_choice *choice, const backend *api) {
+    if (choice->backends.count || choice->devices.count)
+        return is_named(choice, api->name);
+    device_info any = {.languages = api->languages};
+    string_copy(any.backend, sizeof(any.backend), api->name);
+    for (size_t i = 0; choice->kernels && i < choice->kernels->count; i++)
+        if (kernel_runs_on(choice->kernels->items[i], &any))
+            return true;
+    return !choice->kernels;
+}
+
+static void note_absence(fleet *f, const char *name, bool matters, const tl_error *why) {
+    absence entry = {.matters = matters || why->kind != ERROR_UNAVAILABLE, .why = *why};
+    string_copy(entry.name, sizeof(entry.name), name);
+    ARRAY_PUSH(&f->absent, entry);
+}
+
+/* Drivers that start at once on a card divide its memory differently each time, and a time depends
+ * on where the buffers lie. So those that will be timed start in turn. */
+static void start_each(void *items, size_t count, size_t size, void *(*start)(void *item),
+                       bool timed) {
+    if (!timed)
+        threads_for_each(items, count, size, start);
+    for (size_t i = 0; timed && i < count; i++)
+        start((char *)items + i * size);
+}
+
+static void *list_backend(void *item) {
+    listing *list = item;
+    list->ok = lane_list(list->scout, list->devices, &list->count, &list->why);
+    return NULL;
+}
+
+static void *open_device(void *item) {
+    opening *o = item;
+    o->ok = lane_open(o->l, &o->why);
+    return NULL;
+}
+
+static void want_device(listing *list, size_t index, bool named, open_options options,
+                        opening_list *out) {
+    lane *l = lane_new(list->devices[index].backend, (int)index, options, list->scout->tool);
+    l->info.on_cpu = list->devices[index].on_cpu;
+    l->info.contexts_differ = list->devices[index].contexts_differ;
+    l->worker = list->scout->worker;
+    list->scout->worker = (worker_client){0};
+    /* A card that is there but does not open must not be hidden by results on the CPU. */
+    ARRAY_PUSH(out, (opening){.l = l, .matters = named || !list->devices[index].on_cpu});
+}
+
+static void pick_named(const device_choice *choice, listing *list, opening_list *out, fleet *f) {
+    const char *name = list->scout->info.backend;
+    if (!names_device_of(choice, name)) {
+        for (size_t i = 0; i < list->count; i++)
+            want_device(list, i, false, choice->options, out);
+        return;
+    }
+    for (size_t i = 0; i < choice->devices.count; i++) {
+        const char *id = choice->devices.items[i];
+        if (!is_device_of(id, name) || string_list_find(&choice->devices, id) != (int)i)
+            continue;
+        size_t index = strtoul(id + strlen(name) + 1, NULL, 10);
+        tl_error why;
+        error_set_kind(&why, ERROR_UNAVAILABLE, "there is no such device: %s has %zu", name,
+                       list->count);
+        if (index < list->count)
+            want_device(list, index, true, choice->options, out);
+        else
+            note_absence(f, id, true, &why);
+    }
+}
+
+/* Hardware, then GPU APIs in software, then cpu; within each, the backends' order. */
+static void pick_best(const device_choice *choice, listing *lists, size_t count, opening_list *out,
+                      fleet *f) {
+    for (int tier = 0; tier < 3; tier++) {
+        for (listing *list = lists; list < lists + count; list++) {
+            for (size_t i = 0; list->ok && i < list->count; i++) {
+                const device_info *info = &list->devices[i];
+                bool is_api = info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE);
+                if (tier != (!info->on_cpu ? 0 : is_api ? 1 : 2))
+                    continue;
+                f->fell_back = !is_api;
+                want_device(list, i, true, choice->options, out);
+                return;
+            }
+        }
+    }
+}
+
+static void open_all(opening_list *wanted, fleet *f) {
+    size_t timed_cards = 0;
+    for (size_t i = 0; i < wanted->count; i++)
+        timed_cards += wanted->items[i].l->keeps_times && !wanted->items[i].l->info.on_cpu;
+    start_each(wanted->items, wanted->count, sizeof(opening), open_device, timed_cards > 1);
+    for (int gpu_apis = 0; gpu_apis < 2; gpu_apis++)
+        for (opening *o = wanted->items; o < wanted->items + wanted->count; o++)
+            if (o->ok &&
+                gpu_apis == ((o->l->info.languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) != 0))
+                ARRAY_PUSH(&f->lanes, o->l);
+    for (opening *o = wanted->items; o < wanted->items + wanted->count; o++) {
+        if (!o->ok) {
+            note_absence(f, o->l->id, o->matters, &o->why);
+            lane_free(o->l);
+        }
+    }
+    free(wanted->items);
+}
+
+static void find_and_open(const device_choice *choice, fleet *out) {
+    size_t count = 0, known = 0;
+    while (BACKENDS[known])
+        known++;
+    listing *lists = xcalloc(known, sizeof(listing));
+    opening_list wanted = {0};
+    *out = (fleet){0};
+    for (size_t i = 0; i < known; i++)
+        if (is_wanted(choice, BACKENDS[i]))
+            lists[count++].scout = lane_new(BACKENDS[i]->name, 0, choice->options, NULL);
+    start_each(lists, count, sizeof(listing), list_backend, choice->keeps_times);
+    for (listing *list = lists; list < lists + count; list++) {
+        const char *name = list->scout->info.backend;
+        if (!list->ok)
+            note_absence(out, name, is_named(choice, name), &list->why);
+        else if (!choice->automatic)
+            pick_named(choice, list, &wanted, out);
+    }
+    if (choice->automatic)
+        pick_best(choice, lists, count, &wanted, out);
+    for (size_t i = 0; i < wanted.count; i++)
+        wanted.items[i].l->keeps_times = choice->keeps_times;
+    open_all(&wanted, out);
+    for (size_t i = 0; i < count; i++)
+        lane_free(lists[i].scout);
+    free(lists);
+}
+
+/* Whether the cache has gained any. If that fails, the first timing meets the same error. */
+static bool measure_new_peaks(const fleet *f) {
+    bool gained = false;
+    for (size_t i = 0; i < f->lanes.count; i++) {
+        lane *l = f->lanes.items[i];
+        tl_error ignored;
+        if (l->keeps_times && !l->info.on_cpu && !peaks_are_kept(&l->info))
+            gained |= lane_probe(l, &ignored) && peaks_are_kept(&l->info);
+    }
+    return gained;
+}
+
+/* A process that has measured a card's peaks times kernels up to 0.8% slower than others do. */
+void fleet_open(const device_choice *choice, fleet *out) {
+    find_and_open(choice, out);
+    if (!measure_new_peaks(out))
+        return;
+    fleet_close(out);
+    find_and_open(choice, out);
+}
+
+/* A tool watches the same device as `model`, or brings a simulated one of its own. */
+static void add_sanitizer(fleet *f, const lane *model, const sanitizer_tool *tool,
+                          opening_list *wanted) {
+    open_options options = {.sanitize = true};
+    listing *list = xcalloc(1, sizeof(*list));
+    list->scout = lane_new(model->info.backend, 0, options, tool);
+    list_backend(list);
+    size_t index = (size_t)model->info.index;
+    if (index >= list->count || !string_equal(list->devices[index].name, model->info.name))
+        index = 0;
+    if (list->ok && list->count)
+        want_device(list, index, true, options, wanted);
+    else
+        note_absence(f, tool->name, true, &list->why);
+    lane_free(list->scout);
+    free(list);
+}
+
+void fleet_add_sanitizers(arena *pool, fleet *f) {
+    opening_list wanted = {0};
+    for (size_t i = 0; i < f->lanes.count; i++) {
+        const lane *model = f->lanes.items[i];
+        tl_error why;
+        const backend *api = backend_find(model->info.backend, &why);
+        if (!api || !api->sanitizer ||
+            (i && string_equal(f->lanes.items[i - 1]->info.backend, api->name)))
+            continue;
+        sanitizer_tool *tools = arena_alloc(pool, MOST_TOOLS, sizeof(*tools));
+        size_t count = api->sanitizer->find(pool, tools, MOST_TOOLS, &why);
+        if (!count)
+            note_absence(f, arena_format(pool, "%s sanitizer", api->name), false, &why);
+        for (size_t t = 0; t < count; t++)
+            add_sanitizer(f, model, &tools[t], &wanted);
+    }
+    open_all(&wanted, f);
+}
+
+void fleet_close(fleet *f) {
+    for (size_t i = 0; i < f->lanes.count; i++)
+        lane_free(f->lanes.items[i]);
+    free(f->lanes.items);
+    free(f->absent.items);
+    *f = (fleet){0};
+}

@@ -1,0 +1,112 @@
+#include "harness/engine/dump.h"
+
+#include "base/file.h"
+#include "harness/load/npy.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static char *folder_for(arena *pool, const run_settings *settings, const test_case *c,
+                        const kernel *k, const lane *l) {
+    digest sum = case_digest(c);
+    digest_add_string(&sum, k->name);
+    text name = {0};
+    text_printf(&name, "%.60s-%s-%s-%s-", k->builtin ? k->name : path_name(k->name), l->id,
+                DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern]);
+    case_format_params(c, ",", &name);
+    char *plain = arena_format(pool, "%.220s-%.6s", text_finish(&name, pool), digest_hex(sum).hex);
+    for (char *letter = plain; *letter; letter++)
+        *letter = isalnum((unsigned char)*letter) || strchr(".,=-", *letter) ? *letter : '_';
+    return path_join(pool, settings->dump_folder, plain);
+}
+
+static bool is_input_of(const test_case *c, const char *path) {
+    for (int i = 0; i < c->op->input_count; i++)
+        if (c->files[i] && path_is_same(c->files[i]->path, path))
+            return true;
+    return false;
+}
+
+/* Only an earlier dump may be replaced, and only if no case reads it. `all` may be NULL. */
+static bool check_file(const char *path, const test_case *c, const plan *all, tl_error *err) {
+    if (!file_exists(path))
+        return true;
+    bool is_input = is_input_of(c, path);
+    for (size_t i = 0; all && i < all->items.count; i++)
+        is_input |= is_input_of(&all->items.items[i]->c, path);
+    if (is_input)
+        return error_set(err, "--dump would overwrite %s, which is an input", path);
+    return npy_is_ours(path) ||
+           error_set(err, "--dump would overwrite %s, which tlbench did not write", path);
+}
+
+static bool check_folder(const char *folder, const test_case *c, const plan *all, tl_error *err) {
+    static const char *const ENDINGS[] = {".npy", ".expected.npy", ".actual.npy"};
+    arena pool = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < c->op->tensor_count; i++)
+        for (size_t j = 0; ok && j < COUNT_OF(ENDINGS); j++)
+            ok = (j == 0) != (i < c->op->input_count) ||
+                 check_file(arena_format(&pool, "%s/%s%s", folder, c->op->tensors[i].def->name,
+                                         ENDINGS[j]),
+                            c, all, err);
+    arena_free(&pool);
+    return ok;
+}
+
+bool dump_check(const plan *p, tl_error *err) {
+    arena pool = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && p->settings->dump_folder && i < p->items.count; i++) {
+        const plan_item *item = p->items.items[i];
+        for (const task *t = item->tasks.items; ok && t < item->tasks.items + item->tasks.count;
+             t++)
+            ok = check_folder(folder_for(&pool, p->settings, &item->c, t->k, t->l), &item->c, p,
+                              err);
+    }
+    arena_free(&pool);
+    return ok;
+}
+
+static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *err) {
+    const test_case *c = t->r.c;
+    workload *w = trial_workload(t, t->inputs);
+    const input_set *inputs = workload_inputs(w, t->inputs, err);
+    const expected *reference = inputs ? workload_expected(w, t->inputs, err) : NULL;
+    bool ok = reference && check_folder(folder, c, NULL, err) && folder_create(folder, 0777, err);
+    for (int i = 0; ok && i < c->op->tensor_count; i++) {
+        const tensor_shape *shape = &c->tensors[i];
+        const char *stem = path_join(pool, folder, c->op->tensors[i].def->name);
+        if (i < c->op->input_count)
+            ok = npy_write(arena_format(pool, "%s.npy", stem), shape, shape->dtype,
+                           inputs->memory.data + shape->offset, err);
+        else
+            ok = npy_write(arena_format(pool, "%s.expected.npy", stem), shape, DTYPE_F64,
+                           reference->tensors[i].value, err) &&
+                 (!t->has_output ||
+                  npy_write(arena_format(pool, "%s.actual.npy", stem), shape, shape->dtype,
+                            t->l->outputs.data + shape->offset, err));
+    }
+    return ok;
+}
+
+void trial_dump(trial *t) {
+    if (!t->setup)
+        return;
+    if (t->r.status == STATUS_PASS && t->inputs != REGION_INPUTS) { /* show the case's own */
+        launch_request again = trial_request(t, REGION_INPUTS, POISON_NAN);
+        launch_report report;
+        if (trial_launch(t, &again, &report))
+            trial_judge(t, &again, &report);
+    }
+    arena pool = {0};
+    tl_error err;
+    const char *folder = folder_for(&pool, t->settings, t->r.c, t->r.k, t->l);
+    if (write_tensors(&pool, t, folder, &err)) {
+        text_separate(&t->r.detail, "\n");
+        text_printf(&t->r.detail, "tensors: %s", folder);
+    } else {
+        result_warn(&t->r, "not dumped: %s", err.message);
+    }
+    arena_free(&pool);
+}

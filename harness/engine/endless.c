@@ -1,0 +1,178 @@
+/* Under a driver's loop cap (backends/shared/glsl/loop_cap.h), an endless loop and a long one end
+ * alike. But a long loop grows with its case, so that a slightly smaller case comes near the cap
+ * too. An endless one leaps from almost nothing to the cap. */
+#include "harness/engine/session.h"
+
+#include "harness/cases/repair.h"
+
+#include <inttypes.h>
+
+enum { MOST_LAUNCHES = 400, FAR_LESS = 8 };
+
+typedef enum {
+    LOOPS_SHORT, /* under 1 / FAR_LESS of the cap */
+    LOOPS_LONG,
+    LOOPS_CAPPED,
+    LOOPS_UNKNOWN
+} loop_use;
+
+typedef struct {
+    session *s;
+    track *history;
+    repairer repair;
+    test_case smallest; /* that reaches the cap */
+    double threads;     /* of its narrowest pass */
+    int launches;
+    bool saw_short, is_excused;
+} descent;
+
+static double fewest_threads(const job *j) {
+    double fewest = INFINITY;
+    for (const job_pass *pass = j->passes; pass < j->passes + j->pass_count; pass++) {
+        double threads = 1;
+        for (int d = 0; d < 3; d++)
+            threads *= (double)pass->grid[d] * (double)MAX(pass->local[d], 1);
+        fewest = MIN(fewest, threads);
+    }
+    return fewest;
+}
+
+static loop_use launch_twice(trial *t) {
+    launch_request request = trial_request(t, REGION_INPUTS, POISON_NAN);
+    launch_report report;
+    if (!t->watches_loops || !trial_launch(t, &request, &report))
+        return LOOPS_UNKNOWN;
+    if (report.cut_short)
+        return LOOPS_CAPPED;
+    request.loops_to_spare = (uint32_t)(t->l->info.loop_cap - t->l->info.loop_cap / FAR_LESS);
+    return !trial_launch(t, &request, &report) ? LOOPS_UNKNOWN
+           : report.cut_short                  ? LOOPS_LONG
+                                               : LOOPS_SHORT;
+}
+
+/* True if the case reaches the cap, which makes it the smallest. */
+static bool try_case(descent *d, const test_case *c) {
+    input_pins pins = {0};
+    tl_error ignored; /* preparing the trial meets the same error */
+    trial t = trial_new(d->s->settings, d->history->l, d->s->w, c, d->history->k);
+    kernel_pins(d->history->k, c, &pins, &ignored);
+    workload_select(d->s->w, c, &pins);
+    loop_use use = trial_prepare(&t, 0) ? launch_twice(&t) : LOOPS_UNKNOWN;
+    if (use == LOOPS_CAPPED) {
+        d->smallest = *c;
+        d->threads = fewest_threads(&t.setup->job);
+    }
+    d->saw_short |= use == LOOPS_SHORT;
+    d->is_excused |= use == LOOPS_LONG || use == LOOPS_UNKNOWN || ++d->launches > MOST_LAUNCHES;
+    trial_free(&t);
+    return use == LOOPS_CAPPED;
+}
+
+static bool try_size(descent *d, int param, int64_t size) {
+    test_case c = d->smallest;
+    if (d->is_excused || size < 1)
+        return false;
+    case_set(&c, param, number_integer(size));
+    return repair_case(&d->repair, &c, PARAM_BIT(param)) &&
+           case_cost(&c) < case_cost(&d->smallest) && try_case(d, &c);
+}
+
+/* Down by powers of two, which keeps the remainders by which kernels choose a path. */
+static void descend(descent *d) {
+    for (bool progress = true; progress;) {
+        progress = false;
+        for (unsigned left = d->smallest.op->sizes; left; left &= left - 1)
+            for (int64_t step = (int64_t)1 << 40; step; step /= 2)
+                progress |= try_size(d, __builtin_ctz(left),
+                                     d->smallest.params[__builtin_ctz(left)].integer - step);
+    }
+}
+
+/* The passes of a plain loop in which one thread does all the work. */
+static double serial_steps(const test_case *c) {
+    double steps = c->flops;
+    for (int i = 0; i < c->op->tensor_count; i++)
+        steps = MAX(steps, (double)c->tensors[i].count);
+    return steps;
+}
+
+static void fail(descent *d, const outcome *capped) {
+    session *s = d->s;
+    trial t = trial_new(s->settings, d->history->l, s->w, &d->smallest, d->history->k);
+    outcome failure = {
+        .c = capped->c, .id = capped->id, .status = STATUS_TIMEOUT, .cause = "timeout"};
+    result_set(&t.r, failure.status, failure.cause,
+               "an endless loop: a thread ran until the driver stopped it at %" PRId64
+               " iterations, which the work of the case does not explain",
+               t.l->info.loop_cap);
+    session_set_reproduce(s, &t);
+    s->lost = s->lost || !store_overturn(s->db, capped->id, &t.r, &s->why_lost) ||
+              !store_set_smallest(s->db, capped->id, &t.r, "", &s->why_lost);
+    session_count(s, d->history, failure);
+    trial_free(&t);
+}
+
+static void leave_open(const descent *d) {
+    text shape = {0};
+    case_format_params(&d->smallest, ",", &shape);
+    session_note(
+        d->s, "problem", d->history->k, NULL,
+        "%s leaps to the loop cap of %s at %s: either a loop is endless, or one thread takes "
+        "on all the work there; a device without a cap can tell",
+        d->history->k->name, d->history->l->id, text_string(&shape));
+    text_free(&shape);
+}
+
+/* True if the kernel can no longer pass. */
+static bool examine(session *s, track *history, const outcome *capped) {
+    const kernel *k = history->k;
+    descent d = {
+        .s = s, .history = history, .repair = repairer_new(k, &history->l->info, k->op->sizes)};
+    double cap = (double)history->l->info.loop_cap;
+    bool leaps = try_case(&d, capped->c);
+    if (leaps)
+        descend(&d);
+    repairer_free(&d.repair);
+    if (!leaps || d.is_excused)
+        return false;
+    double steps = serial_steps(&d.smallest);
+    if (steps < (d.saw_short ? cap : cap / FAR_LESS))
+        fail(&d, capped);
+    else if (d.saw_short && steps / d.threads < cap / FAR_LESS)
+        leave_open(&d);
+    else
+        return false;
+    return true;
+}
+
+static int largest_size(const test_case *c) {
+    int largest = -1;
+    for (unsigned left = c->op->sizes; left; left &= left - 1)
+        if (largest < 0 || c->params[__builtin_ctz(left)].integer > c->params[largest].integer)
+            largest = __builtin_ctz(left);
+    return largest;
+}
+
+/* A loop over one size may be long, and that over another endless. */
+static const outcome *cheapest_capped(const track *history, int size) {
+    const outcome *cheapest = NULL;
+    for (size_t i = 0; i < history->skips.count; i++) {
+        const outcome *one = &history->skips.items[i].result;
+        if (string_equal(one->cause, "loop cap") && largest_size(one->c) == size &&
+            (!cheapest || case_cost(one->c) < case_cost(cheapest->c)))
+            cheapest = one;
+    }
+    return cheapest;
+}
+
+void session_find_endless_loops(session *s) {
+    for (size_t i = 0; i < s->tracks.count; i++) {
+        track *history = s->tracks.items[i];
+        bool is_settled = history->timeouts || history->k->builtin || history->l->tool;
+        for (int size = -1;
+             size < history->k->op->param_count && !is_settled && !session_should_stop(s); size++) {
+            const outcome *capped = cheapest_capped(history, size);
+            is_settled = capped && examine(s, history, capped);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+/* What the user asked for and did not get. See "Skips" in docs/checking.md. */
+#include "harness/engine/session.h"
+
+#include "base/file.h"
+#include "base/json.h"
+
+#include <stdlib.h>
+
+/* A part of a run's results. What is left out does not narrow it. */
+typedef struct {
+    const kernel *k;     /* with its variants */
+    const char *builtin; /* as --kernel names it */
+    const char *place;   /* a backend or a device */
+    bool sanitized;
+    unsigned dtypes, patterns; /* these count only for the kernels that the command is about */
+} subject;
+
+static const char NO_CASE[] = "there was no case for it";
+
+static bool is_at(const lane *l, const char *place) {
+    return string_equal(place, l->id) || string_equal(place, l->info.backend);
+}
+
+static bool has_track(const session *s, subject wanted, const track *t) {
+    return (!wanted.k || t->k == wanted.k || t->k->origin == wanted.k) &&
+           (!wanted.builtin || string_equal(wanted.builtin, t->k->name) ||
+            string_equal(wanted.builtin, path_name(t->k->name))) &&
+           (!wanted.sanitized || t->l->tool) && (!wanted.place || is_at(t->l, wanted.place)) &&
+           (!(wanted.dtypes | wanted.patterns) || settings_concern(s->settings, t->k));
+}
+
+static bool has_case(subject wanted, const test_case *c) {
+    return (!wanted.dtypes || wanted.dtypes >> c->dtype & 1) &&
+           (!wanted.patterns || wanted.patterns >> c->pattern & 1);
+}
+
+/* NULL if the subject ran a case; else why not, as far as is known. */
+static const char *why_never_ran(const session *s, subject wanted, const char *otherwise) {
+    for (size_t i = s->tracks.count; i-- > 0;) {
+        const track *t = s->tracks.items[i];
+        if (!has_track(s, wanted, t))
+            continue;
+        for (size_t j = 0; j < t->outcomes.count; j++)
+            if (has_case(wanted, t->outcomes.items[j].c))
+                return NULL;
+        for (size_t j = t->skips.count; j-- > 0;)
+            if (has_case(wanted, t->skips.items[j].result.c))
+                otherwise = t->skips.items[j].reason;
+    }
+    return otherwise;
+}
+
+static bool is_absent(const fleet *f, const char *place) {
+    for (size_t i = 0; i < f->absent.count; i++)
+        if (f->absent.items[i].matters && string_starts_with(place, f->absent.items[i].name))
+            return true;
+    return false;
+}
+
+static bool can_build_any(const fleet *f, const char *place, const kernel_list *kernels) {
+    for (size_t i = 0; i < f->lanes.count; i++)
+        for (size_t j = 0; j < kernels->count; j++)
+            if (is_at(f->lanes.items[i], place) &&
+                kernel_runs_on(kernels->items[j], &f->lanes.items[i]->info))
+                return true;
+    return false;
+}
+
+static void note_idle_place(session *s, const char *place, const kernel_list *named) {
+    static const char NO_KERNEL[] = "no kernel had a case for it";
+    bool unfit = named->count && !can_build_any(s->devices, place, named);
+    const char *why =
+        why_never_ran(s, (subject){.place = place},
+                      unfit ? "it can build none of the kernels that were named" : NO_KERNEL);
+    if (why && !is_absent(s->devices, place))
+        session_note_idle(s, NULL, place, why, why == NO_KERNEL);
+}
+
+/* Cases that could not have failed prove nothing. */
+static bool ran_gating_case(const session *s, const kernel *k) {
+    for (size_t i = 0; i < s->tracks.count; i++) {
+        const track *t = s->tracks.items[i];
+        for (size_t j = 0; has_track(s, (subject){.k = k}, t) && j < t->outcomes.count; j++)
+            if (status_is_failure(t->outcomes.items[j].status) ||
+                settings_gate(s->settings, t->k, t->outcomes.items[j].c))
+                return true;
+    }
+    return false;
+}
+
+/* True if the kernel never ran. */
+static bool note_idle_kernel(session *s, const kernel *k) {
+    bool has_device = false;
+    for (size_t j = 0; j < s->devices->lanes.count; j++)
+        has_device |= kernel_runs_on(k, &s->devices->lanes.items[j]->info);
+    const char *why = why_never_ran(s, (subject){.k = k},
+                                    has_device ? NO_CASE : "no device at hand can build it");
+    if (why) {
+        session_note_idle(s, k, k->name, why, why == NO_CASE);
+        return true;
+    }
+    if (!s->settings->shard.count && !ran_gating_case(s, k))
+        session_note(s, "problem", k, NULL, "%s was judged on advisory patterns only", k->name);
+    if (s->settings->sanitize && (why = why_never_ran(s, (subject){.k = k, .sanitized = true},
+                                                      "none is installed for its devices")))
+        session_note(s, "problem", k, NULL, "%s never ran under a sanitizer: %s", k->name, why);
+    return false;
+}
+
+static void note_if_idle(session *s, subject wanted, const char *name) {
+    const char *why = why_never_ran(s, wanted, NO_CASE);
+    if (why)
+        session_note_idle(s, NULL, name, why, why == NO_CASE);
+}
+
+static void note_idle_names(session *s) {
+    const named_things *named = &s->settings->named;
+    for (unsigned left = named->dtypes; left; left &= left - 1)
+        note_if_idle(s, (subject){.dtypes = left & -left}, DTYPES[__builtin_ctz(left)].name);
+    for (unsigned left = named->patterns; left; left &= left - 1)
+        note_if_idle(s, (subject){.patterns = left & -left}, PATTERN_NAMES[__builtin_ctz(left)]);
+    for (size_t i = 0; i < named->builtins.count; i++)
+        if (!string_equal(named->builtins.items[i], "none"))
+            note_if_idle(s, (subject){.builtin = named->builtins.items[i]},
+                         named->builtins.items[i]);
+}
+
+/* Whether the kernel's header claims a case that was skipped, and nothing lets it off. */
+static bool is_owed(const outcome *skip) {
+    const test_case *c = skip->c;
+    if (string_equal(skip->cause, "large"))
+        return c->source == CASE_WRITTEN && !c->options.large;
+    if (string_equal(skip->cause, "too weak"))
+        return c->source != CASE_SUPPLIED;
+    return !string_equal(skip->cause, "require") && !string_equal(skip->cause, "advisory") &&
+           !string_equal(skip->cause, "dropped") && !string_equal(skip->cause, CAUSE_MEMORY);
+}
+
+/* What a case stands for: itself; or if it was generated, its dtype and any pattern that was named.
+ */
+static const char *claim_of(const session *s, const test_case *c, arena *pool) {
+    const char *type = DTYPES[c->dtype].name, *pattern = PATTERN_NAMES[c->pattern];
+    if (c->source != CASE_GENERATED)
+        return arena_string(pool, digest_hex(case_digest(c)).hex);
+    return s->settings->named.patterns ? arena_format(pool, "%s with the pattern %s", type, pattern)
+                                       : type;
+}
+
+/* The claims that the kernel has met there, as the keys of an object. */
+static json_t *met_claims(const session *s, subject wanted, arena *pool) {
+    json_t *met = json_object();
+    for (size_t i = 0; i < s->tracks.count; i++) {
+        const track *t = s->tracks.items[i];
+        for (size_t j = 0; has_track(s, wanted, t) && j < t->outcomes.count; j++) {
+            const test_case *c = t->outcomes.items[j].c;
+            if (c->source != CASE_GENERATED || settings_gate(s->settings, t->k, c))
+                json_object_set(met, claim_of(s, c, pool), json_null());
+        }
+    }
+    return met;
+}
+
+static void note_unmet(session *s, subject wanted, const track *t, const skipped_case *skip,
+                       const char *claim) {
+    const test_case *c = skip->result.c;
+    text what = {0};
+    if (c->source == CASE_GENERATED) {
+        text_printf(&what, "any case in %s", claim);
+    } else {
+        text_printf(&what, "%s ", DTYPES[c->dtype].name);
+        case_format_params(c, ",", &what);
+        text_printf(&what, " %s", PATTERN_NAMES[c->pattern]);
+    }
+    session_note(s, "problem", wanted.k, NULL,
+                 "%s was not judged on %s, which its header claims: on %s, %s", wanted.k->name,
+                 what.data, t->l->id, skip->reason);
+    text_free(&what);
+}
+
+/* A claim is met if any of the subject's devices has judged it. */
+static void note_unmet_claims(session *s, subject wanted) {
+    enum { MOST_NOTES = 5 };
+    arena pool = {0};
+    json_t *settled = met_claims(s, wanted, &pool);
+    size_t unmet = 0;
+    for (size_t i = 0; i < s->tracks.count; i++) {
+        const track *t = s->tracks.items[i];
+        for (size_t j = 0; has_track(s, wanted, t) && !t->l->tool && j < t->skips.count; j++) {
+            const skipped_case *skip = &t->skips.items[j];
+            const char *claim = claim_of(s, skip->result.c, &pool);
+            if (!is_owed(&skip->result) || json_object_get(settled, claim))
+                continue;
+            json_object_set(settled, claim, json_null());
+            if (unmet++ < MOST_NOTES)
+                note_unmet(s, wanted, t, skip, claim);
+        }
+    }
+    if (unmet > MOST_NOTES)
+        session_note(s, "problem", wanted.k, NULL, "nor was %s judged on %zu more", wanted.k->name,
+                     unmet - MOST_NOTES);
+    json_decref(settled);
+    arena_free(&pool);
+}
+
+static void note_lack_of_memory(session *s, const track *t) {
+    const char *why = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < t->skips.count; i++)
+        if (string_equal(t->skips.items[i].result.cause, CAUSE_MEMORY) && !count++)
+            why = t->skips.items[i].reason;
+    if (why)
+        session_note(s, "problem", t->k, NULL,
+                     "tlbench lacked memory for %zu case%s of %s on %s: %s", count,
+                     count == 1 ? "" : "s", t->k->name, t->l->id, why);
+}
+
+void session_note_omissions(session *s, const device_choice *choice, const kernel_list *named) {
+    string_list places = {0};
+    for (size_t i = 0; i < choice->backends.count; i++)
+        ARRAY_PUSH(&places, choice->backends.items[i]);
+    for (size_t i = 0; i < choice->devices.count; i++)
+        ARRAY_PUSH(&places, choice->devices.items[i]);
+    for (size_t i = 0; i < s->tracks.count; i++)
+        note_lack_of_memory(s, s->tracks.items[i]);
+    for (size_t i = 0; i < places.count; i++)
+        note_idle_place(s, places.items[i], named);
+    for (size_t i = 0; i < named->count; i++) {
+        const kernel *k = named->items[i];
+        bool is_idle = note_idle_kernel(s, k);
+        /* A shard's idle kernel may be made good by another shard, but none of its cases is. */
+        if (k->builtin || (is_idle && !s->settings->shard.count))
+            continue;
+        for (size_t j = 0; j < MAX(places.count, 1); j++)
+            note_unmet_claims(s, (subject){.k = k, .place = places.count ? places.items[j] : NULL});
+    }
+    if (s->settings->shard.count || (!s->incomplete && s->passed + s->failed))
+        note_idle_names(s);
+    free(places.items);
+}

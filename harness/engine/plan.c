@@ -1,0 +1,216 @@
+#include "harness/engine/plan.h"
+
+#include "base/host.h"
+#include "base/version.h"
+#include "harness/engine/fit.h"
+#include "harness/judge/expected.h"
+#include "harness/load/earlier.h"
+
+#include <stdlib.h>
+
+/* A suite's case beyond this cost counts as large even if it does not say so. */
+static const double MOST_CPU_COST = 5e10;
+enum { FIT_ON_GPU = 1 << 30, FIT_ON_CPU = 128 << 20 };
+
+plan plan_new(const run_settings *settings) {
+    return (plan){.settings = settings,
+                  .host_memory = host_available_memory() / 10 * 9,
+                  .scratch = xmalloc(sizeof(bound_kernel))};
+}
+
+void plan_free(plan *p) {
+    for (size_t i = 0; i < p->items.count; i++)
+        free(p->items.items[i]->tasks.items);
+    free(p->items.items);
+    free(p->index);
+    free(p->scratch);
+    arena_free(&p->pool);
+}
+
+digest plan_digest(const plan *p) {
+    const run_settings *s = p->settings;
+    const double figures[] = {s->timeout_s, s->timed, s->hot,       (double)s->rounds,
+                              s->strict,    s->large, s->fail_fast, (double)s->shard.number};
+    digest sum = s->shard.set;
+    digest_add_string(&sum, TLBENCH_VERSION);
+    digest_add_string(&sum, s->label);
+    digest_add(&sum, figures, sizeof(figures));
+    for (size_t i = 0; i < p->items.count; i++) {
+        const plan_item *item = p->items.items[i];
+        digest_add(&sum, &item->key, sizeof(item->key));
+        if (item->c.op->own)
+            digest_add(&sum, &item->c.op->own->binary, sizeof(digest));
+        for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
+            const char *const names[] = {t->k->name, t->l->id, t->l->info.name, t->l->info.driver};
+            digest_add(&sum, &t->k->hash, sizeof(t->k->hash));
+            digest_add(&sum, &t->k->source.surroundings, sizeof(digest));
+            for (size_t j = 0; j < COUNT_OF(names); j++)
+                digest_add_string(&sum, names[j]);
+        }
+    }
+    return sum;
+}
+
+static bool has_unhashed_code(const kernel *k) {
+    bool found = !k->source.cacheable || k->source.language == LANGUAGE_PYTHON ||
+                 k->source.language == LANGUAGE_LIBRARY;
+    for (size_t i = 0; language_is_host(k->source.language) && i < k->source.option_count; i++) {
+        const char *option = k->source.options[i];
+        found |= (string_starts_with(option, "-l") && !string_equal(option, "-lm")) ||
+                 string_starts_with(option, "-Wl,") || option[0] != '-';
+    }
+    return found && !k->builtin;
+}
+
+const char *plan_find_unhashed_code(const plan *p) {
+    for (size_t i = 0; i < p->items.count; i++) {
+        const plan_item *item = p->items.items[i];
+        if (item->c.op->own && !item->c.op->own->cacheable)
+            return item->c.op->own->source;
+        for (size_t j = 0; j < item->tasks.count; j++)
+            if (has_unhashed_code(item->tasks.items[j].k))
+                return item->tasks.items[j].k->name;
+    }
+    return NULL;
+}
+
+static plan_item **index_slot(const plan *p, digest key) {
+    size_t at = key.low % p->index_size;
+    while (p->index[at] && !digest_equal(p->index[at]->key, key))
+        at = (at + 1) % p->index_size;
+    return &p->index[at];
+}
+
+static plan_item *item_for(plan *p, const test_case *c, const input_pins *pins) {
+    if (2 * p->items.count >= p->index_size) {
+        free(p->index);
+        p->index_size = 4 * p->items.count + 64;
+        p->index = xcalloc(p->index_size, sizeof(plan_item *));
+        for (size_t i = 0; i < p->items.count; i++)
+            *index_slot(p, p->items.items[i]->key) = p->items.items[i];
+    }
+    digest key = case_digest(c);
+    digest_add(&key, pins, sizeof(*pins));
+    plan_item **found = index_slot(p, key);
+    if (!*found) {
+        *found = arena_alloc(&p->pool, 1, sizeof(plan_item));
+        **found = (plan_item){
+            .c = *c, .pins = *pins, .key = key, .host_bytes = c->input_bytes + expected_bytes(c)};
+        ARRAY_PUSH(&p->items, *found);
+    }
+    return *found;
+}
+
+static bool fits_host(const plan *p, plan_item *item, const task *t, tl_error *err) {
+    size_t bytes = item->c.output_bytes + (t->l->info.on_cpu ? t->device_bytes : 0);
+    for (size_t i = 0; i < item->tasks.count; i++)
+        if (item->tasks.items[i].l == t->l && !item->tasks.items[i].skip)
+            bytes = 0; /* a lane's kernels take turns */
+    if (item->host_bytes + bytes > p->host_memory)
+        return error_set_kind(err, ERROR_UNSUPPORTED, "beyond the host's %.1f GiB of free memory",
+                              (double)p->host_memory / (1 << 30));
+    item->host_bytes += bytes;
+    return true;
+}
+
+static bool suits_device(const plan *p, const test_case *c, const lane *l, tl_error *err) {
+    bool large = c->options.large || (p->spares_cpu && case_cost(c) > MOST_CPU_COST);
+    return !large || !l->info.on_cpu || p->settings->large ||
+           error_set_kind(err, ERROR_UNSUPPORTED,
+                          "too large for a device that runs on the CPU (--large runs it anyway)");
+}
+
+static bool takes_files(const plan_item *item, tl_error *err) {
+    for (int i = 0; i < item->c.op->input_count; i++)
+        if (item->c.files[i] && item->pins.pinned >> i & 1)
+            return error_set_kind(err, ERROR_UNSUPPORTED,
+                                  "the header pins %s with 'fill', so it cannot come from a file",
+                                  item->c.op->tensors[i].def->name);
+    return true;
+}
+
+static bool examine(plan *p, plan_item *item, task *t, tl_error *err) {
+    t->skip_cause = "require";
+    if (!kernel_admits(t->k, &item->c, &t->l->info, err) || !takes_files(item, err))
+        return false;
+    arena pool = {0};
+    t->skip_cause = "limit";
+    bool ok = kernel_bind(&pool, t->k, &item->c, &t->l->info, p->scratch, err);
+    arena_free(&pool);
+    t->device_bytes = ok ? job_bytes(&p->scratch->job) : 0;
+    if ((ok || err->kind == ERROR_UNSUPPORTED) && !suits_device(p, &item->c, t->l, err)) {
+        t->skip_cause = "large";
+        return false;
+    }
+    return ok && fit_device(&p->scratch->job, &t->l->info, err) && fits_host(p, item, t, err);
+}
+
+static bool header_fault(const test_case *c, const lane *l, tl_error *err) {
+    text shape = {0};
+    case_format_params(c, ",", &shape);
+    error_set(err, "%s, for %s on %s", err->message, text_string(&shape), l->id);
+    text_free(&shape);
+    return false;
+}
+
+bool plan_add(plan *p, const test_case *c, const kernel *k, lane *l, tl_error *err) {
+    input_pins pins;
+    if (!kernel_pins(k, c, &pins, err))
+        return header_fault(c, l, err);
+    plan_item *item = item_for(p, c, &pins);
+    for (size_t i = 0; i < item->tasks.count; i++)
+        if (item->tasks.items[i].k == k && item->tasks.items[i].l == l)
+            return true;
+    task t = {.k = k, .l = l};
+    if (!examine(p, item, &t, err)) {
+        if (err->kind != ERROR_UNSUPPORTED && !k->revision)
+            return header_fault(c, l, err);
+        if (err->kind != ERROR_UNSUPPORTED)
+            t.skip_cause = CAUSE_WAS_UNBUILT;
+        t.skip = arena_string(&p->pool, err->message);
+    }
+    ARRAY_PUSH(&item->tasks, t);
+    return true;
+}
+
+static size_t largest_tensor(const test_case *c) {
+    size_t bytes = 0;
+    for (int i = 0; i < c->op->tensor_count; i++)
+        bytes = MAX(bytes, c->tensors[i].bytes);
+    return bytes;
+}
+
+/* Raises the size that `fit` names, bit by bit, while the largest tensor stays in the limit. */
+static test_case fit_to_device(test_case c, const device_info *info) {
+    int param = __builtin_ctz(c.options.fit);
+    size_t limit =
+        (size_t)MIN(MIN(info->max_range, info->max_buffer), info->on_cpu ? FIT_ON_CPU : FIT_ON_GPU);
+    int64_t size = 0;
+    for (int64_t bit = (int64_t)1 << 31; bit; bit /= 2) {
+        test_case larger = c;
+        tl_error ignored;
+        case_set(&larger, param, number_integer(size + bit));
+        if (case_complete(&larger, &ignored) && largest_tensor(&larger) <= limit)
+            c = larger, size += bit;
+    }
+    return c;
+}
+
+bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, lane *const *lanes,
+                  size_t lane_count, tl_error *err) {
+    for (size_t i = 0; i < lane_count; i++) {
+        for (size_t j = 0; j < kernels->count; j++)
+            lanes[i]->varies_data |= !kernels->items[j]->builtin;
+        test_case sized = c->options.fit ? fit_to_device(*c, &lanes[i]->info) : *c;
+        for (size_t j = 0; j < kernels->count; j++) {
+            const kernel *k = kernels->items[j];
+            bool applies = k->op == c->op && kernel_runs_on(k, &lanes[i]->info) &&
+                           (!k->builtin || k->dtypes & 1U << c->dtype);
+            if (applies && p->substitute)
+                k = p->substitute(p->substitutes, k, &sized, &lanes[i]->info);
+            if (applies && !plan_add(p, &sized, k, lanes[i], err))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,41 @@
+/* The command that runs a failed case again. */
+#include "harness/engine/session.h"
+
+#include "base/shareable.h"
+
+#include <inttypes.h>
+
+void session_set_reproduce(const session *s, trial *t) {
+    const test_case *c = t->r.c;
+    const case_options *o = &c->options;
+    text *out = &t->r.reproduce;
+    if (t->r.k->revision || o->launches || o->workers || o->has_error || o->has_correlation ||
+        string_equal(t->r.cause, "timed"))
+        return; /* only `replay` brings these back */
+    text_append(out, "tlbench check ");
+    text_append_shell_word(out, t->r.k->name);
+    for (size_t i = 0; i < t->r.k->override_count; i++) {
+        text_append(out, " -D ");
+        text_append_shell_word(out, t->r.k->overrides[i]);
+    }
+    if (string_equal(t->r.cause, CAUSE_DEFAULTS)) { /* these failed on another case */
+        text_printf(out, " --device %s", t->l->id);
+        return;
+    }
+    arena pool = {0};
+    for (int i = 0; i < c->op->input_count; i++) {
+        if (c->files[i]) {
+            text_printf(out, " --input %s=", c->op->tensors[i].def->name);
+            text_append_shell_word(out, shareable_path(&pool, c->files[i]->source));
+        }
+    }
+    arena_free(&pool);
+    text_append(out, c->op->sizes | case_changed_options(c) ? " --set " : "");
+    case_format_params(c, ",", out);
+    text_printf(out, " --dtype %s --pattern %s --seed %" PRIu64 " --device %s%s%s%s",
+                DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern], c->seed, t->l->id,
+                o->unaligned ? " --unaligned" : "", s->settings->strict ? " --strict" : "",
+                t->l->tool ? " --sanitize" : "");
+    if (s->settings->timeout_s > 0)
+        text_printf(out, " --timeout %g", s->settings->timeout_s);
+}

@@ -1,0 +1,75 @@
+#include "harness/engine/sampling.h"
+
+#include "base/clock.h"
+#include "base/stats.h"
+#include "harness/worker/card_lock.h"
+
+enum { LEAST_SAMPLES = 5, LEAST_SLOW_SAMPLES = 3, ENOUGH_SAMPLES = 10 };
+enum { CALL_SECONDS = 600, MOST_LAUNCHES_A_CALL = 1000 };
+/* The budget is for warm-up and sampling together. Renewing the data takes as long again. */
+static const double BUDGET_NS = 25e6, VARIED_BUDGET_NS = 50e6, SLOW_NS = 20e6, TIGHT = 0.002;
+/* On a busy CPU, waiting uses up that budget, just where the few samples scatter most. */
+enum { BUSY_SAMPLES = 25 };
+static const double BUSY_WAIT = 0.1, BUSY_BUDGET_NS = 750e6;
+
+static bool ask(contender *one, message_type type, tl_error *err) {
+    lane *l = one->t->l;
+    timing *so_far = &one->report.so_far;
+    if (l->info.on_cpu)
+        lane_pause_others(l);
+    double asked_ns = clock_ns();
+    if (!lane_call(l, type, &one->request, sizeof(one->request),
+                   CALL_SECONDS + MOST_LAUNCHES_A_CALL * one->request.timeout_s, &one->report,
+                   sizeof(one->report), err))
+        return false;
+    /* Both processes read the same clock of the system. */
+    const double *read_ns = one->report.clock_ns;
+    one->clock_is_off |=
+        !(asked_ns <= read_ns[0] && read_ns[0] <= read_ns[1] && read_ns[1] <= clock_ns());
+    /* A wild kernel may have run in the worker. */
+    so_far->count = MIN(MAX(so_far->count, 1), MOST_SAMPLES);
+    so_far->throttle[sizeof(so_far->throttle) - 1] = '\0';
+    return true;
+}
+
+static bool is_tight(const timing *t) {
+    if (t->count < ENOUGH_SAMPLES)
+        return false;
+    sample_summary summary = stats_summarise(t->samples, t->count);
+    return summary.high - summary.low <= 2 * TIGHT * summary.median;
+}
+
+static bool wants_more(const contender *all, int count, int taken, double sampled_ns) {
+    bool slow = sampled_ns > SLOW_NS * taken * count, tight = true;
+    double hopeless_ns = all[0].t->hopeless_ns, spent_ns = 0;
+    if (taken == 1 && hopeless_ns > 0 && all[0].report.so_far.samples[0] > hopeless_ns)
+        return false;
+    if (taken < (slow ? LEAST_SLOW_SAMPLES : LEAST_SAMPLES))
+        return true;
+    if (!all[0].t->r.k->builtin && all[0].report.so_far.waited > BUSY_WAIT &&
+        taken < BUSY_SAMPLES && sampled_ns < BUSY_BUDGET_NS * count)
+        return true;
+    for (int i = 0; i < count; i++) {
+        tight &= is_tight(&all[i].report.so_far);
+        spent_ns += all[i].report.so_far.spent_ns;
+    }
+    return !tight && taken < MOST_SAMPLES &&
+           spent_ns < (all[0].request.varies ? VARIED_BUDGET_NS : BUDGET_NS) * count;
+}
+
+bool sampling_run(contender *all, int count, tl_error *err) {
+    card_lock lock = card_lock_take(&all[0].t->l->info, CARD_ALONE);
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++)
+        ok = ask(&all[i], REQUEST_START_TIMING, err);
+    double began = clock_ns();
+    /* The order turns each round, so that no kernel always follows the same one. */
+    for (int round = 0; ok && wants_more(all, count, round, clock_ns() - began); round++)
+        for (int i = 0; ok && i < count; i++)
+            ok = ask(&all[(i + round) % count], REQUEST_SAMPLE, err);
+    for (int i = 0; ok && i < count; i++)
+        ok = ask(&all[i], REQUEST_END_TIMING, err);
+    lane_wake_all(all[0].t->l);
+    card_lock_release(lock);
+    return ok;
+}

@@ -1,0 +1,16 @@
+/* The harness's half of the one timing method: whose turn it is, and when the samples are enough.
+ * See docs/timing.md. */
+#pragma once
+
+#include "harness/engine/trial.h"
+
+typedef struct {
+    trial *t; /* prepared */
+    timing_request request;
+    timing_report report;
+    bool clock_is_off; /* the worker's clock disagrees with the harness's */
+} contender;
+
+/* Times them with their samples interleaved, and with the card to themselves. They share a case and
+ * a device, but need not share a worker. */
+bool sampling_run(contender *all, int count, tl_error *err);

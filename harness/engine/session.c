@@ -1,0 +1,208 @@
+#include "harness/engine/session.h"
+
+#include "base/cache.h"
+#include "base/file.h"
+#include "base/host.h"
+#include "base/printable.h"
+#include "harness/engine/progress.h"
+#include "harness/engine/receipt.h"
+#include "harness/load/earlier.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool session_open(session *s, const run_settings *settings, fleet *devices, tl_error *err) {
+    arena pool = {0};
+    *s = (session){.settings = settings, .devices = devices, .lock = PTHREAD_MUTEX_INITIALIZER};
+    workload_init(&s->workloads[0]);
+    workload_init(&s->workloads[1]);
+    s->w = &s->workloads[0];
+    bool ok = (s->db = store_open_for_writing(settings->database, err));
+    if (ok && settings->resumes)
+        ok = store_reopen_run(s->db, settings->plan_hash, host_process(&pool), &s->resumed_id,
+                              &s->run_id, err);
+    if (ok && !s->resumed_id) {
+        run_record run = receipt_make(&pool, settings, devices);
+        ok = store_begin_run(s->db, &run, &s->run_id, err);
+    }
+    arena_free(&pool);
+    const shard *part = &settings->shard;
+    if (ok && part->count)
+        session_note(s, "shards", NULL, NULL, "Shard %" PRId64 " of %" PRId64 ": %zu of %zu cases",
+                     part->number, part->count, part->cases, part->all_cases);
+    for (size_t i = 0; ok && i < settings->uncovered.count; i++)
+        session_note(s, "uncovered", NULL, NULL, "%s", settings->uncovered.items[i]);
+    return ok || error_prefix(err, "cannot store results");
+}
+
+void session_close(session *s) {
+    for (size_t i = 0; i < s->tracks.count; i++) {
+        free(s->tracks.items[i]->outcomes.items);
+        free(s->tracks.items[i]->skips.items);
+        free(s->tracks.items[i]);
+    }
+    free(s->tracks.items);
+    free(s->timed.items);
+    free(s->done);
+    arena_free(&s->reasons);
+    workload_free(&s->workloads[0]);
+    workload_free(&s->workloads[1]);
+    store_close(s->db);
+}
+
+track *session_track(session *s, const kernel *k, lane *l) {
+    track *found = NULL;
+    l = lane_of_device(l);
+    pthread_mutex_lock(&s->lock);
+    for (size_t i = 0; i < s->tracks.count && !found; i++)
+        if (s->tracks.items[i]->k == k && s->tracks.items[i]->l == l)
+            found = s->tracks.items[i];
+    if (!found) {
+        found = xmalloc(sizeof(*found));
+        *found = (track){.k = k, .l = l};
+        ARRAY_PUSH(&s->tracks, found);
+    }
+    pthread_mutex_unlock(&s->lock);
+    return found;
+}
+
+bool session_should_stop(session *s) {
+    pthread_mutex_lock(&s->lock);
+    bool stop = s->lost || s->halted || (s->settings->fail_fast && s->failed);
+    pthread_mutex_unlock(&s->lock);
+    return stop;
+}
+
+static void print_verbosely(const trial *t) {
+    text lines = {0};
+    text_printf(&lines, "%s%-11s %s %s %s ", text_string(&t->l->worker.output),
+                STATUS_NAMES[t->r.status], t->l->id, t->r.k->name, DTYPES[t->r.c->dtype].name);
+    case_format_params(t->r.c, ",", &lines);
+    text_printf(&lines, " %s%s%s\n", PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
+                text_string(&t->r.reason));
+    progress_clear();
+    harmless_print(stderr, lines.data);
+    text_clear(&t->l->worker.output);
+    text_free(&lines);
+}
+
+void session_count(session *s, track *history, outcome entry) {
+    s->passed += entry.status == STATUS_PASS;
+    s->failed += status_is_failure(entry.status);
+    history->crashes += entry.status == STATUS_CRASH;
+    history->timeouts += entry.status == STATUS_TIMEOUT;
+    if (entry.status != STATUS_SKIP)
+        ARRAY_PUSH(&history->outcomes, entry);
+}
+
+/* Compilers fail on a full disk in many ways, and none is the kernel's fault. */
+static bool check_scratch_space(const result *r, tl_error *err) {
+    if (r->status != STATUS_BUILD_ERROR && r->status != STATUS_CRASH)
+        return true;
+    arena pool = {0};
+    const char *const folders[] = {folder_for_temporaries(), cache_root(&pool)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(folders); i++)
+        ok = !folders[i] || !folder_is_full(folders[i]) ||
+             error_set(err, "the disk of %s is full, which may be why %s failed: %s", folders[i],
+                       r->k->name, text_string(&r->reason));
+    arena_free(&pool);
+    return ok;
+}
+
+int64_t session_record(session *s, trial *t) {
+    const result *r = &t->r;
+    track *history = session_track(s, r->k, t->l);
+    if (r->k->revision) { /* so that it is dropped like any other */
+        history->crashes += r->status == STATUS_CRASH;
+        history->timeouts += r->status == STATUS_TIMEOUT;
+        earlier_excuse(&t->r);
+    }
+    outcome entry = {.c = r->c, .status = r->status};
+    t->r.shard = s->settings->shard.number;
+    if (status_is_failure(r->status) || string_equal(r->cause, "advisory"))
+        session_set_reproduce(s, t);
+    pthread_mutex_lock(&s->lock);
+    s->lost = s->lost || !check_scratch_space(r, &s->why_lost) ||
+              !store_add_result(s->db, s->run_id, r, &entry.id, &s->why_lost);
+    string_copy(entry.cause, sizeof(entry.cause), r->cause);
+    if (!s->lost)
+        session_count(s, history, entry);
+    if (r->status == STATUS_SKIP)
+        ARRAY_PUSH(&history->skips,
+                   (skipped_case){entry, arena_string(&s->reasons, text_string(&r->reason))});
+    if (s->settings->verbose && !s->lost)
+        print_verbosely(t);
+    pthread_mutex_unlock(&s->lock);
+    return entry.id;
+}
+
+void session_note_at(session *s, const char *kind, const char *kernel_name, const char *place,
+                     const char *note) {
+    s->incomplete |= string_equal(kind, "problem") || string_equal(kind, NOTE_UNDECIDED);
+    s->regressed |= string_equal(kind, NOTE_SLOWER);
+    s->lost =
+        s->lost || !store_add_note(s->db, s->run_id, kind, kernel_name, place, note, &s->why_lost);
+}
+
+static void add_note(session *s, const char *kind, const kernel *k, const char *place,
+                     const char *note) {
+    session_note_at(s, kind, k ? k->name : NULL, place, note);
+}
+
+void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
+                  ...) {
+    char note[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(note, sizeof(note), format, args);
+    va_end(args);
+    add_note(s, kind, k, l ? l->id : NULL, note);
+}
+
+void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
+                       bool lacked_cases) {
+    text note = {0};
+    text_printf(&note, "%s" NOTE_NEVER_RAN "%s", subject, why);
+    add_note(s, lacked_cases && s->settings->shard.count ? "idle" : "problem", k,
+             k ? NULL : subject, note.data);
+    text_free(&note);
+}
+
+static void print_pool_figures(const fleet *f) {
+    for (size_t i = 0; i < f->lanes.count; i++) {
+        lane *l = f->lanes.items[i];
+        pool_figures figures;
+        tl_error ignored;
+        if (l->opened && lane_call(l, REQUEST_POOL, "", 0, 60, &figures, sizeof(figures), &ignored))
+            fprintf(stderr,
+                    "%s: buffer pool: %" PRId64 " requests, %" PRId64 " reused, %" PRId64
+                    " allocations, peak %.1f MiB\n",
+                    l->id, figures.requests, figures.requests - figures.allocations,
+                    figures.allocations, (double)figures.peak_bytes / (1 << 20));
+    }
+}
+
+int session_finish(session *s, const device_choice *choice, const kernel_list *named) {
+    progress_clear();
+    if (s->settings->verbose)
+        print_pool_figures(s->devices);
+    for (size_t i = 0; i < s->devices->absent.count; i++) {
+        const absence *a = &s->devices->absent.items[i];
+        session_note(s, a->matters ? "problem" : "unavailable", NULL, NULL, "%s %s: %s", a->name,
+                     a->why.kind == ERROR_UNAVAILABLE ? "is unavailable" : "does not work",
+                     a->why.message);
+    }
+    if (!session_should_stop(s))
+        session_note_omissions(s, choice, named);
+    if (!s->passed && !s->failed && !s->incomplete)
+        add_note(s, "problem", NULL, NULL, NOTE_NOTHING_RAN);
+    int code = s->failed > s->passed_over ? EXIT_FAILED
+               : s->regressed             ? EXIT_REGRESSION
+               : s->incomplete            ? EXIT_NOT_RUN
+                                          : EXIT_PASSED;
+    s->lost = s->lost || !store_finish_run(s->db, s->run_id, code, &s->why_lost);
+    return s->lost ? EXIT_NOT_RUN : code;
+}

@@ -1,0 +1,102 @@
+/* A run in progress: its stored results, its counts and its exit code. */
+#pragma once
+
+#include "harness/engine/calm.h"
+#include "harness/engine/device_set.h"
+#include "harness/engine/plan.h"
+#include "harness/engine/trial.h"
+#include "harness/judge/condition.h"
+#include "harness/store/store.h"
+
+typedef struct {
+    outcome result;
+    const char *reason;
+} skipped_case;
+
+/* How one kernel has done in one lane. */
+typedef struct {
+    const kernel *k;
+    lane *l;
+    int crashes, timeouts;
+    outcome_list outcomes; /* all but the skips */
+    ARRAY(skipped_case) skips;
+} track;
+
+/* A result that --repeat will time again. */
+typedef struct {
+    const plan_item *item;
+    const kernel *k;
+    lane *l;
+    int64_t id;
+    digest verified;
+    double launch_ns;
+    bool passing;
+    bool settled;         /* it needs no more rounds */
+    int64_t extra_rounds; /* that it had before the run was resumed */
+} timed_result;
+
+typedef struct {
+    const run_settings *settings;
+    fleet *devices;
+    store *db;
+    int64_t run_id, positions;
+    int64_t resumed_id; /* that the run had when it was interrupted, or 0 */
+    bool *done;         /* of a resumed run, for each position: whether its result is stored */
+    workload workloads[2], *w; /* the one in use; the other may be making the next case */
+    const plan_item *prepared; /* what the other one holds */
+    ARRAY(timed_result) timed;
+    calm_search calm;
+    pthread_mutex_t lock; /* over all that follows, and the store */
+    ARRAY(track *) tracks;
+    arena reasons; /* of their skips */
+    size_t passed, failed;
+    size_t passed_over; /* failures of candidates for which tune found a better one */
+    bool incomplete;    /* something that was asked for never ran */
+    bool regressed;     /* a kernel is slower than its earlier version */
+    bool halted;        /* no more cases are to run */
+    bool lost;          /* a disk failed or is full; `why_lost` says why */
+    tl_error why_lost;
+} session;
+
+bool session_open(session *s, const run_settings *settings, fleet *devices, tl_error *err);
+/* Counts what a resumed run has stored, so that only the rest of the plan runs. */
+void session_restore(session *s, const plan *p);
+/* Runs the items from `first` on, until the clock passes `deadline_ns` (0: never). The plan must
+ * outlive the session. */
+void session_execute(session *s, const plan *p, size_t first, double deadline_ns);
+/* Halts the run, with a problem, if the inputs or the reference in use could not be made. */
+void session_check_workload(session *s);
+/* Takes the further rounds of timing that the settings ask for. */
+void session_repeat(session *s);
+/* Times the results that are not settled in fresh workers. The first timing was round 0. */
+void session_time_round(session *s, int64_t round);
+/* Turns a case that a driver's loop cap cut short into a failure, where the loop is endless. */
+void session_find_endless_loops(session *s);
+/* Does that, and shrinks one failure of each cause. */
+void session_explain(session *s);
+/* Notes, as problems, all that the user asked for and that did not run. */
+void session_note_omissions(session *s, const device_choice *choice, const kernel_list *named);
+/* Notes the omissions, ends the run and returns the exit code. */
+int session_finish(session *s, const device_choice *choice, const kernel_list *named);
+void session_close(session *s);
+
+/* Kinds are those of the notes table. A "problem" keeps the run from passing. */
+void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
+                  ...) __attribute__((format(printf, 5, 6)));
+/* The same, by names, which may be NULL. */
+void session_note_at(session *s, const char *kind, const char *kernel_name, const char *place,
+                     const char *note);
+/* Notes that something never ran, as `subject`, NOTE_NEVER_RAN and `why`. The note is about `k`, or
+ * else about `subject`. What lacked cases in a shard may have one in another, so merge judges that.
+ */
+void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
+                       bool lacked_cases);
+/* Stores a result, counts it and returns its id. Any thread may call this and session_track. */
+int64_t session_record(session *s, trial *t);
+/* The counting alone, for one thread at a time. */
+void session_count(session *s, track *history, outcome entry);
+void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id);
+track *session_track(session *s, const kernel *k, lane *l);
+bool session_should_stop(session *s);
+/* Sets the command that runs this result's case again, where one can. */
+void session_set_reproduce(const session *s, trial *t);

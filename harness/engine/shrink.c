@@ -1,0 +1,191 @@
+/* Shrinking a failure to the smallest case that fails in the same way. */
+#include "harness/engine/session.h"
+
+#include "base/clock.h"
+#include "harness/cases/repair.h"
+#include "harness/engine/dump.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_CAUSES = 4, MOST_ATTEMPTS = 200, MOST_NEW_BUILDS = 4, MOST_CRASHES = 4 };
+static const double MOST_NS = 5e9;
+
+typedef struct {
+    session *s;
+    const track *history;
+    const char *cause;
+    test_case best;
+    repairer repair;
+    int attempts, crashes;
+    size_t most_functions;
+    double deadline_ns;
+} shrinker;
+
+static trial run_case(const shrinker *h, const kernel *k, const test_case *c) {
+    input_pins pins = {0};
+    tl_error ignored; /* binding meets the same error, which then fails the trial */
+    trial t = trial_new(h->s->settings, h->history->l, h->s->w, c, k);
+    kernel_pins(k, c, &pins, &ignored);
+    workload_select(h->s->w, c, &pins);
+    trial_check(&t);
+    return t;
+}
+
+static bool exhausted(const shrinker *h) {
+    return h->attempts >= MOST_ATTEMPTS || h->crashes >= MOST_CRASHES ||
+           clock_ns() > h->deadline_ns ||
+           lane_for_kernel(h->history->l, h->history->k)->functions.count >= h->most_functions;
+}
+
+/* Takes `c` as the best so far if it is allowed, no dearer, and fails in the same way. */
+static bool attempt(shrinker *h, test_case c, unsigned keep, bool must_be_cheaper) {
+    if (exhausted(h) || !repair_case(&h->repair, &c, keep) ||
+        case_cost(&c) + must_be_cheaper > case_cost(&h->best))
+        return false;
+    trial t = run_case(h, h->history->k, &c);
+    bool same = status_is_failure(t.r.status) && string_equal(t.r.cause, h->cause);
+    h->attempts++;
+    h->crashes += t.r.status == STATUS_CRASH ? 1 : t.r.status == STATUS_TIMEOUT ? MOST_CRASHES : 0;
+    trial_free(&t);
+    if (same)
+        h->best = c;
+    return same;
+}
+
+static bool attempt_size(shrinker *h, int param, int64_t size) {
+    test_case c = h->best;
+    if (size < 1 || size >= c.params[param].integer)
+        return false;
+    case_set(&c, param, number_integer(size));
+    return attempt(h, c, PARAM_BIT(param), true);
+}
+
+/* Small values first; then down by powers of two, which keeps the remainders that tails need. */
+static bool shrink_size(shrinker *h, int param) {
+    int64_t before = h->best.params[param].integer;
+    for (int64_t size = 1; size <= 3; size++)
+        if (attempt_size(h, param, size))
+            return true;
+    for (int64_t power = 8; power < before / 8; power *= 4)
+        if (attempt_size(h, param, power + before % power))
+            break;
+    for (int64_t step = (int64_t)1 << 40; step; step /= 2)
+        attempt_size(h, param, h->best.params[param].integer - step);
+    return h->best.params[param].integer < before;
+}
+
+static void simplify(shrinker *h) {
+    const op_spec *op = h->best.op;
+    test_case plain = h->best;
+    plain.pattern = (op_pattern)__builtin_ctz(op->def->patterns);
+    if (plain.pattern != h->best.pattern)
+        attempt(h, plain, 0, false);
+    for (unsigned left = case_changed_options(&h->best); left; left &= left - 1) {
+        test_case usual = h->best;
+        usual.given &= ~PARAM_BIT(__builtin_ctz(left));
+        attempt(h, usual, 0, false);
+    }
+    h->best.given &=
+        op->sizes | case_changed_options(&h->best); /* defaults follow the sizes down */
+    for (bool progress = true; progress;) {
+        progress = false;
+        for (unsigned left = op->sizes; left; left &= left - 1)
+            progress |= shrink_size(h, __builtin_ctz(left));
+    }
+}
+
+/* The verdict stands either way: undefined behaviour can also depend on the optimiser. */
+static void question_compiler(const shrinker *h, result *failure) {
+    const char *option = h->history->l->info.cautious_option;
+    kernel cautious = *h->history->k;
+    kernel_text *source = &cautious.source;
+    if (!*option || !(strstr(source->text, "barrier") || strstr(source->text, "group_sum")))
+        return;
+    string_list flags = {0};
+    for (size_t i = 0; i < source->option_count; i++)
+        ARRAY_PUSH(&flags, source->options[i]);
+    ARRAY_PUSH(&flags, option);
+    source->options = flags.items;
+    source->option_count = flags.count;
+    trial t = run_case(h, &cautious, &h->best);
+    if (t.r.status == STATUS_PASS)
+        text_printf(
+            &failure->detail,
+            "\nit is right when built with %s: either it has undefined behaviour, or this "
+            "driver's compiler breaks it, as it is known to; --sanitize gives a second opinion",
+            option);
+    trial_free(&t);
+    free(flags.items);
+}
+
+/* Over the run's cases and the shrunk one, which the condition must not contradict. */
+static void find_condition(const shrinker *h, const outcome *failure, text *condition) {
+    outcome_list all = {0};
+    for (size_t i = 0; i < h->history->outcomes.count; i++)
+        ARRAY_PUSH(&all, h->history->outcomes.items[i]);
+    ARRAY_PUSH(&all, *failure);
+    all.items[all.count - 1].c = &h->best;
+    condition_find(&all, failure->cause, condition);
+    free(all.items);
+}
+
+static void explain(session *s, const track *history, const outcome *failure) {
+    const kernel *k = history->k;
+    shrinker h = {.s = s,
+                  .history = history,
+                  .cause = failure->cause,
+                  .best = *failure->c,
+                  .repair = repairer_new(k, &history->l->info, k->op->sizes | k->named_options),
+                  .most_functions = lane_for_kernel(history->l, k)->functions.count +
+                                    MOST_NEW_BUILDS * k->pass_count,
+                  .deadline_ns = clock_ns() + MOST_NS};
+    h.best.options.name = NULL;
+    simplify(&h);
+    trial t = run_case(&h, k, &h.best);
+    if (status_is_failure(t.r.status)) { /* a race may not show again; then the original stands */
+        text condition = {0};
+        find_condition(&h, failure, &condition);
+        session_set_reproduce(s, &t);
+        if (s->settings->dump_folder)
+            trial_dump(&t);
+        if (string_equal(t.r.cause, "wrong") || string_equal(t.r.cause, "nan"))
+            question_compiler(&h, &t.r);
+        s->lost = s->lost || !store_set_smallest(s->db, failure->id, &t.r, text_string(&condition),
+                                                 &s->why_lost);
+        text_free(&condition);
+    }
+    trial_free(&t);
+    repairer_free(&h.repair);
+}
+
+/* The cheapest failure with the cause of outcome `index`, or NULL if an earlier one has it. */
+static const outcome *cheapest_of_cause(const outcome_list *all, size_t index) {
+    const outcome *cheapest = &all->items[index];
+    for (size_t i = 0; i < all->count; i++) {
+        if (!string_equal(all->items[i].cause, cheapest->cause))
+            continue;
+        if (i < index)
+            return NULL;
+        cheapest = case_cost(all->items[i].c) < case_cost(cheapest->c) ? &all->items[i] : cheapest;
+    }
+    return cheapest;
+}
+
+void session_explain(session *s) {
+    session_find_endless_loops(s);
+    for (size_t i = 0; i < s->tracks.count && !s->lost; i++) {
+        const track *history = s->tracks.items[i];
+        int causes = 0;
+        for (size_t j = 0; j < history->outcomes.count && causes < MOST_CAUSES && !history->l->tool;
+             j++) {
+            const outcome *o = &history->outcomes.items[j];
+            bool repeatable = (o->status == STATUS_FAIL || o->status == STATUS_CRASH) &&
+                              !string_equal(o->cause, "timed") &&
+                              !string_equal(o->cause, CAUSE_DEFAULTS);
+            const outcome *cheapest = repeatable ? cheapest_of_cause(&history->outcomes, j) : NULL;
+            if (cheapest)
+                explain(s, history, cheapest), causes++;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+/* Timing trials that have passed, and checking what the timed launches wrote. */
+#include "harness/engine/trial.h"
+
+#include "harness/engine/sampling.h"
+#include "harness/judge/roofline.h"
+#include "harness/worker/peaks.h"
+
+enum { CALL_SECONDS = 600 };
+
+/* The peaks that are kept may have been measured on a busy device, so they are measured again, in a
+ * worker that no user's host code has run in. */
+static void hold_against_physics(trial *t) {
+    lane *l = lane_of_device(t->l);
+    device_peaks ceiling = t->r.time.peaks;
+    tl_error ignored; /* then the peaks that are kept decide */
+    if (!roofline_find_beaten(&t->r, &ceiling))
+        return;
+    if (lane_open(l, &ignored))
+        lane_call(l, REQUEST_CEILING, NULL, 0, CALL_SECONDS, &ceiling, sizeof(ceiling), &ignored);
+    const char *limit = roofline_find_beaten(&t->r, &ceiling);
+    if (limit)
+        result_set(&t->r, STATUS_FAIL, "timed",
+                   "its time beats the device's %s limit, so some timed launches skip their work",
+                   limit);
+}
+
+/* What a timed launch did that its output, read later, would not show. */
+static const char *find_foul(const contender *one) {
+    if (one->clock_is_off)
+        return "it has changed the clock of its process";
+    if (one->report.left_unwritten)
+        return "an output was still unwritten when a timed launch had ended: it skips launches, or "
+               "returns while a thread or a queue of its own is at work";
+    if (one->report.repeats_faster)
+        return "it skips work where its inputs repeat or its output is already right";
+    return NULL;
+}
+
+static void collect(const contender *one) {
+    trial *t = one->t;
+    launch_request poisoned = trial_request(t, one->request.checked, POISON_NAN);
+    launch_report report;
+    tl_error err;
+    if (!t->r.k->builtin && find_foul(one)) {
+        result_set(&t->r, STATUS_FAIL, "timed", "%s", find_foul(one));
+        return;
+    }
+    t->inputs = poisoned.inputs;
+    t->has_output = lane_call(t->l, REQUEST_COLLECT, &poisoned.slot, sizeof(int), CALL_SECONDS,
+                              &report, sizeof(report), &err);
+    if (!t->has_output) {
+        trial_fail(t, &err);
+    } else if (trial_judge(t, &poisoned, &report)) {
+        t->r.time = one->report.so_far;
+        roofline_apply(&t->r);
+    }
+    trial_excuse_advisory(t);
+    if (status_is_failure(t->r.status))
+        result_set(&t->r, t->r.status, "timed", "right at first, but not while it was timed: %s",
+                   text_string(&t->r.reason));
+}
+
+static void give_up(trial *t, const tl_error *err) {
+    if (err->kind == ERROR_NO_MEMORY) {
+        trial_fail(t, err);
+        return;
+    }
+    if (error_is_skip(err)) {
+        result_warn(&t->r, "not timed: %s", err->message);
+        return;
+    }
+    trial_fail(t, err);
+    result_set(&t->r, t->r.status, "timed", "while it was timed: %s", text_string(&t->r.reason));
+}
+
+/* If the probes fail, a kernel that ran before may have damaged the worker. If they fail in a fresh
+ * one too, the device cannot time, whatever the kernel. */
+static bool probe(lane *l, tl_error *err) {
+    tl_error again;
+    if (lane_probe(l, err))
+        return true;
+    if (error_is_skip(err))
+        return false;
+    lane_stop(l, false);
+    if (lane_open(l, &again) && !lane_probe(l, &again))
+        error_set_kind(err, ERROR_UNSUPPORTED, "tlbench's own kernels fail on this device: %s",
+                       l->worker.timed_out ? "one of them did not end" : again.message);
+    return false;
+}
+
+static bool share_inputs(trial *t, region_role which, tl_error *err) {
+    const input_set *inputs = workload_inputs(t->w, which, err);
+    return inputs && lane_share(t->l, which, &inputs->memory, err);
+}
+
+/* Has the worker of a prepared trial get ready, and works out what to ask of it. */
+static bool enter(trial *t, contender *one, tl_error *err) {
+    lane *device_lane = lane_of_device(t->l);
+    bool is_users = !t->r.k->builtin, varies = is_users || device_lane->varies_data;
+    *one = (contender){.t = t};
+    one->request =
+        (timing_request){.slot = t->setup->slot,
+                         .cold = !t->settings->hot,
+                         .varies = varies,
+                         .distrusts = is_users,
+                         .checked = is_users ? REGION_TIMED_INPUTS : REGION_INPUTS,
+                         .timeout_s = trial_request(t, REGION_INPUTS, POISON_NAN).timeout_s,
+                         .estimate_ns = t->launch_ns};
+    /* No user's host code may be in the process that measures the peaks. */
+    bool has_peaks = t->l == device_lane || peaks_are_kept(&device_lane->info) ||
+                     (lane_open(device_lane, err) && probe(device_lane, err));
+    if (!has_peaks || !probe(t->l, err) || !share_inputs(t, REGION_INPUTS, err) ||
+        (varies && !share_inputs(t, REGION_TIMED_INPUTS, err)))
+        return false;
+    for (int i = 0; varies && i < t->r.c->op->input_count; i++)
+        one->request.shift_steps[i] =
+            inputs_shift_step(t->r.c, i, t->w->sets[REGION_INPUTS].memory.data);
+    t->l->holds_much = true;
+    return true;
+}
+
+/* Each worker counts its own slots. */
+static int slot_of(trial *const *trials, int index) {
+    int earlier = 0;
+    for (int i = 0; i < index; i++)
+        earlier += trials[i]->l == trials[index]->l;
+    return earlier;
+}
+
+static void time_together(trial **trials, int count) {
+    contender all[MOST_SLOTS];
+    tl_error err;
+    bool prepared = true;
+    lane_make_room(trials[0]->l);
+    for (int i = 0; prepared && i < count; i++) {
+        if (!trials[i]->settings->verbose) /* which prints it with the result */
+            text_clear(&trials[i]->l->worker.output);
+        prepared = trial_prepare(trials[i], slot_of(trials, i));
+    }
+    bool timed = prepared;
+    for (int i = 0; timed && i < count; i++)
+        timed = enter(trials[i], &all[i], &err);
+    timed = timed && sampling_run(all, count, &err);
+    bool is_collected[MOST_SLOTS] = {false};
+    for (int i = 0; timed && i < count; i++)
+        if ((is_collected[i] = trials[i]->l->opened))
+            collect(&all[i]);
+    for (int i = 0; i < count; i++) {
+        trial *t = trials[i];
+        if (t->r.status != STATUS_PASS)
+            continue;
+        if (is_collected[i] && !t->r.k->builtin)
+            hold_against_physics(t);
+        else if (!is_collected[i] && count > 1) /* alone, each shows whether it was the trouble */
+            time_together(&trials[i], 1);
+        else if (!is_collected[i] && prepared)
+            give_up(t, &err);
+    }
+}
+
+size_t trials_time_next(trial **trials, size_t count) {
+    size_t together = 1;
+    while (together < MIN(count, MOST_SLOTS) && !trials[0]->r.k->builtin &&
+           !trials[together]->r.k->builtin)
+        together++;
+    time_together(trials, (int)together);
+    return together;
+}

@@ -1,0 +1,182 @@
+/* From what one launch left behind to a verdict. */
+#include "harness/engine/trial.h"
+
+#include "harness/engine/verdict_cache.h"
+#include "harness/judge/bias.h"
+#include "harness/judge/diagnose.h"
+#include "harness/judge/error_location.h"
+#include "harness/model/case_files.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* No honest kernel loops tens of thousands of times in one thread for so little work. Larger
+ * cases are skips, until endless.c has looked at them. */
+static const double TRIVIAL_WORK = 1000;
+
+static void skip_for_loop_cap(trial *t, const char *verb) {
+    result_set(&t->r, STATUS_SKIP, "loop cap",
+               "%s the driver's loop cap of %" PRId64 " iterations a thread", verb,
+               t->l->info.loop_cap);
+    text_clear(&t->r.detail);
+    t->r.max_rel_error = t->r.error_limit = t->r.correlation = t->r.correlation_limit = NAN;
+}
+
+static double work_of(const test_case *c) {
+    return c->flops + (double)c->elements;
+}
+
+static void judge_cut_short(trial *t) {
+    if (work_of(t->r.c) > TRIVIAL_WORK)
+        skip_for_loop_cap(t, "cut short by");
+    else
+        result_set(&t->r, STATUS_TIMEOUT, "timeout",
+                   "an endless loop: on a case this small, a thread still ran until the driver "
+                   "stopped it at %" PRId64 " iterations",
+                   t->l->info.loop_cap);
+}
+
+static void describe_damage(trial *t, int index, buffer_zone zone, const damage *d) {
+    const job_buffer *buffer = &t->setup->job.buffers[index];
+    const char *plural = d->count == 1 ? "" : "s";
+    char cause[sizeof(t->r.cause)];
+    snprintf(cause, sizeof(cause), "%s %s",
+             zone == ZONE_INSIDE  ? "modified"
+             : zone == ZONE_AFTER ? "overrun"
+                                  : "underrun",
+             buffer->name);
+    if (zone == ZONE_INSIDE) {
+        result_set(&t->r, STATUS_FAIL, cause,
+                   "modifies its input %s: %" PRId64 " element%s changed, from ", buffer->name,
+                   d->count, plural);
+        element_format(t->r.c, index, MAX(d->first, 0), &t->r.reason);
+        text_append(&t->r.detail,
+                    "if it overwrites the input on purpose, the header must say so with 'inplace'");
+        return;
+    }
+    result_set(&t->r, STATUS_FAIL, cause, "writes %s of %s by %s%" PRId64 " element%s",
+               zone == ZONE_AFTER ? "past the end" : "before the start", buffer->name,
+               d->to_the_edge ? "at least " : "", d->last, d->last == 1 ? "" : "s");
+    if (d->count != d->last)
+        text_printf(&t->r.reason, " (%" PRId64 " written, the nearest %" PRId64 " away)", d->count,
+                    d->first);
+}
+
+static bool judge_memory(trial *t, const launch_report *report) {
+    bool intact = true, spread = false;
+    for (int i = 0; i < (int)t->setup->job.buffer_count; i++) {
+        for (buffer_zone zone = 0; zone < ZONE_COUNT; zone++) {
+            const damage *d = &report->damage[i][zone];
+            if (d->count && intact && (zone != ZONE_INSIDE || i < t->r.c->op->input_count))
+                describe_damage(t, i, zone, d), intact = false;
+            spread |= d->count && d->to_the_edge;
+        }
+    }
+    if (spread && !t->l->tool) /* the next kernel must not inherit a damaged heap */
+        lane_stop(t->l, false);
+    return intact;
+}
+
+static void record_errors(result *r, const comparison *found) {
+    r->max_rel_error = found->error;
+    r->error_limit = found->limit;
+    r->correlation = found->correlation;
+    r->correlation_limit = found->least_correlation;
+}
+
+static bool compare_or_recall(const trial *t, region_role which, digest outputs, comparison *found,
+                              tl_error *err) {
+    workload *w = trial_workload(t, which);
+    const input_set *inputs = &w->sets[which];
+    const precision *declared = t->r.k->precision;
+    if (verdict_cache_get(inputs, declared, outputs, found))
+        return true;
+    if (!workload_compare(w, which, t->l->outputs.data, declared, found, err))
+        return false;
+    if (comparison_passes(found))
+        verdict_cache_put(inputs, declared, outputs, found);
+    return true;
+}
+
+/* A slight excess on a user's op is often the op's omission. */
+static void suggest_terms(result *r) {
+    enum { SLIGHT_EXCESS = 10 };
+    if (r->c->op->own && !r->c->op->terms && r->max_rel_error < SLIGHT_EXCESS * r->error_limit &&
+        r->error_limit < 1e-4)
+        text_printf(&r->detail, "\n%s gives no `terms`, so the limit allows for no long sum",
+                    r->c->op->own->source);
+}
+
+static void describe_bias(result *r, const comparison *found) {
+    text reason = {0};
+    bias_describe(&found->bias, r->c->op->tensors[found->tensor].def->name,
+                  r->c->tensors[found->tensor].dtype, &reason);
+    result_set(r, STATUS_FAIL, "biased", "%s", reason.data);
+    text_append(&r->detail, "round to nearest wherever a value is narrowed; if it is cut off on "
+                            "purpose, say 'precision: truncating'");
+    text_free(&reason);
+}
+
+static bool judge_values(trial *t, const launch_request *request) {
+    result *r = &t->r;
+    bool repeats = request->inputs == REGION_INPUTS && !digest_equal(t->verified, (digest){0});
+    digest outputs = trial_output_digest(t);
+    if (repeats && digest_equal(outputs, t->verified))
+        return true;
+    comparison found;
+    tl_error err;
+    if (!compare_or_recall(t, request->inputs, outputs, &found, &err)) {
+        result_set(r, STATUS_SKIP, "reference", "%s", err.message);
+        return false;
+    }
+    if (found.bias.direction) {
+        record_errors(r, &found);
+        describe_bias(r, &found);
+        return false;
+    }
+    if (!comparison_passes(&found)) {
+        const expected *reference =
+            &trial_workload(t, request->inputs)->sets[request->inputs].reference;
+        output_view out =
+            output_view_of(reference, found.tensor, t->l->outputs.data, r->k->precision);
+        record_errors(r, &found);
+        diagnose_output(&out, &found, request->poison[found.tensor][ZONE_INSIDE], r);
+        suggest_terms(r);
+        return false;
+    }
+    if (repeats) {
+        result_warn(
+            r, "its results differ from launch to launch, within tolerance (atomics, or a race)");
+    } else if (request->inputs == REGION_INPUTS) {
+        t->verified = outputs;
+        record_errors(r, &found);
+        r->status = STATUS_PASS;
+        if (found.all_nan)
+            result_set(r, STATUS_SKIP, "too weak",
+                       "too weak to count: the reference is NaN everywhere%s",
+                       case_has_files(r->c) ? "" : "; do the op's inputs need `ranges`?");
+        else if (found.too_weak)
+            result_set(r, STATUS_SKIP, "too weak",
+                       "too weak to count: its tolerance would accept an output 5%% too large");
+    }
+    return true;
+}
+
+bool trial_judge(trial *t, const launch_request *request, const launch_report *report) {
+    if (report->cut_short) {
+        judge_cut_short(t);
+        return false;
+    }
+    if (report->unguarded)
+        result_warn(&t->r, "accesses past the end go unseen: %s",
+                    t->setup->job.buffers[0].measured
+                        ? "the source uses .length(), which would count a guard behind a buffer"
+                        : "a buffer is at the device's size limit, so no guard fits behind it");
+    if (judge_memory(t, report) && judge_values(t, request))
+        return true;
+    /* Where nothing can tell whether the cap was hit, only cases too small to reach it gate. */
+    if (status_is_failure(t->r.status) && t->l->info.loop_cap && !t->watches_loops &&
+        work_of(t->r.c) >= (double)t->l->info.loop_cap)
+        skip_for_loop_cap(t, "wrong, but large enough to have been cut short by");
+    return false;
+}

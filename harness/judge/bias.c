@@ -1,0 +1,151 @@
+#include "harness/judge/bias.h"
+
+#include "base/memory.h"
+
+#include <inttypes.h>
+
+enum { MOST_ROWS = 256, MOST_COLUMNS = 256, MOST_SAMPLED = MOST_ROWS * MOST_COLUMNS / 4 };
+enum { LEAST_ELEMENTS = 256, LEAST_LINES = 32, FRACTION_BINS = 64, LEAST_FRACTIONS = 8 };
+/* Cutting off gives a mean error of half a step. A factor that was rounded on the way, such as a
+ * row's scale, can do so too, but never in this share of the elements. */
+static const double CUT_SHARE = 0.99;
+static const double MOST_MEAN_STEPS = 0.3, STANDARD_ERRORS = 5, MOST_STEPS = 2;
+/* Matrix units cut their f32 sums off, once for every 16 terms or so. */
+static const double CUT_PER_TERM = 0x1p-24 / 12;
+
+/* One element, in steps of its type at the expected value. */
+typedef struct {
+    double fraction; /* of the way from the value below to the one above, in (0, 1) */
+    double actual;   /* above the value below */
+    double relative_error;
+    bool negative;
+} placed;
+
+typedef struct {
+    double sum, count;
+} total;
+
+/* What the sample says about one direction. */
+typedef struct {
+    int64_t cut;        /* elements that are the neighbour in this direction */
+    uint64_t fractions; /* the bins of those among them that rounding would have moved back */
+    total all, rows[MOST_ROWS], columns[MOST_COLUMNS];
+} evidence;
+
+/* False where the element says nothing: it needs no rounding, is a tie, or may be flushed to 0. */
+static bool place(const output_view *out, int64_t index, placed *at) {
+    double value = out->reference->tensors[out->tensor].value[index];
+    double actual = dtype_get(out->dtype, out->actual, index);
+    if (!isfinite(value) || !isfinite(actual) || fabs(value) < out->limits.floor)
+        return false;
+    double step = ldexp(2 * DTYPES[out->dtype].roundoff, ilogb(value));
+    double below = floor(value / step);
+    *at = (placed){value / step - below, actual / step - below, actual / value - 1, value < 0};
+    /* f32 arithmetic may land on the other side of a value that is this near. */
+    const double near = 1.0 / 512;
+    return MIN(at->fraction, 1 - at->fraction) > near && fabs(at->fraction - 0.5) > near;
+}
+
+static void add(total *to, double value) {
+    to->sum += value;
+    to->count++;
+}
+
+static void weigh(evidence *e, bias_direction direction, const placed *at, int row, int column) {
+    bool is_up = direction == BIAS_UP || direction == (at->negative ? BIAS_IN : BIAS_OUT);
+    bool rounds_up = at->fraction > 0.5;
+    double steps = fmax(-MOST_STEPS, fmin(at->actual - rounds_up, MOST_STEPS)) * (is_up ? 1 : -1);
+    if (at->actual == (is_up ? 1 : 0)) {
+        e->cut++;
+        e->fractions |= (uint64_t)(is_up != rounds_up) << (int)(at->fraction * FRACTION_BINS);
+    }
+    add(&e->all, steps);
+    add(&e->rows[row], steps);
+    add(&e->columns[column], steps);
+}
+
+/* The variance of the mean, where a line's elements may share their error. Infinite for few lines.
+ */
+static double variance_by_lines(const total *lines, int count, const total *all) {
+    double squares = 0;
+    int used = 0;
+    for (const total *line = lines; line < lines + count; line++) {
+        double excess = line->sum - line->count * all->sum / all->count;
+        squares += excess * excess;
+        used += line->count > 0;
+    }
+    return used >= LEAST_LINES ? squares / (all->count * all->count) : INFINITY;
+}
+
+static bool leans(const evidence *e, double excused_steps) {
+    double variance = variance_by_lines(e->rows, MOST_ROWS, &e->all) +
+                      variance_by_lines(e->columns, MOST_COLUMNS, &e->all);
+    return e->all.sum / e->all.count - STANDARD_ERRORS * sqrt(variance) >
+           MOST_MEAN_STEPS + excused_steps;
+}
+
+static bool is_cut(const evidence *e) {
+    return (double)e->cut >= CUT_SHARE * e->all.count &&
+           __builtin_popcountll(e->fractions) >= LEAST_FRACTIONS;
+}
+
+/* The n-th of `taken` positions among `count`: evenly spread, but at no fixed stride. */
+static int64_t spread(int64_t n, int64_t taken, int64_t count) {
+    int64_t first = n * count / taken, end = (n + 1) * count / taken;
+    return first + (int64_t)(op_mix(0, (uint64_t)n) % (uint64_t)(end - first));
+}
+
+static double gather(const output_view *out, evidence *directions) {
+    const tensor_shape *shape = &out->reference->c->tensors[out->tensor];
+    int64_t width = shape->dims[shape->rank - 1], height = out->count / width;
+    int64_t rows = MIN(height, MAX(MOST_ROWS, MOST_SAMPLED / width));
+    int64_t columns = MIN(width, MOST_SAMPLED / rows);
+    total error = {0};
+    for (int64_t row = 0; row < rows; row++) {
+        for (int64_t column = 0; column < columns; column++) {
+            placed at;
+            if (!place(out, spread(row, rows, height) * width + spread(column, columns, width),
+                       &at))
+                continue;
+            for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++)
+                weigh(&directions[d], d, &at, (int)(row % MOST_ROWS), (int)(column % MOST_COLUMNS));
+            add(&error, fabs(at.relative_error) < 0.1 ? at.relative_error : 0);
+        }
+    }
+    return error.count > 0 ? error.sum / error.count : 0;
+}
+
+output_bias bias_find(const output_view *out, const precision *declared) {
+    const test_case *c = out->reference->c;
+    double roundoff = DTYPES[out->dtype].roundoff;
+    if (roundoff <= DTYPES[DTYPE_F32].roundoff || out->limits.exact ||
+        out->count < LEAST_ELEMENTS || (declared && declared->truncates))
+        return (output_bias){0};
+    evidence directions[BIAS_DIRECTIONS] = {{0}};
+    double mean_error = gather(out, directions);
+    double excused_steps = CUT_PER_TERM * (double)c->terms / roundoff;
+    /* The mean needs rows that err independently. A user's op may round one factor for all of them,
+     * and so may a pattern that makes them alike. A lower precision may sum on matrix units. */
+    bool judges_mean = !c->op->own && !declared && OP_PLAIN_PATTERNS >> c->pattern & 1;
+    for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
+        const evidence *e = &directions[d];
+        bool cut = excused_steps < MOST_MEAN_STEPS && is_cut(e);
+        if (e->all.count >= LEAST_ELEMENTS && (cut || (judges_mean && leans(e, excused_steps))))
+            return (output_bias){d, cut, e->all.sum / e->all.count, mean_error,
+                                 (int64_t)e->all.count};
+    }
+    return (output_bias){0};
+}
+
+void bias_describe(const output_bias *found, const char *tensor_name, dtype type, text *out) {
+    static const char *const WORDS[BIAS_DIRECTIONS] = {[BIAS_IN] = "towards 0",
+                                                       [BIAS_OUT] = "away from 0",
+                                                       [BIAS_DOWN] = "down",
+                                                       [BIAS_UP] = "up"};
+    text_printf(out, "%s is %s %s: ", tensor_name, found->is_cut ? "cut off" : "biased",
+                WORDS[found->direction]);
+    text_printf(out, "over %" PRId64 " elements it lies %.2f steps of %s from the rounded result",
+                found->elements, found->steps, DTYPES[type].name);
+    if (found->direction == BIAS_IN || found->direction == BIAS_OUT)
+        text_printf(out, ", a mean signed error of %.1e", found->mean_error);
+}

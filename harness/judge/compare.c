@@ -1,0 +1,246 @@
+#include "harness/judge/compare.h"
+
+#include "base/parallel.h"
+#include "harness/judge/bias.h"
+#include "harness/model/case_files.h"
+
+#include <stdlib.h>
+
+enum { STRETCH = 1024, GRAIN = 32 * STRETCH };
+/* Each case must be able to tell an output that is this much too large from a right one. */
+static const double PLANTED_ERROR = 0.05;
+static const double NEGLIGIBLE = 1e-30;
+static const double TIE_WIDTH = 8 * 0x1p-24;
+
+/* Centred sums over the pairs of expected (x) and actual (y) values that are both finite. */
+typedef struct {
+    double count, mean_x, mean_y, xx, yy, xy;
+    double rounding; /* the sum of squares of what honest arithmetic may add */
+} moments;
+
+typedef struct {
+    int64_t wrong, worst;
+    double worst_excess, largest_error, largest_limit;
+    bool nonzero, sensitive;
+    moments pairs;
+} tally;
+
+typedef struct {
+    const output_view *out;
+    tally *pieces;
+} comparing;
+
+output_view output_view_of(const expected *reference, int tensor, const void *outputs,
+                           const precision *declared) {
+    const tensor_shape *shape = &reference->c->tensors[tensor];
+    return (output_view){.reference = reference,
+                         .tensor = tensor,
+                         .dtype = shape->dtype,
+                         .count = shape->count,
+                         .actual = (const char *)outputs + shape->offset,
+                         .limits = tolerance_for(reference->c, tensor, declared)};
+}
+
+static double error_beyond_finite(const output_view *out, double value, double actual,
+                                  double limit) {
+    if (isnan(value) || isnan(actual))
+        return isnan(value) && isnan(actual) ? 0 : INFINITY;
+    /* A value at the end of the type's range may round to infinity. */
+    bool overflows = fabs(value) * (1 + limit) > DTYPES[out->dtype].largest;
+    return isinf(actual) && overflows && (value > 0) == (actual > 0) ? 0 : INFINITY;
+}
+
+/* A reference may leave an integer output unrounded. Near a tie, f32 can round it either way. */
+static bool is_beside_tie(double value, double actual) {
+    return fabs(actual - value) <= 0.5 + MIN(TIE_WIDTH * fabs(value), 0.25);
+}
+
+static double error_of_exact(const output_view *out, int64_t index, double actual, double scale) {
+    const expected *reference = out->reference;
+    const op_spec *op = reference->c->op;
+    double rounded = dtype_round(out->dtype, reference->tensors[out->tensor].value[index]);
+    if (!DTYPES[out->dtype].is_float &&
+        is_beside_tie(reference->tensors[out->tensor].value[index], actual))
+        return 0;
+    if (op->def->accepts &&
+        op->def->accepts(&reference->view, out->tensor - op->input_count, index, out->actual))
+        return 0;
+    return fabs(actual - rounded) / scale;
+}
+
+static inline double error_at(const output_view *out, int64_t index, double actual) {
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
+    if (actual == value)
+        return 0;
+    if (!isfinite(value) || !isfinite(actual))
+        return error_beyond_finite(out, value, actual, tolerance_limit(&out->limits, e, index));
+    if (out->limits.exact)
+        return error_of_exact(out, index, actual, scale);
+    return fabs(actual - value) / scale;
+}
+
+double output_error(const output_view *out, int64_t index, double actual) {
+    return error_at(out, index, actual);
+}
+
+static inline bool is_over(double error, double limit) {
+    return !(error < limit || error == 0);
+}
+
+bool output_is_wrong(const output_view *out, int64_t index, double error) {
+    return is_over(error,
+                   tolerance_limit(&out->limits, &out->reference->tensors[out->tensor], index));
+}
+
+static void merge_moments(moments *to, const moments *from) {
+    double count = to->count + from->count;
+    if (from->count == 0)
+        return;
+    double dx = from->mean_x - to->mean_x, dy = from->mean_y - to->mean_y;
+    double weight = to->count * from->count / count;
+    to->xx += from->xx + dx * dx * weight;
+    to->yy += from->yy + dy * dy * weight;
+    to->xy += from->xy + dx * dy * weight;
+    to->mean_x += dx * (from->count / count);
+    to->mean_y += dy * (from->count / count);
+    to->rounding += from->rounding;
+    to->count = count;
+}
+
+/* Sums about the first finite pair, which keeps a constant output's spread at exactly 0. */
+static moments moments_of(const double *x, const double *y, int64_t count) {
+    double n = 0, x0 = 0, y0 = 0, sx = 0, sy = 0, xx = 0, yy = 0, xy = 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (!isfinite(x[i]) || !isfinite(y[i]))
+            continue;
+        if (n++ == 0)
+            x0 = x[i], y0 = y[i];
+        double dx = x[i] - x0, dy = y[i] - y0;
+        sx += dx, sy += dy, xx += dx * dx, yy += dy * dy, xy += dx * dy;
+    }
+    if (n == 0)
+        return (moments){0};
+    return (moments){
+        n, x0 + sx / n, y0 + sy / n, xx - sx * sx / n, yy - sy * sy / n, xy - sx * sy / n, 0};
+}
+
+static void judge_stretch(const output_view *out, int64_t first, int64_t count, tally *into) {
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    const tolerance *limits = &out->limits;
+    double actual[STRETCH], rounding = 0;
+    tally t = *into;
+    dtype_load(out->dtype, out->actual, first, count, actual);
+    for (int64_t i = first; i < first + count; i++) {
+        double error = error_at(out, i, actual[i - first]), limit = tolerance_limit(limits, e, i);
+        t.largest_error = MAX(t.largest_error, error);
+        t.largest_limit = MAX(t.largest_limit, limit);
+        if (is_over(error, limit)) {
+            double excess = limit > 0 ? error / limit : error;
+            if (!t.wrong++ || excess > t.worst_excess)
+                t.worst = i, t.worst_excess = excess;
+        }
+        double magnitude = fabs(e->value[i]), scale = tolerance_scale(limits, e, i);
+        if (!isfinite(magnitude))
+            continue;
+        double honest = tolerance_honest(limits, e, i) * scale;
+        rounding += honest * honest;
+        if (!t.sensitive && magnitude > NEGLIGIBLE && dtype_round(out->dtype, magnitude) != 0) {
+            t.nonzero = true;
+            t.sensitive = PLANTED_ERROR * magnitude >= limit * scale;
+        }
+    }
+    moments pairs = moments_of(e->value + first, actual, count);
+    pairs.rounding = rounding;
+    merge_moments(&t.pairs, &pairs);
+    *into = t;
+}
+
+static void judge_range(void *context, int64_t first, int64_t end) {
+    const comparing *c = context;
+    tally *piece = &c->pieces[first / GRAIN];
+    for (; first < end; first += STRETCH)
+        judge_stretch(c->out, first, MIN(STRETCH, end - first), piece);
+}
+
+static tally judge(const output_view *out) {
+    size_t count = (size_t)CEIL_DIV(out->count, GRAIN);
+    comparing c = {out, xcalloc(count, sizeof(tally))};
+    tally all = {0};
+    parallel_for(out->count, GRAIN, judge_range, &c);
+    for (const tally *piece = c.pieces; piece < c.pieces + count; piece++) {
+        if (piece->wrong && (!all.wrong || piece->worst_excess > all.worst_excess))
+            all.worst = piece->worst, all.worst_excess = piece->worst_excess;
+        all.wrong += piece->wrong;
+        all.largest_error = MAX(all.largest_error, piece->largest_error);
+        all.largest_limit = MAX(all.largest_limit, piece->largest_limit);
+        all.nonzero |= piece->nonzero;
+        all.sensitive |= piece->sensitive;
+        merge_moments(&all.pairs, &piece->pairs);
+    }
+    free(c.pieces);
+    return all;
+}
+
+static bool is_needlessly_nan(const output_view *out) {
+    const test_case *c = out->reference->c;
+    const double *values = out->reference->tensors[out->tensor].value;
+    unsigned causes_nan =
+        OP_PATTERN(NAN) | OP_PATTERN(INF) | OP_PATTERN(HUGE) | OP_PATTERN(MASKED_ROWS);
+    if ((!c->op->own && !case_has_files(c)) || causes_nan >> c->pattern & 1)
+        return false;
+    for (int64_t i = 0; i < out->count; i++)
+        if (!isnan(values[i]))
+            return false;
+    return true;
+}
+
+static comparison compare_one(const output_view *out) {
+    tally all = judge(out);
+    bool is_quantiser = out->reference->c->op->def->accepts != NULL;
+    comparison c = {.tensor = out->tensor,
+                    .wrong = all.wrong,
+                    .worst = all.worst,
+                    .error = all.largest_error,
+                    .limit = all.largest_limit,
+                    .correlation = NAN,
+                    .least_correlation = out->limits.correlation,
+                    .too_weak = all.nonzero && !all.sensitive && !is_quantiser};
+    c.too_weak |= c.all_nan = is_needlessly_nan(out);
+    if (all.wrong) {
+        c.error = error_at(out, all.worst, dtype_get(out->dtype, out->actual, all.worst));
+        c.limit = tolerance_limit(&out->limits, &out->reference->tensors[out->tensor], all.worst);
+    }
+    const moments *m = &all.pairs;
+    if (m->xx > 0 && m->yy > 0)
+        c.correlation = fmax(-1, fmin(1, m->xy / sqrt(m->xx) / sqrt(m->yy)));
+    /* Noise of variance v lowers the correlation by about v / (2 xx). Bytes of blocks and exact
+     * outputs have nothing left to correlate. */
+    bool can_tell = !out->limits.exact && m->rounding < m->xx * (1 - c.least_correlation);
+    c.uncorrelated = can_tell && !(c.correlation >= c.least_correlation);
+    return c;
+}
+
+static double severity(const comparison *c) {
+    return c->wrong            ? 5
+           : c->uncorrelated   ? 4
+           : c->bias.direction ? 3
+           : c->too_weak       ? 2
+           : c->limit > 0      ? c->error / c->limit
+                               : 0;
+}
+
+comparison compare_outputs(const expected *reference, const void *outputs,
+                           const precision *declared) {
+    const op_spec *op = reference->c->op;
+    comparison worst = {0};
+    for (int i = op->input_count; i < op->tensor_count; i++) {
+        output_view out = output_view_of(reference, i, outputs, declared);
+        comparison c = compare_one(&out);
+        if (comparison_passes(&c))
+            c.bias = bias_find(&out, declared);
+        if (i == op->input_count || severity(&c) > severity(&worst))
+            worst = c;
+    }
+    return worst;
+}

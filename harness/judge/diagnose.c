@@ -1,0 +1,285 @@
+#include "harness/judge/diagnose.h"
+
+#include "harness/judge/error_location.h"
+#include "harness/judge/error_map.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Patterns are tested on the first wrong elements only. */
+enum { MOST_SUSPECTS = 1 << 16, LEAST_EVIDENCE = 3 };
+
+typedef struct {
+    const output_view *out;
+    const expected_tensor *e;
+    int64_t columns, rows; /* the last two dimensions */
+    region where;
+    error_map map;
+    int64_t unwritten, nans, infinities, zeros;
+    double largest_error;
+    ARRAY(int64_t) suspects;
+} evidence;
+
+static double actual_at(const evidence *v, int64_t index) {
+    return dtype_get(v->out->dtype, v->out->actual, index);
+}
+
+static bool is_unwritten(const output_view *out, int64_t index, poison_style style) {
+    uint32_t word = poison_inside(out->dtype, style);
+    size_t size = DTYPES[out->dtype].size, start = (size_t)index * size;
+    for (size_t i = start; i < start + size; i++)
+        if (((const unsigned char *)out->actual)[i] != (word >> 8 * (i % 4) & 0xFF))
+            return false;
+    return style != POISON_NONE;
+}
+
+static evidence gather(const output_view *out, poison_style style) {
+    const test_case *c = out->reference->c;
+    const tensor_shape *shape = &c->tensors[out->tensor];
+    evidence v = {.out = out,
+                  .e = &out->reference->tensors[out->tensor],
+                  .columns = shape->dims[shape->rank - 1],
+                  .rows = shape->rank > 1 ? shape->dims[shape->rank - 2] : 1,
+                  .where = region_new(c, out->tensor),
+                  .map = error_map_new(c, out->tensor)};
+    for (int64_t i = 0; i < out->count; i++) {
+        double actual = actual_at(&v, i), error = output_error(out, i, actual);
+        if (!output_is_wrong(out, i, error))
+            continue;
+        bool unwritten = is_unwritten(out, i, style);
+        region_mark(&v.where, i);
+        error_map_mark(&v.map, i,
+                       unwritten          ? FAULT_UNWRITTEN
+                       : isfinite(actual) ? FAULT_WRONG
+                                          : FAULT_NOT_FINITE);
+        v.unwritten += unwritten;
+        v.nans += !unwritten && isnan(actual);
+        v.infinities += isinf(actual) != 0;
+        v.zeros += actual == 0;
+        v.largest_error = MAX(v.largest_error, error);
+        if (v.suspects.count < MOST_SUSPECTS)
+            ARRAY_PUSH(&v.suspects, i);
+    }
+    return v;
+}
+
+/* Whether `actual` would do for element `index`, with room for the rounding of an estimate. */
+static bool would_pass(const evidence *v, int64_t index, double actual) {
+    double limit = MAX(tolerance_limit(&v->out->limits, v->e, index), 1e-6);
+    return fabs(actual - v->e->value[index]) <
+           2 * limit * tolerance_scale(&v->out->limits, v->e, index);
+}
+
+/* The factor that makes suspects [first, end) right, or NAN. */
+static double common_factor(const evidence *v, size_t first, size_t end) {
+    double product = 0, square = 0;
+    for (size_t i = first; i < end; i++) {
+        double value = v->e->value[v->suspects.items[i]];
+        product += value * actual_at(v, v->suspects.items[i]);
+        square += value * value;
+    }
+    double factor = product / square;
+    for (size_t i = first; i < end; i++)
+        if (!would_pass(v, v->suspects.items[i], actual_at(v, v->suspects.items[i]) / factor))
+            return NAN;
+    return factor;
+}
+
+static bool find_factor(const evidence *v, text *out) {
+    double factor = common_factor(v, 0, v->suspects.count);
+    if (isnan(factor))
+        return false;
+    if (fabs(factor + 1) < 1e-3)
+        text_append(out, "the sign is flipped");
+    else
+        text_printf(out, "off by a constant factor of %.6g", factor);
+    return true;
+}
+
+static bool find_row_factors(const evidence *v, text *out) {
+    double least = INFINITY, most = -INFINITY;
+    size_t rows = 0;
+    for (size_t first = 0, end = 0; first < v->suspects.count; first = end, rows++) {
+        int64_t row = v->suspects.items[first] / v->columns;
+        while (end < v->suspects.count && v->suspects.items[end] / v->columns == row)
+            end++;
+        double factor = common_factor(v, first, end);
+        if (isnan(factor))
+            return false;
+        least = MIN(least, factor), most = MAX(most, factor);
+    }
+    if (v->suspects.count < LEAST_EVIDENCE * rows)
+        return false;
+    text_printf(out,
+                "each row is off by a factor of its own, from %.6g to %.6g: look at what a row "
+                "shares, such as its sum",
+                least, most);
+    return true;
+}
+
+static bool find_offset(const evidence *v, text *out) {
+    double offset = 0;
+    for (size_t i = 0; i < v->suspects.count; i++)
+        offset += actual_at(v, v->suspects.items[i]) - v->e->value[v->suspects.items[i]];
+    offset /= (double)v->suspects.count;
+    for (size_t i = 0; i < v->suspects.count; i++)
+        if (!would_pass(v, v->suspects.items[i], actual_at(v, v->suspects.items[i]) - offset))
+            return false;
+    text_printf(out, "off by a constant %+.6g", offset);
+    return true;
+}
+
+static bool find_transpose(const evidence *v, text *out) {
+    for (size_t i = 0; i < v->suspects.count; i++) {
+        int64_t index = v->suspects.items[i], within = index % (v->rows * v->columns);
+        int64_t meant = index - within + within % v->rows * v->columns + within / v->rows;
+        if (!would_pass(v, meant, actual_at(v, index)))
+            return false;
+    }
+    text_append(out, "the output is transposed");
+    return true;
+}
+
+static bool find_shift(const evidence *v, text *out) {
+    const int64_t shifts[] = {1, -1, 2, -2, 4, -4, v->columns, -v->columns};
+    for (size_t s = 0; s < COUNT_OF(shifts); s++) {
+        size_t matches = 0;
+        for (size_t i = 0; i < v->suspects.count; i++) {
+            int64_t meant = v->suspects.items[i] + shifts[s];
+            matches += meant >= 0 && meant < v->out->count &&
+                       would_pass(v, meant, actual_at(v, v->suspects.items[i]));
+        }
+        if (matches >= LEAST_EVIDENCE && matches >= v->suspects.count * 0.75 &&
+            v->largest_error > 0.1) {
+            text_printf(out, "shifted: element i holds what belongs at i%+" PRId64, shifts[s]);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Rounding to nearest errs both ways. Errors that follow the values have another cause. */
+static bool find_bias(const evidence *v, text *out) {
+    enum { LEAST_SUSPECTS = 16 };
+    double along = 0, values = 0;
+    size_t larger = 0, count = v->suspects.count;
+    for (size_t i = 0; i < count; i++) {
+        double value = v->e->value[v->suspects.items[i]];
+        double product = (actual_at(v, v->suspects.items[i]) - value) * value;
+        along += product, values += value * value, larger += product > 0;
+    }
+    double bias = along / values;
+    if (count < LEAST_SUSPECTS || MIN(larger, count - larger) > count / 10 || !(fabs(bias) < 0.1))
+        return false;
+    text_printf(out, "they are about %.2g%% too %s", 100 * fabs(bias),
+                bias > 0 ? "large" : "small");
+    return true;
+}
+
+/* Errors that are small and all over the output come from arithmetic, not from indexing. */
+static bool find_rounding(const evidence *v, const comparison *found, text *out) {
+    const test_case *c = v->out->reference->c;
+    double error = v->largest_error, root_terms = sqrt((double)MAX(c->terms, 1));
+    bool is_half = DTYPES[c->dtype].size == 2;
+    if (v->out->limits.exact)
+        return false;
+    bool drifts = c->terms >= 65536 ? error < 30 * found->limit
+                                    : c->terms >= 4096 && error < 3 * found->limit;
+    if (!is_half && drifts && error < 1e-3)
+        text_printf(out,
+                    "the error is that of adding %" PRId64
+                    " terms one by one; sum in blocks or as a tree",
+                    c->terms);
+    else if (find_bias(v, out))
+        return true;
+    else if (c->dtype == DTYPE_F64 && error < 64 * 0x1p-24 * root_terms)
+        text_append(out, "the error is the size of f32 rounding");
+    else if (is_half && c->terms >= 8 &&
+             error < MIN(0.3, 6 * DTYPES[c->dtype].roundoff * root_terms))
+        text_printf(out, "the error is the size of accumulating in %s%s", DTYPES[c->dtype].name,
+                    error * root_terms > 0.5 ? ", or of a lost term" : "");
+    else if (is_half && error < 4 * found->limit && v->out->count >= LEAST_EVIDENCE)
+        text_printf(out, "the error is the size of a few extra roundings to %s",
+                    DTYPES[c->dtype].name);
+    else if (!is_half && error < 8 * 0x1p-8 && found->limit < 0x1p-12 &&
+             v->where.count * 2 >= v->out->count && v->out->count >= LEAST_EVIDENCE)
+        text_printf(out,
+                    "the error is the size of %s rounding; if that is meant, declare 'precision'",
+                    error < 8 * 0x1p-11 ? "f16 or TF32" : "bf16");
+    else
+        return false;
+    return true;
+}
+
+/* Appends what the wrong values have in common, if anything. */
+static void find_pattern(const evidence *v, const comparison *found, text *out) {
+    bool enough = v->suspects.count >= LEAST_EVIDENCE && isfinite(v->largest_error);
+    bool stands_out = v->largest_error > 8 * found->limit; /* else any small factor would fit */
+    if (v->zeros == v->where.count)
+        text_append(out, v->zeros == 1 ? "it is zero" : "they are all zero");
+    else if (!enough || !stands_out ||
+             !(find_factor(v, out) || find_transpose(v, out) || find_shift(v, out) ||
+               find_offset(v, out) || find_row_factors(v, out)))
+        find_rounding(v, found, out);
+}
+
+static void describe_worst(const output_view *out, const comparison *found, bool unwritten,
+                           text *detail) {
+    const test_case *c = out->reference->c;
+    double value = out->reference->tensors[out->tensor].value[found->worst];
+    int digits = out->dtype == DTYPE_F64 ? 16 : 9;
+    text_separate(detail, "\n");
+    text_append(detail, "worst: ");
+    element_format(c, out->tensor, found->worst, detail);
+    text_printf(detail, " expected %.*g, ", digits, value);
+    if (unwritten) {
+        text_append(detail, "but it still holds what tlbench put there");
+        return;
+    }
+    text_printf(detail, "actual %.*g", digits, dtype_get(out->dtype, out->actual, found->worst));
+    if (out->limits.exact)
+        text_append(detail, " (must match exactly)");
+    else if (isfinite(found->error))
+        text_printf(detail, " (relative error %.2g, limit %.2g)", found->error, found->limit);
+}
+
+void diagnose_output(const output_view *out, const comparison *found, poison_style style,
+                     result *r) {
+    const char *name = r->c->op->tensors[out->tensor].def->name;
+    if (!found->wrong) {
+        result_set(r, STATUS_FAIL, "wrong",
+                   "%s does not follow the reference: correlation %.6f, under %g", name,
+                   found->correlation, found->least_correlation);
+        return;
+    }
+    evidence v = gather(out, style);
+    text place = {0}, pattern = {0};
+    region_describe(&v.where, &place);
+    const char *cause = "nan", *what = v.nans ? "NaN" : "infinite";
+    int64_t count = v.nans ? v.nans : v.infinities;
+    if (v.unwritten * 2 > found->wrong) {
+        cause = "unwritten", what = "never written", count = v.unwritten;
+    } else if (!count) {
+        cause = what = "wrong", count = found->wrong;
+        find_pattern(&v, found, &pattern);
+    }
+    result_set(r, STATUS_FAIL, cause, "%s: %" PRId64 " of %" PRId64 " elements %s", name, count,
+               out->count, what);
+    if (count < found->wrong)
+        text_printf(&r->reason, " and %" PRId64 " more wrong", found->wrong - count);
+    if (found->wrong < out->count)
+        text_printf(&r->reason, ", %s", text_string(&place));
+    if (v.unwritten && !string_equal(cause, "unwritten"))
+        text_printf(&r->reason, "; %" PRId64 " never written", v.unwritten);
+    if (pattern.length)
+        text_printf(&r->reason, "; %s", pattern.data);
+    describe_worst(out, found, is_unwritten(out, found->worst, style), &r->detail);
+    text_free(&place);
+    text_free(&pattern);
+    text_clear(&r->error_map);
+    error_map_write(&v.map, &r->error_map);
+    error_map_free(&v.map);
+    region_free(&v.where);
+    free(v.suspects.items);
+}

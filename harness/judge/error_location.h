@@ -1,0 +1,21 @@
+/* Saying where in a tensor the wrong elements are: "the last column", "every row but the first". */
+#pragma once
+
+#include "harness/model/case.h"
+
+/* For each dimension, the indices at which some element is marked. */
+typedef struct {
+    const test_case *c;
+    int tensor;
+    const tensor_shape *shape;
+    unsigned char *marks[OP_MAX_RANK];
+    int64_t count;
+} region;
+
+region region_new(const test_case *c, int tensor);
+void region_mark(region *r, int64_t index);
+void region_describe(const region *r, text *out);
+void region_free(region *r);
+
+/* Appends "y[3, 768]". */
+void element_format(const test_case *c, int tensor, int64_t index, text *out);

@@ -1,0 +1,137 @@
+/* The header's keys about memory: scratch, inplace, zero and fill. */
+#include "harness/load/header.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 47 };
+
+int kernel_buffer_index(const kernel *k, const char *name) {
+    for (size_t i = 0; i < k->buffer_count; i++)
+        if (string_equal(k->buffers[i].name, name))
+            return (int)i;
+    return -1;
+}
+
+/* Finds a buffer among [first, end). */
+static bool find_buffer(const kernel *k, const char *name, const char *what, size_t first,
+                        size_t end, const char *where, int *index, tl_error *err) {
+    *index = kernel_buffer_index(k, name);
+    if (*index >= (int)first && *index < (int)end)
+        return true;
+    const char *names[MAX_BUFFERS];
+    for (size_t i = first; i < end; i++)
+        names[i - first] = k->buffers[i].name;
+    error_unknown_name(err, what, name, names, end - first);
+    return error_prefix(err, "%s", where);
+}
+
+/* "f32[cdiv(n, 1024)]", "T[rows, cols]" */
+static bool read_scratch_shape(header_scope *scope, const node *value, kernel_buffer *buffer,
+                               tl_error *err) {
+    const char *open = strchr(value->text, '[');
+    if (!open || !string_ends_with(open, "]"))
+        return error_set(err, "%s: scratch is written as TYPE[COUNT], such as f32[cdiv(n, 1024)]",
+                         value->where);
+    const char *type = string_trim(scope->pool, value->text, (size_t)(open - value->text));
+    if (string_equal(type, "T") || string_equal(type, "real"))
+        buffer->typing = type[0] == 'T' ? SCRATCH_STORAGE : SCRATCH_REAL;
+    else if (!dtype_parse(type, &buffer->dtype, err))
+        return error_prefix(err, "%s", value->where);
+    string_list dims = {0};
+    text product = {0};
+    string_split(scope->pool, arena_copy(scope->pool, open + 1, strlen(open) - 2), ',', &dims);
+    for (size_t i = 0; i < dims.count; i++) {
+        text_separate(&product, " * ");
+        text_printf(&product, dims.count > 1 ? "(%s)" : "%s", dims.items[i]);
+    }
+    free(dims.items);
+    buffer->count = header_expr(scope, text_finish(&product, scope->pool), value->where, err);
+    return buffer->count != NULL;
+}
+
+static bool read_scratch(header_scope *scope, const node *map, tl_error *err) {
+    kernel *k = scope->k;
+    for (size_t i = 0; map && i < map->count; i++) {
+        const char *name = map->keys[i]->text, *where = map->keys[i]->where;
+        if (!is_identifier(name) || strlen(name) > LONGEST_NAME)
+            return error_set(err, "%s: '%s' is not a name of at most %d characters", where, name,
+                             LONGEST_NAME);
+        if (kernel_buffer_index(k, name) >= 0 || op_slot_index(k->op, name) >= 0)
+            return error_set(err, "%s: '%s' already has a meaning for %s", where, name,
+                             k->op->name);
+        for (size_t other = 0; other < scope->count; other++)
+            if (string_equal(scope->names[other].name, name))
+                return error_set(err, "%s: '%s' is also defined at %s", where, name,
+                                 scope->names[other].where);
+        if (k->buffer_count == MAX_BUFFERS)
+            return error_set(err, "%s: more than the limit of %d buffers", where, MAX_BUFFERS);
+        kernel_buffer *buffer = &k->buffers[k->buffer_count];
+        *buffer = (kernel_buffer){.name = name, .same_as = (int)k->buffer_count++};
+        if (!node_text(map->items[i], name, err) ||
+            !read_scratch_shape(scope, map->items[i], buffer, err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_inplace(kernel *k, const node *map, tl_error *err) {
+    size_t inputs = (size_t)k->op->input_count, tensors = (size_t)k->op->tensor_count;
+    for (size_t i = 0; map && i < map->count; i++) {
+        const char *where = map->keys[i]->where;
+        int output = 0, input = 0;
+        if (!node_text(map->items[i], "inplace", err) ||
+            !find_buffer(k, map->keys[i]->text, "output", inputs, tensors, where, &output, err) ||
+            !find_buffer(k, map->items[i]->text, "input", 0, inputs, where, &input, err))
+            return false;
+        for (size_t other = inputs; other < tensors; other++)
+            if (k->buffers[other].same_as == input)
+                return error_set(err, "%s: two outputs overwrite %s", where, map->items[i]->text);
+        k->buffers[output].same_as = input;
+    }
+    return true;
+}
+
+static bool set_fill(header_scope *scope, const char *name, const char *value, const char *where,
+                     tl_error *err) {
+    kernel *k = scope->k;
+    int index = 0;
+    if (!find_buffer(k, name, "tensor", 0, k->buffer_count, where, &index, err))
+        return false;
+    kernel_buffer *buffer = &k->buffers[index];
+    if (buffer->fill)
+        return error_set(err, "%s: %s is filled twice", where, name);
+    if (buffer->same_as != index)
+        return error_set(err, "%s: %s is written in place, so filling it would wipe the input",
+                         where, name);
+    if (!(buffer->fill = header_expr(scope, value, where, err)))
+        return false;
+    return index >= k->op->input_count || !(buffer->fill->slots >> SLOT_SUBGROUP_SIZE) ||
+           error_set(err, "%s: the value of an input cannot depend on the device", where);
+}
+
+static bool read_fills(header_scope *scope, const node *zero, const node *fill, tl_error *err) {
+    string_list zeroed = {0};
+    bool ok = node_words(scope->pool, zero, "zero", &zeroed, err);
+    for (size_t i = 0; ok && zero && i < zeroed.count; i++)
+        ok = set_fill(scope, zeroed.items[i], "0", zero->where, err);
+    free(zeroed.items);
+    for (size_t i = 0; ok && fill && i < fill->count; i++)
+        ok = node_text(fill->items[i], "fill", err) &&
+             set_fill(scope, fill->keys[i]->text, fill->items[i]->text, fill->keys[i]->where, err);
+    return ok;
+}
+
+bool header_read_buffers(header_scope *scope, const node *header, tl_error *err) {
+    static const char *const MAPS[] = {"scratch", "inplace", "fill"};
+    for (size_t i = 0; i < COUNT_OF(MAPS); i++)
+        if (node_get(header, MAPS[i]) && !node_expect_map(node_get(header, MAPS[i]), MAPS[i], err))
+            return false;
+    kernel *k = scope->k;
+    for (int i = 0; i < k->op->tensor_count; i++)
+        k->buffers[k->buffer_count++] =
+            (kernel_buffer){.name = k->op->tensors[i].def->name, .same_as = i};
+    return read_scratch(scope, node_get(header, "scratch"), err) &&
+           read_inplace(k, node_get(header, "inplace"), err) &&
+           read_fills(scope, node_get(header, "zero"), node_get(header, "fill"), err);
+}

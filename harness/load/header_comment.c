@@ -1,0 +1,116 @@
+#include "harness/load/header_comment.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static const char *next_line(const char *line) {
+    line += strcspn(line, "\n");
+    return *line ? line + 1 : line;
+}
+
+static const char *skip_blanks(const char *c) {
+    return c + strspn(c, " \t");
+}
+
+/* The end of the comment that starts at `start`; neighbouring // lines are one comment. */
+static const char *comment_end(const char *start) {
+    if (start[1] == '*') {
+        const char *close = strstr(start + 2, "*/");
+        while (close && close > start + 2 && close[-1] == '*') /* a banner's last line */
+            close--;
+        return close ? close : start + strlen(start);
+    }
+    const char *end = next_line(start);
+    while (string_starts_with(skip_blanks(end), "//"))
+        end = next_line(end);
+    return end;
+}
+
+/* The line after the one that says "tlbench", or NULL. */
+static const char *after_marker(const char *comment) {
+    for (const char *line = comment; *line; line = next_line(line)) {
+        const char *word = line + strspn(line, " \t/*!#\"'");
+        if (!string_starts_with(word, "tlbench"))
+            continue;
+        word += strlen("tlbench");
+        word = skip_blanks(word + (*word == ':'));
+        if (*word == '\n' || !*word)
+            return next_line(line);
+    }
+    return NULL;
+}
+
+static bool every_line_starts_with(const char *body, char mark) {
+    for (const char *line = body; *line; line = next_line(line)) {
+        char first = *skip_blanks(line);
+        if (first && first != '\n' && first != mark)
+            return false;
+    }
+    return true;
+}
+
+static const char *strip_margin(arena *pool, const char *body, const char *mark) {
+    if (!every_line_starts_with(body, *mark))
+        return body;
+    text out = {0};
+    for (const char *line = body; *line; line = next_line(line)) {
+        const char *start = skip_blanks(line);
+        start += strspn(start, mark);
+        text_append_bytes(&out, start, (size_t)(next_line(line) - start));
+    }
+    return text_finish(&out, pool);
+}
+
+/* Python's comment is a run of # lines, or a docstring. */
+static const char *python_comment_end(const char *start) {
+    if (*start != '#') {
+        const char *close = strstr(start + 3, *start == '"' ? "\"\"\"" : "'''");
+        return close ? close : start + strlen(start);
+    }
+    const char *end = next_line(start);
+    while (*skip_blanks(end) == '#')
+        end = next_line(end);
+    return end;
+}
+
+static const char *body_of(arena *pool, const char *source, const char *start, const char *end,
+                           const char *margin, int *first_line) {
+    bool marked = memmem(start, (size_t)(end - start), "tlbench", strlen("tlbench"));
+    const char *comment = marked ? arena_copy(pool, start, (size_t)(end - start)) : "";
+    const char *body = after_marker(comment);
+    if (!body)
+        return NULL;
+    *first_line = 1;
+    for (const char *before = source; before < start + (body - comment); before++)
+        *first_line += *before == '\n';
+    return strip_margin(pool, body, margin);
+}
+
+const char *header_comment_find_python(arena *pool, const char *source, int *first_line) {
+    for (const char *line = source; *line;) {
+        const char *end = line, *body = NULL;
+        if (*line == '#' || string_starts_with(line, "\"\"\"") || string_starts_with(line, "'''")) {
+            end = python_comment_end(line);
+            if ((body = body_of(pool, source, line, end, "#", first_line)))
+                return body;
+        }
+        line = *line == '#' ? end : next_line(end);
+    }
+    return NULL;
+}
+
+const char *header_comment_find(arena *pool, const char *source, int *first_line) {
+    for (const char *c = source; (c = strchr(c, '/'));) {
+        if (c[1] != '/' && c[1] != '*') {
+            c++;
+            continue;
+        }
+        const char *end = comment_end(c);
+        const char *body = body_of(pool, source, c, end, c[1] == '*' ? "*" : "/", first_line);
+        if (body)
+            return body;
+        c = *end && c[1] == '*' ? strchr(end, '/') + 1 : end;
+    }
+    return NULL;
+}

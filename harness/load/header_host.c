@@ -1,0 +1,122 @@
+/* What the header of a host function says, or leaves to be read from the source. */
+#include "harness/load/header.h"
+
+#include "base/file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool header_read_host(const node *header, kernel *k, tl_error *err) {
+    const node *host = node_get(header, "host"), *compiler = node_get(header, "compiler");
+    language *source = &k->source.language;
+    number truth = number_integer(0);
+    if (host && (!node_text(host, "host", err) || !expr_constant(host->text, &truth, err)))
+        return error_set(err, "%s: host is true or false", host->where);
+    if (number_value(truth) != 0 && (*source == LANGUAGE_CUDA || *source == LANGUAGE_HIP))
+        *source = *source == LANGUAGE_CUDA ? LANGUAGE_CUDA_HOST : LANGUAGE_HIP_HOST;
+    if (host && (number_value(truth) != 0) != language_is_host(*source))
+        return error_set(err, "%s: 'host' is for .cu and .hip files", host->where);
+    if (compiler &&
+        (!language_is_host(*source) || *source == LANGUAGE_PYTHON || *source == LANGUAGE_LIBRARY))
+        return error_set(err, "%s: 'compiler' is for the source of a host function",
+                         compiler->where);
+    return !compiler || (k->source.compiler = node_text(compiler, "compiler", err));
+}
+
+static bool is_name_char(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static const char *skip_space_back(const char *start, const char *at) {
+    while (at > start && isspace((unsigned char)at[-1]))
+        at--;
+    return at;
+}
+
+/* Those written `NAME(const tlbench_call *call) {`, but for static ones. */
+static void list_c_functions(arena *pool, const char *code, string_list *names) {
+    static const char PARAMETER[] = "const tlbench_call";
+    for (const char *at = code; (at = strstr(at, PARAMETER)); at++) {
+        const char *open = skip_space_back(code, at), *close = at + strcspn(at, ",)");
+        if (open == code || open[-1] != '(' || *close != ')')
+            continue;
+        const char *body = close + 1 + strspn(close + 1, " \t\n");
+        if (*body != '{' && !string_starts_with(body, "try") &&
+            !string_starts_with(body, "noexcept"))
+            continue;
+        const char *end = skip_space_back(code, open - 1), *name = end, *line = end;
+        while (name > code && is_name_char(name[-1]))
+            name--;
+        while (line > code && line[-1] != '\n')
+            line--;
+        if (name < end && !memmem(line, (size_t)(end - line), "static ", strlen("static ")))
+            ARRAY_PUSH(names, arena_copy(pool, name, (size_t)(end - name)));
+    }
+}
+
+/* Those at the top level, but for private ones and those that Triton or Numba compile. */
+static void list_python_functions(arena *pool, const char *code, string_list *names) {
+    bool compiled = false;
+    for (const char *line = code; *line; line += strcspn(line, "\n"), line += *line != '\0') {
+        if (*line == '@')
+            compiled |= memmem(line, strcspn(line, "\n"), "jit", strlen("jit")) != NULL;
+        if (!string_starts_with(line, "def "))
+            continue;
+        const char *name = line + strlen("def ");
+        if (!compiled && *name != '_')
+            ARRAY_PUSH(names, string_trim(pool, name, strcspn(name, "(\n")));
+        compiled = false;
+    }
+}
+
+bool header_find_host_entry(header_scope *scope, kernel_pass *pass, tl_error *err) {
+    const kernel *k = scope->k;
+    if (pass->entry || !language_is_host(k->source.language) || k->builtin)
+        return true;
+    string_list names = {0};
+    text listed = {0};
+    if (k->source.language == LANGUAGE_PYTHON)
+        list_python_functions(scope->pool, k->source.text, &names);
+    else if (k->source.language != LANGUAGE_LIBRARY)
+        list_c_functions(scope->pool, k->source.text, &names);
+    for (size_t i = 0; i < names.count; i++)
+        text_printf(&listed, "%s%s", i ? ", " : ": one of ", names.items[i]);
+    pass->entry = names.count == 1 ? names.items[0] : NULL;
+    free(names.items);
+    const char *choices = text_finish(&listed, scope->pool);
+    return pass->entry || error_set(err, "%s: the header needs 'entry', the function to call%s",
+                                    pass->where, choices);
+}
+
+bool header_python_args(header_scope *scope, const kernel_pass *pass, string_list *words,
+                        tl_error *err) {
+    const char *opening = arena_format(scope->pool, "\ndef %s(", pass->entry);
+    const char *start = strstr(scope->k->source.text, opening);
+    if (!start)
+        return error_set(
+            err, "%s: %s has no line that starts with '%s'; correct 'entry', or give 'args'",
+            pass->where, scope->k->source.path, opening + 1);
+    text inside = {0};
+    int depth = 1;
+    for (const char *c = start + strlen(opening); *c && (depth += (*c == '(') - (*c == ')')); c++)
+        if (*c == '#')
+            c += strcspn(c, "\n") - 1;
+        else
+            text_append_bytes(&inside, *c == '\n' ? " " : c, 1);
+    string_list parameters = {0};
+    string_split(scope->pool, text_finish(&inside, scope->pool), ',', &parameters);
+    for (size_t i = 0; i < parameters.count && *parameters.items[i] != '*'; i++) {
+        const char *written = parameters.items[i];
+        const char *name = string_trim(scope->pool, written, strcspn(written, ":="));
+        tl_error unknown;
+        if (!*name || *name == '/')
+            continue;
+        if (strchr(written, '=') && kernel_buffer_index(scope->k, name) < 0 &&
+            !header_expr(scope, name, pass->where, &unknown))
+            break; /* it keeps its default */
+        ARRAY_PUSH(words, name);
+    }
+    free(parameters.items);
+    return true;
+}

@@ -1,0 +1,151 @@
+#include "harness/load/includes.h"
+
+#include "base/compiler_options.h"
+#include "base/file.h"
+#include "base/include_walk.h"
+#include "harness/load/python_imports.h"
+#include "harness/load/text_file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_HASHED_LIBRARY = 64 << 20 };
+
+/* The folders and files that a source and its options name. */
+typedef struct {
+    arena pool;
+    include_search search;
+    string_list first_headers, library_folders, linked;
+} reach;
+
+static void add_linked_option(reach *r, const char *word, const char *value) {
+    if (string_starts_with(word, "-L"))
+        ARRAY_PUSH(&r->library_folders, value);
+    else if (string_starts_with(word, "-l"))
+        ARRAY_PUSH(&r->linked, arena_format(&r->pool, "-l%s", value));
+    else
+        string_split(&r->pool, value, ',', &r->linked);
+}
+
+static void reach_open(reach *r, const kernel_text *source, bool builtin) {
+    *r = (reach){.search = {.embedded = builtin, .read = text_file_read}};
+    for (size_t i = 0; i < source->include_count; i++)
+        ARRAY_PUSH(&r->search.folders, source->include_folders[i]);
+    for (size_t i = 0; !builtin && i < source->option_count;) {
+        compiler_option option =
+            compiler_option_read(source->options + i, source->option_count - i);
+        if (option.kind == OPTION_FOLDER)
+            ARRAY_PUSH(&r->search.folders, option.value);
+        else if (option.kind == OPTION_HEADER)
+            ARRAY_PUSH(&r->first_headers, file_exists(option.value)
+                                              ? path_absolute(&r->pool, option.value)
+                                              : option.value);
+        else if (option.kind == OPTION_LINKED)
+            add_linked_option(r, source->options[i], option.value);
+        i += option.words;
+    }
+    if (!builtin && (language_is_host(source->language) || source->language == LANGUAGE_HIP))
+        compiler_environment_folders(&r->pool, &r->search.folders);
+}
+
+static void reach_close(reach *r) {
+    free(r->search.folders.items);
+    free(r->search.installed.items);
+    free(r->first_headers.items);
+    free(r->library_folders.items);
+    free(r->linked.items);
+    arena_free(&r->pool);
+}
+
+static include_findings walk(reach *r, const kernel_text *source) {
+    text whole = {0};
+    for (size_t i = 0; i < r->first_headers.count; i++)
+        text_printf(&whole, "#include \"%s\"\n", r->first_headers.items[i]);
+    text_append(&whole, source->text);
+    return include_walk(&r->search, source->path, text_finish(&whole, &r->pool));
+}
+
+static void add_library(digest *sum, const char *path) {
+    text bytes = {0};
+    tl_error ignored;
+    if (file_exists(path) && file_read(path, LARGEST_HASHED_LIBRARY, &bytes, &ignored))
+        digest_add(sum, bytes.data, bytes.length);
+    text_free(&bytes);
+}
+
+static void add_linked(reach *r, digest *sum) {
+    const char *variable = getenv("LIBRARY_PATH");
+    string_split(&r->pool, variable ? variable : "", ':', &r->library_folders);
+    for (size_t i = 0; i < r->linked.count; i++) {
+        const char *word = r->linked.items[i];
+        add_library(sum, word);
+        for (size_t j = 0; string_starts_with(word, "-l") && j < r->library_folders.count; j++) {
+            const char *folder = r->library_folders.items[j];
+            add_library(sum, arena_format(&r->pool, "%s/%s", folder, word + 2 + (word[2] == ':')));
+            add_library(sum, arena_format(&r->pool, "%s/lib%s.a", folder, word + 2));
+            add_library(sum, arena_format(&r->pool, "%s/lib%s.so", folder, word + 2));
+        }
+    }
+}
+
+typedef struct {
+    const char *word;
+    bool found;
+} mention;
+
+static bool is_word_char(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static void look_for_word(void *context, const char *path, const char *contents) {
+    (void)path;
+    mention *sought = context;
+    size_t length = strlen(sought->word);
+    for (const char *at = contents; (at = strstr(at, sought->word)); at += length)
+        sought->found |= (at == contents || !is_word_char(at[-1])) && !is_word_char(at[length]);
+}
+
+bool includes_mention(const kernel_text *source, bool builtin, const char *word) {
+    mention sought = {word, false};
+    reach r;
+    reach_open(&r, source, builtin);
+    r.search.visit = look_for_word;
+    r.search.context = &sought;
+    if (!language_is_binary(source->language))
+        walk(&r, source);
+    reach_close(&r);
+    return sought.found;
+}
+
+static void hash_code(kernel_text *source, bool builtin) {
+    reach r;
+    reach_open(&r, source, builtin);
+    include_findings own = walk(&r, source);
+    source->hash = own.hash;
+    source->cacheable &= own.complete;
+    add_linked(&r, &source->hash);
+    if (!builtin && !own.all_found) {
+        ARRAY_PUSH(&r.search.installed, "/usr/local/include");
+        ARRAY_PUSH(&r.search.installed, "/usr/include");
+        source->surroundings = walk(&r, source).hash;
+    }
+    compiler_environment_add(&source->surroundings);
+    reach_close(&r);
+}
+
+void includes_hash(kernel_text *source, bool builtin) {
+    source->hash = source->surroundings = (digest){0};
+    source->cacheable =
+        source->language == LANGUAGE_GLSL || /* its options go to no compiler */
+        !(compiler_option_kinds(source->options, source->option_count) & 1U << OPTION_UNKNOWN);
+    if (language_is_binary(source->language)) {
+        digest_add(&source->hash, source->text, source->size);
+    } else if (source->language == LANGUAGE_PYTHON) {
+        digest_add_string(&source->hash, source->text);
+        if (!builtin)
+            python_imports_add(source, &source->hash);
+    } else {
+        hash_code(source, builtin);
+    }
+}

@@ -1,0 +1,47 @@
+#include "harness/load/npy.h"
+
+#include "base/file.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char MAGIC[] = NPY_MAGIC "\x01\x00";
+static const char *const DESCRIPTIONS[DTYPE_COUNT] = {"<f4", "<f2", "<f4", "<f8", "|i1",
+                                                      "|u1", "<i4", "<u4", "<i8"};
+enum { MAGIC_BYTES = sizeof(MAGIC) - 1, PREAMBLE_BYTES = MAGIC_BYTES + 2, HEADER_ALIGN = 64 };
+
+/* NumPy ends the header's dictionary with a comma, and npy_write does not. */
+bool npy_is_ours(const char *path) {
+    enum { LONGEST_HEADER = 512 };
+    text start = {0};
+    tl_error ignored;
+    bool has_header = file_read_start(path, LONGEST_HEADER, &start, &ignored) &&
+                      start.length > PREAMBLE_BYTES && npy_has_magic(start.data, start.length);
+    const char *end = has_header ? strchr(start.data + PREAMBLE_BYTES, '}') : NULL;
+    bool ours = end && end[-1] == ')';
+    text_free(&start);
+    return ours;
+}
+
+bool npy_write(const char *path, const tensor_shape *shape, dtype type, const void *data,
+               tl_error *err) {
+    text file = {0};
+    text_append_bytes(&file, MAGIC, MAGIC_BYTES);
+    text_printf(&file, "..{'descr': '%s', 'fortran_order': False, 'shape': (", DESCRIPTIONS[type]);
+    for (int d = 0; d < shape->rank; d++)
+        text_printf(&file, "%" PRId64 ",", shape->dims[d]);
+    text_append(&file, ")}");
+    text_printf(&file, "%*s\n", (int)(ROUND_UP(file.length + 1, HEADER_ALIGN) - file.length - 1),
+                "");
+    file.data[MAGIC_BYTES] = (char)(file.length - PREAMBLE_BYTES);
+    file.data[MAGIC_BYTES + 1] = (char)((file.length - PREAMBLE_BYTES) >> 8);
+    if (type != DTYPE_BF16)
+        text_append_bytes(&file, data, (size_t)shape->count * DTYPES[type].size);
+    for (int64_t i = 0; type == DTYPE_BF16 && i < shape->count; i++) {
+        float value = (float)dtype_get(type, data, i);
+        text_append_bytes(&file, &value, sizeof(value));
+    }
+    bool ok = file_write_atomic(path, file.data, file.length, 0666, err);
+    text_free(&file);
+    return ok;
+}

@@ -1,0 +1,22 @@
+/* Real tensors, from files. See docs/real-data.md. */
+#pragma once
+
+#include "base/hash.h"
+#include "harness/model/tensor_layout.h"
+
+typedef struct {
+    const char *source;        /* as it was named: FILE or FILE:NAME, perhaps with @TYPE */
+    const char *path;          /* of the file that holds it */
+    const char *name;          /* within that file, or NULL */
+    const stored_type *stated; /* the type that its bits are said to be, or NULL */
+    const void *extracted;     /* the file that was copied out of an archive, or NULL */
+    size_t extracted_length;
+    tensor_layout layout;
+    digest hash;        /* of its shape and values, however they are stored */
+    double least, most; /* of its finite values */
+} tensor_file;
+
+/* Reads a tensor through once. The result lasts as long as the process. For the main thread. */
+const tensor_file *tensor_file_open(const char *source, tl_error *err);
+/* Writes its elements, rounded to `type`. It is an error if the file has changed meanwhile. */
+bool tensor_file_copy(const tensor_file *file, dtype type, void *data, tl_error *err);

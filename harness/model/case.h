@@ -1,0 +1,82 @@
+/* A case: an op with parameter values, a dtype, an input pattern and a seed. */
+#pragma once
+
+#include "base/hash.h"
+#include "harness/load/tensor_file.h"
+#include "harness/model/op.h"
+
+typedef struct {
+    dtype dtype;
+    int rank;
+    int64_t dims[OP_MAX_RANK];
+    int64_t count;
+    size_t bytes;
+    size_t offset;    /* among the case's inputs, or among its outputs, laid end to end */
+    double low, high; /* of an input that has a range */
+} tensor_shape;
+
+/* How a case is to be run, beyond what it computes. Zeros ask for nothing special. */
+typedef struct {
+    const char *name;
+    bool large; /* too big for devices that run on the CPU */
+    bool untimed;
+    bool unaligned;   /* buffers get no more alignment than the kernel declares */
+    int64_t launches; /* repeat the launch this often */
+    int64_t workers;  /* run it in this many workers at once */
+    unsigned fit;     /* the PARAM_BIT of a size to raise until the device's buffers are full */
+    bool has_error, has_correlation;
+    op_tolerance tolerance; /* overrides, where the two flags say so */
+} case_options;
+
+/* Who asked for a case. That decides what it means if the case does not run. */
+typedef enum {
+    CASE_GENERATED, /* check made it up */
+    CASE_SUPPLIED,  /* a built-in suite or a model has it */
+    CASE_WRITTEN,   /* the user gave it, or its pattern, in flags or in a suite */
+} case_source;
+
+typedef struct {
+    const op_spec *op;
+    case_source source;
+    dtype dtype;
+    op_pattern pattern;
+    uint64_t seed;
+    number params[OP_MAX_PARAMS];
+    unsigned given; /* PARAM_BITs of the values that were set, not defaulted */
+    case_options options;
+    int64_t ordinal; /* in a shard: its place among the cases of all shards */
+    const tensor_file *files[OP_MAX_TENSORS]; /* of the inputs that are not drawn */
+
+    /* case_complete fills in the rest. */
+    tensor_shape tensors[MAX_TENSORS];
+    size_t input_bytes, output_bytes;
+    int64_t elements; /* of all tensors */
+    int64_t terms, rows;
+    double flops, bytes;
+} test_case;
+
+typedef ARRAY(test_case) case_list;
+
+test_case case_new(const op_spec *op, uint64_t seed);
+void case_set(test_case *c, int param, number value);
+/* Sets a parameter from a user's text, and rejects what it cannot take. */
+bool case_set_text(test_case *c, const char *name, const char *value, tl_error *err);
+/* Makes the assignments to the parameters in `allowed`, in order. */
+bool case_assign(test_case *c, const assignments *list, unsigned allowed, tl_error *err);
+
+/* Gives options their defaults, derives the rest, and fills `slots` (SLOT_COUNT of them) with
+ * all but the device's names. */
+bool case_resolve(test_case *c, number *slots, tl_error *err);
+/* Resolves, checks the op's constraints, and works out shapes and work. */
+bool case_complete(test_case *c, tl_error *err);
+/* The slots of a complete case. `device` may be NULL. */
+void case_slots(const test_case *c, const device_info *device, number *slots);
+
+/* The options of a complete case whose values are not their defaults, as PARAM_BITs. */
+unsigned case_changed_options(const test_case *c);
+/* Appends "rows=7,cols=769": sizes and changed options, as --set takes them. */
+void case_format_params(const test_case *c, const char *separator, text *out);
+/* Equal for cases that have the same name and run the same way. */
+digest case_digest(const test_case *c);
+/* A rough price of running and checking it, in arithmetic operations. */
+double case_cost(const test_case *c);

@@ -1,0 +1,344 @@
+#include "harness/model/job.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+bool kernel_runs_on(const kernel *k, const device_info *device) {
+    static const char *CPU[] = {"cpu"};
+    string_list backends = {.items = k->backends, .count = k->backend_count};
+    if (!backends.count && PLAIN_HOST_LANGUAGES & LANGUAGE_BIT(k->source.language))
+        backends = (string_list){.items = CPU, .count = 1};
+    return device->languages & LANGUAGE_BIT(k->source.language) &&
+           (!backends.count || string_list_find(&backends, device->backend) >= 0);
+}
+
+bool kernel_admits(const kernel *k, const test_case *c, const device_info *device, tl_error *err) {
+    if (!(k->dtypes & 1U << c->dtype))
+        return error_set_kind(err, ERROR_UNSUPPORTED, "its header does not list the dtype %s",
+                              DTYPES[c->dtype].name);
+    unsigned unnamed = case_changed_options(c) & ~k->named_options;
+    if (unnamed)
+        return error_set_kind(err, ERROR_UNSUPPORTED, "its header does not name the option %s",
+                              op_slot_name(c->op, __builtin_ctz(unnamed)));
+    number slots[SLOT_COUNT], holds;
+    case_slots(c, device, slots);
+    for (size_t i = 0; i < k->clause_count; i++) {
+        if (!device && k->clauses[i]->slots >> SLOT_SUBGROUP_SIZE)
+            continue;
+        if (!expr_eval(k->clauses[i], slots, &holds, err))
+            return false;
+        if (number_value(holds) == 0)
+            return error_set_kind(err, ERROR_UNSUPPORTED, "requires %s", k->clauses[i]->source);
+    }
+    return true;
+}
+
+bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error *err) {
+    number slots[SLOT_COUNT], value;
+    case_slots(c, NULL, slots);
+    memset(pins, 0, sizeof(*pins));
+    for (int i = 0; i < c->op->input_count; i++) {
+        if (!k->buffers[i].fill)
+            continue;
+        if (!expr_eval(k->buffers[i].fill, slots, &value, err))
+            return false;
+        pins->pinned |= 1U << i;
+        pins->values[i] = number_value(value);
+    }
+    return true;
+}
+
+static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out, tl_error *err) {
+    const tensor_shape *shape = &c->tensors[index];
+    job_buffer *buffer = &out->buffers[index];
+    bool is_input = index < c->op->input_count;
+    buffer->role = is_input ? BUFFER_INPUT : BUFFER_OUTPUT;
+    buffer->dtype = shape->dtype;
+    buffer->rank = shape->rank;
+    memcpy(buffer->dims, shape->dims, sizeof(buffer->dims));
+    buffer->bytes = shape->bytes;
+    buffer->row_bytes = (size_t)shape->dims[shape->rank - 1] * DTYPES[shape->dtype].size;
+    *(is_input ? &buffer->input_offset : &buffer->output_offset) = shape->offset;
+    if (k->source.language == LANGUAGE_PORTABLE && shape->count > INT32_MAX)
+        return error_set_kind(err, ERROR_UNSUPPORTED,
+                              "the portable dialect's indices end at 2^31 elements");
+    if (k->buffers[index].same_as == index)
+        return true;
+    job_buffer *input = &out->buffers[k->buffers[index].same_as];
+    if (input->bytes != buffer->bytes || input->dtype != buffer->dtype)
+        return error_set(err, "%s: inplace: %s and %s differ in size or type", k->passes[0].where,
+                         buffer->name, input->name);
+    buffer->role = BUFFER_UNUSED;
+    input->role = BUFFER_INPLACE;
+    input->output_offset = shape->offset;
+    return true;
+}
+
+static bool bind_scratch(const kernel_buffer *spec, const test_case *c, const number *slots,
+                         job_buffer *buffer, tl_error *err) {
+    int64_t count = 0;
+    if (!expr_eval_integer(spec->count, slots, 0, &count, err))
+        return false;
+    if (count > MOST_ELEMENTS)
+        return error_set_kind(err, ERROR_UNSUPPORTED, "%s would pass the limit of 2^40 elements",
+                              spec->name);
+    dtype real = c->dtype == DTYPE_F64 ? DTYPE_F64 : DTYPE_F32;
+    buffer->role = BUFFER_SCRATCH;
+    buffer->dtype = spec->typing == SCRATCH_FIXED  ? spec->dtype
+                    : spec->typing == SCRATCH_REAL ? real
+                                                   : c->dtype;
+    buffer->rank = 1;
+    buffer->dims[0] = MAX(count, 1);
+    buffer->bytes = (size_t)MAX(count, 1) * DTYPES[buffer->dtype].size;
+    return true;
+}
+
+static size_t least_alignment(const kernel *k, const device_info *device, dtype type) {
+    /* The dialect's vectors are four elements, or four words of bytes. */
+    size_t size = DTYPES[type].size;
+    size_t natural = k->source.language == LANGUAGE_PORTABLE ? MAX(16, 4 * size) : size;
+    return MAX(MAX((size_t)k->align, natural), (size_t)device->offset_align);
+}
+
+/* Whether GLSL source has NAME.length() for an array that it declares as NAME[]. */
+static bool measures_buffer(const kernel_text *source) {
+    if (source->language != LANGUAGE_GLSL)
+        return false;
+    text declaration = {0};
+    bool found = false;
+    for (const char *dot = source->text; !found && (dot = strstr(dot, ".length(")); dot++) {
+        const char *name = dot;
+        while (name > source->text && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
+            name--;
+        text_clear(&declaration);
+        text_printf(&declaration, " %.*s[]", (int)(dot - name), name);
+        found = strstr(source->text, declaration.data) != NULL;
+    }
+    text_free(&declaration);
+    return found;
+}
+
+static bool bind_buffers(const kernel *k, const test_case *c, const device_info *device,
+                         const number *slots, job *out, tl_error *err) {
+    bool measured = measures_buffer(&k->source);
+    out->buffer_count = k->buffer_count;
+    for (int i = 0; i < (int)k->buffer_count; i++) {
+        job_buffer *buffer = &out->buffers[i];
+        string_copy(buffer->name, sizeof(buffer->name), k->buffers[i].name);
+        buffer->measured = measured;
+        if (i < c->op->tensor_count ? !bind_tensor(k, c, i, out, err)
+                                    : !bind_scratch(&k->buffers[i], c, slots, buffer, err))
+            return false;
+        if (c->options.unaligned && buffer->role != BUFFER_SCRATCH)
+            buffer->skew = least_alignment(k, device, buffer->dtype) % 256;
+        number fill;
+        if (i < c->op->input_count || !k->buffers[i].fill)
+            continue;
+        if (!expr_eval(k->buffers[i].fill, slots, &fill, err))
+            return false;
+        buffer->filled = true;
+        buffer->fill = number_value(fill);
+    }
+    return true;
+}
+
+static bool bind_arg(const kernel_arg *arg, const number *slots, bool wide, job_arg *out,
+                     tl_error *err) {
+    *out = (job_arg){.kind = arg->kind, .buffer = arg->buffer};
+    if (!arg->value)
+        return true;
+    if (!expr_eval(arg->value, slots, &out->value, err))
+        return false;
+    dtype real = wide ? DTYPE_F64 : DTYPE_F32, whole = wide ? DTYPE_I64 : DTYPE_I32;
+    out->type = arg->has_type ? arg->type : out->value.is_real ? real : whole;
+    if (DTYPES[out->type].is_float)
+        return true;
+    int64_t integer = 0;
+    if (!expr_eval_integer(arg->value, slots, arg->kind == PASS_SHARED ? 0 : INT64_MIN, &integer,
+                           err))
+        return false;
+    out->value = number_integer(integer);
+    int64_t most = out->type == DTYPE_U32 ? UINT32_MAX : INT32_MAX;
+    return out->type == DTYPE_I64 || (integer >= INT32_MIN && integer <= most) ||
+           error_set_kind(err, ERROR_UNSUPPORTED, "the argument %s does not fit in 32 bits",
+                          arg->source);
+}
+
+static bool bind_pass(const kernel_pass *pass, const number *slots, job_pass *out, tl_error *err) {
+    out->counts_threads = pass->counts_threads;
+    out->arg_count = pass->arg_count;
+    for (int d = 0; d < 3; d++) {
+        out->grid[d] = 1;
+        out->local[d] = pass->local[0] != NULL;
+        if ((pass->grid[d] && !expr_eval_integer(pass->grid[d], slots, 0, &out->grid[d], err)) ||
+            (pass->local[d] && !expr_eval_integer(pass->local[d], slots, 0, &out->local[d], err)))
+            return false;
+        if (pass->local[d] && !out->local[d])
+            return error_set(err, "%s: local is 0 in '%s'; rule such cases out with require",
+                             pass->local[d]->where, pass->local[d]->source);
+    }
+    for (size_t i = 0; i < pass->arg_count; i++)
+        if (!bind_arg(&pass->args[i], slots, out->on_host, &out->args[i], err))
+            return false;
+    return !pass->shared || expr_eval_integer(pass->shared, slots, 0, &out->shared, err);
+}
+
+/* The value as C and GLSL source. */
+static bool format_value(const expr *e, const number *slots, dtype type, text *out, tl_error *err) {
+    number value;
+    if (!expr_eval(e, slots, &value, err))
+        return false;
+    double real = number_value(value);
+    bool keeps_spelling = e->kind == EXPR_NUMBER && e->source[0] >= '0' && e->source[0] <= '9' &&
+                          !strchr(e->source, '_');
+    if (keeps_spelling)
+        text_append(out, e->source);
+    else if (!isfinite(real))
+        text_printf(out, "(%s.0f / 0.0f)", isnan(real) ? "0" : real < 0 ? "-1" : "1");
+    else if (value.is_real)
+        text_printf(out, real < 0 ? "(%#.17g%s)" : "%#.17g%s", real, type == DTYPE_F64 ? "" : "f");
+    else
+        text_printf(out, real < 0 ? "(%" PRId64 ")" : "%" PRId64, value.integer);
+    return true;
+}
+
+static const char *storage_type_name(language source, dtype type) {
+    bool is_opencl = source == LANGUAGE_OPENCL, is_glsl = source == LANGUAGE_GLSL;
+    if (PLAIN_HOST_LANGUAGES & LANGUAGE_BIT(source) && DTYPES[type].size == 2)
+        return type == DTYPE_F16 ? "_Float16" : "uint16_t";
+    switch (type) {
+    case DTYPE_F16: return is_opencl ? "half" : is_glsl ? "float16_t" : "__half";
+    case DTYPE_BF16:
+        if (is_opencl || is_glsl)
+            return is_opencl ? "ushort" : "uint16_t";
+        return source == LANGUAGE_HIP || source == LANGUAGE_HIP_HOST ? "__hip_bfloat16"
+                                                                     : "__nv_bfloat16";
+    case DTYPE_F64: return "double";
+    case DTYPE_I8: return is_glsl ? "int8_t" : "signed char";
+    default: return "float";
+    }
+}
+
+static void add_macro(build_spec *build, const char *name, const char *value) {
+    build->macro_names[build->macro_count] = name;
+    build->macro_values[build->macro_count++] = value;
+    digest_add_string(&build->key, name);
+    digest_add_string(&build->key, value);
+}
+
+/* What all passes of a kernel share. */
+static bool bind_build(arena *pool, const kernel *k, dtype type, const number *slots,
+                       build_spec *build, tl_error *err) {
+    static const char *const DTYPE_MACROS[DTYPE_COUNT] = {
+        "TLBENCH_F32", "TLBENCH_F16", "TLBENCH_BF16", "TLBENCH_F64", "TLBENCH_I8",
+        "TLBENCH_U8",  "TLBENCH_I32", "TLBENCH_U32",  "TLBENCH_I64"};
+    *build = (build_spec){.key = k->source.hash, .constant_count = k->constant_count};
+    build->macro_names = arena_alloc(pool, k->macro_count + 2, sizeof(const char *));
+    build->macro_values = arena_alloc(pool, k->macro_count + 2, sizeof(const char *));
+    build->constants = arena_alloc(pool, k->constant_count, sizeof(bound_constant));
+    digest_add_string(&build->key, k->source.path);
+    digest_add_string(&build->key, k->source.compiler);
+    for (size_t i = 0; i < k->source.option_count; i++)
+        digest_add_string(&build->key, k->source.options[i]);
+    for (size_t i = 0; i < k->source.include_count; i++)
+        digest_add_string(&build->key, k->source.include_folders[i]);
+    add_macro(build, DTYPE_MACROS[type], "1");
+    if (k->source.language != LANGUAGE_PORTABLE)
+        add_macro(build, "TLBENCH_T", storage_type_name(k->source.language, type));
+    for (const kernel_macro *macro = k->macros; macro < k->macros + k->macro_count; macro++) {
+        text value = {0};
+        if (macro->value && !format_value(macro->value, slots, type, &value, err))
+            return false;
+        add_macro(build, macro->name, macro->value ? text_finish(&value, pool) : macro->source);
+    }
+    for (size_t i = 0; i < k->constant_count; i++) {
+        number value;
+        if (!expr_eval(k->constants[i].value, slots, &value, err))
+            return false;
+        build->constants[i].id = k->constants[i].id;
+        build->constants[i].value = number_value(value);
+    }
+    digest_add(&build->key, build->constants, k->constant_count * sizeof(bound_constant));
+    return true;
+}
+
+static bool bind_entry(arena *pool, const kernel_pass *pass, const number *slots, dtype type,
+                       build_spec *build, tl_error *err) {
+    text entry = {0};
+    bool ok = true;
+    text_append(&entry, pass->entry ? pass->entry : "");
+    for (size_t i = 0; ok && i < pass->template_count; i++) {
+        text_append(&entry, i ? ", " : "<");
+        if (pass->template_values[i])
+            ok = format_value(pass->template_values[i], slots, type, &entry, err);
+        else
+            text_append(&entry, pass->template_words[i]);
+    }
+    text_append(&entry, pass->template_count ? ">" : "");
+    build->entry = text_finish(&entry, pool);
+    digest_add_string(&build->key, build->entry);
+    return ok;
+}
+
+static bool compiles_local_in(language source) {
+    return source == LANGUAGE_PORTABLE || source == LANGUAGE_GLSL || source == LANGUAGE_SPIRV;
+}
+
+bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_info *device,
+                 bound_kernel *out, tl_error *err) {
+    number slots[SLOT_COUNT];
+    build_spec shared;
+    case_slots(c, device, slots);
+    memset(&out->job, 0, offsetof(job, passes) + k->pass_count * sizeof(job_pass));
+    out->job.pass_count = k->pass_count;
+    if (!bind_buffers(k, c, device, slots, &out->job, err) ||
+        !bind_build(pool, k, c->dtype, slots, &shared, err))
+        return false;
+    for (size_t i = 0; i < k->pass_count; i++) {
+        build_spec *build = &out->builds[i];
+        *build = shared;
+        out->job.passes[i].on_host = language_is_host(k->source.language);
+        if (!bind_pass(&k->passes[i], slots, &out->job.passes[i], err) ||
+            !bind_entry(pool, &k->passes[i], slots, c->dtype, build, err))
+            return false;
+        for (int d = 0; d < 3 && compiles_local_in(k->source.language); d++)
+            build->local[d] = (uint32_t)MIN(out->job.passes[i].local[d], UINT32_MAX);
+        digest_add(&build->key, build->local, sizeof(build->local));
+    }
+    return true;
+}
+
+static uint64_t slots_of(const expr *e) {
+    return e ? e->slots : 0;
+}
+
+unsigned kernel_build_params(const kernel *k, const device_info *device) {
+    uint64_t slots = 0;
+    bool local_counts = device->builds_per_local || compiles_local_in(k->source.language);
+    for (size_t i = 0; i < k->macro_count; i++)
+        slots |= slots_of(k->macros[i].value);
+    for (size_t i = 0; i < k->constant_count; i++)
+        slots |= slots_of(k->constants[i].value);
+    for (const kernel_pass *pass = k->passes; pass < k->passes + k->pass_count; pass++) {
+        for (size_t i = 0; i < pass->template_count; i++)
+            slots |= slots_of(pass->template_values[i]);
+        for (int d = 0; d < 3 && local_counts; d++)
+            slots |= slots_of(pass->local[d]);
+    }
+    /* A derived value or a default stands for what it is made from. */
+    for (int i = k->op->param_count; i-- > 0;)
+        if (slots >> i & 1)
+            slots |= slots_of(k->op->params[i].value);
+    return (unsigned)slots & (k->op->sizes | k->op->options);
+}
+
+digest bound_build_digest(const bound_kernel *bound, const device_info *device) {
+    digest sum = {0};
+    for (size_t i = 0; i < bound->job.pass_count; i++) {
+        digest_add(&sum, &bound->builds[i].key, sizeof(digest));
+        if (device->builds_per_local)
+            digest_add(&sum, bound->job.passes[i].local, sizeof(bound->job.passes[i].local));
+    }
+    return sum;
+}

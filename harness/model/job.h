@@ -1,0 +1,92 @@
+/* A job: a kernel's header worked out for one case on one device. Plain data, so that it can
+ * cross to a worker. */
+#pragma once
+
+#include "harness/model/kernel.h"
+
+typedef enum {
+    BUFFER_INPUT,
+    BUFFER_OUTPUT,
+    BUFFER_INPLACE,
+    BUFFER_SCRATCH,
+    BUFFER_UNUSED
+} buffer_role;
+
+/* Indexed like kernel.buffers. An in-place output is BUFFER_UNUSED: its input stands for it. */
+typedef struct {
+    char name[48];
+    buffer_role role;
+    dtype dtype;
+    int rank;
+    int64_t dims[OP_MAX_RANK];
+    size_t bytes, row_bytes;
+    size_t input_offset, output_offset; /* in the case's inputs and outputs */
+    size_t skew;                        /* bytes by which it starts off a 256-byte boundary */
+    bool measured; /* the kernel may ask for its length, so nothing may be bound behind it */
+    bool filled;   /* set to `fill` before each run */
+    double fill;
+} job_buffer;
+
+typedef struct {
+    pass_kind kind;
+    dtype type;
+    int buffer;
+    number value;
+} job_arg;
+
+typedef struct {
+    int function; /* the worker's name for what it built */
+    bool on_host; /* it is a host function */
+    bool counts_threads;
+    int64_t grid[3];
+    int64_t local[3]; /* zeros where nobody has said */
+    int64_t shared;
+    size_t arg_count;
+    job_arg args[MAX_KERNEL_ARGS];
+} job_pass;
+
+typedef struct {
+    size_t buffer_count, pass_count;
+    job_buffer buffers[MAX_BUFFERS];
+    job_pass passes[MAX_PASSES]; /* last, so that the unused ones need not be sent */
+} job;
+
+typedef struct {
+    uint32_t id;
+    double value;
+} bound_constant;
+
+/* What one pass needs compiled, beside the kernel's source. */
+typedef struct {
+    const char *entry;
+    size_t macro_count, constant_count;
+    const char **macro_names, **macro_values;
+    bound_constant *constants;
+    uint32_t local[3]; /* only for languages that compile it in */
+    digest key;        /* equal for equal builds */
+} build_spec;
+
+typedef struct {
+    job job;
+    build_spec builds[MAX_PASSES];
+} bound_kernel;
+
+bool kernel_runs_on(const kernel *k, const device_info *device);
+/* ERROR_UNSUPPORTED, with the reason, for a case that the kernel is not for. Any other error is
+ * a fault of the header. `device` may be NULL, and then clauses about it are taken to hold. */
+bool kernel_admits(const kernel *k, const test_case *c, const device_info *device, tl_error *err);
+/* Evaluates the header for a case that it admits, with the same two kinds of error. */
+bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_info *device,
+                 bound_kernel *out, tl_error *err);
+/* The PARAM_BITs whose values can change what must be compiled. */
+unsigned kernel_build_params(const kernel *k, const device_info *device);
+/* Equal for two jobs where running the second costs no further compile. */
+digest bound_build_digest(const bound_kernel *bound, const device_info *device);
+
+/* The inputs that a kernel pins with `fill`. */
+typedef struct {
+    unsigned pinned; /* a bit for each input */
+    double values[OP_MAX_TENSORS];
+} input_pins;
+
+bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error *err);

@@ -1,0 +1,135 @@
+/* A kernel: a source and the header that says how to launch it. See docs/header.md. */
+#pragma once
+
+#include "base/hash.h"
+#include "base/language.h"
+#include "harness/load/document.h"
+#include "harness/model/case.h"
+
+enum { MAX_BUFFERS = 24, MAX_PASSES = 16, MAX_KERNEL_ARGS = 96, MAX_HEADER_NAMES = 256 };
+
+typedef enum { PASS_BUFFER, PASS_NULL, PASS_SHARED, PASS_SCALAR } pass_kind;
+
+typedef struct {
+    pass_kind kind;
+    const char *source; /* as written */
+    int buffer;         /* an index into kernel.buffers */
+    const expr *value;
+    bool has_type;
+    dtype type;
+} kernel_arg;
+
+/* One launch of a kernel that may have several. */
+typedef struct {
+    const char *where;
+    const char *entry; /* without its template arguments; NULL where there is only one */
+    size_t template_count;
+    const char **template_words;  /* as written */
+    const expr **template_values; /* NULL for a word that is not an expression */
+    size_t arg_count;
+    kernel_arg *args;
+    size_t unseen_args;  /* the last ones, which tell Python where returned outputs go */
+    bool counts_threads; /* `global`, not `groups` */
+    const expr *grid[3], *local[3], *shared; /* NULL where not given */
+} kernel_pass;
+
+typedef enum { SCRATCH_FIXED, SCRATCH_STORAGE, SCRATCH_REAL } scratch_typing;
+
+/* The op's tensors, in its order, and then the scratch. */
+typedef struct {
+    const char *name;
+    int same_as;       /* an in-place output: the input that it overwrites; else its own index */
+    const expr *fill;  /* sets it before each run; pins it, if it is an input */
+    const expr *count; /* scratch only, like the two below */
+    scratch_typing typing;
+    dtype dtype;
+} kernel_buffer;
+
+typedef struct {
+    const char *name;
+    const char *source;
+    const expr *value; /* NULL for plain text */
+} kernel_macro;
+
+typedef struct {
+    uint32_t id;
+    const expr *value;
+} kernel_constant;
+
+/* A declared lower precision. */
+typedef struct {
+    const char *name;
+    double roundoff;      /* of the inputs of products; 0 if they are kept whole */
+    double sum_roundoff;  /* of the accumulator; 0 for the usual one */
+    double amplification; /* of the usual limit, by a transform */
+    bool narrow_range;    /* values pass through f16 */
+    bool truncates;       /* results are cut off, not rounded */
+} precision;
+
+typedef struct {
+    language language;
+    const char *path; /* of the last source file */
+    const char *text; /* all source files, joined */
+    size_t size;
+    size_t include_count, option_count;
+    const char **include_folders, **options;
+    const char *compiler; /* of a host function; NULL for the usual one */
+    digest hash; /* of the text and of the user's files that it includes, imports or links */
+    digest surroundings; /* of this machine's headers that it includes, and compilers' variables */
+    bool cacheable;      /* all includes could be followed */
+} kernel_text;
+
+typedef struct kernel {
+    const char *name; /* "softmax/naive", or a path as given; "path#name" in a list of kernels */
+    bool builtin;
+    bool baseline; /* a vendor's library; these count as built in too */
+    const op_spec *op;
+    unsigned dtypes;
+    kernel_text source;
+    digest hash; /* of source, header and overrides */
+    size_t override_count;
+    const char **overrides; /* the NAME=VALUE words of -D that it took */
+    const node *header;
+    const struct kernel *origin;     /* of a variant: the kernel with the header's defaults */
+    const char *tuned_from;          /* of a variant that has won: that kernel's hash */
+    const char *revision, *checkout; /* of an earlier version: its name in git, and its folder */
+    const char *fault_of_origin;     /* of a winner: what tune found wrong with `origin`, or NULL */
+
+    size_t pass_count, buffer_count, macro_count, constant_count, clause_count, backend_count;
+    kernel_pass passes[MAX_PASSES];
+    kernel_buffer buffers[MAX_BUFFERS];
+    kernel_macro *macros;
+    kernel_constant *constants;
+    const expr **clauses;       /* of `require` */
+    const char **backends;      /* none: any */
+    int64_t align;              /* 0: that of its elements */
+    const precision *precision; /* NULL: full */
+
+    unsigned named_options; /* PARAM_BITs */
+    size_t landmark_count;
+    int64_t *landmarks; /* the header's own constants, near which shapes are worth trying */
+} kernel;
+
+typedef ARRAY(const kernel *) kernel_list;
+
+/* How results label it: "portable", "native", "library", "baseline" or "earlier". */
+const char *kernel_tier(const kernel *k);
+
+typedef struct {
+    arena *pool;
+    const string_list *overrides; /* NAME=VALUE, or NULL */
+    const string_list *backends;  /* the names that `backend` may use; NULL: do not check */
+    const op_spec *own_op;        /* stands in for any op's file that a header names; may be NULL */
+} kernel_loader;
+
+/* Appends the kernels of a source file with a header, of a .yaml file, of a source with a .yaml
+ * beside it, of "file.yaml#name", or the built-in of that name. */
+bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *out, tl_error *err);
+/* Appends the built-in kernels of `op`, or of all ops for NULL. */
+bool kernels_load_builtin(const kernel_loader *loader, const op_spec *op, kernel_list *out,
+                          tl_error *err);
+/* `k` with further NAME=VALUE overrides. It refers to `k` and to the words. */
+kernel *kernel_variant(arena *pool, const kernel *k, const string_list *settings, tl_error *err);
+/* Appends the baselines of `op`, or of all ops for NULL. */
+bool kernels_load_baselines(const kernel_loader *loader, const op_spec *op, kernel_list *out,
+                            tl_error *err);

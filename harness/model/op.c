@@ -1,0 +1,155 @@
+#include "harness/model/op.h"
+
+#include "harness/load/own_op.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+extern const op_definition *const OP_DEFINITIONS[];
+
+double *op_alloc(int64_t count) {
+    return xcalloc((size_t)count, sizeof(double));
+}
+
+const char *const PATTERN_NAMES[PATTERN_COUNT] = {
+    "signed", "positive", "normal", "exact",       "peaked",    "outliers", "shifted", "large",
+    "tiny",   "zeros",    "masked", "masked_rows", "saturated", "huge",     "inf",     "nan",
+};
+
+static const char *const SHARED_SLOT_NAMES[SLOT_COUNT - OP_MAX_PARAMS] = {
+    "dtype_size", "is_f32",    "is_f16",     "is_bf16", "is_f64",  "subgroup_size", "compute_units",
+    "max_shared", "max_local", "max_groups", "has_f16", "has_f64", "cuda_arch",
+};
+
+static struct {
+    arena pool;
+    op_spec *ops;
+    size_t count;
+} catalogue;
+
+int op_param_index(const op_spec *op, const char *name) {
+    int slot = op_slot_index(op, name);
+    return slot < OP_MAX_PARAMS ? slot : -1;
+}
+
+int op_tensor_index(const op_spec *op, const char *name) {
+    for (int i = 0; i < op->tensor_count; i++)
+        if (string_equal(op->tensors[i].def->name, name))
+            return i;
+    return -1;
+}
+
+const char *op_slot_name(const op_spec *op, int slot) {
+    return slot < OP_MAX_PARAMS ? op->def->params[slot].name
+                                : SHARED_SLOT_NAMES[slot - OP_MAX_PARAMS];
+}
+
+int op_slot_index(const op_spec *op, const char *name) {
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        if (string_equal(op_slot_name(op, slot), name))
+            return slot;
+    return -1;
+}
+
+static void load_catalogue(void) {
+    while (OP_DEFINITIONS[catalogue.count])
+        catalogue.count++;
+    catalogue.ops = arena_alloc(&catalogue.pool, catalogue.count, sizeof(op_spec));
+    for (size_t i = 0; i < catalogue.count; i++) {
+        tl_error err;
+        if (op_spec_parse(&catalogue.pool, OP_DEFINITIONS[i], &catalogue.ops[i], &err))
+            continue;
+        /* A built-in definition is part of the program, so a mistake in it ends the program. */
+        fprintf(stderr, "tlbench: the op %s is ill defined: %s\n", OP_DEFINITIONS[i]->name,
+                err.message);
+        _exit(3);
+    }
+}
+
+const op_spec *op_catalogue(size_t *count) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_catalogue);
+    *count = catalogue.count;
+    return catalogue.ops;
+}
+
+const op_spec *op_find(const char *name, tl_error *err) {
+    return op_find_from(".", name, err);
+}
+
+const op_spec *op_find_from(const char *folder, const char *name, tl_error *err) {
+    if (strpbrk(name, "./"))
+        return own_op_load(folder, name, err);
+    size_t count = 0;
+    const op_spec *ops = op_catalogue(&count);
+    for (size_t i = 0; i < count; i++)
+        if (string_equal(ops[i].name, name))
+            return &ops[i];
+    string_list names = {0};
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(&names, ops[i].name);
+    error_unknown_name(err, "op", name, names.items, names.count);
+    free(names.items);
+    return NULL;
+}
+
+bool op_parse_dtype(const op_spec *op, const char *name, dtype *out, tl_error *err) {
+    if (!dtype_parse(name, out, err))
+        return false;
+    if (op->dtypes & 1U << *out)
+        return true;
+    text known = {0};
+    dtypes_format(op->dtypes, &known);
+    error_set(err, "%s has no dtype %s; it has %s", op->name, DTYPES[*out].name,
+              text_string(&known));
+    text_free(&known);
+    return false;
+}
+
+bool pattern_parse(const char *name, op_pattern *out, tl_error *err) {
+    for (int i = 0; i < PATTERN_COUNT; i++) {
+        if (strcasecmp(name, PATTERN_NAMES[i]) == 0) {
+            *out = (op_pattern)i;
+            return true;
+        }
+    }
+    return error_unknown_name(err, "pattern", name, PATTERN_NAMES, PATTERN_COUNT);
+}
+
+void dtypes_format(unsigned set, text *out) {
+    for (int i = 0; i < DTYPE_COUNT; i++)
+        if (set >> i & 1)
+            text_printf(out, "%s%s", DTYPES[i].name, set >> (i + 1) ? ", " : "");
+}
+
+void patterns_format(unsigned set, text *out) {
+    for (int i = 0; i < PATTERN_COUNT; i++)
+        if (set >> i & 1)
+            text_printf(out, "%s%s", PATTERN_NAMES[i], set >> (i + 1) ? ", " : "");
+}
+
+void slots_set_dtype(number *slots, dtype type) {
+    slots[SLOT_DTYPE_SIZE] = number_integer((int64_t)DTYPES[type].size);
+    slots[SLOT_IS_F32] = number_integer(type == DTYPE_F32);
+    slots[SLOT_IS_F16] = number_integer(type == DTYPE_F16);
+    slots[SLOT_IS_BF16] = number_integer(type == DTYPE_BF16);
+    slots[SLOT_IS_F64] = number_integer(type == DTYPE_F64);
+}
+
+void slots_set_device(number *slots, const device_info *device) {
+    const int64_t *groups = device->max_groups;
+    slots[SLOT_SUBGROUP_SIZE] = number_integer(device->subgroup_size);
+    slots[SLOT_COMPUTE_UNITS] = number_integer(device->compute_units);
+    slots[SLOT_MAX_SHARED] = number_integer(device->max_shared);
+    slots[SLOT_MAX_LOCAL] = number_integer(device->max_local);
+    slots[SLOT_MAX_GROUPS] = number_integer(MIN(groups[0], INT32_MAX));
+    slots[SLOT_HAS_F16] = number_integer(device->has_f16);
+    slots[SLOT_HAS_F64] = number_integer(device->has_f64);
+    slots[SLOT_CUDA_ARCH] = number_integer(string_starts_with(device->arch, "sm_")
+                                               ? strtol(device->arch + strlen("sm_"), NULL, 10)
+                                               : 0);
+}

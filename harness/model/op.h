@@ -1,0 +1,108 @@
+/* Ops, built in or a user's, with their expressions parsed. */
+#pragma once
+
+#include "base/device_info.h"
+#include "base/dtype.h"
+#include "base/hash.h"
+#include "harness/model/expr.h"
+#include "reference/op.h"
+
+/* What expressions can read. The op's parameters come first. */
+enum {
+    SLOT_DTYPE_SIZE = OP_MAX_PARAMS,
+    SLOT_IS_F32,
+    SLOT_IS_F16,
+    SLOT_IS_BF16,
+    SLOT_IS_F64,
+    SLOT_SUBGROUP_SIZE, /* the device's start here */
+    SLOT_COMPUTE_UNITS,
+    SLOT_MAX_SHARED,
+    SLOT_MAX_LOCAL,
+    SLOT_MAX_GROUPS,
+    SLOT_HAS_F16,
+    SLOT_HAS_F64,
+    SLOT_CUDA_ARCH,
+    SLOT_COUNT
+};
+
+#define PARAM_SLOTS ((1ULL << OP_MAX_PARAMS) - 1)
+#define PARAM_BIT(param) (1U << (param))
+
+enum { MAX_TENSORS = 2 * OP_MAX_TENSORS };
+
+typedef struct {
+    const op_tensor *def;
+    int rank;
+    const expr *dims[OP_MAX_RANK];
+    bool has_own_dtype;
+    dtype dtype;
+    const expr *low, *high; /* NULL without a range */
+} tensor_spec;
+
+/* "kv_heads = 2, heads = 3 * kv_heads, pattern = peaked" */
+typedef struct {
+    int count;
+    int params[OP_MAX_PARAMS];
+    const expr *values[OP_MAX_PARAMS];
+    int pattern; /* or -1 */
+} assignments;
+
+typedef ARRAY(assignments) assignments_list;
+typedef ARRAY(int64_t) integer_list;
+
+typedef struct {
+    const op_param *def;
+    const expr *value;
+    integer_list model_sizes;
+    assignments_list trials;
+} param_spec;
+
+/* Where a user's op comes from. */
+typedef struct {
+    const char *source;     /* FILE or FILE#NAME, as it was first named */
+    digest hash;            /* of the file, and of the user's files that it includes or imports */
+    digest binary;          /* of a C op's compiled code */
+    bool cacheable;         /* `binary` covers all that its results depend on */
+    struct python_op *host; /* NULL for C */
+} op_origin;
+
+typedef struct {
+    const op_definition *def;
+    const char *name;
+    const op_origin *own; /* NULL for a built-in op */
+    unsigned dtypes;      /* a bit for each */
+    dtype default_dtype;
+    int param_count, input_count, tensor_count;
+    param_spec params[OP_MAX_PARAMS];
+    unsigned sizes, options;          /* PARAM_BITs */
+    tensor_spec tensors[MAX_TENSORS]; /* the inputs, then the outputs */
+    expr_list require;
+    const expr *flops, *bytes, *terms, *rows;
+    assignments_list edge_cases;
+    assignments example;
+} op_spec;
+
+extern const char *const PATTERN_NAMES[PATTERN_COUNT];
+
+/* Parses a definition, which must outlive `op`, as must `pool`. */
+bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error *err);
+
+/* Every built-in op, by name. All ops live as long as the process. */
+const op_spec *op_catalogue(size_t *count);
+/* A built-in op's name, or a user's file. A relative path starts from `folder`. */
+const op_spec *op_find_from(const char *folder, const char *name, tl_error *err);
+const op_spec *op_find(const char *name, tl_error *err); /* from the current folder */
+/* These three give -1 for a name that the op lacks. */
+int op_param_index(const op_spec *op, const char *name);
+int op_tensor_index(const op_spec *op, const char *name);
+int op_slot_index(const op_spec *op, const char *name);
+const char *op_slot_name(const op_spec *op, int slot); /* NULL for an unused slot */
+
+bool op_parse_dtype(const op_spec *op, const char *name, dtype *out, tl_error *err);
+bool pattern_parse(const char *name, op_pattern *out, tl_error *err);
+/* Appends the names of a set of dtypes or patterns: "f32, f16". */
+void dtypes_format(unsigned set, text *out);
+void patterns_format(unsigned set, text *out);
+
+void slots_set_dtype(number *slots, dtype type);
+void slots_set_device(number *slots, const device_info *device);

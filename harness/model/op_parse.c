@@ -1,0 +1,212 @@
+/* From an op's definition to its parsed form. A user may have written it, so all is checked. */
+#include "harness/model/op.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 40 };
+
+typedef struct {
+    arena *pool;
+    op_spec *op;
+    tl_error *err;
+} parser;
+
+static bool check_name(const parser *p, const char *what, const char *name) {
+    size_t length = 0;
+    while (name && (isalnum((unsigned char)name[length]) || name[length] == '_'))
+        length++;
+    return (length && length <= LONGEST_NAME && !name[length] && !isdigit((unsigned char)*name)) ||
+           error_set(p->err, "the name of %s must be an identifier of up to %d letters, not '%s'",
+                     what, LONGEST_NAME, name ? name : "");
+}
+
+/* Parameters, tensors and the harness's names meet in a kernel's header. */
+static bool check_new_name(const parser *p, const char *what, const char *name, int own_slot) {
+    if (!check_name(p, what, name))
+        return false;
+    bool taken = op_tensor_index(p->op, name) >= 0;
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        taken |= slot != own_slot && string_equal(op_slot_name(p->op, slot), name);
+    return !taken || error_set(p->err, "the name '%s' is taken", name);
+}
+
+static const expr *resolve(void *context, const char *name, tl_error *err) {
+    const parser *p = context;
+    int slot = op_slot_index(p->op, name);
+    if (slot >= 0 && slot < SLOT_SUBGROUP_SIZE)
+        return expr_slot(p->pool, slot);
+    error_set(err, "unknown name '%s'", name);
+    return NULL;
+}
+
+/* Without a source, `out` is NULL. */
+static bool parse(parser *p, const char *field, const char *source, const expr **out) {
+    expr_names names = {.pool = p->pool, .resolve = resolve, .context = p};
+    const char *where = arena_format(p->pool, "%s: %s", p->op->name, field);
+    *out = source ? expr_parse(&names, source, where, p->err) : NULL;
+    return *out || !source;
+}
+
+static string_list split(const parser *p, const char *source, char separator) {
+    string_list pieces = {0};
+    if (source)
+        string_split(p->pool, source, separator, &pieces);
+    pieces.count -= pieces.count && !*pieces.items[pieces.count - 1];
+    return pieces;
+}
+
+static bool add_assignment(parser *p, const char *field, const char *piece, assignments *out) {
+    const char *equals = strchr(piece, '=');
+    if (!equals || out->count == OP_MAX_PARAMS)
+        return error_set(p->err, "%s: '%s' is not an assignment", field, piece);
+    const char *name = string_trim(p->pool, piece, (size_t)(equals - piece));
+    const char *value = string_trim(p->pool, equals + 1, strlen(equals + 1));
+    if (string_equal(name, "pattern")) {
+        op_pattern pattern = PATTERN_SIGNED;
+        bool known = pattern_parse(value, &pattern, p->err);
+        out->pattern = (int)pattern;
+        return known || error_prefix(p->err, "%s", field);
+    }
+    int param = out->params[out->count] = op_param_index(p->op, name);
+    if (param < 0 || p->op->def->params[param].kind == OP_DERIVED)
+        return error_set(p->err, "%s: '%s' is not a size or an option", field, name);
+    return parse(p, field, value, &out->values[out->count++]);
+}
+
+static bool parse_assignments(parser *p, const char *field, const char *source, assignments *out) {
+    string_list pieces = split(p, source, ',');
+    bool ok = true;
+    *out = (assignments){.pattern = -1};
+    for (size_t i = 0; ok && i < pieces.count; i++)
+        ok = add_assignment(p, field, pieces.items[i], out);
+    free(pieces.items);
+    return ok;
+}
+
+static bool parse_trials(parser *p, const char *field, const char *source, assignments_list *out) {
+    string_list pieces = split(p, source, ';');
+    bool ok = true;
+    out->items = arena_alloc(p->pool, pieces.count, sizeof(assignments));
+    for (; ok && out->count < pieces.count; out->count++)
+        ok = parse_assignments(p, field, pieces.items[out->count], &out->items[out->count]);
+    free(pieces.items);
+    return ok;
+}
+
+static bool parse_model_sizes(parser *p, const op_param *def, integer_list *out) {
+    string_list sizes = split(p, def->model_sizes, ',');
+    bool ok = true;
+    out->items = arena_alloc(p->pool, sizes.count, sizeof(int64_t));
+    for (; ok && out->count < sizes.count; out->count++) {
+        char *end = NULL;
+        int64_t size = out->items[out->count] = strtoll(sizes.items[out->count], &end, 10);
+        ok = (!*end && size >= 1 && size <= INT32_MAX) ||
+             error_set(p->err, "the sizes of %s must be whole numbers from 1 to 2^31 - 1, not '%s'",
+                       def->name, sizes.items[out->count]);
+    }
+    free(sizes.items);
+    return ok;
+}
+
+static bool add_param(parser *p, int index) {
+    const op_param *def = &p->op->def->params[index];
+    param_spec *param = &p->op->params[index];
+    param->def = def;
+    if (!check_new_name(p, "a parameter", def->name, index) ||
+        !parse(p, def->name, def->value, &param->value) ||
+        !parse_trials(p, "trials", def->trials, &param->trials) ||
+        !parse_model_sizes(p, def, &param->model_sizes))
+        return false;
+    if ((def->kind == OP_SIZE) != !param->value)
+        return error_set(
+            p->err, "%s: every parameter but a size needs a value, and no size has one", def->name);
+    if (param->value && (param->value->slots & PARAM_SLOTS) >> index)
+        return error_set(p->err, "the value of %s may only use the parameters before it",
+                         def->name);
+    if (def->kind != OP_DERIVED)
+        *(def->kind == OP_SIZE ? &p->op->sizes : &p->op->options) |= PARAM_BIT(index);
+    return true;
+}
+
+static bool add_tensor(parser *p, const op_tensor *def) {
+    if (!check_new_name(p, "a tensor", def->name, -1))
+        return false;
+    tensor_spec *tensor = &p->op->tensors[p->op->tensor_count++];
+    string_list dims = split(p, def->shape, ',');
+    *tensor = (tensor_spec){.def = def, .rank = (int)dims.count, .has_own_dtype = def->dtype};
+    bool ok =
+        (dims.count >= 1 && dims.count <= OP_MAX_RANK) ||
+        error_set(p->err, "the shape of %s must have 1 to %d dimensions", def->name, OP_MAX_RANK);
+    for (size_t i = 0; ok && i < dims.count; i++)
+        ok = parse(p, arena_format(p->pool, "the shape of %s", def->name), dims.items[i],
+                   &tensor->dims[i]);
+    free(dims.items);
+    return ok && (!def->dtype || dtype_parse(def->dtype, &tensor->dtype, p->err) ||
+                  error_prefix(p->err, "%s", def->name));
+}
+
+static bool add_tensors(parser *p, const char *what, const op_tensor *defs) {
+    for (const op_tensor *def = defs; def < defs + OP_MAX_TENSORS && def->name; def++)
+        if (!add_tensor(p, def))
+            return false;
+    return defs->name || error_set(p->err, "it has no %s", what);
+}
+
+static bool add_ranges(parser *p, const op_range *ranges) {
+    for (const op_range *range = ranges; range < ranges + OP_MAX_TENSORS && range->input; range++) {
+        int input = op_tensor_index(p->op, range->input);
+        if (input < 0 || input >= p->op->input_count || !range->low || !range->high)
+            return error_set(p->err, "ranges: '%s' is not an input, or lacks an end", range->input);
+        if (!parse(p, "ranges", range->low, &p->op->tensors[input].low) ||
+            !parse(p, "ranges", range->high, &p->op->tensors[input].high))
+            return false;
+    }
+    return true;
+}
+
+static bool add_dtypes(parser *p) {
+    string_list names = split(p, p->op->def->dtypes, ',');
+    bool ok = names.count || error_set(p->err, "it has no dtypes");
+    for (size_t i = names.count; ok && i-- > 0;) {
+        ok = dtype_parse(names.items[i], &p->op->default_dtype, p->err);
+        p->op->dtypes |= 1U << p->op->default_dtype;
+    }
+    free(names.items);
+    return ok;
+}
+
+static bool add_formulas(parser *p) {
+    op_spec *op = p->op;
+    const op_definition *def = op->def;
+    const expr *require = NULL;
+    if (!def->flops || !def->rows || !def->example)
+        return error_set(p->err, "it does not give its %s",
+                         !def->flops  ? "flops"
+                         : !def->rows ? "rows"
+                                      : "example");
+    bool ok = parse(p, "require", def->require, &require) &&
+              parse(p, "flops", def->flops, &op->flops) &&
+              parse(p, "bytes", def->bytes, &op->bytes) &&
+              parse(p, "terms", def->terms, &op->terms) && parse(p, "rows", def->rows, &op->rows) &&
+              parse_trials(p, "edge_cases", def->edge_cases, &op->edge_cases) &&
+              parse_assignments(p, "example", def->example, &op->example);
+    expr_clauses(ok ? require : NULL, &op->require);
+    return ok;
+}
+
+bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error *err) {
+    parser p = {pool, op, err};
+    *op = (op_spec){.def = def, .name = def->name};
+    if (!check_name(&p, "an op", def->name) || !add_dtypes(&p))
+        return false;
+    while (op->param_count < OP_MAX_PARAMS && def->params[op->param_count].name)
+        if (!add_param(&p, op->param_count++))
+            return false;
+    if (!add_tensors(&p, "inputs", def->inputs))
+        return false;
+    op->input_count = op->tensor_count;
+    return add_tensors(&p, "outputs", def->outputs) && add_ranges(&p, def->ranges) &&
+           add_formulas(&p);
+}

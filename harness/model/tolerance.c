@@ -1,0 +1,72 @@
+#include "harness/model/tolerance.h"
+
+static const double F32_ROUNDOFF = 0x1p-24;
+/* A sum of k random terms, in any order, stays within this many roundoffs times sqrt(k). */
+static const double SUM_ROUNDOFFS = 6;
+/* Under 5%, so that noise alone never makes a case too weak. */
+static const double NOISE_CAP = 0.03;
+static const double F64_LIMIT = 1e-12;
+static const double F16_SMALLEST_NORMAL = 0x1p-14, SCALE_FLOOR = 1e-30;
+
+static void lower_precision(tolerance *t, const precision *declared, double root_terms) {
+    enum { PRODUCT_ROUNDOFFS = 8, NARROW_SUM_ROUNDOFFS = 3 };
+    t->honest = t->honest * declared->amplification + PRODUCT_ROUNDOFFS * declared->roundoff +
+                NARROW_SUM_ROUNDOFFS * declared->sum_roundoff * root_terms;
+    t->table *= declared->amplification;
+    if (declared->roundoff > 0) {
+        /* The noise counts f32 roundoffs of whole sums; only their inputs are coarser here. */
+        t->noise_gain = declared->roundoff / F32_ROUNDOFF / PRODUCT_ROUNDOFFS;
+        t->noise_cap = 1;
+        t->correlation = MIN(t->correlation, 0.999);
+    }
+    if (declared->narrow_range)
+        t->floor = F16_SMALLEST_NORMAL;
+}
+
+tolerance tolerance_for(const test_case *c, int tensor, const precision *declared) {
+    const op_definition *op = c->op->def;
+    dtype type = c->tensors[tensor].dtype;
+    bool is_half = DTYPES[c->dtype].size == 2 && op->half_tolerance.error > 0;
+    op_tolerance table = is_half ? op->half_tolerance : op->tolerance;
+    double root_terms = sqrt((double)c->terms), roundoffs = op->roundoffs > 0 ? op->roundoffs : 2;
+    tolerance t = {
+        .table = table.error,
+        .honest = SUM_ROUNDOFFS * F32_ROUNDOFF * root_terms + roundoffs * DTYPES[type].roundoff,
+        .noise_gain = 1,
+        .noise_cap = NOISE_CAP,
+        .floor = type == DTYPE_F16       ? F16_SMALLEST_NORMAL
+                 : DTYPES[type].is_float ? SCALE_FLOOR
+                                         : 1,
+        .correlation = table.correlation,
+    };
+    if (type == DTYPE_F64) { /* twice, for here the reference errs as much as a kernel */
+        t.table = F64_LIMIT;
+        t.honest = 2 * SUM_ROUNDOFFS * DTYPES[type].roundoff * root_terms;
+        t.noise_gain = 2 * DTYPES[type].roundoff / F32_ROUNDOFF;
+    }
+    if (declared)
+        lower_precision(&t, declared, root_terms);
+    bool keeps_integers = !declared || (declared->amplification == 1 &&
+                                        declared->sum_roundoff <= DTYPES[type].roundoff);
+    bool sums_exactly = c->pattern == PATTERN_EXACT && op->patterns & OP_PATTERN(EXACT) &&
+                        !op->inexact && keeps_integers;
+    bool is_integer = c->op->own && !DTYPES[type].is_float; /* a user's tolerance is for floats */
+    t.exact = c->options.has_error ? c->options.tolerance.error == 0
+                                   : table.error == 0 || sums_exactly || is_integer;
+    if (t.exact || c->options.has_error) {
+        t.table = t.exact ? 0 : c->options.tolerance.error;
+        t.noise_cap = 0;
+        t.honest = MIN(t.honest, t.table);
+    }
+    if (c->options.has_correlation)
+        t.correlation = c->options.tolerance.correlation;
+    return t;
+}
+
+bool pattern_is_advisory(const test_case *c, const precision *declared) {
+    unsigned beyond_f16 = OP_PATTERN(HUGE) | OP_PATTERN(OUTLIERS) | OP_PATTERN(TINY);
+    unsigned advisory = c->op->def->advisory_patterns & ~c->op->def->patterns;
+    if (declared && declared->narrow_range)
+        advisory |= beyond_f16;
+    return advisory >> c->pattern & 1;
+}

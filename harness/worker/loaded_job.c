@@ -1,0 +1,304 @@
+#include "harness/worker/loaded_job.h"
+
+#include "base/clock.h"
+#include "harness/worker/watchdog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool bench_run(workbench *bench, command_list *commands, batch_terms terms, batch_result *outcome,
+               tl_error *err) {
+    batch work = {commands->items, commands->count, terms.first_timed, terms.hold, terms.serial};
+    *outcome = (batch_result){0};
+    commands->count = 0;
+    if (!work.count)
+        return true;
+    watchdog_arm(terms.timeout_s, bench->dev->info.on_cpu);
+    bool ok = bench->dev->api->run(bench->dev, &work, outcome, err);
+    watchdog_arm(0, false);
+    return ok;
+}
+
+uint64_t bench_new_serials(workbench *bench, size_t count) {
+    bench->serials += count;
+    return bench->serials - count + 1;
+}
+
+bool bench_finish(workbench *bench, command_list *commands, bool ok, tl_error *err) {
+    batch_result unused;
+    ok = ok && bench_run(bench, commands, (batch_terms){0}, &unused, err);
+    free(commands->items);
+    return ok;
+}
+
+/* Whether repeating one word over the buffer fills it as the header asks. */
+static bool fill_word(const job_buffer *spec, uint32_t *word) {
+    _Alignas(8) uint32_t words[2] = {0};
+    size_t size = DTYPES[spec->dtype].size;
+    for (size_t i = 0; i < sizeof(words) / size; i++)
+        dtype_store(spec->dtype, words, (int64_t)i, 1, &spec->fill);
+    *word = words[0];
+    return words[0] == words[1] && spec->bytes % 4 == 0 && spec->skew % 4 == 0;
+}
+
+static buffer_range template_range(const slot *s, size_t index) {
+    return (buffer_range){s->templates[index].buffer, 0, s->job.buffers[index].bytes};
+}
+
+static bool make_template(slot *s, size_t index, tl_error *err) {
+    const job_buffer *spec = &s->job.buffers[index];
+    device *dev = s->bench->dev;
+    uint32_t word = 0;
+    if (spec->role != BUFFER_INPLACE && (!spec->filled || fill_word(spec, &word)))
+        return true;
+    if (!pool_take(&s->bench->pool, ROUND_UP(spec->bytes, 4), &s->templates[index], err))
+        return false;
+    if (!spec->filled)
+        return true;
+    void *contents = xmalloc(spec->bytes);
+    for (size_t i = 0; i < spec->bytes / DTYPES[spec->dtype].size; i++)
+        dtype_store(spec->dtype, contents, (int64_t)i, 1, &spec->fill);
+    bool ok = dev->api->write(dev, template_range(s, index), contents, err);
+    free(contents);
+    return ok;
+}
+
+static launch_arg make_arg(const slot *s, const job_arg *arg, size_t copy) {
+    double real = number_value(arg->value);
+    launch_arg half = {.kind = ARG_F16};
+    switch (arg->kind) {
+    case PASS_BUFFER:
+        return (launch_arg){ARG_BUFFER, .range = guarded_argument(&s->buffers[arg->buffer], copy)};
+    case PASS_NULL: return (launch_arg){.kind = ARG_NULL};
+    case PASS_SHARED:
+        return (launch_arg){ARG_SHARED, .shared_bytes = (size_t)MAX(arg->value.integer, 1)};
+    default: break;
+    }
+    switch (arg->type) {
+    case DTYPE_F16: dtype_store(DTYPE_F16, &half.f16, 0, 1, &real); return half;
+    case DTYPE_F32: return (launch_arg){ARG_F32, .f32 = (float)real};
+    case DTYPE_F64: return (launch_arg){ARG_F64, .f64 = real};
+    case DTYPE_I64: return (launch_arg){ARG_I64, .i64 = arg->value.integer};
+    default: return (launch_arg){ARG_I32, .i32 = (int32_t)(uint32_t)arg->value.integer};
+    }
+}
+
+static tlbench_shape shape_of(const job *j, const job_arg *arg) {
+    _Static_assert((int)OP_MAX_RANK <= (int)TLBENCH_MAX_RANK,
+                   "a host function sees every dimension");
+    if (arg->kind != PASS_BUFFER)
+        return (tlbench_shape){.dtype = (tlbench_dtype)arg->type,
+                               .rank = arg->kind == PASS_NULL ? -1 : 0};
+    const job_buffer *buffer = &j->buffers[arg->buffer];
+    tlbench_shape shape = {.dtype = (tlbench_dtype)buffer->dtype, .rank = buffer->rank};
+    memcpy(shape.dims, buffer->dims, (size_t)buffer->rank * sizeof(int64_t));
+    return shape;
+}
+
+void slot_release(slot *s) {
+    /* A backend may keep an object for every range that was ever bound, so these must not pile up.
+     */
+    enum { MOST_REUSED_COPIES = 4 };
+    for (size_t i = 0; s->bench && i < MAX_BUFFERS; i++) {
+        (s->copies > MOST_REUSED_COPIES ? pool_discard : pool_give_back)(&s->bench->pool,
+                                                                         &s->buffers[i].memory);
+        pool_give_back(&s->bench->pool, &s->templates[i]);
+    }
+    free(s->args);
+    free(s->shapes);
+    s->args = NULL;
+    s->shapes = NULL;
+    s->copies = s->args_per_copy = s->last_copy = 0;
+    s->uploaded = s->cut_short = false;
+}
+
+bool slot_allocate(slot *s, size_t copies, tl_error *err) {
+    slot_release(s);
+    for (size_t i = 0; i < s->job.buffer_count; i++) {
+        const job_buffer *spec = &s->job.buffers[i];
+        if (spec->role != BUFFER_UNUSED &&
+            (!guarded_create(&s->bench->pool, spec, copies, &s->buffers[i], err) ||
+             !make_template(s, i, err)))
+            return false;
+    }
+    for (size_t p = 0; p < s->job.pass_count; p++)
+        s->args_per_copy += s->job.passes[p].arg_count;
+    launch_arg *next = s->args = xcalloc(copies * s->args_per_copy, sizeof(launch_arg));
+    for (size_t copy = 0; copy < copies; copy++)
+        for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++)
+            for (size_t i = 0; i < pass->arg_count; i++)
+                *next++ = make_arg(s, &pass->args[i], copy);
+    tlbench_shape *shape = s->shapes = xcalloc(s->args_per_copy + 1, sizeof(*shape));
+    for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++)
+        for (size_t i = 0; i < pass->arg_count; i++)
+            *shape++ = shape_of(&s->job, &pass->args[i]);
+    s->copies = copies;
+    return true;
+}
+
+static bool load_buffer(slot *s, size_t index, const launch_request *request,
+                        command_list *commands, tl_error *err) {
+    device *dev = s->bench->dev;
+    guarded_buffer *g = &s->buffers[index];
+    const job_buffer *spec = &s->job.buffers[index];
+    if (spec->role == BUFFER_UNUSED)
+        return true;
+    bool poisoned = (spec->role == BUFFER_OUTPUT && !request->keep_outputs) ||
+                    (spec->role == BUFFER_SCRATCH && !request->keep_scratch);
+    for (buffer_zone zone = 0; zone < ZONE_COUNT; zone++) {
+        uint32_t word = poison_word(spec, (int)index, zone, request->poison[index][zone]);
+        if ((zone != ZONE_INSIDE || poisoned) &&
+            !guarded_paint(dev, g, 0, zone, word, commands, err))
+            return false;
+    }
+    bool is_input = spec->role == BUFFER_INPUT, current = s->uploaded &&
+                                                          s->inputs == request->inputs &&
+                                                          s->inputs != REGION_CHANGED_INPUTS;
+    if ((is_input || spec->role == BUFFER_INPLACE) && !current &&
+        !dev->api->write(dev, is_input ? guarded_zone(g, 0, ZONE_INSIDE) : template_range(s, index),
+                         s->bench->regions[request->inputs] + spec->input_offset, err))
+        return false;
+    guarded_replicate(g, s->copies, commands);
+    return true;
+}
+
+bool slot_load(slot *s, const launch_request *request, tl_error *err) {
+    command_list commands = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < s->job.buffer_count; i++)
+        ok = load_buffer(s, i, request, &commands, err);
+    s->uploaded = ok;
+    s->inputs = request->inputs;
+    s->cut_short = false;
+    return bench_finish(s->bench, &commands, ok, err);
+}
+
+bool slot_add_poison(slot *s, size_t copy, command_list *commands, tl_error *err) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < s->job.buffer_count; i++)
+        if (s->job.buffers[i].role == BUFFER_OUTPUT)
+            ok = guarded_paint(s->bench->dev, &s->buffers[i], copy, ZONE_INSIDE,
+                               s->buffers[i].words[ZONE_INSIDE], commands, err);
+    return ok;
+}
+
+bool slot_repoison(slot *s, size_t copy, tl_error *err) {
+    command_list commands = {0};
+    return bench_finish(s->bench, &commands, slot_add_poison(s, copy, &commands, err), err);
+}
+
+static void add_template_copy(const slot *s, size_t index, size_t copy, command_list *commands) {
+    ARRAY_PUSH(commands, (command){.kind = COMMAND_COPY,
+                                   .copy = {guarded_zone(&s->buffers[index], copy, ZONE_INSIDE),
+                                            template_range(s, index)}});
+}
+
+void slot_add_restore(const slot *s, size_t copy, command_list *commands) {
+    for (size_t i = 0; i < s->job.buffer_count; i++)
+        if (s->job.buffers[i].role == BUFFER_INPLACE)
+            add_template_copy(s, i, copy, commands);
+}
+
+void slot_add_fills(const slot *s, size_t copy, command_list *commands) {
+    for (size_t i = 0; i < s->job.buffer_count; i++) {
+        uint32_t word = 0;
+        if (!s->job.buffers[i].filled)
+            continue;
+        if (fill_word(&s->job.buffers[i], &word))
+            ARRAY_PUSH(commands,
+                       (command){.kind = COMMAND_FILL,
+                                 .fill = {guarded_zone(&s->buffers[i], copy, ZONE_INSIDE), word}});
+        else
+            add_template_copy(s, i, copy, commands);
+    }
+}
+
+void slot_add_run(const slot *s, size_t copy, command_list *commands) {
+    const launch_arg *args = s->args + copy * s->args_per_copy;
+    const tlbench_shape *shapes = s->shapes;
+    slot_add_fills(s, copy, commands);
+    for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++) {
+        launch work = {.function = s->bench->functions.items[pass->function],
+                       .shared_bytes = (size_t)pass->shared,
+                       .args = args,
+                       .arg_count = pass->arg_count,
+                       .shapes = pass->on_host ? shapes : NULL};
+        shapes += pass->arg_count;
+        args += pass->arg_count;
+        for (int d = 0; d < 3; d++) {
+            work.groups[d] = (uint64_t)pass->grid[d];
+            work.local[d] = (uint32_t)pass->local[d];
+        }
+        if (work.groups[0] && work.groups[1] && work.groups[2])
+            ARRAY_PUSH(commands, (command){.kind = COMMAND_LAUNCH, .launch = work});
+    }
+}
+
+size_t slot_runs_per_batch(const slot *s) {
+    size_t commands = MAX(s->job.pass_count, 1);
+    for (size_t i = 0; i < s->job.buffer_count; i++)
+        commands += s->job.buffers[i].filled || s->job.buffers[i].role == BUFFER_INPLACE;
+    return MOST_COMMANDS / commands;
+}
+
+static bool run_repeatedly(slot *s, int64_t runs, double timeout_s, double *elapsed_ns,
+                           tl_error *err) {
+    command_list commands = {0};
+    bool ok = true;
+    int64_t most = (int64_t)slot_runs_per_batch(s);
+    uint64_t full_batch = bench_new_serials(s->bench, 1);
+    while (ok && runs > 0) {
+        int64_t now = MIN(runs, most);
+        batch_terms terms = {.serial = now == most ? full_batch : 0,
+                             .timeout_s = timeout_s * (double)now};
+        batch_result outcome;
+        for (int64_t i = 0; i < now; i++) {
+            slot_add_restore(s, 0, &commands);
+            slot_add_run(s, 0, &commands);
+        }
+        ok = bench_run(s->bench, &commands, terms, &outcome, err);
+        s->cut_short |= outcome.cut_short;
+        *elapsed_ns = outcome.elapsed_ns;
+        runs -= now;
+    }
+    free(commands.items);
+    return ok;
+}
+
+bool slot_launch(slot *s, const launch_request *request, launch_report *report, tl_error *err) {
+    if (!s->copies && !slot_allocate(s, 1, err))
+        return false;
+    double start = clock_ns();
+    if (!slot_load(s, request, err))
+        return false;
+    report->upload_ns = clock_ns() - start;
+    start = clock_ns();
+    if (!run_repeatedly(s, request->repeats, request->timeout_s, &report->launch_ns, err))
+        return false;
+    report->repeats_ns = clock_ns() - start;
+    return (!request->repeats || slot_repoison(s, 0, err)) &&
+           run_repeatedly(s, 1, request->timeout_s, &report->launch_ns, err) &&
+           slot_collect(s, report, err);
+}
+
+bool slot_collect(slot *s, launch_report *report, tl_error *err) {
+    workbench *bench = s->bench;
+    double start = clock_ns();
+    for (size_t i = 0; i < s->job.buffer_count; i++) {
+        const job_buffer *spec = &s->job.buffers[i];
+        bool is_output = spec->role == BUFFER_OUTPUT || spec->role == BUFFER_INPLACE;
+        if (spec->role == BUFFER_UNUSED)
+            continue;
+        if (!guarded_inspect(
+                bench->dev, &s->buffers[i], s->last_copy,
+                spec->role == BUFFER_INPUT ? bench->regions[s->inputs] + spec->input_offset : NULL,
+                is_output ? bench->regions[REGION_OUTPUTS] + spec->output_offset : NULL,
+                report->damage[i], err))
+            return false;
+        s->uploaded &= spec->role != BUFFER_INPUT || !report->damage[i][ZONE_INSIDE].count;
+        report->unguarded |= !bench->pool.exact && s->buffers[i].after < 4;
+    }
+    report->cut_short = s->cut_short;
+    report->download_ns = clock_ns() - start;
+    return true;
+}
