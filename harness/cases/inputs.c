@@ -2,8 +2,9 @@
 
 #include "base/parallel.h"
 #include "base/pcg.h"
-#include "harness/judge/own_reference.h"
+#include "harness/cases/own_calls.h"
 #include "harness/load/python_op.h"
+#include "harness/load/tensor_read.h"
 
 #include <stdlib.h>
 
@@ -255,9 +256,28 @@ static void change_own_values(const order *wanted, int tensor) {
 
 static bool draw_guarded(order *wanted, tl_error *err) {
     if (wanted->c->op->own && wanted->c->op->def->adjust_input)
-        return own_reference_isolate(wanted->c, "adjust_input", draw_all, wanted, err);
+        return own_call_isolated(wanted->c, "adjust_input", draw_all, wanted, err);
     draw_all(wanted);
     return true;
+}
+
+/* Lets a Python op change the drawn inputs, other than those in the set `fixed`. */
+static bool adjust_in_python(const test_case *c, unsigned fixed, void *inputs, tl_error *err) {
+    if (!c->op->own || !python_op_has(c->op->own->host, PYTHON_ADJUST))
+        return true;
+    double *results[MAX_TENSORS] = {0};
+    op_case view = inputs_view(c, inputs);
+    for (int i = 0; i < c->op->input_count; i++)
+        results[i] = fixed >> i & 1 ? NULL : op_alloc(c->tensors[i].count);
+    bool ok = python_op_call(c->op->own->host, PYTHON_ADJUST, c, &view, own_call_seconds(c),
+                             results, err);
+    for (int i = 0; i < c->op->input_count; i++) {
+        const tensor_shape *shape = &c->tensors[i];
+        if (ok && results[i])
+            dtype_store(shape->dtype, (char *)inputs + shape->offset, 0, shape->count, results[i]);
+        free(results[i]);
+    }
+    return ok || own_call_blame(c, "adjust", err);
 }
 
 bool inputs_generate_changed(const test_case *c, const input_pins *pins,
@@ -276,7 +296,7 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
         return false;
     for (int i = 0; !changes->for_splicing && i < c->op->input_count; i++)
         change_own_values(&wanted, i);
-    if (!own_reference_adjust(c, fixed, memory, err))
+    if (!adjust_in_python(c, fixed, memory, err))
         return false;
     for (int i = 0; changes->for_splicing && i < c->op->input_count; i++)
         change_own_values(&wanted, i);

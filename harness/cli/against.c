@@ -1,6 +1,7 @@
 #include "harness/cli/against.h"
 
 #include "harness/cli/cli.h"
+#include "harness/load/kernel_load.h"
 #include "harness/report/comparison.h"
 #include "harness/report/matching.h"
 #include "harness/report/paired.h"

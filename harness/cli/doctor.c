@@ -7,6 +7,7 @@
 #include "harness/engine/trial.h"
 #include "harness/load/header.h"
 #include "harness/load/header_comment.h"
+#include "harness/load/kernel_load.h"
 #include "harness/report/layout.h"
 
 #include <inttypes.h>

@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "harness/cases/repair.h"
 #include "harness/cli/case_flags.h"
+#include "harness/load/input_files.h"
+#include "harness/load/kernel_load.h"
 #include "harness/model/case_files.h"
 
 #include <stdlib.h>

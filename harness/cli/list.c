@@ -1,5 +1,7 @@
 #include "harness/cli/list.h"
 
+#include "harness/load/kernel_load.h"
+#include "harness/load/op_lookup.h"
 #include "harness/load/suite.h"
 #include "harness/report/layout.h"
 #include "harness/store/run_document.h"

@@ -7,6 +7,8 @@
 #include "harness/draft/starter.h"
 #include "harness/load/header.h"
 #include "harness/load/header_comment.h"
+#include "harness/load/kernel_load.h"
+#include "harness/load/op_lookup.h"
 #include "harness/load/text_file.h"
 
 #include <errno.h>

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "harness/cli/sharding.h"
 #include "harness/commands/tune_winners.h"
+#include "harness/load/kernel_load.h"
 
 #include <stdlib.h>
 

@@ -2,6 +2,7 @@
 
 #include "harness/cli/case_flags.h"
 #include "harness/cli/cli.h"
+#include "harness/load/op_lookup.h"
 #include "harness/load/suite.h"
 #include "harness/model/case_files.h"
 

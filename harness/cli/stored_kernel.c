@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "harness/cli/cli.h"
+#include "harness/load/kernel_load.h"
 #include "harness/load/overrides.h"
 
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "harness/engine/precompile.h"
 #include "harness/engine/progress.h"
+#include "harness/load/kernel_load.h"
 
 #include <math.h>
 #include <stdlib.h>

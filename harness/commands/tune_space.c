@@ -1,5 +1,7 @@
 #include "harness/commands/tune_space.h"
 
+#include "harness/load/document.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

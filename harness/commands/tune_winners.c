@@ -1,6 +1,7 @@
 #include "harness/commands/tune_winners.h"
 
 #include "base/file.h"
+#include "harness/load/kernel_load.h"
 #include "harness/load/overrides.h"
 #include "harness/store/store.h"
 

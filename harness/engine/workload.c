@@ -1,7 +1,7 @@
 #include "harness/engine/workload.h"
 
 #include "base/isolate.h"
-#include "harness/judge/own_reference.h"
+#include "harness/cases/own_calls.h"
 
 bool workload_is_dear(const test_case *c) {
     return case_cost(c) > 5e8;
@@ -111,7 +111,7 @@ bool workload_compare(workload *w, region_role which, const void *outputs,
     }
     comparing *shared = isolate_share(sizeof(*shared));
     *shared = (comparing){reference, outputs, declared, {0}};
-    bool ok = own_reference_isolate(reference->c, "accepts", compare_isolated, shared, err) ||
+    bool ok = own_call_isolated(reference->c, "accepts", compare_isolated, shared, err) ||
               mark_broken(w, err);
     *found = shared->found;
     isolate_unshare(shared, sizeof(*shared));

@@ -1,7 +1,7 @@
 /* Judging every element of an output against the reference. */
 #pragma once
 
-#include "harness/model/tolerance.h"
+#include "harness/judge/limits.h"
 
 /* One output as a kernel left it. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/isolate.h"
 #include "base/parallel.h"
 #include "harness/cases/inputs.h"
+#include "harness/cases/own_calls.h"
 #include "harness/judge/default_scale.h"
 #include "harness/load/python_op.h"
 
@@ -13,8 +14,6 @@
 
 /* Doubles on either side of what `compute` may write. */
 enum { MARGIN = 64 };
-/* Generous, for a reference may be a loop in Python. */
-static const double LEAST_SECONDS = 60, SLOWEST_COST = 1e6;
 
 /* One call of the reference, on all rows. Arrays are indexed like the case's tensors; `scale` and
  * `noise` are NULL where they are not wanted. */
@@ -25,24 +24,6 @@ typedef struct {
 } evaluation;
 
 static const char *const PARTS[] = {"value", "scale", "noise"};
-
-static double seconds_for(const test_case *c) {
-    return ceil(LEAST_SECONDS + case_cost(c) / SLOWEST_COST);
-}
-
-static bool blame(const test_case *c, const char *function, tl_error *err) {
-    text shape = {0};
-    case_format_params(c, ",", &shape);
-    error_set(err, "%s: %s() %s (on %s %s, pattern %s)", c->op->own->source, function, err->message,
-              DTYPES[c->dtype].name, text_string(&shape), PATTERN_NAMES[c->pattern]);
-    text_free(&shape);
-    return false;
-}
-
-bool own_reference_isolate(const test_case *c, const char *function, void (*body)(void *context),
-                           void *context, tl_error *err) {
-    return isolate_run(body, context, seconds_for(c), err) || blame(c, function, err);
-}
 
 static double *alloc_with_margins(int64_t count) {
     double *block = op_alloc(count + 2 * MARGIN);
@@ -99,9 +80,9 @@ static bool call_python(const evaluation *e, python_function function, tl_error 
     double *results[MAX_TENSORS];
     for (int i = 0; i < MAX_TENSORS; i++)
         results[i] = function == PYTHON_SCALE ? e->whole[i].scale : e->whole[i].value;
-    return python_op_call(e->c->op->own->host, function, e->c, e->view, seconds_for(e->c), results,
-                          err) ||
-           blame(e->c, function == PYTHON_SCALE ? "scale" : "reference", err);
+    return python_op_call(e->c->op->own->host, function, e->c, e->view, own_call_seconds(e->c),
+                          results, err) ||
+           own_call_blame(e->c, function == PYTHON_SCALE ? "scale" : "reference", err);
 }
 
 /* A C op is isolated by now, and fails by ending its process. */
@@ -173,7 +154,7 @@ static bool check_integers(const evaluation *e, tl_error *err) {
                 error_set(err,
                           "gave %s an integer of 2^53 or more, which cannot be checked exactly",
                           c->op->tensors[i].def->name);
-                return blame(c, c->op->own->host ? "reference" : "compute", err);
+                return own_call_blame(c, c->op->own->host ? "reference" : "compute", err);
             }
         }
     }
@@ -214,25 +195,6 @@ static void compute_isolated(void *context) {
 }
 
 bool own_reference_compute(expected *out, tl_error *err) {
-    return out->c->op->own->host
-               ? compute_all(out, err)
-               : own_reference_isolate(out->c, "compute", compute_isolated, out, err);
-}
-
-bool own_reference_adjust(const test_case *c, unsigned fixed, void *inputs, tl_error *err) {
-    if (!c->op->own || !python_op_has(c->op->own->host, PYTHON_ADJUST))
-        return true;
-    double *results[MAX_TENSORS] = {0};
-    op_case view = inputs_view(c, inputs);
-    for (int i = 0; i < c->op->input_count; i++)
-        results[i] = fixed >> i & 1 ? NULL : op_alloc(c->tensors[i].count);
-    bool ok =
-        python_op_call(c->op->own->host, PYTHON_ADJUST, c, &view, seconds_for(c), results, err);
-    for (int i = 0; i < c->op->input_count; i++) {
-        const tensor_shape *shape = &c->tensors[i];
-        if (ok && results[i])
-            dtype_store(shape->dtype, (char *)inputs + shape->offset, 0, shape->count, results[i]);
-        free(results[i]);
-    }
-    return ok || blame(c, "adjust", err);
+    return out->c->op->own->host ? compute_all(out, err)
+                                 : own_call_isolated(out->c, "compute", compute_isolated, out, err);
 }

@@ -4,6 +4,8 @@
 #include "harness/load/header.h"
 #include "harness/load/header_comment.h"
 #include "harness/load/kernel_files.h"
+#include "harness/load/kernel_load.h"
+#include "harness/load/op_lookup.h"
 
 #include <stdlib.h>
 #include <string.h>

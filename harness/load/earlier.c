@@ -1,6 +1,7 @@
 #include "harness/load/earlier.h"
 
 #include "base/file.h"
+#include "harness/load/kernel_load.h"
 
 #include <stdlib.h>
 #include <string.h>

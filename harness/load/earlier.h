@@ -3,6 +3,7 @@
 
 #include "base/scratch.h"
 #include "harness/load/checkout.h"
+#include "harness/load/kernel_load.h"
 #include "harness/model/result.h"
 
 /* The causes of the skips that earlier_excuse makes. */

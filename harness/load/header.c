@@ -1,5 +1,7 @@
 #include "harness/load/header.h"
 
+#include "harness/load/kernel_load.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/load/header_names.h"
+#include "harness/load/kernel_load.h"
 
 /* Rejects keys that no header has. `source` and `kernels` are for .yaml files. */
 bool header_check_keys(const node *header, bool in_yaml_file, tl_error *err);

@@ -2,6 +2,8 @@
 #include "harness/load/header.h"
 
 #include "base/file.h"
+#include "harness/load/kernel_load.h"
+#include "harness/load/op_lookup.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/load/document.h"
+#include "harness/load/kernel_load.h"
 #include "harness/model/kernel.h"
 
 /* Finishes `k`, whose name and text are set, and appends it. `folders` is consumed. */

@@ -1,5 +1,4 @@
-/* From files to kernels: where the header and the source are. */
-#include "harness/model/kernel.h"
+#include "harness/load/kernel_load.h"
 
 #include "base/compiler_options.h"
 #include "base/file.h"
@@ -17,16 +16,6 @@
 static const char *const SOURCE_EXTENSIONS[] = {".cu",  ".hip", ".cl",    ".comp", ".tl",
                                                 ".cuh", ".ptx", ".cubin", ".spv",  ".c",
                                                 ".cpp", ".so",  ".py"};
-
-const char *kernel_tier(const kernel *k) {
-    if (k->revision)
-        return "earlier";
-    if (k->baseline)
-        return "baseline";
-    if (language_is_host(k->source.language) && !k->builtin)
-        return "library";
-    return k->source.language == LANGUAGE_PORTABLE ? "portable" : "native";
-}
 
 static const char **keep_strings(arena *pool, string_list *list, size_t *count) {
     const char **items = arena_alloc(pool, list->count, sizeof(const char *));

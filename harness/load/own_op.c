@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/shared_object.h"
 #include "harness/load/includes.h"
+#include "harness/load/op_lookup.h"
 #include "harness/load/python_op.h"
 #include "harness/load/text_file.h"
 

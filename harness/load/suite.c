@@ -3,6 +3,8 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "harness/load/document.h"
+#include "harness/load/input_files.h"
+#include "harness/load/op_lookup.h"
 #include "harness/load/text_file.h"
 #include "harness/model/case_files.h"
 

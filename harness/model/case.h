@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/hash.h"
-#include "harness/load/tensor_file.h"
 #include "harness/model/op.h"
+#include "harness/model/tensor_file.h"
 
 typedef struct {
     dtype dtype;

@@ -3,8 +3,6 @@
 
 #include "harness/model/case.h"
 
-/* Takes the input `name` from FILE or FILE:NAME. */
-bool case_set_file(test_case *c, const char *name, const char *source, tl_error *err);
 bool case_has_files(const test_case *c);
 /* The dtype of `choices` that the files are stored in, as a bit; else 0. */
 unsigned case_stored_dtype(const test_case *c, unsigned choices);

@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "base/language.h"
-#include "harness/load/document.h"
 #include "harness/model/case.h"
 
 enum { MAX_BUFFERS = 24, MAX_PASSES = 16, MAX_KERNEL_ARGS = 96, MAX_HEADER_NAMES = 256 };
@@ -88,8 +87,8 @@ typedef struct kernel {
     kernel_text source;
     digest hash; /* of source, header and overrides */
     size_t override_count;
-    const char **overrides; /* the NAME=VALUE words of -D that it took */
-    const node *header;
+    const char **overrides;          /* the NAME=VALUE words of -D that it took */
+    const struct node *header;       /* as it was written */
     const struct kernel *origin;     /* of a variant: the kernel with the header's defaults */
     const char *tuned_from;          /* of a variant that has won: that kernel's hash */
     const char *revision, *checkout; /* of an earlier version: its name in git, and its folder */
@@ -114,22 +113,3 @@ typedef ARRAY(const kernel *) kernel_list;
 
 /* How results label it: "portable", "native", "library", "baseline" or "earlier". */
 const char *kernel_tier(const kernel *k);
-
-typedef struct {
-    arena *pool;
-    const string_list *overrides; /* NAME=VALUE, or NULL */
-    const string_list *backends;  /* the names that `backend` may use; NULL: do not check */
-    const op_spec *own_op;        /* stands in for any op's file that a header names; may be NULL */
-} kernel_loader;
-
-/* Appends the kernels of a source file with a header, of a .yaml file, of a source with a .yaml
- * beside it, of "file.yaml#name", or the built-in of that name. */
-bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *out, tl_error *err);
-/* Appends the built-in kernels of `op`, or of all ops for NULL. */
-bool kernels_load_builtin(const kernel_loader *loader, const op_spec *op, kernel_list *out,
-                          tl_error *err);
-/* `k` with further NAME=VALUE overrides. It refers to `k` and to the words. */
-kernel *kernel_variant(arena *pool, const kernel *k, const string_list *settings, tl_error *err);
-/* Appends the baselines of `op`, or of all ops for NULL. */
-bool kernels_load_baselines(const kernel_loader *loader, const op_spec *op, kernel_list *out,
-                            tl_error *err);

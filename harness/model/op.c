@@ -1,7 +1,5 @@
 #include "harness/model/op.h"
 
-#include "harness/load/own_op.h"
-
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,26 +73,6 @@ const op_spec *op_catalogue(size_t *count) {
     pthread_once(&once, load_catalogue);
     *count = catalogue.count;
     return catalogue.ops;
-}
-
-const op_spec *op_find(const char *name, tl_error *err) {
-    return op_find_from(".", name, err);
-}
-
-const op_spec *op_find_from(const char *folder, const char *name, tl_error *err) {
-    if (strpbrk(name, "./"))
-        return own_op_load(folder, name, err);
-    size_t count = 0;
-    const op_spec *ops = op_catalogue(&count);
-    for (size_t i = 0; i < count; i++)
-        if (string_equal(ops[i].name, name))
-            return &ops[i];
-    string_list names = {0};
-    for (size_t i = 0; i < count; i++)
-        ARRAY_PUSH(&names, ops[i].name);
-    error_unknown_name(err, "op", name, names.items, names.count);
-    free(names.items);
-    return NULL;
 }
 
 bool op_parse_dtype(const op_spec *op, const char *name, dtype *out, tl_error *err) {

@@ -89,9 +89,6 @@ bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error 
 
 /* Every built-in op, by name. All ops live as long as the process. */
 const op_spec *op_catalogue(size_t *count);
-/* A built-in op's name, or a user's file. A relative path starts from `folder`. */
-const op_spec *op_find_from(const char *folder, const char *name, tl_error *err);
-const op_spec *op_find(const char *name, tl_error *err); /* from the current folder */
 /* These three give -1 for a name that the op lacks. */
 int op_param_index(const op_spec *op, const char *name);
 int op_tensor_index(const op_spec *op, const char *name);

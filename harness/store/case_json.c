@@ -2,7 +2,10 @@
 
 #include "base/file.h"
 #include "base/shareable.h"
+#include "harness/load/input_files.h"
+#include "harness/load/op_lookup.h"
 #include "harness/load/own_op.h"
+#include "harness/load/tensor_read.h"
 #include "harness/model/case_files.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 /* Finding a kernel's header and source, and working the header out for a case. */
 #include "base/file.h"
+#include "harness/load/kernel_load.h"
 #include "harness/model/job.h"
 #include "tests/unit/support/building.h"
 

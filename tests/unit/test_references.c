@@ -1,5 +1,6 @@
 /* The contracts of reference/op.h, for every op. The values themselves are tested in tests/e2e. */
 #include "harness/cases/inputs.h"
+#include "harness/load/op_lookup.h"
 #include "harness/load/suite.h"
 
 #include <setjmp.h>

@@ -1,6 +1,7 @@
 /* The cases that `check` makes for a kernel. */
 #include "base/file.h"
 #include "harness/cases/shapes.h"
+#include "harness/load/kernel_load.h"
 #include "harness/model/job.h"
 
 #include <setjmp.h>

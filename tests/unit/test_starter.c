@@ -3,6 +3,7 @@
 #include "harness/draft/starter.h"
 #include "harness/load/header.h"
 #include "harness/load/header_comment.h"
+#include "harness/load/kernel_load.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,5 +1,7 @@
 #include "tests/unit/support/cases.h"
 
+#include "harness/load/op_lookup.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "harness/load/gguf.h"
 #include "harness/load/header_comment.h"
 #include "harness/load/kernel_files.h"
+#include "harness/load/kernel_load.h"
 #include "harness/load/npy.h"
 #include "harness/load/safetensors.h"
 #include "harness/load/suite.h"

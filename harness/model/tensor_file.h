@@ -1,4 +1,4 @@
-/* Real tensors, from files. See docs/real-data.md. */
+/* A real tensor that a case takes from a file. */
 #pragma once
 
 #include "base/hash.h"
@@ -15,8 +15,3 @@ typedef struct {
     digest hash;        /* of its shape and values, however they are stored */
     double least, most; /* of its finite values */
 } tensor_file;
-
-/* Reads a tensor through once. The result lasts as long as the process. For the main thread. */
-const tensor_file *tensor_file_open(const char *source, tl_error *err);
-/* Writes its elements, rounded to `type`. It is an error if the file has changed meanwhile. */
-bool tensor_file_copy(const tensor_file *file, dtype type, void *data, tl_error *err);

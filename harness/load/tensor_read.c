@@ -1,4 +1,4 @@
-#include "harness/load/tensor_file.h"
+#include "harness/load/tensor_read.h"
 
 #include "base/file.h"
 #include "base/parallel.h"
