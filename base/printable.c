@@ -31,7 +31,7 @@ static bool is_printable(uint32_t code) {
     return !controls && !reorders && code != 0xFFFE && code != 0xFFFF; /* XML forbids those two */
 }
 
-void harmless_append(text *out, const char *string, size_t length, bool keep_lines) {
+void printable_append(text *out, const char *string, size_t length, bool keep_lines) {
     size_t start = 0; /* of what is fine, and not yet appended */
     for (size_t i = 0; i < length;) {
         uint32_t code = 0;
@@ -48,12 +48,12 @@ void harmless_append(text *out, const char *string, size_t length, bool keep_lin
     text_append_bytes(out, string + start, length - start);
 }
 
-bool harmless_under_actions(void) {
+bool actions_are_running(void) {
     const char *value = getenv("GITHUB_ACTIONS");
     return value && string_equal(value, "true");
 }
 
-void harmless_defuse_commands(text *lines) {
+void actions_defuse_commands(text *lines) {
     text out = {0};
     bool at_start = true; /* after nothing but what may be white space, of any script */
     for (const char *c = text_string(lines); *c; c++) {
@@ -66,11 +66,11 @@ void harmless_defuse_commands(text *lines) {
     *lines = out;
 }
 
-void harmless_print(FILE *stream, const char *lines) {
+void printable_print(FILE *stream, const char *lines) {
     text out = {0};
-    harmless_append(&out, lines, strlen(lines), true);
-    if (harmless_under_actions())
-        harmless_defuse_commands(&out);
+    printable_append(&out, lines, strlen(lines), true);
+    if (actions_are_running())
+        actions_defuse_commands(&out);
     fputs(text_string(&out), stream);
     text_free(&out);
 }

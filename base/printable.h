@@ -7,12 +7,12 @@
 
 /* Appends valid UTF-8 in which '?' stands for control characters, those that reorder text, and
  * stray bytes. Tabs and line breaks stay if `keep_lines`, and else become spaces. */
-void harmless_append(text *out, const char *string, size_t length, bool keep_lines);
+void printable_append(text *out, const char *string, size_t length, bool keep_lines);
 
 /* GitHub's runner obeys a line that starts with "::", and "##[" anywhere. */
-bool harmless_under_actions(void);
+bool actions_are_running(void);
 /* Puts a space into each of those. */
-void harmless_defuse_commands(text *lines);
+void actions_defuse_commands(text *lines);
 
 /* Prints whole lines with all of the above. */
-void harmless_print(FILE *stream, const char *lines);
+void printable_print(FILE *stream, const char *lines);

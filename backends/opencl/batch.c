@@ -33,7 +33,7 @@ typedef struct {
     cl_command_queue queue;
     const cl_event *after;
     cl_event *event;
-} queue_slot;
+} queue_place;
 
 /* Left to itself, PoCL would pick a new group size for nearly every shape, and compile for each.
  * Its code for all sizes is no way out: that takes three times as long to compile, and can only be
@@ -45,7 +45,7 @@ static size_t usual_group_size(size_t threads, size_t limit) {
     return size;
 }
 
-static bool enqueue_launch(const launch *work, queue_slot slot, tl_error *err) {
+static bool enqueue_launch(const launch *work, queue_place place, tl_error *err) {
     const opencl_function *function = (const opencl_function *)work->function;
     for (size_t i = 0; i < work->arg_count; i++)
         if (!set_argument(function->kernel, (cl_uint)i, &work->args[i], err))
@@ -61,8 +61,8 @@ static bool enqueue_launch(const launch *work, queue_slot slot, tl_error *err) {
         local[0] = usual_group_size(global[0], function->group_limit);
     bool has_local = work->local[0] || function->spare_compiles;
     cl_int status =
-        cl.EnqueueNDRangeKernel(slot.queue, function->kernel, axes, NULL, global,
-                                has_local ? local : NULL, !!slot.after, slot.after, slot.event);
+        cl.EnqueueNDRangeKernel(place.queue, function->kernel, axes, NULL, global,
+                                has_local ? local : NULL, !!place.after, place.after, place.event);
     size_t threads = local[0] * local[1] * local[2];
     if ((status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES) &&
         threads > function->group_limit)
@@ -72,20 +72,20 @@ static bool enqueue_launch(const launch *work, queue_slot slot, tl_error *err) {
     return opencl_check(status, ERROR_FAILED, "cannot launch the kernel", err);
 }
 
-static bool enqueue(const command *step, queue_slot slot, tl_error *err) {
+static bool enqueue(const command *step, queue_place place, tl_error *err) {
     if (step->kind == COMMAND_LAUNCH)
-        return enqueue_launch(&step->launch, slot, err);
+        return enqueue_launch(&step->launch, place, err);
     if (step->kind == COMMAND_FILL) {
         buffer_range to = step->fill.range;
-        return opencl_check(cl.EnqueueFillBuffer(slot.queue, opencl_memory(to), &step->fill.word,
+        return opencl_check(cl.EnqueueFillBuffer(place.queue, opencl_memory(to), &step->fill.word,
                                                  sizeof(step->fill.word), to.offset, to.bytes,
-                                                 !!slot.after, slot.after, slot.event),
+                                                 !!place.after, place.after, place.event),
                             ERROR_FAILED, "cannot fill a buffer", err);
     }
     buffer_range to = step->copy.to, from = step->copy.from;
-    return opencl_check(cl.EnqueueCopyBuffer(slot.queue, opencl_memory(from), opencl_memory(to),
-                                             from.offset, to.offset, to.bytes, !!slot.after,
-                                             slot.after, slot.event),
+    return opencl_check(cl.EnqueueCopyBuffer(place.queue, opencl_memory(from), opencl_memory(to),
+                                             from.offset, to.offset, to.bytes, !!place.after,
+                                             place.after, place.event),
                         ERROR_FAILED, "cannot copy a buffer", err);
 }
 
@@ -153,7 +153,7 @@ static bool enqueue_with_calls(opencl_device *dev, const batch *work, batch_even
                   opencl_check(cl.Finish(dev->queue), ERROR_LOST, "the launch faulted", err)) &&
                  host_call(&dev->base, &step->launch, pointer_of, dev->queue, err);
         else if (ok && !is_empty(step))
-            ok = enqueue(step, (queue_slot){.queue = dev->queue}, err);
+            ok = enqueue(step, (queue_place){.queue = dev->queue}, err);
     }
     const command *last = &work->commands[work->count - 1];
     if (ok && !events->gate && host_function_of(last) && host_function_of(last)->holds.broken)
@@ -166,17 +166,17 @@ static bool enqueue_all(cl_command_queue queue, const batch *work, batch_events 
     size_t end = work->count;
     while (end && is_empty(&work->commands[end - 1]))
         end--;
-    queue_slot slot = {.queue = queue,
-                       .after = events->gate && !events->lead_in ? &events->gate : NULL};
+    queue_place place = {.queue = queue,
+                         .after = events->gate && !events->lead_in ? &events->gate : NULL};
     for (size_t i = 0; i < end; i++) {
         if (is_empty(&work->commands[i]))
             continue;
-        slot.event = i + 1 == end ? &events->last : NULL;
+        place.event = i + 1 == end ? &events->last : NULL;
         if (i >= work->first_timed && !events->first)
-            slot.event = &events->first;
-        if (!enqueue(&work->commands[i], slot, err))
+            place.event = &events->first;
+        if (!enqueue(&work->commands[i], place, err))
             return false;
-        slot.after = NULL;
+        place.after = NULL;
     }
     return true;
 }

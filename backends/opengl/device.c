@@ -40,7 +40,7 @@ static bool create_objects(opengl_device *dev, tl_error *err) {
     /* NVIDIA's driver stalls for 60 us every 60 launches or so; most batches must miss that. */
     dev->base.info.steady_commands = dev->pins_buffers ? 12 : 0;
     choose_pages(dev);
-    if (!opengl_chores_create(dev, err) ||
+    if (!opengl_service_shaders_create(dev, err) ||
         !(dev->staging = opengl_buffer_create(dev, STAGING_BYTES, BUFFER_MAPPED, err)) ||
         !(dev->placeholder = opengl_buffer_create(dev, PLACEHOLDER_BYTES, BUFFER_DEVICE, err)))
         return false;

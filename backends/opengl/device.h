@@ -41,7 +41,7 @@ typedef struct {
     opengl_buffer *uniforms; /* the uniform blocks of a batch's launches */
     opengl_buffer *watch;    /* a loop_watch, or NULL where loops are not capped */
     GLuint watch_binding;
-    GLuint mover, waiter; /* the programs of chores.c; 0 on the CPU, like the gate */
+    GLuint mover, waiter; /* the programs of service_shaders.c; 0 on the CPU, like the gate */
     opengl_buffer *gate;
     int expiries; /* of the hold, in a row */
 } opengl_device;
@@ -59,8 +59,8 @@ bool opengl_finish(const opengl_device *dev, const char *doing, tl_error *err);
 bool opengl_write(device *base, buffer_range to, const void *from, tl_error *err);
 bool opengl_read(device *base, buffer_range from, void *to, tl_error *err);
 
-/* chores.c. These change the current program and storage bindings 0 and 1. */
-bool opengl_chores_create(opengl_device *dev, tl_error *err);
+/* service_shaders.c. These change the current program and storage bindings 0 and 1. */
+bool opengl_service_shaders_create(opengl_device *dev, tl_error *err);
 /* Queues a copy, or with `from` NULL a fill. */
 void opengl_move(const opengl_device *dev, buffer_range to, const buffer_range *from,
                  uint32_t word);

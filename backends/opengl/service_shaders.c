@@ -57,7 +57,7 @@ static bool make_program(const char *source, GLuint *program, tl_error *err) {
            (linked || error_set(err, "the backend's own shader does not compile: %s", log));
 }
 
-bool opengl_chores_create(opengl_device *dev, tl_error *err) {
+bool opengl_service_shaders_create(opengl_device *dev, tl_error *err) {
     return dev->base.info.on_cpu ||
            (make_program(MOVE, &dev->mover, err) && make_program(WAIT, &dev->waiter, err) &&
             (dev->gate = opengl_buffer_create(dev, sizeof(gate), BUFFER_MAPPED, err)));

@@ -6,14 +6,14 @@
 
 #include <stdlib.h>
 
-enum { AXIS_COUNT = 3 * MAX_PASSES, RAGGED = 4099 };
+enum { AXIS_COUNT = 3 * MAX_STAGES, RAGGED = 4099 };
 static const int64_t FARTHEST = (int64_t)1 << 30;
 /* An element-wise op on 65535 groups of 256 threads. */
 static const double MOST_CAP_COST = 1.75e9;
 
 typedef struct {
     test_case c;
-    int64_t axes[AXIS_COUNT]; /* of each pass's grid */
+    int64_t axes[AXIS_COUNT]; /* of each stage's grid */
 } launch;
 
 /* The case in which only `param` is large, and the grids that the header gives it. */
@@ -27,8 +27,8 @@ static bool launch_at(generator *g, int param, int64_t size, launch *out) {
     bool ok = repair_case(&g->repair, &out->c, PARAM_BIT(param)) &&
               out->c.params[param].integer > size / 2 &&
               kernel_bind(&pool, g->request->k, &out->c, g->request->device, bound, &ignored);
-    for (size_t i = 0; ok && i < 3 * bound->job.pass_count; i++)
-        out->axes[i] = bound->job.passes[i / 3].grid[i % 3];
+    for (size_t i = 0; ok && i < 3 * bound->job.stage_count; i++)
+        out->axes[i] = bound->job.stages[i / 3].grid[i % 3];
     free(bound);
     arena_free(&pool);
     return ok;

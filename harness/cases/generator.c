@@ -53,13 +53,13 @@ test_case generator_uniform_case(generator *g, int64_t size) {
 }
 
 int generator_width(const generator *g) {
-    unsigned summed = g->op->terms ? (unsigned)g->op->terms->slots & g->sizes : 0;
+    unsigned summed = g->op->terms ? (unsigned)g->op->terms->variables & g->sizes : 0;
     summed = summed ? summed : g->sizes;
     return summed ? 31 - __builtin_clz(summed) : -1;
 }
 
 bool generator_spare_long_sum(const generator *g, test_case *c) {
-    bool is_users_choice = g->op->terms && g->op->terms->slots & g->op->sizes & ~g->sizes;
+    bool is_users_choice = g->op->terms && g->op->terms->variables & g->op->sizes & ~g->sizes;
     bool has_exact = g->patterns & g->op->def->patterns & OP_PATTERN(EXACT);
     bool drifts = c->terms > MOST_INEXACT_TERMS;
     if (is_users_choice || !has_exact)

@@ -30,13 +30,14 @@ static void add_constant(repairer *r, int64_t value) {
         ARRAY_PUSH(&r->constants, value);
 }
 
-static void collect_constants(repairer *r, const expr *e, const number *slots) {
+static void collect_constants(repairer *r, const expr *e, const number *variables) {
     number value;
     tl_error ignored;
-    if (!(e->slots & PARAM_SLOTS) && expr_eval(e, slots, &value, &ignored) && !value.is_real)
+    if (!(e->variables & PARAM_VARIABLES) && expr_eval(e, variables, &value, &ignored) &&
+        !value.is_real)
         add_constant(r, value.integer);
     for (int i = 0; i < 3 && e->operands[i]; i++)
-        collect_constants(r, e->operands[i], slots);
+        collect_constants(r, e->operands[i], variables);
 }
 
 repairer repairer_new(const kernel *k, const device_info *device, unsigned free) {
@@ -44,13 +45,13 @@ repairer repairer_new(const kernel *k, const device_info *device, unsigned free)
     for (size_t i = 0; i < k->op->require.count; i++)
         ARRAY_PUSH(&r.clauses, k->op->require.items[i]);
     for (size_t i = 0; i < k->clause_count; i++)
-        if (device || !(k->clauses[i]->slots >> SLOT_SUBGROUP_SIZE))
+        if (device || !(k->clauses[i]->variables >> VARIABLE_SUBGROUP_SIZE))
             ARRAY_PUSH(&r.clauses, k->clauses[i]);
     for (int type = 0; type < DTYPE_COUNT; type++) {
-        number slots[SLOT_COUNT];
-        case_slots(&(test_case){.dtype = (dtype)type}, device, slots);
+        number variables[VARIABLE_COUNT];
+        case_variables(&(test_case){.dtype = (dtype)type}, device, variables);
         for (size_t i = 0; k->dtypes >> type & 1 && i < r.clauses.count; i++)
-            collect_constants(&r, r.clauses.items[i], slots);
+            collect_constants(&r, r.clauses.items[i], variables);
     }
     return r;
 }
@@ -60,28 +61,28 @@ void repairer_free(repairer *r) {
     free(r->constants.items);
 }
 
-static bool resolve(const repairer *r, test_case *c, number *slots) {
+static bool resolve(const repairer *r, test_case *c, number *variables) {
     tl_error ignored;
-    bool ok = case_resolve(c, slots, &ignored);
+    bool ok = case_resolve(c, variables, &ignored);
     if (r->device)
-        slots_set_device(slots, r->device);
+        variables_set_device(variables, r->device);
     return ok;
 }
 
-static bool holds(const expr *clause, const number *slots) {
+static bool holds(const expr *clause, const number *variables) {
     number value;
     tl_error ignored;
-    return expr_eval(clause, slots, &value, &ignored) && number_value(value) != 0;
+    return expr_eval(clause, variables, &value, &ignored) && number_value(value) != 0;
 }
 
 static const expr *first_broken(repairer *r, test_case *c) {
-    number slots[SLOT_COUNT], value;
-    resolve(r, c, slots);
+    number variables[VARIABLE_COUNT], value;
+    resolve(r, c, variables);
     for (size_t i = 0; i < r->clauses.count; i++) {
-        if (holds(r->clauses.items[i], slots))
+        if (holds(r->clauses.items[i], variables))
             continue;
         tl_error err;
-        if (i >= c->op->require.count && !expr_eval(r->clauses.items[i], slots, &value, &err))
+        if (i >= c->op->require.count && !expr_eval(r->clauses.items[i], variables, &value, &err))
             r->had_error = true, r->error = err;
         return r->clauses.items[i];
     }
@@ -90,7 +91,7 @@ static const expr *first_broken(repairer *r, test_case *c) {
 
 static void consider(search *s, int param, int64_t value) {
     test_case *c = s->c;
-    number before = c->params[param], slots[SLOT_COUNT];
+    number before = c->params[param], variables[VARIABLE_COUNT];
     unsigned given = c->given, bit = PARAM_BIT(param);
     if (value < ((c->op->sizes & bit) != 0) || value > LARGEST_VALUE)
         return;
@@ -99,9 +100,9 @@ static void consider(search *s, int param, int64_t value) {
     if (score >= s->best.score)
         return;
     case_set(c, param, number_integer(value));
-    if (resolve(s->r, c, slots) && holds(s->clause, slots)) {
+    if (resolve(s->r, c, variables) && holds(s->clause, variables)) {
         for (size_t i = 0; i < s->r->clauses.count; i++)
-            score += holds(s->r->clauses.items[i], slots) ? 0 : 100;
+            score += holds(s->r->clauses.items[i], variables) ? 0 : 100;
         if (score < s->best.score)
             s->best = (move){param, value, score};
     }
@@ -137,7 +138,7 @@ static void consider_param(search *s, int param) {
     for (size_t i = 0; i < s->r->constants.count; i++)
         consider_around(s, param, now, s->r->constants.items[i]);
     for (int other = 0; other < c->op->param_count; other++)
-        if (other != param && s->clause->slots >> other & 1 && !c->params[other].is_real)
+        if (other != param && s->clause->variables >> other & 1 && !c->params[other].is_real)
             consider_around(s, param, now, c->params[other].integer);
     for (int64_t power = 1; power < LARGEST_VALUE; power *= 2)
         consider(s, param, power);
@@ -145,23 +146,24 @@ static void consider_param(search *s, int param) {
 
 /* The free parameters that a clause reads, directly or through a default or a derived value. */
 static unsigned levers(const repairer *r, const test_case *c, const expr *clause) {
-    uint64_t slots = clause->slots;
+    uint64_t variables = clause->variables;
     for (int i = c->op->param_count; i-- > 0;)
-        if (slots >> i & 1 && c->op->params[i].value && !(c->given & PARAM_BIT(i)))
-            slots |= c->op->params[i].value->slots;
-    return (unsigned)slots & r->free;
+        if (variables >> i & 1 && c->op->params[i].value && !(c->given & PARAM_BIT(i)))
+            variables |= c->op->params[i].value->variables;
+    return (unsigned)variables & r->free;
 }
 
 /* `theta == 500000.0` or `eps == 1e-6`: no search over integers finds these. */
 static bool pin_real(const repairer *r, test_case *c, const expr *clause) {
-    number slots[SLOT_COUNT], value;
+    number variables[VARIABLE_COUNT], value;
     tl_error ignored;
-    resolve(r, c, slots);
+    resolve(r, c, variables);
     for (int side = 0; clause->kind == EXPR_EQUAL && side < 2; side++) {
         const expr *name = clause->operands[side];
-        if (name->kind == EXPR_SLOT && name->slots & r->free && slots[name->slot].is_real &&
-            expr_eval(clause->operands[!side], slots, &value, &ignored)) {
-            case_set(c, name->slot, value);
+        if (name->kind == EXPR_VARIABLE && name->variables & r->free &&
+            variables[name->variable].is_real &&
+            expr_eval(clause->operands[!side], variables, &value, &ignored)) {
+            case_set(c, name->variable, value);
             return true;
         }
     }

@@ -12,7 +12,7 @@
 typedef struct {
     const char *kind, *text;
     const kernel *k;
-    const lane *l;
+    const runner *on;
 } pending_note;
 
 typedef struct {
@@ -22,14 +22,14 @@ typedef struct {
     kernel_list kernels;
     unsigned dtypes, patterns;
     double seconds; /* --for */
-    fleet devices;
+    device_set devices;
     plan p;
     ARRAY(pending_note) notes;
 } request;
 
-static void note(request *r, const char *kind, const kernel *k, const lane *l,
+static void note(request *r, const char *kind, const kernel *k, const runner *on,
                  const char *message_text) {
-    ARRAY_PUSH(&r->notes, (pending_note){kind, message_text, k, l});
+    ARRAY_PUSH(&r->notes, (pending_note){kind, message_text, k, on});
 }
 
 static bool choose_dtypes(request *r, const kernel *k, unsigned *out, tl_error *err) {
@@ -57,7 +57,7 @@ static bool fixed_case(request *r, const kernel *k, uint64_t seed, test_case *ou
     return true;
 }
 
-static void note_pins(request *r, const kernel *k, const lane *l) {
+static void note_pins(request *r, const kernel *k, const runner *on) {
     arena *pool = &r->o->pool;
     text pins = {0};
     for (const kernel_buffer *b = k->buffers; b < k->buffers + k->op->input_count; b++) {
@@ -67,43 +67,44 @@ static void note_pins(request *r, const kernel *k, const lane *l) {
         }
     }
     if (pins.length)
-        note(r, "uncovered", k, l,
+        note(r, "uncovered", k, on,
              arena_format(pool, "any pattern in the inputs that the header pins: %s",
                           text_finish(&pins, pool)));
 }
 
 /* What a user's op or real tensors keep from varying. */
-static void note_untried(request *r, const kernel *k, const lane *l) {
+static void note_untried(request *r, const kernel *k, const runner *on) {
     for (unsigned left = k->op->own ? k->named_options : 0; left; left &= left - 1)
         if (!k->op->params[__builtin_ctz(left)].trials.count)
-            note(r, "uncovered", k, l,
+            note(r, "uncovered", k, on,
                  arena_format(&r->o->pool, "other values of %s, for the op lists none to try",
-                              op_slot_name(k->op, __builtin_ctz(left))));
+                              op_variable_name(k->op, __builtin_ctz(left))));
     if (r->o->inputs.count)
-        note(r, "uncovered", k, l, "other shapes and patterns of the tensors that --input gives");
+        note(r, "uncovered", k, on, "other shapes and patterns of the tensors that --input gives");
 }
 
-static void note_unwatched(request *r, const kernel *k, const lane *l) {
+static void note_unwatched(request *r, const kernel *k, const runner *on) {
     if (!r->o->thorough)
-        note(r, "uncovered", k, l, "unaligned buffers and tensors past 2^31 elements (--thorough)");
+        note(r, "uncovered", k, on,
+             "unaligned buffers and tensors past 2^31 elements (--thorough)");
     if (!r->o->sanitize)
-        note(r, "uncovered", k, l, "races that leave right values (--sanitize)");
-    note(r, "uncovered", k, l, "unset shared memory or variables that happen to be harmless here");
+        note(r, "uncovered", k, on, "races that leave right values (--sanitize)");
+    note(r, "uncovered", k, on, "unset shared memory or variables that happen to be harmless here");
 }
 
-static void note_gaps(request *r, const kernel *k, const lane *l) {
+static void note_gaps(request *r, const kernel *k, const runner *on) {
     arena *pool = &r->o->pool;
     text names = {0};
-    note_pins(r, k, l);
+    note_pins(r, k, on);
     for (unsigned left = k->op->options & ~k->named_options; left; left &= left - 1) {
         text_separate(&names, ", ");
-        text_append(&names, op_slot_name(k->op, __builtin_ctz(left)));
+        text_append(&names, op_variable_name(k->op, __builtin_ctz(left)));
     }
     if (names.length)
-        note(r, "uncovered", k, l,
+        note(r, "uncovered", k, on,
              arena_format(pool, "options that the header does not name: %s",
                           text_finish(&names, pool)));
-    note_untried(r, k, l);
+    note_untried(r, k, on);
     for (size_t i = 0; i < k->clause_count; i++) {
         bool is_loose = k->clause_count > 1 &&
                         (k->clauses[i]->kind == EXPR_OR || k->clauses[i]->kind == EXPR_CHOOSE);
@@ -111,38 +112,38 @@ static void note_gaps(request *r, const kernel *k, const lane *l) {
         text_printf(&names, is_loose ? "(%s)" : "%s", k->clauses[i]->source);
     }
     if (names.length)
-        note(r, "uncovered", k, l,
+        note(r, "uncovered", k, on,
              arena_format(pool, "cases outside %s", text_finish(&names, pool)));
-    note_unwatched(r, k, l);
-    if (l->info.bounded_ranges)
-        note(r, "guards", k, l,
+    note_unwatched(r, k, on);
+    if (on->info.bounded_ranges)
+        note(r, "guards", k, on,
              "behind each buffer only, for on this backend a negative index reaches no guard");
 }
 
-static bool plan_kernel(request *r, const kernel *k, lane *l, check_effort effort, uint64_t seed,
+static bool plan_kernel(request *r, const kernel *k, runner *on, check_effort effort, uint64_t seed,
                         tl_error *err) {
     shape_request wanted = {.k = k,
-                            .device = &l->info,
+                            .device = &on->info,
                             .patterns = r->patterns,
-                            .effort = l->tool ? EFFORT_SANITIZE : effort};
+                            .effort = on->tool ? EFFORT_SANITIZE : effort};
     case_list cases = {0};
     text remarks = {0};
     if (!fixed_case(r, k, seed, &wanted.fixed, err) || !choose_dtypes(r, k, &wanted.dtypes, err))
         return false;
     bool ok = shapes_generate(&wanted, &cases, &remarks, err),
-         tells = effort != EFFORT_RANDOM && !l->tool;
+         tells = effort != EFFORT_RANDOM && !on->tool;
     if (!ok && err->kind == ERROR_UNSUPPORTED) {
         if (tells)
             note(r, "unavailable", k, NULL,
-                 arena_format(&r->o->pool, "%s on %s: %s", k->name, l->id, err->message));
+                 arena_format(&r->o->pool, "%s on %s: %s", k->name, on->id, err->message));
         ok = true;
     } else if (tells) {
-        note_gaps(r, k, l);
+        note_gaps(r, k, on);
     }
     if (remarks.length && tells)
-        note(r, "uncovered", k, l, string_trim(&r->o->pool, remarks.data, remarks.length));
+        note(r, "uncovered", k, on, string_trim(&r->o->pool, remarks.data, remarks.length));
     for (size_t i = 0; ok && i < cases.count; i++)
-        ok = plan_add(&r->p, &cases.items[i], k, l, err);
+        ok = plan_add(&r->p, &cases.items[i], k, on, err);
     free(cases.items);
     text_free(&remarks);
     return ok;
@@ -150,11 +151,11 @@ static bool plan_kernel(request *r, const kernel *k, lane *l, check_effort effor
 
 static bool plan_all(request *r, check_effort effort, uint64_t seed, tl_error *err) {
     for (size_t i = 0; i < r->kernels.count; i++) {
-        for (size_t j = 0; j < r->devices.lanes.count; j++) {
-            lane *l = r->devices.lanes.items[j];
-            if (kernel_runs_on(r->kernels.items[i], &l->info) &&
-                !(l->tool && effort == EFFORT_RANDOM) &&
-                !plan_kernel(r, r->kernels.items[i], l, effort, seed, err))
+        for (size_t j = 0; j < r->devices.runners.count; j++) {
+            runner *on = r->devices.runners.items[j];
+            if (kernel_runs_on(r->kernels.items[i], &on->info) &&
+                !(on->tool && effort == EFFORT_RANDOM) &&
+                !plan_kernel(r, r->kernels.items[i], on, effort, seed, err))
                 return false;
         }
     }
@@ -180,15 +181,15 @@ static void draw_until(request *r, session *s, double deadline_ns) {
  * wrong on one runs again with plain inputs. */
 static void recheck_excused_shapes(request *r, session *s) {
     size_t first = r->p.items.count;
-    for (size_t i = 0; i < s->tracks.count; i++) {
-        const track *t = s->tracks.items[i];
+    for (size_t i = 0; i < s->records.count; i++) {
+        const kernel_record *t = s->records.items[i];
         for (size_t j = 0; j < t->skips.count; j++) {
             test_case plain = *t->skips.items[j].result.c;
             tl_error ignored; /* the case was planned once before */
             plain.pattern = (op_pattern)__builtin_ctz(plain.op->def->patterns);
             if (string_equal(t->skips.items[j].result.cause, "advisory") &&
                 case_complete(&plain, &ignored))
-                plan_add(&r->p, &plain, t->k, t->l, &ignored);
+                plan_add(&r->p, &plain, t->k, t->on, &ignored);
         }
     }
     session_execute(s, &r->p, first, 0);
@@ -196,7 +197,7 @@ static void recheck_excused_shapes(request *r, session *s) {
 
 static void run_cases(request *r, session *s, double started_ns) {
     for (const pending_note *n = r->notes.items; n < r->notes.items + r->notes.count; n++)
-        session_note(s, n->kind, n->k, n->l, "%s", n->text);
+        session_note(s, n->kind, n->k, n->on, "%s", n->text);
     session_execute(s, &r->p, 0, 0);
     if (r->seconds > 0)
         draw_until(r, s, started_ns + r->seconds * 1e9);
@@ -218,9 +219,9 @@ static int plan_and_check(request *r) {
     double started_ns = clock_ns();
     tl_error err;
     r->choice.kernels = &r->kernels;
-    cli_open_fleet(&r->choice, &r->devices);
+    cli_open_device_set(&r->choice, &r->devices);
     if (o->sanitize)
-        fleet_add_sanitizers(&r->o->pool, &r->devices);
+        device_set_add_sanitizers(&r->o->pool, &r->devices);
     r->p = plan_new(&r->settings);
     bool ok = plan_all(r,
                        o->thorough ? EFFORT_THOROUGH
@@ -231,7 +232,7 @@ static int plan_and_check(request *r) {
     ok = ok && dump_check(&r->p, &err);
     int code = ok ? execute(r, started_ns) : cli_fail(EXIT_USAGE, &err);
     plan_free(&r->p);
-    fleet_close(&r->devices);
+    device_set_close(&r->devices);
     return code;
 }
 
@@ -267,12 +268,12 @@ json_t *cli_check_quietly(const run_settings *like, const kernel *k, dtype type,
                  .kernels = {.items = &k, .count = 1},
                  .dtypes = 1U << type};
     r.choice.kernels = &r.kernels;
-    fleet_open(&r.choice, &r.devices);
+    device_set_open(&r.choice, &r.devices);
     r.p = plan_new(&r.settings);
     json_t *document =
         plan_all(&r, EFFORT_NORMAL, like->seed, err) ? execute_quietly(&r, err) : NULL;
     plan_free(&r.p);
-    fleet_close(&r.devices);
+    device_set_close(&r.devices);
     free(r.notes.items);
     arena_free(&no_flags.pool);
     return document;

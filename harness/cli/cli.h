@@ -74,7 +74,7 @@ int cli_write_comparison(const options *o, json_t *document, int code); /* likew
 int cli_write_builds(const options *o, json_t *builds, text *table, int code);
 
 /* Opens the devices, and warns if `auto` fell back to cpu. */
-void cli_open_fleet(const device_choice *choice, fleet *out);
+void cli_open_device_set(const device_choice *choice, device_set *out);
 /* Explains the failures, ends the session, closes it and prints its report. */
 int cli_conclude(const options *o, session *s, const device_choice *choice,
                  const kernel_list *named);
@@ -84,16 +84,17 @@ json_t *cli_check_quietly(const run_settings *like, const kernel *k, dtype type,
                           const char *device_id, tl_error *err);
 
 /* Opens a session, or says why it cannot be; cli_conclude ends it. */
-bool cli_begin(const options *o, session *s, const run_settings *settings, fleet *devices);
+bool cli_begin(const options *o, session *s, const run_settings *settings, device_set *devices);
 /* cli_conclude without shrinking the failures. */
 int cli_finish(const options *o, session *s, const device_choice *choice, const kernel_list *named);
 /* Prints the report of a run that has just been stored, and its problems on standard error.
  * Releases `document`. */
 int cli_write_outcome(const options *o, json_t *document, int code);
 /* Runs the plan in a session of its own, or with --dry-run shows it. */
-int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
+int cli_execute(const options *o, const plan *p, device_set *devices, const device_choice *choice,
                 const kernel_list *named, const revision_gate *gate);
-int cli_show_plan(const options *o, const plan *p, const fleet *devices, const kernel_list *named);
+int cli_show_plan(const options *o, const plan *p, const device_set *devices,
+                  const kernel_list *named);
 /* Appends each pass with its launch sizes, macros, and every argument beside its value. */
 bool cli_describe_launch(const kernel *k, const test_case *c, const device_info *target, text *out,
                          tl_error *err);

@@ -44,7 +44,7 @@ static json_t *defines_json(const target_build *b, bool only_varying) {
     for (size_t i = 0; b->is_build && i < b->k->macro_count; i++) {
         const kernel_macro *macro = &b->k->macros[i];
         size_t at = b->spec.macro_count - b->k->macro_count + i;
-        if (!only_varying || (macro->value && macro->value->slots))
+        if (!only_varying || (macro->value && macro->value->variables))
             json_object_set_new(defines, macro->name, json_text(b->spec.macro_values[at]));
     }
     return defines;

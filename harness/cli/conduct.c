@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-void cli_open_fleet(const device_choice *choice, fleet *out) {
-    fleet_open(choice, out);
+void cli_open_device_set(const device_choice *choice, device_set *out) {
+    device_set_open(choice, out);
     if (out->fell_back)
         cli_warn(
             "warning: no GPU backend is available, so this runs on cpu; `tlbench doctor` says why");
@@ -42,7 +42,7 @@ static bool prepare_destinations(const options *o, tl_error *err) {
             error_set(err, "cannot write %s: %s", o->output, strerror(errno)));
 }
 
-bool cli_begin(const options *o, session *s, const run_settings *settings, fleet *devices) {
+bool cli_begin(const options *o, session *s, const run_settings *settings, device_set *devices) {
     tl_error err;
     if (session_open(s, settings, devices, &err) && prepare_destinations(o, &err))
         return true;
@@ -99,7 +99,7 @@ static void tell_resumption(const session *s) {
                  "one starts from the beginning");
 }
 
-int cli_execute(const options *o, const plan *p, fleet *devices, const device_choice *choice,
+int cli_execute(const options *o, const plan *p, device_set *devices, const device_choice *choice,
                 const kernel_list *named, const revision_gate *gate) {
     session s;
     tl_error err;

@@ -33,7 +33,7 @@ static void append_block(const json_t *row, text *out) {
                 json_get_text(row, "dtype"), json_get_text(row, "shape"),
                 format_time(json_get_number(row, "median_ns")).text);
     text_append(out, out->length ? "\n// " : "// ");
-    harmless_append(out, heading.data, heading.length, false);
+    printable_append(out, heading.data, heading.length, false);
     text_append(out, "\n");
     text_free(&heading);
     const json_t *words = json_object_get(row, "overrides");
@@ -41,7 +41,7 @@ static void append_block(const json_t *row, text *out) {
         const char *word = json_string_value(json_array_get(words, i));
         const char *equals = strchrnul(word ? word : (word = ""), '=');
         text_printf(out, "#define %.*s ", (int)(equals - word), word);
-        harmless_append(out, *equals ? equals + 1 : "1", *equals ? strlen(equals + 1) : 1, false);
+        printable_append(out, *equals ? equals + 1 : "1", *equals ? strlen(equals + 1) : 1, false);
         text_append(out, "\n");
     }
 }

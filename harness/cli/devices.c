@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-static json_t *device_json(const lane *l) {
-    const device_info *d = &l->info;
+static json_t *device_json(const runner *on) {
+    const device_info *d = &on->info;
     const struct {
         const char *name;
         int64_t value;
@@ -19,7 +19,7 @@ static json_t *device_json(const lane *l) {
                   {"cache", d->cache},
                   {"loop_cap", d->loop_cap}};
     json_t *object =
-        json_pack("{ss ss so so so so sb sb sb}", "device", l->id, "backend", d->backend, "name",
+        json_pack("{ss ss so so so so sb sb sb}", "device", on->id, "backend", d->backend, "name",
                   json_text(d->name), "driver", json_text(d->driver), "compiler",
                   json_text(d->compiler), "arch", json_text(*d->arch ? d->arch : NULL), "software",
                   d->emulated, "has_f16", d->has_f16, "has_f64", d->has_f64);
@@ -28,20 +28,20 @@ static json_t *device_json(const lane *l) {
     return object;
 }
 
-static json_t *fleet_json(const fleet *f) {
+static json_t *device_set_json(const device_set *f) {
     json_t *devices = json_array(), *absent = json_array();
-    for (size_t i = 0; i < f->lanes.count; i++)
-        json_array_append_new(devices, device_json(f->lanes.items[i]));
+    for (size_t i = 0; i < f->runners.count; i++)
+        json_array_append_new(devices, device_json(f->runners.items[i]));
     for (const absence *a = f->absent.items; a < f->absent.items + f->absent.count; a++)
         json_array_append_new(
             absent, json_pack("{ss so}", "name", a->name, "reason", json_text(a->why.message)));
     return json_pack("{so so}", "devices", devices, "unavailable", absent);
 }
 
-static void print_device(const lane *l, text *out) {
+static void print_device(const runner *on, text *out) {
     enum { INDENT = 10 };
-    const device_info *d = &l->info;
-    layout_line(out, 0, "%-9s %s%s%s%s", l->id, d->name, *d->arch ? ", " : "", d->arch,
+    const device_info *d = &on->info;
+    layout_line(out, 0, "%-9s %s%s%s%s", on->id, d->name, *d->arch ? ", " : "", d->arch,
                 d->emulated ? " (software)" : "");
     layout_line(out, INDENT, "driver    %s", d->driver);
     layout_line(out, INDENT, "compiler  %s", *d->compiler ? d->compiler : "none");
@@ -62,9 +62,9 @@ static void print_device(const lane *l, text *out) {
         layout_line(out, INDENT, "loop cap  %" PRId64 " iterations a thread", d->loop_cap);
 }
 
-static void print_fleet(const fleet *f, text *out) {
-    for (size_t i = 0; i < f->lanes.count; i++)
-        print_device(f->lanes.items[i], out);
+static void print_device_set(const device_set *f, text *out) {
+    for (size_t i = 0; i < f->runners.count; i++)
+        print_device(f->runners.items[i], out);
     for (const absence *a = f->absent.items; a < f->absent.items + f->absent.count; a++)
         layout_line(out, 0, "%-9s unavailable: %s", a->name, a->why.message);
     if (f->absent.count)
@@ -76,17 +76,17 @@ int cli_devices(options *o) {
     tl_error err;
     if (!cli_most_operands(o, 0, &err) || !cli_device_choice(o, &choice, &err))
         return cli_fail(EXIT_USAGE, &err);
-    fleet f;
+    device_set f;
     text out = {0};
-    cli_open_fleet(&choice, &f);
+    cli_open_device_set(&choice, &f);
     bool named = choice.backends.count || choice.devices.count;
-    int code = !f.lanes.count || (named && f.absent.count) ? EXIT_NOT_RUN : EXIT_PASSED;
+    int code = !f.runners.count || (named && f.absent.count) ? EXIT_NOT_RUN : EXIT_PASSED;
     if (cli_wants_json(o)) {
-        code = cli_write_json(o, fleet_json(&f), code);
+        code = cli_write_json(o, device_set_json(&f), code);
     } else {
-        print_fleet(&f, &out);
+        print_device_set(&f, &out);
         code = cli_write(o, &out, code);
     }
-    fleet_close(&f);
+    device_set_close(&f);
     return code;
 }

@@ -96,14 +96,14 @@ static step run_steps(trial *t, finding *f) {
     return !trial_holds(t, f) ? STEP_ANSWER : !timer_works(t, f) ? STEP_TIMER : STEP_COUNT;
 }
 
-static finding examine(lane *l, const kernel_list *probes, const test_case *c) {
+static finding examine(runner *on, const kernel_list *probes, const test_case *c) {
     const run_settings settings = {.timed = true, .hot = true};
-    const kernel *k = probes->items[!kernel_runs_on(probes->items[0], &l->info)];
-    finding f = {.name = l->id, .info = &l->info};
+    const kernel *k = probes->items[!kernel_runs_on(probes->items[0], &on->info)];
+    finding f = {.name = on->id, .info = &on->info};
     workload w;
     workload_init(&w);
     workload_select(&w, c, &(input_pins){0});
-    trial t = trial_new(&settings, l, &w, c, k);
+    trial t = trial_new(&settings, on, &w, c, k);
     f.reached = run_steps(&t, &f);
     trial_free(&t);
     workload_free(&w);
@@ -120,16 +120,16 @@ static finding explain_absence(const absence *a) {
 /* From a worker that has loaded the driver, or a bare one where loading it is fatal. */
 static void ask_backend(const char *backend_name, finding *f) {
     enum { SECONDS = 60 };
-    lane *l = lane_new(backend_name, 0, (open_options){0}, NULL);
+    runner *on = runner_new(backend_name, 0, (open_options){0}, NULL);
     advice_request request = {.has_problem = f->reached != STEP_COUNT, .problem = f->problem};
     size_t count = 0;
     tl_error err;
     string_copy(request.backend, sizeof(request.backend), backend_name);
-    lane_list(l, NULL, &count, &err); /* its failure is the finding's problem */
-    if ((l->worker.pid || worker_start(&l->worker, NULL, &err)) &&
-        lane_call(l, REQUEST_ADVISE, &request, sizeof(request), SECONDS, NULL, 0, &err))
-        text_append(&f->advice, worker_reply_text(&l->worker, 0));
-    lane_free(l);
+    runner_list(on, NULL, &count, &err); /* its failure is the finding's problem */
+    if ((on->worker.pid || worker_start(&on->worker, NULL, &err)) &&
+        runner_call(on, REQUEST_ADVISE, &request, sizeof(request), SECONDS, NULL, 0, &err))
+        text_append(&f->advice, worker_reply_text(&on->worker, 0));
+    runner_free(on);
 }
 
 static void add_advice(arena *pool, finding *f) {
@@ -229,15 +229,15 @@ int cli_doctor(options *o) {
         free(probes.items);
         return cli_fail(EXIT_NOT_RUN, &err);
     }
-    fleet f;
+    device_set f;
     choice.options.timed = true;
-    fleet_open(&choice, &f);
-    for (size_t i = 0; i < f.lanes.count; i++)
-        ARRAY_PUSH(&findings, examine(f.lanes.items[i], &probes, &c));
+    device_set_open(&choice, &f);
+    for (size_t i = 0; i < f.runners.count; i++)
+        ARRAY_PUSH(&findings, examine(f.runners.items[i], &probes, &c));
     for (size_t i = 0; i < f.absent.count; i++)
         ARRAY_PUSH(&findings, explain_absence(&f.absent.items[i]));
     int code = report_findings(o, &findings);
-    fleet_close(&f);
+    device_set_close(&f);
     free(findings.items);
     free(probes.items);
     return code;

@@ -10,11 +10,11 @@
 static void describe_arg(const test_case *c, const job *j, const job_arg *arg, text *out) {
     const job_buffer *buffer = &j->buffers[arg->buffer];
     static const char *const ROLES[] = {"input", "output", "input and output", "scratch", ""};
-    if (arg->kind == PASS_NULL) {
+    if (arg->kind == HEADER_ARG_NULL) {
         text_append(out, "a null pointer");
-    } else if (arg->kind != PASS_BUFFER) {
+    } else if (arg->kind != HEADER_ARG_BUFFER) {
         number_format(arg->value, out);
-        text_printf(out, arg->kind == PASS_SHARED ? " bytes of shared memory" : " as %s",
+        text_printf(out, arg->kind == HEADER_ARG_SHARED ? " bytes of shared memory" : " as %s",
                     DTYPES[arg->type].name);
     } else {
         text_printf(out, "%s %s[", ROLES[buffer->role], DTYPES[buffer->dtype].name);
@@ -28,28 +28,28 @@ static void describe_arg(const test_case *c, const job *j, const job_arg *arg, t
     }
 }
 
-static void describe_pass(const kernel *k, const test_case *c, const bound_kernel *bound,
-                          size_t index, text *out) {
-    const job_pass *pass = &bound->job.passes[index];
+static void describe_stage(const kernel *k, const test_case *c, const bound_kernel *bound,
+                           size_t index, text *out) {
+    const job_stage *stage = &bound->job.stages[index];
     const char *entry = bound->builds[index].entry;
     text line = {0};
     text_printf(&line, "%s: %s %" PRId64 ", %" PRId64 ", %" PRId64, *entry ? entry : "the kernel",
-                pass->counts_threads ? "global" : "groups", pass->grid[0], pass->grid[1],
-                pass->grid[2]);
-    if (pass->on_host) {
+                stage->counts_threads ? "global" : "groups", stage->grid[0], stage->grid[1],
+                stage->grid[2]);
+    if (stage->on_host) {
         text_clear(&line);
         text_printf(&line, "%s: a host function", *entry ? entry : "the kernel");
     }
-    if (pass->local[0])
-        text_printf(&line, "; local %" PRId64 ", %" PRId64 ", %" PRId64, pass->local[0],
-                    pass->local[1], pass->local[2]);
-    if (pass->shared)
-        text_printf(&line, "; %" PRId64 " bytes shared", pass->shared);
+    if (stage->local[0])
+        text_printf(&line, "; local %" PRId64 ", %" PRId64 ", %" PRId64, stage->local[0],
+                    stage->local[1], stage->local[2]);
+    if (stage->shared)
+        text_printf(&line, "; %" PRId64 " bytes shared", stage->shared);
     layout_line(out, 2, "%s", line.data);
-    for (size_t i = 0; i < pass->arg_count - k->passes[index].unseen_args; i++) {
+    for (size_t i = 0; i < stage->arg_count - k->stages[index].unseen_args; i++) {
         text_clear(&line);
-        describe_arg(c, &bound->job, &pass->args[i], &line);
-        layout_line(out, 4, "%2zu  %-20s = %s", i + 1, k->passes[index].args[i].source, line.data);
+        describe_arg(c, &bound->job, &stage->args[i], &line);
+        layout_line(out, 4, "%2zu  %-20s = %s", i + 1, k->stages[index].args[i].source, line.data);
     }
     text_free(&line);
 }
@@ -73,8 +73,8 @@ bool cli_describe_launch(const kernel *k, const test_case *c, const device_info 
                         build->constants[i].value);
         layout_line(out, 2, "defined:%s", text_string(&line));
         text_free(&line);
-        for (size_t i = 0; i < k->pass_count; i++)
-            describe_pass(k, c, bound, i, out);
+        for (size_t i = 0; i < k->stage_count; i++)
+            describe_stage(k, c, bound, i, out);
     }
     free(bound);
     arena_free(&pool);
@@ -88,7 +88,7 @@ static void describe_kernel(const plan *p, const kernel *k, text *out) {
         for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
             tl_error ignored; /* planning has bound it before */
             if (t->k == k && !t->skip &&
-                cli_describe_launch(k, &item->c, &t->l->info, out, &ignored))
+                cli_describe_launch(k, &item->c, &t->on->info, out, &ignored))
                 return;
         }
     }
@@ -103,7 +103,7 @@ static void list_item(const plan_item *item, text *out) {
                 format_bytes((double)(c->input_bytes + c->output_bytes)).text,
                 format_bytes((double)item->host_bytes).text);
     for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++)
-        layout_line(out, 2, "%-10s %-28s %s%s", t->l->id, t->k->name, t->skip ? "skip: " : "",
+        layout_line(out, 2, "%-10s %-28s %s%s", t->on->id, t->k->name, t->skip ? "skip: " : "",
                     t->skip ? t->skip : format_bytes((double)t->device_bytes).text);
     text_free(&line);
 }
@@ -119,13 +119,14 @@ static json_t *plan_json(const plan *p) {
                           case_params_json(&item->c), "dtype", DTYPES[item->c.dtype].name,
                           "pattern", PATTERN_NAMES[item->c.pattern], "seed",
                           (json_int_t)item->c.seed, "kernel", json_text(t->k->name), "device",
-                          t->l->id, "device_bytes", (json_int_t)t->device_bytes, "host_bytes",
+                          t->on->id, "device_bytes", (json_int_t)t->device_bytes, "host_bytes",
                           (json_int_t)item->host_bytes, "skip", json_text(t->skip)));
     }
     return json_pack("{so}", "plan", tasks);
 }
 
-int cli_show_plan(const options *o, const plan *p, const fleet *devices, const kernel_list *named) {
+int cli_show_plan(const options *o, const plan *p, const device_set *devices,
+                  const kernel_list *named) {
     size_t runs = 0, skips = 0;
     bool missing = false;
     for (size_t i = 0; i < p->items.count; i++)

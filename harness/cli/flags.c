@@ -175,15 +175,16 @@ bool cli_patterns(const options *o, unsigned *out, tl_error *err) {
 
 /* Sets those of `params` that a clause such as `dim == 128` leaves no choice about. */
 static void pin_params(const kernel *k, unsigned params, test_case *c) {
-    number slots[SLOT_COUNT] = {{0}}, value;
+    number variables[VARIABLE_COUNT] = {{0}}, value;
     tl_error ignored;
     for (size_t i = 0; i < k->clause_count; i++) {
         const expr *clause = k->clauses[i];
         for (int side = 0; clause->kind == EXPR_EQUAL && side < 2; side++) {
             const expr *name = clause->operands[side], *other = clause->operands[!side];
-            if (name->kind == EXPR_SLOT && name->slots & params & ~c->given && !other->slots &&
-                expr_eval(other, slots, &value, &ignored) && !value.is_real)
-                case_set(c, name->slot, value);
+            if (name->kind == EXPR_VARIABLE && name->variables & params & ~c->given &&
+                !other->variables && expr_eval(other, variables, &value, &ignored) &&
+                !value.is_real)
+                case_set(c, name->variable, value);
         }
     }
 }
@@ -194,7 +195,8 @@ static unsigned layout_options(const test_case *c) {
     for (int i = 0; i < c->op->input_count; i++)
         for (int d = 0; c->files[i] && d < c->op->tensors[i].rank; d++)
             if (c->op->tensors[i].dims[d]->kind == EXPR_CHOOSE)
-                found |= (unsigned)c->op->tensors[i].dims[d]->operands[0]->slots & c->op->options;
+                found |=
+                    (unsigned)c->op->tensors[i].dims[d]->operands[0]->variables & c->op->options;
     return found;
 }
 

@@ -56,7 +56,7 @@ bool cli_check_format(const options *o, tl_error *err) {
  * what has been annotated already. */
 static void annotate(const options *o, report_writer *writer, const json_t *document) {
     text lines = {0};
-    if (harmless_under_actions() && o->id != VERB_REPORT && o->id != VERB_TUNE)
+    if (actions_are_running() && o->id != VERB_REPORT && o->id != VERB_TUNE)
         writer(document, &(report_style){0}, &lines);
     fputs(text_string(&lines), stderr);
     text_free(&lines);

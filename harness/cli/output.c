@@ -13,16 +13,16 @@
 
 void cli_warn(const char *format, ...) {
     char line[2048];
-    text harmless = {0};
+    text printable = {0};
     va_list args;
     va_start(args, format);
     vsnprintf(line, sizeof(line), format, args);
     va_end(args);
-    text_append(&harmless, "tlbench: ");
-    harmless_append(&harmless, line, strlen(line), false);
-    text_append(&harmless, "\n");
-    harmless_print(stderr, harmless.data);
-    text_free(&harmless);
+    text_append(&printable, "tlbench: ");
+    printable_append(&printable, line, strlen(line), false);
+    text_append(&printable, "\n");
+    printable_print(stderr, printable.data);
+    text_free(&printable);
 }
 
 int cli_fail(int code, const tl_error *err) {
@@ -41,8 +41,8 @@ int cli_write(const options *o, text *contents, int code) {
         text_free(contents);
         return cli_fail(code == EXIT_PASSED ? EXIT_NOT_RUN : code, &err);
     }
-    if ((!o->output || path_descriptor(o->output) >= 0) && harmless_under_actions())
-        harmless_defuse_commands(contents);
+    if ((!o->output || path_descriptor(o->output) >= 0) && actions_are_running())
+        actions_defuse_commands(contents);
     /* A reader that has seen enough, such as head, changes no verdict. */
     bool ok = (o->output ? replace_finish(o->output, contents->data, contents->length)
                          : fd_write_all(STDOUT_FILENO, contents->data, contents->length)) ||

@@ -23,7 +23,7 @@ typedef struct {
     kernel_list kernels;
     ARRAY(const json_t *) first_rows; /* of each of those */
     string_list changed;              /* files of ops and tensors */
-    fleet devices;
+    device_set devices;
 } request;
 
 static json_t *load_document(request *r, tl_error *err) {
@@ -103,11 +103,11 @@ static bool adopt_settings(request *r, tl_error *err) {
     return device_choice_check(&r->o->pool, &r->choice, err);
 }
 
-static bool is_lane_of(const request *r, const lane *l, const json_t *row) {
+static bool is_runner_of(const request *r, const runner *on, const json_t *row) {
     const char *tool = json_get_text(row, "sanitizer");
-    if (l->tool || *tool)
-        return l->tool && string_equal(l->tool->name, tool);
-    return r->moved || string_equal(l->id, json_get_text(row, "device"));
+    if (on->tool || *tool)
+        return on->tool && string_equal(on->tool->name, tool);
+    return r->moved || string_equal(on->id, json_get_text(row, "device"));
 }
 
 static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
@@ -129,11 +129,11 @@ static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
     /* What ran then runs now, whether or not --large let it. */
     c.options.large &= r->moved || string_equal(json_get_text(row, "status"), "skip");
     bool planned = false;
-    for (size_t i = 0; i < r->devices.lanes.count; i++) {
-        lane *l = r->devices.lanes.items[i];
-        if (!is_lane_of(r, l, row) || !kernel_runs_on(k, &l->info))
+    for (size_t i = 0; i < r->devices.runners.count; i++) {
+        runner *on = r->devices.runners.items[i];
+        if (!is_runner_of(r, on, row) || !kernel_runs_on(k, &on->info))
             continue;
-        if (!plan_add(p, &c, k, l, err))
+        if (!plan_add(p, &c, k, on, err))
             return false;
         planned = true;
     }
@@ -194,9 +194,9 @@ static int execute(request *r, const plan *p, const kernel_list *files) {
 
 static int plan_and_replay(request *r) {
     tl_error err;
-    cli_open_fleet(&r->choice, &r->devices);
+    cli_open_device_set(&r->choice, &r->devices);
     if (r->settings.sanitize)
-        fleet_add_sanitizers(&r->o->pool, &r->devices);
+        device_set_add_sanitizers(&r->o->pool, &r->devices);
     plan p = plan_new(&r->settings);
     kernel_list files = {0};
     bool ok = true;
@@ -209,7 +209,7 @@ static int plan_and_replay(request *r) {
     int code = ok ? execute(r, &p, &files) : cli_fail(EXIT_USAGE, &err);
     free(files.items);
     plan_free(&p);
-    fleet_close(&r->devices);
+    device_set_close(&r->devices);
     return code;
 }
 

@@ -74,20 +74,20 @@ static bool load_winners(request *r, tl_error *err) {
 }
 
 static int plan_and_run(request *r, device_choice *choice) {
-    fleet devices;
+    device_set devices;
     tl_error err;
     choice->options.timed = r->settings.timed;
     choice->keeps_times = r->settings.timed && !r->o->dry_run;
     choice->kernels = choice->automatic && r->chosen.files.count ? &r->chosen.files : &r->kernels;
-    cli_open_fleet(choice, &devices);
+    cli_open_device_set(choice, &devices);
     plan p = plan_new(&r->settings);
     p.spares_cpu = r->o->suites.count || r->o->model;
     p.substitute = winners_substitute;
     p.substitutes = &r->tuned;
     bool ok = true;
     for (size_t i = 0; ok && i < r->chosen.cases.count; i++)
-        ok = plan_add_all(&p, &r->chosen.cases.items[i], &r->kernels, devices.lanes.items,
-                          devices.lanes.count, &err);
+        ok = plan_add_all(&p, &r->chosen.cases.items[i], &r->kernels, devices.runners.items,
+                          devices.runners.count, &err);
     digest_name plan_hash = digest_hex(plan_digest(&p));
     r->settings.plan_hash = arena_string(&r->o->pool, plan_hash.hex);
     r->settings.arguments = r->o->words + 1;
@@ -100,7 +100,7 @@ static int plan_and_run(request *r, device_choice *choice) {
     int code = ok ? cli_execute(r->o, &p, &devices, choice, &r->chosen.files, &r->gate)
                   : cli_fail(EXIT_USAGE, &err);
     plan_free(&p);
-    fleet_close(&devices);
+    device_set_close(&devices);
     return code;
 }
 

@@ -15,7 +15,7 @@ enum { DEFAULT_BUDGET_S = 60, MOST_CHECKS = 8 };
 /* A full check of one variant, which holds for every shape. */
 typedef struct {
     digest variant;
-    const lane *l;
+    const runner *on;
     dtype type;
     bool passed, failed;
     char summary[400];
@@ -27,7 +27,7 @@ typedef struct {
     device_choice choice;
     selection chosen;
     double budget_s;
-    fleet devices;
+    device_set devices;
     ARRAY(search) searches;
     ARRAY(verdict) verdicts;
 } request;
@@ -59,19 +59,19 @@ static void describe_check(const json_t *document, bool is_kept, verdict *v) {
 }
 
 /* A check that `is_kept` becomes a run of its own in the user's database. */
-static verdict check_fully(request *r, const search *hunt, const kernel *variant, bool is_kept) {
-    verdict v = {.variant = variant->hash, .l = hunt->l, .type = hunt->item.c.dtype};
+static verdict check_fully(request *r, const search *tuning, const kernel *variant, bool is_kept) {
+    verdict v = {.variant = variant->hash, .on = tuning->on, .type = tuning->item.c.dtype};
     for (const verdict *known = r->verdicts.items; known < r->verdicts.items + r->verdicts.count;
          known++)
-        if (digest_equal(known->variant, v.variant) && known->l == v.l && known->type == v.type)
+        if (digest_equal(known->variant, v.variant) && known->on == v.on && known->type == v.type)
             return *known;
     tl_error err;
     run_settings like = r->settings;
     const char *scratch = is_kept ? NULL : folder_create_temporary(&r->o->pool, &err);
     like.database = scratch ? path_join(&r->o->pool, scratch, "check.db") : like.database;
-    lane_stop_all(hunt->l); /* the check's own worker may need the memory */
+    runner_stop_all(tuning->on); /* the check's own worker may need the memory */
     json_t *document =
-        is_kept || scratch ? cli_check_quietly(&like, variant, v.type, hunt->l->id, &err) : NULL;
+        is_kept || scratch ? cli_check_quietly(&like, variant, v.type, tuning->on->id, &err) : NULL;
     if (scratch)
         folder_remove(scratch);
     if (document)
@@ -83,8 +83,8 @@ static verdict check_fully(request *r, const search *hunt, const kernel *variant
     return v;
 }
 
-static void reject(session *s, const search *hunt, const candidate *one, const verdict *v) {
-    result loser = result_new(&hunt->item.c, one->k, &hunt->l->info);
+static void reject(session *s, const search *tuning, const candidate *one, const verdict *v) {
+    result loser = result_new(&tuning->item.c, one->k, &tuning->on->info);
     result_set(&loser, v->failed ? STATUS_FAIL : STATUS_SKIP, "check", "it %s", v->summary);
     s->lost = s->lost || !store_overturn(s->db, one->id, &loser, &s->why_lost);
     s->passed--;
@@ -94,41 +94,41 @@ static void reject(session *s, const search *hunt, const candidate *one, const v
 
 /* The fastest candidate that passes the full check wins. After many failures, only the default is
  * still tried. */
-static bool crown(request *r, session *s, const search *hunt) {
-    for (size_t i = 0; i < hunt->ranked.count && !session_should_stop(s); i++) {
-        const candidate *one = hunt->ranked.items[i];
+static bool store_winner(request *r, session *s, const search *tuning) {
+    for (size_t i = 0; i < tuning->ranked.count && !session_should_stop(s); i++) {
+        const candidate *one = tuning->ranked.items[i];
         if (i >= MOST_CHECKS && one->point)
             continue;
-        verdict v = check_fully(r, hunt, one->k, true);
+        verdict v = check_fully(r, tuning, one->k, true);
         if (v.passed) {
-            s->lost = !store_set_winner(s->db, one->id, hunt->k->hash, v.summary, &s->why_lost);
+            s->lost = !store_set_winner(s->db, one->id, tuning->k->hash, v.summary, &s->why_lost);
             return true;
         }
-        reject(s, hunt, one, &v);
+        reject(s, tuning, one, &v);
     }
     return false;
 }
 
 /* NULL where `require` rules the defaults out for this case. */
-static const candidate *default_candidate(const search *hunt) {
-    const candidate *first = hunt->tried.count ? hunt->tried.items[0] : NULL;
+static const candidate *default_candidate(const search *tuning) {
+    const candidate *first = tuning->tried.count ? tuning->tried.items[0] : NULL;
     return first && !first->point && first->id ? first : NULL;
 }
 
 /* Whether the file as written is wrong, on this case or in a full check. A failure gets the cause
  * by which a later run knows that the winner stands for a wrong file. */
-static bool fault_defaults(request *r, session *s, const search *hunt) {
-    const candidate *one = default_candidate(hunt);
+static bool fault_defaults(request *r, session *s, const search *tuning) {
+    const candidate *one = default_candidate(tuning);
     json_t *stored = one ? store_load_result(s->db, one->id, &s->why_lost) : NULL;
     const json_t *row = json_array_get(json_object_get(stored, "results"), 0);
-    trial t = trial_new(s->settings, hunt->l, s->w, &hunt->item.c, one ? one->k : hunt->k);
+    trial t = trial_new(s->settings, tuning->on, s->w, &tuning->item.c, one ? one->k : tuning->k);
     s->lost |= one && !row;
     verdict v = {.failed = row && result_failed(row)};
     if (v.failed) {
         result_set(&t.r, status_parse(json_get_text(row, "status")), CAUSE_DEFAULTS, "%s",
                    json_get_text(row, "reason"));
         text_append(&t.r.detail, json_get_text(row, "detail"));
-    } else if ((v = check_fully(r, hunt, t.r.k, false)).failed) {
+    } else if ((v = check_fully(r, tuning, t.r.k, false)).failed) {
         result_set(&t.r, STATUS_FAIL, CAUSE_DEFAULTS, "it %s", v.summary);
         s->passed -= row && result_passed(row);
         s->failed += one != NULL;
@@ -139,29 +139,29 @@ static bool fault_defaults(request *r, session *s, const search *hunt) {
         t.r.position = s->positions++;
         session_record(s, &t);
     } else if (!v.passed && one) {
-        session_note(s, "problem", hunt->k, hunt->l, "with its own defaults, %s %s", hunt->k->name,
-                     v.summary);
+        session_note(s, "problem", tuning->k, tuning->on, "with its own defaults, %s %s",
+                     tuning->k->name, v.summary);
     }
     trial_free(&t);
     json_decref(stored);
     return v.failed;
 }
 
-static void note_extent(session *s, const search *hunt, bool won, bool any_failed) {
+static void note_extent(session *s, const search *tuning, bool won, bool any_failed) {
     text shape = {0};
     uint64_t tried = 0;
-    for (size_t i = 0; i < hunt->tried.count; i++)
-        tried += hunt->tried.items[i]->id != 0;
-    text_printf(&shape, "%s ", DTYPES[hunt->item.c.dtype].name);
-    case_format_params(&hunt->item.c, ",", &shape);
-    session_note(s, "tuning", hunt->k, hunt->l,
+    for (size_t i = 0; i < tuning->tried.count; i++)
+        tried += tuning->tried.items[i]->id != 0;
+    text_printf(&shape, "%s ", DTYPES[tuning->item.c.dtype].name);
+    case_format_params(&tuning->item.c, ",", &shape);
+    session_note(s, "tuning", tuning->k, tuning->on,
                  "%s: %" PRIu64 " of %" PRIu64 " candidates tried, %" PRIu64
                  " ruled out by the header, %" PRIu64 " not reached",
-                 shape.data, tried, hunt->all.size, hunt->ruled_out,
-                 hunt->all.size - tried - hunt->ruled_out);
+                 shape.data, tried, tuning->all.size, tuning->ruled_out,
+                 tuning->all.size - tried - tuning->ruled_out);
     if (!won && !any_failed && tried)
-        session_note(s, "problem", hunt->k, hunt->l, "%s has no winner on %s for %s", hunt->k->name,
-                     hunt->l->id, shape.data);
+        session_note(s, "problem", tuning->k, tuning->on, "%s has no winner on %s for %s",
+                     tuning->k->name, tuning->on->id, shape.data);
     text_free(&shape);
 }
 
@@ -172,24 +172,24 @@ static int run_searches(request *r) {
         return EXIT_NOT_RUN;
     double left_ns = r->budget_s * 1e9;
     for (size_t i = 0; i < r->searches.count && !session_should_stop(&s); i++) {
-        search *hunt = &r->searches.items[i];
+        search *tuning = &r->searches.items[i];
         size_t failed_before = s.failed;
         double started_ns = clock_ns();
-        search_run(hunt, &s, started_ns + left_ns / (double)(r->searches.count - i));
+        search_run(tuning, &s, started_ns + left_ns / (double)(r->searches.count - i));
         left_ns -= clock_ns() - started_ns;
-        bool won = crown(r, &s, hunt);
-        bool is_wrong = !session_should_stop(&s) && fault_defaults(r, &s, hunt);
+        bool won = store_winner(r, &s, tuning);
+        bool is_wrong = !session_should_stop(&s) && fault_defaults(r, &s, tuning);
         s.passed_over += won ? s.failed - failed_before - is_wrong : 0;
-        note_extent(&s, hunt, won, s.failed > failed_before);
+        note_extent(&s, tuning, won, s.failed > failed_before);
     }
     return cli_finish(r->o, &s, &r->choice, &r->chosen.files);
 }
 
-static bool is_planned(const request *r, const search *hunt) {
+static bool is_planned(const request *r, const search *tuning) {
     for (const search *other = r->searches.items; other < r->searches.items + r->searches.count;
          other++)
-        if (other->k == hunt->k && other->l == hunt->l &&
-            digest_equal(case_digest(&other->item.c), case_digest(&hunt->item.c)))
+        if (other->k == tuning->k && other->on == tuning->on &&
+            digest_equal(case_digest(&other->item.c), case_digest(&tuning->item.c)))
             return true;
     return false;
 }
@@ -197,12 +197,12 @@ static bool is_planned(const request *r, const search *hunt) {
 static void plan_searches(request *r, const kernel *k, const space *all) {
     for (size_t i = 0; i < r->chosen.cases.count; i++) {
         const test_case *c = &r->chosen.cases.items[i];
-        for (size_t j = 0; c->op == k->op && !c->options.untimed && j < r->devices.lanes.count;
+        for (size_t j = 0; c->op == k->op && !c->options.untimed && j < r->devices.runners.count;
              j++) {
-            search hunt = {.k = k, .all = *all, .l = r->devices.lanes.items[j], .item.c = *c};
-            if (k->dtypes >> c->dtype & 1 && kernel_runs_on(k, &hunt.l->info) &&
-                !is_planned(r, &hunt))
-                ARRAY_PUSH(&r->searches, hunt);
+            search tuning = {.k = k, .all = *all, .on = r->devices.runners.items[j], .item.c = *c};
+            if (k->dtypes >> c->dtype & 1 && kernel_runs_on(k, &tuning.on->info) &&
+                !is_planned(r, &tuning))
+                ARRAY_PUSH(&r->searches, tuning);
         }
     }
 }
@@ -217,13 +217,13 @@ static int plan_and_tune(request *r) {
     r->settings.rounds = 3; /* for the finalists */
     r->choice.options.timed = r->choice.keeps_times = true;
     r->choice.kernels = files;
-    cli_open_fleet(&r->choice, &r->devices);
+    cli_open_device_set(&r->choice, &r->devices);
     for (size_t i = 0; i < files->count; i++)
         plan_searches(r, files->items[i], &spaces[i]);
     int code = run_searches(r);
     for (size_t i = 0; i < r->searches.count; i++)
         search_free(&r->searches.items[i]);
-    fleet_close(&r->devices);
+    device_set_close(&r->devices);
     return code;
 }
 

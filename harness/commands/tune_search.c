@@ -33,23 +33,23 @@ static void candidate_free(candidate *one) {
 }
 
 /* Adds the point to the batch, unless `require` rules it out or its header cannot be worked out. */
-static void offer(search *hunt, session *s, uint64_t point, plan *next) {
+static void offer(search *tuning, session *s, uint64_t point, plan *next) {
     candidate *one = xcalloc(1, sizeof(*one));
     string_list settings = {0};
     tl_error err;
-    space_settings(&hunt->all, point, &settings);
+    space_settings(&tuning->all, point, &settings);
     one->point = point;
-    one->k = kernel_variant(&one->pool, hunt->k, &settings, &err);
-    if (one->k && kernel_admits(one->k, &hunt->item.c, &hunt->l->info, &err) &&
-        plan_add(next, &hunt->item.c, one->k, hunt->l, &err)) {
-        ARRAY_PUSH(&hunt->tried, one);
+    one->k = kernel_variant(&one->pool, tuning->k, &settings, &err);
+    if (one->k && kernel_admits(one->k, &tuning->item.c, &tuning->on->info, &err) &&
+        plan_add(next, &tuning->item.c, one->k, tuning->on, &err)) {
+        ARRAY_PUSH(&tuning->tried, one);
     } else {
         text words = {0};
         for (size_t i = 0; i < settings.count; i++)
             text_printf(&words, "%s%s", i ? " " : "", settings.items[i]);
         if (err.kind != ERROR_UNSUPPORTED)
-            session_note(s, "tuning", hunt->k, hunt->l, "%s: %s", words.data, err.message);
-        hunt->ruled_out++;
+            session_note(s, "tuning", tuning->k, tuning->on, "%s: %s", words.data, err.message);
+        tuning->ruled_out++;
         text_free(&words);
         candidate_free(one);
     }
@@ -62,19 +62,19 @@ static int by_time(const void *first, const void *second) {
     return (x > y) - (x < y);
 }
 
-static void sort_first(search *hunt, size_t count) {
+static void sort_first(search *tuning, size_t count) {
     if (count)
-        qsort(hunt->ranked.items, count, sizeof(candidate *), by_time);
+        qsort(tuning->ranked.items, count, sizeof(candidate *), by_time);
 }
 
-static void try_task(search *hunt, session *s, candidate *one, const task *planned) {
-    trial t = trial_new(s->settings, hunt->l, s->w, &hunt->item.c, one->k), *alone = &t;
+static void try_task(search *tuning, session *s, candidate *one, const task *planned) {
+    trial t = trial_new(s->settings, tuning->on, s->w, &tuning->item.c, one->k), *alone = &t;
     t.r.position = s->positions++;
     if (planned->skip)
         result_set(&t.r, STATUS_SKIP, planned->skip_cause, "%s", planned->skip);
     else
         trial_check(&t);
-    t.hopeless_ns = hunt->ranked.count ? DROP_FACTOR * hunt->ranked.items[0]->ns : 0;
+    t.hopeless_ns = tuning->ranked.count ? DROP_FACTOR * tuning->ranked.items[0]->ns : 0;
     if (t.r.status == STATUS_PASS)
         trials_time_next(&alone, 1);
     if (t.r.status == STATUS_PASS && t.hopeless_ns > 0 && t.r.time.count == 1)
@@ -82,87 +82,88 @@ static void try_task(search *hunt, session *s, candidate *one, const task *plann
     one->id = session_record(s, &t);
     if (t.r.status == STATUS_PASS && t.r.time.count) {
         one->ns = stored_time(s, one->id);
-        one->timed = (timed_result){&hunt->item, one->k,      hunt->l,        one->id,
-                                    t.verified,  t.launch_ns, .passing = true};
-        ARRAY_PUSH(&hunt->ranked, one);
-        sort_first(hunt, hunt->ranked.count);
+        one->timed = (timed_result){&tuning->item, one->k,      tuning->on,     one->id,
+                                    t.verified,    t.launch_ns, .passing = true};
+        ARRAY_PUSH(&tuning->ranked, one);
+        sort_first(tuning, tuning->ranked.count);
     }
     trial_free(&t);
 }
 
-static void try_batch(search *hunt, session *s, const plan *next, size_t first,
+static void try_batch(search *tuning, session *s, const plan *next, size_t first,
                       double deadline_ns) {
     precompile(next, 0);
     for (size_t i = 0; i < next->items.count; i++) {
         const plan_item *item = next->items.items[i];
-        if (!first || !digest_equal(item->key, hunt->item.key)) {
-            hunt->item.key = item->key;
-            hunt->item.pins = item->pins;
-            workload_select(s->w, &hunt->item.c, &hunt->item.pins);
+        if (!first || !digest_equal(item->key, tuning->item.key)) {
+            tuning->item.key = item->key;
+            tuning->item.pins = item->pins;
+            workload_select(s->w, &tuning->item.c, &tuning->item.pins);
         }
         for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
-            if (session_should_stop(s) || (hunt->ranked.count && clock_ns() > deadline_ns))
+            if (session_should_stop(s) || (tuning->ranked.count && clock_ns() > deadline_ns))
                 return;
             size_t at = first;
-            while (hunt->tried.items[at]->k != t->k)
+            while (tuning->tried.items[at]->k != t->k)
                 at++;
-            progress_show(at, (size_t)(hunt->all.size - hunt->ruled_out), s->failed, &hunt->item.c);
-            try_task(hunt, s, hunt->tried.items[at], t);
+            progress_show(at, (size_t)(tuning->all.size - tuning->ruled_out), s->failed,
+                          &tuning->item.c);
+            try_task(tuning, s, tuning->tried.items[at], t);
         }
     }
 }
 
 /* The best of many noisy times is partly luck, so the leaders and the default are timed again. */
-static void run_final(search *hunt, session *s) {
-    size_t count = MIN(hunt->ranked.count, FINALISTS), kept = 0;
-    for (size_t i = count; i < hunt->ranked.count; i++) {
-        candidate *one = hunt->ranked.items[i];
+static void run_final(search *tuning, session *s) {
+    size_t count = MIN(tuning->ranked.count, FINALISTS), kept = 0;
+    for (size_t i = count; i < tuning->ranked.count; i++) {
+        candidate *one = tuning->ranked.items[i];
         if (!one->point) {
-            hunt->ranked.items[i] = hunt->ranked.items[count];
-            hunt->ranked.items[count++] = one;
+            tuning->ranked.items[i] = tuning->ranked.items[count];
+            tuning->ranked.items[count++] = one;
         }
     }
     s->timed.count = 0;
     for (size_t i = 0; count > 1 && i < count; i++)
-        ARRAY_PUSH(&s->timed, hunt->ranked.items[i]->timed);
+        ARRAY_PUSH(&s->timed, tuning->ranked.items[i]->timed);
     if (s->timed.count)
         session_repeat(s);
-    for (size_t i = 0; i < hunt->ranked.count; i++) {
-        candidate *one = hunt->ranked.items[i];
+    for (size_t i = 0; i < tuning->ranked.count; i++) {
+        candidate *one = tuning->ranked.items[i];
         one->ns = i < count ? stored_time(s, one->id) : one->ns;
         if (!isnan(one->ns))
-            hunt->ranked.items[kept++] = one;
+            tuning->ranked.items[kept++] = one;
     }
-    count -= hunt->ranked.count - kept;
-    hunt->ranked.count = kept;
-    sort_first(hunt, count);
+    count -= tuning->ranked.count - kept;
+    tuning->ranked.count = kept;
+    sort_first(tuning, count);
 }
 
-void search_run(search *hunt, session *s, double deadline_ns) {
+void search_run(search *tuning, session *s, double deadline_ns) {
     size_t batch_size = (size_t)MIN(MAX(parallel_thread_count(), LEAST_BATCH), MOST_BATCH);
-    tour order = tour_new(&hunt->all);
+    tour order = tour_new(&tuning->all);
     bool more = true;
     while (more && !session_should_stop(s)) {
         plan next = plan_new(s->settings);
-        size_t first = hunt->tried.count;
-        uint64_t best = hunt->ranked.count ? hunt->ranked.items[0]->point : 0, point = 0;
+        size_t first = tuning->tried.count;
+        uint64_t best = tuning->ranked.count ? tuning->ranked.items[0]->point : 0, point = 0;
         double last_offer_ns = MAX(deadline_ns, clock_ns()) + GRACE_NS;
         next.compiles_early = true;
-        while (hunt->tried.count < first + batch_size && clock_ns() < last_offer_ns &&
+        while (tuning->tried.count < first + batch_size && clock_ns() < last_offer_ns &&
                (more = tour_next(&order, best, &point)))
-            offer(hunt, s, point, &next);
-        try_batch(hunt, s, &next, first, deadline_ns);
+            offer(tuning, s, point, &next);
+        try_batch(tuning, s, &next, first, deadline_ns);
         plan_free(&next);
         session_check_workload(s);
         more &= clock_ns() < deadline_ns;
     }
     tour_free(&order);
-    run_final(hunt, s);
+    run_final(tuning, s);
 }
 
-void search_free(search *hunt) {
-    for (size_t i = 0; i < hunt->tried.count; i++)
-        candidate_free(hunt->tried.items[i]);
-    free(hunt->tried.items);
-    free(hunt->ranked.items);
+void search_free(search *tuning) {
+    for (size_t i = 0; i < tuning->tried.count; i++)
+        candidate_free(tuning->tried.items[i]);
+    free(tuning->tried.items);
+    free(tuning->ranked.items);
 }

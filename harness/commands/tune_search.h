@@ -1,4 +1,4 @@
-/* The search for one kernel's fastest settings on one case in one lane. See docs/tuning.md. */
+/* The search for one kernel's fastest settings on one case in one runner. See docs/tuning.md. */
 #pragma once
 
 #include "harness/commands/tune_space.h"
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const kernel *k;
     space all;
-    lane *l;
+    runner *on;
     plan_item item; /* only the case, its pins and their key */
 
     ARRAY(candidate *) tried;  /* these must outlive the session */
@@ -26,5 +26,5 @@ typedef struct {
 
 /* Tries candidates until none is left or the clock passes the deadline, but at least until one has
  * passed or a batch has failed. Records each in the session, and ranks them. */
-void search_run(search *hunt, session *s, double deadline_ns);
-void search_free(search *hunt);
+void search_run(search *tuning, session *s, double deadline_ns);
+void search_free(search *tuning);

@@ -89,7 +89,7 @@ static void write_entry(const matching *m, text *out) {
     for (size_t i = 0; i < params->count; i++) {
         const formal *f = &params->items[i];
         guess g = m->template_args[i];
-        bool is_named = f->kind == FORMAL_CONSTANT && op_slot_index(m->op, f->name) < 0 &&
+        bool is_named = f->kind == FORMAL_CONSTANT && op_variable_index(m->op, f->name) < 0 &&
                         op_tensor_index(m->op, f->name) < 0 && !string_equal(g.value, "true") &&
                         !string_equal(g.value, "false");
         text_printf(&entry, "%s%s", i ? ", " : "<", is_named ? f->name : g.value);

@@ -95,7 +95,7 @@ static void write_header(recipe *r, text *out) {
     for (int i = 0; i < s->op->tensor_count; i++)
         ARRAY_PUSH(&args, s->op->tensors[i].def->name);
     for (unsigned left = r->params; left; left &= left - 1)
-        ARRAY_PUSH(&args, op_slot_name(s->op, __builtin_ctz(left)));
+        ARRAY_PUSH(&args, op_variable_name(s->op, __builtin_ctz(left)));
     text types = {0};
     dtypes_format(s->dtypes, &types);
     text_printf(out, "/* tlbench\nop: %s\ndtype: %s%s%s\nargs: ", s->op->name, several ? "[" : "",

@@ -9,7 +9,7 @@ static const double MOST_COST = 5e7;
 
 typedef struct {
     digest outputs;
-    bool passes;
+    bool is_right;
 } observation;
 
 /* Launches on the side, so that whatever happens leaves the trial's result alone. */
@@ -19,9 +19,9 @@ static bool observe(const trial *t, const launch_request *request, observation *
     side.r = result_new(t->r.c, t->r.k, t->r.device);
     comparison found;
     tl_error ignored; /* the workload keeps it */
-    bool ran = t->l->opened && trial_launch(&side, request, &report) &&
+    bool ran = t->on->opened && trial_launch(&side, request, &report) &&
                workload_compare(trial_workload(t, request->inputs), request->inputs,
-                                t->l->outputs.data, t->r.k->precision, &found, &ignored);
+                                t->on->outputs.data, t->r.k->precision, &found, &ignored);
     if (ran)
         *seen = (observation){trial_output_digest(t), comparison_passes(&found)};
     result_free(&side.r);
@@ -29,7 +29,7 @@ static bool observe(const trial *t, const launch_request *request, observation *
 }
 
 static char *copy_outputs(const trial *t) {
-    return memcpy(xmalloc(t->r.c->output_bytes), t->l->outputs.data, t->r.c->output_bytes);
+    return memcpy(xmalloc(t->r.c->output_bytes), t->on->outputs.data, t->r.c->output_bytes);
 }
 
 static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
@@ -51,13 +51,13 @@ static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
                    name, symptom);
 }
 
-/* Whether the lane's output differs from `calm`, that of a launch on zeros, in any element that
+/* Whether the runner's output differs from `calm`, that of a launch on zeros, in any element that
  * the kernel wrote. One that kept the poison here and the zero there was only left out. */
 static bool written_elements_differ(const trial *t, const job_buffer *buffer, const char *calm,
                                     poison_style style) {
     static const char ZERO[sizeof(double)] = {0};
     uint32_t word = poison_inside(buffer->dtype, style), poison[] = {word, word};
-    const char *actual = t->l->outputs.data;
+    const char *actual = t->on->outputs.data;
     size_t size = DTYPES[buffer->dtype].size;
     for (size_t i = 0; i < buffer->bytes; i += size) {
         size_t at = buffer->output_offset + i;
@@ -90,8 +90,8 @@ static bool find_culprit(trial *t, const launch_request *failed, const observati
                 !written_elements_differ(t, &j->buffers[i], calm_outputs,
                                          failed->poison[i][ZONE_INSIDE]))
                 continue;
-            if (!seen.passes &&
-                (repeatable ? !digest_equal(seen.outputs, calm->outputs) : calm->passes)) {
+            if (!seen.is_right &&
+                (repeatable ? !digest_equal(seen.outputs, calm->outputs) : calm->is_right)) {
                 accuse(t, &j->buffers[i], ORDER[z]);
                 return true;
             }
@@ -107,7 +107,7 @@ static bool experiment(trial *t, const launch_request *failed) {
     if (!observe(t, &request, &first) || !observe(t, &request, &second))
         return false;
     bool repeatable = digest_equal(first.outputs, second.outputs);
-    if (!repeatable && !(first.passes && second.passes)) {
+    if (!repeatable && !(first.is_right && second.is_right)) {
         text_append(
             &t->r.detail,
             "\nthe output changes from launch to launch: look for a race or a missing barrier");
@@ -119,13 +119,13 @@ static bool experiment(trial *t, const launch_request *failed) {
     if (found)
         return true;
     /* Wrong even from a clean start, and not the first launch's answer: the inputs did it. */
-    return failed->inputs != REGION_INPUTS && !first.passes &&
+    return failed->inputs != SET_INPUTS && !first.is_right &&
            !digest_equal(first.outputs, t->verified);
 }
 
 static bool has_empty_grid(const job *j) {
-    for (const job_pass *pass = j->passes; pass < j->passes + j->pass_count; pass++)
-        if (!pass->grid[0] || !pass->grid[1] || !pass->grid[2])
+    for (const job_stage *stage = j->stages; stage < j->stages + j->stage_count; stage++)
+        if (!stage->grid[0] || !stage->grid[1] || !stage->grid[2])
             return true;
     return false;
 }
@@ -134,10 +134,10 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
     result *r = &t->r;
     bool about_values = string_equal(r->cause, "wrong") || string_equal(r->cause, "nan"),
          explained = false;
-    if (about_values && !t->l->tool && case_cost(r->c) <= MOST_COST) {
+    if (about_values && !t->on->tool && case_cost(r->c) <= MOST_COST) {
         void *outputs = copy_outputs(t);
         explained = experiment(t, failed);
-        memcpy(t->l->outputs.data, outputs, r->c->output_bytes);
+        memcpy(t->on->outputs.data, outputs, r->c->output_bytes);
         free(outputs);
     }
     if (t->has_output && has_empty_grid(&t->setup->job))

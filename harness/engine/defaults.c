@@ -5,7 +5,7 @@ static bool defaults_take_case(const trial *t) {
     const kernel *written = t->r.k->origin;
     input_pins own, winners;
     tl_error ignored;
-    if (!kernel_admits(written, t->r.c, &t->l->info, &ignored) ||
+    if (!kernel_admits(written, t->r.c, &t->on->info, &ignored) ||
         !kernel_pins(written, t->r.c, &own, &ignored) ||
         !kernel_pins(t->r.k, t->r.c, &winners, &ignored))
         return false;
@@ -19,12 +19,12 @@ bool trial_fails_with_defaults(trial *t) {
     const kernel *winner = t->r.k;
     if (!winner->tuned_from || !winner->origin)
         return false;
-    trial written = trial_new(t->settings, lane_of_device(t->l), t->w, t->r.c, winner->origin);
+    trial written = trial_new(t->settings, runner_of_device(t->on), t->w, t->r.c, winner->origin);
     if (defaults_take_case(t))
         trial_check(&written);
     if (!status_is_failure(written.r.status) && winner->fault_of_origin) {
         trial_free(&written);
-        written = trial_new(t->settings, lane_of_device(t->l), t->w, t->r.c, winner->origin);
+        written = trial_new(t->settings, runner_of_device(t->on), t->w, t->r.c, winner->origin);
         result_set(&written.r, STATUS_FAIL, CAUSE_DEFAULTS, "when it was tuned: %s",
                    winner->fault_of_origin);
     }

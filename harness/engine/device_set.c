@@ -11,7 +11,7 @@ enum { MOST_TOOLS = 4 };
 
 /* One backend being listed, by a worker that then serves its first device. */
 typedef struct {
-    lane *scout;
+    runner *scout;
     device_info devices[MAX_DEVICES];
     size_t count;
     bool ok;
@@ -19,7 +19,7 @@ typedef struct {
 } listing;
 
 typedef struct {
-    lane *l;
+    runner *on;
     bool ok, matters;
     tl_error why;
 } opening;
@@ -79,7 +79,7 @@ static bool is_wanted(const device_choice *choice, const backend *api) {
     return !choice->kernels;
 }
 
-static void note_absence(fleet *f, const char *name, bool matters, const tl_error *why) {
+static void note_absence(device_set *f, const char *name, bool matters, const tl_error *why) {
     absence entry = {.matters = matters || why->kind != ERROR_UNAVAILABLE, .why = *why};
     string_copy(entry.name, sizeof(entry.name), name);
     ARRAY_PUSH(&f->absent, entry);
@@ -97,28 +97,29 @@ static void start_each(void *items, size_t count, size_t size, void *(*start)(vo
 
 static void *list_backend(void *item) {
     listing *list = item;
-    list->ok = lane_list(list->scout, list->devices, &list->count, &list->why);
+    list->ok = runner_list(list->scout, list->devices, &list->count, &list->why);
     return NULL;
 }
 
 static void *open_device(void *item) {
     opening *o = item;
-    o->ok = lane_open(o->l, &o->why);
+    o->ok = runner_open(o->on, &o->why);
     return NULL;
 }
 
 static void want_device(listing *list, size_t index, bool named, open_options options,
                         opening_list *out) {
-    lane *l = lane_new(list->devices[index].backend, (int)index, options, list->scout->tool);
-    l->info.on_cpu = list->devices[index].on_cpu;
-    l->info.contexts_differ = list->devices[index].contexts_differ;
-    l->worker = list->scout->worker;
+    runner *on = runner_new(list->devices[index].backend, (int)index, options, list->scout->tool);
+    on->info.on_cpu = list->devices[index].on_cpu;
+    on->info.contexts_differ = list->devices[index].contexts_differ;
+    on->worker = list->scout->worker;
     list->scout->worker = (worker_client){0};
     /* A card that is there but does not open must not be hidden by results on the CPU. */
-    ARRAY_PUSH(out, (opening){.l = l, .matters = named || !list->devices[index].on_cpu});
+    ARRAY_PUSH(out, (opening){.on = on, .matters = named || !list->devices[index].on_cpu});
 }
 
-static void pick_named(const device_choice *choice, listing *list, opening_list *out, fleet *f) {
+static void pick_named(const device_choice *choice, listing *list, opening_list *out,
+                       device_set *f) {
     const char *name = list->scout->info.backend;
     if (!names_device_of(choice, name)) {
         for (size_t i = 0; i < list->count; i++)
@@ -142,7 +143,7 @@ static void pick_named(const device_choice *choice, listing *list, opening_list 
 
 /* Hardware, then GPU APIs in software, then cpu; within each, the backends' order. */
 static void pick_best(const device_choice *choice, listing *lists, size_t count, opening_list *out,
-                      fleet *f) {
+                      device_set *f) {
     for (int tier = 0; tier < 3; tier++) {
         for (listing *list = lists; list < lists + count; list++) {
             for (size_t i = 0; list->ok && i < list->count; i++) {
@@ -158,35 +159,35 @@ static void pick_best(const device_choice *choice, listing *lists, size_t count,
     }
 }
 
-static void open_all(opening_list *wanted, fleet *f) {
+static void open_all(opening_list *wanted, device_set *f) {
     size_t timed_cards = 0;
     for (size_t i = 0; i < wanted->count; i++)
-        timed_cards += wanted->items[i].l->keeps_times && !wanted->items[i].l->info.on_cpu;
+        timed_cards += wanted->items[i].on->keeps_times && !wanted->items[i].on->info.on_cpu;
     start_each(wanted->items, wanted->count, sizeof(opening), open_device, timed_cards > 1);
     for (int gpu_apis = 0; gpu_apis < 2; gpu_apis++)
         for (opening *o = wanted->items; o < wanted->items + wanted->count; o++)
             if (o->ok &&
-                gpu_apis == ((o->l->info.languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) != 0))
-                ARRAY_PUSH(&f->lanes, o->l);
+                gpu_apis == ((o->on->info.languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) != 0))
+                ARRAY_PUSH(&f->runners, o->on);
     for (opening *o = wanted->items; o < wanted->items + wanted->count; o++) {
         if (!o->ok) {
-            note_absence(f, o->l->id, o->matters, &o->why);
-            lane_free(o->l);
+            note_absence(f, o->on->id, o->matters, &o->why);
+            runner_free(o->on);
         }
     }
     free(wanted->items);
 }
 
-static void find_and_open(const device_choice *choice, fleet *out) {
+static void find_and_open(const device_choice *choice, device_set *out) {
     size_t count = 0, known = 0;
     while (BACKENDS[known])
         known++;
     listing *lists = xcalloc(known, sizeof(listing));
     opening_list wanted = {0};
-    *out = (fleet){0};
+    *out = (device_set){0};
     for (size_t i = 0; i < known; i++)
         if (is_wanted(choice, BACKENDS[i]))
-            lists[count++].scout = lane_new(BACKENDS[i]->name, 0, choice->options, NULL);
+            lists[count++].scout = runner_new(BACKENDS[i]->name, 0, choice->options, NULL);
     start_each(lists, count, sizeof(listing), list_backend, choice->keeps_times);
     for (listing *list = lists; list < lists + count; list++) {
         const char *name = list->scout->info.backend;
@@ -198,40 +199,40 @@ static void find_and_open(const device_choice *choice, fleet *out) {
     if (choice->automatic)
         pick_best(choice, lists, count, &wanted, out);
     for (size_t i = 0; i < wanted.count; i++)
-        wanted.items[i].l->keeps_times = choice->keeps_times;
+        wanted.items[i].on->keeps_times = choice->keeps_times;
     open_all(&wanted, out);
     for (size_t i = 0; i < count; i++)
-        lane_free(lists[i].scout);
+        runner_free(lists[i].scout);
     free(lists);
 }
 
 /* Whether the cache has gained any. If that fails, the first timing meets the same error. */
-static bool measure_new_peaks(const fleet *f) {
+static bool measure_new_peaks(const device_set *f) {
     bool gained = false;
-    for (size_t i = 0; i < f->lanes.count; i++) {
-        lane *l = f->lanes.items[i];
+    for (size_t i = 0; i < f->runners.count; i++) {
+        runner *on = f->runners.items[i];
         tl_error ignored;
-        if (l->keeps_times && !l->info.on_cpu && !peaks_are_kept(&l->info))
-            gained |= lane_probe(l, &ignored) && peaks_are_kept(&l->info);
+        if (on->keeps_times && !on->info.on_cpu && !peaks_are_kept(&on->info))
+            gained |= runner_probe(on, &ignored) && peaks_are_kept(&on->info);
     }
     return gained;
 }
 
 /* A process that has measured a card's peaks times kernels up to 0.8% slower than others do. */
-void fleet_open(const device_choice *choice, fleet *out) {
+void device_set_open(const device_choice *choice, device_set *out) {
     find_and_open(choice, out);
     if (!measure_new_peaks(out))
         return;
-    fleet_close(out);
+    device_set_close(out);
     find_and_open(choice, out);
 }
 
 /* A tool watches the same device as `model`, or brings a simulated one of its own. */
-static void add_sanitizer(fleet *f, const lane *model, const sanitizer_tool *tool,
+static void add_sanitizer(device_set *f, const runner *model, const sanitizer_tool *tool,
                           opening_list *wanted) {
     open_options options = {.sanitize = true};
     listing *list = xcalloc(1, sizeof(*list));
-    list->scout = lane_new(model->info.backend, 0, options, tool);
+    list->scout = runner_new(model->info.backend, 0, options, tool);
     list_backend(list);
     size_t index = (size_t)model->info.index;
     if (index >= list->count || !string_equal(list->devices[index].name, model->info.name))
@@ -240,18 +241,18 @@ static void add_sanitizer(fleet *f, const lane *model, const sanitizer_tool *too
         want_device(list, index, true, options, wanted);
     else
         note_absence(f, tool->name, true, &list->why);
-    lane_free(list->scout);
+    runner_free(list->scout);
     free(list);
 }
 
-void fleet_add_sanitizers(arena *pool, fleet *f) {
+void device_set_add_sanitizers(arena *pool, device_set *f) {
     opening_list wanted = {0};
-    for (size_t i = 0; i < f->lanes.count; i++) {
-        const lane *model = f->lanes.items[i];
+    for (size_t i = 0; i < f->runners.count; i++) {
+        const runner *model = f->runners.items[i];
         tl_error why;
         const backend *api = backend_find(model->info.backend, &why);
         if (!api || !api->sanitizer ||
-            (i && string_equal(f->lanes.items[i - 1]->info.backend, api->name)))
+            (i && string_equal(f->runners.items[i - 1]->info.backend, api->name)))
             continue;
         sanitizer_tool *tools = arena_alloc(pool, MOST_TOOLS, sizeof(*tools));
         size_t count = api->sanitizer->find(pool, tools, MOST_TOOLS, &why);
@@ -263,10 +264,10 @@ void fleet_add_sanitizers(arena *pool, fleet *f) {
     open_all(&wanted, f);
 }
 
-void fleet_close(fleet *f) {
-    for (size_t i = 0; i < f->lanes.count; i++)
-        lane_free(f->lanes.items[i]);
-    free(f->lanes.items);
+void device_set_close(device_set *f) {
+    for (size_t i = 0; i < f->runners.count; i++)
+        runner_free(f->runners.items[i]);
+    free(f->runners.items);
     free(f->absent.items);
-    *f = (fleet){0};
+    *f = (device_set){0};
 }

@@ -3,7 +3,7 @@
 
 #include "harness/engine/runner.h"
 
-typedef ARRAY(lane *) lane_array;
+typedef ARRAY(runner *) runner_array;
 
 typedef struct {
     string_list backends;       /* --backend, without "auto" */
@@ -22,16 +22,16 @@ typedef struct {
 } absence;
 
 typedef struct {
-    lane_array lanes; /* open; cpu first, then in the order of preference */
+    runner_array runners; /* open; cpu first, then in the order of preference */
     ARRAY(absence) absent;
     bool fell_back; /* `automatic` found nothing but cpu */
-} fleet;
+} device_set;
 
 void backend_names(string_list *names);
 /* Rejects unknown backends and malformed devices, and rewrites "opencl" as "opencl:0". */
 bool device_choice_check(arena *pool, device_choice *choice, tl_error *err);
 
-void fleet_open(const device_choice *choice, fleet *out);
-/* Adds a lane for each of the sanitizers of each backend in the fleet. */
-void fleet_add_sanitizers(arena *pool, fleet *f);
-void fleet_close(fleet *f);
+void device_set_open(const device_choice *choice, device_set *out);
+/* Adds a runner for each of the sanitizers of each backend in the device set. */
+void device_set_add_sanitizers(arena *pool, device_set *f);
+void device_set_close(device_set *f);

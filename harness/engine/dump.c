@@ -7,11 +7,11 @@
 #include <string.h>
 
 static char *folder_for(arena *pool, const run_settings *settings, const test_case *c,
-                        const kernel *k, const lane *l) {
+                        const kernel *k, const runner *on) {
     digest sum = case_digest(c);
     digest_add_string(&sum, k->name);
     text name = {0};
-    text_printf(&name, "%.60s-%s-%s-%s-", k->builtin ? k->name : path_name(k->name), l->id,
+    text_printf(&name, "%.60s-%s-%s-%s-", k->builtin ? k->name : path_name(k->name), on->id,
                 DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern]);
     case_format_params(c, ",", &name);
     char *plain = arena_format(pool, "%.220s-%.6s", text_finish(&name, pool), digest_hex(sum).hex);
@@ -61,7 +61,7 @@ bool dump_check(const plan *p, tl_error *err) {
         const plan_item *item = p->items.items[i];
         for (const task *t = item->tasks.items; ok && t < item->tasks.items + item->tasks.count;
              t++)
-            ok = check_folder(folder_for(&pool, p->settings, &item->c, t->k, t->l), &item->c, p,
+            ok = check_folder(folder_for(&pool, p->settings, &item->c, t->k, t->on), &item->c, p,
                               err);
     }
     arena_free(&pool);
@@ -85,7 +85,7 @@ static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *e
                            reference->tensors[i].value, err) &&
                  (!t->has_output ||
                   npy_write(arena_format(pool, "%s.actual.npy", stem), shape, shape->dtype,
-                            t->l->outputs.data + shape->offset, err));
+                            t->on->outputs.data + shape->offset, err));
     }
     return ok;
 }
@@ -93,15 +93,15 @@ static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *e
 void trial_dump(trial *t) {
     if (!t->setup)
         return;
-    if (t->r.status == STATUS_PASS && t->inputs != REGION_INPUTS) { /* show the case's own */
-        launch_request again = trial_request(t, REGION_INPUTS, POISON_NAN);
+    if (t->r.status == STATUS_PASS && t->inputs != SET_INPUTS) { /* show the case's own */
+        launch_request again = trial_request(t, SET_INPUTS, POISON_NAN);
         launch_report report;
         if (trial_launch(t, &again, &report))
             trial_judge(t, &again, &report);
     }
     arena pool = {0};
     tl_error err;
-    const char *folder = folder_for(&pool, t->settings, t->r.c, t->r.k, t->l);
+    const char *folder = folder_for(&pool, t->settings, t->r.c, t->r.k, t->on);
     if (write_tensors(&pool, t, folder, &err)) {
         text_separate(&t->r.detail, "\n");
         text_printf(&t->r.detail, "tensors: %s", folder);

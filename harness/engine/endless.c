@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
     session *s;
-    track *history;
+    kernel_record *history;
     repairer repair;
     test_case smallest; /* that reaches the cap */
     double threads;     /* of its narrowest pass */
@@ -28,23 +28,23 @@ typedef struct {
 
 static double fewest_threads(const job *j) {
     double fewest = INFINITY;
-    for (const job_pass *pass = j->passes; pass < j->passes + j->pass_count; pass++) {
+    for (const job_stage *stage = j->stages; stage < j->stages + j->stage_count; stage++) {
         double threads = 1;
         for (int d = 0; d < 3; d++)
-            threads *= (double)pass->grid[d] * (double)MAX(pass->local[d], 1);
+            threads *= (double)stage->grid[d] * (double)MAX(stage->local[d], 1);
         fewest = MIN(fewest, threads);
     }
     return fewest;
 }
 
 static loop_use launch_twice(trial *t) {
-    launch_request request = trial_request(t, REGION_INPUTS, POISON_NAN);
+    launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
     launch_report report;
     if (!t->watches_loops || !trial_launch(t, &request, &report))
         return LOOPS_UNKNOWN;
     if (report.cut_short)
         return LOOPS_CAPPED;
-    request.loops_to_spare = (uint32_t)(t->l->info.loop_cap - t->l->info.loop_cap / FAR_LESS);
+    request.loops_to_spare = (uint32_t)(t->on->info.loop_cap - t->on->info.loop_cap / FAR_LESS);
     return !trial_launch(t, &request, &report) ? LOOPS_UNKNOWN
            : report.cut_short                  ? LOOPS_LONG
                                                : LOOPS_SHORT;
@@ -54,7 +54,7 @@ static loop_use launch_twice(trial *t) {
 static bool try_case(descent *d, const test_case *c) {
     input_pins pins = {0};
     tl_error ignored; /* preparing the trial meets the same error */
-    trial t = trial_new(d->s->settings, d->history->l, d->s->w, c, d->history->k);
+    trial t = trial_new(d->s->settings, d->history->on, d->s->w, c, d->history->k);
     kernel_pins(d->history->k, c, &pins, &ignored);
     workload_select(d->s->w, c, &pins);
     loop_use use = trial_prepare(&t, 0) ? launch_twice(&t) : LOOPS_UNKNOWN;
@@ -98,13 +98,13 @@ static double serial_steps(const test_case *c) {
 
 static void fail(descent *d, const outcome *capped) {
     session *s = d->s;
-    trial t = trial_new(s->settings, d->history->l, s->w, &d->smallest, d->history->k);
+    trial t = trial_new(s->settings, d->history->on, s->w, &d->smallest, d->history->k);
     outcome failure = {
         .c = capped->c, .id = capped->id, .status = STATUS_TIMEOUT, .cause = "timeout"};
     result_set(&t.r, failure.status, failure.cause,
                "an endless loop: a thread ran until the driver stopped it at %" PRId64
                " iterations, which the work of the case does not explain",
-               t.l->info.loop_cap);
+               t.on->info.loop_cap);
     session_set_reproduce(s, &t);
     s->lost = s->lost || !store_overturn(s->db, capped->id, &t.r, &s->why_lost) ||
               !store_set_smallest(s->db, capped->id, &t.r, "", &s->why_lost);
@@ -119,16 +119,16 @@ static void leave_open(const descent *d) {
         d->s, "problem", d->history->k, NULL,
         "%s leaps to the loop cap of %s at %s: either a loop is endless, or one thread takes "
         "on all the work there; a device without a cap can tell",
-        d->history->k->name, d->history->l->id, text_string(&shape));
+        d->history->k->name, d->history->on->id, text_string(&shape));
     text_free(&shape);
 }
 
 /* True if the kernel can no longer pass. */
-static bool examine(session *s, track *history, const outcome *capped) {
+static bool examine(session *s, kernel_record *history, const outcome *capped) {
     const kernel *k = history->k;
     descent d = {
-        .s = s, .history = history, .repair = repairer_new(k, &history->l->info, k->op->sizes)};
-    double cap = (double)history->l->info.loop_cap;
+        .s = s, .history = history, .repair = repairer_new(k, &history->on->info, k->op->sizes)};
+    double cap = (double)history->on->info.loop_cap;
     bool leaps = try_case(&d, capped->c);
     if (leaps)
         descend(&d);
@@ -154,7 +154,7 @@ static int largest_size(const test_case *c) {
 }
 
 /* A loop over one size may be long, and that over another endless. */
-static const outcome *cheapest_capped(const track *history, int size) {
+static const outcome *cheapest_capped(const kernel_record *history, int size) {
     const outcome *cheapest = NULL;
     for (size_t i = 0; i < history->skips.count; i++) {
         const outcome *one = &history->skips.items[i].result;
@@ -166,9 +166,9 @@ static const outcome *cheapest_capped(const track *history, int size) {
 }
 
 void session_find_endless_loops(session *s) {
-    for (size_t i = 0; i < s->tracks.count; i++) {
-        track *history = s->tracks.items[i];
-        bool is_settled = history->timeouts || history->k->builtin || history->l->tool;
+    for (size_t i = 0; i < s->records.count; i++) {
+        kernel_record *history = s->records.items[i];
+        bool is_settled = history->timeouts || history->k->builtin || history->on->tool;
         for (int size = -1;
              size < history->k->op->param_count && !is_settled && !session_should_stop(s); size++) {
             const outcome *capped = cheapest_capped(history, size);

@@ -1,4 +1,4 @@
-/* Running a plan. All lanes check a case at once; then they are timed, each with its card to
+/* Running a plan. All runners check a case at once; then they are timed, each with its card to
  * itself. */
 #include "harness/engine/session.h"
 
@@ -19,16 +19,16 @@ enum { MOST_CRASHES = 3, MOST_TIMEOUTS = 2 };
 /* Beside a reference on all cores, a worker and its driver's threads wait milliseconds for one. */
 enum { CORES_FOR_TIMING = 4 };
 
-/* One lane's share of a plan item. */
+/* One runner's share of a plan item. */
 typedef struct {
     session *s;
     const plan_item *item;
-    lane *l;
+    runner *on;
     int64_t first_position;
     trial_list to_time;
-} shift;
+} runner_work;
 
-static void finish_trial(const shift *work, trial *t) {
+static void finish_trial(const runner_work *work, trial *t) {
     int64_t id = session_record(work->s, t);
     if (t->r.time.count && t->settings->rounds > 1)
         session_remember_timed(work->s, work->item, t, id);
@@ -36,15 +36,15 @@ static void finish_trial(const shift *work, trial *t) {
     free(t);
 }
 
-static void *check_in_own_lane(void *item) {
+static void *check_in_own_runner(void *item) {
     trial_check(item);
     return NULL;
 }
 
-static void *prepare_in_own_lane(void *item) {
+static void *prepare_in_own_runner(void *item) {
     trial *t = item;
     tl_error ignored; /* the check meets the same error, and reports it */
-    lane_open(t->l, &ignored);
+    runner_open(t->on, &ignored);
     return NULL;
 }
 
@@ -53,11 +53,11 @@ static void check_in_crowd(trial *t, size_t count) {
     trial *crowd = xcalloc(count, sizeof(trial));
     crowd[0] = *t;
     for (size_t i = 1; i < count; i++)
-        crowd[i] = trial_new(t->settings,
-                             lane_new(t->l->info.backend, t->l->info.index, t->l->options, NULL),
-                             t->w, t->r.c, t->r.k);
-    threads_for_each(crowd, count, sizeof(trial), prepare_in_own_lane);
-    threads_for_each(crowd, count, sizeof(trial), check_in_own_lane);
+        crowd[i] = trial_new(
+            t->settings, runner_new(t->on->info.backend, t->on->info.index, t->on->options, NULL),
+            t->w, t->r.c, t->r.k);
+    threads_for_each(crowd, count, sizeof(trial), prepare_in_own_runner);
+    threads_for_each(crowd, count, sizeof(trial), check_in_own_runner);
     *t = crowd[0];
     for (size_t i = 1; i < count; i++) {
         const result *other = &crowd[i].r;
@@ -67,7 +67,7 @@ static void check_in_crowd(trial *t, size_t count) {
                        text_string(&other->reason));
             text_append(&t->r.detail, text_string(&other->detail));
         }
-        lane_free(lane_of_device(crowd[i].l));
+        runner_free(runner_of_device(crowd[i].on));
         trial_free(&crowd[i]);
     }
     free(crowd);
@@ -80,8 +80,8 @@ static void check_alone_or_in_crowd(trial *t) {
         trial_check(t);
 }
 
-static void check_task(shift *work, const task *planned, trial *t) {
-    const track *history = session_track(work->s, planned->k, work->l);
+static void check_task(runner_work *work, const task *planned, trial *t) {
+    const kernel_record *history = session_record_of(work->s, planned->k, work->on);
     if (planned->skip)
         result_set(&t->r, STATUS_SKIP, planned->skip_cause, "%s", planned->skip);
     else if (history->crashes >= MOST_CRASHES || history->timeouts >= MOST_TIMEOUTS)
@@ -93,15 +93,15 @@ static void check_task(shift *work, const task *planned, trial *t) {
         trial_dump(t);
 }
 
-static void *check_shift(void *item) {
-    shift *work = item;
+static void *check_share(void *item) {
+    runner_work *work = item;
     session *s = work->s;
     for (size_t i = 0; i < work->item->tasks.count && !session_should_stop(s); i++) {
         const task *planned = &work->item->tasks.items[i];
-        if (planned->l != work->l || (s->done && s->done[work->first_position + (int64_t)i]))
+        if (planned->on != work->on || (s->done && s->done[work->first_position + (int64_t)i]))
             continue;
         trial *t = xmalloc(sizeof(*t));
-        *t = trial_new(s->settings, work->l, s->w, &work->item->c, planned->k);
+        *t = trial_new(s->settings, work->on, s->w, &work->item->c, planned->k);
         t->r.position = work->first_position + (int64_t)i;
         check_task(work, planned, t);
         if (t->r.status == STATUS_PASS && s->settings->timed && !t->r.c->options.untimed)
@@ -112,27 +112,27 @@ static void *check_shift(void *item) {
     return NULL;
 }
 
-static void *time_shift(void *item) {
-    trial_list *trials = &(*(shift **)item)->to_time;
+static void *time_share(void *item) {
+    trial_list *trials = &(*(runner_work **)item)->to_time;
     for (size_t done = 0; done < trials->count;)
-        done +=
-            calm_time_next(&(*(shift **)item)->s->calm, trials->items + done, trials->count - done);
+        done += calm_time_next(&(*(runner_work **)item)->s->calm, trials->items + done,
+                               trials->count - done);
     return NULL;
 }
 
-/* Times a shift, and with it those of the later ones that are on other cards. */
-static void time_at_once(shift *shifts, size_t count) {
-    ARRAY(shift *) together = {0};
+/* Times a runner's share, and with it those of the later ones that are on other cards. */
+static void time_at_once(runner_work *shares, size_t count) {
+    ARRAY(runner_work *) together = {0};
     for (size_t i = 0; i < count; i++) {
-        bool fits = shifts[i].to_time.count;
+        bool fits = shares[i].to_time.count;
         for (size_t j = 0; j < together.count; j++)
-            fits &= cards_differ(&shifts[i].l->info, &together.items[j]->l->info);
+            fits &= cards_differ(&shares[i].on->info, &together.items[j]->on->info);
         if (fits)
-            ARRAY_PUSH(&together, &shifts[i]);
+            ARRAY_PUSH(&together, &shares[i]);
     }
-    threads_for_each(together.items, together.count, sizeof(shift *), time_shift);
+    threads_for_each(together.items, together.count, sizeof(runner_work *), time_share);
     for (size_t i = 0; i < together.count; i++) {
-        shift *work = together.items[i];
+        runner_work *work = together.items[i];
         for (size_t j = 0; j < work->to_time.count; j++)
             finish_trial(work, work->to_time.items[j]);
         free(work->to_time.items);
@@ -153,13 +153,13 @@ static workload *other_workload(session *s) {
 }
 
 /* Devices on the CPU go first, for the next case's reference may only run beside a GPU. */
-static void time_shifts(session *s, shift *shifts, size_t count, const plan_item *next) {
+static void time_shares(session *s, runner_work *shares, size_t count, const plan_item *next) {
     lookahead ahead = {0};
     for (size_t i = 0; i < count; i++)
-        if (shifts[i].l->info.on_cpu)
-            time_at_once(&shifts[i], 1);
+        if (shares[i].on->info.on_cpu)
+            time_at_once(&shares[i], 1);
     for (size_t i = 0; i < count; i++) {
-        if (!shifts[i].to_time.count)
+        if (!shares[i].to_time.count)
             continue;
         if (!s->prepared && is_worth_preparing(next) &&
             next->host_bytes < host_available_memory() / 4) {
@@ -168,7 +168,7 @@ static void time_shifts(session *s, shift *shifts, size_t count, const plan_item
             lookahead_start(&ahead, other_workload(s));
             s->prepared = next;
         }
-        time_at_once(&shifts[i], count - i);
+        time_at_once(&shares[i], count - i);
     }
     if (s->prepared)
         parallel_spare_cores(0);
@@ -193,13 +193,13 @@ static bool has_work_left(const session *s, const plan_item *item) {
 static void execute_item(session *s, const plan_item *item, const plan_item *next) {
     bool is_due = has_work_left(s, item);
     lookahead ahead = {0};
-    ARRAY(shift) shifts = {0};
+    ARRAY(runner_work) shares = {0};
     for (size_t i = 0; i < item->tasks.count; i++) {
         bool known = false;
-        for (size_t j = 0; j < shifts.count; j++)
-            known |= shifts.items[j].l == item->tasks.items[i].l;
+        for (size_t j = 0; j < shares.count; j++)
+            known |= shares.items[j].on == item->tasks.items[i].on;
         if (!known)
-            ARRAY_PUSH(&shifts, (shift){s, item, item->tasks.items[i].l, s->positions, {0}});
+            ARRAY_PUSH(&shares, (runner_work){s, item, item->tasks.items[i].on, s->positions, {0}});
     }
     s->positions += (int64_t)item->tasks.count;
     if (s->prepared == item)
@@ -209,11 +209,11 @@ static void execute_item(session *s, const plan_item *item, const plan_item *nex
     s->prepared = NULL;
     if (is_due && is_worth_preparing(item))
         lookahead_start(&ahead, s->w);
-    threads_for_each(shifts.items, shifts.count, sizeof(shift), check_shift);
+    threads_for_each(shares.items, shares.count, sizeof(runner_work), check_share);
     lookahead_wait(&ahead);
-    time_shifts(s, shifts.items, shifts.count, next);
+    time_shares(s, shares.items, shares.count, next);
     session_check_workload(s);
-    free(shifts.items);
+    free(shares.items);
 }
 
 void session_execute(session *s, const plan *p, size_t first, double deadline_ns) {

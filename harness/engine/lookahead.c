@@ -4,9 +4,9 @@
 
 static void *prepare(void *context) {
     tl_error ignored; /* whoever needs the inputs meets the same error */
-    const input_set *inputs = workload_inputs(context, REGION_INPUTS, &ignored);
+    const input_set *inputs = workload_inputs(context, SET_INPUTS, &ignored);
     if (inputs && !verdict_cache_knows(inputs))
-        workload_expected(context, REGION_INPUTS, &ignored);
+        workload_expected(context, SET_INPUTS, &ignored);
     return NULL;
 }
 

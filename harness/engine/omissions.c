@@ -17,15 +17,15 @@ typedef struct {
 
 static const char NO_CASE[] = "there was no case for it";
 
-static bool is_at(const lane *l, const char *place) {
-    return string_equal(place, l->id) || string_equal(place, l->info.backend);
+static bool is_at(const runner *on, const char *place) {
+    return string_equal(place, on->id) || string_equal(place, on->info.backend);
 }
 
-static bool has_track(const session *s, subject wanted, const track *t) {
+static bool has_record(const session *s, subject wanted, const kernel_record *t) {
     return (!wanted.k || t->k == wanted.k || t->k->origin == wanted.k) &&
            (!wanted.builtin || string_equal(wanted.builtin, t->k->name) ||
             string_equal(wanted.builtin, path_name(t->k->name))) &&
-           (!wanted.sanitized || t->l->tool) && (!wanted.place || is_at(t->l, wanted.place)) &&
+           (!wanted.sanitized || t->on->tool) && (!wanted.place || is_at(t->on, wanted.place)) &&
            (!(wanted.dtypes | wanted.patterns) || settings_concern(s->settings, t->k));
 }
 
@@ -36,9 +36,9 @@ static bool has_case(subject wanted, const test_case *c) {
 
 /* NULL if the subject ran a case; else why not, as far as is known. */
 static const char *why_never_ran(const session *s, subject wanted, const char *otherwise) {
-    for (size_t i = s->tracks.count; i-- > 0;) {
-        const track *t = s->tracks.items[i];
-        if (!has_track(s, wanted, t))
+    for (size_t i = s->records.count; i-- > 0;) {
+        const kernel_record *t = s->records.items[i];
+        if (!has_record(s, wanted, t))
             continue;
         for (size_t j = 0; j < t->outcomes.count; j++)
             if (has_case(wanted, t->outcomes.items[j].c))
@@ -50,18 +50,18 @@ static const char *why_never_ran(const session *s, subject wanted, const char *o
     return otherwise;
 }
 
-static bool is_absent(const fleet *f, const char *place) {
+static bool is_absent(const device_set *f, const char *place) {
     for (size_t i = 0; i < f->absent.count; i++)
         if (f->absent.items[i].matters && string_starts_with(place, f->absent.items[i].name))
             return true;
     return false;
 }
 
-static bool can_build_any(const fleet *f, const char *place, const kernel_list *kernels) {
-    for (size_t i = 0; i < f->lanes.count; i++)
+static bool can_build_any(const device_set *f, const char *place, const kernel_list *kernels) {
+    for (size_t i = 0; i < f->runners.count; i++)
         for (size_t j = 0; j < kernels->count; j++)
-            if (is_at(f->lanes.items[i], place) &&
-                kernel_runs_on(kernels->items[j], &f->lanes.items[i]->info))
+            if (is_at(f->runners.items[i], place) &&
+                kernel_runs_on(kernels->items[j], &f->runners.items[i]->info))
                 return true;
     return false;
 }
@@ -78,9 +78,9 @@ static void note_idle_place(session *s, const char *place, const kernel_list *na
 
 /* Cases that could not have failed prove nothing. */
 static bool ran_gating_case(const session *s, const kernel *k) {
-    for (size_t i = 0; i < s->tracks.count; i++) {
-        const track *t = s->tracks.items[i];
-        for (size_t j = 0; has_track(s, (subject){.k = k}, t) && j < t->outcomes.count; j++)
+    for (size_t i = 0; i < s->records.count; i++) {
+        const kernel_record *t = s->records.items[i];
+        for (size_t j = 0; has_record(s, (subject){.k = k}, t) && j < t->outcomes.count; j++)
             if (status_is_failure(t->outcomes.items[j].status) ||
                 settings_gate(s->settings, t->k, t->outcomes.items[j].c))
                 return true;
@@ -91,8 +91,8 @@ static bool ran_gating_case(const session *s, const kernel *k) {
 /* True if the kernel never ran. */
 static bool note_idle_kernel(session *s, const kernel *k) {
     bool has_device = false;
-    for (size_t j = 0; j < s->devices->lanes.count; j++)
-        has_device |= kernel_runs_on(k, &s->devices->lanes.items[j]->info);
+    for (size_t j = 0; j < s->devices->runners.count; j++)
+        has_device |= kernel_runs_on(k, &s->devices->runners.items[j]->info);
     const char *why = why_never_ran(s, (subject){.k = k},
                                     has_device ? NO_CASE : "no device at hand can build it");
     if (why) {
@@ -149,9 +149,9 @@ static const char *claim_of(const session *s, const test_case *c, arena *pool) {
 /* The claims that the kernel has met there, as the keys of an object. */
 static json_t *met_claims(const session *s, subject wanted, arena *pool) {
     json_t *met = json_object();
-    for (size_t i = 0; i < s->tracks.count; i++) {
-        const track *t = s->tracks.items[i];
-        for (size_t j = 0; has_track(s, wanted, t) && j < t->outcomes.count; j++) {
+    for (size_t i = 0; i < s->records.count; i++) {
+        const kernel_record *t = s->records.items[i];
+        for (size_t j = 0; has_record(s, wanted, t) && j < t->outcomes.count; j++) {
             const test_case *c = t->outcomes.items[j].c;
             if (c->source != CASE_GENERATED || settings_gate(s->settings, t->k, c))
                 json_object_set(met, claim_of(s, c, pool), json_null());
@@ -160,7 +160,7 @@ static json_t *met_claims(const session *s, subject wanted, arena *pool) {
     return met;
 }
 
-static void note_unmet(session *s, subject wanted, const track *t, const skipped_case *skip,
+static void note_unmet(session *s, subject wanted, const kernel_record *t, const skipped_case *skip,
                        const char *claim) {
     const test_case *c = skip->result.c;
     text what = {0};
@@ -173,7 +173,7 @@ static void note_unmet(session *s, subject wanted, const track *t, const skipped
     }
     session_note(s, "problem", wanted.k, NULL,
                  "%s was not judged on %s, which its header claims: on %s, %s", wanted.k->name,
-                 what.data, t->l->id, skip->reason);
+                 what.data, t->on->id, skip->reason);
     text_free(&what);
 }
 
@@ -183,9 +183,9 @@ static void note_unmet_claims(session *s, subject wanted) {
     arena pool = {0};
     json_t *settled = met_claims(s, wanted, &pool);
     size_t unmet = 0;
-    for (size_t i = 0; i < s->tracks.count; i++) {
-        const track *t = s->tracks.items[i];
-        for (size_t j = 0; has_track(s, wanted, t) && !t->l->tool && j < t->skips.count; j++) {
+    for (size_t i = 0; i < s->records.count; i++) {
+        const kernel_record *t = s->records.items[i];
+        for (size_t j = 0; has_record(s, wanted, t) && !t->on->tool && j < t->skips.count; j++) {
             const skipped_case *skip = &t->skips.items[j];
             const char *claim = claim_of(s, skip->result.c, &pool);
             if (!is_owed(&skip->result) || json_object_get(settled, claim))
@@ -202,7 +202,7 @@ static void note_unmet_claims(session *s, subject wanted) {
     arena_free(&pool);
 }
 
-static void note_lack_of_memory(session *s, const track *t) {
+static void note_lack_of_memory(session *s, const kernel_record *t) {
     const char *why = NULL;
     size_t count = 0;
     for (size_t i = 0; i < t->skips.count; i++)
@@ -211,7 +211,7 @@ static void note_lack_of_memory(session *s, const track *t) {
     if (why)
         session_note(s, "problem", t->k, NULL,
                      "tlbench lacked memory for %zu case%s of %s on %s: %s", count,
-                     count == 1 ? "" : "s", t->k->name, t->l->id, why);
+                     count == 1 ? "" : "s", t->k->name, t->on->id, why);
 }
 
 void session_note_omissions(session *s, const device_choice *choice, const kernel_list *named) {
@@ -220,8 +220,8 @@ void session_note_omissions(session *s, const device_choice *choice, const kerne
         ARRAY_PUSH(&places, choice->backends.items[i]);
     for (size_t i = 0; i < choice->devices.count; i++)
         ARRAY_PUSH(&places, choice->devices.items[i]);
-    for (size_t i = 0; i < s->tracks.count; i++)
-        note_lack_of_memory(s, s->tracks.items[i]);
+    for (size_t i = 0; i < s->records.count; i++)
+        note_lack_of_memory(s, s->records.items[i]);
     for (size_t i = 0; i < places.count; i++)
         note_idle_place(s, places.items[i], named);
     for (size_t i = 0; i < named->count; i++) {

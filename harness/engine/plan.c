@@ -41,7 +41,8 @@ digest plan_digest(const plan *p) {
         if (item->c.op->own)
             digest_add(&sum, &item->c.op->own->binary, sizeof(digest));
         for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++) {
-            const char *const names[] = {t->k->name, t->l->id, t->l->info.name, t->l->info.driver};
+            const char *const names[] = {t->k->name, t->on->id, t->on->info.name,
+                                         t->on->info.driver};
             digest_add(&sum, &t->k->hash, sizeof(t->k->hash));
             digest_add(&sum, &t->k->source.surroundings, sizeof(digest));
             for (size_t j = 0; j < COUNT_OF(names); j++)
@@ -74,7 +75,7 @@ const char *plan_find_unhashed_code(const plan *p) {
     return NULL;
 }
 
-static plan_item **index_slot(const plan *p, digest key) {
+static plan_item **index_entry(const plan *p, digest key) {
     size_t at = key.low % p->index_size;
     while (p->index[at] && !digest_equal(p->index[at]->key, key))
         at = (at + 1) % p->index_size;
@@ -87,11 +88,11 @@ static plan_item *item_for(plan *p, const test_case *c, const input_pins *pins) 
         p->index_size = 4 * p->items.count + 64;
         p->index = xcalloc(p->index_size, sizeof(plan_item *));
         for (size_t i = 0; i < p->items.count; i++)
-            *index_slot(p, p->items.items[i]->key) = p->items.items[i];
+            *index_entry(p, p->items.items[i]->key) = p->items.items[i];
     }
     digest key = case_digest(c);
     digest_add(&key, pins, sizeof(*pins));
-    plan_item **found = index_slot(p, key);
+    plan_item **found = index_entry(p, key);
     if (!*found) {
         *found = arena_alloc(&p->pool, 1, sizeof(plan_item));
         **found = (plan_item){
@@ -102,10 +103,10 @@ static plan_item *item_for(plan *p, const test_case *c, const input_pins *pins) 
 }
 
 static bool fits_host(const plan *p, plan_item *item, const task *t, tl_error *err) {
-    size_t bytes = item->c.output_bytes + (t->l->info.on_cpu ? t->device_bytes : 0);
+    size_t bytes = item->c.output_bytes + (t->on->info.on_cpu ? t->device_bytes : 0);
     for (size_t i = 0; i < item->tasks.count; i++)
-        if (item->tasks.items[i].l == t->l && !item->tasks.items[i].skip)
-            bytes = 0; /* a lane's kernels take turns */
+        if (item->tasks.items[i].on == t->on && !item->tasks.items[i].skip)
+            bytes = 0; /* a runner's kernels take turns */
     if (item->host_bytes + bytes > p->host_memory)
         return error_set_kind(err, ERROR_UNSUPPORTED, "beyond the host's %.1f GiB of free memory",
                               (double)p->host_memory / (1 << 30));
@@ -113,9 +114,9 @@ static bool fits_host(const plan *p, plan_item *item, const task *t, tl_error *e
     return true;
 }
 
-static bool suits_device(const plan *p, const test_case *c, const lane *l, tl_error *err) {
+static bool suits_device(const plan *p, const test_case *c, const runner *on, tl_error *err) {
     bool large = c->options.large || (p->spares_cpu && case_cost(c) > MOST_CPU_COST);
-    return !large || !l->info.on_cpu || p->settings->large ||
+    return !large || !on->info.on_cpu || p->settings->large ||
            error_set_kind(err, ERROR_UNSUPPORTED,
                           "too large for a device that runs on the CPU (--large runs it anyway)");
 }
@@ -131,40 +132,40 @@ static bool takes_files(const plan_item *item, tl_error *err) {
 
 static bool examine(plan *p, plan_item *item, task *t, tl_error *err) {
     t->skip_cause = "require";
-    if (!kernel_admits(t->k, &item->c, &t->l->info, err) || !takes_files(item, err))
+    if (!kernel_admits(t->k, &item->c, &t->on->info, err) || !takes_files(item, err))
         return false;
     arena pool = {0};
     t->skip_cause = "limit";
-    bool ok = kernel_bind(&pool, t->k, &item->c, &t->l->info, p->scratch, err);
+    bool ok = kernel_bind(&pool, t->k, &item->c, &t->on->info, p->scratch, err);
     arena_free(&pool);
     t->device_bytes = ok ? job_bytes(&p->scratch->job) : 0;
-    if ((ok || err->kind == ERROR_UNSUPPORTED) && !suits_device(p, &item->c, t->l, err)) {
+    if ((ok || err->kind == ERROR_UNSUPPORTED) && !suits_device(p, &item->c, t->on, err)) {
         t->skip_cause = "large";
         return false;
     }
-    return ok && fit_device(&p->scratch->job, &t->l->info, err) && fits_host(p, item, t, err);
+    return ok && fit_device(&p->scratch->job, &t->on->info, err) && fits_host(p, item, t, err);
 }
 
-static bool header_fault(const test_case *c, const lane *l, tl_error *err) {
+static bool header_fault(const test_case *c, const runner *on, tl_error *err) {
     text shape = {0};
     case_format_params(c, ",", &shape);
-    error_set(err, "%s, for %s on %s", err->message, text_string(&shape), l->id);
+    error_set(err, "%s, for %s on %s", err->message, text_string(&shape), on->id);
     text_free(&shape);
     return false;
 }
 
-bool plan_add(plan *p, const test_case *c, const kernel *k, lane *l, tl_error *err) {
+bool plan_add(plan *p, const test_case *c, const kernel *k, runner *on, tl_error *err) {
     input_pins pins;
     if (!kernel_pins(k, c, &pins, err))
-        return header_fault(c, l, err);
+        return header_fault(c, on, err);
     plan_item *item = item_for(p, c, &pins);
     for (size_t i = 0; i < item->tasks.count; i++)
-        if (item->tasks.items[i].k == k && item->tasks.items[i].l == l)
+        if (item->tasks.items[i].k == k && item->tasks.items[i].on == on)
             return true;
-    task t = {.k = k, .l = l};
+    task t = {.k = k, .on = on};
     if (!examine(p, item, &t, err)) {
         if (err->kind != ERROR_UNSUPPORTED && !k->revision)
-            return header_fault(c, l, err);
+            return header_fault(c, on, err);
         if (err->kind != ERROR_UNSUPPORTED)
             t.skip_cause = CAUSE_WAS_UNBUILT;
         t.skip = arena_string(&p->pool, err->message);
@@ -196,19 +197,19 @@ static test_case fit_to_device(test_case c, const device_info *info) {
     return c;
 }
 
-bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, lane *const *lanes,
-                  size_t lane_count, tl_error *err) {
-    for (size_t i = 0; i < lane_count; i++) {
+bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, runner *const *runners,
+                  size_t runner_count, tl_error *err) {
+    for (size_t i = 0; i < runner_count; i++) {
         for (size_t j = 0; j < kernels->count; j++)
-            lanes[i]->varies_data |= !kernels->items[j]->builtin;
-        test_case sized = c->options.fit ? fit_to_device(*c, &lanes[i]->info) : *c;
+            runners[i]->varies_data |= !kernels->items[j]->builtin;
+        test_case sized = c->options.fit ? fit_to_device(*c, &runners[i]->info) : *c;
         for (size_t j = 0; j < kernels->count; j++) {
             const kernel *k = kernels->items[j];
-            bool applies = k->op == c->op && kernel_runs_on(k, &lanes[i]->info) &&
+            bool applies = k->op == c->op && kernel_runs_on(k, &runners[i]->info) &&
                            (!k->builtin || k->dtypes & 1U << c->dtype);
             if (applies && p->substitute)
-                k = p->substitute(p->substitutes, k, &sized, &lanes[i]->info);
-            if (applies && !plan_add(p, &sized, k, lanes[i], err))
+                k = p->substitute(p->substitutes, k, &sized, &runners[i]->info);
+            if (applies && !plan_add(p, &sized, k, runners[i], err))
                 return false;
         }
     }

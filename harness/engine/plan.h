@@ -6,7 +6,7 @@
 
 typedef struct {
     const kernel *k;
-    lane *l;
+    runner *on;
     const char *skip, *skip_cause; /* NULL if it is to run */
     size_t device_bytes;
 } task;
@@ -42,7 +42,7 @@ digest plan_digest(const plan *p);
 /* The name of a user's kernel or op that may change while the digest stays, or NULL. */
 const char *plan_find_unhashed_code(const plan *p);
 /* Adds a task, unless it is there already. An error is a fault of the kernel's header. */
-bool plan_add(plan *p, const test_case *c, const kernel *k, lane *l, tl_error *err);
-/* Adds each kernel of the case's op on each lane that can build it. */
-bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, lane *const *lanes,
-                  size_t lane_count, tl_error *err);
+bool plan_add(plan *p, const test_case *c, const kernel *k, runner *on, tl_error *err);
+/* Adds each kernel of the case's op on each runner that can build it. */
+bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, runner *const *runners,
+                  size_t runner_count, tl_error *err);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* A spare worker opens the device, which takes as long as a few builds, and some of its memory. */
-enum { LEAST_CORES = 4, LEAST_BUILDS = 4, MOST_SPARES_A_LANE = 8 };
+enum { LEAST_CORES = 4, LEAST_BUILDS = 4, MOST_SPARES_A_RUNNER = 8 };
 static const unsigned CACHED_LANGUAGES =
     LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_CUDA) | LANGUAGE_BIT(LANGUAGE_HIP) |
     LANGUAGE_BIT(LANGUAGE_OPENCL) | LANGUAGE_BIT(LANGUAGE_GLSL);
@@ -18,13 +18,13 @@ static const char MARKS[] = "built"; /* the cache's section for what spares have
 typedef struct {
     const kernel *k;
     const test_case *c;
-    size_t pass;
+    size_t stage;
     digest key;
     bool cached;
 } wanted_build;
 
 typedef struct {
-    const lane *l;
+    const runner *on;
     ARRAY(wanted_build) builds;
     size_t missing;
     atomic_size_t next;
@@ -32,12 +32,12 @@ typedef struct {
 
 typedef ARRAY(backlog *) backlog_list;
 
-static backlog *backlog_of(backlog_list *all, const lane *l) {
+static backlog *backlog_of(backlog_list *all, const runner *on) {
     for (size_t i = 0; i < all->count; i++)
-        if (all->items[i]->l == l)
+        if (all->items[i]->on == on)
             return all->items[i];
     backlog *added = xcalloc(1, sizeof(*added));
-    added->l = l;
+    added->on = on;
     ARRAY_PUSH(all, added);
     return added;
 }
@@ -49,9 +49,9 @@ static bool is_known(const backlog *todo, digest key) {
     return false;
 }
 
-static bool is_built(const lane *l, digest key, digest mark) {
-    for (size_t i = 0; i < l->functions.count; i++)
-        if (digest_equal(l->functions.items[i]->key, key))
+static bool is_built(const runner *on, digest key, digest mark) {
+    for (size_t i = 0; i < on->functions.count; i++)
+        if (digest_equal(on->functions.items[i]->key, key))
             return true;
     text contents = {0};
     bool marked = cache_get(MARKS, mark, &contents);
@@ -60,18 +60,18 @@ static bool is_built(const lane *l, digest key, digest mark) {
 }
 
 static void add_task(backlog *todo, const kernel *k, const test_case *c, bound_kernel *bound) {
-    const device_info *info = &todo->l->info;
+    const device_info *info = &todo->on->info;
     const char *const identity[] = {TLBENCH_VERSION, info->backend, info->name, info->driver};
     arena pool = {0};
     tl_error ignored;
-    size_t passes = kernel_bind(&pool, k, c, info, bound, &ignored) ? k->pass_count : 0;
-    for (size_t pass = 0; pass < passes; pass++) {
-        wanted_build build = {k, c, pass, .key = bound->builds[pass].key};
+    size_t stages = kernel_bind(&pool, k, c, info, bound, &ignored) ? k->stage_count : 0;
+    for (size_t stage = 0; stage < stages; stage++) {
+        wanted_build build = {k, c, stage, .key = bound->builds[stage].key};
         for (size_t i = 0; i < COUNT_OF(identity); i++)
             digest_add_string(&build.key, identity[i]);
         if (is_known(todo, build.key))
             continue;
-        build.cached = is_built(todo->l, bound->builds[pass].key, build.key);
+        build.cached = is_built(todo->on, bound->builds[stage].key, build.key);
         todo->missing += !build.cached;
         ARRAY_PUSH(&todo->builds, build);
     }
@@ -80,22 +80,24 @@ static void add_task(backlog *todo, const kernel *k, const test_case *c, bound_k
 
 static void *work_off(void *item) {
     backlog *todo = *(backlog **)item;
-    lane *spare = lane_new(todo->l->info.backend, todo->l->info.index, todo->l->options, NULL);
+    runner *spare =
+        runner_new(todo->on->info.backend, todo->on->info.index, todo->on->options, NULL);
     bound_kernel *bound = xmalloc(sizeof(*bound));
     tl_error ignored;
     for (size_t i = todo->next++; i < todo->builds.count; i = todo->next++) {
         const wanted_build *build = &todo->builds.items[i];
         arena pool = {0};
         double compile_ns = 0;
-        if (!build->cached && lane_open(spare, &ignored) &&
+        if (!build->cached && runner_open(spare, &ignored) &&
             kernel_bind(&pool, build->k, build->c, &spare->info, bound, &ignored)) {
-            lane_build(spare, build->k, &bound->builds[build->pass], build->c->dtype, &compile_ns);
+            runner_build(spare, build->k, &bound->builds[build->stage], build->c->dtype,
+                         &compile_ns);
             cache_put(MARKS, build->key, "1", 1);
         }
         arena_free(&pool);
     }
     free(bound);
-    lane_free(spare);
+    runner_free(spare);
     return NULL;
 }
 
@@ -107,16 +109,16 @@ void precompile(const plan *p, size_t first) {
     for (size_t i = first; i < p->items.count; i++) {
         const plan_item *item = p->items.items[i];
         for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++)
-            if (!t->skip && !t->l->tool && t->k->source.cacheable &&
+            if (!t->skip && !t->on->tool && t->k->source.cacheable &&
                 CACHED_LANGUAGES & LANGUAGE_BIT(t->k->source.language))
-                add_task(backlog_of(&all, t->l), t->k, &item->c, p->scratch);
+                add_task(backlog_of(&all, t->on), t->k, &item->c, p->scratch);
     }
     for (size_t i = 0; i < all.count; i++)
         missing += all.items[i]->missing;
     for (size_t i = 0; i < all.count; i++) {
         size_t own = all.items[i]->missing;
         size_t share = own < LEAST_BUILDS ? 0 : MIN(CEIL_DIV(cores * own, missing), own / 2);
-        for (size_t n = 0; n < MIN(share, MOST_SPARES_A_LANE); n++)
+        for (size_t n = 0; n < MIN(share, MOST_SPARES_A_RUNNER); n++)
             ARRAY_PUSH(&spares, all.items[i]);
     }
     threads_for_each(spares.items, spares.count, sizeof(backlog *), work_off);

@@ -23,7 +23,7 @@ void progress_show(size_t done, size_t total, size_t failed, const test_case *c)
     text_printf(&line, "] %s %s ", c->op->name, DTYPES[c->dtype].name);
     case_format_params(c, ",", &line);
     text shown = {0};
-    harmless_append(&shown, line.data, MIN(line.length, (size_t)width - 1), false);
+    printable_append(&shown, line.data, MIN(line.length, (size_t)width - 1), false);
     fprintf(stderr, "\r%s\033[K", text_string(&shown));
     text_free(&shown);
     text_free(&line);

@@ -40,17 +40,17 @@ static json_t *describe_system(void) {
                      json_text(compiler));
 }
 
-static json_t *describe_settings(const run_settings *s, const fleet *devices) {
+static json_t *describe_settings(const run_settings *s, const device_set *devices) {
     json_t *opened = json_array();
-    for (size_t i = 0; i < devices->lanes.count; i++)
-        if (!devices->lanes.items[i]->tool)
-            json_array_append_new(opened, json_text(devices->lanes.items[i]->id));
+    for (size_t i = 0; i < devices->runners.count; i++)
+        if (!devices->runners.items[i]->tool)
+            json_array_append_new(opened, json_text(devices->runners.items[i]->id));
     return json_pack("{sb ss sI sb so so}", "timed", s->timed, "cache", s->hot ? "hot" : "cold",
                      "repeat", (json_int_t)s->rounds, "large", s->large, "timeout_s",
                      s->timeout_s > 0 ? json_real(s->timeout_s) : json_null(), "devices", opened);
 }
 
-run_record receipt_make(arena *pool, const run_settings *settings, const fleet *devices) {
+run_record receipt_make(arena *pool, const run_settings *settings, const device_set *devices) {
     return (run_record){.kind = settings->kind,
                         .command = settings->command,
                         .folder = path_folder(pool, path_absolute(pool, "file")),

@@ -5,4 +5,4 @@
 #include "harness/engine/settings.h"
 #include "harness/store/store.h"
 
-run_record receipt_make(arena *pool, const run_settings *settings, const fleet *devices);
+run_record receipt_make(arena *pool, const run_settings *settings, const device_set *devices);

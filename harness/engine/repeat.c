@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id) {
-    ARRAY_PUSH(&s->timed, (timed_result){item, t->r.k, lane_of_device(t->l), id, t->verified,
+    ARRAY_PUSH(&s->timed, (timed_result){item, t->r.k, runner_of_device(t->on), id, t->verified,
                                          t->launch_ns, .passing = true});
 }
 
@@ -38,7 +38,7 @@ static bool is_due(const timed_result *r, int64_t round) {
     return r->passing && !r->settled && r->extra_rounds < round;
 }
 
-/* Times results [first, end), which share a case and a lane. */
+/* Times results [first, end), which share a case and a runner. */
 static void time_again(session *s, size_t first, size_t end, int64_t round) {
     trial *trials = xcalloc(end - first, sizeof(trial));
     trial_list pending = {0};
@@ -48,7 +48,7 @@ static void time_again(session *s, size_t first, size_t end, int64_t round) {
         trial *t = &trials[i - first];
         if (!is_due(timed, round))
             continue;
-        *t = trial_new(s->settings, timed->l, s->w, &timed->item->c, timed->k);
+        *t = trial_new(s->settings, timed->on, s->w, &timed->item->c, timed->k);
         t->r.status = STATUS_PASS;
         t->verified = timed->verified;
         t->launch_ns = timed->launch_ns;
@@ -66,13 +66,13 @@ static void time_again(session *s, size_t first, size_t end, int64_t round) {
 void session_time_round(session *s, int64_t round) {
     const timed_result *all = s->timed.items;
     const plan_item *selected = NULL;
-    for (size_t i = 0; i < s->devices->lanes.count; i++)
-        lane_stop_all(s->devices->lanes.items[i]);
+    for (size_t i = 0; i < s->devices->runners.count; i++)
+        runner_stop_all(s->devices->runners.items[i]);
     for (size_t first = 0, end = 1; first < s->timed.count && !session_should_stop(s);
          first = end++) {
         const plan_item *item = all[first].item;
         bool any_due = is_due(&all[first], round);
-        for (; end < s->timed.count && all[end].item == item && all[end].l == all[first].l; end++)
+        for (; end < s->timed.count && all[end].item == item && all[end].on == all[first].on; end++)
             any_due |= is_due(&all[end], round);
         if (!any_due)
             continue;

@@ -19,7 +19,7 @@ void session_set_reproduce(const session *s, trial *t) {
         text_append_shell_word(out, t->r.k->overrides[i]);
     }
     if (string_equal(t->r.cause, CAUSE_DEFAULTS)) { /* these failed on another case */
-        text_printf(out, " --device %s", t->l->id);
+        text_printf(out, " --device %s", t->on->id);
         return;
     }
     arena pool = {0};
@@ -33,9 +33,9 @@ void session_set_reproduce(const session *s, trial *t) {
     text_append(out, c->op->sizes | case_changed_options(c) ? " --set " : "");
     case_format_params(c, ",", out);
     text_printf(out, " --dtype %s --pattern %s --seed %" PRIu64 " --device %s%s%s%s",
-                DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern], c->seed, t->l->id,
+                DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern], c->seed, t->on->id,
                 o->unaligned ? " --unaligned" : "", s->settings->strict ? " --strict" : "",
-                t->l->tool ? " --sanitize" : "");
+                t->on->tool ? " --sanitize" : "");
     if (s->settings->timeout_s > 0)
         text_printf(out, " --timeout %g", s->settings->timeout_s);
 }

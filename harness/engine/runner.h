@@ -1,5 +1,5 @@
-/* A lane: one device, its worker, and what has been built there. A worker that dies is started
- * again by the next call that needs it. One thread uses a lane at a time. */
+/* A runner: one device, its worker, and what has been built there. A worker that dies is started
+ * again by the next call that needs it. One thread uses a runner at a time. */
 #pragma once
 
 #include "harness/engine/worker_client.h"
@@ -14,7 +14,7 @@ typedef struct {
     text log;
 } built_function;
 
-typedef struct lane {
+typedef struct runner {
     device_info info;
     char id[32]; /* "opencl:1" */
     open_options options;
@@ -24,53 +24,54 @@ typedef struct lane {
     bool opened, probed;
     int failed_starts;
     worker_client worker;
-    shared_region outputs;
-    uint64_t mapped[REGION_COUNT]; /* the serials of what the worker has */
+    shared_memory outputs;
+    uint64_t mapped[SET_COUNT]; /* the serials of what the worker has */
     ARRAY(built_function *) functions;
 
-    struct lane *parent; /* of a private lane: the device's own; else NULL */
-    const kernel *owner; /* of a private lane */
-    ARRAY(struct lane *) private_lanes;
+    struct runner *parent; /* of a private runner: the device's own; else NULL */
+    const kernel *owner;   /* of a private runner */
+    ARRAY(struct runner *) private_runners;
     bool holds_much;  /* its worker keeps large buffers */
     bool varies_data; /* a user's kernel is in the run, so all are timed on changing inputs */
-} lane;
+} runner;
 
-lane *lane_new(const char *backend_name, int index, open_options options,
-               const sanitizer_tool *tool);
-void lane_free(lane *l);
+runner *runner_new(const char *backend_name, int index, open_options options,
+                   const sanitizer_tool *tool);
+void runner_free(runner *on);
 
-/* The lane in which `k` runs on the device of `l`. A user's host or Python code gets a private one,
- * for a process has one module or library of each name, and such code can reach all that is in it.
+/* The runner in which `k` runs on the device of `l`. A user's host or Python code gets a private
+ * one, for a process has one module or library of each name, and such code can reach all that is in
+ * it.
  */
-lane *lane_for_kernel(lane *l, const kernel *k);
-static inline lane *lane_of_device(lane *l) {
-    return l->parent ? l->parent : l;
+runner *runner_for_kernel(runner *on, const kernel *k);
+static inline runner *runner_of_device(runner *on) {
+    return on->parent ? on->parent : on;
 }
 /* Has the device's other workers give up their large buffers. */
-void lane_make_room(lane *l);
+void runner_make_room(runner *on);
 /* Keeps the device's other workers off the cores, where their idle threads may spin, until
- * lane_wake_all. */
-void lane_pause_others(lane *l);
-void lane_wake_all(lane *l);
+ * runner_wake_all. */
+void runner_pause_others(runner *on);
+void runner_wake_all(runner *on);
 /* Ends all of the device's workers. */
-void lane_stop_all(lane *l);
+void runner_stop_all(runner *on);
 
 /* Starts the worker and lists its backend's devices (MAX_DEVICES at most) without opening one. */
-bool lane_list(lane *l, device_info *devices, size_t *count, tl_error *err);
+bool runner_list(runner *on, device_info *devices, size_t *count, tl_error *err);
 /* Makes sure that a worker is running with the device open. */
-bool lane_open(lane *l, tl_error *err);
+bool runner_open(runner *on, tl_error *err);
 /* Has the open worker get ready to time, once. */
-bool lane_probe(lane *l, tl_error *err);
+bool runner_probe(runner *on, tl_error *err);
 /* Ends the worker; gently, if what it prints on the way out matters. */
-void lane_stop(lane *l, bool gently);
+void runner_stop(runner *on, bool gently);
 
-/* Builds, or finds what was built before. A lane that was never opened compiles for its arch.
+/* Builds, or finds what was built before. A runner that was never opened compiles for its arch.
  * `compile_ns` grows by the time that this call spent compiling. */
-built_function *lane_build(lane *l, const kernel *k, const build_spec *build, dtype type,
-                           double *compile_ns);
-bool lane_share(lane *l, region_role role, const shared_region *memory, tl_error *err);
+built_function *runner_build(runner *on, const kernel *k, const build_spec *build, dtype type,
+                             double *compile_ns);
+bool runner_share(runner *on, tensor_set role, const shared_memory *memory, tl_error *err);
 /* Like worker_call. After ERROR_LOST the worker is stopped, whoever noticed. */
-bool lane_call(lane *l, message_type type, const void *body, size_t length, double seconds,
-               void *reply, size_t reply_bytes, tl_error *err);
+bool runner_call(runner *on, message_type type, const void *body, size_t length, double seconds,
+                 void *reply, size_t reply_bytes, tl_error *err);
 /* True if the driver's cache had damaged entries. They are gone, and failed builds forgotten. */
-bool lane_mend_cache(lane *l);
+bool runner_mend_cache(runner *on);

@@ -13,14 +13,14 @@ enum { BUSY_SAMPLES = 25 };
 static const double BUSY_WAIT = 0.1, BUSY_BUDGET_NS = 750e6;
 
 static bool ask(contender *one, message_type type, tl_error *err) {
-    lane *l = one->t->l;
+    runner *on = one->t->on;
     timing *so_far = &one->report.so_far;
-    if (l->info.on_cpu)
-        lane_pause_others(l);
+    if (on->info.on_cpu)
+        runner_pause_others(on);
     double asked_ns = clock_ns();
-    if (!lane_call(l, type, &one->request, sizeof(one->request),
-                   CALL_SECONDS + MOST_LAUNCHES_A_CALL * one->request.timeout_s, &one->report,
-                   sizeof(one->report), err))
+    if (!runner_call(on, type, &one->request, sizeof(one->request),
+                     CALL_SECONDS + MOST_LAUNCHES_A_CALL * one->request.timeout_s, &one->report,
+                     sizeof(one->report), err))
         return false;
     /* Both processes read the same clock of the system. */
     const double *read_ns = one->report.clock_ns;
@@ -58,7 +58,7 @@ static bool wants_more(const contender *all, int count, int taken, double sample
 }
 
 bool sampling_run(contender *all, int count, tl_error *err) {
-    card_lock lock = card_lock_take(&all[0].t->l->info, CARD_ALONE);
+    card_lock lock = card_lock_take(&all[0].t->on->info, CARD_ALONE);
     bool ok = true;
     for (int i = 0; ok && i < count; i++)
         ok = ask(&all[i], REQUEST_START_TIMING, err);
@@ -69,7 +69,7 @@ bool sampling_run(contender *all, int count, tl_error *err) {
             ok = ask(&all[(i + round) % count], REQUEST_SAMPLE, err);
     for (int i = 0; ok && i < count; i++)
         ok = ask(&all[i], REQUEST_END_TIMING, err);
-    lane_wake_all(all[0].t->l);
+    runner_wake_all(all[0].t->on);
     card_lock_release(lock);
     return ok;
 }

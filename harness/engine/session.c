@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool session_open(session *s, const run_settings *settings, fleet *devices, tl_error *err) {
+bool session_open(session *s, const run_settings *settings, device_set *devices, tl_error *err) {
     arena pool = {0};
     *s = (session){.settings = settings, .devices = devices, .lock = PTHREAD_MUTEX_INITIALIZER};
     workload_init(&s->workloads[0]);
@@ -38,12 +38,12 @@ bool session_open(session *s, const run_settings *settings, fleet *devices, tl_e
 }
 
 void session_close(session *s) {
-    for (size_t i = 0; i < s->tracks.count; i++) {
-        free(s->tracks.items[i]->outcomes.items);
-        free(s->tracks.items[i]->skips.items);
-        free(s->tracks.items[i]);
+    for (size_t i = 0; i < s->records.count; i++) {
+        free(s->records.items[i]->outcomes.items);
+        free(s->records.items[i]->skips.items);
+        free(s->records.items[i]);
     }
-    free(s->tracks.items);
+    free(s->records.items);
     free(s->timed.items);
     free(s->done);
     arena_free(&s->reasons);
@@ -52,17 +52,17 @@ void session_close(session *s) {
     store_close(s->db);
 }
 
-track *session_track(session *s, const kernel *k, lane *l) {
-    track *found = NULL;
-    l = lane_of_device(l);
+kernel_record *session_record_of(session *s, const kernel *k, runner *on) {
+    kernel_record *found = NULL;
+    on = runner_of_device(on);
     pthread_mutex_lock(&s->lock);
-    for (size_t i = 0; i < s->tracks.count && !found; i++)
-        if (s->tracks.items[i]->k == k && s->tracks.items[i]->l == l)
-            found = s->tracks.items[i];
+    for (size_t i = 0; i < s->records.count && !found; i++)
+        if (s->records.items[i]->k == k && s->records.items[i]->on == on)
+            found = s->records.items[i];
     if (!found) {
         found = xmalloc(sizeof(*found));
-        *found = (track){.k = k, .l = l};
-        ARRAY_PUSH(&s->tracks, found);
+        *found = (kernel_record){.k = k, .on = on};
+        ARRAY_PUSH(&s->records, found);
     }
     pthread_mutex_unlock(&s->lock);
     return found;
@@ -77,18 +77,18 @@ bool session_should_stop(session *s) {
 
 static void print_verbosely(const trial *t) {
     text lines = {0};
-    text_printf(&lines, "%s%-11s %s %s %s ", text_string(&t->l->worker.output),
-                STATUS_NAMES[t->r.status], t->l->id, t->r.k->name, DTYPES[t->r.c->dtype].name);
+    text_printf(&lines, "%s%-11s %s %s %s ", text_string(&t->on->worker.output),
+                STATUS_NAMES[t->r.status], t->on->id, t->r.k->name, DTYPES[t->r.c->dtype].name);
     case_format_params(t->r.c, ",", &lines);
     text_printf(&lines, " %s%s%s\n", PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
                 text_string(&t->r.reason));
     progress_clear();
-    harmless_print(stderr, lines.data);
-    text_clear(&t->l->worker.output);
+    printable_print(stderr, lines.data);
+    text_clear(&t->on->worker.output);
     text_free(&lines);
 }
 
-void session_count(session *s, track *history, outcome entry) {
+void session_count(session *s, kernel_record *history, outcome entry) {
     s->passed += entry.status == STATUS_PASS;
     s->failed += status_is_failure(entry.status);
     history->crashes += entry.status == STATUS_CRASH;
@@ -114,7 +114,7 @@ static bool check_scratch_space(const result *r, tl_error *err) {
 
 int64_t session_record(session *s, trial *t) {
     const result *r = &t->r;
-    track *history = session_track(s, r->k, t->l);
+    kernel_record *history = session_record_of(s, r->k, t->on);
     if (r->k->revision) { /* so that it is dropped like any other */
         history->crashes += r->status == STATUS_CRASH;
         history->timeouts += r->status == STATUS_TIMEOUT;
@@ -152,14 +152,14 @@ static void add_note(session *s, const char *kind, const kernel *k, const char *
     session_note_at(s, kind, k ? k->name : NULL, place, note);
 }
 
-void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
-                  ...) {
+void session_note(session *s, const char *kind, const kernel *k, const runner *on,
+                  const char *format, ...) {
     char note[2048];
     va_list args;
     va_start(args, format);
     vsnprintf(note, sizeof(note), format, args);
     va_end(args);
-    add_note(s, kind, k, l ? l->id : NULL, note);
+    add_note(s, kind, k, on ? on->id : NULL, note);
 }
 
 void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
@@ -171,16 +171,17 @@ void session_note_idle(session *s, const kernel *k, const char *subject, const c
     text_free(&note);
 }
 
-static void print_pool_figures(const fleet *f) {
-    for (size_t i = 0; i < f->lanes.count; i++) {
-        lane *l = f->lanes.items[i];
+static void print_pool_figures(const device_set *f) {
+    for (size_t i = 0; i < f->runners.count; i++) {
+        runner *on = f->runners.items[i];
         pool_figures figures;
         tl_error ignored;
-        if (l->opened && lane_call(l, REQUEST_POOL, "", 0, 60, &figures, sizeof(figures), &ignored))
+        if (on->opened &&
+            runner_call(on, REQUEST_POOL, "", 0, 60, &figures, sizeof(figures), &ignored))
             fprintf(stderr,
                     "%s: buffer pool: %" PRId64 " requests, %" PRId64 " reused, %" PRId64
                     " allocations, peak %.1f MiB\n",
-                    l->id, figures.requests, figures.requests - figures.allocations,
+                    on->id, figures.requests, figures.requests - figures.allocations,
                     figures.allocations, (double)figures.peak_bytes / (1 << 20));
     }
 }

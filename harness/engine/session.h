@@ -13,20 +13,20 @@ typedef struct {
     const char *reason;
 } skipped_case;
 
-/* How one kernel has done in one lane. */
+/* How one kernel has done in one runner. */
 typedef struct {
     const kernel *k;
-    lane *l;
+    runner *on;
     int crashes, timeouts;
     outcome_list outcomes; /* all but the skips */
     ARRAY(skipped_case) skips;
-} track;
+} kernel_record;
 
 /* A result that --repeat will time again. */
 typedef struct {
     const plan_item *item;
     const kernel *k;
-    lane *l;
+    runner *on;
     int64_t id;
     digest verified;
     double launch_ns;
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     const run_settings *settings;
-    fleet *devices;
+    device_set *devices;
     store *db;
     int64_t run_id, positions;
     int64_t resumed_id; /* that the run had when it was interrupted, or 0 */
@@ -47,7 +47,7 @@ typedef struct {
     ARRAY(timed_result) timed;
     calm_search calm;
     pthread_mutex_t lock; /* over all that follows, and the store */
-    ARRAY(track *) tracks;
+    ARRAY(kernel_record *) records;
     arena reasons; /* of their skips */
     size_t passed, failed;
     size_t passed_over; /* failures of candidates for which tune found a better one */
@@ -58,7 +58,7 @@ typedef struct {
     tl_error why_lost;
 } session;
 
-bool session_open(session *s, const run_settings *settings, fleet *devices, tl_error *err);
+bool session_open(session *s, const run_settings *settings, device_set *devices, tl_error *err);
 /* Counts what a resumed run has stored, so that only the rest of the plan runs. */
 void session_restore(session *s, const plan *p);
 /* Runs the items from `first` on, until the clock passes `deadline_ns` (0: never). The plan must
@@ -81,8 +81,8 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
 void session_close(session *s);
 
 /* Kinds are those of the notes table. A "problem" keeps the run from passing. */
-void session_note(session *s, const char *kind, const kernel *k, const lane *l, const char *format,
-                  ...) __attribute__((format(printf, 5, 6)));
+void session_note(session *s, const char *kind, const kernel *k, const runner *on,
+                  const char *format, ...) __attribute__((format(printf, 5, 6)));
 /* The same, by names, which may be NULL. */
 void session_note_at(session *s, const char *kind, const char *kernel_name, const char *place,
                      const char *note);
@@ -91,12 +91,12 @@ void session_note_at(session *s, const char *kind, const char *kernel_name, cons
  */
 void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
                        bool lacked_cases);
-/* Stores a result, counts it and returns its id. Any thread may call this and session_track. */
+/* Stores a result, counts it and returns its id. Any thread may call this and session_record_of. */
 int64_t session_record(session *s, trial *t);
 /* The counting alone, for one thread at a time. */
-void session_count(session *s, track *history, outcome entry);
+void session_count(session *s, kernel_record *history, outcome entry);
 void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id);
-track *session_track(session *s, const kernel *k, lane *l);
+kernel_record *session_record_of(session *s, const kernel *k, runner *on);
 bool session_should_stop(session *s);
 /* Sets the command that runs this result's case again, where one can. */
 void session_set_reproduce(const session *s, trial *t);

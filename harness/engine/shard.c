@@ -44,8 +44,8 @@ static int64_t *assign_owners(const run_settings *settings, const case_list *cas
     qsort(portions, cases->count, sizeof(*portions), heaviest_first);
     for (const portion *p = portions; p < portions + cases->count; p++) {
         load *lightest = loads;
-        for (load *l = loads; l < loads + settings->shard.count; l++)
-            lightest = is_lighter(l, lightest, p->large) ? l : lightest;
+        for (load *on = loads; on < loads + settings->shard.count; on++)
+            lightest = is_lighter(on, lightest, p->large) ? on : lightest;
         lightest->by_class[p->large] += p->work;
         lightest->total += p->work;
         owners[p->index] = lightest - loads + 1;

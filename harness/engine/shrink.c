@@ -13,7 +13,7 @@ static const double MOST_NS = 5e9;
 
 typedef struct {
     session *s;
-    const track *history;
+    const kernel_record *history;
     const char *cause;
     test_case best;
     repairer repair;
@@ -25,7 +25,7 @@ typedef struct {
 static trial run_case(const shrinker *h, const kernel *k, const test_case *c) {
     input_pins pins = {0};
     tl_error ignored; /* binding meets the same error, which then fails the trial */
-    trial t = trial_new(h->s->settings, h->history->l, h->s->w, c, k);
+    trial t = trial_new(h->s->settings, h->history->on, h->s->w, c, k);
     kernel_pins(k, c, &pins, &ignored);
     workload_select(h->s->w, c, &pins);
     trial_check(&t);
@@ -35,7 +35,7 @@ static trial run_case(const shrinker *h, const kernel *k, const test_case *c) {
 static bool exhausted(const shrinker *h) {
     return h->attempts >= MOST_ATTEMPTS || h->crashes >= MOST_CRASHES ||
            clock_ns() > h->deadline_ns ||
-           lane_for_kernel(h->history->l, h->history->k)->functions.count >= h->most_functions;
+           runner_for_kernel(h->history->on, h->history->k)->functions.count >= h->most_functions;
 }
 
 /* Takes `c` as the best so far if it is allowed, no dearer, and fails in the same way. */
@@ -97,7 +97,7 @@ static void simplify(shrinker *h) {
 
 /* The verdict stands either way: undefined behaviour can also depend on the optimiser. */
 static void question_compiler(const shrinker *h, result *failure) {
-    const char *option = h->history->l->info.cautious_option;
+    const char *option = h->history->on->info.cautious_option;
     kernel cautious = *h->history->k;
     kernel_text *source = &cautious.source;
     if (!*option || !(strstr(source->text, "barrier") || strstr(source->text, "group_sum")))
@@ -130,15 +130,15 @@ static void find_condition(const shrinker *h, const outcome *failure, text *cond
     free(all.items);
 }
 
-static void explain(session *s, const track *history, const outcome *failure) {
+static void explain(session *s, const kernel_record *history, const outcome *failure) {
     const kernel *k = history->k;
     shrinker h = {.s = s,
                   .history = history,
                   .cause = failure->cause,
                   .best = *failure->c,
-                  .repair = repairer_new(k, &history->l->info, k->op->sizes | k->named_options),
-                  .most_functions = lane_for_kernel(history->l, k)->functions.count +
-                                    MOST_NEW_BUILDS * k->pass_count,
+                  .repair = repairer_new(k, &history->on->info, k->op->sizes | k->named_options),
+                  .most_functions = runner_for_kernel(history->on, k)->functions.count +
+                                    MOST_NEW_BUILDS * k->stage_count,
                   .deadline_ns = clock_ns() + MOST_NS};
     h.best.options.name = NULL;
     simplify(&h);
@@ -174,11 +174,11 @@ static const outcome *cheapest_of_cause(const outcome_list *all, size_t index) {
 
 void session_explain(session *s) {
     session_find_endless_loops(s);
-    for (size_t i = 0; i < s->tracks.count && !s->lost; i++) {
-        const track *history = s->tracks.items[i];
+    for (size_t i = 0; i < s->records.count && !s->lost; i++) {
+        const kernel_record *history = s->records.items[i];
         int causes = 0;
-        for (size_t j = 0; j < history->outcomes.count && causes < MOST_CAUSES && !history->l->tool;
-             j++) {
+        for (size_t j = 0;
+             j < history->outcomes.count && causes < MOST_CAUSES && !history->on->tool; j++) {
             const outcome *o = &history->outcomes.items[j];
             bool repeatable = (o->status == STATUS_FAIL || o->status == STATUS_CRASH) &&
                               !string_equal(o->cause, "timed") &&

@@ -22,21 +22,21 @@ static build_status status_of(const tl_error *err) {
                                                                           : BUILD_BROKEN;
 }
 
-/* Adds the case to the builds of its passes, which are among those from `first` on. */
+/* Adds the case to the builds of its stages, which are among those from `first` on. */
 static bool add_case(arena *pool, target_build model, const test_case *c, size_t first,
                      build_list *builds, tl_error *err) {
     bound_kernel *bound = xmalloc(sizeof(*bound));
     bool ok = kernel_bind(pool, model.k, c, model.target, bound, err);
-    for (size_t pass = 0; ok && pass < model.k->pass_count; pass++) {
+    for (size_t stage = 0; ok && stage < model.k->stage_count; stage++) {
         size_t at = first;
         while (at < builds->count &&
-               !(builds->items[at].pass == pass &&
-                 digest_equal(builds->items[at].spec.key, bound->builds[pass].key)))
+               !(builds->items[at].stage == stage &&
+                 digest_equal(builds->items[at].spec.key, bound->builds[stage].key)))
             at++;
         model.is_build = true;
-        model.pass = pass;
+        model.stage = stage;
         model.type = c->dtype;
-        model.spec = bound->builds[pass];
+        model.spec = bound->builds[stage];
         if (at == builds->count)
             ARRAY_PUSH(builds, model);
         ARRAY_PUSH(&builds->items[at].cases, *c);
@@ -48,9 +48,9 @@ static bool add_case(arena *pool, target_build model, const test_case *c, size_t
 static int by_dtype(const void *a, const void *b) {
     const target_build *x = a, *y = b;
     double sizes[] = {case_cost(x->cases.items), case_cost(y->cases.items)};
-    return x->type != y->type   ? (int)x->type - (int)y->type
-           : x->pass != y->pass ? (int)x->pass - (int)y->pass
-                                : (sizes[0] > sizes[1]) - (sizes[0] < sizes[1]);
+    return x->type != y->type     ? (int)x->type - (int)y->type
+           : x->stage != y->stage ? (int)x->stage - (int)y->stage
+                                  : (sizes[0] > sizes[1]) - (sizes[0] < sizes[1]);
 }
 
 bool target_builds_plan(arena *pool, const shape_request *wanted, build_list *builds,
@@ -87,7 +87,7 @@ static build_status fit_cases(target_build *b) {
     for (size_t i = 0; i < b->cases.count && status != BUILD_BROKEN; i++) {
         arena pool = {0};
         if (kernel_bind(&pool, b->k, &b->cases.items[i], b->target, bound, &b->why) &&
-            fit_function(b->k, &bound->job, b->pass, &b->info, b->target, &b->why))
+            fit_function(b->k, &bound->job, b->stage, &b->info, b->target, &b->why))
             status = BUILD_COMPILED;
         else if (b->why.kind != ERROR_UNSUPPORTED)
             status = BUILD_BROKEN;
@@ -104,18 +104,18 @@ typedef struct {
 
 static void *compile_from_queue(void *item) {
     build_queue *queue = item;
-    lane *l = NULL;
+    runner *on = NULL;
     for (size_t i; (i = atomic_fetch_add(queue->next, 1)) < queue->builds->count;) {
         target_build *b = &queue->builds->items[i];
         double compile_ns = 0;
         if (!b->is_build)
             continue;
-        if (!l || !string_equal(l->info.arch, b->target->arch)) {
-            lane_free(l);
-            l = lane_new(b->target->backend, 0, (open_options){0}, NULL);
-            l->info = *b->target;
+        if (!on || !string_equal(on->info.arch, b->target->arch)) {
+            runner_free(on);
+            on = runner_new(b->target->backend, 0, (open_options){0}, NULL);
+            on->info = *b->target;
         }
-        const built_function *f = lane_build(l, b->k, &b->spec, b->type, &compile_ns);
+        const built_function *f = runner_build(on, b->k, &b->spec, b->type, &compile_ns);
         text_append(&b->log, text_string(&f->log));
         if (f->failed)
             b->why = f->error;
@@ -123,7 +123,7 @@ static void *compile_from_queue(void *item) {
             b->info = f->reply.info;
         b->status = f->failed ? status_of(&f->error) : fit_cases(b);
     }
-    lane_free(l);
+    runner_free(on);
     return NULL;
 }
 

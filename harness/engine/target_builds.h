@@ -12,7 +12,7 @@ typedef struct {
     const device_info *target;
     bool is_build;
     dtype type;
-    size_t pass;
+    size_t stage;
     build_spec spec;
     case_list cases; /* that use it */
 

@@ -10,13 +10,14 @@ enum { CALL_SECONDS = 600 };
 /* The peaks that are kept may have been measured on a busy device, so they are measured again, in a
  * worker that no user's host code has run in. */
 static void hold_against_physics(trial *t) {
-    lane *l = lane_of_device(t->l);
+    runner *on = runner_of_device(t->on);
     device_peaks ceiling = t->r.time.peaks;
     tl_error ignored; /* then the peaks that are kept decide */
     if (!roofline_find_beaten(&t->r, &ceiling))
         return;
-    if (lane_open(l, &ignored))
-        lane_call(l, REQUEST_CEILING, NULL, 0, CALL_SECONDS, &ceiling, sizeof(ceiling), &ignored);
+    if (runner_open(on, &ignored))
+        runner_call(on, REQUEST_CEILING, NULL, 0, CALL_SECONDS, &ceiling, sizeof(ceiling),
+                    &ignored);
     const char *limit = roofline_find_beaten(&t->r, &ceiling);
     if (limit)
         result_set(&t->r, STATUS_FAIL, "timed",
@@ -46,8 +47,8 @@ static void collect(const contender *one) {
         return;
     }
     t->inputs = poisoned.inputs;
-    t->has_output = lane_call(t->l, REQUEST_COLLECT, &poisoned.slot, sizeof(int), CALL_SECONDS,
-                              &report, sizeof(report), &err);
+    t->has_output = runner_call(t->on, REQUEST_COLLECT, &poisoned.job_index, sizeof(int),
+                                CALL_SECONDS, &report, sizeof(report), &err);
     if (!t->has_output) {
         trial_fail(t, &err);
     } else if (trial_judge(t, &poisoned, &report)) {
@@ -75,75 +76,74 @@ static void give_up(trial *t, const tl_error *err) {
 
 /* If the probes fail, a kernel that ran before may have damaged the worker. If they fail in a fresh
  * one too, the device cannot time, whatever the kernel. */
-static bool probe(lane *l, tl_error *err) {
+static bool probe(runner *on, tl_error *err) {
     tl_error again;
-    if (lane_probe(l, err))
+    if (runner_probe(on, err))
         return true;
     if (error_is_skip(err))
         return false;
-    lane_stop(l, false);
-    if (lane_open(l, &again) && !lane_probe(l, &again))
+    runner_stop(on, false);
+    if (runner_open(on, &again) && !runner_probe(on, &again))
         error_set_kind(err, ERROR_UNSUPPORTED, "tlbench's own kernels fail on this device: %s",
-                       l->worker.timed_out ? "one of them did not end" : again.message);
+                       on->worker.timed_out ? "one of them did not end" : again.message);
     return false;
 }
 
-static bool share_inputs(trial *t, region_role which, tl_error *err) {
+static bool share_inputs(trial *t, tensor_set which, tl_error *err) {
     const input_set *inputs = workload_inputs(t->w, which, err);
-    return inputs && lane_share(t->l, which, &inputs->memory, err);
+    return inputs && runner_share(t->on, which, &inputs->memory, err);
 }
 
 /* Has the worker of a prepared trial get ready, and works out what to ask of it. */
 static bool enter(trial *t, contender *one, tl_error *err) {
-    lane *device_lane = lane_of_device(t->l);
-    bool is_users = !t->r.k->builtin, varies = is_users || device_lane->varies_data;
+    runner *device_runner = runner_of_device(t->on);
+    bool is_users = !t->r.k->builtin, varies = is_users || device_runner->varies_data;
     *one = (contender){.t = t};
-    one->request =
-        (timing_request){.slot = t->setup->slot,
-                         .cold = !t->settings->hot,
-                         .varies = varies,
-                         .distrusts = is_users,
-                         .checked = is_users ? REGION_TIMED_INPUTS : REGION_INPUTS,
-                         .timeout_s = trial_request(t, REGION_INPUTS, POISON_NAN).timeout_s,
-                         .estimate_ns = t->launch_ns};
+    one->request = (timing_request){.job_index = t->setup->job_index,
+                                    .cold = !t->settings->hot,
+                                    .varies = varies,
+                                    .distrusts = is_users,
+                                    .checked = is_users ? SET_TIMED_INPUTS : SET_INPUTS,
+                                    .timeout_s = trial_request(t, SET_INPUTS, POISON_NAN).timeout_s,
+                                    .estimate_ns = t->launch_ns};
     /* No user's host code may be in the process that measures the peaks. */
-    bool has_peaks = t->l == device_lane || peaks_are_kept(&device_lane->info) ||
-                     (lane_open(device_lane, err) && probe(device_lane, err));
-    if (!has_peaks || !probe(t->l, err) || !share_inputs(t, REGION_INPUTS, err) ||
-        (varies && !share_inputs(t, REGION_TIMED_INPUTS, err)))
+    bool has_peaks = t->on == device_runner || peaks_are_kept(&device_runner->info) ||
+                     (runner_open(device_runner, err) && probe(device_runner, err));
+    if (!has_peaks || !probe(t->on, err) || !share_inputs(t, SET_INPUTS, err) ||
+        (varies && !share_inputs(t, SET_TIMED_INPUTS, err)))
         return false;
     for (int i = 0; varies && i < t->r.c->op->input_count; i++)
         one->request.shift_steps[i] =
-            inputs_shift_step(t->r.c, i, t->w->sets[REGION_INPUTS].memory.data);
-    t->l->holds_much = true;
+            inputs_shift_step(t->r.c, i, t->w->sets[SET_INPUTS].memory.data);
+    t->on->holds_much = true;
     return true;
 }
 
-/* Each worker counts its own slots. */
-static int slot_of(trial *const *trials, int index) {
+/* Each worker counts its own loaded jobs. */
+static int job_index_of(trial *const *trials, int index) {
     int earlier = 0;
     for (int i = 0; i < index; i++)
-        earlier += trials[i]->l == trials[index]->l;
+        earlier += trials[i]->on == trials[index]->on;
     return earlier;
 }
 
 static void time_together(trial **trials, int count) {
-    contender all[MOST_SLOTS];
+    contender all[MOST_LOADED_JOBS];
     tl_error err;
     bool prepared = true;
-    lane_make_room(trials[0]->l);
+    runner_make_room(trials[0]->on);
     for (int i = 0; prepared && i < count; i++) {
         if (!trials[i]->settings->verbose) /* which prints it with the result */
-            text_clear(&trials[i]->l->worker.output);
-        prepared = trial_prepare(trials[i], slot_of(trials, i));
+            text_clear(&trials[i]->on->worker.output);
+        prepared = trial_prepare(trials[i], job_index_of(trials, i));
     }
     bool timed = prepared;
     for (int i = 0; timed && i < count; i++)
         timed = enter(trials[i], &all[i], &err);
     timed = timed && sampling_run(all, count, &err);
-    bool is_collected[MOST_SLOTS] = {false};
+    bool is_collected[MOST_LOADED_JOBS] = {false};
     for (int i = 0; timed && i < count; i++)
-        if ((is_collected[i] = trials[i]->l->opened))
+        if ((is_collected[i] = trials[i]->on->opened))
             collect(&all[i]);
     for (int i = 0; i < count; i++) {
         trial *t = trials[i];
@@ -160,7 +160,7 @@ static void time_together(trial **trials, int count) {
 
 size_t trials_time_next(trial **trials, size_t count) {
     size_t together = 1;
-    while (together < MIN(count, MOST_SLOTS) && !trials[0]->r.k->builtin &&
+    while (together < MIN(count, MOST_LOADED_JOBS) && !trials[0]->r.k->builtin &&
            !trials[together]->r.k->builtin)
         together++;
     time_together(trials, (int)together);

@@ -24,18 +24,18 @@ static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9;
 /* What an emulator spends on a thread with barriers, even if that has nothing to do. */
 static const double EMULATED_THREAD_COST = 200;
 
-trial trial_new(const run_settings *settings, lane *l, workload *w, const test_case *c,
+trial trial_new(const run_settings *settings, runner *on, workload *w, const test_case *c,
                 const kernel *k) {
     trial t = {.settings = settings,
-               .l = lane_for_kernel(l, k),
+               .on = runner_for_kernel(on, k),
                .w = w,
-               .r = result_new(c, k, &lane_of_device(l)->info)};
-    t.r.sanitizer = l->tool ? l->tool->name : NULL;
+               .r = result_new(c, k, &runner_of_device(on)->info)};
+    t.r.sanitizer = on->tool ? on->tool->name : NULL;
     return t;
 }
 
-workload *trial_workload(const trial *t, region_role inputs) {
-    return inputs == REGION_CHANGED_INPUTS ? t->changed : t->w;
+workload *trial_workload(const trial *t, tensor_set inputs) {
+    return inputs == SET_CHANGED_INPUTS ? t->changed : t->w;
 }
 
 static void forget_changed_inputs(trial *t) {
@@ -53,27 +53,27 @@ void trial_free(trial *t) {
 
 static double threads_of(const trial *t) {
     double threads = 0;
-    for (size_t i = 0; t->setup && i < t->setup->job.pass_count; i++) {
-        const job_pass *pass = &t->setup->job.passes[i];
+    for (size_t i = 0; t->setup && i < t->setup->job.stage_count; i++) {
+        const job_stage *stage = &t->setup->job.stages[i];
         double product = 1;
         for (int d = 0; d < 3; d++)
-            product *= (double)pass->grid[d] * (double)MAX(pass->local[d], 1);
+            product *= (double)stage->grid[d] * (double)MAX(stage->local[d], 1);
         threads += product;
     }
     return threads;
 }
 
 double trial_timeout(const trial *t) {
-    if (t->settings->timeout_s > 0 && !t->l->tool)
+    if (t->settings->timeout_s > 0 && !t->on->tool)
         return t->settings->timeout_s;
-    double least = t->l->tool ? SANITIZER_TIMEOUT : LEAST_TIMEOUT;
+    double least = t->on->tool ? SANITIZER_TIMEOUT : LEAST_TIMEOUT;
     double cost =
-        case_cost(t->r.c) + (t->l->info.emulated ? EMULATED_THREAD_COST * threads_of(t) : 0);
-    return ceil(MAX(least, cost / (t->l->info.on_cpu ? SLOWEST_CPU : SLOWEST_GPU)));
+        case_cost(t->r.c) + (t->on->info.emulated ? EMULATED_THREAD_COST * threads_of(t) : 0);
+    return ceil(MAX(least, cost / (t->on->info.on_cpu ? SLOWEST_CPU : SLOWEST_GPU)));
 }
 
 void trial_fail(trial *t, const tl_error *err) {
-    const text *output = &t->l->worker.output;
+    const text *output = &t->on->worker.output;
     t->has_output = false;
     if (err->kind == ERROR_NO_MEMORY) {
         result_set(&t->r, STATUS_SKIP, CAUSE_MEMORY, "%s", err->message);
@@ -82,7 +82,7 @@ void trial_fail(trial *t, const tl_error *err) {
                    "%s", err->message);
     } else if (err->kind == ERROR_BUILD) {
         result_set(&t->r, STATUS_BUILD_ERROR, "build", "%s", err->message);
-    } else if (err->kind == ERROR_LOST && t->l->worker.timed_out) {
+    } else if (err->kind == ERROR_LOST && t->on->worker.timed_out) {
         result_set(&t->r, STATUS_TIMEOUT, "timeout",
                    "a launch did not end within %g s: an endless loop or a barrier that some "
                    "threads miss? --timeout allows more",
@@ -94,7 +94,7 @@ void trial_fail(trial *t, const tl_error *err) {
                         "; look for an access far outside a buffer, or a misaligned one");
         text_append(&t->r.detail,
                     text_string(output) + (output->length - MIN(output->length, SHOWN_OUTPUT)));
-        lane_stop(t->l, t->l->tool != NULL);
+        runner_stop(t->on, t->on->tool != NULL);
     }
 }
 
@@ -113,52 +113,53 @@ static bool fail_build(trial *t, built_function *f, const tl_error *err) {
     return false;
 }
 
-static bool build_passes(trial *t, bound_kernel *bound) {
+static bool build_stages(trial *t, bound_kernel *bound) {
     const kernel *k = t->r.k;
     t->r.compile_ns = isnan(t->r.compile_ns) ? 0 : t->r.compile_ns;
     t->watches_loops = true;
-    /* A build may restart the worker, which then lacks the passes before it. */
-    for (size_t i = 0; k->pass_count > 1 && i < k->pass_count; i++)
-        if (lane_build(t->l, k, &bound->builds[i], t->r.c->dtype, &t->r.compile_ns)->failed)
+    /* A build may restart the worker, which then lacks the stages before it. */
+    for (size_t i = 0; k->stage_count > 1 && i < k->stage_count; i++)
+        if (runner_build(t->on, k, &bound->builds[i], t->r.c->dtype, &t->r.compile_ns)->failed)
             break;
-    for (size_t i = 0; i < k->pass_count; i++) {
-        built_function *f = lane_build(t->l, k, &bound->builds[i], t->r.c->dtype, &t->r.compile_ns);
+    for (size_t i = 0; i < k->stage_count; i++) {
+        built_function *f =
+            runner_build(t->on, k, &bound->builds[i], t->r.c->dtype, &t->r.compile_ns);
         tl_error err;
         if (f->failed)
             return fail_build(t, f, &f->error);
-        if (!fit_function(k, &bound->job, i, &f->reply.info, &t->l->info, &err))
+        if (!fit_function(k, &bound->job, i, &f->reply.info, &t->on->info, &err))
             return fail_build(t, f, &err);
-        bound->job.passes[i].function = f->reply.function;
+        bound->job.stages[i].function = f->reply.function;
         t->watches_loops &= f->reply.info.watches_loops;
         /* Without --timeout, every case may be the first of its shape. */
-        t->first_launch |= bound->job.passes[i].on_host && t->settings->timeout_s <= 0;
+        t->first_launch |= bound->job.stages[i].on_host && t->settings->timeout_s <= 0;
         t->first_launch |=
-            !f->launched || (t->l->info.builds_per_local && !bound->job.passes[i].local[0]);
+            !f->launched || (t->on->info.builds_per_local && !bound->job.stages[i].local[0]);
         f->launched = true;
     }
     return true;
 }
 
-bool trial_prepare(trial *t, int slot_index) {
-    lane *l = t->l;
+bool trial_prepare(trial *t, int job_index) {
+    runner *on = t->on;
     const kernel *k = t->r.k;
     arena pool = {0};
     tl_error err;
     bound_kernel *bound = xmalloc(sizeof(*bound));
-    bool ready = lane_open(l, &err) && kernel_bind(&pool, k, t->r.c, &l->info, bound, &err) &&
-                 fit_device(&bound->job, &l->info, &err);
-    bool built = ready && build_passes(t, bound);
+    bool ready = runner_open(on, &err) && kernel_bind(&pool, k, t->r.c, &on->info, bound, &err) &&
+                 fit_device(&bound->job, &on->info, &err);
+    bool built = ready && build_stages(t, bound);
     if (built) {
-        size_t used = offsetof(job, passes) + k->pass_count * sizeof(job_pass);
+        size_t used = offsetof(job, stages) + k->stage_count * sizeof(job_stage);
         t->setup = t->setup ? t->setup : xmalloc(sizeof(setup_request));
         memset(t->setup, 0, offsetof(setup_request, job));
         memcpy(&t->setup->job, &bound->job, used);
-        t->setup->slot = slot_index;
-        l->holds_much |= job_bytes(&bound->job) > MUCH_MEMORY;
-        ready = shared_region_reserve(&l->outputs, t->r.c->output_bytes, &err) &&
-                lane_share(l, REGION_OUTPUTS, &l->outputs, &err) &&
-                lane_call(l, REQUEST_SETUP, t->setup, offsetof(setup_request, job) + used,
-                          CALL_SECONDS, NULL, 0, &err);
+        t->setup->job_index = job_index;
+        on->holds_much |= job_bytes(&bound->job) > MUCH_MEMORY;
+        ready = shared_memory_reserve(&on->outputs, t->r.c->output_bytes, &err) &&
+                runner_share(on, SET_OUTPUTS, &on->outputs, &err) &&
+                runner_call(on, REQUEST_SETUP, t->setup, offsetof(setup_request, job) + used,
+                            CALL_SECONDS, NULL, 0, &err);
     }
     if (!ready)
         trial_fail(t, &err);
@@ -170,18 +171,18 @@ bool trial_prepare(trial *t, int slot_index) {
 /* Plain C on the CPU does not, and a --timeout is taken at its word. */
 static bool may_compile_on_host(const trial *t) {
     const kernel *k = t->r.k;
-    bool is_plain = t->settings->timeout_s > 0 && t->l->info.on_cpu && !t->l->info.emulated &&
+    bool is_plain = t->settings->timeout_s > 0 && t->on->info.on_cpu && !t->on->info.emulated &&
                     k->source.language != LANGUAGE_PYTHON && !k->source.compiler;
     return language_is_host(k->source.language) && (k->baseline || (!k->builtin && !is_plain));
 }
 
-launch_request trial_request(const trial *t, region_role inputs, poison_style style) {
+launch_request trial_request(const trial *t, tensor_set inputs, poison_style style) {
     launch_request request = {
-        .slot = t->setup->slot, .inputs = inputs, .timeout_s = trial_timeout(t)};
+        .job_index = t->setup->job_index, .inputs = inputs, .timeout_s = trial_timeout(t)};
     for (int i = 0; i < MAX_BUFFERS; i++)
         for (int zone = 0; zone < ZONE_COUNT; zone++)
             request.poison[i][zone] = style;
-    if (t->first_launch && t->l->info.compiles_at_launch)
+    if (t->first_launch && t->on->info.compiles_at_launch)
         request.timeout_s = MAX(request.timeout_s, COMPILE_GRACE);
     if (t->first_launch && may_compile_on_host(t))
         request.timeout_s =
@@ -195,9 +196,9 @@ bool trial_launch(trial *t, const launch_request *request, launch_report *report
         workload_inputs(trial_workload(t, request->inputs), request->inputs, &err);
     double seconds = CALL_SECONDS + 10 * request->timeout_s * (double)(request->repeats + 1);
     t->allowed_s = request->timeout_s;
-    t->has_output = inputs && lane_share(t->l, request->inputs, &inputs->memory, &err) &&
-                    lane_call(t->l, REQUEST_LAUNCH, request, sizeof(*request), seconds, report,
-                              sizeof(*report), &err);
+    t->has_output = inputs && runner_share(t->on, request->inputs, &inputs->memory, &err) &&
+                    runner_call(t->on, REQUEST_LAUNCH, request, sizeof(*request), seconds, report,
+                                sizeof(*report), &err);
     t->inputs = request->inputs;
     t->first_launch = false;
     if (!t->has_output)
@@ -209,7 +210,7 @@ digest trial_output_digest(const trial *t) {
     const test_case *c = t->r.c;
     digest sum = {0};
     for (int i = c->op->input_count; i < c->op->tensor_count; i++) {
-        digest one = tensor_digest(t->l->outputs.data + c->tensors[i].offset, c->tensors[i].bytes);
+        digest one = tensor_digest(t->on->outputs.data + c->tensors[i].offset, c->tensors[i].bytes);
         digest_add(&sum, &one, sizeof(one));
     }
     return sum;
@@ -218,11 +219,11 @@ digest trial_output_digest(const trial *t) {
 static bool run_round(trial *t, launch_request request, const char *when) {
     launch_report report;
     /* After a case that was too weak, failing on other inputs shows no state. */
-    if (request.inputs == REGION_FRESH_INPUTS && t->r.status != STATUS_PASS)
+    if (request.inputs == SET_FRESH_INPUTS && t->r.status != STATUS_PASS)
         when = NULL;
     bool passed = trial_launch(t, &request, &report);
     if (passed && isnan(t->r.upload_ns)) {
-        t->r.input_hash = t->w->sets[REGION_INPUTS].hash;
+        t->r.input_hash = t->w->sets[SET_INPUTS].hash;
         t->r.upload_ns = report.upload_ns;
         t->r.download_ns = report.download_ns;
     }
@@ -255,14 +256,14 @@ void trial_excuse_advisory(trial *t) {
 
 static void read_sanitizer(trial *t) {
     tl_error ignored;
-    const backend *api = backend_find(t->l->info.backend, &ignored);
+    const backend *api = backend_find(t->on->info.backend, &ignored);
     text finding = {0};
     /* Tools hold their reports back, or give each only once: so every case gets a new process. */
-    lane_stop(t->l, true);
-    if (api && api->sanitizer->read(text_string(&t->l->worker.output), &finding)) {
+    runner_stop(t->on, true);
+    if (api && api->sanitizer->read(text_string(&t->on->worker.output), &finding)) {
         const char *all = text_string(&finding), *rest = strchrnul(all, '\n');
-        result_set(&t->r, STATUS_FAIL, "sanitizer", "%s: %.*s", t->l->tool->name, (int)(rest - all),
-                   all);
+        result_set(&t->r, STATUS_FAIL, "sanitizer", "%s: %.*s", t->on->tool->name,
+                   (int)(rest - all), all);
         text_clear(&t->r.detail);
         text_append(&t->r.detail, *rest ? rest + 1 : "");
     }
@@ -271,10 +272,10 @@ static void read_sanitizer(trial *t) {
 
 /* Tiny tensors can still take a CPU long, if each of many rows gets a whole group of threads. */
 static bool is_small(const trial *t) {
-    return case_cost(t->r.c) <= SMALL_COST && (!t->l->info.on_cpu || threads_of(t) <= FEW_THREADS);
+    return case_cost(t->r.c) <= SMALL_COST && (!t->on->info.on_cpu || threads_of(t) <= FEW_THREADS);
 }
 
-static launch_request later_request(const trial *t, region_role inputs) {
+static launch_request later_request(const trial *t, tensor_set inputs) {
     launch_request request = trial_request(t, inputs, POISON_NAN);
     request.keep_scratch = true;
     for (size_t i = 0; i < t->setup->job.buffer_count; i++)
@@ -287,7 +288,7 @@ static launch_request later_request(const trial *t, region_role inputs) {
  * where the bits stay, or where `judges` says so. `ignored` tells whether they stayed. */
 static bool run_changed(trial *t, const input_changes *changes, int input, bool judges,
                         bool *ignored) {
-    launch_request request = trial_request(t, REGION_CHANGED_INPUTS, POISON_NAN);
+    launch_request request = trial_request(t, SET_CHANGED_INPUTS, POISON_NAN);
     launch_report report;
     digest before = trial_output_digest(t);
     request.keep_scratch = request.keep_outputs = true;
@@ -330,9 +331,9 @@ static bool change_each_input(trial *t) {
 
 static void run_rounds(trial *t) {
     const test_case *c = t->r.c;
-    if (!run_round(t, trial_request(t, REGION_INPUTS, POISON_NAN), NULL) || t->l->tool)
+    if (!run_round(t, trial_request(t, SET_INPUTS, POISON_NAN), NULL) || t->on->tool)
         return;
-    launch_request again = trial_request(t, REGION_INPUTS, POISON_FINITE);
+    launch_request again = trial_request(t, SET_INPUTS, POISON_FINITE);
     again.keep_scratch = true;
     again.repeats = MAX(c->options.launches - 2, 0);
     if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch") ||
@@ -344,27 +345,27 @@ static void run_rounds(trial *t) {
         return;
     }
     if ((t->r.k->builtin || change_each_input(t)) &&
-        run_round(t, later_request(t, REGION_FRESH_INPUTS), ON_NEW_INPUTS))
+        run_round(t, later_request(t, SET_FRESH_INPUTS), ON_NEW_INPUTS))
         forget_changed_inputs(t);
 }
 
 static void check_once(trial *t) {
-    text_clear(&t->l->worker.output);
-    lane_make_room(t->l);
+    text_clear(&t->on->worker.output);
+    runner_make_room(t->on);
     if (!trial_prepare(t, 0))
         return;
     run_rounds(t);
     trial_excuse_advisory(t);
-    if (t->l->tool)
+    if (t->on->tool)
         read_sanitizer(t);
 }
 
 void trial_check(trial *t) {
     check_once(t);
     if ((t->r.status != STATUS_CRASH && t->r.status != STATUS_BUILD_ERROR) ||
-        !lane_mend_cache(t->l))
+        !runner_mend_cache(t->on))
         return;
-    trial fresh = trial_new(t->settings, t->l, t->w, t->r.c, t->r.k);
+    trial fresh = trial_new(t->settings, t->on, t->w, t->r.c, t->r.k);
     fresh.r.position = t->r.position;
     trial_free(t);
     *t = fresh;

@@ -1,4 +1,4 @@
-/* A trial: one kernel on one case in one lane, from building it to its verdict. */
+/* A trial: one kernel on one case in one runner, from building it to its verdict. */
 #pragma once
 
 #include "harness/engine/runner.h"
@@ -8,17 +8,17 @@
 
 typedef struct {
     const run_settings *settings;
-    lane *l; /* the device's own, or the kernel's private one */
+    runner *on; /* the device's own, or the kernel's private one */
     workload *w;
-    workload *changed; /* for REGION_CHANGED_INPUTS, which other trials cannot share; or NULL */
+    workload *changed; /* for SET_CHANGED_INPUTS, which other trials cannot share; or NULL */
     result r;
 
     setup_request *setup; /* the job, once it is prepared */
     bool first_launch;    /* of one of its functions, which may still have to compile */
     bool watches_loops;   /* the worker can tell whether the loop cap was hit */
-    bool has_output;      /* the lane's outputs are this trial's, for `inputs` */
-    region_role inputs;
-    digest verified; /* of outputs that have passed, for REGION_INPUTS */
+    bool has_output;      /* the runner's outputs are this trial's, for `inputs` */
+    tensor_set inputs;
+    digest verified; /* of outputs that have passed, for SET_INPUTS */
     double launch_ns;
     double hopeless_ns; /* unless 0, timing ends with a first sample above this */
     double allowed_s;   /* for its latest launch */
@@ -26,27 +26,28 @@ typedef struct {
 
 typedef ARRAY(trial *) trial_list;
 
-trial trial_new(const run_settings *settings, lane *l, workload *w, const test_case *c,
+trial trial_new(const run_settings *settings, runner *on, workload *w, const test_case *c,
                 const kernel *k);
 void trial_free(trial *t);
 
 /* Launches it several times, on different inputs and poison, and sets the result. */
 void trial_check(trial *t);
-/* Times the first of these trials, which have passed and share a case and a lane. A user's kernels
- * that stand together are timed interleaved, so that drift favours none. Returns how many it took.
+/* Times the first of these trials, which have passed and share a case and a runner. A user's
+ * kernels that stand together are timed interleaved, so that drift favours none. Returns how many
+ * it took.
  */
 size_t trials_time_next(trial **trials, size_t count);
 
 /* The steps that those are made of. Each sets the result if it fails. */
 
-/* Builds the kernel and sets it up in a slot of the worker. */
-bool trial_prepare(trial *t, int slot_index);
-launch_request trial_request(const trial *t, region_role inputs, poison_style style);
+/* Builds the kernel and sets it up in a loaded job of the worker. */
+bool trial_prepare(trial *t, int job_index);
+launch_request trial_request(const trial *t, tensor_set inputs, poison_style style);
 bool trial_launch(trial *t, const launch_request *request, launch_report *report);
 /* Judges what a launch left: the guards, the inputs and every output element. */
 bool trial_judge(trial *t, const launch_request *request, const launch_report *report);
 /* The workload that has these inputs. */
-workload *trial_workload(const trial *t, region_role inputs);
+workload *trial_workload(const trial *t, tensor_set inputs);
 /* Outside --strict, makes a warning of wrong values on inputs that honest kernels also get wrong.
  */
 void trial_excuse_advisory(trial *t);

@@ -17,7 +17,7 @@ static const double TRIVIAL_WORK = 1000;
 static void skip_for_loop_cap(trial *t, const char *verb) {
     result_set(&t->r, STATUS_SKIP, "loop cap",
                "%s the driver's loop cap of %" PRId64 " iterations a thread", verb,
-               t->l->info.loop_cap);
+               t->on->info.loop_cap);
     text_clear(&t->r.detail);
     t->r.max_rel_error = t->r.error_limit = t->r.correlation = t->r.correlation_limit = NAN;
 }
@@ -33,7 +33,7 @@ static void judge_cut_short(trial *t) {
         result_set(&t->r, STATUS_TIMEOUT, "timeout",
                    "an endless loop: on a case this small, a thread still ran until the driver "
                    "stopped it at %" PRId64 " iterations",
-                   t->l->info.loop_cap);
+                   t->on->info.loop_cap);
 }
 
 static void describe_damage(trial *t, int index, buffer_zone zone, const damage *d) {
@@ -72,8 +72,8 @@ static bool judge_memory(trial *t, const launch_report *report) {
             spread |= d->count && d->to_the_edge;
         }
     }
-    if (spread && !t->l->tool) /* the next kernel must not inherit a damaged heap */
-        lane_stop(t->l, false);
+    if (spread && !t->on->tool) /* the next kernel must not inherit a damaged heap */
+        runner_stop(t->on, false);
     return intact;
 }
 
@@ -84,14 +84,14 @@ static void record_errors(result *r, const comparison *found) {
     r->correlation_limit = found->least_correlation;
 }
 
-static bool compare_or_recall(const trial *t, region_role which, digest outputs, comparison *found,
+static bool compare_or_recall(const trial *t, tensor_set which, digest outputs, comparison *found,
                               tl_error *err) {
     workload *w = trial_workload(t, which);
     const input_set *inputs = &w->sets[which];
     const precision *declared = t->r.k->precision;
     if (verdict_cache_get(inputs, declared, outputs, found))
         return true;
-    if (!workload_compare(w, which, t->l->outputs.data, declared, found, err))
+    if (!workload_compare(w, which, t->on->outputs.data, declared, found, err))
         return false;
     if (comparison_passes(found))
         verdict_cache_put(inputs, declared, outputs, found);
@@ -119,7 +119,7 @@ static void describe_bias(result *r, const comparison *found) {
 
 static bool judge_values(trial *t, const launch_request *request) {
     result *r = &t->r;
-    bool repeats = request->inputs == REGION_INPUTS && !digest_equal(t->verified, (digest){0});
+    bool repeats = request->inputs == SET_INPUTS && !digest_equal(t->verified, (digest){0});
     digest outputs = trial_output_digest(t);
     if (repeats && digest_equal(outputs, t->verified))
         return true;
@@ -138,7 +138,7 @@ static bool judge_values(trial *t, const launch_request *request) {
         const expected *reference =
             &trial_workload(t, request->inputs)->sets[request->inputs].reference;
         output_view out =
-            output_view_of(reference, found.tensor, t->l->outputs.data, r->k->precision);
+            output_view_of(reference, found.tensor, t->on->outputs.data, r->k->precision);
         record_errors(r, &found);
         diagnose_output(&out, &found, request->poison[found.tensor][ZONE_INSIDE], r);
         suggest_terms(r);
@@ -147,7 +147,7 @@ static bool judge_values(trial *t, const launch_request *request) {
     if (repeats) {
         result_warn(
             r, "its results differ from launch to launch, within tolerance (atomics, or a race)");
-    } else if (request->inputs == REGION_INPUTS) {
+    } else if (request->inputs == SET_INPUTS) {
         t->verified = outputs;
         record_errors(r, &found);
         r->status = STATUS_PASS;
@@ -175,8 +175,8 @@ bool trial_judge(trial *t, const launch_request *request, const launch_report *r
     if (judge_memory(t, report) && judge_values(t, request))
         return true;
     /* Where nothing can tell whether the cap was hit, only cases too small to reach it gate. */
-    if (status_is_failure(t->r.status) && t->l->info.loop_cap && !t->watches_loops &&
-        work_of(t->r.c) >= (double)t->l->info.loop_cap)
+    if (status_is_failure(t->r.status) && t->on->info.loop_cap && !t->watches_loops &&
+        work_of(t->r.c) >= (double)t->on->info.loop_cap)
         skip_for_loop_cap(t, "wrong, but large enough to have been cut short by");
     return false;
 }

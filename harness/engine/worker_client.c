@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_OUTPUT = 1 << 20, GENTLE_SECONDS = 30, SMALLEST_REGION = 4 << 20 };
+enum { MOST_OUTPUT = 1 << 20, GENTLE_SECONDS = 30, SMALLEST_MAPPING = 4 << 20 };
 /* What a compiler or a driver may ask for between two looks at a worker under a ulimit. */
 enum { HEADROOM = 256 << 20, MS_BETWEEN_LOOKS = 50 };
 
@@ -233,12 +233,13 @@ const char *worker_reply_text(const worker_client *w, size_t reply_bytes) {
     return w->reply.body.length > skipped ? w->reply.body.data + skipped : "";
 }
 
-bool shared_region_reserve(shared_region *r, size_t bytes, tl_error *err) {
+bool shared_memory_reserve(shared_memory *r, size_t bytes, tl_error *err) {
     static atomic_uint_least64_t serials;
     if (r->data && bytes <= r->bytes)
         return true;
-    shared_region_free(r);
-    bytes = MAX(bytes + bytes / 2, SMALLEST_REGION); /* pages cost nothing until they are touched */
+    shared_memory_free(r);
+    bytes =
+        MAX(bytes + bytes / 2, SMALLEST_MAPPING); /* pages cost nothing until they are touched */
     int fd = memfd_create("tlbench-tensors", MFD_CLOEXEC);
     void *data = fd >= 0 && ftruncate(fd, (off_t)bytes) == 0
                      ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
@@ -250,14 +251,14 @@ bool shared_region_reserve(shared_region *r, size_t bytes, tl_error *err) {
             close(fd);
         return false;
     }
-    *r = (shared_region){data, bytes, fd, ++serials};
+    *r = (shared_memory){data, bytes, fd, ++serials};
     return true;
 }
 
-void shared_region_free(shared_region *r) {
+void shared_memory_free(shared_memory *r) {
     if (r->data) {
         munmap(r->data, r->bytes);
         close(r->fd);
     }
-    *r = (shared_region){0};
+    *r = (shared_memory){0};
 }

@@ -35,8 +35,8 @@ typedef struct {
     size_t bytes;
     int fd;
     uint64_t serial; /* changes when the memory is replaced */
-} shared_region;
+} shared_memory;
 
 /* Makes it hold at least `bytes`; its contents may be lost. Failure is ERROR_NO_MEMORY. */
-bool shared_region_reserve(shared_region *r, size_t bytes, tl_error *err);
-void shared_region_free(shared_region *r);
+bool shared_memory_reserve(shared_memory *r, size_t bytes, tl_error *err);
+void shared_memory_free(shared_memory *r);

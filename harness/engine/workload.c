@@ -20,19 +20,19 @@ void workload_select(workload *w, const test_case *c, const input_pins *pins) {
         input_set *set = &w->sets[i];
         expected_free(&set->reference);
         set->c = *c;
-        set->c.seed = i == REGION_FRESH_INPUTS ? ~c->seed : c->seed;
-        set->changes = (input_changes){.for_splicing = i == REGION_TIMED_INPUTS};
-        for (int j = 0; i == REGION_TIMED_INPUTS && j < c->op->input_count; j++)
+        set->c.seed = i == SET_FRESH_INPUTS ? ~c->seed : c->seed;
+        set->changes = (input_changes){.for_splicing = i == SET_TIMED_INPUTS};
+        for (int j = 0; i == SET_TIMED_INPUTS && j < c->op->input_count; j++)
             set->changes.stretches[j].end = c->tensors[j].count;
         set->drawn = set->computed = false;
         /* A later launch needs other values. A user's op may rely on what its files hold. */
-        if (i == REGION_FRESH_INPUTS && !c->op->own)
+        if (i == SET_FRESH_INPUTS && !c->op->own)
             memset(set->c.files, 0, sizeof(set->c.files));
     }
 }
 
 void workload_change(workload *w, const input_changes *changes) {
-    input_set *set = &w->sets[REGION_CHANGED_INPUTS];
+    input_set *set = &w->sets[SET_CHANGED_INPUTS];
     expected_free(&set->reference);
     set->changes = *changes;
     set->drawn = set->computed = false;
@@ -41,7 +41,7 @@ void workload_change(workload *w, const input_changes *changes) {
 void workload_free(workload *w) {
     for (size_t i = 0; i < COUNT_OF(w->sets); i++) {
         expected_free(&w->sets[i].reference);
-        shared_region_free(&w->sets[i].memory);
+        shared_memory_free(&w->sets[i].memory);
     }
 }
 
@@ -62,11 +62,11 @@ static bool mark_broken(workload *w, tl_error *err) {
     return is_sound(w, err);
 }
 
-const input_set *workload_inputs(workload *w, region_role which, tl_error *err) {
+const input_set *workload_inputs(workload *w, tensor_set which, tl_error *err) {
     input_set *set = &w->sets[which];
     pthread_mutex_lock(&w->drawing);
     if (!set->drawn && is_sound(w, err) &&
-        shared_region_reserve(&set->memory, set->c.input_bytes, err) &&
+        shared_memory_reserve(&set->memory, set->c.input_bytes, err) &&
         (inputs_generate_changed(&set->c, &w->pins, &set->changes, set->memory.data, err) ||
          mark_broken(w, err))) {
         set->hash = inputs_digest(&set->c, set->memory.data);
@@ -77,7 +77,7 @@ const input_set *workload_inputs(workload *w, region_role which, tl_error *err) 
     return drawn ? set : NULL;
 }
 
-const expected *workload_expected(workload *w, region_role which, tl_error *err) {
+const expected *workload_expected(workload *w, tensor_set which, tl_error *err) {
     input_set *set = &w->sets[which];
     pthread_mutex_lock(&w->computing);
     if (!set->computed && is_sound(w, err))
@@ -100,8 +100,8 @@ static void compare_isolated(void *context) {
     c->found = compare_outputs(c->reference, c->outputs, c->declared);
 }
 
-bool workload_compare(workload *w, region_role which, const void *outputs,
-                      const precision *declared, comparison *found, tl_error *err) {
+bool workload_compare(workload *w, tensor_set which, const void *outputs, const precision *declared,
+                      comparison *found, tl_error *err) {
     const expected *reference = workload_expected(w, which, err);
     if (!reference)
         return false;

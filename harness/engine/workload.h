@@ -12,7 +12,7 @@
 typedef struct {
     test_case c;
     input_changes changes;
-    shared_region memory; /* kept from case to case */
+    shared_memory memory; /* kept from case to case */
     bool drawn, computed;
     digest hash;
     expected reference;
@@ -23,7 +23,7 @@ typedef struct {
     input_pins pins;
     atomic_bool broken; /* a file or a user's op has failed; `why_broken` says how */
     tl_error why_broken;
-    input_set sets[REGION_OUTPUTS]; /* by their region_role */
+    input_set sets[SET_OUTPUTS]; /* by their tensor_set */
 } workload;
 
 /* Whether a case's reference costs enough to be worth making ahead, or avoiding. */
@@ -33,14 +33,14 @@ void workload_init(workload *w);
 /* Forgets the last case. No other thread may be using the workload. */
 void workload_select(workload *w, const test_case *c, const input_pins *pins);
 void workload_free(workload *w);
-/* Says what REGION_CHANGED_INPUTS holds from now on. No other thread may be using the workload. */
+/* Says what SET_CHANGED_INPUTS holds from now on. No other thread may be using the workload. */
 void workload_change(workload *w, const input_changes *changes);
 
 /* Any thread may call these; the second and third only after the first has succeeded. An error is
  * never the kernel's fault: it is ERROR_UNSUPPORTED, which skips a trial. */
-const input_set *workload_inputs(workload *w, region_role which, tl_error *err);
-const expected *workload_expected(workload *w, region_role which, tl_error *err);
-bool workload_compare(workload *w, region_role which, const void *outputs,
-                      const precision *declared, comparison *found, tl_error *err);
+const input_set *workload_inputs(workload *w, tensor_set which, tl_error *err);
+const expected *workload_expected(workload *w, tensor_set which, tl_error *err);
+bool workload_compare(workload *w, tensor_set which, const void *outputs, const precision *declared,
+                      comparison *found, tl_error *err);
 /* Why a tensor's file or a user's op has failed on this case, or NULL. Such a run cannot pass. */
 const char *workload_problem(const workload *w);

@@ -93,7 +93,7 @@ static void weigh_all(inquiry *q, const op_spec *op) {
 static void describe(const op_spec *op, test t, text *out) {
     static const char *const FORMATS[] = {"%s %% %" PRId64 " != 0", "%s %% %" PRId64 " == 0",
                                           "%s >= %" PRId64, "%s <= %" PRId64};
-    const char *name = op_slot_name(op, t.param);
+    const char *name = op_variable_name(op, t.param);
     text_separate(out, " and ");
     if (t.kind <= AT_MOST) {
         text_printf(out, FORMATS[t.kind], name, t.value);

@@ -14,7 +14,7 @@ typedef struct {
     const output_view *out;
     const expected_tensor *e;
     int64_t columns, rows; /* the last two dimensions */
-    region where;
+    error_location where;
     error_map map;
     int64_t unwritten, nans, infinities, zeros;
     double largest_error;
@@ -41,14 +41,14 @@ static evidence gather(const output_view *out, poison_style style) {
                   .e = &out->reference->tensors[out->tensor],
                   .columns = shape->dims[shape->rank - 1],
                   .rows = shape->rank > 1 ? shape->dims[shape->rank - 2] : 1,
-                  .where = region_new(c, out->tensor),
+                  .where = error_location_new(c, out->tensor),
                   .map = error_map_new(c, out->tensor)};
     for (int64_t i = 0; i < out->count; i++) {
         double actual = actual_at(&v, i), error = output_error(out, i, actual);
         if (!output_is_wrong(out, i, error))
             continue;
         bool unwritten = is_unwritten(out, i, style);
-        region_mark(&v.where, i);
+        error_location_mark(&v.where, i);
         error_map_mark(&v.map, i,
                        unwritten          ? FAULT_UNWRITTEN
                        : isfinite(actual) ? FAULT_WRONG
@@ -255,7 +255,7 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
     }
     evidence v = gather(out, style);
     text place = {0}, pattern = {0};
-    region_describe(&v.where, &place);
+    error_location_describe(&v.where, &place);
     const char *cause = "nan", *what = v.nans ? "NaN" : "infinite";
     int64_t count = v.nans ? v.nans : v.infinities;
     if (v.unwritten * 2 > found->wrong) {
@@ -280,6 +280,6 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
     text_clear(&r->error_map);
     error_map_write(&v.map, &r->error_map);
     error_map_free(&v.map);
-    region_free(&v.where);
+    error_location_free(&v.where);
     free(v.suspects.items);
 }

@@ -10,20 +10,20 @@ typedef struct {
     const char *one, *many; /* "column", "columns" */
 } index_set;
 
-region region_new(const test_case *c, int tensor) {
-    region r = {.c = c, .tensor = tensor, .shape = &c->tensors[tensor]};
+error_location error_location_new(const test_case *c, int tensor) {
+    error_location r = {.c = c, .tensor = tensor, .shape = &c->tensors[tensor]};
     for (int d = 0; d < r.shape->rank; d++)
         r.marks[d] = xcalloc((size_t)r.shape->dims[d], 1);
     return r;
 }
 
-void region_mark(region *r, int64_t index) {
+void error_location_mark(error_location *r, int64_t index) {
     for (int d = r->shape->rank; d-- > 0; index /= r->shape->dims[d])
         r->marks[d][index % r->shape->dims[d]] = 1;
     r->count++;
 }
 
-void region_free(region *r) {
+void error_location_free(error_location *r) {
     for (int d = 0; d < OP_MAX_RANK; d++)
         free(r->marks[d]);
 }
@@ -40,17 +40,17 @@ void element_format(const test_case *c, int tensor, int64_t index, text *out) {
 }
 
 /* "out_h" for a dimension written as "nchw ? filters : out_h". */
-static const char *dimension_name(const region *r, int d) {
-    number slots[SLOT_COUNT], choice;
+static const char *dimension_name(const error_location *r, int d) {
+    number variables[VARIABLE_COUNT], choice;
     tl_error ignored;
     const expr *e = r->c->op->tensors[r->tensor].dims[d];
-    case_slots(r->c, NULL, slots);
-    while (e->kind == EXPR_CHOOSE && expr_eval(e->operands[0], slots, &choice, &ignored))
+    case_variables(r->c, NULL, variables);
+    while (e->kind == EXPR_CHOOSE && expr_eval(e->operands[0], variables, &choice, &ignored))
         e = e->operands[number_value(choice) != 0 ? 1 : 2];
-    return e->kind == EXPR_SLOT ? op_slot_name(r->c->op, e->slot) : "";
+    return e->kind == EXPR_VARIABLE ? op_variable_name(r->c->op, e->variable) : "";
 }
 
-static index_set set_of(const region *r, int d, arena *pool) {
+static index_set set_of(const error_location *r, int d, arena *pool) {
     index_set set = {.marks = r->marks[d], .size = r->shape->dims[d], .first = -1};
     for (int64_t i = 0; i < set.size; i++) {
         if (set.marks[i]) {
@@ -108,7 +108,7 @@ static bool describe_period(const index_set *s, text *out) {
     return true;
 }
 
-void region_describe(const region *r, text *out) {
+void error_location_describe(const error_location *r, text *out) {
     arena pool = {0};
     text parts = {0};
     int runs = 0;

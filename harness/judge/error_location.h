@@ -10,12 +10,12 @@ typedef struct {
     const tensor_shape *shape;
     unsigned char *marks[OP_MAX_RANK];
     int64_t count;
-} region;
+} error_location;
 
-region region_new(const test_case *c, int tensor);
-void region_mark(region *r, int64_t index);
-void region_describe(const region *r, text *out);
-void region_free(region *r);
+error_location error_location_new(const test_case *c, int tensor);
+void error_location_mark(error_location *r, int64_t index);
+void error_location_describe(const error_location *r, text *out);
+void error_location_free(error_location *r);
 
 /* Appends "y[3, 768]". */
 void element_format(const test_case *c, int tensor, int64_t index, text *out);

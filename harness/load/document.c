@@ -176,7 +176,7 @@ static const node *read_node(reader *r, int depth) {
     if (event->type == YAML_SCALAR_EVENT) {
         char *scalar =
             string_trim(r->pool, (const char *)event->data.scalar.value, event->data.scalar.length);
-        unshield(scalar);
+        yaml_unescape(scalar);
         value->text = scalar;
         anchor = event->data.scalar.anchor;
     } else {
@@ -225,14 +225,14 @@ const node *document_parse(arena *pool, const char *source, const char *path, in
         error_set(err, "%s: out of memory", path);
         return NULL;
     }
-    text shielded = {0};
-    shield_expressions(source, &shielded);
-    yaml_parser_set_input_string(&r.parser, (const unsigned char *)text_string(&shielded),
-                                 shielded.length);
+    text escaped = {0};
+    yaml_escape_expressions(source, &escaped);
+    yaml_parser_set_input_string(&r.parser, (const unsigned char *)text_string(&escaped),
+                                 escaped.length);
     const node *root = read_stream(&r);
     yaml_event_delete(&r.event);
     yaml_parser_delete(&r.parser);
-    text_free(&shielded);
+    text_free(&escaped);
     free(r.anchor_names.items);
     free(r.anchors.items);
     return root;

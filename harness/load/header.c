@@ -202,7 +202,7 @@ bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_
     bool ok = header_scope_open(&scope, header, loader->overrides, err) &&
               read_require(&scope, node_get(header, "require"), err) &&
               read_constants(&scope, node_get(header, "spec"), err) &&
-              header_read_buffers(&scope, header, err) && header_read_passes(&scope, header, err);
+              header_read_buffers(&scope, header, err) && header_read_stages(&scope, header, err);
     header_scope_close(&scope);
     k->header = header;
     k->hash = k->source.hash;

@@ -12,13 +12,13 @@ bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_
 /* The parts of header_read. */
 bool header_read_op(const kernel_loader *loader, const node *header, kernel *k, tl_error *err);
 bool header_read_buffers(header_scope *scope, const node *header, tl_error *err);
-bool header_read_passes(header_scope *scope, const node *header, tl_error *err);
+bool header_read_stages(header_scope *scope, const node *header, tl_error *err);
 int kernel_buffer_index(const kernel *k, const char *name); /* or -1 */
 
 /* header_host.c. The first reads `host`, which may change the language, and `compiler`. */
 bool header_read_host(const node *header, kernel *k, tl_error *err);
 /* Where a host function has no `entry`, takes the only one that its source defines. */
-bool header_find_host_entry(header_scope *scope, kernel_pass *pass, tl_error *err);
+bool header_find_host_entry(header_scope *scope, kernel_stage *stage, tl_error *err);
 /* Appends the parameters of a Python function, which stand for `args` where there is none. */
-bool header_python_args(header_scope *scope, const kernel_pass *pass, string_list *words,
+bool header_python_args(header_scope *scope, const kernel_stage *stage, string_list *words,
                         tl_error *err);

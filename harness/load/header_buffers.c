@@ -57,7 +57,7 @@ static bool read_scratch(header_scope *scope, const node *map, tl_error *err) {
         if (!is_identifier(name) || strlen(name) > LONGEST_NAME)
             return error_set(err, "%s: '%s' is not a name of at most %d characters", where, name,
                              LONGEST_NAME);
-        if (kernel_buffer_index(k, name) >= 0 || op_slot_index(k->op, name) >= 0)
+        if (kernel_buffer_index(k, name) >= 0 || op_variable_index(k->op, name) >= 0)
             return error_set(err, "%s: '%s' already has a meaning for %s", where, name,
                              k->op->name);
         for (size_t other = 0; other < scope->count; other++)
@@ -106,7 +106,7 @@ static bool set_fill(header_scope *scope, const char *name, const char *value, c
                          where, name);
     if (!(buffer->fill = header_expr(scope, value, where, err)))
         return false;
-    return index >= k->op->input_count || !(buffer->fill->slots >> SLOT_SUBGROUP_SIZE) ||
+    return index >= k->op->input_count || !(buffer->fill->variables >> VARIABLE_SUBGROUP_SIZE) ||
            error_set(err, "%s: the value of an input cannot depend on the device", where);
 }
 

@@ -70,9 +70,9 @@ static void list_python_functions(arena *pool, const char *code, string_list *na
     }
 }
 
-bool header_find_host_entry(header_scope *scope, kernel_pass *pass, tl_error *err) {
+bool header_find_host_entry(header_scope *scope, kernel_stage *stage, tl_error *err) {
     const kernel *k = scope->k;
-    if (pass->entry || !language_is_host(k->source.language) || k->builtin)
+    if (stage->entry || !language_is_host(k->source.language) || k->builtin)
         return true;
     string_list names = {0};
     text listed = {0};
@@ -82,21 +82,21 @@ bool header_find_host_entry(header_scope *scope, kernel_pass *pass, tl_error *er
         list_c_functions(scope->pool, k->source.text, &names);
     for (size_t i = 0; i < names.count; i++)
         text_printf(&listed, "%s%s", i ? ", " : ": one of ", names.items[i]);
-    pass->entry = names.count == 1 ? names.items[0] : NULL;
+    stage->entry = names.count == 1 ? names.items[0] : NULL;
     free(names.items);
     const char *choices = text_finish(&listed, scope->pool);
-    return pass->entry || error_set(err, "%s: the header needs 'entry', the function to call%s",
-                                    pass->where, choices);
+    return stage->entry || error_set(err, "%s: the header needs 'entry', the function to call%s",
+                                     stage->where, choices);
 }
 
-bool header_python_args(header_scope *scope, const kernel_pass *pass, string_list *words,
+bool header_python_args(header_scope *scope, const kernel_stage *stage, string_list *words,
                         tl_error *err) {
-    const char *opening = arena_format(scope->pool, "\ndef %s(", pass->entry);
+    const char *opening = arena_format(scope->pool, "\ndef %s(", stage->entry);
     const char *start = strstr(scope->k->source.text, opening);
     if (!start)
         return error_set(
             err, "%s: %s has no line that starts with '%s'; correct 'entry', or give 'args'",
-            pass->where, scope->k->source.path, opening + 1);
+            stage->where, scope->k->source.path, opening + 1);
     text inside = {0};
     int depth = 1;
     for (const char *c = start + strlen(opening); *c && (depth += (*c == '(') - (*c == ')')); c++)
@@ -113,7 +113,7 @@ bool header_python_args(header_scope *scope, const kernel_pass *pass, string_lis
         if (!*name || *name == '/')
             continue;
         if (strchr(written, '=') && kernel_buffer_index(scope->k, name) < 0 &&
-            !header_expr(scope, name, pass->where, &unknown))
+            !header_expr(scope, name, stage->where, &unknown))
             break; /* it keeps its default */
         ARRAY_PUSH(words, name);
     }

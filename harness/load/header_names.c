@@ -55,8 +55,8 @@ static bool collect(header_scope *scope, const node *header, const char *key, tl
         header_name *entry = find(scope, name);
         if (entry && !is_tune)
             return error_set(err, "%s: '%s' is in both define and let", where, name);
-        if ((is_let || is_tune) &&
-            (op_slot_index(scope->k->op, name) >= 0 || op_tensor_index(scope->k->op, name) >= 0))
+        if ((is_let || is_tune) && (op_variable_index(scope->k->op, name) >= 0 ||
+                                    op_tensor_index(scope->k->op, name) >= 0))
             return error_set(err, "%s: '%s' already has a meaning for %s", where, name,
                              scope->k->op->name);
         bool is_flag = !is_let && !is_tune && value->kind == NODE_SCALAR && !*value->text;
@@ -112,9 +112,9 @@ static bool read_name(header_scope *scope, header_name *entry, tl_error *err) {
 static void unknown_name(const header_scope *scope, const char *name, tl_error *err) {
     const op_spec *op = scope->k->op;
     string_list valid = {0};
-    for (int slot = 0; slot < SLOT_COUNT; slot++)
-        if (op_slot_name(op, slot))
-            ARRAY_PUSH(&valid, op_slot_name(op, slot));
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        if (op_variable_name(op, variable))
+            ARRAY_PUSH(&valid, op_variable_name(op, variable));
     for (size_t i = 0; i < scope->count; i++)
         ARRAY_PUSH(&valid, scope->names[i].name);
     size_t first_buffer = valid.count;
@@ -131,9 +131,9 @@ static void unknown_name(const header_scope *scope, const char *name, tl_error *
 
 static const expr *resolve(void *context, const char *name, tl_error *err) {
     header_scope *scope = context;
-    int slot = op_slot_index(scope->k->op, name);
-    if (slot >= 0)
-        return expr_slot(scope->pool, slot);
+    int variable = op_variable_index(scope->k->op, name);
+    if (variable >= 0)
+        return expr_variable(scope->pool, variable);
     header_name *entry = find(scope, name);
     if (!entry)
         unknown_name(scope, name, err);
@@ -143,10 +143,11 @@ static const expr *resolve(void *context, const char *name, tl_error *err) {
 }
 
 static void note_landmarks(header_scope *scope, const expr *e) {
-    number slots[SLOT_COUNT] = {{0}}, value;
+    number variables[VARIABLE_COUNT] = {{0}}, value;
     tl_error ignored;
-    if (!e->slots && expr_eval(e, slots, &value, &ignored) && !value.is_real && value.integer > 2 &&
-        value.integer <= LARGEST_LANDMARK && scope->landmarks.count < MOST_LANDMARKS) {
+    if (!e->variables && expr_eval(e, variables, &value, &ignored) && !value.is_real &&
+        value.integer > 2 && value.integer <= LARGEST_LANDMARK &&
+        scope->landmarks.count < MOST_LANDMARKS) {
         bool known = false;
         for (size_t i = 0; i < scope->landmarks.count; i++)
             known |= scope->landmarks.items[i] == value.integer;
@@ -161,7 +162,7 @@ const expr *header_expr(header_scope *scope, const char *source, const char *whe
     expr_names names = {.pool = scope->pool, .resolve = resolve, .context = scope};
     const expr *e = expr_parse(&names, source, where, err);
     if (e) {
-        scope->slots_read |= e->slots;
+        scope->variables_read |= e->variables;
         note_landmarks(scope, e);
     }
     return e;
@@ -187,7 +188,7 @@ bool header_scope_open(header_scope *scope, const node *header, const string_lis
 
 void header_scope_close(header_scope *scope) {
     kernel *k = scope->k;
-    k->named_options = (unsigned)(scope->slots_read & k->op->options);
+    k->named_options = (unsigned)(scope->variables_read & k->op->options);
     k->landmark_count = scope->landmarks.count;
     k->landmarks = arena_alloc(scope->pool, k->landmark_count, sizeof(int64_t));
     for (size_t i = 0; i < k->landmark_count; i++)

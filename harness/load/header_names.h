@@ -16,8 +16,8 @@ typedef struct {
     kernel *k;
     header_name *names;
     size_t count;
-    uint64_t slots_read; /* by any expression so far */
-    bool fatal;          /* the last error is one even in a macro, which may be plain text */
+    uint64_t variables_read; /* by any expression so far */
+    bool fatal;              /* the last error is one even in a macro, which may be plain text */
     integer_list landmarks;
 } header_scope;
 

@@ -4,17 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const PASS_KEYS[] = {"entry", "args", "groups", "global", "local", "shared"};
+static const char *const STAGE_KEYS[] = {"entry", "args", "groups", "global", "local", "shared"};
 
 static const struct {
     const char *opening;
-    pass_kind kind;
+    header_arg_kind kind;
     dtype type;
 } CASTS[] = {
-    {"i32(", PASS_SCALAR, DTYPE_I32}, {"u32(", PASS_SCALAR, DTYPE_U32},
-    {"i64(", PASS_SCALAR, DTYPE_I64}, {"u64(", PASS_SCALAR, DTYPE_I64},
-    {"f16(", PASS_SCALAR, DTYPE_F16}, {"f32(", PASS_SCALAR, DTYPE_F32},
-    {"f64(", PASS_SCALAR, DTYPE_F64}, {"shared(", PASS_SHARED, DTYPE_I64},
+    {"i32(", HEADER_ARG_SCALAR, DTYPE_I32}, {"u32(", HEADER_ARG_SCALAR, DTYPE_U32},
+    {"i64(", HEADER_ARG_SCALAR, DTYPE_I64}, {"u64(", HEADER_ARG_SCALAR, DTYPE_I64},
+    {"f16(", HEADER_ARG_SCALAR, DTYPE_F16}, {"f32(", HEADER_ARG_SCALAR, DTYPE_F32},
+    {"f64(", HEADER_ARG_SCALAR, DTYPE_F64}, {"shared(", HEADER_ARG_SHARED, DTYPE_I64},
 };
 
 /* Whether the bracket that was opened before `rest` closes at its last character. */
@@ -29,14 +29,14 @@ static bool read_arg(header_scope *scope, const char *word, const char *where, k
                      tl_error *err) {
     const kernel *k = scope->k;
     int buffer = kernel_buffer_index(k, word);
-    *arg = (kernel_arg){.kind = PASS_SCALAR, .source = word};
+    *arg = (kernel_arg){.kind = HEADER_ARG_SCALAR, .source = word};
     if (buffer >= 0) {
-        arg->kind = PASS_BUFFER;
+        arg->kind = HEADER_ARG_BUFFER;
         arg->buffer = k->buffers[buffer].same_as;
         return true;
     }
     if (string_equal(word, "null") || string_equal(word, "NULL") || string_equal(word, "nullptr")) {
-        arg->kind = PASS_NULL;
+        arg->kind = HEADER_ARG_NULL;
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(CASTS) && !arg->has_type; i++) {
@@ -49,7 +49,7 @@ static bool read_arg(header_scope *scope, const char *word, const char *where, k
             word = arena_copy(scope->pool, word + length, strlen(word) - length - 1);
         }
     }
-    if (arg->kind == PASS_SHARED && k->source.language != LANGUAGE_OPENCL)
+    if (arg->kind == HEADER_ARG_SHARED && k->source.language != LANGUAGE_OPENCL)
         return error_set(err, "%s: shared(bytes) is for OpenCL; CUDA and HIP use the key 'shared'",
                          where);
     arg->value = header_expr(scope, word, where, err);
@@ -57,28 +57,28 @@ static bool read_arg(header_scope *scope, const char *word, const char *where, k
 }
 
 /* Python gets a null and the outputs after its own arguments. */
-static void add_unseen_args(const kernel *k, kernel_pass *pass, string_list *words) {
+static void add_unseen_args(const kernel *k, kernel_stage *stage, string_list *words) {
     ARRAY_PUSH(words, "null");
     for (int i = k->op->input_count; i < k->op->tensor_count; i++)
         ARRAY_PUSH(words, k->buffers[i].name);
-    pass->unseen_args = (size_t)(1 + k->op->tensor_count - k->op->input_count);
+    stage->unseen_args = (size_t)(1 + k->op->tensor_count - k->op->input_count);
 }
 
-static bool read_args(header_scope *scope, const node *value, kernel_pass *pass, tl_error *err) {
+static bool read_args(header_scope *scope, const node *value, kernel_stage *stage, tl_error *err) {
     bool is_python = scope->k->source.language == LANGUAGE_PYTHON;
-    const char *where = value ? value->where : pass->where;
+    const char *where = value ? value->where : stage->where;
     if (!value && !is_python)
         return error_set(err, "%s: the header has no 'args'", where);
     string_list words = {0};
     bool ok = value ? node_words(scope->pool, value, "args", &words, err)
-                    : header_python_args(scope, pass, &words, err);
+                    : header_python_args(scope, stage, &words, err);
     if (is_python)
-        add_unseen_args(scope->k, pass, &words);
+        add_unseen_args(scope->k, stage, &words);
     if (words.count > MAX_KERNEL_ARGS)
         ok = error_set(err, "%s: more than the limit of %d arguments", where, MAX_KERNEL_ARGS);
-    pass->args = arena_alloc(scope->pool, words.count, sizeof(kernel_arg));
+    stage->args = arena_alloc(scope->pool, words.count, sizeof(kernel_arg));
     for (size_t i = 0; ok && i < words.count; i++)
-        ok = read_arg(scope, words.items[i], where, &pass->args[pass->arg_count++], err);
+        ok = read_arg(scope, words.items[i], where, &stage->args[stage->arg_count++], err);
     free(words.items);
     return ok;
 }
@@ -99,101 +99,102 @@ static bool read_sizes(header_scope *scope, const node *value, const char *what,
 }
 
 /* Template arguments may be the header's expressions, or anything else that C++ takes. */
-static bool read_entry(header_scope *scope, const node *value, kernel_pass *pass, tl_error *err) {
+static bool read_entry(header_scope *scope, const node *value, kernel_stage *stage, tl_error *err) {
     if (!value)
         return true;
-    if (!(pass->entry = node_text(value, "entry", err)))
+    if (!(stage->entry = node_text(value, "entry", err)))
         return false;
     const char *open = strchr(value->text, '<');
     if (!open || !string_ends_with(open, ">"))
         return true;
     string_list words = {0};
-    pass->entry = string_trim(scope->pool, value->text, (size_t)(open - value->text));
+    stage->entry = string_trim(scope->pool, value->text, (size_t)(open - value->text));
     string_split(scope->pool, arena_copy(scope->pool, open + 1, strlen(open) - 2), ',', &words);
-    pass->template_count = words.count;
-    pass->template_words = arena_alloc(scope->pool, words.count, sizeof(const char *));
-    pass->template_values = arena_alloc(scope->pool, words.count, sizeof(const expr *));
+    stage->template_count = words.count;
+    stage->template_words = arena_alloc(scope->pool, words.count, sizeof(const char *));
+    stage->template_values = arena_alloc(scope->pool, words.count, sizeof(const expr *));
     for (size_t i = 0; i < words.count; i++) {
         tl_error not_ours;
-        const char *word = pass->template_words[i] = words.items[i];
+        const char *word = stage->template_words[i] = words.items[i];
         if (!string_equal(word, "true") && !string_equal(word, "false"))
-            pass->template_values[i] = header_expr(scope, word, value->where, &not_ours);
+            stage->template_values[i] = header_expr(scope, word, value->where, &not_ours);
     }
     free(words.items);
     return true;
 }
 
-static bool check_pass(language source, const kernel_pass *pass, tl_error *err) {
+static bool check_stage(language source, const kernel_stage *stage, tl_error *err) {
     bool has_dynamic_shared = source == LANGUAGE_CUDA || source == LANGUAGE_HIP ||
                               source == LANGUAGE_PTX || source == LANGUAGE_CUBIN;
-    if (language_is_host(source) && (pass->grid[0] || pass->local[0]))
+    if (language_is_host(source) && (stage->grid[0] || stage->local[0]))
         return error_set(err, "%s: a host function takes no 'groups', 'global' or 'local'",
-                         pass->where);
-    if (!language_is_host(source) && !pass->grid[0])
-        return error_set(err, "%s: the header needs 'groups' or 'global'%s", pass->where,
+                         stage->where);
+    if (!language_is_host(source) && !stage->grid[0])
+        return error_set(err, "%s: the header needs 'groups' or 'global'%s", stage->where,
                          has_dynamic_shared
                              ? ", or 'host: true' for a function that launches its own kernels"
                              : "");
-    if ((has_dynamic_shared || source == LANGUAGE_PORTABLE) && !pass->local[0])
-        return error_set(err, "%s: the header needs 'local', the threads of a group", pass->where);
-    if (pass->shared && !has_dynamic_shared)
-        return error_set(err, "%s: 'shared' is for CUDA and HIP%s", pass->shared->where,
+    if ((has_dynamic_shared || source == LANGUAGE_PORTABLE) && !stage->local[0])
+        return error_set(err, "%s: the header needs 'local', the threads of a group", stage->where);
+    if (stage->shared && !has_dynamic_shared)
+        return error_set(err, "%s: 'shared' is for CUDA and HIP%s", stage->shared->where,
                          source == LANGUAGE_OPENCL ? "; pass shared(bytes) in args" : "");
     return true;
 }
 
-/* A pass takes what it does not say from the header around it. */
+/* A stage takes what it does not say from the header around it. */
 static const node *inherit(const node *own, const node *header, const char *key) {
     return node_get(own, key) ? node_get(own, key) : node_get(header, key);
 }
 
-static bool read_pass(header_scope *scope, const node *own, const node *header, tl_error *err) {
-    kernel_pass *pass = &scope->k->passes[scope->k->pass_count++];
+static bool read_stage(header_scope *scope, const node *own, const node *header, tl_error *err) {
+    kernel_stage *stage = &scope->k->stages[scope->k->stage_count++];
     const node *sized = node_get(own, "groups") || node_get(own, "global") ? own : header;
     const node *groups = node_get(sized, "groups"), *global = node_get(sized, "global");
-    *pass = (kernel_pass){.where = own->where, .counts_threads = global != NULL};
+    *stage = (kernel_stage){.where = own->where, .counts_threads = global != NULL};
     if (groups && global)
         return error_set(err, "%s: give 'groups' or 'global', not both", global->where);
-    return read_entry(scope, inherit(own, header, "entry"), pass, err) &&
-           header_find_host_entry(scope, pass, err) &&
-           read_args(scope, inherit(own, header, "args"), pass, err) &&
-           read_sizes(scope, global ? global : groups, global ? "global" : "groups", 3, pass->grid,
+    return read_entry(scope, inherit(own, header, "entry"), stage, err) &&
+           header_find_host_entry(scope, stage, err) &&
+           read_args(scope, inherit(own, header, "args"), stage, err) &&
+           read_sizes(scope, global ? global : groups, global ? "global" : "groups", 3, stage->grid,
                       err) &&
-           read_sizes(scope, inherit(own, header, "local"), "local", 3, pass->local, err) &&
-           read_sizes(scope, inherit(own, header, "shared"), "shared", 1, &pass->shared, err) &&
-           check_pass(scope->k->source.language, pass, err);
+           read_sizes(scope, inherit(own, header, "local"), "local", 3, stage->local, err) &&
+           read_sizes(scope, inherit(own, header, "shared"), "shared", 1, &stage->shared, err) &&
+           check_stage(scope->k->source.language, stage, err);
 }
 
 static bool check_outputs_passed(const kernel *k, tl_error *err) {
     for (int output = k->op->input_count; output < k->op->tensor_count; output++) {
         bool passed = false;
-        for (const kernel_pass *pass = k->passes; pass < k->passes + k->pass_count; pass++)
-            for (const kernel_arg *arg = pass->args; arg < pass->args + pass->arg_count; arg++)
-                passed |= arg->kind == PASS_BUFFER && arg->buffer == k->buffers[output].same_as;
+        for (const kernel_stage *stage = k->stages; stage < k->stages + k->stage_count; stage++)
+            for (const kernel_arg *arg = stage->args; arg < stage->args + stage->arg_count; arg++)
+                passed |=
+                    arg->kind == HEADER_ARG_BUFFER && arg->buffer == k->buffers[output].same_as;
         if (!passed)
             return error_set(err,
                              "%s: args never passes the output %s; if the kernel overwrites an "
                              "input, say so with 'inplace: {%s: %s}'",
-                             k->passes[0].where, k->buffers[output].name, k->buffers[output].name,
+                             k->stages[0].where, k->buffers[output].name, k->buffers[output].name,
                              k->buffers[0].name);
     }
     return true;
 }
 
-bool header_read_passes(header_scope *scope, const node *header, tl_error *err) {
+bool header_read_stages(header_scope *scope, const node *header, tl_error *err) {
     const node *list = node_get(header, "launch");
     if (!list)
-        return read_pass(scope, header, header, err) && check_outputs_passed(scope->k, err);
+        return read_stage(scope, header, header, err) && check_outputs_passed(scope->k, err);
     if (scope->k->source.language == LANGUAGE_PYTHON)
         return error_set(err, "%s: a Python kernel is one function, so it has no 'launch'",
                          list->where);
-    if (node_length(list) < 1 || node_length(list) > MAX_PASSES)
-        return error_set(err, "%s: launch takes 1 to %d passes", list->where, MAX_PASSES);
+    if (node_length(list) < 1 || node_length(list) > MAX_STAGES)
+        return error_set(err, "%s: launch takes 1 to %d stages", list->where, MAX_STAGES);
     for (size_t i = 0; i < node_length(list); i++) {
         const node *own = node_at(list, i);
-        if (!node_expect_map(own, "a pass of launch", err) ||
-            !node_expect_keys(own, PASS_KEYS, COUNT_OF(PASS_KEYS), err) ||
-            !read_pass(scope, own, header, err))
+        if (!node_expect_map(own, "a stage of launch", err) ||
+            !node_expect_keys(own, STAGE_KEYS, COUNT_OF(STAGE_KEYS), err) ||
+            !read_stage(scope, own, header, err))
             return false;
     }
     return check_outputs_passed(scope->k, err);

@@ -161,7 +161,7 @@ static void widen_range(void *context, int64_t first, int64_t end) {
 static bool send_request(python_op *host, python_function function, const test_case *c) {
     json_t *params = json_pack("{ss}", "dtype", DTYPES[c->dtype].name), *tensors = json_array();
     for (int i = 0; i < c->op->param_count; i++)
-        json_object_set_new(params, op_slot_name(c->op, i),
+        json_object_set_new(params, op_variable_name(c->op, i),
                             c->params[i].is_real ? json_real(c->params[i].real)
                                                  : json_integer(c->params[i].integer));
     for (int i = 0; i < c->op->tensor_count; i++) {

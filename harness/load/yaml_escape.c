@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
-/* A shielded character c is U+F780 + (c & 63) or U+F7C0 + (c & 63), in the private use area. */
+/* An escaped character c is U+F780 + (c & 63) or U+F7C0 + (c & 63), in the private use area. */
 enum { LEAD = 0xEF, SECOND = 0x9E };
 enum { TAB_WIDTH = 2 }; /* that of "- ", so that a list of maps can be indented with tabs alone */
 
@@ -18,7 +18,7 @@ typedef struct {
     bool in_scalar;
 } scan_state;
 
-static void append_shielded(text *out, char c) {
+static void append_escaped(text *out, char c) {
     char bytes[] = {(char)LEAD, (char)(SECOND + (c >> 6)), (char)(0x80 + (c & 63))};
     text_append_bytes(out, bytes, sizeof(bytes));
 }
@@ -114,7 +114,7 @@ static const char *copy_start(scan_state *s, const char *c, text *out) {
     } else if (tag_length(c)) {
         length = tag_length(c);
     } else if (*c == '!') {
-        append_shielded(out, *c);
+        append_escaped(out, *c);
         s->in_scalar = true;
         return c + 1;
     } else if ((*c == '|' || *c == '>') && !s->flow) {
@@ -133,7 +133,7 @@ static const char *copy_start(scan_state *s, const char *c, text *out) {
     return c + length;
 }
 
-void shield_expressions(const char *source, text *out) {
+void yaml_escape_expressions(const char *source, text *out) {
     scan_state s = {.parent = INT_MAX};
     text_append(out, "");
     for (const char *c = source, *looked_to = source; *c;) {
@@ -152,7 +152,7 @@ void shield_expressions(const char *source, text *out) {
         } else if (!s.in_scalar) {
             c = copy_start(&s, c, out);
         } else if (belongs_to_expression(&s, c)) {
-            append_shielded(out, *c++);
+            append_escaped(out, *c++);
         } else if ((*c == ':' && ends_word(c[1])) || (s.flow && strchr(",]}", *c))) {
             end_scalar(&s);
         } else {
@@ -161,7 +161,7 @@ void shield_expressions(const char *source, text *out) {
     }
 }
 
-void unshield(char *scalar) {
+void yaml_unescape(char *scalar) {
     char *out = scalar;
     for (const unsigned char *c = (const unsigned char *)scalar; *c;) {
         if (c[0] == LEAD && (c[1] == SECOND || c[1] == SECOND + 1) && c[2]) {

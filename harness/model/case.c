@@ -26,7 +26,7 @@ void case_set(test_case *c, int param, number value) {
 static bool unknown_param(const op_spec *op, const char *name, tl_error *err) {
     const char *names[OP_MAX_PARAMS];
     for (int i = 0; i < op->param_count; i++)
-        names[i] = op_slot_name(op, i);
+        names[i] = op_variable_name(op, i);
     error_unknown_name(err, "parameter", name, names, (size_t)op->param_count);
     return error_prefix(err, "%s", op->name);
 }
@@ -55,13 +55,13 @@ bool case_set_text(test_case *c, const char *name, const char *value, tl_error *
 }
 
 bool case_assign(test_case *c, const assignments *list, unsigned allowed, tl_error *err) {
-    number slots[SLOT_COUNT], value;
+    number variables[VARIABLE_COUNT], value;
     for (int i = 0; i < list->count; i++) {
         if (!(allowed & PARAM_BIT(list->params[i])))
             continue;
         /* A derived value may be undefined while the case is half made; then it is not read. */
-        case_resolve(c, slots, err);
-        if (!expr_eval(list->values[i], slots, &value, err))
+        case_resolve(c, variables, err);
+        if (!expr_eval(list->values[i], variables, &value, err))
             return false;
         case_set(c, list->params[i], value);
     }
@@ -70,24 +70,24 @@ bool case_assign(test_case *c, const assignments *list, unsigned allowed, tl_err
     return true;
 }
 
-void case_slots(const test_case *c, const device_info *device, number *slots) {
-    for (int i = 0; i < SLOT_COUNT; i++)
-        slots[i] = i < OP_MAX_PARAMS ? c->params[i] : number_integer(0);
-    slots_set_dtype(slots, c->dtype);
+void case_variables(const test_case *c, const device_info *device, number *variables) {
+    for (int i = 0; i < VARIABLE_COUNT; i++)
+        variables[i] = i < OP_MAX_PARAMS ? c->params[i] : number_integer(0);
+    variables_set_dtype(variables, c->dtype);
     if (device)
-        slots_set_device(slots, device);
+        variables_set_device(variables, device);
 }
 
-bool case_resolve(test_case *c, number *slots, tl_error *err) {
-    case_slots(c, NULL, slots);
+bool case_resolve(test_case *c, number *variables, tl_error *err) {
+    case_variables(c, NULL, variables);
     for (int i = 0; i < c->op->param_count; i++) {
         const expr *value = c->op->params[i].value;
         if (!value || c->given & PARAM_BIT(i))
             continue;
         number n;
-        if (!expr_eval(value, slots, &n, err))
+        if (!expr_eval(value, variables, &n, err))
             return false;
-        slots[i] = c->params[i] = typed(c, i, n);
+        variables[i] = c->params[i] = typed(c, i, n);
     }
     return true;
 }
@@ -97,7 +97,7 @@ static bool check_given(const test_case *c, tl_error *err) {
     for (int i = 0; i < c->op->param_count; i++) {
         if (c->op->sizes & ~c->given & PARAM_BIT(i)) {
             text_separate(&missing, ", ");
-            text_append(&missing, op_slot_name(c->op, i));
+            text_append(&missing, op_variable_name(c->op, i));
         }
     }
     bool ok =
@@ -106,11 +106,11 @@ static bool check_given(const test_case *c, tl_error *err) {
     return ok;
 }
 
-static bool check_constraints(const test_case *c, const number *slots, tl_error *err) {
+static bool check_constraints(const test_case *c, const number *variables, tl_error *err) {
     for (size_t i = 0; i < c->op->require.count; i++) {
         const expr *clause = c->op->require.items[i];
         number holds;
-        if (!expr_eval(clause, slots, &holds, err))
+        if (!expr_eval(clause, variables, &holds, err))
             return false;
         if (number_value(holds) == 0) {
             text message = {0};
@@ -124,10 +124,11 @@ static bool check_constraints(const test_case *c, const number *slots, tl_error 
     return true;
 }
 
-static bool bound_values(const tensor_spec *spec, const number *slots, tensor_shape *shape,
+static bool bound_values(const tensor_spec *spec, const number *variables, tensor_shape *shape,
                          tl_error *err) {
     number low, high;
-    if (!expr_eval(spec->low, slots, &low, err) || !expr_eval(spec->high, slots, &high, err))
+    if (!expr_eval(spec->low, variables, &low, err) ||
+        !expr_eval(spec->high, variables, &high, err))
         return false;
     shape->low = number_value(low);
     shape->high = number_value(high);
@@ -140,13 +141,13 @@ static bool bound_values(const tensor_spec *spec, const number *slots, tensor_sh
                      shape->low, shape->high, DTYPES[shape->dtype].name);
 }
 
-static bool shape_tensor(test_case *c, int index, const number *slots, tl_error *err) {
+static bool shape_tensor(test_case *c, int index, const number *variables, tl_error *err) {
     const tensor_spec *spec = &c->op->tensors[index];
     tensor_shape *shape = &c->tensors[index];
     *shape = (tensor_shape){
         .dtype = spec->has_own_dtype ? spec->dtype : c->dtype, .rank = spec->rank, .count = 1};
     for (int d = 0; d < spec->rank; d++) {
-        if (!expr_eval_integer(spec->dims[d], slots, 1, &shape->dims[d], err))
+        if (!expr_eval_integer(spec->dims[d], variables, 1, &shape->dims[d], err))
             return false;
         if (__builtin_mul_overflow(shape->count, shape->dims[d], &shape->count) ||
             shape->count > MOST_ELEMENTS)
@@ -159,7 +160,7 @@ static bool shape_tensor(test_case *c, int index, const number *slots, tl_error 
     *total += ROUND_UP(shape->bytes, TENSOR_ALIGN);
     c->elements += shape->count;
     c->bytes += (double)shape->bytes;
-    return !spec->low || bound_values(spec, slots, shape, err);
+    return !spec->low || bound_values(spec, variables, shape, err);
 }
 
 static bool check_rows(const test_case *c, tl_error *err) {
@@ -172,11 +173,11 @@ static bool check_rows(const test_case *c, tl_error *err) {
 }
 
 /* Work can pass 64 bits, so it is counted in reals where integers fail. */
-static bool eval_work(const expr *e, const number *slots, double *out, tl_error *err) {
-    number reals[SLOT_COUNT], value;
-    for (int i = 0; i < SLOT_COUNT; i++)
-        reals[i] = number_real(number_value(slots[i]));
-    if (!expr_eval(e, reals, &value, err) && !expr_eval(e, slots, &value, err))
+static bool eval_work(const expr *e, const number *variables, double *out, tl_error *err) {
+    number reals[VARIABLE_COUNT], value;
+    for (int i = 0; i < VARIABLE_COUNT; i++)
+        reals[i] = number_real(number_value(variables[i]));
+    if (!expr_eval(e, reals, &value, err) && !expr_eval(e, variables, &value, err))
         return false;
     *out = number_value(value);
     return true;
@@ -184,30 +185,31 @@ static bool eval_work(const expr *e, const number *slots, double *out, tl_error 
 
 bool case_complete(test_case *c, tl_error *err) {
     const op_spec *op = c->op;
-    number slots[SLOT_COUNT];
-    if (!check_given(c, err) || !case_resolve(c, slots, err) || !check_constraints(c, slots, err))
+    number variables[VARIABLE_COUNT];
+    if (!check_given(c, err) || !case_resolve(c, variables, err) ||
+        !check_constraints(c, variables, err))
         return false;
     c->input_bytes = c->output_bytes = 0;
     c->elements = c->terms = 0;
     c->bytes = 0;
     for (int i = 0; i < op->tensor_count; i++)
-        if (!shape_tensor(c, i, slots, err))
+        if (!shape_tensor(c, i, variables, err))
             return false;
-    return eval_work(op->flops, slots, &c->flops, err) &&
-           (!op->bytes || eval_work(op->bytes, slots, &c->bytes, err)) &&
-           (!op->terms || expr_eval_integer(op->terms, slots, 0, &c->terms, err)) &&
-           expr_eval_integer(op->rows, slots, 1, &c->rows, err) && check_rows(c, err) &&
+    return eval_work(op->flops, variables, &c->flops, err) &&
+           (!op->bytes || eval_work(op->bytes, variables, &c->bytes, err)) &&
+           (!op->terms || expr_eval_integer(op->terms, variables, 0, &c->terms, err)) &&
+           expr_eval_integer(op->rows, variables, 1, &c->rows, err) && check_rows(c, err) &&
            case_check_files(c, err);
 }
 
 unsigned case_changed_options(const test_case *c) {
-    number slots[SLOT_COUNT], usual;
+    number variables[VARIABLE_COUNT], usual;
     unsigned changed = 0;
     tl_error ignored;
-    case_slots(c, NULL, slots);
+    case_variables(c, NULL, variables);
     for (int i = 0; i < c->op->param_count; i++) {
         if (c->op->options & c->given & PARAM_BIT(i) &&
-            (!expr_eval(c->op->params[i].value, slots, &usual, &ignored) ||
+            (!expr_eval(c->op->params[i].value, variables, &usual, &ignored) ||
              number_value(usual) != number_value(c->params[i])))
             changed |= PARAM_BIT(i);
     }
@@ -219,7 +221,7 @@ void case_format_params(const test_case *c, const char *separator, text *out) {
     for (int i = 0; i < c->op->param_count; i++) {
         if (!(shown & PARAM_BIT(i)))
             continue;
-        text_printf(out, "%s=", op_slot_name(c->op, i));
+        text_printf(out, "%s=", op_variable_name(c->op, i));
         number_format(c->params[i], out);
         if (shown >> (i + 1))
             text_append(out, separator);

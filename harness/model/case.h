@@ -64,13 +64,13 @@ bool case_set_text(test_case *c, const char *name, const char *value, tl_error *
 /* Makes the assignments to the parameters in `allowed`, in order. */
 bool case_assign(test_case *c, const assignments *list, unsigned allowed, tl_error *err);
 
-/* Gives options their defaults, derives the rest, and fills `slots` (SLOT_COUNT of them) with
- * all but the device's names. */
-bool case_resolve(test_case *c, number *slots, tl_error *err);
+/* Gives options their defaults, derives the rest, and fills `variables` (VARIABLE_COUNT of them)
+ * with all but the device's names. */
+bool case_resolve(test_case *c, number *variables, tl_error *err);
 /* Resolves, checks the op's constraints, and works out shapes and work. */
 bool case_complete(test_case *c, tl_error *err);
-/* The slots of a complete case. `device` may be NULL. */
-void case_slots(const test_case *c, const device_info *device, number *slots);
+/* The variables of a complete case. `device` may be NULL. */
+void case_variables(const test_case *c, const device_info *device, number *variables);
 
 /* The options of a complete case whose values are not their defaults, as PARAM_BITs. */
 unsigned case_changed_options(const test_case *c);

@@ -34,20 +34,20 @@ static int64_t stored_dim(const tensor_layout *layout, int rank, int d) {
 /* The PARAM_BITs of the sizes and options that `e` depends on, through derived parameters and
  * defaults too. */
 static unsigned roots_of(const test_case *c, const expr *e) {
-    unsigned slots = (unsigned)(e->slots & PARAM_SLOTS);
+    unsigned variables = (unsigned)(e->variables & PARAM_VARIABLES);
     for (int i = c->op->param_count; i-- > 0;)
-        if (slots & ~c->given & PARAM_BIT(i) && c->op->params[i].value)
-            slots |= (unsigned)(c->op->params[i].value->slots & PARAM_SLOTS);
-    return slots & (c->op->sizes | c->op->options);
+        if (variables & ~c->given & PARAM_BIT(i) && c->op->params[i].value)
+            variables |= (unsigned)(c->op->params[i].value->variables & PARAM_VARIABLES);
+    return variables & (c->op->sizes | c->op->options);
 }
 
 static double value_with(test_case c, const expr *e, int param, int64_t setting) {
-    number slots[SLOT_COUNT], value;
+    number variables[VARIABLE_COUNT], value;
     tl_error ignored;
     if (param >= 0)
         case_set(&c, param, number_integer(setting));
-    case_resolve(&c, slots, &ignored);
-    return expr_eval(e, slots, &value, &ignored) ? number_value(value) : INFINITY;
+    case_resolve(&c, variables, &ignored);
+    return expr_eval(e, variables, &value, &ignored) ? number_value(value) : INFINITY;
 }
 
 /* The first setting at which `e`, which grows with it, reaches `target`. */
@@ -84,10 +84,10 @@ static bool use_dim(test_case *c, const expr *e, int64_t dim, clue kind) {
     unsigned open = ~c->given & c->op->sizes;
     while (e->kind == EXPR_CHOOSE && !(roots_of(c, e->operands[0]) & open))
         e = e->operands[value_with(*c, e->operands[0], -1, 0) != 0 ? 1 : 2];
-    unsigned unknown = kind == CLUE_FORMULA   ? roots_of(c, e) & open
-                       : e->kind != EXPR_SLOT ? 0
-                       : kind == CLUE_SIZE    ? (unsigned)e->slots & open
-                                              : (unsigned)e->slots & ~c->given & c->op->options;
+    unsigned unknown = kind == CLUE_FORMULA       ? roots_of(c, e) & open
+                       : e->kind != EXPR_VARIABLE ? 0
+                       : kind == CLUE_SIZE        ? (unsigned)e->variables & open
+                                           : (unsigned)e->variables & ~c->given & c->op->options;
     if (!unknown || unknown & (unknown - 1))
         return false;
     solve(c, e, __builtin_ctz(unknown), dim);

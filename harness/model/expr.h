@@ -33,7 +33,7 @@ void number_format(number n, text *out);
 
 typedef enum {
     EXPR_NUMBER,
-    EXPR_SLOT,
+    EXPR_VARIABLE,
     EXPR_NEGATE,
     EXPR_NOT,
     EXPR_COMPLEMENT,
@@ -68,9 +68,9 @@ typedef enum {
 typedef struct expr {
     expr_kind kind;
     number value; /* EXPR_NUMBER */
-    int slot;     /* EXPR_SLOT */
+    int variable; /* EXPR_VARIABLE */
     const struct expr *operands[3];
-    uint64_t slots;     /* a bit for each slot that it reads */
+    uint64_t variables; /* a bit for each variable that it reads */
     int size;           /* its nodes, with names expanded */
     const char *source; /* as written */
     const char *where;  /* "file:line", or NULL */
@@ -78,7 +78,7 @@ typedef struct expr {
 
 typedef ARRAY(const expr *) expr_list;
 
-/* Gives names their meaning: a slot (expr_slot) or another expression. */
+/* Gives names their meaning: a variable (expr_variable) or another expression. */
 typedef struct {
     arena *pool;
     const expr *(*resolve)(void *context, const char *name, tl_error *err); /* NULL: no names */
@@ -88,11 +88,11 @@ typedef struct {
 /* Errors start with `where`, if it is given. */
 const expr *expr_parse(const expr_names *names, const char *source, const char *where,
                        tl_error *err);
-const expr *expr_slot(arena *pool, int slot);
+const expr *expr_variable(arena *pool, int variable);
 
-bool expr_eval(const expr *e, const number *slots, number *out, tl_error *err);
+bool expr_eval(const expr *e, const number *variables, number *out, tl_error *err);
 /* The result must be a whole number of at least `least`. */
-bool expr_eval_integer(const expr *e, const number *slots, int64_t least, int64_t *out,
+bool expr_eval_integer(const expr *e, const number *variables, int64_t least, int64_t *out,
                        tl_error *err);
 /* An expression without names, such as a value on the command line. */
 bool expr_constant(const char *source, number *out, tl_error *err);

@@ -122,42 +122,42 @@ static bool always_real(expr_kind kind) {
 }
 
 /* The type of a value, without working it out. */
-static bool is_real(const expr *e, const number *slots) {
-    if (e->kind == EXPR_NUMBER || e->kind == EXPR_SLOT)
-        return (e->kind == EXPR_NUMBER ? e->value : slots[e->slot]).is_real;
+static bool is_real(const expr *e, const number *variables) {
+    if (e->kind == EXPR_NUMBER || e->kind == EXPR_VARIABLE)
+        return (e->kind == EXPR_NUMBER ? e->value : variables[e->variable]).is_real;
     if (e->kind == EXPR_NOT || (e->kind >= EXPR_LESS && e->kind <= EXPR_OR))
         return false;
     bool real = always_real(e->kind);
     for (int i = e->kind == EXPR_CHOOSE; i < 3 && e->operands[i]; i++)
-        real = real || is_real(e->operands[i], slots);
+        real = real || is_real(e->operands[i], variables);
     return real;
 }
 
 /* As in C, one real branch makes both real. */
-static bool choose(const expr *e, bool holds, const number *slots, number *out, tl_error *err) {
-    if (!expr_eval(e->operands[holds ? 1 : 2], slots, out, err))
+static bool choose(const expr *e, bool holds, const number *variables, number *out, tl_error *err) {
+    if (!expr_eval(e->operands[holds ? 1 : 2], variables, out, err))
         return false;
-    if (is_real(e->operands[holds ? 2 : 1], slots))
+    if (is_real(e->operands[holds ? 2 : 1], variables))
         *out = number_real(number_value(*out));
     return true;
 }
 
-bool expr_eval(const expr *e, const number *slots, number *out, tl_error *err) {
-    if (e->kind == EXPR_NUMBER || e->kind == EXPR_SLOT) {
-        *out = e->kind == EXPR_NUMBER ? e->value : slots[e->slot];
+bool expr_eval(const expr *e, const number *variables, number *out, tl_error *err) {
+    if (e->kind == EXPR_NUMBER || e->kind == EXPR_VARIABLE) {
+        *out = e->kind == EXPR_NUMBER ? e->value : variables[e->variable];
         return true;
     }
     number a = {0}, b = {0};
-    if (!expr_eval(e->operands[0], slots, &a, err))
+    if (!expr_eval(e->operands[0], variables, &a, err))
         return false;
     bool holds = number_value(a) != 0;
     if (e->kind == EXPR_CHOOSE)
-        return choose(e, holds, slots, out, err);
+        return choose(e, holds, variables, out, err);
     if (e->kind == EXPR_NOT || (e->kind == EXPR_AND && !holds) || (e->kind == EXPR_OR && holds)) {
         *out = number_integer(e->kind == EXPR_NOT ? !holds : holds);
         return true;
     }
-    if (e->operands[1] && !expr_eval(e->operands[1], slots, &b, err))
+    if (e->operands[1] && !expr_eval(e->operands[1], variables, &b, err))
         return false;
     const char *problem = NULL;
     *out = number_integer(0);
@@ -170,10 +170,10 @@ bool expr_eval(const expr *e, const number *slots, number *out, tl_error *err) {
     return !problem || fail(e, problem, err);
 }
 
-bool expr_eval_integer(const expr *e, const number *slots, int64_t least, int64_t *out,
+bool expr_eval_integer(const expr *e, const number *variables, int64_t least, int64_t *out,
                        tl_error *err) {
     number value;
-    if (!expr_eval(e, slots, &value, err))
+    if (!expr_eval(e, variables, &value, err))
         return false;
     if (number_to_integer(value, out) && *out >= least)
         return true;
@@ -187,9 +187,9 @@ bool expr_eval_integer(const expr *e, const number *slots, int64_t least, int64_
 
 bool expr_constant(const char *source, number *out, tl_error *err) {
     arena pool = {0};
-    const number no_slots[1] = {{0}};
+    const number no_variables[1] = {{0}};
     const expr *e = expr_parse(&(expr_names){.pool = &pool}, source, NULL, err);
-    bool ok = e && expr_eval(e, no_slots, out, err);
+    bool ok = e && expr_eval(e, no_variables, out, err);
     arena_free(&pool);
     return ok;
 }

@@ -74,7 +74,7 @@ static expr *node(parser *p, expr_kind kind, const char *start, const expr *a, c
     *e = (expr){.kind = kind, .operands = {a, b, c}, .size = 1, .where = p->where};
     e->source = string_trim(p->names->pool, start, (size_t)(p->at - start));
     for (int i = 0; i < 3 && e->operands[i]; i++) {
-        e->slots |= e->operands[i]->slots;
+        e->variables |= e->operands[i]->variables;
         e->size += e->operands[i]->size;
     }
     if (e->size <= LARGEST)
@@ -276,8 +276,12 @@ const expr *expr_parse(const expr_names *names, const char *source, const char *
     return own;
 }
 
-const expr *expr_slot(arena *pool, int slot) {
+const expr *expr_variable(arena *pool, int variable) {
     expr *e = arena_alloc(pool, 1, sizeof(*e));
-    *e = (expr){.kind = EXPR_SLOT, .slot = slot, .slots = 1ULL << slot, .size = 1, .source = ""};
+    *e = (expr){.kind = EXPR_VARIABLE,
+                .variable = variable,
+                .variables = 1ULL << variable,
+                .size = 1,
+                .source = ""};
     return e;
 }

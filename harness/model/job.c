@@ -20,13 +20,13 @@ bool kernel_admits(const kernel *k, const test_case *c, const device_info *devic
     unsigned unnamed = case_changed_options(c) & ~k->named_options;
     if (unnamed)
         return error_set_kind(err, ERROR_UNSUPPORTED, "its header does not name the option %s",
-                              op_slot_name(c->op, __builtin_ctz(unnamed)));
-    number slots[SLOT_COUNT], holds;
-    case_slots(c, device, slots);
+                              op_variable_name(c->op, __builtin_ctz(unnamed)));
+    number variables[VARIABLE_COUNT], holds;
+    case_variables(c, device, variables);
     for (size_t i = 0; i < k->clause_count; i++) {
-        if (!device && k->clauses[i]->slots >> SLOT_SUBGROUP_SIZE)
+        if (!device && k->clauses[i]->variables >> VARIABLE_SUBGROUP_SIZE)
             continue;
-        if (!expr_eval(k->clauses[i], slots, &holds, err))
+        if (!expr_eval(k->clauses[i], variables, &holds, err))
             return false;
         if (number_value(holds) == 0)
             return error_set_kind(err, ERROR_UNSUPPORTED, "requires %s", k->clauses[i]->source);
@@ -35,13 +35,13 @@ bool kernel_admits(const kernel *k, const test_case *c, const device_info *devic
 }
 
 bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error *err) {
-    number slots[SLOT_COUNT], value;
-    case_slots(c, NULL, slots);
+    number variables[VARIABLE_COUNT], value;
+    case_variables(c, NULL, variables);
     memset(pins, 0, sizeof(*pins));
     for (int i = 0; i < c->op->input_count; i++) {
         if (!k->buffers[i].fill)
             continue;
-        if (!expr_eval(k->buffers[i].fill, slots, &value, err))
+        if (!expr_eval(k->buffers[i].fill, variables, &value, err))
             return false;
         pins->pinned |= 1U << i;
         pins->values[i] = number_value(value);
@@ -67,7 +67,7 @@ static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out
         return true;
     job_buffer *input = &out->buffers[k->buffers[index].same_as];
     if (input->bytes != buffer->bytes || input->dtype != buffer->dtype)
-        return error_set(err, "%s: inplace: %s and %s differ in size or type", k->passes[0].where,
+        return error_set(err, "%s: inplace: %s and %s differ in size or type", k->stages[0].where,
                          buffer->name, input->name);
     buffer->role = BUFFER_UNUSED;
     input->role = BUFFER_INPLACE;
@@ -75,10 +75,10 @@ static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out
     return true;
 }
 
-static bool bind_scratch(const kernel_buffer *spec, const test_case *c, const number *slots,
+static bool bind_scratch(const kernel_buffer *spec, const test_case *c, const number *variables,
                          job_buffer *buffer, tl_error *err) {
     int64_t count = 0;
-    if (!expr_eval_integer(spec->count, slots, 0, &count, err))
+    if (!expr_eval_integer(spec->count, variables, 0, &count, err))
         return false;
     if (count > MOST_ELEMENTS)
         return error_set_kind(err, ERROR_UNSUPPORTED, "%s would pass the limit of 2^40 elements",
@@ -120,7 +120,7 @@ static bool measures_buffer(const kernel_text *source) {
 }
 
 static bool bind_buffers(const kernel *k, const test_case *c, const device_info *device,
-                         const number *slots, job *out, tl_error *err) {
+                         const number *variables, job *out, tl_error *err) {
     bool measured = measures_buffer(&k->source);
     out->buffer_count = k->buffer_count;
     for (int i = 0; i < (int)k->buffer_count; i++) {
@@ -128,14 +128,14 @@ static bool bind_buffers(const kernel *k, const test_case *c, const device_info 
         string_copy(buffer->name, sizeof(buffer->name), k->buffers[i].name);
         buffer->measured = measured;
         if (i < c->op->tensor_count ? !bind_tensor(k, c, i, out, err)
-                                    : !bind_scratch(&k->buffers[i], c, slots, buffer, err))
+                                    : !bind_scratch(&k->buffers[i], c, variables, buffer, err))
             return false;
         if (c->options.unaligned && buffer->role != BUFFER_SCRATCH)
             buffer->skew = least_alignment(k, device, buffer->dtype) % 256;
         number fill;
         if (i < c->op->input_count || !k->buffers[i].fill)
             continue;
-        if (!expr_eval(k->buffers[i].fill, slots, &fill, err))
+        if (!expr_eval(k->buffers[i].fill, variables, &fill, err))
             return false;
         buffer->filled = true;
         buffer->fill = number_value(fill);
@@ -143,20 +143,20 @@ static bool bind_buffers(const kernel *k, const test_case *c, const device_info 
     return true;
 }
 
-static bool bind_arg(const kernel_arg *arg, const number *slots, bool wide, job_arg *out,
+static bool bind_arg(const kernel_arg *arg, const number *variables, bool wide, job_arg *out,
                      tl_error *err) {
     *out = (job_arg){.kind = arg->kind, .buffer = arg->buffer};
     if (!arg->value)
         return true;
-    if (!expr_eval(arg->value, slots, &out->value, err))
+    if (!expr_eval(arg->value, variables, &out->value, err))
         return false;
     dtype real = wide ? DTYPE_F64 : DTYPE_F32, whole = wide ? DTYPE_I64 : DTYPE_I32;
     out->type = arg->has_type ? arg->type : out->value.is_real ? real : whole;
     if (DTYPES[out->type].is_float)
         return true;
     int64_t integer = 0;
-    if (!expr_eval_integer(arg->value, slots, arg->kind == PASS_SHARED ? 0 : INT64_MIN, &integer,
-                           err))
+    if (!expr_eval_integer(arg->value, variables, arg->kind == HEADER_ARG_SHARED ? 0 : INT64_MIN,
+                           &integer, err))
         return false;
     out->value = number_integer(integer);
     int64_t most = out->type == DTYPE_U32 ? UINT32_MAX : INT32_MAX;
@@ -165,29 +165,33 @@ static bool bind_arg(const kernel_arg *arg, const number *slots, bool wide, job_
                           arg->source);
 }
 
-static bool bind_pass(const kernel_pass *pass, const number *slots, job_pass *out, tl_error *err) {
-    out->counts_threads = pass->counts_threads;
-    out->arg_count = pass->arg_count;
+static bool bind_stage(const kernel_stage *stage, const number *variables, job_stage *out,
+                       tl_error *err) {
+    out->counts_threads = stage->counts_threads;
+    out->arg_count = stage->arg_count;
     for (int d = 0; d < 3; d++) {
         out->grid[d] = 1;
-        out->local[d] = pass->local[0] != NULL;
-        if ((pass->grid[d] && !expr_eval_integer(pass->grid[d], slots, 0, &out->grid[d], err)) ||
-            (pass->local[d] && !expr_eval_integer(pass->local[d], slots, 0, &out->local[d], err)))
+        out->local[d] = stage->local[0] != NULL;
+        if ((stage->grid[d] &&
+             !expr_eval_integer(stage->grid[d], variables, 0, &out->grid[d], err)) ||
+            (stage->local[d] &&
+             !expr_eval_integer(stage->local[d], variables, 0, &out->local[d], err)))
             return false;
-        if (pass->local[d] && !out->local[d])
+        if (stage->local[d] && !out->local[d])
             return error_set(err, "%s: local is 0 in '%s'; rule such cases out with require",
-                             pass->local[d]->where, pass->local[d]->source);
+                             stage->local[d]->where, stage->local[d]->source);
     }
-    for (size_t i = 0; i < pass->arg_count; i++)
-        if (!bind_arg(&pass->args[i], slots, out->on_host, &out->args[i], err))
+    for (size_t i = 0; i < stage->arg_count; i++)
+        if (!bind_arg(&stage->args[i], variables, out->on_host, &out->args[i], err))
             return false;
-    return !pass->shared || expr_eval_integer(pass->shared, slots, 0, &out->shared, err);
+    return !stage->shared || expr_eval_integer(stage->shared, variables, 0, &out->shared, err);
 }
 
 /* The value as C and GLSL source. */
-static bool format_value(const expr *e, const number *slots, dtype type, text *out, tl_error *err) {
+static bool format_value(const expr *e, const number *variables, dtype type, text *out,
+                         tl_error *err) {
     number value;
-    if (!expr_eval(e, slots, &value, err))
+    if (!expr_eval(e, variables, &value, err))
         return false;
     double real = number_value(value);
     bool keeps_spelling = e->kind == EXPR_NUMBER && e->source[0] >= '0' && e->source[0] <= '9' &&
@@ -227,8 +231,8 @@ static void add_macro(build_spec *build, const char *name, const char *value) {
     digest_add_string(&build->key, value);
 }
 
-/* What all passes of a kernel share. */
-static bool bind_build(arena *pool, const kernel *k, dtype type, const number *slots,
+/* What all stages of a kernel share. */
+static bool bind_build(arena *pool, const kernel *k, dtype type, const number *variables,
                        build_spec *build, tl_error *err) {
     static const char *const DTYPE_MACROS[DTYPE_COUNT] = {
         "TLBENCH_F32", "TLBENCH_F16", "TLBENCH_BF16", "TLBENCH_F64", "TLBENCH_I8",
@@ -248,13 +252,13 @@ static bool bind_build(arena *pool, const kernel *k, dtype type, const number *s
         add_macro(build, "TLBENCH_T", storage_type_name(k->source.language, type));
     for (const kernel_macro *macro = k->macros; macro < k->macros + k->macro_count; macro++) {
         text value = {0};
-        if (macro->value && !format_value(macro->value, slots, type, &value, err))
+        if (macro->value && !format_value(macro->value, variables, type, &value, err))
             return false;
         add_macro(build, macro->name, macro->value ? text_finish(&value, pool) : macro->source);
     }
     for (size_t i = 0; i < k->constant_count; i++) {
         number value;
-        if (!expr_eval(k->constants[i].value, slots, &value, err))
+        if (!expr_eval(k->constants[i].value, variables, &value, err))
             return false;
         build->constants[i].id = k->constants[i].id;
         build->constants[i].value = number_value(value);
@@ -263,19 +267,19 @@ static bool bind_build(arena *pool, const kernel *k, dtype type, const number *s
     return true;
 }
 
-static bool bind_entry(arena *pool, const kernel_pass *pass, const number *slots, dtype type,
+static bool bind_entry(arena *pool, const kernel_stage *stage, const number *variables, dtype type,
                        build_spec *build, tl_error *err) {
     text entry = {0};
     bool ok = true;
-    text_append(&entry, pass->entry ? pass->entry : "");
-    for (size_t i = 0; ok && i < pass->template_count; i++) {
+    text_append(&entry, stage->entry ? stage->entry : "");
+    for (size_t i = 0; ok && i < stage->template_count; i++) {
         text_append(&entry, i ? ", " : "<");
-        if (pass->template_values[i])
-            ok = format_value(pass->template_values[i], slots, type, &entry, err);
+        if (stage->template_values[i])
+            ok = format_value(stage->template_values[i], variables, type, &entry, err);
         else
-            text_append(&entry, pass->template_words[i]);
+            text_append(&entry, stage->template_words[i]);
     }
-    text_append(&entry, pass->template_count ? ">" : "");
+    text_append(&entry, stage->template_count ? ">" : "");
     build->entry = text_finish(&entry, pool);
     digest_add_string(&build->key, build->entry);
     return ok;
@@ -287,58 +291,58 @@ static bool compiles_local_in(language source) {
 
 bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_info *device,
                  bound_kernel *out, tl_error *err) {
-    number slots[SLOT_COUNT];
+    number variables[VARIABLE_COUNT];
     build_spec shared;
-    case_slots(c, device, slots);
-    memset(&out->job, 0, offsetof(job, passes) + k->pass_count * sizeof(job_pass));
-    out->job.pass_count = k->pass_count;
-    if (!bind_buffers(k, c, device, slots, &out->job, err) ||
-        !bind_build(pool, k, c->dtype, slots, &shared, err))
+    case_variables(c, device, variables);
+    memset(&out->job, 0, offsetof(job, stages) + k->stage_count * sizeof(job_stage));
+    out->job.stage_count = k->stage_count;
+    if (!bind_buffers(k, c, device, variables, &out->job, err) ||
+        !bind_build(pool, k, c->dtype, variables, &shared, err))
         return false;
-    for (size_t i = 0; i < k->pass_count; i++) {
+    for (size_t i = 0; i < k->stage_count; i++) {
         build_spec *build = &out->builds[i];
         *build = shared;
-        out->job.passes[i].on_host = language_is_host(k->source.language);
-        if (!bind_pass(&k->passes[i], slots, &out->job.passes[i], err) ||
-            !bind_entry(pool, &k->passes[i], slots, c->dtype, build, err))
+        out->job.stages[i].on_host = language_is_host(k->source.language);
+        if (!bind_stage(&k->stages[i], variables, &out->job.stages[i], err) ||
+            !bind_entry(pool, &k->stages[i], variables, c->dtype, build, err))
             return false;
         for (int d = 0; d < 3 && compiles_local_in(k->source.language); d++)
-            build->local[d] = (uint32_t)MIN(out->job.passes[i].local[d], UINT32_MAX);
+            build->local[d] = (uint32_t)MIN(out->job.stages[i].local[d], UINT32_MAX);
         digest_add(&build->key, build->local, sizeof(build->local));
     }
     return true;
 }
 
-static uint64_t slots_of(const expr *e) {
-    return e ? e->slots : 0;
+static uint64_t variables_of(const expr *e) {
+    return e ? e->variables : 0;
 }
 
 unsigned kernel_build_params(const kernel *k, const device_info *device) {
-    uint64_t slots = 0;
+    uint64_t variables = 0;
     bool local_counts = device->builds_per_local || compiles_local_in(k->source.language);
     for (size_t i = 0; i < k->macro_count; i++)
-        slots |= slots_of(k->macros[i].value);
+        variables |= variables_of(k->macros[i].value);
     for (size_t i = 0; i < k->constant_count; i++)
-        slots |= slots_of(k->constants[i].value);
-    for (const kernel_pass *pass = k->passes; pass < k->passes + k->pass_count; pass++) {
-        for (size_t i = 0; i < pass->template_count; i++)
-            slots |= slots_of(pass->template_values[i]);
+        variables |= variables_of(k->constants[i].value);
+    for (const kernel_stage *stage = k->stages; stage < k->stages + k->stage_count; stage++) {
+        for (size_t i = 0; i < stage->template_count; i++)
+            variables |= variables_of(stage->template_values[i]);
         for (int d = 0; d < 3 && local_counts; d++)
-            slots |= slots_of(pass->local[d]);
+            variables |= variables_of(stage->local[d]);
     }
     /* A derived value or a default stands for what it is made from. */
     for (int i = k->op->param_count; i-- > 0;)
-        if (slots >> i & 1)
-            slots |= slots_of(k->op->params[i].value);
-    return (unsigned)slots & (k->op->sizes | k->op->options);
+        if (variables >> i & 1)
+            variables |= variables_of(k->op->params[i].value);
+    return (unsigned)variables & (k->op->sizes | k->op->options);
 }
 
 digest bound_build_digest(const bound_kernel *bound, const device_info *device) {
     digest sum = {0};
-    for (size_t i = 0; i < bound->job.pass_count; i++) {
+    for (size_t i = 0; i < bound->job.stage_count; i++) {
         digest_add(&sum, &bound->builds[i].key, sizeof(digest));
         if (device->builds_per_local)
-            digest_add(&sum, bound->job.passes[i].local, sizeof(bound->job.passes[i].local));
+            digest_add(&sum, bound->job.stages[i].local, sizeof(bound->job.stages[i].local));
     }
     return sum;
 }

@@ -28,7 +28,7 @@ typedef struct {
 } job_buffer;
 
 typedef struct {
-    pass_kind kind;
+    header_arg_kind kind;
     dtype type;
     int buffer;
     number value;
@@ -43,12 +43,12 @@ typedef struct {
     int64_t shared;
     size_t arg_count;
     job_arg args[MAX_KERNEL_ARGS];
-} job_pass;
+} job_stage;
 
 typedef struct {
-    size_t buffer_count, pass_count;
+    size_t buffer_count, stage_count;
     job_buffer buffers[MAX_BUFFERS];
-    job_pass passes[MAX_PASSES]; /* last, so that the unused ones need not be sent */
+    job_stage stages[MAX_STAGES]; /* last, so that the unused ones need not be sent */
 } job;
 
 typedef struct {
@@ -56,7 +56,7 @@ typedef struct {
     double value;
 } bound_constant;
 
-/* What one pass needs compiled, beside the kernel's source. */
+/* What one stage needs compiled, beside the kernel's source. */
 typedef struct {
     const char *entry;
     size_t macro_count, constant_count;
@@ -68,7 +68,7 @@ typedef struct {
 
 typedef struct {
     job job;
-    build_spec builds[MAX_PASSES];
+    build_spec builds[MAX_STAGES];
 } bound_kernel;
 
 bool kernel_runs_on(const kernel *k, const device_info *device);

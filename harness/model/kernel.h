@@ -5,12 +5,17 @@
 #include "base/language.h"
 #include "harness/model/case.h"
 
-enum { MAX_BUFFERS = 24, MAX_PASSES = 16, MAX_KERNEL_ARGS = 96, MAX_HEADER_NAMES = 256 };
+enum { MAX_BUFFERS = 24, MAX_STAGES = 16, MAX_KERNEL_ARGS = 96, MAX_HEADER_NAMES = 256 };
 
-typedef enum { PASS_BUFFER, PASS_NULL, PASS_SHARED, PASS_SCALAR } pass_kind;
+typedef enum {
+    HEADER_ARG_BUFFER,
+    HEADER_ARG_NULL,
+    HEADER_ARG_SHARED,
+    HEADER_ARG_SCALAR
+} header_arg_kind;
 
 typedef struct {
-    pass_kind kind;
+    header_arg_kind kind;
     const char *source; /* as written */
     int buffer;         /* an index into kernel.buffers */
     const expr *value;
@@ -30,7 +35,7 @@ typedef struct {
     size_t unseen_args;  /* the last ones, which tell Python where returned outputs go */
     bool counts_threads; /* `global`, not `groups` */
     const expr *grid[3], *local[3], *shared; /* NULL where not given */
-} kernel_pass;
+} kernel_stage;
 
 typedef enum { SCRATCH_FIXED, SCRATCH_STORAGE, SCRATCH_REAL } scratch_typing;
 
@@ -94,8 +99,8 @@ typedef struct kernel {
     const char *revision, *checkout; /* of an earlier version: its name in git, and its folder */
     const char *fault_of_origin;     /* of a winner: what tune found wrong with `origin`, or NULL */
 
-    size_t pass_count, buffer_count, macro_count, constant_count, clause_count, backend_count;
-    kernel_pass passes[MAX_PASSES];
+    size_t stage_count, buffer_count, macro_count, constant_count, clause_count, backend_count;
+    kernel_stage stages[MAX_STAGES];
     kernel_buffer buffers[MAX_BUFFERS];
     kernel_macro *macros;
     kernel_constant *constants;

@@ -18,7 +18,7 @@ const char *const PATTERN_NAMES[PATTERN_COUNT] = {
     "tiny",   "zeros",    "masked", "masked_rows", "saturated", "huge",     "inf",     "nan",
 };
 
-static const char *const SHARED_SLOT_NAMES[SLOT_COUNT - OP_MAX_PARAMS] = {
+static const char *const SHARED_VARIABLE_NAMES[VARIABLE_COUNT - OP_MAX_PARAMS] = {
     "dtype_size", "is_f32",    "is_f16",     "is_bf16", "is_f64",  "subgroup_size", "compute_units",
     "max_shared", "max_local", "max_groups", "has_f16", "has_f64", "cuda_arch",
 };
@@ -30,8 +30,8 @@ static struct {
 } catalogue;
 
 int op_param_index(const op_spec *op, const char *name) {
-    int slot = op_slot_index(op, name);
-    return slot < OP_MAX_PARAMS ? slot : -1;
+    int variable = op_variable_index(op, name);
+    return variable < OP_MAX_PARAMS ? variable : -1;
 }
 
 int op_tensor_index(const op_spec *op, const char *name) {
@@ -41,15 +41,15 @@ int op_tensor_index(const op_spec *op, const char *name) {
     return -1;
 }
 
-const char *op_slot_name(const op_spec *op, int slot) {
-    return slot < OP_MAX_PARAMS ? op->def->params[slot].name
-                                : SHARED_SLOT_NAMES[slot - OP_MAX_PARAMS];
+const char *op_variable_name(const op_spec *op, int variable) {
+    return variable < OP_MAX_PARAMS ? op->def->params[variable].name
+                                    : SHARED_VARIABLE_NAMES[variable - OP_MAX_PARAMS];
 }
 
-int op_slot_index(const op_spec *op, const char *name) {
-    for (int slot = 0; slot < SLOT_COUNT; slot++)
-        if (string_equal(op_slot_name(op, slot), name))
-            return slot;
+int op_variable_index(const op_spec *op, const char *name) {
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        if (string_equal(op_variable_name(op, variable), name))
+            return variable;
     return -1;
 }
 
@@ -110,24 +110,24 @@ void patterns_format(unsigned set, text *out) {
             text_printf(out, "%s%s", PATTERN_NAMES[i], set >> (i + 1) ? ", " : "");
 }
 
-void slots_set_dtype(number *slots, dtype type) {
-    slots[SLOT_DTYPE_SIZE] = number_integer((int64_t)DTYPES[type].size);
-    slots[SLOT_IS_F32] = number_integer(type == DTYPE_F32);
-    slots[SLOT_IS_F16] = number_integer(type == DTYPE_F16);
-    slots[SLOT_IS_BF16] = number_integer(type == DTYPE_BF16);
-    slots[SLOT_IS_F64] = number_integer(type == DTYPE_F64);
+void variables_set_dtype(number *variables, dtype type) {
+    variables[VARIABLE_DTYPE_SIZE] = number_integer((int64_t)DTYPES[type].size);
+    variables[VARIABLE_IS_F32] = number_integer(type == DTYPE_F32);
+    variables[VARIABLE_IS_F16] = number_integer(type == DTYPE_F16);
+    variables[VARIABLE_IS_BF16] = number_integer(type == DTYPE_BF16);
+    variables[VARIABLE_IS_F64] = number_integer(type == DTYPE_F64);
 }
 
-void slots_set_device(number *slots, const device_info *device) {
+void variables_set_device(number *variables, const device_info *device) {
     const int64_t *groups = device->max_groups;
-    slots[SLOT_SUBGROUP_SIZE] = number_integer(device->subgroup_size);
-    slots[SLOT_COMPUTE_UNITS] = number_integer(device->compute_units);
-    slots[SLOT_MAX_SHARED] = number_integer(device->max_shared);
-    slots[SLOT_MAX_LOCAL] = number_integer(device->max_local);
-    slots[SLOT_MAX_GROUPS] = number_integer(MIN(groups[0], INT32_MAX));
-    slots[SLOT_HAS_F16] = number_integer(device->has_f16);
-    slots[SLOT_HAS_F64] = number_integer(device->has_f64);
-    slots[SLOT_CUDA_ARCH] = number_integer(string_starts_with(device->arch, "sm_")
-                                               ? strtol(device->arch + strlen("sm_"), NULL, 10)
-                                               : 0);
+    variables[VARIABLE_SUBGROUP_SIZE] = number_integer(device->subgroup_size);
+    variables[VARIABLE_COMPUTE_UNITS] = number_integer(device->compute_units);
+    variables[VARIABLE_MAX_SHARED] = number_integer(device->max_shared);
+    variables[VARIABLE_MAX_LOCAL] = number_integer(device->max_local);
+    variables[VARIABLE_MAX_GROUPS] = number_integer(MIN(groups[0], INT32_MAX));
+    variables[VARIABLE_HAS_F16] = number_integer(device->has_f16);
+    variables[VARIABLE_HAS_F64] = number_integer(device->has_f64);
+    variables[VARIABLE_CUDA_ARCH] = number_integer(
+        string_starts_with(device->arch, "sm_") ? strtol(device->arch + strlen("sm_"), NULL, 10)
+                                                : 0);
 }

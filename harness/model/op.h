@@ -9,23 +9,23 @@
 
 /* What expressions can read. The op's parameters come first. */
 enum {
-    SLOT_DTYPE_SIZE = OP_MAX_PARAMS,
-    SLOT_IS_F32,
-    SLOT_IS_F16,
-    SLOT_IS_BF16,
-    SLOT_IS_F64,
-    SLOT_SUBGROUP_SIZE, /* the device's start here */
-    SLOT_COMPUTE_UNITS,
-    SLOT_MAX_SHARED,
-    SLOT_MAX_LOCAL,
-    SLOT_MAX_GROUPS,
-    SLOT_HAS_F16,
-    SLOT_HAS_F64,
-    SLOT_CUDA_ARCH,
-    SLOT_COUNT
+    VARIABLE_DTYPE_SIZE = OP_MAX_PARAMS,
+    VARIABLE_IS_F32,
+    VARIABLE_IS_F16,
+    VARIABLE_IS_BF16,
+    VARIABLE_IS_F64,
+    VARIABLE_SUBGROUP_SIZE, /* the device's start here */
+    VARIABLE_COMPUTE_UNITS,
+    VARIABLE_MAX_SHARED,
+    VARIABLE_MAX_LOCAL,
+    VARIABLE_MAX_GROUPS,
+    VARIABLE_HAS_F16,
+    VARIABLE_HAS_F64,
+    VARIABLE_CUDA_ARCH,
+    VARIABLE_COUNT
 };
 
-#define PARAM_SLOTS ((1ULL << OP_MAX_PARAMS) - 1)
+#define PARAM_VARIABLES ((1ULL << OP_MAX_PARAMS) - 1)
 #define PARAM_BIT(param) (1U << (param))
 
 enum { MAX_TENSORS = 2 * OP_MAX_TENSORS };
@@ -92,8 +92,8 @@ const op_spec *op_catalogue(size_t *count);
 /* These three give -1 for a name that the op lacks. */
 int op_param_index(const op_spec *op, const char *name);
 int op_tensor_index(const op_spec *op, const char *name);
-int op_slot_index(const op_spec *op, const char *name);
-const char *op_slot_name(const op_spec *op, int slot); /* NULL for an unused slot */
+int op_variable_index(const op_spec *op, const char *name);
+const char *op_variable_name(const op_spec *op, int variable); /* NULL for an unused variable */
 
 bool op_parse_dtype(const op_spec *op, const char *name, dtype *out, tl_error *err);
 bool pattern_parse(const char *name, op_pattern *out, tl_error *err);
@@ -101,5 +101,5 @@ bool pattern_parse(const char *name, op_pattern *out, tl_error *err);
 void dtypes_format(unsigned set, text *out);
 void patterns_format(unsigned set, text *out);
 
-void slots_set_dtype(number *slots, dtype type);
-void slots_set_device(number *slots, const device_info *device);
+void variables_set_dtype(number *variables, dtype type);
+void variables_set_device(number *variables, const device_info *device);

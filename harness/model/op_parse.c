@@ -23,20 +23,20 @@ static bool check_name(const parser *p, const char *what, const char *name) {
 }
 
 /* Parameters, tensors and the harness's names meet in a kernel's header. */
-static bool check_new_name(const parser *p, const char *what, const char *name, int own_slot) {
+static bool check_new_name(const parser *p, const char *what, const char *name, int own_variable) {
     if (!check_name(p, what, name))
         return false;
     bool taken = op_tensor_index(p->op, name) >= 0;
-    for (int slot = 0; slot < SLOT_COUNT; slot++)
-        taken |= slot != own_slot && string_equal(op_slot_name(p->op, slot), name);
+    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+        taken |= variable != own_variable && string_equal(op_variable_name(p->op, variable), name);
     return !taken || error_set(p->err, "the name '%s' is taken", name);
 }
 
 static const expr *resolve(void *context, const char *name, tl_error *err) {
     const parser *p = context;
-    int slot = op_slot_index(p->op, name);
-    if (slot >= 0 && slot < SLOT_SUBGROUP_SIZE)
-        return expr_slot(p->pool, slot);
+    int variable = op_variable_index(p->op, name);
+    if (variable >= 0 && variable < VARIABLE_SUBGROUP_SIZE)
+        return expr_variable(p->pool, variable);
     error_set(err, "unknown name '%s'", name);
     return NULL;
 }
@@ -122,7 +122,7 @@ static bool add_param(parser *p, int index) {
     if ((def->kind == OP_SIZE) != !param->value)
         return error_set(
             p->err, "%s: every parameter but a size needs a value, and no size has one", def->name);
-    if (param->value && (param->value->slots & PARAM_SLOTS) >> index)
+    if (param->value && (param->value->variables & PARAM_VARIABLES) >> index)
         return error_set(p->err, "the value of %s may only use the parameters before it",
                          def->name);
     if (def->kind != OP_DERIVED)

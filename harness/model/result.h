@@ -31,7 +31,7 @@ typedef struct {
     double f32, f64, matrix; /* operations; the last on matrix units, for half types */
 } device_peaks;
 
-/* Nanoseconds for one run of the kernel, all its passes and fills included. */
+/* Nanoseconds for one run of the kernel, all its stages and fills included. */
 typedef struct {
     size_t count;
     double samples[MOST_SAMPLES];

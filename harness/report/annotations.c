@@ -21,8 +21,8 @@ typedef struct {
 
 static void append_encoded(text *out, const char *string, const char *special) {
     text plain = {0};
-    harmless_append(&plain, string, strlen(string), true);
-    harmless_defuse_commands(&plain);
+    printable_append(&plain, string, strlen(string), true);
+    actions_defuse_commands(&plain);
     for (const char *c = text_string(&plain); *c; c++)
         text_printf(out, strchr(special, *c) ? "%%%02X" : "%c", *c);
     text_free(&plain);

@@ -89,7 +89,7 @@ static const char *const COMPARISON_COLUMNS[] = {"op",
 /* A spreadsheet would run what starts like a formula, unless an apostrophe comes first. */
 static void append_text(text *out, const char *string) {
     text plain = {0};
-    harmless_append(&plain, string, strlen(string), true);
+    printable_append(&plain, string, strlen(string), true);
     const char *first = text_string(&plain) + strspn(text_string(&plain), " \n");
     text_append(out, *first && strchr("=+-@\t", *first) ? "\"'" : "\"");
     for (const char *c = text_string(&plain); *c; c++)

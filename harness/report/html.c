@@ -136,12 +136,12 @@ static void append_assets(text *out, const char *extension) {
 /* Fills the template's {{style}}, {{data}} and {{script}}. Releases `data`. */
 static void write_page(json_t *data, text *out) {
     const char *rest = embedded_find(ASSETS "page.html")->data;
-    for (const char *slot; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
-        text_append_bytes(out, rest, (size_t)(slot - rest));
-        if (string_starts_with(slot, "{{data}}"))
+    for (const char *gap; (gap = strstr(rest, "{{")); rest = strstr(gap, "}}") + 2) {
+        text_append_bytes(out, rest, (size_t)(gap - rest));
+        if (string_starts_with(gap, "{{data}}"))
             report_inert_json(data, JSON_COMPACT | JSON_REAL_PRECISION(6), out);
         else
-            append_assets(out, string_starts_with(slot, "{{style}}") ? ".css" : ".js");
+            append_assets(out, string_starts_with(gap, "{{style}}") ? ".css" : ".js");
     }
     text_append(out, rest);
     json_decref(data);

@@ -27,7 +27,7 @@ typedef struct {
 /* Line breaks are references too, or an attribute would lose them. */
 static void append_escaped(text *out, const char *string) {
     text plain = {0};
-    harmless_append(&plain, string, strlen(string), true);
+    printable_append(&plain, string, strlen(string), true);
     for (const char *c = text_string(&plain); *c; c++) {
         bool is_special = strchr("<>&\"\n\t", *c) || string_starts_with(c, "#[") ||
                           (c == plain.data && *c == ':');
@@ -114,7 +114,7 @@ static void finish(container *all, text *out) {
     close_container(all, "testsuites", "tlbench", "", out);
 }
 
-static const char *describe_pass(arena *pool, const json_t *row) {
+static const char *describe_stage(arena *pool, const json_t *row) {
     text out = {0};
     if (*json_get_text(row, "precision"))
         text_printf(&out, "at its declared precision %s\n", json_get_text(row, "precision"));
@@ -150,7 +150,7 @@ static test test_of_result(arena *pool, const json_t *row) {
     return (test){.file = json_get_flag(row, "builtin") ? "" : json_get_text(row, "kernel"),
                   .type = status,
                   .message = json_get_text(row, "reason"),
-                  .body = (result_failed(row) ? describe_failure : describe_pass)(pool, row),
+                  .body = (result_failed(row) ? describe_failure : describe_stage)(pool, row),
                   .outcome = result_passed(row)             ? TEST_PASSED
                              : result_skipped(row)          ? TEST_SKIPPED
                              : string_equal(status, "fail") ? TEST_FAILURE

@@ -38,7 +38,7 @@ void layout_line(text *out, int indent, const char *format, ...) {
             text_printf(out, "%*s", column = indent + 2, "");
         }
         size += strspn(word + size, " ");
-        harmless_append(out, word, size, false);
+        printable_append(out, word, size, false);
         column += columns_of(word, size);
         word += size;
     }
@@ -52,7 +52,7 @@ void layout_verbatim(text *out, int indent, const char *lines, int most_lines) {
         size_t length = strcspn(line, "\n");
         if (length && shown++ < most_lines) {
             text_printf(out, "%*s", indent, "");
-            harmless_append(out, line, length, false);
+            printable_append(out, line, length, false);
             layout_end_row(out);
         }
         line += length + (line[length] != '\0');
@@ -70,7 +70,7 @@ void layout_cell(text *out, const char *string, int width) {
         columns = room;
     }
     text_printf(out, "%*s", width < 0 ? room - columns : 0, "");
-    harmless_append(out, string, strlen(string), false);
+    printable_append(out, string, strlen(string), false);
     text_printf(out, "%*s", width < 0 ? 0 : room - columns, "");
 }
 

@@ -7,12 +7,12 @@
 
 enum { MOST_SPAN_BYTES = 400, MOST_BLOCK_BYTES = 3000, MOST_COMMAND_BYTES = 8000 };
 
-static text harmless_start(const char *string, size_t most_bytes, bool keep_lines) {
+static text printable_start(const char *string, size_t most_bytes, bool keep_lines) {
     size_t length = strnlen(string, most_bytes);
     text plain = {0};
     while (length && (string[length] & 0xC0) == 0x80)
         length--;
-    harmless_append(&plain, string, length, keep_lines);
+    printable_append(&plain, string, length, keep_lines);
     text_append(&plain, string[length] ? " ..." : "");
     return plain;
 }
@@ -28,7 +28,7 @@ static void append_fence(text *out, const text *contents, size_t least) {
 static void append_span(text *out, const char *string, bool in_table) {
     if (!*string)
         return;
-    text plain = harmless_start(string, MOST_SPAN_BYTES, false);
+    text plain = printable_start(string, MOST_SPAN_BYTES, false);
     const char *padding = strchr(text_string(&plain), '`') ? " " : "";
     append_fence(out, &plain, 1);
     text_append(out, padding);
@@ -50,7 +50,7 @@ void markup_code_cell(text *out, const char *string) {
 }
 
 void markup_block(text *out, const char *language, const char *lines) {
-    text plain = harmless_start(
+    text plain = printable_start(
         lines, string_equal(language, "sh") ? MOST_COMMAND_BYTES : MOST_BLOCK_BYTES, true);
     append_fence(out, &plain, 3);
     text_printf(out, "%s\n%s%s", language, text_string(&plain),

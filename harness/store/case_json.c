@@ -15,7 +15,7 @@ json_t *case_params_json(const test_case *c) {
     for (int i = 0; i < c->op->param_count; i++) {
         number n = c->params[i];
         if ((c->op->sizes | c->op->options) & PARAM_BIT(i))
-            json_object_set_new(params, op_slot_name(c->op, i),
+            json_object_set_new(params, op_variable_name(c->op, i),
                                 n.is_real ? json_real(n.real) : json_integer(n.integer));
     }
     return params;

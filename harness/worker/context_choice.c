@@ -46,7 +46,7 @@ static double measure_gap(device *dev) {
 
 static digest key_of(const device_info *info) {
     digest key = peaks_key(info);
-    digest_add(&key, info->uuid, sizeof(info->uuid)); /* the gap depends on the card's slot */
+    digest_add(&key, info->uuid, sizeof(info->uuid)); /* the gap depends on the card's loaded job */
     return key;
 }
 

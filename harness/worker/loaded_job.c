@@ -41,11 +41,11 @@ static bool fill_word(const job_buffer *spec, uint32_t *word) {
     return words[0] == words[1] && spec->bytes % 4 == 0 && spec->skew % 4 == 0;
 }
 
-static buffer_range template_range(const slot *s, size_t index) {
+static buffer_range template_range(const loaded_job *s, size_t index) {
     return (buffer_range){s->templates[index].buffer, 0, s->job.buffers[index].bytes};
 }
 
-static bool make_template(slot *s, size_t index, tl_error *err) {
+static bool make_template(loaded_job *s, size_t index, tl_error *err) {
     const job_buffer *spec = &s->job.buffers[index];
     device *dev = s->bench->dev;
     uint32_t word = 0;
@@ -63,14 +63,14 @@ static bool make_template(slot *s, size_t index, tl_error *err) {
     return ok;
 }
 
-static launch_arg make_arg(const slot *s, const job_arg *arg, size_t copy) {
+static launch_arg make_arg(const loaded_job *s, const job_arg *arg, size_t copy) {
     double real = number_value(arg->value);
     launch_arg half = {.kind = ARG_F16};
     switch (arg->kind) {
-    case PASS_BUFFER:
+    case HEADER_ARG_BUFFER:
         return (launch_arg){ARG_BUFFER, .range = guarded_argument(&s->buffers[arg->buffer], copy)};
-    case PASS_NULL: return (launch_arg){.kind = ARG_NULL};
-    case PASS_SHARED:
+    case HEADER_ARG_NULL: return (launch_arg){.kind = ARG_NULL};
+    case HEADER_ARG_SHARED:
         return (launch_arg){ARG_SHARED, .shared_bytes = (size_t)MAX(arg->value.integer, 1)};
     default: break;
     }
@@ -86,16 +86,16 @@ static launch_arg make_arg(const slot *s, const job_arg *arg, size_t copy) {
 static tlbench_shape shape_of(const job *j, const job_arg *arg) {
     _Static_assert((int)OP_MAX_RANK <= (int)TLBENCH_MAX_RANK,
                    "a host function sees every dimension");
-    if (arg->kind != PASS_BUFFER)
+    if (arg->kind != HEADER_ARG_BUFFER)
         return (tlbench_shape){.dtype = (tlbench_dtype)arg->type,
-                               .rank = arg->kind == PASS_NULL ? -1 : 0};
+                               .rank = arg->kind == HEADER_ARG_NULL ? -1 : 0};
     const job_buffer *buffer = &j->buffers[arg->buffer];
     tlbench_shape shape = {.dtype = (tlbench_dtype)buffer->dtype, .rank = buffer->rank};
     memcpy(shape.dims, buffer->dims, (size_t)buffer->rank * sizeof(int64_t));
     return shape;
 }
 
-void slot_release(slot *s) {
+void loaded_job_release(loaded_job *s) {
     /* A backend may keep an object for every range that was ever bound, so these must not pile up.
      */
     enum { MOST_REUSED_COPIES = 4 };
@@ -112,8 +112,8 @@ void slot_release(slot *s) {
     s->uploaded = s->cut_short = false;
 }
 
-bool slot_allocate(slot *s, size_t copies, tl_error *err) {
-    slot_release(s);
+bool loaded_job_allocate(loaded_job *s, size_t copies, tl_error *err) {
+    loaded_job_release(s);
     for (size_t i = 0; i < s->job.buffer_count; i++) {
         const job_buffer *spec = &s->job.buffers[i];
         if (spec->role != BUFFER_UNUSED &&
@@ -121,22 +121,24 @@ bool slot_allocate(slot *s, size_t copies, tl_error *err) {
              !make_template(s, i, err)))
             return false;
     }
-    for (size_t p = 0; p < s->job.pass_count; p++)
-        s->args_per_copy += s->job.passes[p].arg_count;
+    for (size_t p = 0; p < s->job.stage_count; p++)
+        s->args_per_copy += s->job.stages[p].arg_count;
     launch_arg *next = s->args = xcalloc(copies * s->args_per_copy, sizeof(launch_arg));
     for (size_t copy = 0; copy < copies; copy++)
-        for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++)
-            for (size_t i = 0; i < pass->arg_count; i++)
-                *next++ = make_arg(s, &pass->args[i], copy);
+        for (const job_stage *stage = s->job.stages; stage < s->job.stages + s->job.stage_count;
+             stage++)
+            for (size_t i = 0; i < stage->arg_count; i++)
+                *next++ = make_arg(s, &stage->args[i], copy);
     tlbench_shape *shape = s->shapes = xcalloc(s->args_per_copy + 1, sizeof(*shape));
-    for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++)
-        for (size_t i = 0; i < pass->arg_count; i++)
-            *shape++ = shape_of(&s->job, &pass->args[i]);
+    for (const job_stage *stage = s->job.stages; stage < s->job.stages + s->job.stage_count;
+         stage++)
+        for (size_t i = 0; i < stage->arg_count; i++)
+            *shape++ = shape_of(&s->job, &stage->args[i]);
     s->copies = copies;
     return true;
 }
 
-static bool load_buffer(slot *s, size_t index, const launch_request *request,
+static bool load_buffer(loaded_job *s, size_t index, const launch_request *request,
                         command_list *commands, tl_error *err) {
     device *dev = s->bench->dev;
     guarded_buffer *g = &s->buffers[index];
@@ -151,18 +153,17 @@ static bool load_buffer(slot *s, size_t index, const launch_request *request,
             !guarded_paint(dev, g, 0, zone, word, commands, err))
             return false;
     }
-    bool is_input = spec->role == BUFFER_INPUT, current = s->uploaded &&
-                                                          s->inputs == request->inputs &&
-                                                          s->inputs != REGION_CHANGED_INPUTS;
+    bool is_input = spec->role == BUFFER_INPUT,
+         current = s->uploaded && s->inputs == request->inputs && s->inputs != SET_CHANGED_INPUTS;
     if ((is_input || spec->role == BUFFER_INPLACE) && !current &&
         !dev->api->write(dev, is_input ? guarded_zone(g, 0, ZONE_INSIDE) : template_range(s, index),
-                         s->bench->regions[request->inputs] + spec->input_offset, err))
+                         s->bench->mapped[request->inputs] + spec->input_offset, err))
         return false;
     guarded_replicate(g, s->copies, commands);
     return true;
 }
 
-bool slot_load(slot *s, const launch_request *request, tl_error *err) {
+bool loaded_job_load(loaded_job *s, const launch_request *request, tl_error *err) {
     command_list commands = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < s->job.buffer_count; i++)
@@ -173,7 +174,7 @@ bool slot_load(slot *s, const launch_request *request, tl_error *err) {
     return bench_finish(s->bench, &commands, ok, err);
 }
 
-bool slot_add_poison(slot *s, size_t copy, command_list *commands, tl_error *err) {
+bool loaded_job_add_poison(loaded_job *s, size_t copy, command_list *commands, tl_error *err) {
     bool ok = true;
     for (size_t i = 0; ok && i < s->job.buffer_count; i++)
         if (s->job.buffers[i].role == BUFFER_OUTPUT)
@@ -182,24 +183,25 @@ bool slot_add_poison(slot *s, size_t copy, command_list *commands, tl_error *err
     return ok;
 }
 
-bool slot_repoison(slot *s, size_t copy, tl_error *err) {
+bool loaded_job_repoison(loaded_job *s, size_t copy, tl_error *err) {
     command_list commands = {0};
-    return bench_finish(s->bench, &commands, slot_add_poison(s, copy, &commands, err), err);
+    return bench_finish(s->bench, &commands, loaded_job_add_poison(s, copy, &commands, err), err);
 }
 
-static void add_template_copy(const slot *s, size_t index, size_t copy, command_list *commands) {
+static void add_template_copy(const loaded_job *s, size_t index, size_t copy,
+                              command_list *commands) {
     ARRAY_PUSH(commands, (command){.kind = COMMAND_COPY,
                                    .copy = {guarded_zone(&s->buffers[index], copy, ZONE_INSIDE),
                                             template_range(s, index)}});
 }
 
-void slot_add_restore(const slot *s, size_t copy, command_list *commands) {
+void loaded_job_add_restore(const loaded_job *s, size_t copy, command_list *commands) {
     for (size_t i = 0; i < s->job.buffer_count; i++)
         if (s->job.buffers[i].role == BUFFER_INPLACE)
             add_template_copy(s, i, copy, commands);
 }
 
-void slot_add_fills(const slot *s, size_t copy, command_list *commands) {
+void loaded_job_add_fills(const loaded_job *s, size_t copy, command_list *commands) {
     for (size_t i = 0; i < s->job.buffer_count; i++) {
         uint32_t word = 0;
         if (!s->job.buffers[i].filled)
@@ -213,39 +215,40 @@ void slot_add_fills(const slot *s, size_t copy, command_list *commands) {
     }
 }
 
-void slot_add_run(const slot *s, size_t copy, command_list *commands) {
+void loaded_job_add_run(const loaded_job *s, size_t copy, command_list *commands) {
     const launch_arg *args = s->args + copy * s->args_per_copy;
     const tlbench_shape *shapes = s->shapes;
-    slot_add_fills(s, copy, commands);
-    for (const job_pass *pass = s->job.passes; pass < s->job.passes + s->job.pass_count; pass++) {
-        launch work = {.function = s->bench->functions.items[pass->function],
-                       .shared_bytes = (size_t)pass->shared,
+    loaded_job_add_fills(s, copy, commands);
+    for (const job_stage *stage = s->job.stages; stage < s->job.stages + s->job.stage_count;
+         stage++) {
+        launch work = {.function = s->bench->functions.items[stage->function],
+                       .shared_bytes = (size_t)stage->shared,
                        .args = args,
-                       .arg_count = pass->arg_count,
-                       .shapes = pass->on_host ? shapes : NULL};
-        shapes += pass->arg_count;
-        args += pass->arg_count;
+                       .arg_count = stage->arg_count,
+                       .shapes = stage->on_host ? shapes : NULL};
+        shapes += stage->arg_count;
+        args += stage->arg_count;
         for (int d = 0; d < 3; d++) {
-            work.groups[d] = (uint64_t)pass->grid[d];
-            work.local[d] = (uint32_t)pass->local[d];
+            work.groups[d] = (uint64_t)stage->grid[d];
+            work.local[d] = (uint32_t)stage->local[d];
         }
         if (work.groups[0] && work.groups[1] && work.groups[2])
             ARRAY_PUSH(commands, (command){.kind = COMMAND_LAUNCH, .launch = work});
     }
 }
 
-size_t slot_runs_per_batch(const slot *s) {
-    size_t commands = MAX(s->job.pass_count, 1);
+size_t loaded_job_runs_per_batch(const loaded_job *s) {
+    size_t commands = MAX(s->job.stage_count, 1);
     for (size_t i = 0; i < s->job.buffer_count; i++)
         commands += s->job.buffers[i].filled || s->job.buffers[i].role == BUFFER_INPLACE;
     return MOST_COMMANDS / commands;
 }
 
-static bool run_repeatedly(slot *s, int64_t runs, double timeout_s, double *elapsed_ns,
+static bool run_repeatedly(loaded_job *s, int64_t runs, double timeout_s, double *elapsed_ns,
                            tl_error *err) {
     command_list commands = {0};
     bool ok = true;
-    int64_t most = (int64_t)slot_runs_per_batch(s);
+    int64_t most = (int64_t)loaded_job_runs_per_batch(s);
     uint64_t full_batch = bench_new_serials(s->bench, 1);
     while (ok && runs > 0) {
         int64_t now = MIN(runs, most);
@@ -253,8 +256,8 @@ static bool run_repeatedly(slot *s, int64_t runs, double timeout_s, double *elap
                              .timeout_s = timeout_s * (double)now};
         batch_result outcome;
         for (int64_t i = 0; i < now; i++) {
-            slot_add_restore(s, 0, &commands);
-            slot_add_run(s, 0, &commands);
+            loaded_job_add_restore(s, 0, &commands);
+            loaded_job_add_run(s, 0, &commands);
         }
         ok = bench_run(s->bench, &commands, terms, &outcome, err);
         s->cut_short |= outcome.cut_short;
@@ -265,23 +268,24 @@ static bool run_repeatedly(slot *s, int64_t runs, double timeout_s, double *elap
     return ok;
 }
 
-bool slot_launch(slot *s, const launch_request *request, launch_report *report, tl_error *err) {
-    if (!s->copies && !slot_allocate(s, 1, err))
+bool loaded_job_launch(loaded_job *s, const launch_request *request, launch_report *report,
+                       tl_error *err) {
+    if (!s->copies && !loaded_job_allocate(s, 1, err))
         return false;
     double start = clock_ns();
-    if (!slot_load(s, request, err))
+    if (!loaded_job_load(s, request, err))
         return false;
     report->upload_ns = clock_ns() - start;
     start = clock_ns();
     if (!run_repeatedly(s, request->repeats, request->timeout_s, &report->launch_ns, err))
         return false;
     report->repeats_ns = clock_ns() - start;
-    return (!request->repeats || slot_repoison(s, 0, err)) &&
+    return (!request->repeats || loaded_job_repoison(s, 0, err)) &&
            run_repeatedly(s, 1, request->timeout_s, &report->launch_ns, err) &&
-           slot_collect(s, report, err);
+           loaded_job_collect(s, report, err);
 }
 
-bool slot_collect(slot *s, launch_report *report, tl_error *err) {
+bool loaded_job_collect(loaded_job *s, launch_report *report, tl_error *err) {
     workbench *bench = s->bench;
     double start = clock_ns();
     for (size_t i = 0; i < s->job.buffer_count; i++) {
@@ -291,8 +295,8 @@ bool slot_collect(slot *s, launch_report *report, tl_error *err) {
             continue;
         if (!guarded_inspect(
                 bench->dev, &s->buffers[i], s->last_copy,
-                spec->role == BUFFER_INPUT ? bench->regions[s->inputs] + spec->input_offset : NULL,
-                is_output ? bench->regions[REGION_OUTPUTS] + spec->output_offset : NULL,
+                spec->role == BUFFER_INPUT ? bench->mapped[s->inputs] + spec->input_offset : NULL,
+                is_output ? bench->mapped[SET_OUTPUTS] + spec->output_offset : NULL,
                 report->damage[i], err))
             return false;
         s->uploaded &= spec->role != BUFFER_INPUT || !report->damage[i][ZONE_INSIDE].count;

@@ -5,13 +5,13 @@
 
 enum { MOST_COMMANDS = 256 }; /* in one batch, so that a held queue never fills up */
 
-/* What all slots of a worker share. */
+/* What all loaded jobs of a worker share. */
 typedef struct {
     device *dev;
     buffer_pool pool;
     ARRAY(device_function *) functions;
-    char *regions[REGION_COUNT];
-    size_t region_bytes[REGION_COUNT];
+    char *mapped[SET_COUNT];
+    size_t mapped_bytes[SET_COUNT];
     uint64_t serials; /* given out so far */
 } workbench;
 
@@ -22,32 +22,32 @@ typedef struct {
     guarded_buffer buffers[MAX_BUFFERS];
     /* The pristine input of an in-place buffer, or a fill that no repeated word can express. */
     pooled_buffer templates[MAX_BUFFERS];
-    launch_arg *args; /* for each copy, for each pass */
+    launch_arg *args; /* for each copy, for each stage */
     size_t args_per_copy;
     tlbench_shape *shapes; /* of one copy's args */
     bool uploaded;
-    region_role inputs; /* what was uploaded */
-    size_t last_copy;   /* the one that ran last */
+    tensor_set inputs; /* what was uploaded */
+    size_t last_copy;  /* the one that ran last */
     bool cut_short;
-} slot;
+} loaded_job;
 
-/* (Re)makes the buffers. They hold nothing until slot_load. */
-bool slot_allocate(slot *s, size_t copies, tl_error *err);
-void slot_release(slot *s);
+/* (Re)makes the buffers. They hold nothing until loaded_job_load. */
+bool loaded_job_allocate(loaded_job *s, size_t copies, tl_error *err);
+void loaded_job_release(loaded_job *s);
 /* Uploads the inputs and paints guards, outputs and scratch, in every copy. */
-bool slot_load(slot *s, const launch_request *request, tl_error *err);
+bool loaded_job_load(loaded_job *s, const launch_request *request, tl_error *err);
 /* Poisons one copy's outputs again, with what they were last painted with. */
-bool slot_repoison(slot *s, size_t copy, tl_error *err);
+bool loaded_job_repoison(loaded_job *s, size_t copy, tl_error *err);
 /* The same, through commands that the caller runs. */
-bool slot_add_poison(slot *s, size_t copy, command_list *commands, tl_error *err);
+bool loaded_job_add_poison(loaded_job *s, size_t copy, command_list *commands, tl_error *err);
 
 /* These append commands for one copy: restoring in-place inputs, `zero` and `fill`, and a whole
- * run (the fills, then the passes). */
-void slot_add_restore(const slot *s, size_t copy, command_list *commands);
-void slot_add_fills(const slot *s, size_t copy, command_list *commands);
-void slot_add_run(const slot *s, size_t copy, command_list *commands);
+ * run (the fills, then the stages). */
+void loaded_job_add_restore(const loaded_job *s, size_t copy, command_list *commands);
+void loaded_job_add_fills(const loaded_job *s, size_t copy, command_list *commands);
+void loaded_job_add_run(const loaded_job *s, size_t copy, command_list *commands);
 /* How many restores and runs fit in one batch. */
-size_t slot_runs_per_batch(const slot *s);
+size_t loaded_job_runs_per_batch(const loaded_job *s);
 
 /* How to run a list of commands; the first three are as in `batch`. */
 typedef struct {
@@ -66,6 +66,7 @@ bool bench_finish(workbench *bench, command_list *commands, bool ok, tl_error *e
 uint64_t bench_new_serials(workbench *bench, size_t count);
 
 /* Loads, runs and collects. */
-bool slot_launch(slot *s, const launch_request *request, launch_report *report, tl_error *err);
-/* Copies the last run's outputs to the shared region and inspects guards and inputs. */
-bool slot_collect(slot *s, launch_report *report, tl_error *err);
+bool loaded_job_launch(loaded_job *s, const launch_request *request, launch_report *report,
+                       tl_error *err);
+/* Copies the last run's outputs to the shared memory and inspects guards and inputs. */
+bool loaded_job_collect(loaded_job *s, launch_report *report, tl_error *err);

@@ -8,7 +8,7 @@
 
 #define WORKER_COMMAND "__worker"
 
-enum { WORKER_SOCKET = 3, MOST_SLOTS = 8, LARGEST_MESSAGE = 64 << 20 };
+enum { WORKER_SOCKET = 3, MOST_LOADED_JOBS = 8, LARGEST_MESSAGE = 64 << 20 };
 
 typedef enum {
     REQUEST_LIST,    /* list_request -> device_info[] */
@@ -21,10 +21,10 @@ typedef enum {
     REQUEST_CEILING, /* nothing -> device_peaks, measured afresh and generously */
     /* The harness holds the card for these three. */
     REQUEST_START_TIMING, /* timing_request -> timing_report */
-    REQUEST_SAMPLE,       /* int slot -> timing_report */
-    REQUEST_END_TIMING,   /* int slot -> timing_report */
-    REQUEST_COLLECT,      /* int slot -> launch_report, for the last timed launch */
-    REQUEST_RELEASE,      /* nothing: frees all buffers and unmaps all regions */
+    REQUEST_SAMPLE,       /* int job_index -> timing_report */
+    REQUEST_END_TIMING,   /* int job_index -> timing_report */
+    REQUEST_COLLECT,      /* int job_index -> launch_report, for the last timed launch */
+    REQUEST_RELEASE,      /* nothing: frees all buffers and unmaps all tensors */
     REQUEST_POOL,         /* nothing -> pool_figures */
     REQUEST_ADVISE,       /* advice_request -> text */
     REPLY_DONE,
@@ -59,16 +59,16 @@ typedef struct {
 } advice_request;
 
 typedef enum {
-    REGION_INPUTS,         /* the case's own */
-    REGION_FRESH_INPUTS,   /* of another seed */
-    REGION_CHANGED_INPUTS, /* the case's own but for a few stretches, which differ by the launch */
-    REGION_TIMED_INPUTS,   /* what timed launches mix with the case's own */
-    REGION_OUTPUTS,
-    REGION_COUNT
-} region_role;
+    SET_INPUTS,         /* the case's own */
+    SET_FRESH_INPUTS,   /* of another seed */
+    SET_CHANGED_INPUTS, /* the case's own but for a few stretches, which differ by the launch */
+    SET_TIMED_INPUTS,   /* what timed launches mix with the case's own */
+    SET_OUTPUTS,
+    SET_COUNT
+} tensor_set;
 
 typedef struct {
-    region_role role;
+    tensor_set role;
     size_t bytes;
 } map_request;
 
@@ -89,15 +89,15 @@ typedef struct {
     double compile_ns;
 } build_reply;
 
-/* A slot holds one job and its buffers. Setting up slot 0 frees all slots. */
+/* A loaded job holds one job and its buffers. Setting up loaded job 0 frees all loaded jobs. */
 typedef struct {
-    int slot;
+    int job_index;
     job job;
 } setup_request;
 
 typedef struct {
-    int slot;
-    region_role inputs;
+    int job_index;
+    tensor_set inputs;
     bool keep_scratch, keep_outputs;
     int64_t repeats; /* launches before the one whose output is read */
     double timeout_s;
@@ -121,11 +121,11 @@ typedef struct {
 } launch_report;
 
 typedef struct {
-    int slot;
+    int job_index;
     bool cold;
-    bool varies;         /* each launch gets inputs that no launch has had, and poisoned outputs */
-    bool distrusts;      /* look for work that is skipped, or left undone on return */
-    region_role checked; /* the inputs of the last launch, whose output is collected */
+    bool varies;        /* each launch gets inputs that no launch has had, and poisoned outputs */
+    bool distrusts;     /* look for work that is skipped, or left undone on return */
+    tensor_set checked; /* the inputs of the last launch, whose output is collected */
     size_t shift_steps[OP_MAX_TENSORS]; /* as inputs_shift_step gives them */
     double timeout_s, estimate_ns;
 } timing_request;

@@ -11,7 +11,7 @@ enum { MOST_LAUNCHES = 64, FILL_SAMPLES = 5, REPEAT_TRIALS = 5 };
 static const double BATCH_NS = 1.2e6, CPU_BATCH_NS = 0.4e6;
 static const double WARM_UP_NS = 8e6, STEADY = 0.01, SLOW_NS = 20e6;
 
-typedef void run_adder(const slot *s, size_t copy, command_list *commands);
+typedef void run_adder(const loaded_job *s, size_t copy, command_list *commands);
 
 /* Chooses how many launches make a sample, and how many copies of the buffers they go round. */
 static size_t plan_copies(stopwatch *w, double estimate_ns) {
@@ -30,9 +30,9 @@ static size_t plan_copies(stopwatch *w, double estimate_ns) {
     size_t affordable =
         MAX(1, MIN((size_t)info->max_buffer / 2 / largest, (size_t)info->memory / 8 / bytes));
     size_t to_evict = bytes >= 4 * cache ? 1 : CEIL_DIV(2 * cache, bytes) + 1;
-    launches = MIN(launches, slot_runs_per_batch(w->s));
+    launches = MIN(launches, loaded_job_runs_per_batch(w->s));
     if (info->steady_commands)
-        launches = MIN(launches, MAX(1, (size_t)info->steady_commands / j->pass_count));
+        launches = MIN(launches, MAX(1, (size_t)info->steady_commands / j->stage_count));
     /* A launch that needs its inputs put in place before the batch needs a copy of its own. */
     bool copy_each = in_place || (w->request.varies && w->request.cold);
     size_t most_copies = MIN(copy_each ? launches : MAX(launches, 4), affordable);
@@ -48,11 +48,11 @@ static size_t plan_copies(stopwatch *w, double estimate_ns) {
 
 /* One batch: what must not be timed, then the launches between two timestamps. */
 static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err) {
-    slot *s = w->s;
+    loaded_job *s = w->s;
     size_t launches = (size_t)w->report.so_far.launches;
     batch_result outcome;
     for (size_t i = 0; !w->request.varies && i < launches; i++)
-        slot_add_restore(s, (w->next_copy + i) % s->copies, &w->commands);
+        loaded_job_add_restore(s, (w->next_copy + i) % s->copies, &w->commands);
     if (w->flushes && s->bench->dev->info.on_cpu &&
         !bench_run(s->bench, &w->commands, (batch_terms){0}, &outcome, err))
         return false;
@@ -60,7 +60,8 @@ static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err
         probes_flush(w->p, &w->commands);
     batch_terms terms = {.first_timed = w->commands.count,
                          .hold = true,
-                         .serial = w->serials + (add == slot_add_run ? w->next_copy : s->copies),
+                         .serial =
+                             w->serials + (add == loaded_job_add_run ? w->next_copy : s->copies),
                          .timeout_s = w->request.timeout_s * (double)launches};
     for (size_t i = 0; i < launches; i++) {
         s->last_copy = w->next_copy;
@@ -87,7 +88,7 @@ static bool measure(stopwatch *w, run_adder *add, double *ns_each, tl_error *err
 /* Gives every copy new inputs and poisoned outputs. With `checked`, the last launch of the next
  * batch gets the inputs that the harness has a reference for. */
 static bool renew(stopwatch *w, bool checked, tl_error *err) {
-    slot *s = w->s;
+    loaded_job *s = w->s;
     command_list commands = {0};
     bool ok = true;
     if (w->request.cold && s->bench->dev->api->unpin_cache)
@@ -96,7 +97,7 @@ static bool renew(stopwatch *w, bool checked, tl_error *err) {
         ok = (checked && copy + 1 == s->copies
                   ? variation_add_whole(&w->inputs, copy, w->request.checked, &commands, err)
                   : variation_add_new(&w->inputs, copy, &commands, err)) &&
-             slot_add_poison(s, copy, &commands, err);
+             loaded_job_add_poison(s, copy, &commands, err);
     s->inputs = w->request.checked;
     s->uploaded = false;
     return bench_finish(s->bench, &commands, ok, err);
@@ -106,7 +107,7 @@ static bool renew(stopwatch *w, bool checked, tl_error *err) {
  * that it hopes nobody looks at. So a few bytes of the outputs are read as soon as the clock stops.
  */
 static bool look_for_poison(stopwatch *w, tl_error *err) {
-    slot *s = w->s;
+    loaded_job *s = w->s;
     for (size_t i = 0; i < s->job.buffer_count; i++) {
         const job_buffer *spec = &s->job.buffers[i];
         if (spec->role != BUFFER_OUTPUT || spec->filled)
@@ -130,11 +131,11 @@ static bool look_for_poison(stopwatch *w, tl_error *err) {
 
 static bool measure_launches(stopwatch *w, bool checked, double *ns_each, tl_error *err) {
     return (!w->request.varies || renew(w, checked, err)) &&
-           measure(w, slot_add_run, ns_each, err) &&
-           (!w->request.distrusts || !w->s->job.passes[0].on_host || look_for_poison(w, err));
+           measure(w, loaded_job_add_run, ns_each, err) &&
+           (!w->request.distrusts || !w->s->job.stages[0].on_host || look_for_poison(w, err));
 }
 
-static bool has_fills(const slot *s) {
+static bool has_fills(const loaded_job *s) {
     for (size_t i = 0; i < s->job.buffer_count; i++)
         if (s->job.buffers[i].filled)
             return true;
@@ -144,7 +145,7 @@ static bool has_fills(const slot *s) {
 static bool measure_fills(stopwatch *w, tl_error *err) {
     double samples[FILL_SAMPLES];
     for (int i = 0; i < FILL_SAMPLES; i++)
-        if (!measure(w, slot_add_fills, &samples[i], err))
+        if (!measure(w, loaded_job_add_fills, &samples[i], err))
             return false;
     w->report.so_far.fill_ns = stats_summarise(samples, FILL_SAMPLES).median;
     return true;
@@ -169,8 +170,8 @@ static bool arrange(stopwatch *w, double estimate_ns, bool loaded, tl_error *err
     w->next_copy = 0;
     if (copies == w->s->copies && loaded)
         return true;
-    return (copies == w->s->copies || slot_allocate(w->s, copies, err)) &&
-           slot_load(w->s, &(launch_request){.inputs = REGION_INPUTS}, err);
+    return (copies == w->s->copies || loaded_job_allocate(w->s, copies, err)) &&
+           loaded_job_load(w->s, &(launch_request){.inputs = SET_INPUTS}, err);
 }
 
 /* The estimate is of one launch that was not held, so on a card it can be mostly the host's time,
@@ -182,7 +183,7 @@ static bool refine(stopwatch *w, tl_error *err) {
     return ok && arrange(w, ns_each, true, err);
 }
 
-bool stopwatch_start(stopwatch *w, slot *s, probes *p, const timing_request *request,
+bool stopwatch_start(stopwatch *w, loaded_job *s, probes *p, const timing_request *request,
                      tl_error *err) {
     stopwatch_free(w);
     *w = (stopwatch){.s = s, .p = p, .request = *request};
@@ -233,10 +234,11 @@ static bool look_for_faster_repeats(stopwatch *w, tl_error *err) {
         command_list commands = {0};
         pcg before = w->inputs.random;
         double ns[2] = {0};
-        ok = renew(w, false, err) && measure(w, slot_add_run, &ns[0], err);
+        ok = renew(w, false, err) && measure(w, loaded_job_add_run, &ns[0], err);
         w->inputs.random = before;
         ok = ok && variation_add_new(&w->inputs, 0, &commands, err);
-        ok = bench_finish(w->s->bench, &commands, ok, err) && measure(w, slot_add_run, &ns[1], err);
+        ok = bench_finish(w->s->bench, &commands, ok, err) &&
+             measure(w, loaded_job_add_run, &ns[1], err);
         first_ns = MIN(first_ns, ns[0]);
         repeat_ns = MIN(repeat_ns, ns[1]);
     }
@@ -261,7 +263,7 @@ bool stopwatch_end(stopwatch *w, tl_error *err) {
     bool shares_data = w->request.distrusts && (size_t)t->launches > w->s->copies;
     /* The last batch writes over poison, so that its output proves a timed launch right. */
     return (!shares_data || look_for_faster_repeats(w, err)) &&
-           (w->request.varies || slot_repoison(w->s, final_copy, err)) &&
+           (w->request.varies || loaded_job_repoison(w->s, final_copy, err)) &&
            measure_launches(w, true, &unused, err);
 }
 

@@ -6,7 +6,7 @@
 #include "harness/worker/variation.h"
 
 typedef struct {
-    slot *s;
+    loaded_job *s;
     probes *p;
     timing_request request;
     timing_report report;
@@ -21,11 +21,11 @@ typedef struct {
     command_list commands;
 } stopwatch;
 
-/* Loads the slot's buffers and warms up. */
-bool stopwatch_start(stopwatch *w, slot *s, probes *p, const timing_request *request,
+/* Loads the loaded job's buffers and warms up. */
+bool stopwatch_start(stopwatch *w, loaded_job *s, probes *p, const timing_request *request,
                      tl_error *err);
 bool stopwatch_sample(stopwatch *w, tl_error *err);
-/* Runs one more batch, after which slot_collect reads a timed launch's output. */
+/* Runs one more batch, after which loaded_job_collect reads a timed launch's output. */
 bool stopwatch_end(stopwatch *w, tl_error *err);
 /* Accepts one that is all zeros, and leaves it so. */
 void stopwatch_free(stopwatch *w);

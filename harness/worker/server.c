@@ -29,8 +29,8 @@ typedef struct {
     size_t device_count;
     workbench bench;
     probes probes;
-    slot slots[MOST_SLOTS];
-    stopwatch watches[MOST_SLOTS];
+    loaded_job jobs[MOST_LOADED_JOBS];
+    stopwatch watches[MOST_LOADED_JOBS];
     message request;
     text reply, log;
 } server;
@@ -70,10 +70,10 @@ static bool serve_open(server *s, tl_error *err) {
     return true;
 }
 
-static void unmap(workbench *bench, region_role role) {
-    if (bench->regions[role])
-        munmap(bench->regions[role], bench->region_bytes[role]);
-    bench->regions[role] = NULL;
+static void unmap(workbench *bench, tensor_set role) {
+    if (bench->mapped[role])
+        munmap(bench->mapped[role], bench->mapped_bytes[role]);
+    bench->mapped[role] = NULL;
 }
 
 /* Inputs are mapped read-only: a wild kernel cannot change what it is judged against. */
@@ -81,10 +81,10 @@ static bool serve_map(server *s, tl_error *err) {
     const map_request *request = (const map_request *)s->request.body.data;
     workbench *bench = &s->bench;
     unmap(bench, request->role);
-    int access = request->role == REGION_OUTPUTS ? PROT_READ | PROT_WRITE : PROT_READ;
+    int access = request->role == SET_OUTPUTS ? PROT_READ | PROT_WRITE : PROT_READ;
     void *memory = mmap(NULL, request->bytes, access, MAP_SHARED, s->request.fd, 0);
-    bench->regions[request->role] = memory == MAP_FAILED ? NULL : memory;
-    bench->region_bytes[request->role] = request->bytes;
+    bench->mapped[request->role] = memory == MAP_FAILED ? NULL : memory;
+    bench->mapped_bytes[request->role] = request->bytes;
     return memory != MAP_FAILED ||
            error_set_kind(err, ERROR_NO_MEMORY, "cannot map %zu MiB of tensors: %s",
                           request->bytes >> 20, strerror(errno));
@@ -120,26 +120,26 @@ static bool serve_build(server *s, tl_error *err) {
     return ok;
 }
 
-static void release_slot(server *s, int index) {
+static void release_job(server *s, int index) {
     stopwatch_free(&s->watches[index]);
-    slot_release(&s->slots[index]);
+    loaded_job_release(&s->jobs[index]);
 }
 
 static bool serve_release(server *s) {
-    for (int i = 0; i < MOST_SLOTS; i++)
-        release_slot(s, i);
+    for (int i = 0; i < MOST_LOADED_JOBS; i++)
+        release_job(s, i);
     pool_trim(&s->bench.pool, 0);
-    for (region_role role = 0; role < REGION_COUNT; role++)
+    for (tensor_set role = 0; role < SET_COUNT; role++)
         unmap(&s->bench, role);
     return true;
 }
 
 static bool serve_setup(server *s) {
     const setup_request *request = (const setup_request *)s->request.body.data;
-    for (int i = 0; i < MOST_SLOTS; i++)
-        if (i == request->slot || request->slot == 0)
-            release_slot(s, i);
-    slot *chosen = &s->slots[request->slot];
+    for (int i = 0; i < MOST_LOADED_JOBS; i++)
+        if (i == request->job_index || request->job_index == 0)
+            release_job(s, i);
+    loaded_job *chosen = &s->jobs[request->job_index];
     chosen->bench = &s->bench;
     memcpy(&chosen->job, &request->job, s->request.body.length - offsetof(setup_request, job));
     return true;
@@ -151,8 +151,8 @@ static bool serve_launch(server *s, tl_error *err) {
     card_lock lock = card_lock_take(&s->bench.dev->info, CARD_SHARED);
     s->bench.dev->loops_to_spare = s->request.type == REQUEST_LAUNCH ? request->loops_to_spare : 0;
     bool ok = s->request.type == REQUEST_LAUNCH
-                  ? slot_launch(&s->slots[request->slot], request, &report, err)
-                  : slot_collect(&s->slots[*(const int *)s->request.body.data], &report, err);
+                  ? loaded_job_launch(&s->jobs[request->job_index], request, &report, err)
+                  : loaded_job_collect(&s->jobs[*(const int *)s->request.body.data], &report, err);
     s->bench.dev->loops_to_spare = 0;
     card_lock_release(lock);
     text_append_bytes(&s->reply, &report, sizeof(report));
@@ -165,7 +165,7 @@ static bool serve_timing(server *s, tl_error *err) {
     stopwatch *watch = &s->watches[index];
     double began_ns = clock_ns();
     bool ok = s->request.type == REQUEST_START_TIMING
-                  ? stopwatch_start(watch, &s->slots[index], &s->probes, request, err)
+                  ? stopwatch_start(watch, &s->jobs[index], &s->probes, request, err)
               : s->request.type == REQUEST_SAMPLE ? stopwatch_sample(watch, err)
                                                   : stopwatch_end(watch, err);
     watch->report.clock_ns[0] = began_ns;

@@ -4,7 +4,7 @@
 
 enum { CUT_STEP = 16 }; /* bytes: no element is cut, and copies stay aligned */
 
-static const region_role SETS[] = {REGION_INPUTS, REGION_TIMED_INPUTS};
+static const tensor_set SETS[] = {SET_INPUTS, SET_TIMED_INPUTS};
 
 static bool is_read(const job *j, size_t index) {
     return index < j->buffer_count &&
@@ -12,10 +12,10 @@ static bool is_read(const job *j, size_t index) {
 }
 
 static const char *on_host(const variation *v, size_t set, size_t index) {
-    return v->s->bench->regions[SETS[set]] + v->s->job.buffers[index].input_offset;
+    return v->s->bench->mapped[SETS[set]] + v->s->job.buffers[index].input_offset;
 }
 
-bool variation_open(variation *v, slot *s, const size_t *shift_steps, tl_error *err) {
+bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_error *err) {
     device *dev = s->bench->dev;
     size_t bytes = 0;
     *v = (variation){
@@ -77,7 +77,7 @@ bool variation_add_new(variation *v, size_t copy, command_list *commands, tl_err
     return true;
 }
 
-bool variation_add_whole(variation *v, size_t copy, region_role set, command_list *commands,
+bool variation_add_whole(variation *v, size_t copy, tensor_set set, command_list *commands,
                          tl_error *err) {
     for (size_t i = 0; i < OP_MAX_TENSORS; i++) {
         piece all = {i, set != SETS[0], 0, copy, 0, v->s->job.buffers[i].bytes};

@@ -6,21 +6,21 @@
 #include "harness/worker/loaded_job.h"
 
 typedef struct {
-    slot *s;
+    loaded_job *s;
     const size_t *shift_steps;
-    /* REGION_INPUTS and REGION_TIMED_INPUTS on the device. One that is empty comes from the host.
+    /* SET_INPUTS and SET_TIMED_INPUTS on the device. One that is empty comes from the host.
      */
     pooled_buffer sets[2][OP_MAX_TENSORS];
     pcg random;
 } variation;
 
 /* `shift_steps` is as in timing_request, and must outlive the result. */
-bool variation_open(variation *v, slot *s, const size_t *shift_steps, tl_error *err);
+bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_error *err);
 /* Accepts one that is all zeros. */
 void variation_close(variation *v);
 
 /* These fill one copy's inputs, through commands that the caller runs. In the first, each input is
  * the end of one set and the start of the other, cut at a random place. */
 bool variation_add_new(variation *v, size_t copy, command_list *commands, tl_error *err);
-bool variation_add_whole(variation *v, size_t copy, region_role set, command_list *commands,
+bool variation_add_whole(variation *v, size_t copy, tensor_set set, command_list *commands,
                          tl_error *err);

@@ -173,19 +173,19 @@ typedef struct {
     const char *words;
 } area;
 
-static void assert_region(const test_case *c, area a) {
-    region marked = region_new(c, c->op->input_count);
+static void assert_location(const test_case *c, area a) {
+    error_location marked = error_location_new(c, c->op->input_count);
     text words = {0};
     for (int64_t row = a.top; row < a.bottom; row++)
         for (int64_t column = a.left; column < a.right; column += a.step)
-            region_mark(&marked, row * marked.shape->dims[marked.shape->rank - 1] + column);
-    region_describe(&marked, &words);
+            error_location_mark(&marked, row * marked.shape->dims[marked.shape->rank - 1] + column);
+    error_location_describe(&marked, &words);
     assert_string_equal(text_string(&words), a.words);
     text_free(&words);
-    region_free(&marked);
+    error_location_free(&marked);
 }
 
-static void test_regions_are_told_in_an_authors_terms(void **state) {
+static void test_locations_are_told_in_an_authors_terms(void **state) {
     (void)state;
     static const area AREAS[] = {
         {0, 40, 0, 50, 1, "everywhere"},
@@ -198,10 +198,10 @@ static void test_regions_are_told_in_an_authors_terms(void **state) {
     };
     test_case c = case_of("softmax", "rows=40,cols=50", DTYPE_F32, PATTERN_SIGNED);
     for (size_t i = 0; i < COUNT_OF(AREAS); i++)
-        assert_region(&c, AREAS[i]);
+        assert_location(&c, AREAS[i]);
     c = case_of("conv2d", "batch=1,height=2,width=5,channels=1,filters=3,kh=1,kw=1,nchw=1",
                 DTYPE_F32, PATTERN_SIGNED);
-    assert_region(&c, (area){0, 6, 0, 1, 1, "in the first out_w index (0)"});
+    assert_location(&c, (area){0, 6, 0, 1, 1, "in the first out_w index (0)"});
 }
 
 int main(void) {
@@ -213,7 +213,7 @@ int main(void) {
         cmocka_unit_test(test_integer_sums_must_match_exactly),
         cmocka_unit_test(test_a_limit_that_accepts_five_percent_is_too_weak),
         cmocka_unit_test(test_patterns_among_wrong_values_are_named),
-        cmocka_unit_test(test_regions_are_told_in_an_authors_terms),
+        cmocka_unit_test(test_locations_are_told_in_an_authors_terms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,10 +12,10 @@ static tl_error err;
 static const expr *resolve(void *context, const char *name, tl_error *problem) {
     static const char *NAMES[] = {"n", "eps", "dtype_size", "INF"};
     (void)context;
-    int slot = string_list_find(&(string_list){.items = NAMES, .count = COUNT_OF(NAMES)}, name);
-    if (slot < 0)
+    int variable = string_list_find(&(string_list){.items = NAMES, .count = COUNT_OF(NAMES)}, name);
+    if (variable < 0)
         error_set(problem, "unknown name '%s'", name);
-    return slot < 0 ? NULL : expr_slot(&pool, slot);
+    return variable < 0 ? NULL : expr_variable(&pool, variable);
 }
 
 static const expr *parse(const char *source) {
@@ -23,10 +23,10 @@ static const expr *parse(const char *source) {
 }
 
 static bool evaluate(const char *source, number *out) {
-    const number slots[] = {number_integer(10), number_real(0.5), number_integer(2),
-                            number_integer(99)};
+    const number variables[] = {number_integer(10), number_real(0.5), number_integer(2),
+                                number_integer(99)};
     const expr *e = parse(source);
-    return e && expr_eval(e, slots, out, &err);
+    return e && expr_eval(e, variables, out, &err);
 }
 
 static void assert_value(const char *source, number expected) {
@@ -159,7 +159,7 @@ static void splits_clauses(void **state) {
     expr_clauses(parse("n > 1 && (n < 5 || eps) && n % 2 == 0"), &clauses);
     assert_int_equal(clauses.count, 3);
     assert_string_equal(clauses.items[1]->source, "n < 5 || eps");
-    assert_int_equal(clauses.items[1]->slots, 3);
+    assert_int_equal(clauses.items[1]->variables, 3);
     free(clauses.items);
 }
 

@@ -285,7 +285,7 @@ static void test_moves_are_exact_and_fit_a_block(void **state) {
     assert_non_null(dev);
     dev->info.on_cpu = false;
     dev->info.max_range = BLOCK;
-    assert_true(opengl_chores_create((opengl_device *)dev, &err));
+    assert_true(opengl_service_shaders_create((opengl_device *)dev, &err));
     device_buffer *buffer = dev->api->allocate(dev, BYTES, &err);
     assert_non_null(buffer);
     for (int i = 0; i < BYTES; i++)

@@ -41,16 +41,16 @@ static test_case softmax_case(const kernel *k) {
 }
 
 /* Fills `bound` for rows=7,cols=100. */
-static const job_pass *first_pass(const kernel *k) {
+static const job_stage *first_stage(const kernel *k) {
     test_case c = softmax_case(k);
     if (!kernel_bind(&pool, k, &c, &GPU, &bound, &err))
         fail_msg("%s", err.message);
-    return &bound.job.passes[0];
+    return &bound.job.stages[0];
 }
 
 static const char *macros(const kernel *k) {
     text out = {0};
-    first_pass(k);
+    first_stage(k);
     for (size_t i = 0; i < bound.builds[0].macro_count; i++)
         if (!string_starts_with(bound.builds[0].macro_names[i], "TLBENCH_"))
             text_printf(&out, "%s=%s;", bound.builds[0].macro_names[i],
@@ -68,8 +68,8 @@ static void finds_the_header_in_any_comment(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(STYLES); i++) {
         const kernel *k = load(test_file("k.cu", STYLES[i]), NULL);
-        assert_int_equal(first_pass(k)->local[0], 8);
-        assert_contains(k->passes[0].local[0]->where, "k.cu:6");
+        assert_int_equal(first_stage(k)->local[0], 8);
+        assert_contains(k->stages[0].local[0]->where, "k.cu:6");
     }
 }
 
@@ -103,17 +103,17 @@ static void overrides_reach_names_of_included_files(void **state) {
 static void arguments_have_types(void **state) {
     (void)state;
     static const dtype TYPES[] = {DTYPE_I32, DTYPE_F32, DTYPE_I64, DTYPE_F16, DTYPE_F64};
-    const job_pass *pass = first_pass(
+    const job_stage *stage = first_stage(
         load(with_header("op: softmax\nentry: f<cdiv(cols, 32), half, true>\n"
                          "args: rows, 1.0 / cols, i64((rows) * cols), f16(1), f64(2), null, y\n"
                          "global: cols, rows\nlocal: 8\nshared: cols * sizeof(float)"),
              NULL));
     for (size_t i = 0; i < COUNT_OF(TYPES); i++)
-        assert_int_equal(pass->args[i].type, TYPES[i]);
-    assert_int_equal(pass->args[2].value.integer, 700);
-    assert_int_equal(pass->args[5].kind, PASS_NULL);
-    assert_true(pass->counts_threads && pass->grid[1] == 7 && pass->local[1] == 1);
-    assert_int_equal(pass->shared, 400);
+        assert_int_equal(stage->args[i].type, TYPES[i]);
+    assert_int_equal(stage->args[2].value.integer, 700);
+    assert_int_equal(stage->args[5].kind, HEADER_ARG_NULL);
+    assert_true(stage->counts_threads && stage->grid[1] == 7 && stage->local[1] == 1);
+    assert_int_equal(stage->shared, 400);
     assert_string_equal(bound.builds[0].entry, "f<4, half, true>");
 }
 
@@ -142,12 +142,12 @@ static void listed_kernels_share_keys(void **state) {
                                        "kernels:\n"
                                        "  - entry: first\n"
                                        "  - {name: wide, global: cols, define: {B: 3}}\n");
-    assert_false(first_pass(load(path, NULL))->counts_threads);
+    assert_false(first_stage(load(path, NULL))->counts_threads);
     assert_int_equal(loaded.count, 2);
     assert_true(string_ends_with(loaded.items[0]->name, "list.yaml#first"));
     const kernel *wide = load(arena_format(&pool, "%s#wide", path), NULL);
     assert_int_equal(loaded.count, 1);
-    assert_true(first_pass(wide)->counts_threads);
+    assert_true(first_stage(wide)->counts_threads);
     assert_string_equal(macros(wide), "A=1;B=3;");
 }
 

@@ -77,7 +77,7 @@ static void load_and_generate(rig *r, const char *header, const char *code) {
 static const expr *resolve(void *context, const char *name, tl_error *err) {
     rig *r = context;
     (void)err;
-    return expr_slot(&r->pool, op_slot_index(r->k->op, name));
+    return expr_variable(&r->pool, op_variable_index(r->k->op, name));
 }
 
 /* The cases with one of `patterns` for which `condition` holds. */
@@ -86,9 +86,9 @@ static size_t count_cases(rig *r, unsigned patterns, const char *condition) {
     size_t count = 0;
     assert_non_null(e);
     for (const test_case *c = r->cases.items; c < r->cases.items + r->cases.count; c++) {
-        number slots[SLOT_COUNT], value;
-        case_slots(c, &DEVICE, slots);
-        assert_true(expr_eval(e, slots, &value, &r->err));
+        number variables[VARIABLE_COUNT], value;
+        case_variables(c, &DEVICE, variables);
+        assert_true(expr_eval(e, variables, &value, &r->err));
         count += patterns >> c->pattern & 1 && value.integer;
     }
     return count;

@@ -33,15 +33,15 @@ static void expect_empty_starter(const op_spec *model, language which) {
         fail_msg("%s: %s", model->name, err.message);
         return; /* not reached, which cmocka does not declare */
     }
-    assert_int_equal(k.passes[0].arg_count, model->tensor_count + model->param_count);
+    assert_int_equal(k.stages[0].arg_count, model->tensor_count + model->param_count);
 
     signature_file file;
     signatures_read(&pool, which, k.name, source, &file);
     assert_int_equal(file.kernels.count, 1);
     const formal_list *params = &file.kernels.items[0].params;
-    assert_int_equal(params->count, k.passes[0].arg_count);
+    assert_int_equal(params->count, k.stages[0].arg_count);
     for (size_t i = 0; i < params->count; i++)
-        assert_string_equal(params->items[i].name, k.passes[0].args[i].source);
+        assert_string_equal(params->items[i].name, k.stages[0].args[i].source);
     signatures_free(&file);
     arena_free(&pool);
 }
