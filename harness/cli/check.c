@@ -187,7 +187,7 @@ static void recheck_excused_shapes(request *r, session *s) {
             test_case plain = *t->skips.items[j].result.c;
             tl_error ignored; /* the case was planned once before */
             plain.pattern = (op_pattern)__builtin_ctz(plain.op->def->patterns);
-            if (string_equal(t->skips.items[j].result.cause, "advisory") &&
+            if (t->skips.items[j].result.cause.kind == CAUSE_ADVISORY &&
                 case_complete(&plain, &ignored))
                 plan_add(&r->p, &plain, t->k, t->on, &ignored);
         }

@@ -85,7 +85,7 @@ static verdict check_fully(request *r, const search *tuning, const kernel *varia
 
 static void reject(session *s, const search *tuning, const candidate *one, const verdict *v) {
     result loser = result_new(&tuning->item.c, one->k, &tuning->on->info);
-    result_set(&loser, v->failed ? STATUS_FAIL : STATUS_SKIP, "check", "it %s", v->summary);
+    result_set(&loser, v->failed ? STATUS_FAIL : STATUS_SKIP, CAUSE_CHECK, "it %s", v->summary);
     s->lost = s->lost || !store_overturn(s->db, one->id, &loser, &s->why_lost);
     s->passed--;
     s->failed += v->failed;

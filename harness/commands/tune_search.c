@@ -78,7 +78,7 @@ static void try_task(search *tuning, session *s, candidate *one, const task *pla
     if (t.r.status == STATUS_PASS)
         trials_time_next(&alone, 1);
     if (t.r.status == STATUS_PASS && t.hopeless_ns > 0 && t.r.time.count == 1)
-        string_copy(t.r.cause, sizeof(t.r.cause), "slow");
+        t.r.cause.kind = CAUSE_SLOW;
     one->id = session_record(s, &t);
     if (t.r.status == STATUS_PASS && t.r.time.count) {
         one->ns = stored_time(s, one->id);

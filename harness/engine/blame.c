@@ -34,13 +34,11 @@ static char *copy_outputs(const trial *t) {
 
 static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
     result *r = &t->r;
-    char cause[sizeof(r->cause)];
     const char *name = buffer->name, *symptom = text_string(&r->reason);
-    snprintf(cause, sizeof(cause), "%s %s",
-             zone == ZONE_INSIDE  ? "stale"
-             : zone == ZONE_AFTER ? "overread"
-                                  : "underread",
-             name);
+    cause_kind cause = zone == ZONE_INSIDE  ? CAUSE_STALE
+                       : zone == ZONE_AFTER ? CAUSE_OVERREAD
+                                            : CAUSE_UNDERREAD;
+    r->cause = cause_about(cause, name);
     if (zone != ZONE_INSIDE)
         result_set(r, STATUS_FAIL, cause,
                    "reads %s of %s, and what lies there reaches the output: %s",
@@ -132,8 +130,7 @@ static bool has_empty_grid(const job *j) {
 
 void blame_failure(trial *t, const launch_request *failed, const char *when) {
     result *r = &t->r;
-    bool about_values = string_equal(r->cause, "wrong") || string_equal(r->cause, "nan"),
-         explained = false;
+    bool about_values = cause_is_wrong_value(r->cause.kind), explained = false;
     if (about_values && !t->on->tool && case_cost(r->c) <= MOST_COST) {
         void *outputs = copy_outputs(t);
         explained = experiment(t, failed);
@@ -146,9 +143,8 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
     if (explained || !when)
         return;
     /* A second launch can also show what the first one's NaN poison hid, so that is no state. */
-    bool is_state = about_values || string_equal(r->cause, "unwritten");
-    char cause[sizeof(r->cause)];
-    string_copy(cause, sizeof(cause), is_state ? "state" : r->cause);
+    bool is_state = about_values || r->cause.kind == CAUSE_UNWRITTEN;
+    cause_kind cause = is_state ? CAUSE_STATE : r->cause.kind;
     if (is_state)
         result_set(
             r, r->status, cause,
@@ -160,7 +156,7 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
 
 void blame_ignored_change(trial *t, int input) {
     const char *name = t->r.c->op->tensors[input].def->name;
-    result_set(&t->r, STATUS_FAIL, "state",
+    result_set(&t->r, STATUS_FAIL, CAUSE_STATE,
                "its output stayed the same when %s changed, so it keeps something from an earlier "
                "launch or leaves part of %s out: %s",
                name, name, text_string(&t->r.reason));

@@ -29,7 +29,7 @@ bool trial_fails_with_defaults(trial *t) {
                    winner->fault_of_origin);
     }
     bool is_wrong = status_is_failure(written.r.status);
-    if (!is_wrong && !string_equal(written.r.cause, CAUSE_MEMORY)) {
+    if (!is_wrong && written.r.cause.kind != CAUSE_MEMORY) {
         trial_free(&written);
         return false;
     }

@@ -100,8 +100,8 @@ static void fail(descent *d, const outcome *capped) {
     session *s = d->s;
     trial t = trial_new(s->settings, d->history->on, s->w, &d->smallest, d->history->k);
     outcome failure = {
-        .c = capped->c, .id = capped->id, .status = STATUS_TIMEOUT, .cause = "timeout"};
-    result_set(&t.r, failure.status, failure.cause,
+        .c = capped->c, .id = capped->id, .status = STATUS_TIMEOUT, .cause.kind = CAUSE_TIMEOUT};
+    result_set(&t.r, failure.status, failure.cause.kind,
                "an endless loop: a thread ran until the driver stopped it at %" PRId64
                " iterations, which the work of the case does not explain",
                t.on->info.loop_cap);
@@ -158,7 +158,7 @@ static const outcome *cheapest_capped(const kernel_record *history, int size) {
     const outcome *cheapest = NULL;
     for (size_t i = 0; i < history->skips.count; i++) {
         const outcome *one = &history->skips.items[i].result;
-        if (string_equal(one->cause, "loop cap") && largest_size(one->c) == size &&
+        if (one->cause.kind == CAUSE_LOOP_CAP && largest_size(one->c) == size &&
             (!cheapest || case_cost(one->c) < case_cost(cheapest->c)))
             cheapest = one;
     }

@@ -63,8 +63,9 @@ static void check_in_crowd(trial *t, size_t count) {
         const result *other = &crowd[i].r;
         if (other->status != STATUS_PASS && !status_is_failure(t->r.status) &&
             other->status != t->r.status) {
-            result_set(&t->r, other->status, other->cause, "in worker %zu of %zu: %s", i + 1, count,
-                       text_string(&other->reason));
+            t->r.cause = other->cause;
+            result_set(&t->r, other->status, other->cause.kind, "in worker %zu of %zu: %s", i + 1,
+                       count, text_string(&other->reason));
             text_append(&t->r.detail, text_string(&other->detail));
         }
         runner_free(runner_of_device(crowd[i].on));
@@ -85,7 +86,7 @@ static void check_task(runner_work *work, const task *planned, trial *t) {
     if (planned->skip)
         result_set(&t->r, STATUS_SKIP, planned->skip_cause, "%s", planned->skip);
     else if (history->crashes >= MOST_CRASHES || history->timeouts >= MOST_TIMEOUTS)
-        result_set(&t->r, STATUS_SKIP, "dropped", "dropped, for it kept %s",
+        result_set(&t->r, STATUS_SKIP, CAUSE_DROPPED, "dropped, for it kept %s",
                    history->crashes >= MOST_CRASHES ? "crashing" : "hanging");
     else if (!trial_fails_with_defaults(t))
         check_alone_or_in_crowd(t);

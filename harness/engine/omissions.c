@@ -128,12 +128,12 @@ static void note_idle_names(session *s) {
 /* Whether the kernel's header claims a case that was skipped, and nothing lets it off. */
 static bool is_owed(const outcome *skip) {
     const test_case *c = skip->c;
-    if (string_equal(skip->cause, "large"))
+    if (skip->cause.kind == CAUSE_LARGE)
         return c->source == CASE_WRITTEN && !c->options.large;
-    if (string_equal(skip->cause, "too weak"))
+    if (skip->cause.kind == CAUSE_TOO_WEAK)
         return c->source != CASE_SUPPLIED;
-    return !string_equal(skip->cause, "require") && !string_equal(skip->cause, "advisory") &&
-           !string_equal(skip->cause, "dropped") && !string_equal(skip->cause, CAUSE_MEMORY);
+    return skip->cause.kind != CAUSE_REQUIRE && skip->cause.kind != CAUSE_ADVISORY &&
+           skip->cause.kind != CAUSE_DROPPED && skip->cause.kind != CAUSE_MEMORY;
 }
 
 /* What a case stands for: itself; or if it was generated, its dtype and any pattern that was named.
@@ -206,7 +206,7 @@ static void note_lack_of_memory(session *s, const kernel_record *t) {
     const char *why = NULL;
     size_t count = 0;
     for (size_t i = 0; i < t->skips.count; i++)
-        if (string_equal(t->skips.items[i].result.cause, CAUSE_MEMORY) && !count++)
+        if (t->skips.items[i].result.cause.kind == CAUSE_MEMORY && !count++)
             why = t->skips.items[i].reason;
     if (why)
         session_note(s, "problem", t->k, NULL,

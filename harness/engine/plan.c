@@ -131,16 +131,16 @@ static bool takes_files(const plan_item *item, tl_error *err) {
 }
 
 static bool examine(plan *p, plan_item *item, task *t, tl_error *err) {
-    t->skip_cause = "require";
+    t->skip_cause = CAUSE_REQUIRE;
     if (!kernel_admits(t->k, &item->c, &t->on->info, err) || !takes_files(item, err))
         return false;
     arena pool = {0};
-    t->skip_cause = "limit";
+    t->skip_cause = CAUSE_LIMIT;
     bool ok = kernel_bind(&pool, t->k, &item->c, &t->on->info, p->scratch, err);
     arena_free(&pool);
     t->device_bytes = ok ? job_bytes(&p->scratch->job) : 0;
     if ((ok || err->kind == ERROR_UNSUPPORTED) && !suits_device(p, &item->c, t->on, err)) {
-        t->skip_cause = "large";
+        t->skip_cause = CAUSE_LARGE;
         return false;
     }
     return ok && fit_device(&p->scratch->job, &t->on->info, err) && fits_host(p, item, t, err);

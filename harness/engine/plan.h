@@ -7,7 +7,8 @@
 typedef struct {
     const kernel *k;
     runner *on;
-    const char *skip, *skip_cause; /* NULL if it is to run */
+    const char *skip; /* the reason; NULL if it is to run */
+    cause_kind skip_cause;
     size_t device_bytes;
 } task;
 

@@ -10,7 +10,7 @@ void session_set_reproduce(const session *s, trial *t) {
     const case_options *o = &c->options;
     text *out = &t->r.reproduce;
     if (t->r.k->revision || o->launches || o->workers || o->has_error || o->has_correlation ||
-        string_equal(t->r.cause, "timed"))
+        t->r.cause.kind == CAUSE_TIMED)
         return; /* only `replay` brings these back */
     text_append(out, "tlbench check ");
     text_append_shell_word(out, t->r.k->name);
@@ -18,7 +18,7 @@ void session_set_reproduce(const session *s, trial *t) {
         text_append(out, " -D ");
         text_append_shell_word(out, t->r.k->overrides[i]);
     }
-    if (string_equal(t->r.cause, CAUSE_DEFAULTS)) { /* these failed on another case */
+    if (t->r.cause.kind == CAUSE_DEFAULTS) { /* these failed on another case */
         text_printf(out, " --device %s", t->on->id);
         return;
     }

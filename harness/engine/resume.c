@@ -9,7 +9,7 @@ static void restore_result(session *s, const plan_item *item, const task *planne
                      .status = status_parse(json_get_text(row, "status")),
                      .id = json_get_integer(row, "id")};
     int64_t rounds = (int64_t)json_array_size(json_object_get(row, "rounds"));
-    string_copy(entry.cause, sizeof(entry.cause), json_get_text(row, "cause"));
+    entry.cause = cause_parse(json_get_text(row, "cause"));
     session_count(s, session_record_of(s, planned->k, planned->on), entry);
     if (rounds && (rounds < s->settings->rounds || s->settings->against))
         ARRAY_PUSH(&s->timed, (timed_result){item, planned->k, planned->on, entry.id,

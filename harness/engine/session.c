@@ -122,12 +122,12 @@ int64_t session_record(session *s, trial *t) {
     }
     outcome entry = {.c = r->c, .status = r->status};
     t->r.shard = s->settings->shard.number;
-    if (status_is_failure(r->status) || string_equal(r->cause, "advisory"))
+    if (status_is_failure(r->status) || r->cause.kind == CAUSE_ADVISORY)
         session_set_reproduce(s, t);
     pthread_mutex_lock(&s->lock);
     s->lost = s->lost || !check_scratch_space(r, &s->why_lost) ||
               !store_add_result(s->db, s->run_id, r, &entry.id, &s->why_lost);
-    string_copy(entry.cause, sizeof(entry.cause), r->cause);
+    entry.cause = r->cause;
     if (!s->lost)
         session_count(s, history, entry);
     if (r->status == STATUS_SKIP)

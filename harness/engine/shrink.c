@@ -14,7 +14,7 @@ static const double MOST_NS = 5e9;
 typedef struct {
     session *s;
     const kernel_record *history;
-    const char *cause;
+    const result_cause *cause;
     test_case best;
     repairer repair;
     int attempts, crashes;
@@ -44,7 +44,7 @@ static bool attempt(shrinker *h, test_case c, unsigned keep, bool must_be_cheape
         case_cost(&c) + must_be_cheaper > case_cost(&h->best))
         return false;
     trial t = run_case(h, h->history->k, &c);
-    bool same = status_is_failure(t.r.status) && string_equal(t.r.cause, h->cause);
+    bool same = status_is_failure(t.r.status) && cause_equal(&t.r.cause, h->cause);
     h->attempts++;
     h->crashes += t.r.status == STATUS_CRASH ? 1 : t.r.status == STATUS_TIMEOUT ? MOST_CRASHES : 0;
     trial_free(&t);
@@ -126,7 +126,7 @@ static void find_condition(const shrinker *h, const outcome *failure, text *cond
         ARRAY_PUSH(&all, h->history->outcomes.items[i]);
     ARRAY_PUSH(&all, *failure);
     all.items[all.count - 1].c = &h->best;
-    condition_find(&all, failure->cause, condition);
+    condition_find(&all, &failure->cause, condition);
     free(all.items);
 }
 
@@ -134,7 +134,7 @@ static void explain(session *s, const kernel_record *history, const outcome *fai
     const kernel *k = history->k;
     shrinker h = {.s = s,
                   .history = history,
-                  .cause = failure->cause,
+                  .cause = &failure->cause,
                   .best = *failure->c,
                   .repair = repairer_new(k, &history->on->info, k->op->sizes | k->named_options),
                   .most_functions = runner_for_kernel(history->on, k)->functions.count +
@@ -149,7 +149,7 @@ static void explain(session *s, const kernel_record *history, const outcome *fai
         session_set_reproduce(s, &t);
         if (s->settings->dump_folder)
             trial_dump(&t);
-        if (string_equal(t.r.cause, "wrong") || string_equal(t.r.cause, "nan"))
+        if (cause_is_wrong_value(t.r.cause.kind))
             question_compiler(&h, &t.r);
         s->lost = s->lost || !store_set_smallest(s->db, failure->id, &t.r, text_string(&condition),
                                                  &s->why_lost);
@@ -163,7 +163,7 @@ static void explain(session *s, const kernel_record *history, const outcome *fai
 static const outcome *cheapest_of_cause(const outcome_list *all, size_t index) {
     const outcome *cheapest = &all->items[index];
     for (size_t i = 0; i < all->count; i++) {
-        if (!string_equal(all->items[i].cause, cheapest->cause))
+        if (!cause_equal(&all->items[i].cause, &cheapest->cause))
             continue;
         if (i < index)
             return NULL;
@@ -181,8 +181,7 @@ void session_explain(session *s) {
              j < history->outcomes.count && causes < MOST_CAUSES && !history->on->tool; j++) {
             const outcome *o = &history->outcomes.items[j];
             bool repeatable = (o->status == STATUS_FAIL || o->status == STATUS_CRASH) &&
-                              !string_equal(o->cause, "timed") &&
-                              !string_equal(o->cause, CAUSE_DEFAULTS);
+                              o->cause.kind != CAUSE_TIMED && o->cause.kind != CAUSE_DEFAULTS;
             const outcome *cheapest = repeatable ? cheapest_of_cause(&history->outcomes, j) : NULL;
             if (cheapest)
                 explain(s, history, cheapest), causes++;

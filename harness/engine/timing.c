@@ -20,7 +20,7 @@ static void hold_against_physics(trial *t) {
                     &ignored);
     const char *limit = roofline_find_beaten(&t->r, &ceiling);
     if (limit)
-        result_set(&t->r, STATUS_FAIL, "timed",
+        result_set(&t->r, STATUS_FAIL, CAUSE_TIMED,
                    "its time beats the device's %s limit, so some timed launches skip their work",
                    limit);
 }
@@ -43,7 +43,7 @@ static void collect(const contender *one) {
     launch_report report;
     tl_error err;
     if (!t->r.k->builtin && find_foul(one)) {
-        result_set(&t->r, STATUS_FAIL, "timed", "%s", find_foul(one));
+        result_set(&t->r, STATUS_FAIL, CAUSE_TIMED, "%s", find_foul(one));
         return;
     }
     t->inputs = poisoned.inputs;
@@ -57,8 +57,8 @@ static void collect(const contender *one) {
     }
     trial_excuse_advisory(t);
     if (status_is_failure(t->r.status))
-        result_set(&t->r, t->r.status, "timed", "right at first, but not while it was timed: %s",
-                   text_string(&t->r.reason));
+        result_set(&t->r, t->r.status, CAUSE_TIMED,
+                   "right at first, but not while it was timed: %s", text_string(&t->r.reason));
 }
 
 static void give_up(trial *t, const tl_error *err) {
@@ -71,7 +71,8 @@ static void give_up(trial *t, const tl_error *err) {
         return;
     }
     trial_fail(t, err);
-    result_set(&t->r, t->r.status, "timed", "while it was timed: %s", text_string(&t->r.reason));
+    result_set(&t->r, t->r.status, CAUSE_TIMED, "while it was timed: %s",
+               text_string(&t->r.reason));
 }
 
 /* If the probes fail, a kernel that ran before may have damaged the worker. If they fail in a fresh

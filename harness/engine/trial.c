@@ -78,17 +78,18 @@ void trial_fail(trial *t, const tl_error *err) {
     if (err->kind == ERROR_NO_MEMORY) {
         result_set(&t->r, STATUS_SKIP, CAUSE_MEMORY, "%s", err->message);
     } else if (error_is_skip(err)) {
-        result_set(&t->r, STATUS_SKIP, err->kind == ERROR_UNSUPPORTED ? "limit" : "unavailable",
-                   "%s", err->message);
+        result_set(&t->r, STATUS_SKIP,
+                   err->kind == ERROR_UNSUPPORTED ? CAUSE_LIMIT : CAUSE_UNAVAILABLE, "%s",
+                   err->message);
     } else if (err->kind == ERROR_BUILD) {
-        result_set(&t->r, STATUS_BUILD_ERROR, "build", "%s", err->message);
+        result_set(&t->r, STATUS_BUILD_ERROR, CAUSE_BUILD, "%s", err->message);
     } else if (err->kind == ERROR_LOST && t->on->worker.timed_out) {
-        result_set(&t->r, STATUS_TIMEOUT, "timeout",
+        result_set(&t->r, STATUS_TIMEOUT, CAUSE_TIMEOUT,
                    "a launch did not end within %g s: an endless loop or a barrier that some "
                    "threads miss? --timeout allows more",
                    MAX(t->allowed_s, trial_timeout(t)));
     } else {
-        result_set(&t->r, STATUS_CRASH, "crash", "%s", err->message);
+        result_set(&t->r, STATUS_CRASH, CAUSE_CRASH, "%s", err->message);
         if (strstr(err->message, "Segmentation") || strstr(err->message, "Bus error"))
             text_append(&t->r.reason,
                         "; look for an access far outside a buffer, or a misaligned one");
@@ -104,9 +105,9 @@ static bool fail_build(trial *t, built_function *f, const tl_error *err) {
     if (is_skip) {
         trial_fail(t, err);
     } else if (f->reported) {
-        result_set(&t->r, STATUS_SKIP, "dropped", "it did not build");
+        result_set(&t->r, STATUS_SKIP, CAUSE_DROPPED, "it did not build");
     } else {
-        result_set(&t->r, STATUS_BUILD_ERROR, "build", "%s", err->message);
+        result_set(&t->r, STATUS_BUILD_ERROR, CAUSE_BUILD, "%s", err->message);
         text_append(&t->r.detail, f->failed ? text_string(&f->log) : "");
         f->reported = true;
     }
@@ -240,10 +241,9 @@ static bool run_round(trial *t, launch_request request, const char *when) {
 
 void trial_excuse_advisory(trial *t) {
     result *r = &t->r;
-    static const char *const ABOUT_VALUES[] = {"wrong", "nan", "unwritten", "state", "biased"};
-    bool about_values = false;
-    for (size_t i = 0; i < COUNT_OF(ABOUT_VALUES); i++)
-        about_values |= string_equal(r->cause, ABOUT_VALUES[i]);
+    cause_kind cause = r->cause.kind;
+    bool about_values = cause_is_wrong_value(cause) || cause == CAUSE_UNWRITTEN ||
+                        cause == CAUSE_STATE || cause == CAUSE_BIASED;
     if (r->status != STATUS_FAIL || !about_values || settings_gate(t->settings, r->k, r->c))
         return;
     const char *pattern = PATTERN_NAMES[r->c->pattern];
@@ -251,7 +251,8 @@ void trial_excuse_advisory(trial *t) {
     result_warn(r,
                 "differs from the reference on the pattern '%s', which fails only under --strict",
                 pattern);
-    result_set(r, STATUS_SKIP, "advisory", "only a warning: wrong on the pattern '%s'", pattern);
+    result_set(r, STATUS_SKIP, CAUSE_ADVISORY, "only a warning: wrong on the pattern '%s'",
+               pattern);
 }
 
 static void read_sanitizer(trial *t) {
@@ -262,7 +263,7 @@ static void read_sanitizer(trial *t) {
     runner_stop(t->on, true);
     if (api && api->sanitizer->read(text_string(&t->on->worker.output), &finding)) {
         const char *all = text_string(&finding), *rest = strchrnul(all, '\n');
-        result_set(&t->r, STATUS_FAIL, "sanitizer", "%s: %.*s", t->on->tool->name,
+        result_set(&t->r, STATUS_FAIL, CAUSE_SANITIZER, "%s: %.*s", t->on->tool->name,
                    (int)(rest - all), all);
         text_clear(&t->r.detail);
         text_append(&t->r.detail, *rest ? rest + 1 : "");
@@ -340,7 +341,7 @@ static void run_rounds(trial *t) {
         (t->r.k->builtin && !is_small(t)))
         return;
     if (!is_small(t) && 2 * c->input_bytes + expected_bytes(c) > host_available_memory() / 4 * 3) {
-        result_set(&t->r, STATUS_SKIP, "limit",
+        result_set(&t->r, STATUS_SKIP, CAUSE_LIMIT,
                    "right on its first inputs, but the host lacks the memory to check others");
         return;
     }

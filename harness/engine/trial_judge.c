@@ -15,7 +15,7 @@
 static const double TRIVIAL_WORK = 1000;
 
 static void skip_for_loop_cap(trial *t, const char *verb) {
-    result_set(&t->r, STATUS_SKIP, "loop cap",
+    result_set(&t->r, STATUS_SKIP, CAUSE_LOOP_CAP,
                "%s the driver's loop cap of %" PRId64 " iterations a thread", verb,
                t->on->info.loop_cap);
     text_clear(&t->r.detail);
@@ -30,7 +30,7 @@ static void judge_cut_short(trial *t) {
     if (work_of(t->r.c) > TRIVIAL_WORK)
         skip_for_loop_cap(t, "cut short by");
     else
-        result_set(&t->r, STATUS_TIMEOUT, "timeout",
+        result_set(&t->r, STATUS_TIMEOUT, CAUSE_TIMEOUT,
                    "an endless loop: on a case this small, a thread still ran until the driver "
                    "stopped it at %" PRId64 " iterations",
                    t->on->info.loop_cap);
@@ -39,12 +39,10 @@ static void judge_cut_short(trial *t) {
 static void describe_damage(trial *t, int index, buffer_zone zone, const damage *d) {
     const job_buffer *buffer = &t->setup->job.buffers[index];
     const char *plural = d->count == 1 ? "" : "s";
-    char cause[sizeof(t->r.cause)];
-    snprintf(cause, sizeof(cause), "%s %s",
-             zone == ZONE_INSIDE  ? "modified"
-             : zone == ZONE_AFTER ? "overrun"
-                                  : "underrun",
-             buffer->name);
+    cause_kind cause = zone == ZONE_INSIDE  ? CAUSE_MODIFIED
+                       : zone == ZONE_AFTER ? CAUSE_OVERRUN
+                                            : CAUSE_UNDERRUN;
+    t->r.cause = cause_about(cause, buffer->name);
     if (zone == ZONE_INSIDE) {
         result_set(&t->r, STATUS_FAIL, cause,
                    "modifies its input %s: %" PRId64 " element%s changed, from ", buffer->name,
@@ -111,7 +109,7 @@ static void describe_bias(result *r, const comparison *found) {
     text reason = {0};
     bias_describe(&found->bias, r->c->op->tensors[found->tensor].def->name,
                   r->c->tensors[found->tensor].dtype, &reason);
-    result_set(r, STATUS_FAIL, "biased", "%s", reason.data);
+    result_set(r, STATUS_FAIL, CAUSE_BIASED, "%s", reason.data);
     text_append(&r->detail, "round to nearest wherever a value is narrowed; if it is cut off on "
                             "purpose, say 'precision: truncating'");
     text_free(&reason);
@@ -126,7 +124,7 @@ static bool judge_values(trial *t, const launch_request *request) {
     comparison found;
     tl_error err;
     if (!compare_or_recall(t, request->inputs, outputs, &found, &err)) {
-        result_set(r, STATUS_SKIP, "reference", "%s", err.message);
+        result_set(r, STATUS_SKIP, CAUSE_REFERENCE, "%s", err.message);
         return false;
     }
     if (found.bias.direction) {
@@ -152,11 +150,11 @@ static bool judge_values(trial *t, const launch_request *request) {
         record_errors(r, &found);
         r->status = STATUS_PASS;
         if (found.all_nan)
-            result_set(r, STATUS_SKIP, "too weak",
+            result_set(r, STATUS_SKIP, CAUSE_TOO_WEAK,
                        "too weak to count: the reference is NaN everywhere%s",
                        case_has_files(r->c) ? "" : "; do the op's inputs need `ranges`?");
         else if (found.too_weak)
-            result_set(r, STATUS_SKIP, "too weak",
+            result_set(r, STATUS_SKIP, CAUSE_TOO_WEAK,
                        "too weak to count: its tolerance would accept an output 5%% too large");
     }
     return true;

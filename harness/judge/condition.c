@@ -107,12 +107,12 @@ static void describe(const op_spec *op, test t, text *out) {
     }
 }
 
-void condition_find(const outcome_list *outcomes, const char *cause, text *out) {
+void condition_find(const outcome_list *outcomes, const result_cause *cause, text *out) {
     inquiry q = {0};
     for (const outcome *o = outcomes->items; o < outcomes->items + outcomes->count; o++) {
         if (o->status == STATUS_PASS)
             ARRAY_PUSH(&q.passing, o->c);
-        else if (string_equal(o->cause, cause))
+        else if (cause_equal(&o->cause, cause))
             ARRAY_PUSH(&q.failing, o->c);
     }
     for (int term = 0; term < MOST_TERMS && q.failing.count && q.passing.count; term++) {

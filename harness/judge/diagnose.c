@@ -248,7 +248,7 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
                      result *r) {
     const char *name = r->c->op->tensors[out->tensor].def->name;
     if (!found->wrong) {
-        result_set(r, STATUS_FAIL, "wrong",
+        result_set(r, STATUS_FAIL, CAUSE_WRONG,
                    "%s does not follow the reference: correlation %.6f, under %g", name,
                    found->correlation, found->least_correlation);
         return;
@@ -256,12 +256,13 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
     evidence v = gather(out, style);
     text place = {0}, pattern = {0};
     error_location_describe(&v.where, &place);
-    const char *cause = "nan", *what = v.nans ? "NaN" : "infinite";
+    cause_kind cause = CAUSE_NAN;
+    const char *what = v.nans ? "NaN" : "infinite";
     int64_t count = v.nans ? v.nans : v.infinities;
     if (v.unwritten * 2 > found->wrong) {
-        cause = "unwritten", what = "never written", count = v.unwritten;
+        cause = CAUSE_UNWRITTEN, what = "never written", count = v.unwritten;
     } else if (!count) {
-        cause = what = "wrong", count = found->wrong;
+        cause = CAUSE_WRONG, what = "wrong", count = found->wrong;
         find_pattern(&v, found, &pattern);
     }
     result_set(r, STATUS_FAIL, cause, "%s: %" PRId64 " of %" PRId64 " elements %s", name, count,
@@ -270,7 +271,7 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
         text_printf(&r->reason, " and %" PRId64 " more wrong", found->wrong - count);
     if (found->wrong < out->count)
         text_printf(&r->reason, ", %s", text_string(&place));
-    if (v.unwritten && !string_equal(cause, "unwritten"))
+    if (v.unwritten && cause != CAUSE_UNWRITTEN)
         text_printf(&r->reason, "; %" PRId64 " never written", v.unwritten);
     if (pattern.length)
         text_printf(&r->reason, "; %s", pattern.data);

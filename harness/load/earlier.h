@@ -6,10 +6,6 @@
 #include "harness/load/kernel_load.h"
 #include "harness/model/result.h"
 
-/* The causes of the skips that earlier_excuse makes. */
-#define CAUSE_WAS_WRONG "was wrong"
-#define CAUSE_WAS_UNBUILT "did not build"
-
 typedef struct {
     const kernel *current;
     const kernel *earlier; /* NULL if the kernel is new, or if `trouble` is set */

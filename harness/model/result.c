@@ -31,14 +31,15 @@ void result_free(result *r) {
     text_free(&r->error_map);
 }
 
-void result_set(result *r, result_status status, const char *cause, const char *format, ...) {
+void result_set(result *r, result_status status, cause_kind cause, const char *format, ...) {
     char reason[2048]; /* the arguments may point into the old reason */
     va_list args;
     va_start(args, format);
     vsnprintf(reason, sizeof(reason), format, args);
     va_end(args);
     r->status = status;
-    string_copy(r->cause, sizeof(r->cause), cause);
+    if (r->cause.kind != cause)
+        r->cause = (result_cause){.kind = cause};
     if (status == STATUS_PASS) /* a failure may be told again in other words */
         text_clear(&r->error_map);
     text_clear(&r->reason);

@@ -1,6 +1,7 @@
 /* A result: one kernel on one case on one device. */
 #pragma once
 
+#include "harness/model/cause.h"
 #include "harness/model/kernel.h"
 
 typedef enum {
@@ -14,11 +15,6 @@ typedef enum {
 } result_status;
 
 extern const char *const STATUS_NAMES[STATUS_COUNT];
-
-/* The cause of a failure that tune found in a file's own defaults. */
-#define CAUSE_DEFAULTS "defaults"
-/* The cause of a skip for which tlbench ran out of memory. Its run cannot pass. */
-#define CAUSE_MEMORY "memory"
 
 enum { MOST_SAMPLES = 200 };
 
@@ -59,8 +55,7 @@ typedef struct {
     int64_t shard;         /* the one that ran it, from 1; or 0 */
 
     result_status status;
-    /* Short and stable, the same for results that went wrong in the same way: "overrun y". */
-    char cause[64];
+    result_cause cause;
     text reason;   /* one line */
     text detail;   /* further lines: the diagnosis, or a compiler's log */
     text warnings; /* a line each */
@@ -80,8 +75,9 @@ typedef struct {
 
 result result_new(const test_case *c, const kernel *k, const device_info *device);
 void result_free(result *r);
-/* Sets the status, the cause and the reason. A result that does not pass keeps no time. */
-void result_set(result *r, result_status status, const char *cause, const char *format, ...)
+/* Sets the status, the cause and the reason. A result that does not pass keeps no time. The
+ * cause keeps its subject only if its kind stays. */
+void result_set(result *r, result_status status, cause_kind cause, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 void result_warn(result *r, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* A name that is none of STATUS_NAMES is a failure. */

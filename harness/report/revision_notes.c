@@ -55,7 +55,7 @@ static void judge_times(survey *s, const json_t *base, const json_t *newer) {
 
 /* Whether the earlier version has shown that it was no rival here. */
 static bool was_unfit(const json_t *base) {
-    static const char *const CAUSES[] = {CAUSE_WAS_WRONG, "dropped", "require", "limit"};
+    static const char *const CAUSES[] = {"was wrong", "dropped", "require", "limit"};
     const string_list causes = {.items = (const char **)CAUSES, .count = COUNT_OF(CAUSES)};
     return !base ||
            (result_skipped(base) && string_list_find(&causes, json_get_text(base, "cause")) >= 0);

@@ -40,7 +40,7 @@ static void print_times(page *p, const json_t *rows) {
 }
 
 static bool has_wrong_defaults(const json_t *row) {
-    return string_equal(json_get_text(row, "cause"), CAUSE_DEFAULTS);
+    return cause_parse(json_get_text(row, "cause")).kind == CAUSE_DEFAULTS;
 }
 
 static bool was_passed_over(const json_t *row) {

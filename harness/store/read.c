@@ -124,7 +124,7 @@ json_t *store_list_winners(store *db, tl_error *err) {
         (!has_view ||
          sql_run(db,
                  "SELECT w.*, (SELECT reason FROM results r WHERE r.run_id = w.run_id"
-                 " AND r.kernel = w.kernel AND r.device = w.device AND r.cause = '" CAUSE_DEFAULTS
+                 " AND r.kernel = w.kernel AND r.device = w.device AND r.cause = 'defaults"
                  "')"
                  " AS fault_of_defaults FROM winners w ORDER BY started_at, id",
                  NULL, rows, err)))

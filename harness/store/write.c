@@ -186,7 +186,7 @@ static json_t *outcome_row(int64_t run, const result *r) {
     json_t *row =
         json_pack("{sI sI}", "run_id", (json_int_t)run, "position", (json_int_t)r->position);
     put_verdict(row, r);
-    put_text(row, "cause", r->cause);
+    put_text(row, "cause", cause_format(&r->cause).text);
     put_message(row, "warnings", r->warnings.data);
     put_text(row, "input_hash",
              digest_equal(r->input_hash, (digest){0}) ? NULL : digest_hex(r->input_hash).hex);

@@ -67,7 +67,7 @@ static void assert_diagnosis(const rig *r, const char *cause, const char *words)
     output_view out = output_view_of(&r->reference, r->tensor, r->outputs, NULL);
     result verdict = result_new(&r->c, NULL, NULL);
     diagnose_output(&out, &found, POISON_NAN, &verdict);
-    assert_string_equal(verdict.cause, cause);
+    assert_string_equal(cause_format(&verdict.cause).text, cause);
     if (!strstr(text_string(&verdict.reason), words))
         fail_msg("no '%s' in '%s'", words, text_string(&verdict.reason));
     result_free(&verdict);
