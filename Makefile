@@ -20,7 +20,8 @@ LDLIBS = -lsqlite3 -lyaml -ljansson -ldl -lm
 
 MAIN = harness/cli/main.c
 REFERENCES = $(sort $(wildcard reference/*.c))
-SOURCES = $(filter-out $(MAIN),$(wildcard base/*.c backends/*.c backends/*/*.c backends/shared/*/*.c harness/*/*.c)) \
+SOURCES = $(filter-out $(MAIN),$(wildcard base/*.c source/*.c source/*/*.c backends/*.c backends/*/*.c \
+                                          backends/shared/*/*.c harness/*/*.c)) \
           $(REFERENCES)
 CPU_KERNELS = $(sort $(wildcard kernels/*/*.c))
 CPU_LEVELS = base $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2)

@@ -1,7 +1,7 @@
 /* CUDA C++ to a cubin: NVRTC where it will do, because it is ten times as fast, and else nvcc. */
 #include "backends/cuda/cuda.h"
-#include "base/cached_compile.h"
 #include "base/file.h"
+#include "source/compiler/cached_compile.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,9 @@
 /* The portable dialect: one source for every GPU backend. See docs/dialect.md. */
 #pragma once
 
-#include "backends/backend.h"
+#include "base/device_info.h"
+#include "base/text.h"
+#include "source/kernel_source.h"
 
 /* Appends `source` to `out` in the device's dialect_target language, with its line numbers kept
  * and source->macros already defined in it. `signature` gets the entry's name and parameters, in

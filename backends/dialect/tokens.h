@@ -1,7 +1,8 @@
 /* A portable source as tokens: comments dropped, includes resolved, macros not expanded. */
 #pragma once
 
-#include "backends/backend.h"
+#include "base/text.h"
+#include "source/kernel_source.h"
 
 typedef enum { TOKEN_NAME, TOKEN_NUMBER, TOKEN_OTHER, TOKEN_END } token_kind;
 

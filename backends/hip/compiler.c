@@ -1,8 +1,8 @@
 /* HIP C++ to a code object, through hiprtc. */
 #include "backends/hip/hip.h"
-#include "base/compiler_options.h"
 #include "base/file.h"
 #include "base/library.h"
+#include "source/compiler/compiler_options.h"
 
 #include <stdio.h>
 #include <stdlib.h>

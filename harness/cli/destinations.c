@@ -2,9 +2,9 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
+#include "base/text_file.h"
 #include "harness/cli/file_kinds.h"
 #include "harness/cli/option_table.h"
-#include "harness/load/text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/language.h"
+#include "base/text_file.h"
 #include "harness/load/header_comment.h"
-#include "harness/load/text_file.h"
 
 #include <regex.h>
 #include <string.h>

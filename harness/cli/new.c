@@ -2,6 +2,7 @@
 #include "harness/cli/cli.h"
 
 #include "base/file.h"
+#include "base/text_file.h"
 #include "harness/cli/case_flags.h"
 #include "harness/draft/draft.h"
 #include "harness/draft/starter.h"
@@ -9,7 +10,6 @@
 #include "harness/load/header_comment.h"
 #include "harness/load/kernel_load.h"
 #include "harness/load/op_lookup.h"
-#include "harness/load/text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

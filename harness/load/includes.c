@@ -1,10 +1,10 @@
 #include "harness/load/includes.h"
 
-#include "base/compiler_options.h"
 #include "base/file.h"
-#include "base/include_walk.h"
+#include "base/text_file.h"
 #include "harness/load/python_imports.h"
-#include "harness/load/text_file.h"
+#include "source/compiler/compiler_options.h"
+#include "source/include_walk.h"
 
 #include <ctype.h>
 #include <stdlib.h>

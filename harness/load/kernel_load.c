@@ -1,12 +1,12 @@
 #include "harness/load/kernel_load.h"
 
-#include "base/compiler_options.h"
 #include "base/file.h"
+#include "base/text_file.h"
 #include "harness/load/header.h"
 #include "harness/load/header_comment.h"
 #include "harness/load/includes.h"
 #include "harness/load/kernel_files.h"
-#include "harness/load/text_file.h"
+#include "source/compiler/compiler_options.h"
 
 #include <stdlib.h>
 #include <string.h>

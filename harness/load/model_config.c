@@ -3,8 +3,8 @@
 #include "base/dtype.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "base/text_file.h"
 #include "harness/load/model_families.h"
-#include "harness/load/text_file.h"
 #include "harness/model/expr.h"
 
 #include <math.h>

@@ -1,11 +1,11 @@
 #include "harness/load/own_op.h"
 
 #include "base/file.h"
-#include "base/shared_object.h"
+#include "base/text_file.h"
 #include "harness/load/includes.h"
 #include "harness/load/op_lookup.h"
 #include "harness/load/python_op.h"
-#include "harness/load/text_file.h"
+#include "source/compiler/shared_object.h"
 
 #include <dlfcn.h>
 #include <limits.h>

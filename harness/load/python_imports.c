@@ -1,7 +1,7 @@
 #include "harness/load/python_imports.h"
 
 #include "base/file.h"
-#include "harness/load/text_file.h"
+#include "base/text_file.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/parallel.h"
-#include "base/shared_object.h"
+#include "source/compiler/shared_object.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,10 +2,10 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/text_file.h"
 #include "harness/load/document.h"
 #include "harness/load/input_files.h"
 #include "harness/load/op_lookup.h"
-#include "harness/load/text_file.h"
 #include "harness/model/case_files.h"
 
 #include <stdlib.h>

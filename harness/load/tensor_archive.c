@@ -3,7 +3,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "base/shared_object.h"
+#include "source/compiler/shared_object.h"
 
 #include <errno.h>
 #include <fcntl.h>

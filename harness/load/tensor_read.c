@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/text_file.h"
 #include "harness/load/gguf.h"
 #include "harness/load/npy.h"
 #include "harness/load/safetensors.h"
 #include "harness/load/tensor_archive.h"
-#include "harness/load/text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

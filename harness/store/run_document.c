@@ -1,7 +1,7 @@
 #include "harness/store/run_document.h"
 
 #include "base/file.h"
-#include "harness/load/text_file.h"
+#include "base/text_file.h"
 #include "harness/model/result.h"
 
 #include <string.h>

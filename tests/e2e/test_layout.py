@@ -20,7 +20,7 @@ def test_no_include_runs_against_the_table():
         return {name}.union(*(reach(other, (*above, name)) for other in uses[name]))
 
     wrong = []
-    for top in ("base", "backends", "harness", "reference"):
+    for top in ("base", "source", "backends", "harness", "reference"):
         for source in (ROOT / top).rglob("*.[ch]"):
             own = folder_of(str(source.relative_to(ROOT))).split("/")[-1]
             allowed = reach(own) | {"include"} | ({"base"} if own != "reference" else set())

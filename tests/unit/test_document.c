@@ -1,8 +1,8 @@
 /* YAML as people write it in headers and suites. */
 #include "base/file.h"
+#include "base/text_file.h"
 #include "harness/load/document.h"
 #include "harness/load/suite.h"
-#include "harness/load/text_file.h"
 #include "tests/unit/support/building.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "backends/shared/toolchain/toolchain.h"
 #include "base/embedded.h"
 #include "base/file.h"
-#include "base/shared_object.h"
+#include "source/compiler/shared_object.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "base/json.h"
 #include "base/process.h"
-#include "base/shared_object.h"
+#include "source/compiler/shared_object.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "backends/shared/toolchain/toolchain.h"
 
 #include "base/cache.h"
-#include "base/compiler_options.h"
 #include "base/file.h"
+#include "source/compiler/compiler_options.h"
 
 #include <stdlib.h>
 #include <string.h>

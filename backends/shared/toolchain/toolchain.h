@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "base/include_walk.h"
+#include "source/include_walk.h"
 
 /* All that a compile yields. Starts as {0}. */
 typedef struct {

@@ -1,10 +1,10 @@
-#include "base/cached_compile.h"
+#include "source/compiler/cached_compile.h"
 
 #include "base/cache.h"
-#include "base/compiler_options.h"
 #include "base/file.h"
-#include "base/include_walk.h"
 #include "base/process.h"
+#include "source/compiler/compiler_options.h"
+#include "source/include_walk.h"
 
 #include <ctype.h>
 #include <stdlib.h>

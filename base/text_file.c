@@ -1,4 +1,4 @@
-#include "harness/load/text_file.h"
+#include "base/text_file.h"
 
 #include "base/file.h"
 

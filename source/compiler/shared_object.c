@@ -1,9 +1,9 @@
-#include "base/shared_object.h"
+#include "source/compiler/shared_object.h"
 
-#include "base/cached_compile.h"
-#include "base/compiler_options.h"
 #include "base/embedded.h"
 #include "base/file.h"
+#include "source/compiler/cached_compile.h"
+#include "source/compiler/compiler_options.h"
 
 #include <dlfcn.h>
 #include <errno.h>

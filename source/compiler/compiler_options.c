@@ -1,4 +1,4 @@
-#include "base/compiler_options.h"
+#include "source/compiler/compiler_options.h"
 
 #include "base/file.h"
 

@@ -1,4 +1,4 @@
-#include "base/include_walk.h"
+#include "source/include_walk.h"
 
 #include "base/embedded.h"
 #include "base/file.h"
