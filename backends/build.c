@@ -1,7 +1,7 @@
 /* What building does the same way on every backend. */
 #include "backends/backend.h"
-#include "backends/dialect/dialect.h"
 #include "source/compiler/compiler_options.h"
+#include "source/dialect/dialect.h"
 
 #include <stdlib.h>
 #include <string.h>

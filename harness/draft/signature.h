@@ -2,7 +2,7 @@
  * macros that name a type or a number are understood. */
 #pragma once
 
-#include "backends/dialect/tokens.h"
+#include "source/dialect/tokens.h"
 
 typedef enum {
     FORMAL_BUFFER,

@@ -1,7 +1,7 @@
 /* The translator alone. test_dialect_devices.c runs what it writes. */
-#include "backends/dialect/dialect.h"
 #include "base/embedded.h"
 #include "base/file.h"
+#include "source/dialect/dialect.h"
 
 #include <fcntl.h>
 #include <setjmp.h>

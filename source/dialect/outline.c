@@ -1,4 +1,4 @@
-#include "backends/dialect/outline.h"
+#include "source/dialect/outline.h"
 
 #include <stdlib.h>
 #include <string.h>

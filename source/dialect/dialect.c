@@ -1,9 +1,9 @@
 /* Rewrites what macros cannot: signatures, shared arrays, names and literals. The preludes in
  * kernels/prelude/ do the rest. */
-#include "backends/dialect/dialect.h"
+#include "source/dialect/dialect.h"
 
-#include "backends/dialect/outline.h"
 #include "base/embedded.h"
+#include "source/dialect/outline.h"
 
 #include <ctype.h>
 #include <stdlib.h>

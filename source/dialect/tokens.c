@@ -1,4 +1,4 @@
-#include "backends/dialect/tokens.h"
+#include "source/dialect/tokens.h"
 
 #include "base/embedded.h"
 #include "base/file.h"

@@ -1,7 +1,7 @@
 /* What the translator must know of a source: its kernels and its other file-level definitions. */
 #pragma once
 
-#include "backends/dialect/tokens.h"
+#include "source/dialect/tokens.h"
 
 typedef struct {
     const token *name;
