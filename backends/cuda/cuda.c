@@ -1,33 +1,11 @@
 /* The CUDA backend: what the driver API does differently from HIP. */
 #include "backends/cuda/cuda.h"
 #include "base/file.h"
-#include "base/library.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-cuda_api cuda;
-
-static bool load(tl_error *err) {
-    static const char *const NAMES[] = {"libcuda.so.1", NULL};
-    static const library_symbol SYMBOLS[] = {
-#define X(field, symbol, hip, params) {#symbol, offsetof(cuda_api, common.field), false},
-        EACH_STREAM_SYMBOL(X)
-#undef X
-#define X(field, symbol, optional, ...) {#symbol, offsetof(cuda_api, field), optional},
-            EACH_CUDA_SYMBOL(X)
-#undef X
-    };
-    void *library = library_open(NAMES, err);
-    return library && library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &cuda, err);
-}
-
-int cuda_driver_version(void) {
-    int version = 0;
-    return cuda.common.driver_version && !cuda.common.driver_version(&version) ? version : 0;
-}
 
 static void explain(int status, char *out, size_t size) {
     const char *name = NULL, *meaning = NULL;
@@ -150,7 +128,7 @@ static const stream_vendor VENDOR = {
     .attributes = {EACH_DEVICE_ATTRIBUTE(X)},
 #undef X
     .mapped_flags = HOST_MAPPED,
-    .load = load,
+    .load = cuda_load_driver,
     .explain = explain,
     .describe = describe,
     .attach = attach,

@@ -38,6 +38,7 @@ extern const backend cuda_backend;
 extern const cxx_compiler cuda_compiler;
 extern const backend_sanitizer cuda_sanitizer;
 
+bool cuda_load_driver(tl_error *err);
 /* 13000 for a driver of CUDA 13.0; 0 if none has been loaded. */
 int cuda_driver_version(void);
 

@@ -101,6 +101,10 @@ void opencl_close(device *handle);
 
 /* The sub-buffer for a range, which lasts as long as its buffer. */
 bool opencl_view(buffer_range range, cl_mem *memory, tl_error *err);
+void opencl_release(device *dev, device_buffer *handle);
+device_buffer *opencl_allocate(device *dev, size_t bytes, tl_error *err);
+bool opencl_write(device *dev, buffer_range to, const void *from, tl_error *err);
+bool opencl_read(device *dev, buffer_range from, void *to, tl_error *err);
 cl_mem opencl_memory(buffer_range range);
 bool opencl_run(device *handle, const batch *work, batch_result *result, tl_error *err);
 

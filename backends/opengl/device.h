@@ -46,7 +46,7 @@ typedef struct {
     int expiries; /* of the hold, in a row */
 } opengl_device;
 
-/* memory.c */
+/* buffer.c and memory.c */
 typedef enum { BUFFER_DEVICE, BUFFER_UPDATED, BUFFER_MAPPED } buffer_kind;
 
 opengl_buffer *opengl_buffer_create(opengl_device *dev, size_t bytes, buffer_kind kind,

@@ -41,7 +41,7 @@ typedef struct {
     vulkan_buffer *watch;    /* a loop_watch, or NULL where loops are not capped */
 } vulkan_device;
 
-/* memory.c */
+/* memory.c and transfer.c */
 typedef enum { MEMORY_DEVICE, MEMORY_STAGING, MEMORY_COHERENT } memory_kind;
 
 vulkan_buffer *vulkan_buffer_create(vulkan_device *dev, size_t bytes, memory_kind kind,

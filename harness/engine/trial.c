@@ -1,7 +1,5 @@
 #include "harness/engine/trial.h"
 
-#include "base/host.h"
-#include "harness/engine/blame.h"
 #include "harness/engine/fit.h"
 
 #include <stdlib.h>
@@ -16,9 +14,6 @@ enum {
     SHOWN_OUTPUT = 1500,
     MUCH_MEMORY = 32 << 20,
 };
-/* Up to this cost a case also runs on fresh inputs, which takes a second reference. */
-static const double SMALL_COST = 2e7, FEW_THREADS = 3e5;
-static const char ON_NEW_INPUTS[] = "on a later launch with new inputs";
 /* The cost that even a naive kernel gets through in a second. */
 static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9;
 /* What an emulator spends on a thread with barriers, even if that has nothing to do. */
@@ -38,7 +33,7 @@ workload *trial_workload(const trial *t, tensor_set inputs) {
     return inputs == SET_CHANGED_INPUTS ? t->changed : t->w;
 }
 
-static void forget_changed_inputs(trial *t) {
+void trial_forget_changed_inputs(trial *t) {
     if (t->changed)
         workload_free(t->changed);
     free(t->changed);
@@ -46,12 +41,12 @@ static void forget_changed_inputs(trial *t) {
 }
 
 void trial_free(trial *t) {
-    forget_changed_inputs(t);
+    trial_forget_changed_inputs(t);
     free(t->setup);
     result_free(&t->r);
 }
 
-static double threads_of(const trial *t) {
+double trial_threads(const trial *t) {
     double threads = 0;
     for (size_t i = 0; t->setup && i < t->setup->job.stage_count; i++) {
         const job_stage *stage = &t->setup->job.stages[i];
@@ -68,7 +63,7 @@ double trial_timeout(const trial *t) {
         return t->settings->timeout_s;
     double least = t->on->tool ? SANITIZER_TIMEOUT : LEAST_TIMEOUT;
     double cost =
-        case_cost(t->r.c) + (t->on->info.emulated ? EMULATED_THREAD_COST * threads_of(t) : 0);
+        case_cost(t->r.c) + (t->on->info.emulated ? EMULATED_THREAD_COST * trial_threads(t) : 0);
     return ceil(MAX(least, cost / (t->on->info.on_cpu ? SLOWEST_CPU : SLOWEST_GPU)));
 }
 
@@ -215,160 +210,4 @@ digest trial_output_digest(const trial *t) {
         digest_add(&sum, &one, sizeof(one));
     }
     return sum;
-}
-
-static bool run_round(trial *t, launch_request request, const char *when) {
-    launch_report report;
-    /* After a case that was too weak, failing on other inputs shows no state. */
-    if (request.inputs == SET_FRESH_INPUTS && t->r.status != STATUS_PASS)
-        when = NULL;
-    bool passed = trial_launch(t, &request, &report);
-    if (passed && isnan(t->r.upload_ns)) {
-        t->r.input_hash = t->w->sets[SET_INPUTS].hash;
-        t->r.upload_ns = report.upload_ns;
-        t->r.download_ns = report.download_ns;
-    }
-    if (passed) {
-        t->launch_ns = report.launch_ns;
-        if (request.repeats)
-            t->r.wall_ns = report.repeats_ns / (double)request.repeats;
-        passed = trial_judge(t, &request, &report);
-    }
-    if (!passed && status_is_failure(t->r.status))
-        blame_failure(t, &request, when);
-    return passed;
-}
-
-void trial_excuse_advisory(trial *t) {
-    result *r = &t->r;
-    cause_kind cause = r->cause.kind;
-    bool about_values = cause_is_wrong_value(cause) || cause == CAUSE_UNWRITTEN ||
-                        cause == CAUSE_STATE || cause == CAUSE_BIASED;
-    if (r->status != STATUS_FAIL || !about_values || settings_gate(t->settings, r->k, r->c))
-        return;
-    const char *pattern = PATTERN_NAMES[r->c->pattern];
-    text_printf(&r->detail, "\n%s", text_string(&r->reason));
-    result_warn(r,
-                "differs from the reference on the pattern '%s', which fails only under --strict",
-                pattern);
-    result_set(r, STATUS_SKIP, CAUSE_ADVISORY, "only a warning: wrong on the pattern '%s'",
-               pattern);
-}
-
-static void read_sanitizer(trial *t) {
-    tl_error ignored;
-    const backend *api = backend_find(t->on->info.backend, &ignored);
-    text finding = {0};
-    /* Tools hold their reports back, or give each only once: so every case gets a new process. */
-    runner_stop(t->on, true);
-    if (api && api->sanitizer->read(text_string(&t->on->worker.output), &finding)) {
-        const char *all = text_string(&finding), *rest = strchrnul(all, '\n');
-        result_set(&t->r, STATUS_FAIL, CAUSE_SANITIZER, "%s: %.*s", t->on->tool->name,
-                   (int)(rest - all), all);
-        text_clear(&t->r.detail);
-        text_append(&t->r.detail, *rest ? rest + 1 : "");
-    }
-    text_free(&finding);
-}
-
-/* Tiny tensors can still take a CPU long, if each of many rows gets a whole group of threads. */
-static bool is_small(const trial *t) {
-    return case_cost(t->r.c) <= SMALL_COST && (!t->on->info.on_cpu || threads_of(t) <= FEW_THREADS);
-}
-
-static launch_request later_request(const trial *t, tensor_set inputs) {
-    launch_request request = trial_request(t, inputs, POISON_NAN);
-    request.keep_scratch = true;
-    for (size_t i = 0; i < t->setup->job.buffer_count; i++)
-        if (t->setup->job.buffers[i].role == BUFFER_OUTPUT)
-            request.poison[i][ZONE_INSIDE] = POISON_PLAIN;
-    return request;
-}
-
-/* A kernel that is right gives other bits for other inputs, so a reference is only worth its cost
- * where the bits stay, or where `judges` says so. `ignored` tells whether they stayed. */
-static bool run_changed(trial *t, const input_changes *changes, int input, bool judges,
-                        bool *ignored) {
-    launch_request request = trial_request(t, SET_CHANGED_INPUTS, POISON_NAN);
-    launch_report report;
-    digest before = trial_output_digest(t);
-    request.keep_scratch = request.keep_outputs = true;
-    workload_change(t->changed, changes);
-    bool ran = trial_launch(t, &request, &report);
-    *ignored = ran && digest_equal(trial_output_digest(t), before);
-    if (ran && ((!*ignored && !judges) || trial_judge(t, &request, &report)))
-        return true;
-    if (*ignored && t->r.status == STATUS_FAIL)
-        blame_ignored_change(t, input);
-    else if (status_is_failure(t->r.status))
-        blame_failure(t, &request, "on a later launch with a few inputs changed");
-    return false;
-}
-
-/* Changes a few elements of one input at a time, and leaves the outputs as they are. That finds
- * what is kept under a key that leaves out an input, or that samples its ends and its middle. */
-static bool change_each_input(trial *t) {
-    enum { MOST_CHANGED = 32 };
-    const test_case *c = t->r.c;
-    input_changes changes = {0};
-    bool ok = true;
-    t->changed = xmalloc(sizeof(*t->changed));
-    workload_init(t->changed);
-    workload_select(t->changed, c, &t->w->pins);
-    for (int i = 0; ok && i < c->op->input_count; i++) {
-        int64_t count = c->tensors[i].count, first = count * 19 / 32;
-        bool ignored = false, judges = i + 1 == c->op->input_count && is_small(t);
-        changes.stretches[i].first = first;
-        changes.stretches[i].end = first + MAX(1, MIN(count / 64, MOST_CHANGED));
-        ok = run_changed(t, &changes, i, judges, &ignored);
-        if (ok && ignored) { /* the op may have no use for those elements */
-            changes.stretches[i].first = 0;
-            changes.stretches[i].end = count;
-            ok = run_changed(t, &changes, i, false, &ignored);
-        }
-    }
-    return ok;
-}
-
-static void run_rounds(trial *t) {
-    const test_case *c = t->r.c;
-    if (!run_round(t, trial_request(t, SET_INPUTS, POISON_NAN), NULL) || t->on->tool)
-        return;
-    launch_request again = trial_request(t, SET_INPUTS, POISON_FINITE);
-    again.keep_scratch = true;
-    again.repeats = MAX(c->options.launches - 2, 0);
-    if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch") ||
-        (t->r.k->builtin && !is_small(t)))
-        return;
-    if (!is_small(t) && 2 * c->input_bytes + expected_bytes(c) > host_available_memory() / 4 * 3) {
-        result_set(&t->r, STATUS_SKIP, CAUSE_LIMIT,
-                   "right on its first inputs, but the host lacks the memory to check others");
-        return;
-    }
-    if ((t->r.k->builtin || change_each_input(t)) &&
-        run_round(t, later_request(t, SET_FRESH_INPUTS), ON_NEW_INPUTS))
-        forget_changed_inputs(t);
-}
-
-static void check_once(trial *t) {
-    text_clear(&t->on->worker.output);
-    runner_make_room(t->on);
-    if (!trial_prepare(t, 0))
-        return;
-    run_rounds(t);
-    trial_excuse_advisory(t);
-    if (t->on->tool)
-        read_sanitizer(t);
-}
-
-void trial_check(trial *t) {
-    check_once(t);
-    if ((t->r.status != STATUS_CRASH && t->r.status != STATUS_BUILD_ERROR) ||
-        !runner_mend_cache(t->on))
-        return;
-    trial fresh = trial_new(t->settings, t->on, t->w, t->r.c, t->r.k);
-    fresh.r.position = t->r.position;
-    trial_free(t);
-    *t = fresh;
-    check_once(t);
 }

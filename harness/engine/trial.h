@@ -53,5 +53,8 @@ workload *trial_workload(const trial *t, tensor_set inputs);
 void trial_excuse_advisory(trial *t);
 /* Sets the result from a worker's error. */
 void trial_fail(trial *t, const tl_error *err);
+void trial_forget_changed_inputs(trial *t);
+/* Of all its stages; 0 before it is prepared. */
+double trial_threads(const trial *t);
 double trial_timeout(const trial *t);
 digest trial_output_digest(const trial *t);

@@ -23,6 +23,8 @@ typedef struct {
  * after an error too. Only a user's op can fail; its inputs must start a shared mapping. */
 bool expected_compute(const test_case *c, const void *inputs, expected *out, tl_error *err);
 void expected_free(expected *e);
+/* Of all outputs. */
+int64_t expected_elements(const test_case *c);
 /* The memory that expected_compute takes. */
 size_t expected_bytes(const test_case *c);
 

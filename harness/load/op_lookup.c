@@ -12,11 +12,10 @@ const op_spec *op_find(const char *name, tl_error *err) {
 const op_spec *op_find_from(const char *folder, const char *name, tl_error *err) {
     if (strpbrk(name, "./"))
         return own_op_load(folder, name, err);
+    if (op_builtin(name))
+        return op_builtin(name);
     size_t count = 0;
     const op_spec *ops = op_catalogue(&count);
-    for (size_t i = 0; i < count; i++)
-        if (string_equal(ops[i].name, name))
-            return &ops[i];
     string_list names = {0};
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(&names, ops[i].name);

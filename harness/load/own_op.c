@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/text_file.h"
 #include "harness/load/includes.h"
-#include "harness/load/op_lookup.h"
 #include "harness/load/python_op.h"
 #include "source/compiler/shared_object.h"
 
@@ -182,7 +181,7 @@ static bool check_name_is_free(const op_spec *op, tl_error *err) {
     const op_spec *other = own_op_find_loaded(op->name, &unknown);
     if (other)
         return error_set(err, "%s also defines an op called %s", other->own->source, op->name);
-    return !op_find(op->name, &unknown) ||
+    return !op_builtin(op->name) ||
            error_set(err, "%s is the name of a built-in op; give yours another", op->name);
 }
 

@@ -1,10 +1,6 @@
 #include "harness/model/case.h"
 
-#include "harness/model/case_files.h"
-
 #include <inttypes.h>
-
-enum { TENSOR_ALIGN = 256 };
 
 test_case case_new(const op_spec *op, uint64_t seed) {
     return (test_case){.op = op,
@@ -90,116 +86,6 @@ bool case_resolve(test_case *c, number *variables, tl_error *err) {
         variables[i] = c->params[i] = typed(c, i, n);
     }
     return true;
-}
-
-static bool check_given(const test_case *c, tl_error *err) {
-    text missing = {0};
-    for (int i = 0; i < c->op->param_count; i++) {
-        if (c->op->sizes & ~c->given & PARAM_BIT(i)) {
-            text_separate(&missing, ", ");
-            text_append(&missing, op_variable_name(c->op, i));
-        }
-    }
-    bool ok =
-        !missing.length || error_set(err, "%s needs a value for %s", c->op->name, missing.data);
-    text_free(&missing);
-    return ok;
-}
-
-static bool check_constraints(const test_case *c, const number *variables, tl_error *err) {
-    for (size_t i = 0; i < c->op->require.count; i++) {
-        const expr *clause = c->op->require.items[i];
-        number holds;
-        if (!expr_eval(clause, variables, &holds, err))
-            return false;
-        if (number_value(holds) == 0) {
-            text message = {0};
-            text_printf(&message, "%s requires %s", c->op->name, clause->source);
-            case_describe_files(c, &message);
-            error_set(err, "%s", message.data);
-            text_free(&message);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool bound_values(const tensor_spec *spec, const number *variables, tensor_shape *shape,
-                         tl_error *err) {
-    number low, high;
-    if (!expr_eval(spec->low, variables, &low, err) ||
-        !expr_eval(spec->high, variables, &high, err))
-        return false;
-    shape->low = number_value(low);
-    shape->high = number_value(high);
-    bool held = DTYPES[shape->dtype].is_float
-                    ? isfinite(dtype_round(shape->dtype, MAX(-shape->low, shape->high)))
-                    : dtype_round(shape->dtype, shape->low) == shape->low &&
-                          dtype_round(shape->dtype, shape->high) == shape->high;
-    return (held && shape->low <= shape->high) ||
-           error_set(err, "the range of %s, %g to %g, is empty or does not fit %s", spec->def->name,
-                     shape->low, shape->high, DTYPES[shape->dtype].name);
-}
-
-static bool shape_tensor(test_case *c, int index, const number *variables, tl_error *err) {
-    const tensor_spec *spec = &c->op->tensors[index];
-    tensor_shape *shape = &c->tensors[index];
-    *shape = (tensor_shape){
-        .dtype = spec->has_own_dtype ? spec->dtype : c->dtype, .rank = spec->rank, .count = 1};
-    for (int d = 0; d < spec->rank; d++) {
-        if (!expr_eval_integer(spec->dims[d], variables, 1, &shape->dims[d], err))
-            return false;
-        if (__builtin_mul_overflow(shape->count, shape->dims[d], &shape->count) ||
-            shape->count > MOST_ELEMENTS)
-            return error_set(err, "%s: the tensor %s would pass the limit of 2^40 elements",
-                             c->op->name, spec->def->name);
-    }
-    size_t *total = index < c->op->input_count ? &c->input_bytes : &c->output_bytes;
-    shape->bytes = (size_t)shape->count * DTYPES[shape->dtype].size;
-    shape->offset = *total;
-    *total += ROUND_UP(shape->bytes, TENSOR_ALIGN);
-    c->elements += shape->count;
-    c->bytes += (double)shape->bytes;
-    return !spec->low || bound_values(spec, variables, shape, err);
-}
-
-static bool check_rows(const test_case *c, tl_error *err) {
-    for (int i = c->op->input_count; i < c->op->tensor_count; i++)
-        if (c->tensors[i].count % c->rows)
-            return error_set(
-                err, "%s: its rows, %" PRId64 ", do not divide the %" PRId64 " elements of %s",
-                c->op->name, c->rows, c->tensors[i].count, c->op->tensors[i].def->name);
-    return true;
-}
-
-/* Work can pass 64 bits, so it is counted in reals where integers fail. */
-static bool eval_work(const expr *e, const number *variables, double *out, tl_error *err) {
-    number reals[VARIABLE_COUNT], value;
-    for (int i = 0; i < VARIABLE_COUNT; i++)
-        reals[i] = number_real(number_value(variables[i]));
-    if (!expr_eval(e, reals, &value, err) && !expr_eval(e, variables, &value, err))
-        return false;
-    *out = number_value(value);
-    return true;
-}
-
-bool case_complete(test_case *c, tl_error *err) {
-    const op_spec *op = c->op;
-    number variables[VARIABLE_COUNT];
-    if (!check_given(c, err) || !case_resolve(c, variables, err) ||
-        !check_constraints(c, variables, err))
-        return false;
-    c->input_bytes = c->output_bytes = 0;
-    c->elements = c->terms = 0;
-    c->bytes = 0;
-    for (int i = 0; i < op->tensor_count; i++)
-        if (!shape_tensor(c, i, variables, err))
-            return false;
-    return eval_work(op->flops, variables, &c->flops, err) &&
-           (!op->bytes || eval_work(op->bytes, variables, &c->bytes, err)) &&
-           (!op->terms || expr_eval_integer(op->terms, variables, 0, &c->terms, err)) &&
-           expr_eval_integer(op->rows, variables, 1, &c->rows, err) && check_rows(c, err) &&
-           case_check_files(c, err);
 }
 
 unsigned case_changed_options(const test_case *c) {

@@ -1,13 +1,8 @@
 #include "harness/model/op.h"
 
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
-
-extern const op_definition *const OP_DEFINITIONS[];
 
 double *op_alloc(int64_t count) {
     return xcalloc((size_t)count, sizeof(double));
@@ -22,12 +17,6 @@ static const char *const SHARED_VARIABLE_NAMES[VARIABLE_COUNT - OP_MAX_PARAMS] =
     "dtype_size", "is_f32",    "is_f16",     "is_bf16", "is_f64",  "subgroup_size", "compute_units",
     "max_shared", "max_local", "max_groups", "has_f16", "has_f64", "cuda_arch",
 };
-
-static struct {
-    arena pool;
-    op_spec *ops;
-    size_t count;
-} catalogue;
 
 int op_param_index(const op_spec *op, const char *name) {
     int variable = op_variable_index(op, name);
@@ -51,28 +40,6 @@ int op_variable_index(const op_spec *op, const char *name) {
         if (string_equal(op_variable_name(op, variable), name))
             return variable;
     return -1;
-}
-
-static void load_catalogue(void) {
-    while (OP_DEFINITIONS[catalogue.count])
-        catalogue.count++;
-    catalogue.ops = arena_alloc(&catalogue.pool, catalogue.count, sizeof(op_spec));
-    for (size_t i = 0; i < catalogue.count; i++) {
-        tl_error err;
-        if (op_spec_parse(&catalogue.pool, OP_DEFINITIONS[i], &catalogue.ops[i], &err))
-            continue;
-        /* A built-in definition is part of the program, so a mistake in it ends the program. */
-        fprintf(stderr, "tlbench: the op %s is ill defined: %s\n", OP_DEFINITIONS[i]->name,
-                err.message);
-        _exit(3);
-    }
-}
-
-const op_spec *op_catalogue(size_t *count) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_catalogue);
-    *count = catalogue.count;
-    return catalogue.ops;
 }
 
 bool op_parse_dtype(const op_spec *op, const char *name, dtype *out, tl_error *err) {

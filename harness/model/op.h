@@ -89,6 +89,7 @@ bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error 
 
 /* Every built-in op, by name. All ops live as long as the process. */
 const op_spec *op_catalogue(size_t *count);
+const op_spec *op_builtin(const char *name); /* or NULL */
 /* These three give -1 for a name that the op lacks. */
 int op_param_index(const op_spec *op, const char *name);
 int op_tensor_index(const op_spec *op, const char *name);

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/stats.h"
-#include "harness/worker/peaks.h"
 #include "harness/worker/sensors.h"
 
 #include <stdlib.h>
@@ -63,9 +62,8 @@ bool probes_prepare(probes *p, tl_error *err) {
     if (info->on_cpu && !p->host_memory)
         p->host_memory = memset(xmalloc(bytes), 1, bytes);
     sensors_prepare(info);
-    p->ready = (!(info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) ||
-                prepare_device(p, info->on_cpu ? 256 : bytes, err)) &&
-               peaks_get(p, &p->peaks, err);
+    p->ready = !(info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) ||
+               prepare_device(p, info->on_cpu ? 256 : bytes, err);
     return p->ready;
 }
 

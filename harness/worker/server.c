@@ -177,8 +177,9 @@ static bool serve_timing(server *s, tl_error *err) {
 static bool serve_probes(server *s, tl_error *err) {
     device_peaks ceiling = {0};
     card_lock lock = card_lock_take(&s->bench.dev->info, CARD_ALONE);
-    bool ok = probes_prepare(&s->probes, err) && (s->request.type != REQUEST_CEILING ||
-                                                  peaks_measure_ceiling(&s->probes, &ceiling, err));
+    bool ok =
+        probes_prepare(&s->probes, err) && peaks_get(&s->probes, &s->probes.peaks, err) &&
+        (s->request.type != REQUEST_CEILING || peaks_measure_ceiling(&s->probes, &ceiling, err));
     card_lock_release(lock);
     text_append_bytes(&s->reply, &ceiling, sizeof(ceiling));
     return ok;
