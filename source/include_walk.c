@@ -1,8 +1,8 @@
 #include "source/include_walk.h"
 
-#include "base/embedded.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "source/includes.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -24,17 +24,15 @@ static void scan(walk *w, const char *contents, const char *path, bool installed
 /* The file's one name, or NULL if it is not there. A link to a file keeps its own folder, for the
  * compiler looks there for what the file includes. */
 static const char *locate(walk *w, const char *folder, const char *name) {
-    char resolved[PATH_MAX];
-    if (!w->search->embedded) {
-        const char *path = path_join(&w->pool, folder, name);
-        return file_exists(path) && realpath(path_folder(&w->pool, path), resolved)
-                   ? path_join(&w->pool, resolved, path_name(path))
-                   : NULL;
+    if (w->search->embedded) {
+        const embedded_file *file = include_find_embedded(&w->pool, folder, name);
+        return file ? file->path : NULL;
     }
-    for (; string_starts_with(name, "../"); name += strlen("../"))
-        folder = path_folder(&w->pool, folder);
-    const embedded_file *file = embedded_find(path_join(&w->pool, folder, name));
-    return file ? file->path : NULL;
+    char resolved[PATH_MAX];
+    const char *path = include_find_on_disk(&w->pool, folder, name);
+    return path && realpath(path_folder(&w->pool, path), resolved)
+               ? path_join(&w->pool, resolved, path_name(path))
+               : NULL;
 }
 
 /* NULL also for a file with a NUL, which would hide the rest from the scan. */
@@ -78,69 +76,54 @@ static void follow(walk *w, const char *name, const char *includer, bool install
     w->found.all_found &= beside || json_is_true(json_object_get(w->sought, name));
 }
 
-static const char *without_splices(arena *pool, const char *code) {
-    char *joined = arena_string(pool, code), *out = joined;
-    for (const char *c = code; *c; c++) {
-        size_t blanks = *c == '\\' ? strspn(c + 1, " \t\r") : 0;
-        if (*c == '\\' && c[1 + blanks] == '\n')
-            c += 1 + blanks;
-        else
-            *out++ = *c;
-    }
-    *out = '\0';
-    return joined;
+typedef enum {
+    READS_NOTHING,
+    READS_CODE,          /* from the file whose name follows */
+    READS_CODE_IF_NAMED, /* #import, whose spelling is also that of a comment in Python */
+    READS_DATA,
+} reading;
+
+/* In any of its spellings. */
+static bool accept_hash(lexer *in) {
+    if (lexer_accept(in, "%"))
+        return lexer_accept(in, ":");
+    if (lexer_accept(in, "?"))
+        return lexer_accept(in, "?") && lexer_accept(in, "=");
+    return lexer_accept(in, "#");
 }
 
-static const char *skip_blanks(const char *c) {
-    for (const char *end;; c = end + strlen("*/")) {
-        c += strspn(c, " \t\f\v");
-        if (!string_starts_with(c, "/*") || !(end = strstr(c + strlen("/*"), "*/")))
-            return c;
-    }
-}
-
-static const char *skip_word(const char *c, const char *word) {
-    return string_starts_with(c, word) ? c + strlen(word) : NULL;
-}
-
-/* What follows the # that is at `c`, in any of its spellings, or NULL. */
-static const char *directive_at(const char *c) {
-    const char *rest = *c == '#' ? c + 1 : skip_word(c, *c == '%' ? "%:" : "?\?=");
-    return rest ? skip_blanks(rest) : NULL;
-}
-
-/* Where a file's name should stand, if `c` starts a directive or a test that takes one. */
-static const char *operand_at(const char *c) {
-    const char *directive = directive_at(c), *rest = NULL;
-    if (directive && (rest = skip_word(directive, "import")))
-        return strchr("\"<", *skip_blanks(rest)) ? skip_blanks(rest) : NULL;
-    if (!(rest = directive ? skip_word(directive, "include") : skip_word(c, "__has_include")))
-        return NULL;
-    rest = skip_blanks(skip_word(rest, "_next") ? rest + strlen("_next") : rest);
-    return directive ? rest : *rest == '(' ? skip_blanks(rest + 1) : NULL;
-}
-
-static bool embeds_at(const char *c) {
-    const char *directive = directive_at(c);
-    return directive ? skip_word(directive, "embed") : skip_word(c, "__has_embed");
+/* Takes a directive or a test that makes a compiler look for a file, up to the file's name. */
+static reading accept_reading(lexer *in) {
+    if (lexer_accept(in, "__has_include") || lexer_accept(in, "__has_include_next"))
+        return lexer_accept(in, "(") ? READS_CODE : READS_NOTHING;
+    if (lexer_accept(in, "__has_embed"))
+        return READS_DATA;
+    if (!accept_hash(in))
+        return READS_NOTHING;
+    lexeme word = lexer_next(in);
+    return lexeme_is(word, "include") || lexeme_is(word, "include_next") ? READS_CODE
+           : lexeme_is(word, "import")                                   ? READS_CODE_IF_NAMED
+           : lexeme_is(word, "embed")                                    ? READS_DATA
+                                                                         : READS_NOTHING;
 }
 
 static void scan(walk *w, const char *contents, const char *path, bool installed) {
     digest_add_string(&w->found.hash, contents);
     if (w->search->visit)
         w->search->visit(w->search->context, path, contents);
-    const char *code = without_splices(&w->pool, contents);
+    const char *code = code_without_splices(&w->pool, contents);
     bool followed = installed || !code_has_assembler_input(code);
     for (const char *c = code; (c = strpbrk(c, "#%?_")); c++) {
         if (*c == '_' && (c[1] != '_' || c[2] != 'h'))
             continue;
-        const char *operand = operand_at(c);
-        if (operand && (*operand == '"' || *operand == '<')) {
-            size_t length = strcspn(operand + 1, *operand == '"' ? "\"\n" : ">\n");
-            follow(w, arena_copy(&w->pool, operand + 1, length), path, installed);
-        } else if (operand || embeds_at(c)) {
+        lexer in = lexer_open(c);
+        reading what = accept_reading(&in);
+        bool angled, reads_code = what == READS_CODE || what == READS_CODE_IF_NAMED;
+        const char *name = reads_code ? lexer_file_name(&in, &w->pool, &angled) : NULL;
+        if (name)
+            follow(w, name, path, installed);
+        else if (what == READS_CODE || what == READS_DATA)
             followed = false;
-        }
     }
     w->found.complete &= followed || installed;
 }

@@ -1,5 +1,6 @@
-/* Following #include without a compiler. It takes every branch of every #if, and every folder that
- * has the name, so it reads all that a compiler could. */
+/* All the files that a compiler could read, for keys and hashes. A file that is missed would let a
+ * stale build pass, so unlike includes_follow this takes every folder that has the name, and also
+ * what looks like a directive in a comment or a literal: languages differ on where those end. */
 #pragma once
 
 #include "base/hash.h"

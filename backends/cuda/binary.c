@@ -1,5 +1,6 @@
 /* What cubins, PTX and ptxas's log tell about kernels. */
 #include "backends/cuda/cuda.h"
+#include "source/lexer.h"
 
 #include <ctype.h>
 #include <elf.h>
@@ -137,7 +138,7 @@ static kernel_record read_ptx_entry(arena *pool, const char *head) {
 }
 
 void ptx_list_kernels(arena *pool, const char *ptx, kernel_list *kernels) {
-    for (const char *at = cxx_without_comments(pool, ptx); (at = strstr(at, ".entry"));) {
+    for (const char *at = code_without_comments(pool, ptx); (at = strstr(at, ".entry"));) {
         at += strlen(".entry");
         size_t gap = strspn(at, " \t\n"), length = strcspn(at, "{;");
         if (gap && at[length] == '{')

@@ -2,6 +2,7 @@
 #include "backends/cuda/cuda.h"
 #include "base/file.h"
 #include "source/compiler/cached_compile.h"
+#include "source/lexer.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -24,14 +25,21 @@ static void hoist_includes(compile_job *job, text *unit) {
     for (size_t i = 0; i < job->source->macro_count; i++)
         if (job->source->macros[i].name[0] == '_')
             return; /* it may be meant for those headers */
-    for (const char *at = job->code; job->source->macro_count;) {
-        at += strspn(at, " \t\n");
-        const char *line = arena_copy(&job->pool, at, strcspn(at, "\n"));
-        if (!string_starts_with(line, "#include <") && !string_starts_with(line, "#pragma once"))
+    for (lexer in = lexer_open(job->source->text); job->source->macro_count;) {
+        lexeme first = lexer_next(&in);
+        if (first.kind == TOKEN_LINE_END)
+            continue;
+        if (!lexeme_is(first, "#"))
             return;
+        bool angled = false, includes = lexer_accept(&in, "include");
+        const char *name = includes ? lexer_file_name(&in, &job->pool, &angled) : NULL;
+        if (includes ? !name || !angled
+                     : !lexer_accept(&in, "pragma") || !lexer_accept(&in, "once"))
+            return;
+        const char *line = name ? arena_format(&job->pool, "#include <%s>\n", name) : "";
         if (string_contains_any(line, TOOLKIT))
-            text_printf(unit, "%s\n", line);
-        at += strlen(line);
+            text_append(unit, line);
+        lexer_skip_line(&in);
     }
 }
 
@@ -282,7 +290,7 @@ static bool compile(const cxx_request *request, const char *tail, compiled_kerne
         if (source->language == LANGUAGE_CUBIN && !elf_is(&out->binary))
             ok = error_set_kind(err, ERROR_BUILD, "%s is not a cubin", source->path);
     } else {
-        job.code = cxx_without_comments(&job.pool, source->text);
+        job.code = code_without_comments(&job.pool, source->text);
         ok = compile_source(&job, out, err);
     }
     if (!ok)

@@ -1,85 +1,65 @@
 /* Real files hold kernels for several kinds of device, and a compiler rejects them all for one. */
 #include "backends/opencl/opencl.h"
-#include "backends/shared/cxx/cxx.h"
+#include "source/tokens.h"
 
-#include <ctype.h>
-#include <string.h>
+#include <stdlib.h>
 
-static size_t name_length(const char *at) {
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_')
-        length++;
-    return length;
+typedef struct {
+    const char *original, *entry;
+    char *kept;           /* a copy, with spaces for what has been dropped */
+    token_list all, code; /* of the original; the second lacks directives */
+} isolation;
+
+static bool is_kept(const isolation *job, const token *at) {
+    return job->kept[at->start - job->original] != ' ';
 }
 
-static size_t count_mentions(const char *code, const char *name, size_t length) {
+static size_t count_mentions(const isolation *job, const token *name) {
     size_t count = 0;
-    for (const char *at = code; *at; at += MAX(name_length(at), 1))
-        count += name_length(at) == length && strncmp(at, name, length) == 0;
+    for (const token *at = job->all.items; at->kind != TOKEN_END; at++)
+        count += token_is(at, name->text) && is_kept(job, at);
     return count;
 }
 
-/* Steps over a directive or a literal, where brackets mean nothing, or else one character. */
-static char *step(char *at) {
-    if (*at != '#' && *at != '"' && *at != '\'')
-        return at + 1;
-    char end = *at == '#' ? '\n' : *at;
-    for (at++; *at && *at != end && *at != '\n'; at++)
-        at += *at == '\\' && at[1];
-    return at + (*at != '\0');
-}
-
-/* The bracket that closes the ( or { at `open`, or NULL. */
-static char *closing(char *open) {
-    char close = *open == '(' ? ')' : '}';
-    int depth = 0;
-    for (char *at = open; *at; at = step(at))
-        if (!(depth += (*at == *open) - (*at == close)))
-            return at;
-    return NULL;
-}
-
 /* Lines and directives stay. */
-static void blank(char *first, const char *last) {
-    for (char *at = first; at <= last;) {
-        bool is_directive = *at == '#';
-        for (char *next = step(at); at < next; at++)
-            if (!is_directive && *at != '\n')
-                *at = ' ';
-    }
+static void drop(isolation *job, const token *first, const token *last) {
+    for (const token *at = first; at <= last; at++)
+        for (const char *c = at->start; c < at->end; c++)
+            job->kept[c - job->original] = *c == '\n' ? '\n' : ' ';
 }
 
 /* The closing brace, if a function's definition has its name here. */
-static char *definition_end(char *name) {
-    char *open = name + name_length(name);
-    open += strspn(open, " \t\n");
-    char *body = *open == '(' && name[0] != '_' ? closing(open) : NULL;
-    body = body ? body + 1 + strspn(body + 1, " \t\n") : NULL;
-    return body && *body == '{' ? closing(body) : NULL;
+static const token *definition_end(const token *name) {
+    if (name->kind != TOKEN_NAME || name->text[0] == '_' || !token_is(name + 1, "("))
+        return NULL;
+    const token *body = token_next(tokens_seek(name + 2, ")"));
+    const token *end = token_is(body, "{") ? tokens_seek(body + 1, "}") : NULL;
+    return end && token_is(end, "}") ? end : NULL;
 }
 
 /* Dropping too much is safe: the build then fails, and the first error stands. */
-static bool drop_unused(char *code, const char *entry) {
+static bool drop_unused(isolation *job) {
     bool dropped = false;
-    for (char *at = code, *declaration = code; at && *at;) {
-        size_t length = name_length(at);
-        char *end = length ? definition_end(at) : NULL;
-        bool is_entry = strlen(entry) == length && string_starts_with(at, entry);
-        if (end && !is_entry && count_mentions(code, at, length) == 1) {
-            blank(declaration, end);
+    for (const token *at = job->code.items, *declaration = at; at->kind != TOKEN_END;) {
+        const token *end = definition_end(at);
+        if (end && is_kept(job, at) && !token_is(at, job->entry) && count_mentions(job, at) == 1) {
+            drop(job, declaration, end);
             dropped = true;
         }
-        if (*at == ';' || *at == '}')
+        if (token_among(at, "; }"))
             declaration = at + 1;
-        at = length ? at + length : *at == '{' ? closing(at) : step(at);
+        at = token_is(at, "{") ? tokens_seek(at + 1, "}") : at + 1;
     }
     return dropped;
 }
 
 const char *opencl_isolate_entry(arena *pool, const char *code, const char *entry) {
-    char *copy = cxx_without_comments(pool, code);
+    isolation job = {code, entry, arena_string(pool, code), .all = tokens_of(pool, code)};
+    job.code = tokens_outside_directives(&job.all);
     bool changed = false;
-    while (drop_unused(copy, entry)) /* what only a dropped function called is unused in turn */
+    while (drop_unused(&job)) /* what only a dropped function called is unused in turn */
         changed = true;
-    return changed ? copy : NULL;
+    free(job.all.items);
+    free(job.code.items);
+    return changed ? job.kept : NULL;
 }

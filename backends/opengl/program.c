@@ -190,9 +190,9 @@ static void lower_version(build_state *state) {
         line->code = arena_format(&state->pool, "#version %d", state->dev->context.version);
 }
 
-static bool has_loops(const glsl_tokens *tokens) {
+static bool has_loops(const token_list *tokens) {
     for (size_t at = 0; at < tokens->count; at++)
-        if (glsl_token_is(tokens, at, "for") || glsl_token_is(tokens, at, "while"))
+        if (tokens_have_at(tokens, at, "for") || tokens_have_at(tokens, at, "while"))
             return true;
     return false;
 }

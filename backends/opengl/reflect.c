@@ -99,7 +99,7 @@ static const char *name_of(resource of, char name[NAME_SIZE]) {
 
 /* Mesa calls a buffer unreferenced unless it has a constant index somewhere, so an array that
  * the source indexes counts too. */
-static bool is_used(resource block, const glsl_tokens *tokens) {
+static bool is_used(resource block, const token_list *tokens) {
     GLuint count = count_resources(block.program, GL_BUFFER_VARIABLE);
     for (resource member = {block.program, GL_BUFFER_VARIABLE, 0}; member.index < count;
          member.index++) {
@@ -110,14 +110,14 @@ static bool is_used(resource block, const glsl_tokens *tokens) {
         name[strcspn(name, "[")] = '\0';
         const char *array = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
         for (size_t at = 0; at < tokens->count; at++)
-            if (glsl_token_is(tokens, at, array) && !glsl_token_is(tokens, at + 2, "]") &&
-                glsl_token_is(tokens, at + 1, "["))
+            if (tokens_have_at(tokens, at, array) && !tokens_have_at(tokens, at + 2, "]") &&
+                tokens_have_at(tokens, at + 1, "["))
                 return true;
     }
     return property(block, GL_REFERENCED_BY_COMPUTE_SHADER);
 }
 
-static bool add_buffer(resource block, const glsl_tokens *tokens, shader_interface *shader,
+static bool add_buffer(resource block, const token_list *tokens, shader_interface *shader,
                        tl_error *err) {
     char name[NAME_SIZE] = "";
     value_type type = {0};

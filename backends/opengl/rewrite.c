@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     arena *pool;
     const kernel_source *source;
-    glsl_tokens tokens;
+    token_list tokens;
     ARRAY(spec_constant) values; /* the source's, then those that follow from the group size */
     ARRAY(int64_t) declared;     /* ids */
     bool changed;
@@ -51,7 +51,7 @@ static const spec_constant *find_value(const rewriter *in, int64_t id) {
 static size_t find_qualifier(const rewriter *in, layout_span layout, const char *name) {
     for (size_t at = layout.keyword + 2; at < layout.close;
          at = glsl_token_seek(&in->tokens, at, ",)") + 1)
-        if (glsl_token_is(&in->tokens, at, name))
+        if (tokens_have_at(&in->tokens, at, name))
             return at;
     return 0;
 }
@@ -59,13 +59,13 @@ static size_t find_qualifier(const rewriter *in, layout_span layout, const char 
 static bool qualifier_value(const rewriter *in, size_t at, int64_t *value) {
     return glsl_token_integer(&in->tokens, at + 2, glsl_token_seek(&in->tokens, at, ",)"), value) ||
            error_set_kind(in->err, ERROR_UNSUPPORTED, "on OpenGL, %s must be a plain number",
-                          glsl_token_text(&in->tokens, at));
+                          tokens_text_at(&in->tokens, at));
 }
 
 /* Takes a comma with it, or the whole layout if nothing else is left. */
 static void remove_qualifier(rewriter *in, layout_span layout, size_t at) {
     size_t end = glsl_token_seek(&in->tokens, at, ",)"), before = at - 1;
-    while (!*glsl_token_text(&in->tokens, before))
+    while (!*tokens_text_at(&in->tokens, before))
         before--;
     if (end < layout.close)
         replace(in, at, end + 1, "");
@@ -93,24 +93,15 @@ static bool rewrite_push_constants(rewriter *in, layout_span layout) {
     return true;
 }
 
-/* Tokens from `first` up to `end`, as text. */
-static const char *quote(rewriter *in, size_t first, size_t end) {
-    text words = {0};
-    for (size_t at = first; at < end; at++)
-        text_printf(&words, "%s%s", in->tokens.items[at].spaced ? " " : "",
-                    in->tokens.items[at].text);
-    return text_finish(&words, in->pool);
-}
-
 /* The `=` of the constant that a layout qualifies, or 0. */
 static size_t find_initializer(const rewriter *in, layout_span layout) {
     size_t equals = glsl_token_seek(&in->tokens, layout.close + 1, "=;");
-    return glsl_token_is(&in->tokens, equals, "=") ? equals : 0;
+    return tokens_have_at(&in->tokens, equals, "=") ? equals : 0;
 }
 
 static bool next_layout(const rewriter *in, layout_span *layout) {
     for (size_t at = layout->close; at < in->tokens.count; at++) {
-        if (glsl_token_is(&in->tokens, at, "layout") && glsl_token_is(&in->tokens, at + 1, "(")) {
+        if (tokens_have_at(&in->tokens, at, "layout") && tokens_have_at(&in->tokens, at + 1, "(")) {
             *layout = (layout_span){at, glsl_token_seek(&in->tokens, at + 2, ")")};
             return layout->close < in->tokens.count;
         }
@@ -125,7 +116,8 @@ static const char *find_default(rewriter *in, int64_t wanted) {
                equals = find_initializer(in, layout);
         int64_t id = 0;
         if (at && equals && qualifier_value(in, at, &id) && id == wanted)
-            return quote(in, equals + 1, glsl_token_seek(&in->tokens, equals, ";"));
+            return tokens_spell(in->pool, in->tokens.items + equals + 1,
+                                in->tokens.items + glsl_token_seek(&in->tokens, equals, ";"));
     }
     return NULL;
 }
@@ -179,7 +171,7 @@ static bool rewrite_constant(rewriter *in, layout_span layout) {
         return false;
     ARRAY_PUSH(&in->declared, id);
     const spec_constant *given = find_value(in, id);
-    const char *type = glsl_token_text(&in->tokens, equals - 2);
+    const char *type = tokens_text_at(&in->tokens, equals - 2);
     bool is_integer = strstr(type, "int") || string_equal(type, "bool");
     if (given && is_integer &&
         !spec_constant_check_integer(given, strstr(type, "64") ? 64 : 32, in->err))
@@ -201,7 +193,7 @@ static bool rewrite_layouts(rewriter *in, bool (*rewrite)(rewriter *, layout_spa
 /* [[unroll]] and the like are only hints. */
 static void remove_attributes(rewriter *in) {
     for (size_t at = 0; at < in->tokens.count; at++) {
-        if (!glsl_token_is(&in->tokens, at, "[") || !glsl_token_is(&in->tokens, at + 1, "["))
+        if (!tokens_have_at(&in->tokens, at, "[") || !tokens_have_at(&in->tokens, at + 1, "["))
             continue;
         size_t close = glsl_token_seek(&in->tokens, at + 1, "]");
         if (close < in->tokens.count)
@@ -240,7 +232,7 @@ static void hoist_extensions(arena *pool, const glsl_lines *active, rewritten_sh
         const char *operand = glsl_directive(active->items[i].code, "extension");
         if (!operand)
             continue;
-        const char *name = arena_copy(pool, operand, glsl_word_length(operand));
+        const char *name = arena_copy(pool, operand, name_length(operand));
         size_t s = 0;
         while (s < COUNT_OF(STAND_INS) && !string_equal(name, STAND_INS[s].name))
             s++;

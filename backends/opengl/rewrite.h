@@ -5,7 +5,7 @@
 
 typedef struct {
     glsl_lines lines;
-    glsl_tokens tokens; /* of those lines, without the loop watch */
+    token_list tokens; /* of those lines, without the loop watch */
     glsl_uniforms uniforms;
     string_list extensions; /* that the driver is asked for */
     bool was_for_vulkan;

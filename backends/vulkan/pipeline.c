@@ -36,7 +36,7 @@ static bool load_module(const vulkan_device *dev, const kernel_source *source, b
  * that mode it also invents bindings, where OpenGL would take 0. */
 static bool order_plain_uniforms(build_state *state, tl_error *err) {
     shader_interface *shader = &state->layout.shader;
-    glsl_tokens tokens = {0};
+    token_list tokens = {0};
     glsl_uniforms uniforms = {0};
     glsl_tokenize(&state->pool, &state->lines, &tokens);
     glsl_uniforms_find(&tokens, &uniforms);
@@ -46,7 +46,7 @@ static bool order_plain_uniforms(build_state *state, tl_error *err) {
         for (size_t i = placed; i < shader->scalar_count; i++) {
             shader_scalar scalar = shader->scalars[i];
             if (!string_starts_with(scalar.param.name, name) ||
-                glsl_word_length(scalar.param.name) != strlen(name))
+                name_length(scalar.param.name) != strlen(name))
                 continue;
             memmove(&shader->scalars[placed + 1], &shader->scalars[placed],
                     (i - placed) * sizeof(scalar));

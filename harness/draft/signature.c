@@ -1,5 +1,7 @@
 #include "harness/draft/signature.h"
 
+#include "source/includes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,18 +22,7 @@ static const struct {
      DTYPE_I32},
 };
 
-const token *tokens_seek(const token *at, const char *stops) {
-    for (int depth = 0; at->kind != TOKEN_END; at++) {
-        if (!depth && token_among(at, stops))
-            break;
-        depth += token_among(at, "( [ {") - token_among(at, ") ] }");
-        if (depth < 0)
-            break;
-    }
-    return at;
-}
-
-/* The same, where < and > are brackets too. */
+/* Like tokens_seek, where < and > are brackets too. */
 static const token *seek_in_types(const token *at, const char *stops) {
     for (int angles = 0;; at++) {
         at = tokens_seek(at, "< > , =");
@@ -39,13 +30,6 @@ static const token *seek_in_types(const token *at, const char *stops) {
             return at;
         angles += token_is(at, "<") - (angles && token_is(at, ">"));
     }
-}
-
-const char *tokens_spell(arena *pool, const token *first, const token *end) {
-    text out = {0};
-    for (const token *at = first; at < end; at++)
-        text_printf(&out, "%s%s", at > first && at->spaced ? " " : "", at->text);
-    return text_finish(&out, pool);
 }
 
 /* The first token of what a #define, a typedef, a `using` or a constant gives the name. */
@@ -195,7 +179,7 @@ static void read_functions(signature_file *file) {
         } else if (word < end) {
             const char *own = tokens_spell(file->pool, word + 1, end);
             ARRAY_PUSH(&scopes, arena_format(file->pool, "%s%s%s", scope, own, *own ? "::" : ""));
-        } else if (end > first && end[-1].text[0] == '"') { /* extern "C" */
+        } else if (end > first && end[-1].kind == TOKEN_LITERAL) { /* extern "C" */
             ARRAY_PUSH(&scopes, scope);
         } else {
             read_function(file, first, end, scope);
@@ -210,31 +194,18 @@ static void read_functions(signature_file *file) {
     free(scopes.items);
 }
 
-/* Blanks what the dialect's tokenizer does not take: includes, escapes and character literals. */
-static char *simplify(arena *pool, const char *contents, bool keep_includes) {
-    char *copy = arena_string(pool, contents);
-    for (char *c = copy; *c; c++) {
-        if (*c == '#' && !keep_includes &&
-            string_starts_with(c + 1 + strspn(c + 1, " \t"), "include"))
-            memset(c, ' ', strcspn(c, "\n"));
-        else if (*c == '\\' && c[1] && strchr("\\\"", c[1]))
-            memset(c, ' ', 2);
-        else if (*c == '\'' && c[1] && strchr("{}()[]\"", c[1]) && c[2] == '\'')
-            memset(c, ' ', 3);
-    }
-    return copy;
-}
-
 void signatures_read(arena *pool, language source, const char *path, const char *contents,
                      signature_file *out) {
-    kernel_source input = {.path = path,
-                           .text = simplify(pool, contents, source == LANGUAGE_PORTABLE)};
-    tl_error ignored; /* the tokens before a fault still serve, and the compiler will name it */
+    source_file file = {path, contents, 0};
+    tl_error ignored; /* faulty text still serves, and the compiler will name the fault */
     *out = (signature_file){.pool = pool, .language = source};
-    tokens_read(&input, pool, &out->all, &ignored);
-    for (size_t i = 0; i < out->all.count; i++)
-        if (!out->all.items[i].directive)
-            ARRAY_PUSH(&out->code, out->all.items[i]);
+    if (source == LANGUAGE_PORTABLE)
+        includes_follow(&(include_rules){0}, pool, &file, &out->all);
+    else
+        tokens_add_file(pool, &file, &out->all);
+    tokens_finish(&file, &out->all);
+    tokens_measure_depths(&out->all, &ignored);
+    out->code = tokens_outside_directives(&out->all);
     if (source == LANGUAGE_GLSL)
         signatures_read_shader(out);
     else

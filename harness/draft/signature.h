@@ -2,7 +2,8 @@
  * macros that name a type or a number are understood. */
 #pragma once
 
-#include "source/dialect/tokens.h"
+#include "source/kernel_source.h"
+#include "source/tokens.h"
 
 typedef enum {
     FORMAL_BUFFER,
@@ -48,9 +49,6 @@ void signatures_free(signature_file *file);
 /* For the readers. */
 
 void signatures_read_shader(signature_file *file);
-/* The first token among `stops` outside brackets, from `at` on; or an unmatched closing bracket. */
-const token *tokens_seek(const token *at, const char *stops);
-const char *tokens_spell(arena *pool, const token *first, const token *end);
 /* The number that a macro or a constant stands for; else the token's own text. */
 const char *signature_constant(const signature_file *file, const token *name);
 formal signature_formal(const signature_file *file, const token *first, const token *end);

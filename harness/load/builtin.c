@@ -6,6 +6,7 @@
 #include "harness/load/kernel_files.h"
 #include "harness/load/kernel_load.h"
 #include "harness/load/op_lookup.h"
+#include "source/includes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,40 +29,15 @@ static const char *builtin_name(arena *pool, const embedded_file *file, const op
     return *op ? name : NULL;
 }
 
-/* Only the dialect's translator can read the binary's files, so other compilers get them pasted in,
- * each once. */
-static void paste_includes(arena *pool, const embedded_file *file, string_list *seen, text *out) {
-    static const char OPENING[] = "#include \"../";
-    int line_number = 1;
-    for (const char *line = file->data; *line; line_number++) {
-        size_t length = strcspn(line, "\n");
-        const char *name = string_starts_with(line, OPENING) ? line + strlen(OPENING) : "";
-        const embedded_file *included =
-            embedded_find(arena_format(pool, "kernels/%.*s", (int)strcspn(name, "\""), name));
-        if (!included) {
-            text_append_bytes(out, line, length);
-        } else if (string_list_find(seen, included->path) < 0) {
-            ARRAY_PUSH(seen, included->path);
-            text_printf(out, "#line 1 \"%s\"\n", included->path);
-            paste_includes(pool, included, seen, out);
-            text_printf(out, "#line %d \"%s\"", line_number + 1, file->path);
-        }
-        text_append(out, "\n");
-        line += length + (line[length] != '\0');
-    }
-}
-
 static bool load_builtin(const kernel_loader *loader, const embedded_file *file, const char *name,
                          kernel_list *out, tl_error *err) {
     kernel *k = arena_alloc(loader->pool, 1, sizeof(*k));
     *k = (kernel){.name = name, .builtin = true, .source = embedded_text(file)};
     if (k->source.language == LANGUAGE_CUDA) {
-        string_list seen = {0};
         text whole = {0};
-        paste_includes(loader->pool, file, &seen, &whole);
+        includes_paste_embedded(file, &whole);
         k->source.size = whole.length;
         k->source.text = text_finish(&whole, loader->pool);
-        free(seen.items);
     }
     int first_line = 0;
     const char *yaml = header_comment_find(loader->pool, file->data, &first_line);

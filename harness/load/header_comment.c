@@ -1,6 +1,6 @@
 #include "harness/load/header_comment.h"
 
-#include "base/text.h"
+#include "source/lexer.h"
 
 #include <string.h>
 
@@ -13,13 +13,20 @@ static const char *skip_blanks(const char *c) {
     return c + strspn(c, " \t");
 }
 
-/* The end of the comment that starts at `start`; neighbouring // lines are one comment. */
-static const char *comment_end(const char *start) {
-    if (start[1] == '*') {
-        const char *close = strstr(start + 2, "*/");
-        while (close && close > start + 2 && close[-1] == '*') /* a banner's last line */
+static bool is_block(lexeme comment) {
+    return comment.start[1] == '*';
+}
+
+/* Where a comment's words end; neighbouring // lines are one comment. */
+static const char *comment_end(lexeme comment) {
+    const char *start = comment.start;
+    if (comment.kind == TOKEN_FAULT)
+        return comment.end;
+    if (is_block(comment)) {
+        const char *close = comment.end - strlen("*/");
+        while (close > start + strlen("/*") && close[-1] == '*') /* a banner's last line */
             close--;
-        return close ? close : start + strlen(start);
+        return close;
     }
     const char *end = next_line(start);
     while (string_starts_with(skip_blanks(end), "//"))
@@ -101,16 +108,13 @@ const char *header_comment_find_python(arena *pool, const char *source, int *fir
 }
 
 const char *header_comment_find(arena *pool, const char *source, int *first_line) {
-    for (const char *c = source; (c = strchr(c, '/'));) {
-        if (c[1] != '/' && c[1] != '*') {
-            c++;
+    lexer in = lexer_open(source);
+    const char *end = source, *body = NULL;
+    for (lexeme piece; !body && (piece = lexer_next_or_comment(&in)).kind != TOKEN_END;) {
+        if ((piece.kind != TOKEN_COMMENT && piece.kind != TOKEN_FAULT) || piece.start < end)
             continue;
-        }
-        const char *end = comment_end(c);
-        const char *body = body_of(pool, source, c, end, c[1] == '*' ? "*" : "/", first_line);
-        if (body)
-            return body;
-        c = *end && c[1] == '*' ? strchr(end, '/') + 1 : end;
+        end = comment_end(piece);
+        body = body_of(pool, source, piece.start, end, is_block(piece) ? "*" : "/", first_line);
     }
-    return NULL;
+    return body;
 }

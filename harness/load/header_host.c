@@ -2,8 +2,8 @@
 #include "harness/load/header.h"
 
 #include "base/file.h"
+#include "source/tokens.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,35 +24,26 @@ bool header_read_host(const node *header, kernel *k, tl_error *err) {
     return !compiler || (k->source.compiler = node_text(compiler, "compiler", err));
 }
 
-static bool is_name_char(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-static const char *skip_space_back(const char *start, const char *at) {
-    while (at > start && isspace((unsigned char)at[-1]))
-        at--;
-    return at;
+static bool is_static(const token *first, const token *name) {
+    for (const token *at = name; at > first && !token_among(--at, "; { }");)
+        if (token_is(at, "static") && at->directive == name->directive)
+            return true;
+    return false;
 }
 
 /* Those written `NAME(const tlbench_call *call) {`, but for static ones. */
 static void list_c_functions(arena *pool, const char *code, string_list *names) {
-    static const char PARAMETER[] = "const tlbench_call";
-    for (const char *at = code; (at = strstr(at, PARAMETER)); at++) {
-        const char *open = skip_space_back(code, at), *close = at + strcspn(at, ",)");
-        if (open == code || open[-1] != '(' || *close != ')')
+    token_list tokens = tokens_of(pool, code);
+    for (const token *at = tokens.items; at->kind != TOKEN_END; at++) {
+        if (at->kind != TOKEN_NAME || !token_is(at + 1, "(") || !token_is(at + 2, "const") ||
+            !token_is(at + 3, "tlbench_call"))
             continue;
-        const char *body = close + 1 + strspn(close + 1, " \t\n");
-        if (*body != '{' && !string_starts_with(body, "try") &&
-            !string_starts_with(body, "noexcept"))
-            continue;
-        const char *end = skip_space_back(code, open - 1), *name = end, *line = end;
-        while (name > code && is_name_char(name[-1]))
-            name--;
-        while (line > code && line[-1] != '\n')
-            line--;
-        if (name < end && !memmem(line, (size_t)(end - line), "static ", strlen("static ")))
-            ARRAY_PUSH(names, arena_copy(pool, name, (size_t)(end - name)));
+        const token *close = tokens_seek(at + 2, ", )");
+        if (token_is(close, ")") && token_among(close + 1, "{ try noexcept") &&
+            !is_static(tokens.items, at))
+            ARRAY_PUSH(names, at->text);
     }
+    free(tokens.items);
 }
 
 /* Those at the top level, but for private ones and those that Triton or Numba compile. */

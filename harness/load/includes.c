@@ -5,8 +5,8 @@
 #include "harness/load/python_imports.h"
 #include "source/compiler/compiler_options.h"
 #include "source/include_walk.h"
+#include "source/lexer.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,16 +94,12 @@ typedef struct {
     bool found;
 } mention;
 
-static bool is_word_char(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 static void look_for_word(void *context, const char *path, const char *contents) {
     (void)path;
     mention *sought = context;
     size_t length = strlen(sought->word);
     for (const char *at = contents; (at = strstr(at, sought->word)); at += length)
-        sought->found |= (at == contents || !is_word_char(at[-1])) && !is_word_char(at[length]);
+        sought->found |= (at == contents || !name_length(at - 1)) && !name_length(at + length);
 }
 
 bool includes_mention(const kernel_text *source, bool builtin, const char *word) {

@@ -1,7 +1,9 @@
 #include "harness/model/job.h"
 
-#include <ctype.h>
+#include "source/tokens.h"
+
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool kernel_runs_on(const kernel *k, const device_info *device) {
@@ -101,21 +103,25 @@ static size_t least_alignment(const kernel *k, const device_info *device, dtype 
     return MAX(MAX((size_t)k->align, natural), (size_t)device->offset_align);
 }
 
+static bool declares_unsized(const token_list *tokens, const char *name) {
+    for (const token *at = tokens->items; at->kind != TOKEN_END; at++)
+        if (token_is(at, name) && token_is(at + 1, "[") && token_is(at + 2, "]"))
+            return true;
+    return false;
+}
+
 /* Whether GLSL source has NAME.length() for an array that it declares as NAME[]. */
 static bool measures_buffer(const kernel_text *source) {
-    if (source->language != LANGUAGE_GLSL)
+    if (source->language != LANGUAGE_GLSL || !strstr(source->text, "length"))
         return false;
-    text declaration = {0};
+    arena pool = {0};
+    token_list tokens = tokens_of(&pool, source->text);
     bool found = false;
-    for (const char *dot = source->text; !found && (dot = strstr(dot, ".length(")); dot++) {
-        const char *name = dot;
-        while (name > source->text && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
-            name--;
-        text_clear(&declaration);
-        text_printf(&declaration, " %.*s[]", (int)(dot - name), name);
-        found = strstr(source->text, declaration.data) != NULL;
-    }
-    text_free(&declaration);
+    for (const token *at = tokens.items; !found && at->kind != TOKEN_END; at++)
+        found = token_is(at + 1, ".") && token_is(at + 2, "length") && token_is(at + 3, "(") &&
+                declares_unsized(&tokens, at->text);
+    free(tokens.items);
+    arena_free(&pool);
     return found;
 }
 

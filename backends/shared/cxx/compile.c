@@ -59,23 +59,6 @@ bool cxx_compile_only(const cxx_compiler *compiler, const device_info *target,
     return ok;
 }
 
-char *cxx_without_comments(arena *pool, const char *code) {
-    char *copy = arena_string(pool, code);
-    for (char *c = copy; *c;) {
-        size_t length = 0;
-        if (string_starts_with(c, "//")) {
-            length = strcspn(c, "\n");
-        } else if (string_starts_with(c, "/*")) {
-            const char *end = strstr(c + 2, "*/");
-            length = end ? (size_t)(end + 2 - c) : strlen(c);
-        }
-        for (size_t i = 0; i < length; i++)
-            c[i] = c[i] == '\n' ? '\n' : ' ';
-        c += MAX(length, 1);
-    }
-    return copy;
-}
-
 static int fetch(int (*get_size)(rtc_program *, size_t *), int (*get)(rtc_program *, char *),
                  rtc_program *program, text *out) {
     size_t size = 0;

@@ -40,8 +40,6 @@ bool cxx_compile(const cxx_compiler *compiler, const cxx_request *request, compi
 /* What a backend's `compile` does. */
 bool cxx_compile_only(const cxx_compiler *compiler, const device_info *target,
                       const kernel_source *source, function_info *info, text *log, tl_error *err);
-/* The source's text with its comments blanked. */
-char *cxx_without_comments(arena *pool, const char *code);
 
 /* Names */
 

@@ -5,31 +5,29 @@
  * kernel is meant and what its parameters are, for an extern "C" kernel too. Where the marker
  * cannot be used (binaries, overloads, a name without its namespace), names are compared. */
 #include "backends/shared/cxx/cxx.h"
+#include "source/tokens.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MARKER "tlbench_entry"
 
-static size_t word_length(const char *at) {
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_')
-        length++;
-    return length;
-}
-
 /* The name of the first kernel in the text, or NULL. */
 static const char *guess_entry(arena *pool, const char *code) {
-    const char *at = strstr(cxx_without_comments(pool, code), "__global__");
-    while (at && *at) {
-        size_t length = word_length(at);
-        const char *next = at + length + strspn(at + length, " \t\n");
-        if (length && *next == '(' && !string_starts_with(at, "__"))
-            return arena_copy(pool, at, length);
-        at = *next == '(' ? cxx_closing_bracket(next) : MAX(next, at + 1);
+    token_list tokens = tokens_of(pool, code);
+    const token *at = tokens.items;
+    const char *name = NULL;
+    while (at->kind != TOKEN_END && !token_is(at, "__global__"))
+        at++;
+    for (; at->kind != TOKEN_END && !name; at = token_next(at)) {
+        if (token_is(at, "("))
+            at = tokens_seek(at + 1, ")");
+        else if (at->kind == TOKEN_NAME && token_is(at + 1, "(") &&
+                 !string_starts_with(at->text, "__"))
+            name = at->text;
     }
-    return NULL;
+    free(tokens.items);
+    return name;
 }
 
 const char *entry_marker(arena *pool, const kernel_source *source, language target) {
@@ -106,10 +104,9 @@ static void list_candidates(arena *pool, const kernel_list *kernels, candidate_l
 /* Without white space and `const`, and with the macros of `source` (or NULL) expanded. */
 static const char *normalise(arena *pool, const char *name, const kernel_source *source) {
     text out = {0};
-    while (*name) {
-        size_t length = MAX(word_length(name), 1);
-        const char *word = arena_copy(pool, name, length);
-        name += length;
+    lexer in = lexer_open(name);
+    for (lexeme piece; (piece = lexer_next(&in)).kind != TOKEN_END;) {
+        const char *word = lexeme_text(pool, piece);
         for (size_t i = 0; source && i < source->macro_count; i++)
             if (string_equal(word, source->macros[i].name))
                 word = source->macros[i].value;

@@ -198,7 +198,7 @@ static bool explain_failure(const char *log, tl_error *err) {
     if (extension) {
         extension += strlen(UNKNOWN);
         return error_set_kind(err, ERROR_UNSUPPORTED, "%s lacks %.*s", compiler.name,
-                              (int)glsl_word_length(extension), extension);
+                              (int)name_length(extension), extension);
     }
     bool beyond = needs_relaxed_rules(log) || strstr(log, "see gl_MaxComputeWorkGroupSize") ||
                   strstr(log, "not allowed when using GLSL for Vulkan") ||

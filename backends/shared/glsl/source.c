@@ -1,149 +1,50 @@
 #include "backends/shared/glsl/source.h"
 
 #include "base/file.h"
+#include "source/includes.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { LARGEST_INCLUDE = 16 << 20, MOST_LINES = 1 << 20, DEEPEST_INCLUDE = 64 };
 
 typedef struct {
     arena *pool;
     glsl_lines *lines;
     string_list folders;
-    string_list open_files; /* real paths, outermost first */
 } reader;
 
-static const char *skip_blanks(const char *code) {
-    return code + strspn(code, " \t\r\f\v");
-}
-
-size_t glsl_word_length(const char *code) {
-    size_t length = 0;
-    while (isalnum((unsigned char)code[length]) || code[length] == '_')
-        length++;
-    return length;
-}
-
-bool glsl_is_directive(const char *code) {
-    return *skip_blanks(code) == '#';
-}
+/* What a file's last #line said. */
+typedef struct {
+    const char *path; /* NULL if none has named one */
+    int shift;
+} renumbering;
 
 const char *glsl_directive(const char *code, const char *name) {
-    if (!glsl_is_directive(code))
-        return NULL;
-    const char *word = skip_blanks(skip_blanks(code) + 1);
-    size_t length = glsl_word_length(word);
-    bool same = length == strlen(name) && strncmp(word, name, length) == 0;
-    return same ? skip_blanks(word + length) : NULL;
+    lexer in = lexer_open(code);
+    return lexer_accept(&in, "#") && lexer_accept(&in, name) ? lexer_next(&in).start : NULL;
 }
 
-static size_t splice_length(const char *at) {
-    return string_starts_with(at, "\\\n") ? 2 : string_starts_with(at, "\\\r\n") ? 3 : 0;
-}
-
-typedef struct {
-    const char *at;
-    int number;
-    bool in_comment;
-} scanner;
-
-/* Takes one logical line. A comment carries a directive over a line end, but no other code. */
-static void scan_line(scanner *scan, text *code) {
-    bool quoted = false, to_line_end = false;
-    text_clear(code);
-    while (*scan->at) {
-        const char *at = scan->at++;
-        if (splice_length(at)) {
-            scan->at = at + splice_length(at);
-            scan->number++;
-        } else if (*at == '\n') {
-            scan->number++;
-            if (!scan->in_comment || !glsl_is_directive(text_string(code)))
-                return;
-        } else if (scan->in_comment) {
-            scan->in_comment = !string_starts_with(at, "*/");
-            scan->at += !scan->in_comment;
-        } else if (to_line_end || (!quoted && string_starts_with(at, "//"))) {
-            to_line_end = true;
-        } else if (!quoted && string_starts_with(at, "/*")) {
-            scan->in_comment = true;
-            scan->at++;
-            text_append(code, " ");
-        } else if (*at != '\r') {
-            quoted ^= *at == '"';
-            text_append_bytes(code, at, 1);
-        }
+/* Of the tokens that go into one line. Code keeps to the lines that it was written in, and a
+ * directive stays whole. */
+static const token *line_end(const token *first) {
+    const token *at = first + 1;
+    for (; at->kind != TOKEN_END && at->kind != TOKEN_FAULT && first->kind != TOKEN_FAULT; at++) {
+        bool moves_on = at->file != first->file || (at->line != first->line && at->spaced);
+        if (at->opens_directive || (first->directive ? !at->directive : moves_on))
+            break;
     }
+    return at;
 }
 
-static void add_line(reader *in, glsl_line place, const char *code) {
-    place.code = code;
-    ARRAY_PUSH(in->lines, place);
-}
-
-/* The name between the quotes or angle brackets at the start of `code`, or NULL. */
-static const char *quoted_name(arena *pool, const char *code) {
-    if (*code != '"' && *code != '<')
-        return NULL;
-    const char *end = strchr(code + 1, *code == '<' ? '>' : '"');
-    return end ? arena_copy(pool, code + 1, (size_t)(end - code - 1)) : NULL;
-}
-
-static const char *find_include(reader *in, const char *includer, const char *name, bool angled) {
-    const char *beside = path_join(in->pool, path_folder(in->pool, includer), name);
-    if (!angled && file_exists(beside))
-        return beside;
-    for (size_t i = 0; i < in->folders.count; i++) {
-        const char *path = path_join(in->pool, in->folders.items[i], name);
-        if (file_exists(path))
-            return path;
-    }
-    return file_exists(beside) ? beside : NULL;
-}
-
-static const char *real_path(arena *pool, const char *path) {
-    char *resolved = realpath(path, NULL);
-    const char *copy = arena_string(pool, resolved ? resolved : path);
-    free(resolved);
-    return copy;
-}
-
-static void read_text(reader *in, const char *path, const char *contents);
-
-static void read_include(reader *in, const char *includer, glsl_line place, const char *operand) {
-    const char *name = quoted_name(in->pool, operand);
-    const char *path = name ? find_include(in, includer, name, *operand == '<') : NULL;
-    text contents = {0};
-    tl_error ignored;
-    if (!path || !file_read(path, LARGEST_INCLUDE, &contents, &ignored))
-        add_line(in, place, arena_format(in->pool, "#error cannot include %s", operand));
-    else if (in->open_files.count >= DEEPEST_INCLUDE || in->lines->count >= MOST_LINES)
-        add_line(in, place, "#error too many includes");
-    /* A file that is being read would be emptied by its guard. */
-    else if (string_list_find(&in->open_files, real_path(in->pool, path)) < 0)
-        read_text(in, path, text_string(&contents));
-    text_free(&contents);
-}
-
-static void follow_line_directive(reader *in, const char *operand, scanner *scan,
-                                  const char **file) {
+static void follow_line_directive(arena *pool, const char *operand, int next_line,
+                                  renumbering *place) {
     char *rest = NULL;
     long number = strtol(operand, &rest, 10);
     if (rest != operand && number >= 0 && number < INT32_MAX / 2)
-        scan->number = (int)number;
-    const char *name = quoted_name(in->pool, skip_blanks(rest));
-    if (name)
-        *file = name;
-}
-
-/* No GLSL compiler has `#pragma once`. The caller closes the conditional. */
-static void open_guard(reader *in, glsl_line place) {
-    digest name = {0};
-    digest_add_string(&name, in->open_files.items[in->open_files.count - 1]);
-    add_line(in, place, arena_format(in->pool, "#ifndef TL_ONCE_%s", digest_hex(name).hex));
-    add_line(in, place, arena_format(in->pool, "#define TL_ONCE_%s", digest_hex(name).hex));
+        place->shift = (int)number - next_line;
+    lexer in = lexer_open(rest);
+    bool angled;
+    const char *name = lexer_file_name(&in, pool, &angled);
+    place->path = name ? name : place->path;
 }
 
 static bool is_handled_here(const char *code) {
@@ -153,37 +54,36 @@ static bool is_handled_here(const char *code) {
                          string_starts_with(extension, "GL_ARB_shading_language_include"));
 }
 
-static void read_text(reader *in, const char *path, const char *contents) {
-    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-    scanner scan = {.at = contents, .number = 1};
-    glsl_line place = {.file = path};
-    text line = {0};
-    bool guarded = false;
-    if (string_starts_with(contents, BYTE_ORDER_MARK))
-        scan.at += strlen(BYTE_ORDER_MARK);
-    ARRAY_PUSH(&in->open_files, real_path(in->pool, path));
-    while (*scan.at) {
-        place.number = scan.number;
-        scan_line(&scan, &line);
-        const char *code = text_string(&line), *operand = NULL;
-        if ((operand = glsl_directive(code, "include"))) {
-            read_include(in, path, place, operand);
-        } else if ((operand = glsl_directive(code, "line"))) {
-            follow_line_directive(in, operand, &scan, &place.file);
-        } else if ((operand = glsl_directive(code, "pragma")) && !guarded &&
-                   string_starts_with(operand, "once")) {
-            open_guard(in, place);
-            guarded = true;
-        } else if (*skip_blanks(code) && !is_handled_here(code)) {
-            add_line(in, place, arena_string(in->pool, code));
-        }
+static void add_lines(reader *in, const token_list *tokens) {
+    int last_file = 0;
+    for (size_t i = 0; i < tokens->count; i++)
+        last_file = MAX(last_file, tokens->items[i].file);
+    renumbering *places = arena_alloc(in->pool, (size_t)last_file + 1, sizeof(*places));
+    for (const token *first = tokens->items, *end; first->kind != TOKEN_END; first = end) {
+        end = line_end(first);
+        renumbering *place = &places[first->file];
+        const char *code = first->kind == TOKEN_FAULT
+                               ? arena_format(in->pool, "#error %s", first->text)
+                               : tokens_spell(in->pool, first, end);
+        const char *operand = glsl_directive(code, "line");
+        if (operand)
+            follow_line_directive(in->pool, operand, end[-1].line + 1, place);
+        else if (!is_handled_here(code))
+            ARRAY_PUSH(in->lines, (glsl_line){code, place->path ? place->path : first->path,
+                                              first->line + place->shift});
     }
-    if (scan.in_comment)
-        add_line(in, place, "#error a comment is never closed");
-    if (guarded)
-        add_line(in, place, "#endif");
-    in->open_files.count--;
-    text_free(&line);
+}
+
+static void read_text(reader *in, const kernel_source *source) {
+    /* No GLSL compiler has `#pragma once`. */
+    include_rules rules = {in->folders.items, in->folders.count, .takes_angled = true,
+                           .guards_once = true};
+    source_file file = {source->path, source->text, 0};
+    token_list tokens = {0};
+    includes_follow(&rules, in->pool, &file, &tokens);
+    tokens_finish(&file, &tokens);
+    add_lines(in, &tokens);
+    free(tokens.items);
 }
 
 static const char *define_line(arena *pool, const char *name, const char *value) {
@@ -254,13 +154,12 @@ bool glsl_source_read(arena *pool, const kernel_source *source, glsl_lines *line
         ARRAY_PUSH(&prelude, define_line(pool, source->macros[i].name, source->macros[i].value));
     bool ok = read_options(&in, source, &prelude, err);
     if (ok) {
-        read_text(&in, source->path, source->text);
+        read_text(&in, source);
         assemble(source->path, &prelude, &body, lines);
     }
     free(prelude.items);
     free(body.items);
     free(in.folders.items);
-    free(in.open_files.items);
     return ok;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "backends/backend.h"
+#include "source/tokens.h"
 
 typedef struct {
     const char *code; /* a logical line, without comments */
@@ -25,6 +26,3 @@ char *glsl_lines_join(arena *pool, const glsl_lines *lines, bool labelled);
 
 /* What follows `#name`, or NULL if `code` is not that directive. */
 const char *glsl_directive(const char *code, const char *name);
-bool glsl_is_directive(const char *code);
-/* The length of the name or number that starts at `code`. */
-size_t glsl_word_length(const char *code);

@@ -16,4 +16,4 @@ typedef struct {
     bool has_unbound_buffer; /* a storage block without `binding` */
 } glsl_uniforms;
 
-void glsl_uniforms_find(const glsl_tokens *tokens, glsl_uniforms *uniforms);
+void glsl_uniforms_find(const token_list *tokens, glsl_uniforms *uniforms);
