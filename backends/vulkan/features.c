@@ -50,7 +50,7 @@ static const struct {
 
 /* A SPIR-V capability is there if any of its rows is. */
 typedef struct {
-    uint32_t number;
+    uint32_t number;      /* by name, unless it is newer than Debian 12's header */
     uint32_t subgroup_op; /* the bit that gives it, or 0 */
     size_t offset;        /* else the flag in vulkan_features */
     const char *name;
@@ -65,72 +65,82 @@ typedef struct {
 #define SUBGROUP(bit, name) VK_SUBGROUP_FEATURE_##bit, 0, name " subgroup operations"
 
 static const capability CAPABILITIES[] = {
-    {9, V12(shaderFloat16)},
-    {10, CORE(shaderFloat64)},
-    {11, CORE(shaderInt64)},
-    {12, V12(shaderBufferInt64Atomics)},
-    {12, V12(shaderSharedInt64Atomics)},
-    {22, CORE(shaderInt16)},
-    {39, V12(shaderInt8)},
-    {61, SUBGROUP(BASIC_BIT, "basic")},
-    {62, SUBGROUP(VOTE_BIT, "vote")},
-    {63, SUBGROUP(ARITHMETIC_BIT, "arithmetic")},
-    {64, SUBGROUP(BALLOT_BIT, "ballot")},
-    {65, SUBGROUP(SHUFFLE_BIT, "shuffle")},
-    {66, SUBGROUP(SHUFFLE_RELATIVE_BIT, "relative shuffle")},
-    {67, SUBGROUP(CLUSTERED_BIT, "clustered")},
-    {68, SUBGROUP(QUAD_BIT, "quad")},
-    {4423, HAS(BALLOT, "VK_EXT_shader_subgroup_ballot")},
-    {4428, FLAG(SHARED_LAYOUT, 0, "workgroupMemoryExplicitLayout")},
-    {4429, FLAG(SHARED_LAYOUT, 2, "workgroupMemoryExplicitLayout8BitAccess")},
-    {4430, FLAG(SHARED_LAYOUT, 3, "workgroupMemoryExplicitLayout16BitAccess")},
-    {4431, HAS(VOTE, "VK_EXT_shader_subgroup_vote")},
-    {4433, V11(storageBuffer16BitAccess)},
-    {4434, V11(uniformAndStorageBuffer16BitAccess)},
-    {4435, V11(storagePushConstant16)},
-    {4441, V11(variablePointersStorageBuffer)},
-    {4442, V11(variablePointers)},
-    {4448, V12(storageBuffer8BitAccess)},
-    {4449, V12(uniformAndStorageBuffer8BitAccess)},
-    {4450, V12(storagePushConstant8)},
-    {5055, HAS(CLOCK, "VK_KHR_shader_clock")},
+    {SpvCapabilityFloat16, V12(shaderFloat16)},
+    {SpvCapabilityFloat64, CORE(shaderFloat64)},
+    {SpvCapabilityInt64, CORE(shaderInt64)},
+    {SpvCapabilityInt64Atomics, V12(shaderBufferInt64Atomics)},
+    {SpvCapabilityInt64Atomics, V12(shaderSharedInt64Atomics)},
+    {SpvCapabilityInt16, CORE(shaderInt16)},
+    {SpvCapabilityInt8, V12(shaderInt8)},
+    {SpvCapabilityGroupNonUniform, SUBGROUP(BASIC_BIT, "basic")},
+    {SpvCapabilityGroupNonUniformVote, SUBGROUP(VOTE_BIT, "vote")},
+    {SpvCapabilityGroupNonUniformArithmetic, SUBGROUP(ARITHMETIC_BIT, "arithmetic")},
+    {SpvCapabilityGroupNonUniformBallot, SUBGROUP(BALLOT_BIT, "ballot")},
+    {SpvCapabilityGroupNonUniformShuffle, SUBGROUP(SHUFFLE_BIT, "shuffle")},
+    {SpvCapabilityGroupNonUniformShuffleRelative,
+     SUBGROUP(SHUFFLE_RELATIVE_BIT, "relative shuffle")},
+    {SpvCapabilityGroupNonUniformClustered, SUBGROUP(CLUSTERED_BIT, "clustered")},
+    {SpvCapabilityGroupNonUniformQuad, SUBGROUP(QUAD_BIT, "quad")},
+    {SpvCapabilitySubgroupBallotKHR, HAS(BALLOT, "VK_EXT_shader_subgroup_ballot")},
+    {SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
+     FLAG(SHARED_LAYOUT, 0, "workgroupMemoryExplicitLayout")},
+    {SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
+     FLAG(SHARED_LAYOUT, 2, "workgroupMemoryExplicitLayout8BitAccess")},
+    {SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR,
+     FLAG(SHARED_LAYOUT, 3, "workgroupMemoryExplicitLayout16BitAccess")},
+    {SpvCapabilitySubgroupVoteKHR, HAS(VOTE, "VK_EXT_shader_subgroup_vote")},
+    {SpvCapabilityStorageBuffer16BitAccess, V11(storageBuffer16BitAccess)},
+    {SpvCapabilityStorageUniform16, V11(uniformAndStorageBuffer16BitAccess)},
+    {SpvCapabilityStoragePushConstant16, V11(storagePushConstant16)},
+    {SpvCapabilityVariablePointersStorageBuffer, V11(variablePointersStorageBuffer)},
+    {SpvCapabilityVariablePointers, V11(variablePointers)},
+    {SpvCapabilityStorageBuffer8BitAccess, V12(storageBuffer8BitAccess)},
+    {SpvCapabilityUniformAndStorageBuffer8BitAccess, V12(uniformAndStorageBuffer8BitAccess)},
+    {SpvCapabilityStoragePushConstant8, V12(storagePushConstant8)},
+    {SpvCapabilityShaderClockKHR, HAS(CLOCK, "VK_KHR_shader_clock")},
     {5116, FLAG(BFLOAT16, 0, "shaderBFloat16Type")},
     {5117, FLAG(BFLOAT16, 1, "shaderBFloat16DotProduct")},
     {5118, FLAG(BFLOAT16, 2, "shaderBFloat16CooperativeMatrix")},
-    {5297, SUBGROUP(PARTITIONED_BIT_NV, "partitioned")},
-    {5302, V12(runtimeDescriptorArray)},
-    {5345, V12(vulkanMemoryModel)},
-    {5346, V12(vulkanMemoryModelDeviceScope)},
-    {5347, V12(bufferDeviceAddress)},
-    {5357, FLAG(MATRIX_NV, 0, "VK_NV_cooperative_matrix")},
-    {5373, FLAG(SM_BUILTINS, 0, "shaderSMBuiltins")},
+    {SpvCapabilityGroupNonUniformPartitionedNV, SUBGROUP(PARTITIONED_BIT_NV, "partitioned")},
+    {SpvCapabilityRuntimeDescriptorArray, V12(runtimeDescriptorArray)},
+    {SpvCapabilityVulkanMemoryModel, V12(vulkanMemoryModel)},
+    {SpvCapabilityVulkanMemoryModelDeviceScope, V12(vulkanMemoryModelDeviceScope)},
+    {SpvCapabilityPhysicalStorageBufferAddresses, V12(bufferDeviceAddress)},
+    {SpvCapabilityCooperativeMatrixNV, FLAG(MATRIX_NV, 0, "VK_NV_cooperative_matrix")},
+    {SpvCapabilityShaderSMBuiltinsNV, FLAG(SM_BUILTINS, 0, "shaderSMBuiltins")},
     {5430, FLAG(MATRIX_2, 2, "cooperativeMatrixReductions")},
     {5431, FLAG(MATRIX_2, 3, "cooperativeMatrixConversions")},
     {5432, FLAG(MATRIX_2, 4, "cooperativeMatrixPerElementOperations")},
     {5433, FLAG(MATRIX_2, 5, "cooperativeMatrixTensorAddressing")},
     {5434, FLAG(MATRIX_2, 6, "cooperativeMatrixBlockLoads")},
     {5439, FLAG(MATRIX_2, 5, "cooperativeMatrixTensorAddressing")},
-    {5612, FLAG(ATOMIC_FLOAT_2, 3, "shaderBufferFloat32AtomicMinMax")},
-    {5612, FLAG(ATOMIC_FLOAT_2, 8, "shaderSharedFloat32AtomicMinMax")},
-    {5613, FLAG(ATOMIC_FLOAT_2, 4, "shaderBufferFloat64AtomicMinMax")},
-    {5613, FLAG(ATOMIC_FLOAT_2, 9, "shaderSharedFloat64AtomicMinMax")},
-    {5616, FLAG(ATOMIC_FLOAT_2, 2, "shaderBufferFloat16AtomicMinMax")},
-    {5616, FLAG(ATOMIC_FLOAT_2, 7, "shaderSharedFloat16AtomicMinMax")},
-    {5629, FLAG(EXPECT, 0, "shaderExpectAssume")},
-    {6016, FLAG(DOT_PRODUCT, 0, "shaderIntegerDotProduct")},
-    {6017, FLAG(DOT_PRODUCT, 0, "shaderIntegerDotProduct")},
-    {6018, FLAG(DOT_PRODUCT, 0, "shaderIntegerDotProduct")},
-    {6019, FLAG(DOT_PRODUCT, 0, "shaderIntegerDotProduct")},
+    {SpvCapabilityAtomicFloat32MinMaxEXT,
+     FLAG(ATOMIC_FLOAT_2, 3, "shaderBufferFloat32AtomicMinMax")},
+    {SpvCapabilityAtomicFloat32MinMaxEXT,
+     FLAG(ATOMIC_FLOAT_2, 8, "shaderSharedFloat32AtomicMinMax")},
+    {SpvCapabilityAtomicFloat64MinMaxEXT,
+     FLAG(ATOMIC_FLOAT_2, 4, "shaderBufferFloat64AtomicMinMax")},
+    {SpvCapabilityAtomicFloat64MinMaxEXT,
+     FLAG(ATOMIC_FLOAT_2, 9, "shaderSharedFloat64AtomicMinMax")},
+    {SpvCapabilityAtomicFloat16MinMaxEXT,
+     FLAG(ATOMIC_FLOAT_2, 2, "shaderBufferFloat16AtomicMinMax")},
+    {SpvCapabilityAtomicFloat16MinMaxEXT,
+     FLAG(ATOMIC_FLOAT_2, 7, "shaderSharedFloat16AtomicMinMax")},
+    {SpvCapabilityExpectAssumeKHR, FLAG(EXPECT, 0, "shaderExpectAssume")},
+    {SpvCapabilityDotProductInputAll, FLAG(DOT_PRODUCT, 0, "shaderIntegerDotProduct")},
+    {SpvCapabilityDotProductInput4x8Bit, FLAG(DOT_PRODUCT, 0, "shaderIntegerDotProduct")},
+    {SpvCapabilityDotProductInput4x8BitPacked, FLAG(DOT_PRODUCT, 0, "shaderIntegerDotProduct")},
+    {SpvCapabilityDotProduct, FLAG(DOT_PRODUCT, 0, "shaderIntegerDotProduct")},
     {6022, FLAG(MATRIX, 0, "VK_KHR_cooperative_matrix")},
     {6024, FLAG(REPLICATED, 0, "shaderReplicatedComposites")},
-    {6026, FLAG(ROTATE, 0, "shaderSubgroupRotate")},
+    {SpvCapabilityGroupNonUniformRotateKHR, FLAG(ROTATE, 0, "shaderSubgroupRotate")},
     {6029, FLAG(FLOAT_CONTROLS_2, 0, "shaderFloatControls2")},
-    {6033, FLAG(ATOMIC_FLOAT, 1, "shaderBufferFloat32AtomicAdd")},
-    {6033, FLAG(ATOMIC_FLOAT, 5, "shaderSharedFloat32AtomicAdd")},
-    {6034, FLAG(ATOMIC_FLOAT, 3, "shaderBufferFloat64AtomicAdd")},
-    {6034, FLAG(ATOMIC_FLOAT, 7, "shaderSharedFloat64AtomicAdd")},
-    {6095, FLAG(ATOMIC_FLOAT_2, 1, "shaderBufferFloat16AtomicAdd")},
-    {6095, FLAG(ATOMIC_FLOAT_2, 6, "shaderSharedFloat16AtomicAdd")},
+    {SpvCapabilityAtomicFloat32AddEXT, FLAG(ATOMIC_FLOAT, 1, "shaderBufferFloat32AtomicAdd")},
+    {SpvCapabilityAtomicFloat32AddEXT, FLAG(ATOMIC_FLOAT, 5, "shaderSharedFloat32AtomicAdd")},
+    {SpvCapabilityAtomicFloat64AddEXT, FLAG(ATOMIC_FLOAT, 3, "shaderBufferFloat64AtomicAdd")},
+    {SpvCapabilityAtomicFloat64AddEXT, FLAG(ATOMIC_FLOAT, 7, "shaderSharedFloat64AtomicAdd")},
+    {SpvCapabilityAtomicFloat16AddEXT, FLAG(ATOMIC_FLOAT_2, 1, "shaderBufferFloat16AtomicAdd")},
+    {SpvCapabilityAtomicFloat16AddEXT, FLAG(ATOMIC_FLOAT_2, 6, "shaderSharedFloat16AtomicAdd")},
 };
 
 static bool find_extensions(VkPhysicalDevice physical, uint32_t version, vulkan_features *features,
@@ -217,7 +227,7 @@ static bool check_capability(const vulkan_features *features, VkSubgroupFeatureF
 bool vulkan_features_check(const vulkan_features *features, VkSubgroupFeatureFlags subgroup_ops,
                            const spirv_module *module, tl_error *err) {
     SPIRV_EACH(at, module) {
-        if (spirv_op(at) == OP_CAPABILITY &&
+        if (spirv_op(at) == SpvOpCapability &&
             !check_capability(features, subgroup_ops, spirv_word(at, 1), err))
             return false;
     }
@@ -226,7 +236,7 @@ bool vulkan_features_check(const vulkan_features *features, VkSubgroupFeatureFla
 
 bool vulkan_module_uses_subgroups(const spirv_module *module) {
     SPIRV_EACH(at, module) {
-        uint32_t number = spirv_op(at) == OP_CAPABILITY ? spirv_word(at, 1) : 0;
+        uint32_t number = spirv_op(at) == SpvOpCapability ? spirv_word(at, 1) : 0;
         bool matrices = number == 5357 || number == 6022;
         if ((number >= 61 && number <= 68) || number == 4423 || number == 4431 || matrices)
             return true;

@@ -35,7 +35,7 @@ bool vulkan_matrices_check(const vulkan_device *dev, const spirv_module *module,
     matrix_shape shapes[MOST_SHAPES];
     int count = list_shapes(dev, shapes);
     SPIRV_EACH(at, module) {
-        if (count < 0 || spirv_op(at) != OP_TYPE_COOPERATIVE_MATRIX)
+        if (count < 0 || spirv_op(at) != SPIRV_OP_TYPE_COOPERATIVE_MATRIX)
             continue;
         const spirv_id *rows = spirv_operand(module, at, 4),
                        *columns = spirv_operand(module, at, 5), *use = spirv_operand(module, at, 6);

@@ -114,7 +114,7 @@ static uint32_t add_binding(vulkan_function *function, uint32_t number, VkDescri
 
 static bool has_loops(const spirv_module *module) {
     SPIRV_EACH(at, module) {
-        if (spirv_op(at) == OP_LOOP_MERGE)
+        if (spirv_op(at) == SpvOpLoopMerge)
             return true;
     }
     return false;

@@ -101,7 +101,7 @@ static PFN_vkVoidFunction find_one_shape(VkInstance instance, const char *name) 
 
 static bool takes_matrix(vulkan_device dev, uint32_t rows, uint32_t columns, uint32_t use) {
     const uint32_t words[] = {
-        [SPIRV_HEADER_WORDS] = 7 << 16 | OP_TYPE_COOPERATIVE_MATRIX, 0, 0, 0, 1, 2, 3};
+        [SPIRV_HEADER_WORDS] = 7 << 16 | SPIRV_OP_TYPE_COOPERATIVE_MATRIX, 0, 0, 0, 1, 2, 3};
     spirv_id ids[] = {{0},
                       {.has_value = true, .value = rows},
                       {.has_value = true, .value = columns},

@@ -42,12 +42,12 @@ static bool add_setting(const spirv_module *module, spec_constant given, spirv_s
     unsigned bits = bits_of(module, constant);
     uint32_t type = spirv_op(type_of(module, constant));
     spirv_setting setting = {.id = given.id, .size = bits / 8};
-    if (type == OP_TYPE_FLOAT) {
+    if (type == SpvOpTypeFloat) {
         dtype real = bits == 16 ? DTYPE_F16 : bits == 32 ? DTYPE_F32 : DTYPE_F64;
         dtype_store(real, &setting.bits, 0, 1, &given.value);
     } else if (!spec_constant_check_integer(&given, bits, err)) {
         return false;
-    } else if (type == OP_TYPE_BOOL) {
+    } else if (type == SpvOpTypeBool) {
         setting.bits = given.value != 0;
     } else {
         setting.bits = given.value < 0 ? (uint64_t)(int64_t)given.value : (uint64_t)given.value;
@@ -59,43 +59,43 @@ static bool add_setting(const spirv_module *module, spec_constant given, spirv_s
 
 /* False for an operation that is not followed, or that has no result. */
 static bool calculate(uint32_t op, uint64_t a, uint64_t b, int64_t sa, int64_t sb, uint64_t *out) {
-    bool divides = op >= OP_U_DIV && op <= OP_S_MOD;
+    bool divides = op >= SpvOpUDiv && op <= SpvOpSMod;
     if (divides && (b == 0 || sa < 0 || sb < 0))
         return false;
     switch (op) {
-    case OP_U_CONVERT: *out = a; break;
-    case OP_S_CONVERT: *out = (uint64_t)sa; break;
-    case OP_S_NEGATE: *out = -a; break;
-    case OP_NOT: *out = ~a; break;
-    case OP_LOGICAL_NOT: *out = !a; break;
-    case OP_I_ADD: *out = a + b; break;
-    case OP_I_SUB: *out = a - b; break;
-    case OP_I_MUL: *out = a * b; break;
-    case OP_U_DIV:
-    case OP_S_DIV: *out = a / b; break;
-    case OP_U_MOD:
-    case OP_S_REM:
-    case OP_S_MOD: *out = a % b; break;
-    case OP_SHIFT_RIGHT: *out = a >> (b & 63); break;
-    case OP_SHIFT_RIGHT_ARITHMETIC: *out = (uint64_t)(sa >> (b & 63)); break;
-    case OP_SHIFT_LEFT: *out = a << (b & 63); break;
-    case OP_LOGICAL_OR:
-    case OP_BITWISE_OR: *out = a | b; break;
-    case OP_LOGICAL_AND:
-    case OP_BITWISE_AND: *out = a & b; break;
-    case OP_BITWISE_XOR: *out = a ^ b; break;
-    case OP_LOGICAL_EQUAL:
-    case OP_I_EQUAL: *out = a == b; break;
-    case OP_LOGICAL_NOT_EQUAL:
-    case OP_I_NOT_EQUAL: *out = a != b; break;
-    case OP_U_GREATER: *out = a > b; break;
-    case OP_S_GREATER: *out = sa > sb; break;
-    case OP_U_GREATER_EQUAL: *out = a >= b; break;
-    case OP_S_GREATER_EQUAL: *out = sa >= sb; break;
-    case OP_U_LESS: *out = a < b; break;
-    case OP_S_LESS: *out = sa < sb; break;
-    case OP_U_LESS_EQUAL: *out = a <= b; break;
-    case OP_S_LESS_EQUAL: *out = sa <= sb; break;
+    case SpvOpUConvert: *out = a; break;
+    case SpvOpSConvert: *out = (uint64_t)sa; break;
+    case SpvOpSNegate: *out = -a; break;
+    case SpvOpNot: *out = ~a; break;
+    case SpvOpLogicalNot: *out = !a; break;
+    case SpvOpIAdd: *out = a + b; break;
+    case SpvOpISub: *out = a - b; break;
+    case SpvOpIMul: *out = a * b; break;
+    case SpvOpUDiv:
+    case SpvOpSDiv: *out = a / b; break;
+    case SpvOpUMod:
+    case SpvOpSRem:
+    case SpvOpSMod: *out = a % b; break;
+    case SpvOpShiftRightLogical: *out = a >> (b & 63); break;
+    case SpvOpShiftRightArithmetic: *out = (uint64_t)(sa >> (b & 63)); break;
+    case SpvOpShiftLeftLogical: *out = a << (b & 63); break;
+    case SpvOpLogicalOr:
+    case SpvOpBitwiseOr: *out = a | b; break;
+    case SpvOpLogicalAnd:
+    case SpvOpBitwiseAnd: *out = a & b; break;
+    case SpvOpBitwiseXor: *out = a ^ b; break;
+    case SpvOpLogicalEqual:
+    case SpvOpIEqual: *out = a == b; break;
+    case SpvOpLogicalNotEqual:
+    case SpvOpINotEqual: *out = a != b; break;
+    case SpvOpUGreaterThan: *out = a > b; break;
+    case SpvOpSGreaterThan: *out = sa > sb; break;
+    case SpvOpUGreaterThanEqual: *out = a >= b; break;
+    case SpvOpSGreaterThanEqual: *out = sa >= sb; break;
+    case SpvOpULessThan: *out = a < b; break;
+    case SpvOpSLessThan: *out = sa < sb; break;
+    case SpvOpULessThanEqual: *out = a <= b; break;
+    case SpvOpSLessThanEqual: *out = sa <= sb; break;
     default: return false;
     }
     return true;
@@ -109,9 +109,9 @@ static bool take_value(const spirv_id *id, uint64_t *out) {
 static bool evaluate_operation(const spirv_module *module, spirv_instruction at, uint64_t *out) {
     uint32_t op = spirv_word(at, 3);
     const spirv_id *a = spirv_operand(module, at, 4), *b = spirv_operand(module, at, 5);
-    if (op == OP_COMPOSITE_EXTRACT && spirv_op(a->definition) != OP_SPEC_CONSTANT_OP)
+    if (op == SpvOpCompositeExtract && spirv_op(a->definition) != SpvOpSpecConstantOp)
         return take_value(spirv_operand(module, a->definition, 3 + spirv_word(at, 5)), out);
-    if (op == OP_SELECT && a->has_value)
+    if (op == SpvOpSelect && a->has_value)
         return take_value(a->value ? b : spirv_operand(module, at, 6), out);
     return a->has_value && (b->has_value || spirv_length(at) == 5) &&
            calculate(op, a->value, b->value, signed_value(module, a), signed_value(module, b), out);
@@ -121,13 +121,13 @@ static void evaluate(spirv_module *module, spirv_instruction at, const spirv_set
     spirv_id *constant = spirv_operand(module, at, 2);
     uint64_t value = 0;
     switch (spirv_op(at)) {
-    case OP_CONSTANT_FALSE:
-    case OP_SPEC_CONSTANT_FALSE: break;
-    case OP_CONSTANT_TRUE:
-    case OP_SPEC_CONSTANT_TRUE: value = 1; break;
-    case OP_CONSTANT:
-    case OP_SPEC_CONSTANT: value = spirv_word(at, 3) | (uint64_t)spirv_word(at, 4) << 32; break;
-    case OP_SPEC_CONSTANT_OP:
+    case SpvOpConstantFalse:
+    case SpvOpSpecConstantFalse: break;
+    case SpvOpConstantTrue:
+    case SpvOpSpecConstantTrue: value = 1; break;
+    case SpvOpConstant:
+    case SpvOpSpecConstant: value = spirv_word(at, 3) | (uint64_t)spirv_word(at, 4) << 32; break;
+    case SpvOpSpecConstantOp:
         if (evaluate_operation(module, at, &value))
             break;
         return;
@@ -142,13 +142,13 @@ static void evaluate(spirv_module *module, spirv_instruction at, const spirv_set
 /* The group size is given either as three numbers or as three constants. */
 static void find_group_size(const spirv_module *module, uint32_t numbers[3], uint32_t ids[3]) {
     SPIRV_EACH(at, module) {
-        bool is_mode = spirv_op(at) == OP_EXECUTION_MODE || spirv_op(at) == OP_EXECUTION_MODE_ID;
+        bool is_mode = spirv_op(at) == SpvOpExecutionMode || spirv_op(at) == SpvOpExecutionModeId;
         if (!is_mode || spirv_word(at, 1) != module->entry)
             continue;
         for (uint32_t i = 0; i < 3; i++) {
-            if (spirv_word(at, 2) == MODE_LOCAL_SIZE)
+            if (spirv_word(at, 2) == SpvExecutionModeLocalSize)
                 numbers[i] = spirv_word(at, 3 + i);
-            if (spirv_word(at, 2) == MODE_LOCAL_SIZE_ID)
+            if (spirv_word(at, 2) == SpvExecutionModeLocalSizeId)
                 ids[i] = spirv_word(at, 3 + i);
         }
     }

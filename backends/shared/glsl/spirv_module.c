@@ -15,17 +15,17 @@ static void read_decoration(spirv_module *module, spirv_instruction at) {
     spirv_id *target = spirv_operand(module, at, 1);
     uint32_t value = spirv_word(at, 3);
     switch (spirv_word(at, 2)) {
-    case DECORATION_BLOCK: target->is_block = true; break;
-    case DECORATION_BUFFER_BLOCK: target->is_buffer_block = true; break;
-    case DECORATION_ARRAY_STRIDE: target->array_stride = value; break;
-    case DECORATION_BINDING: target->binding = value; break;
-    case DECORATION_SET: target->set = value; break;
-    case DECORATION_SPEC_ID:
+    case SpvDecorationBlock: target->is_block = true; break;
+    case SpvDecorationBufferBlock: target->is_buffer_block = true; break;
+    case SpvDecorationArrayStride: target->array_stride = value; break;
+    case SpvDecorationBinding: target->binding = value; break;
+    case SpvDecorationDescriptorSet: target->set = value; break;
+    case SpvDecorationSpecId:
         target->has_spec_id = true;
         target->spec_id = value;
         break;
-    case DECORATION_BUILT_IN:
-        if (value == BUILT_IN_WORKGROUP_SIZE)
+    case SpvDecorationBuiltIn:
+        if (value == SpvBuiltInWorkgroupSize)
             module->workgroup_size = spirv_word(at, 1);
         break;
     default: break;
@@ -34,13 +34,13 @@ static void read_decoration(spirv_module *module, spirv_instruction at) {
 
 static void read_declaration(spirv_module *module, spirv_instruction at) {
     uint32_t op = spirv_op(at), result = 0;
-    if (op == OP_NAME)
+    if (op == SpvOpName)
         spirv_operand(module, at, 1)->name = spirv_string(at, 2);
-    else if (op == OP_DECORATE)
+    else if (op == SpvOpDecorate)
         read_decoration(module, at);
-    else if (op >= OP_TYPE_VOID && op <= OP_TYPE_FUNCTION)
+    else if (op >= SpvOpTypeVoid && op <= SpvOpTypeFunction)
         result = spirv_word(at, 1);
-    else if ((op >= OP_CONSTANT_TRUE && op <= OP_FUNCTION) || op == OP_VARIABLE)
+    else if ((op >= SpvOpConstantTrue && op <= SpvOpFunction) || op == SpvOpVariable)
         result = spirv_word(at, 2);
     if (result && result < module->bound)
         module->ids[result].definition = at;
@@ -51,17 +51,17 @@ static void read_declaration(spirv_module *module, spirv_instruction at) {
 static void mark_uses(spirv_module *module, spirv_instruction at) {
     uint32_t first = 1, end = spirv_length(at);
     switch (spirv_op(at)) {
-    case OP_LINE:
-    case OP_SWITCH:
-    case OP_LOOP_MERGE:
-    case OP_SELECTION_MERGE:
-    case OP_VECTOR_SHUFFLE:
-    case OP_COMPOSITE_EXTRACT:
-    case OP_COMPOSITE_INSERT:
-    case OP_VARIABLE: return;
-    case OP_EXT_INST: first = 5; break;
-    case OP_LOAD: end = MIN(end, 4); break;
-    case OP_STORE: end = MIN(end, 3); break;
+    case SpvOpLine:
+    case SpvOpSwitch:
+    case SpvOpLoopMerge:
+    case SpvOpSelectionMerge:
+    case SpvOpVectorShuffle:
+    case SpvOpCompositeExtract:
+    case SpvOpCompositeInsert:
+    case SpvOpVariable: return;
+    case SpvOpExtInst: first = 5; break;
+    case SpvOpLoad: end = MIN(end, 4); break;
+    case SpvOpStore: end = MIN(end, 3); break;
     default: break;
     }
     for (uint32_t i = first; i < end; i++)
@@ -72,7 +72,7 @@ static bool choose_entry(spirv_module *module, const char *wanted, tl_error *err
     text names = {0};
     size_t matches = 0;
     SPIRV_EACH(at, module) {
-        if (spirv_op(at) != OP_ENTRY_POINT || spirv_word(at, 1) != MODEL_GL_COMPUTE)
+        if (spirv_op(at) != SpvOpEntryPoint || spirv_word(at, 1) != SpvExecutionModelGLCompute)
             continue;
         const char *name = spirv_string(at, 3);
         text_separate(&names, ", ");
@@ -84,7 +84,7 @@ static bool choose_entry(spirv_module *module, const char *wanted, tl_error *err
         }
     }
     bool found =
-        matches == 1 && spirv_op(spirv_find(module, module->entry)->definition) == OP_FUNCTION;
+        matches == 1 && spirv_op(spirv_find(module, module->entry)->definition) == SpvOpFunction;
     if (!found && names.length && matches != 1)
         error_record(err, ERROR_BUILD, "`entry` must be one of %s", text_string(&names));
     else if (!found)
@@ -95,12 +95,12 @@ static bool choose_entry(spirv_module *module, const char *wanted, tl_error *err
 
 bool spirv_parse(arena *pool, const void *bytes, size_t size, const char *entry,
                  spirv_module *module, tl_error *err) {
-    static const uint32_t NOP = 1 << 16;
+    static const uint32_t NOP = 1 << SpvWordCountShift | SpvOpNop;
     size_t count = size / sizeof(uint32_t);
     if (size % sizeof(uint32_t) || count < SPIRV_HEADER_WORDS)
         return error_set_kind(err, ERROR_BUILD, "not a SPIR-V module: it has %zu bytes", size);
     uint32_t *words = memcpy(arena_alloc(pool, count, sizeof(*words)), bytes, size);
-    if (words[0] != SPIRV_MAGIC || !words[3] || words[3] > LARGEST_BOUND)
+    if (words[0] != SpvMagicNumber || !words[3] || words[3] > LARGEST_BOUND)
         return error_set_kind(err, ERROR_BUILD, "not a SPIR-V module: its header is wrong");
     *module = (spirv_module){
         .words = words, .end = words + count, .version = words[1], .bound = words[3]};
@@ -117,7 +117,7 @@ bool spirv_parse(arena *pool, const void *bytes, size_t size, const char *entry,
         else
             read_declaration(module, at);
         in_function =
-            spirv_op(at) != OP_FUNCTION_END && (in_function || spirv_op(at) == OP_FUNCTION);
+            spirv_op(at) != SpvOpFunctionEnd && (in_function || spirv_op(at) == SpvOpFunction);
     }
     if (in_function)
         return error_set_kind(err, ERROR_BUILD, "the SPIR-V module ends inside a function");

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { LOOP_DONT_UNROLL = 2 };
-
 /* The ids that the watch adds, counted from the module's bound. */
 /* clang-format off */
 enum {
@@ -15,7 +13,7 @@ enum {
 /* clang-format on */
 
 static void emit_words(text *out, const uint32_t *words, size_t count) {
-    uint32_t first = words[0] | (uint32_t)count << 16;
+    uint32_t first = words[0] | (uint32_t)count << SpvWordCountShift;
     text_append_bytes(out, &first, sizeof(first));
     text_append_bytes(out, words + 1, (count - 1) * sizeof(*words));
 }
@@ -36,16 +34,16 @@ static void choose_ids(patcher *patch) {
     for (uint32_t i = 0; i < NEW_IDS; i++)
         patch->id[i] = patch->module->bound + i;
     SPIRV_EACH(at, patch->module) {
-        if (spirv_op(at) == OP_TYPE_INT && spirv_word(at, 2) == 32 && spirv_word(at, 3) == 0)
+        if (spirv_op(at) == SpvOpTypeInt && spirv_word(at, 2) == 32 && spirv_word(at, 3) == 0)
             patch->id[NEW_UINT] = spirv_word(at, 1);
-        if (spirv_op(at) == OP_TYPE_BOOL)
+        if (spirv_op(at) == SpvOpTypeBool)
             patch->id[NEW_BOOL] = spirv_word(at, 1);
     }
 }
 
 static void emit_binding(text *out, uint32_t variable, uint32_t binding) {
-    EMIT(out, OP_DECORATE, variable, DECORATION_SET, 0);
-    EMIT(out, OP_DECORATE, variable, DECORATION_BINDING, binding);
+    EMIT(out, SpvOpDecorate, variable, SpvDecorationDescriptorSet, 0);
+    EMIT(out, SpvOpDecorate, variable, SpvDecorationBinding, binding);
 }
 
 static void emit_decorations(const patcher *patch) {
@@ -54,10 +52,11 @@ static void emit_decorations(const patcher *patch) {
         emit_binding(patch->out, patch->changes->uniform_block, patch->changes->uniform_binding);
     if (!patch->changes->watch_loops)
         return;
-    EMIT(patch->out, OP_DECORATE, id[NEW_BLOCK],
-         patch->storage == STORAGE_BUFFER ? DECORATION_BLOCK : DECORATION_BUFFER_BLOCK);
-    EMIT(patch->out, OP_MEMBER_DECORATE, id[NEW_BLOCK], 0, DECORATION_OFFSET, 0);
-    EMIT(patch->out, OP_MEMBER_DECORATE, id[NEW_BLOCK], 1, DECORATION_OFFSET, 4);
+    EMIT(patch->out, SpvOpDecorate, id[NEW_BLOCK],
+         patch->storage == SpvStorageClassStorageBuffer ? SpvDecorationBlock
+                                                        : SpvDecorationBufferBlock);
+    EMIT(patch->out, SpvOpMemberDecorate, id[NEW_BLOCK], 0, SpvDecorationOffset, 0);
+    EMIT(patch->out, SpvOpMemberDecorate, id[NEW_BLOCK], 1, SpvDecorationOffset, 4);
     emit_binding(patch->out, id[NEW_WATCH], patch->changes->watch_binding);
 }
 
@@ -65,50 +64,51 @@ static void emit_watch_globals(const patcher *patch) {
     const uint32_t *id = patch->id;
     text *out = patch->out;
     if (id[NEW_UINT] >= patch->module->bound)
-        EMIT(out, OP_TYPE_INT, id[NEW_UINT], 32, 0);
+        EMIT(out, SpvOpTypeInt, id[NEW_UINT], 32, 0);
     if (id[NEW_BOOL] >= patch->module->bound)
-        EMIT(out, OP_TYPE_BOOL, id[NEW_BOOL]);
-    EMIT(out, OP_TYPE_STRUCT, id[NEW_BLOCK], id[NEW_UINT], id[NEW_UINT]);
-    EMIT(out, OP_TYPE_POINTER, id[NEW_BLOCK_POINTER], patch->storage, id[NEW_BLOCK]);
-    EMIT(out, OP_TYPE_POINTER, id[NEW_UINT_POINTER], patch->storage, id[NEW_UINT]);
-    EMIT(out, OP_VARIABLE, id[NEW_BLOCK_POINTER], id[NEW_WATCH], patch->storage);
-    EMIT(out, OP_CONSTANT, id[NEW_UINT], id[NEW_ZERO], 0);
-    EMIT(out, OP_CONSTANT, id[NEW_UINT], id[NEW_ONE], 1);
+        EMIT(out, SpvOpTypeBool, id[NEW_BOOL]);
+    EMIT(out, SpvOpTypeStruct, id[NEW_BLOCK], id[NEW_UINT], id[NEW_UINT]);
+    EMIT(out, SpvOpTypePointer, id[NEW_BLOCK_POINTER], patch->storage, id[NEW_BLOCK]);
+    EMIT(out, SpvOpTypePointer, id[NEW_UINT_POINTER], patch->storage, id[NEW_UINT]);
+    EMIT(out, SpvOpVariable, id[NEW_BLOCK_POINTER], id[NEW_WATCH], patch->storage);
+    EMIT(out, SpvOpConstant, id[NEW_UINT], id[NEW_ZERO], 0);
+    EMIT(out, SpvOpConstant, id[NEW_UINT], id[NEW_ONE], 1);
 }
 
 static void emit_watch_function(const patcher *patch) {
     const uint32_t *id = patch->id;
     text *out = patch->out;
     spirv_instruction entry = spirv_find(patch->module, patch->module->entry)->definition;
-    EMIT(out, OP_FUNCTION, spirv_word(entry, 1), id[NEW_MAIN], 0, spirv_word(entry, 4));
-    EMIT(out, OP_LABEL, id[NEW_START]);
-    EMIT(out, OP_FUNCTION_CALL, spirv_word(entry, 1), id[NEW_CALL], patch->module->entry);
-    EMIT(out, OP_ACCESS_CHAIN, id[NEW_UINT_POINTER], id[NEW_TRIPS_AT], id[NEW_WATCH], id[NEW_ZERO]);
-    EMIT(out, OP_LOAD, id[NEW_UINT], id[NEW_TRIPS], id[NEW_TRIPS_AT]);
-    EMIT(out, OP_BRANCH, id[NEW_HEAD]);
+    EMIT(out, SpvOpFunction, spirv_word(entry, 1), id[NEW_MAIN], 0, spirv_word(entry, 4));
+    EMIT(out, SpvOpLabel, id[NEW_START]);
+    EMIT(out, SpvOpFunctionCall, spirv_word(entry, 1), id[NEW_CALL], patch->module->entry);
+    EMIT(out, SpvOpAccessChain, id[NEW_UINT_POINTER], id[NEW_TRIPS_AT], id[NEW_WATCH],
+         id[NEW_ZERO]);
+    EMIT(out, SpvOpLoad, id[NEW_UINT], id[NEW_TRIPS], id[NEW_TRIPS_AT]);
+    EMIT(out, SpvOpBranch, id[NEW_HEAD]);
 
-    EMIT(out, OP_LABEL, id[NEW_HEAD]);
-    EMIT(out, OP_PHI, id[NEW_UINT], id[NEW_COUNT], id[NEW_ZERO], id[NEW_START], id[NEW_NEXT],
+    EMIT(out, SpvOpLabel, id[NEW_HEAD]);
+    EMIT(out, SpvOpPhi, id[NEW_UINT], id[NEW_COUNT], id[NEW_ZERO], id[NEW_START], id[NEW_NEXT],
          id[NEW_STEP]);
-    EMIT(out, OP_U_LESS, id[NEW_BOOL], id[NEW_MORE], id[NEW_COUNT], id[NEW_TRIPS]);
-    EMIT(out, OP_LOOP_MERGE, id[NEW_AFTER], id[NEW_STEP], LOOP_DONT_UNROLL);
-    EMIT(out, OP_BRANCH_CONDITIONAL, id[NEW_MORE], id[NEW_STEP], id[NEW_AFTER]);
-    EMIT(out, OP_LABEL, id[NEW_STEP]);
-    EMIT(out, OP_I_ADD, id[NEW_UINT], id[NEW_NEXT], id[NEW_COUNT], id[NEW_ONE]);
-    EMIT(out, OP_BRANCH, id[NEW_HEAD]);
+    EMIT(out, SpvOpULessThan, id[NEW_BOOL], id[NEW_MORE], id[NEW_COUNT], id[NEW_TRIPS]);
+    EMIT(out, SpvOpLoopMerge, id[NEW_AFTER], id[NEW_STEP], SpvLoopControlDontUnrollMask);
+    EMIT(out, SpvOpBranchConditional, id[NEW_MORE], id[NEW_STEP], id[NEW_AFTER]);
+    EMIT(out, SpvOpLabel, id[NEW_STEP]);
+    EMIT(out, SpvOpIAdd, id[NEW_UINT], id[NEW_NEXT], id[NEW_COUNT], id[NEW_ONE]);
+    EMIT(out, SpvOpBranch, id[NEW_HEAD]);
 
-    EMIT(out, OP_LABEL, id[NEW_AFTER]);
-    EMIT(out, OP_I_NOT_EQUAL, id[NEW_BOOL], id[NEW_SHORT], id[NEW_COUNT], id[NEW_TRIPS]);
-    EMIT(out, OP_SELECTION_MERGE, id[NEW_END], 0);
-    EMIT(out, OP_BRANCH_CONDITIONAL, id[NEW_SHORT], id[NEW_REPORT], id[NEW_END]);
-    EMIT(out, OP_LABEL, id[NEW_REPORT]);
-    EMIT(out, OP_ACCESS_CHAIN, id[NEW_UINT_POINTER], id[NEW_MARK_AT], id[NEW_WATCH], id[NEW_ONE]);
-    EMIT(out, OP_I_ADD, id[NEW_UINT], id[NEW_MARK], id[NEW_COUNT], id[NEW_ONE]);
-    EMIT(out, OP_STORE, id[NEW_MARK_AT], id[NEW_MARK]);
-    EMIT(out, OP_BRANCH, id[NEW_END]);
-    EMIT(out, OP_LABEL, id[NEW_END]);
-    EMIT(out, OP_RETURN);
-    EMIT(out, OP_FUNCTION_END);
+    EMIT(out, SpvOpLabel, id[NEW_AFTER]);
+    EMIT(out, SpvOpINotEqual, id[NEW_BOOL], id[NEW_SHORT], id[NEW_COUNT], id[NEW_TRIPS]);
+    EMIT(out, SpvOpSelectionMerge, id[NEW_END], 0);
+    EMIT(out, SpvOpBranchConditional, id[NEW_SHORT], id[NEW_REPORT], id[NEW_END]);
+    EMIT(out, SpvOpLabel, id[NEW_REPORT]);
+    EMIT(out, SpvOpAccessChain, id[NEW_UINT_POINTER], id[NEW_MARK_AT], id[NEW_WATCH], id[NEW_ONE]);
+    EMIT(out, SpvOpIAdd, id[NEW_UINT], id[NEW_MARK], id[NEW_COUNT], id[NEW_ONE]);
+    EMIT(out, SpvOpStore, id[NEW_MARK_AT], id[NEW_MARK]);
+    EMIT(out, SpvOpBranch, id[NEW_END]);
+    EMIT(out, SpvOpLabel, id[NEW_END]);
+    EMIT(out, SpvOpReturn);
+    EMIT(out, SpvOpFunctionEnd);
 }
 
 static void set_word(text *out, size_t start, size_t index, uint32_t word) {
@@ -117,27 +117,29 @@ static void set_word(text *out, size_t start, size_t index, uint32_t word) {
 
 static void copy_instruction(const patcher *patch, spirv_instruction at) {
     uint32_t op = spirv_op(at), entry = patch->module->entry;
-    if (op == OP_DECORATE && spirv_word(at, 1) == patch->changes->uniform_block &&
-        (spirv_word(at, 2) == DECORATION_BINDING || spirv_word(at, 2) == DECORATION_SET))
+    if (op == SpvOpDecorate && spirv_word(at, 1) == patch->changes->uniform_block &&
+        (spirv_word(at, 2) == SpvDecorationBinding ||
+         spirv_word(at, 2) == SpvDecorationDescriptorSet))
         return;
     size_t start = patch->out->length;
     text_append_bytes(patch->out, at, spirv_length(at) * sizeof(*at));
     if (!patch->changes->watch_loops)
         return;
-    if ((op == OP_EXECUTION_MODE || op == OP_EXECUTION_MODE_ID) && spirv_word(at, 1) == entry)
+    if ((op == SpvOpExecutionMode || op == SpvOpExecutionModeId) && spirv_word(at, 1) == entry)
         set_word(patch->out, start, 1, patch->id[NEW_MAIN]);
-    if (op != OP_ENTRY_POINT || spirv_word(at, 2) != entry)
+    if (op != SpvOpEntryPoint || spirv_word(at, 2) != entry)
         return;
     set_word(patch->out, start, 2, patch->id[NEW_MAIN]);
     if (patch->module->version >= SPIRV_1_4) { /* entry points list all their globals */
         text_append_bytes(patch->out, &patch->id[NEW_WATCH], sizeof(uint32_t));
-        set_word(patch->out, start, 0, at[0] + (1 << 16));
+        set_word(patch->out, start, 0, at[0] + (1 << SpvWordCountShift));
     }
 }
 
 void spirv_patch(const spirv_module *module, const spirv_changes *changes, text *out) {
     patcher patch = {.module = module, .changes = changes, .out = out};
-    patch.storage = module->version >= SPIRV_1_3 ? STORAGE_BUFFER : STORAGE_UNIFORM;
+    patch.storage =
+        module->version >= SPIRV_1_3 ? SpvStorageClassStorageBuffer : SpvStorageClassUniform;
     choose_ids(&patch);
     size_t start = out->length;
     text_append_bytes(out, module->words, SPIRV_HEADER_WORDS * sizeof(uint32_t));
@@ -145,11 +147,12 @@ void spirv_patch(const spirv_module *module, const spirv_changes *changes, text 
     bool in_types = false, in_functions = false;
     SPIRV_EACH(at, module) {
         uint32_t op = spirv_op(at);
-        if (!in_types && (op == OP_LINE || (op >= OP_TYPE_VOID && op <= OP_TYPE_FORWARD_POINTER))) {
+        if (!in_types &&
+            (op == SpvOpLine || (op >= SpvOpTypeVoid && op <= SpvOpTypeForwardPointer))) {
             in_types = true;
             emit_decorations(&patch);
         }
-        if (!in_functions && op == OP_FUNCTION && changes->watch_loops) {
+        if (!in_functions && op == SpvOpFunction && changes->watch_loops) {
             in_functions = true;
             emit_watch_globals(&patch);
         }
@@ -161,17 +164,17 @@ void spirv_patch(const spirv_module *module, const spirv_changes *changes, text 
 
 void spirv_write_empty(text *out) {
     enum { MAIN = 1, VOID, SIGNATURE, START, BOUND };
-    enum { VERSION_1_0 = 0x10000, SHADER = 1, LOGICAL = 0, GLSL_450 = 1, NAME_MAIN = 0x6E69616D };
-    const uint32_t header[SPIRV_HEADER_WORDS] = {SPIRV_MAGIC, VERSION_1_0, 0, BOUND, 0};
+    enum { VERSION_1_0 = 0x10000, NAME_MAIN = 0x6E69616D };
+    const uint32_t header[SPIRV_HEADER_WORDS] = {SpvMagicNumber, VERSION_1_0, 0, BOUND, 0};
     text_append_bytes(out, header, sizeof(header));
-    EMIT(out, OP_CAPABILITY, SHADER);
-    EMIT(out, OP_MEMORY_MODEL, LOGICAL, GLSL_450);
-    EMIT(out, OP_ENTRY_POINT, MODEL_GL_COMPUTE, MAIN, NAME_MAIN, 0);
-    EMIT(out, OP_EXECUTION_MODE, MAIN, MODE_LOCAL_SIZE, 1, 1, 1);
-    EMIT(out, OP_TYPE_VOID, VOID);
-    EMIT(out, OP_TYPE_FUNCTION, SIGNATURE, VOID);
-    EMIT(out, OP_FUNCTION, VOID, MAIN, 0, SIGNATURE);
-    EMIT(out, OP_LABEL, START);
-    EMIT(out, OP_RETURN);
-    EMIT(out, OP_FUNCTION_END);
+    EMIT(out, SpvOpCapability, SpvCapabilityShader);
+    EMIT(out, SpvOpMemoryModel, SpvAddressingModelLogical, SpvMemoryModelGLSL450);
+    EMIT(out, SpvOpEntryPoint, SpvExecutionModelGLCompute, MAIN, NAME_MAIN, 0);
+    EMIT(out, SpvOpExecutionMode, MAIN, SpvExecutionModeLocalSize, 1, 1, 1);
+    EMIT(out, SpvOpTypeVoid, VOID);
+    EMIT(out, SpvOpTypeFunction, SIGNATURE, VOID);
+    EMIT(out, SpvOpFunction, VOID, MAIN, 0, SIGNATURE);
+    EMIT(out, SpvOpLabel, START);
+    EMIT(out, SpvOpReturn);
+    EMIT(out, SpvOpFunctionEnd);
 }

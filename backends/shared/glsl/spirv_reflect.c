@@ -34,12 +34,12 @@ static uint32_t member_count(const spirv_id *structure) {
 }
 
 static bool is_sequence(uint32_t op) {
-    return op == OP_TYPE_VECTOR || op == OP_TYPE_MATRIX || op == OP_TYPE_ARRAY ||
-           op == OP_TYPE_RUNTIME_ARRAY;
+    return op == SpvOpTypeVector || op == SpvOpTypeMatrix || op == SpvOpTypeArray ||
+           op == SpvOpTypeRuntimeArray;
 }
 
 static uint64_t sequence_length(const reflector *in, const spirv_id *type) {
-    bool is_array = spirv_op(type->definition) == OP_TYPE_ARRAY;
+    bool is_array = spirv_op(type->definition) == SpvOpTypeArray;
     return is_array ? operand(in, type, 3)->value : spirv_word(type->definition, 3);
 }
 
@@ -47,12 +47,12 @@ static double size_of(reflector *in, const spirv_id *type, int depth) {
     uint32_t op = spirv_op(type->definition);
     if (depth > DEEPEST_TYPE || in->steps++ > MOST_STEPS)
         return 0;
-    if (op == OP_TYPE_INT || op == OP_TYPE_FLOAT)
+    if (op == SpvOpTypeInt || op == SpvOpTypeFloat)
         return spirv_word(type->definition, 2) / 8.0;
     if (is_sequence(op))
         return (double)sequence_length(in, type) * size_of(in, operand(in, type, 2), depth + 1);
-    double size = op == OP_TYPE_BOOL ? 4 : 0;
-    for (uint32_t i = 0; op == OP_TYPE_STRUCT && i < member_count(type); i++)
+    double size = op == SpvOpTypeBool ? 4 : 0;
+    for (uint32_t i = 0; op == SpvOpTypeStruct && i < member_count(type); i++)
         size += size_of(in, operand(in, type, 2 + i), depth + 1);
     return fmin(size, 1e18);
 }
@@ -61,18 +61,18 @@ static place member_place(const reflector *in, const spirv_id *structure, uint32
                           place outer) {
     place inner = {.name = "", .offset = outer.offset, .depth = outer.depth + 1};
     SPIRV_EACH(at, in->module) {
-        if (spirv_op(at) == OP_FUNCTION)
+        if (spirv_op(at) == SpvOpFunction)
             break;
         if (spirv_operand(in->module, at, 1) != structure || spirv_word(at, 2) != member)
             continue;
-        uint32_t decoration = spirv_op(at) == OP_MEMBER_DECORATE ? spirv_word(at, 3) : 0;
-        if (spirv_op(at) == OP_MEMBER_NAME)
+        uint32_t decoration = spirv_op(at) == SpvOpMemberDecorate ? spirv_word(at, 3) : 0;
+        if (spirv_op(at) == SpvOpMemberName)
             inner.name = spirv_string(at, 3);
-        else if (decoration == DECORATION_OFFSET)
+        else if (decoration == SpvDecorationOffset)
             inner.offset += spirv_word(at, 4);
-        else if (decoration == DECORATION_MATRIX_STRIDE)
+        else if (decoration == SpvDecorationMatrixStride)
             inner.matrix_stride = spirv_word(at, 4);
-        else if (decoration == DECORATION_ROW_MAJOR)
+        else if (decoration == SpvDecorationRowMajor)
             inner.row_major = true;
     }
     return inner;
@@ -87,12 +87,12 @@ static bool flatten_sequence(reflector *in, const spirv_id *type, place at) {
     place inner = at;
     inner.name = name;
     inner.depth++;
-    if (op == OP_TYPE_VECTOR) {
+    if (op == SpvOpTypeVector) {
         stride = at.lane_stride ? at.lane_stride : spirv_word(item->definition, 2) / 8;
-    } else if (op == OP_TYPE_MATRIX && at.row_major) {
+    } else if (op == SpvOpTypeMatrix && at.row_major) {
         stride = spirv_word(operand(in, item, 2)->definition, 2) / 8;
         inner.lane_stride = at.matrix_stride;
-    } else if (op == OP_TYPE_MATRIX) {
+    } else if (op == SpvOpTypeMatrix) {
         stride = at.matrix_stride;
     }
     for (uint32_t i = 0; i < sequence_length(in, type); i++) {
@@ -108,13 +108,13 @@ static bool flatten(reflector *in, const spirv_id *type, place at) {
     uint32_t op = spirv_op(type->definition), bits = spirv_word(type->definition, 2);
     if (at.depth > DEEPEST_TYPE || in->steps++ > MOST_STEPS)
         return error_set_kind(in->err, ERROR_BUILD, "the SPIR-V module's types have no end");
-    if (op == OP_TYPE_INT || (op == OP_TYPE_FLOAT && spirv_length(type->definition) == 3))
+    if (op == SpvOpTypeInt || (op == SpvOpTypeFloat && spirv_length(type->definition) == 3))
         return interface_add_scalar(&in->layout->shader, at.name,
-                                    op == OP_TYPE_INT ? PARAM_INTEGER : PARAM_REAL, bits / 8,
+                                    op == SpvOpTypeInt ? PARAM_INTEGER : PARAM_REAL, bits / 8,
                                     at.offset, in->err);
     if (is_sequence(op))
         return flatten_sequence(in, type, at);
-    if (op != OP_TYPE_STRUCT)
+    if (op != SpvOpTypeStruct)
         return error_set_kind(in->err, ERROR_UNSUPPORTED,
                               "the scalar %s is an address or another type that cannot be passed",
                               at.name);
@@ -131,11 +131,11 @@ static bool element_of(const reflector *in, const spirv_id *block, dtype *elemen
         type = operand(in, type, 2);
     uint32_t op = spirv_op(type->definition), bits = spirv_word(type->definition, 2);
     bool is_signed = spirv_word(type->definition, 3);
-    if (op == OP_TYPE_FLOAT && spirv_length(type->definition) == 3)
+    if (op == SpvOpTypeFloat && spirv_length(type->definition) == 3)
         *element = bits == 16 ? DTYPE_F16 : bits == 32 ? DTYPE_F32 : DTYPE_F64;
-    else if (op == OP_TYPE_INT && bits == 8)
+    else if (op == SpvOpTypeInt && bits == 8)
         *element = is_signed ? DTYPE_I8 : DTYPE_U8;
-    else if (op == OP_TYPE_INT && bits == 32)
+    else if (op == SpvOpTypeInt && bits == 32)
         *element = is_signed ? DTYPE_I32 : DTYPE_U32;
     else
         return false;
@@ -168,22 +168,22 @@ static bool choose_scalars(reflector *in, const spirv_id *variable, const spirv_
 static bool add_variable(reflector *in, const spirv_id *variable, const spirv_id **scalars) {
     uint32_t storage = spirv_word(variable->definition, 3);
     const spirv_id *type = pointee(in, variable);
-    if (storage == STORAGE_WORKGROUP && variable->used) {
+    if (storage == SpvStorageClassWorkgroup && variable->used) {
         /* Shared blocks lie over each other. */
         int64_t size = (int64_t)fmin(size_of(in, type, 0), 1e12), *sum = &in->layout->shared_bytes;
         *sum = type->is_block ? MAX(*sum, size) : *sum + size;
         return true;
     }
-    if (storage != STORAGE_UNIFORM_CONSTANT && storage != STORAGE_UNIFORM &&
-        storage != STORAGE_BUFFER && storage != STORAGE_PUSH_CONSTANT)
+    if (storage != SpvStorageClassUniformConstant && storage != SpvStorageClassUniform &&
+        storage != SpvStorageClassStorageBuffer && storage != SpvStorageClassPushConstant)
         return true;
-    if (spirv_op(type->definition) != OP_TYPE_STRUCT)
+    if (spirv_op(type->definition) != SpvOpTypeStruct)
         return !variable->used ||
                error_set_kind(in->err, ERROR_UNSUPPORTED,
                               "'%s' is an image, a sampler or an array of descriptors; only "
                               "buffers and scalars can be passed",
                               variable->name);
-    if (storage == STORAGE_BUFFER || type->is_buffer_block)
+    if (storage == SpvStorageClassStorageBuffer || type->is_buffer_block)
         return add_buffer(in, variable);
     return choose_scalars(in, variable, scalars);
 }
@@ -192,13 +192,13 @@ bool spirv_reflect(const spirv_module *module, spirv_layout *layout, tl_error *e
     reflector in = {.module = module, .layout = layout, .err = err};
     const spirv_id *scalars = NULL;
     for (uint32_t id = 1; id < module->bound; id++)
-        if (spirv_op(module->ids[id].definition) == OP_VARIABLE &&
+        if (spirv_op(module->ids[id].definition) == SpvOpVariable &&
             !add_variable(&in, &module->ids[id], &scalars))
             return false;
     if (!scalars)
         return true;
     const spirv_id *block = pointee(&in, scalars);
-    if (spirv_word(scalars->definition, 3) == STORAGE_UNIFORM)
+    if (spirv_word(scalars->definition, 3) == SpvStorageClassUniform)
         layout->uniform_block = spirv_word(scalars->definition, 2);
     layout->has_plain_uniforms = string_equal(block->name, "gl_DefaultUniformBlock");
     return flatten(&in, block, (place){.name = ""});
