@@ -16,7 +16,9 @@ COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. -pthread -ffp-contract=off -MMD -MP $
 LINK = $(CC) -pthread $(SANITIZERS) $(EXPORTS) $(LDFLAGS)
 # What a user's op, loaded at run time, may call.
 EXPORTS = -Wl,--export-dynamic-symbol=op_alloc -Wl,--export-dynamic-symbol='product_*'
-LDLIBS = -lsqlite3 -lyaml -ljansson -ldl -lm
+# Linked statically, so that the binary starts where it is not installed.
+MSGPACK_LIBS ?= -l:libmsgpackc.a
+LDLIBS = -lsqlite3 -lyaml -ljansson $(MSGPACK_LIBS) -ldl -lm
 
 MAIN = harness/cli/main.c
 REFERENCES = $(sort $(wildcard reference/*.c))

@@ -2,94 +2,40 @@
 #include "backends/hip/hip.h"
 
 #include <elf.h>
+#include <msgpack.h>
 #include <string.h>
 
 enum { NOTE_AMDGPU_METADATA = 32 };
 
-typedef enum { ITEM_OTHER, ITEM_NUMBER, ITEM_STRING, ITEM_ARRAY, ITEM_MAP } item_kind;
-
-typedef struct {
-    item_kind kind;
-    uint64_t number; /* its value, or its length in bytes, items or pairs */
-    const char *string;
-} item;
-
-typedef struct {
-    byte_span rest;
-    bool damaged;
-} reader;
-
-static const unsigned char *take(reader *in, uint64_t bytes) {
-    in->damaged |= bytes > in->rest.size;
-    if (in->damaged)
-        return NULL;
-    in->rest = (byte_span){in->rest.data + bytes, in->rest.size - bytes};
-    return in->rest.data - bytes;
-}
-
-static uint64_t take_number(reader *in, size_t bytes) {
-    const unsigned char *digits = take(in, bytes);
-    uint64_t number = 0;
-    for (size_t i = 0; digits && i < bytes; i++)
-        number = number << 8 | digits[i];
-    return number;
-}
-
-/* Reads a scalar, or the head of an array or a map. */
-static item next_item(reader *in) {
-    unsigned tag = (unsigned)take_number(in, 1);
-    item next = {ITEM_OTHER, 0, NULL};
-    if (tag < 0x80)
-        next = (item){ITEM_NUMBER, tag, NULL};
-    else if (tag < 0xa0)
-        next = (item){tag < 0x90 ? ITEM_MAP : ITEM_ARRAY, tag & 15, NULL};
-    else if (tag < 0xc0)
-        next = (item){ITEM_STRING, tag & 31, NULL};
-    else if (tag >= 0xcc && tag <= 0xd3)
-        next = (item){ITEM_NUMBER, take_number(in, (size_t)1 << (tag & 3)), NULL};
-    else if (tag >= 0xd9 && tag <= 0xdb)
-        next = (item){ITEM_STRING, take_number(in, (size_t)1 << (tag - 0xd9)), NULL};
-    else if (tag >= 0xdc && tag <= 0xdf)
-        next = (item){tag < 0xde ? ITEM_ARRAY : ITEM_MAP, take_number(in, tag & 1 ? 4 : 2), NULL};
-    else /* nil, booleans and small negative numbers are one byte; nothing else occurs */
-        in->damaged |= tag > 0xc3 && tag < 0xe0;
-    if (next.kind == ITEM_STRING)
-        next.string = (const char *)take(in, next.number);
-    return in->damaged ? (item){ITEM_OTHER, 0, NULL} : next;
-}
-
-static void skip_value(reader *in) {
-    for (uint64_t left = 1; left && !in->damaged; left--) {
-        item next = next_item(in);
-        left += next.kind == ITEM_MAP ? 2 * next.number : next.kind == ITEM_ARRAY ? next.number : 0;
+/* Nil if there is none. */
+static msgpack_object member(msgpack_object map, const char *key) {
+    for (uint32_t i = 0; map.type == MSGPACK_OBJECT_MAP && i < map.via.map.size; i++) {
+        const msgpack_object *name = &map.via.map.ptr[i].key;
+        if (name->type == MSGPACK_OBJECT_STR && name->via.str.size == strlen(key) &&
+            memcmp(name->via.str.ptr, key, strlen(key)) == 0)
+            return map.via.map.ptr[i].val;
     }
+    return (msgpack_object){.type = MSGPACK_OBJECT_NIL};
 }
 
-/* A reader at the value of `key` in the map that `in` is at; a damaged one if there is none. */
-static reader member(reader in, const char *key) {
-    item map = next_item(&in);
-    for (uint64_t i = 0; map.kind == ITEM_MAP && i < map.number && !in.damaged; i++) {
-        item name = next_item(&in);
-        if (name.string && name.number == strlen(key) && memcmp(name.string, key, name.number) == 0)
-            return in;
-        skip_value(&in);
-    }
-    return (reader){.damaged = true};
+static int64_t number_member(msgpack_object map, const char *key) {
+    msgpack_object value = member(map, key);
+    return value.type == MSGPACK_OBJECT_POSITIVE_INTEGER ? (int64_t)value.via.u64 : -1;
 }
 
-static int64_t number_member(reader map, const char *key) {
-    reader in = member(map, key);
-    item value = next_item(&in);
-    return value.kind == ITEM_NUMBER ? (int64_t)value.number : -1;
+static const char *string_member(arena *pool, msgpack_object map, const char *key) {
+    msgpack_object value = member(map, key);
+    return value.type == MSGPACK_OBJECT_STR
+               ? arena_copy(pool, value.via.str.ptr, value.via.str.size)
+               : "";
 }
 
-static const char *string_member(arena *pool, reader map, const char *key) {
-    reader in = member(map, key);
-    item value = next_item(&in);
-    return value.string ? arena_copy(pool, value.string, value.number) : "";
+static msgpack_object_array array_member(msgpack_object map, const char *key) {
+    msgpack_object value = member(map, key);
+    return value.type == MSGPACK_OBJECT_ARRAY ? value.via.array : (msgpack_object_array){0};
 }
 
-static kernel_record read_kernel(arena *pool, reader map) {
+static kernel_record read_kernel(arena *pool, msgpack_object map) {
     kernel_record kernel = {string_member(pool, map, ".name"), function_info_unknown()};
     function_info *info = &kernel.info;
     int64_t spills = number_member(map, ".vgpr_spill_count");
@@ -99,8 +45,9 @@ static kernel_record read_kernel(arena *pool, reader map) {
     info->spill_bytes = spills < 0 ? -1 : 4 * spills;
     info->max_local = MAX(threads, 0);
     info->param_count = 0;
-    reader arg = member(map, ".args");
-    for (uint64_t left = next_item(&arg).number; left && !arg.damaged; left--, skip_value(&arg)) {
+    msgpack_object_array args = array_member(map, ".args");
+    for (uint32_t i = 0; i < args.size; i++) {
+        msgpack_object arg = args.ptr[i];
         const char *kind = string_member(pool, arg, ".value_kind");
         if (string_starts_with(kind, "hidden_") || info->param_count++ >= MAX_ARGS)
             continue;
@@ -112,30 +59,36 @@ static kernel_record read_kernel(arena *pool, reader map) {
     return kernel;
 }
 
-static bool find_metadata(const text *object, reader *out) {
+static bool find_metadata(const text *object, byte_span *out) {
     elf_section section;
     if (!elf_section_named(object, ".note", &section))
         return false;
-    reader notes = {section.bytes, false};
-    for (const unsigned char *head; (head = take(&notes, sizeof(Elf64_Nhdr)));) {
+    byte_span notes = section.bytes;
+    for (uint64_t at = 0; at + sizeof(Elf64_Nhdr) <= notes.size;) {
         Elf64_Nhdr note;
-        memcpy(&note, head, sizeof(note));
-        take(&notes, ROUND_UP((uint64_t)note.n_namesz, 4));
-        const unsigned char *body = take(&notes, ROUND_UP((uint64_t)note.n_descsz, 4));
-        *out = (reader){{body, note.n_descsz}, false};
-        if (body && note.n_type == NOTE_AMDGPU_METADATA)
+        memcpy(&note, notes.data + at, sizeof(note));
+        uint64_t body = at + sizeof(note) + ROUND_UP((uint64_t)note.n_namesz, 4);
+        at = body + ROUND_UP((uint64_t)note.n_descsz, 4);
+        if (at <= notes.size && note.n_type == NOTE_AMDGPU_METADATA) {
+            *out = (byte_span){notes.data + body, note.n_descsz};
             return true;
+        }
     }
     return false;
 }
 
 bool code_object_list_kernels(arena *pool, compiled_kernel *compiled, kernel_list *kernels,
                               tl_error *err) {
-    reader metadata;
-    if (!find_metadata(&compiled->binary, &metadata))
+    byte_span note;
+    if (!find_metadata(&compiled->binary, &note))
         return error_set(err, "hiprtc's code object has no metadata");
-    reader map = member(metadata, "amdhsa.kernels");
-    for (uint64_t left = next_item(&map).number; left && !map.damaged; left--, skip_value(&map))
-        ARRAY_PUSH(kernels, read_kernel(pool, map));
-    return true;
+    msgpack_unpacked metadata;
+    msgpack_unpacked_init(&metadata);
+    bool ok = msgpack_unpack_next(&metadata, (const char *)note.data, note.size, NULL) ==
+              MSGPACK_UNPACK_SUCCESS;
+    msgpack_object_array all = array_member(metadata.data, "amdhsa.kernels");
+    for (uint32_t i = 0; i < all.size; i++)
+        ARRAY_PUSH(kernels, read_kernel(pool, all.ptr[i]));
+    msgpack_unpacked_destroy(&metadata);
+    return ok || error_set(err, "the metadata of hiprtc's code object is damaged");
 }
