@@ -1,51 +1,65 @@
 #include "base/printable.h"
 
-#include <stdint.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The length of the character at the start, or 0 if it is not valid UTF-8. */
-static size_t decode(const unsigned char *bytes, size_t length, uint32_t *code) {
-    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t size = bytes[0] < 0x80   ? 1
-                  : bytes[0] < 0xC0 ? 0
-                  : bytes[0] < 0xE0 ? 2
-                  : bytes[0] < 0xF0 ? 3
-                  : bytes[0] < 0xF8 ? 4
-                                    : 0;
-    if (!size || size > length)
-        return 0;
-    *code = size == 1 ? bytes[0] : bytes[0] & 0x7FU >> size;
-    for (size_t i = 1; i < size; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3F);
-    }
-    bool is_surrogate = *code >= 0xD800 && *code <= 0xDFFF;
-    return *code < LEAST[size] || *code > 0x10FFFF || is_surrogate ? 0 : size;
+static iconv_t open_decoder(void) {
+    return iconv_open("WCHAR_T", "UTF-8");
 }
 
-static bool is_printable(uint32_t code) {
+/* The length of the character at the start. A stray byte counts as one, and gives the code 0. */
+static size_t decode(iconv_t decoder, const char *bytes, size_t length, wchar_t *code) {
+    char *in = (char *)bytes, *out = (char *)code;
+    size_t room = sizeof(*code);
+    *code = 0;
+    iconv(decoder, &in, &length, &out, &room); /* it stops when that room is full */
+    return MAX((size_t)(in - bytes), 1);
+}
+
+static bool is_printable(wchar_t code) {
     bool controls = code < ' ' || (code >= 0x7F && code < 0xA0);
     bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return !controls && !reorders && code != 0xFFFE && code != 0xFFFF; /* XML forbids those two */
+    bool xml_forbids = code == 0xFFFE || code == 0xFFFF || code > 0x10FFFF;
+    return !controls && !reorders && !xml_forbids;
 }
 
 void printable_append(text *out, const char *string, size_t length, bool keep_lines) {
+    iconv_t decoder = open_decoder();
     size_t start = 0; /* of what is fine, and not yet appended */
     for (size_t i = 0; i < length;) {
-        uint32_t code = 0;
-        size_t size = decode((const unsigned char *)string + i, length - i, &code);
-        bool is_space = size && (code == '\t' || code == '\n');
-        if ((size && is_printable(code)) || (is_space && keep_lines)) {
+        wchar_t code;
+        size_t size = decode(decoder, string + i, length - i, &code);
+        bool is_space = code == '\t' || code == '\n';
+        if (is_printable(code) || (is_space && keep_lines)) {
             i += size;
             continue;
         }
         text_append_bytes(out, string + start, i - start);
         text_append(out, is_space ? " " : "?");
-        start = i += MAX(size, 1);
+        start = i += size;
     }
     text_append_bytes(out, string + start, length - start);
+    iconv_close(decoder);
+}
+
+int printable_columns(const char *string, size_t length) {
+    iconv_t decoder = open_decoder();
+    int columns = 0;
+    wchar_t code;
+    for (size_t i = 0; i < length; columns++)
+        i += decode(decoder, string + i, length - i, &code);
+    iconv_close(decoder);
+    return columns;
+}
+
+const char *printable_skip(const char *string, int columns) {
+    iconv_t decoder = open_decoder();
+    wchar_t code;
+    for (const char *end = string + strlen(string); columns > 0 && string < end; columns--)
+        string += decode(decoder, string, (size_t)(end - string), &code);
+    iconv_close(decoder);
+    return string;
 }
 
 bool actions_are_running(void) {

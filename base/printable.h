@@ -8,6 +8,10 @@
 /* Appends valid UTF-8 in which '?' stands for control characters, those that reorder text, and
  * stray bytes. Tabs and line breaks stay if `keep_lines`, and else become spaces. */
 void printable_append(text *out, const char *string, size_t length, bool keep_lines);
+/* How many characters that makes. */
+int printable_columns(const char *string, size_t length);
+/* What is left of the string after so many of them. */
+const char *printable_skip(const char *string, int columns);
 
 /* GitHub's runner obeys a line that starts with "::", and "##[" anywhere. */
 bool actions_are_running(void);

@@ -38,19 +38,14 @@ bool text_file_was_read(const char *path) {
     return look_up(path, false);
 }
 
-static const char *utf16_encoding(const text *raw) {
-    const unsigned char *start = (const unsigned char *)raw->data;
-    if (raw->length < 2)
-        return NULL;
-    if ((start[0] == 0xFF && start[1] == 0xFE) || (start[0] && !start[1]))
-        return "UTF-16LE";
-    if ((start[0] == 0xFE && start[1] == 0xFF) || (!start[0] && start[1]))
-        return "UTF-16BE";
-    return NULL;
+/* iconv takes the order of the bytes from the mark. */
+static bool has_utf16_mark(const text *raw) {
+    return string_starts_with(text_string(raw), "\xFF\xFE") ||
+           string_starts_with(text_string(raw), "\xFE\xFF");
 }
 
-static bool convert_to_utf8(text *raw, const char *encoding) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+static bool convert_from_utf16(text *raw) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if (converter == (iconv_t)-1)
         return false;
     size_t in_left = raw->length, out_left = raw->length * 2;
@@ -103,11 +98,13 @@ bool text_file_check_sizes(tl_error *err) {
 }
 
 char *text_file_decode(arena *pool, text *raw, const char *path, tl_error *err) {
-    const char *encoding = utf16_encoding(raw);
-    bool ok = !encoding || convert_to_utf8(raw, encoding) ||
+    bool ok = !has_utf16_mark(raw) || convert_from_utf16(raw) ||
               error_set(err, "%s is neither UTF-8 nor UTF-16 text", path);
     if (ok && strlen(text_string(raw)) != raw->length)
-        ok = error_set(err, "%s is not a text file: it holds a NUL byte", path);
+        ok = error_set(err,
+                       "%s is not a text file: it holds a NUL byte; save it as UTF-8, or as UTF-16 "
+                       "with a byte order mark",
+                       path);
     char *contents = text_finish(raw, pool);
     if (!ok)
         return NULL;

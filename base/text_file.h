@@ -5,8 +5,8 @@
 
 enum { LARGEST_TEXT_FILE = 16 << 20 };
 
-/* Reads UTF-8 or UTF-16, with or without a byte order mark and with any line ends, and gives
- * UTF-8 with LF. */
+/* Reads UTF-8, or UTF-16 that starts with a byte order mark, with any line ends, and gives UTF-8
+ * with LF. */
 char *text_file_read(arena *pool, const char *path, tl_error *err);
 char *text_file_read_up_to(arena *pool, const char *path, size_t most_bytes, tl_error *err);
 /* The same for bytes that were read from `path`. Frees `raw`. */

@@ -9,17 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool continues_character(char c) {
-    return (c & 0xC0) == 0x80;
-}
-
-static int columns_of(const char *string, size_t length) {
-    int columns = 0;
-    for (size_t i = 0; i < length; i++)
-        columns += !continues_character(string[i]);
-    return columns;
-}
-
 void layout_line(text *out, int indent, const char *format, ...) {
     char *paragraph = NULL;
     va_list args;
@@ -33,13 +22,13 @@ void layout_line(text *out, int indent, const char *format, ...) {
     for (const char *word = paragraph; *word;) {
         size_t size = strcspn(word, " ,");
         size += word[size] == ',';
-        if (column > indent + 2 && column + columns_of(word, size) > PAGE_WIDTH) {
+        if (column > indent + 2 && column + printable_columns(word, size) > PAGE_WIDTH) {
             layout_end_row(out);
             text_printf(out, "%*s", column = indent + 2, "");
         }
         size += strspn(word + size, " ");
         printable_append(out, word, size, false);
-        column += columns_of(word, size);
+        column += printable_columns(word, size);
         word += size;
     }
     layout_end_row(out);
@@ -62,11 +51,10 @@ void layout_verbatim(text *out, int indent, const char *lines, int most_lines) {
 }
 
 void layout_cell(text *out, const char *string, int width) {
-    int room = abs(width), columns = columns_of(string, strlen(string));
+    int room = abs(width), columns = printable_columns(string, strlen(string));
     if (columns > room) {
         text_append(out, "..");
-        while (columns_of(string, strlen(string)) > room - 2 || continues_character(*string))
-            string++;
+        string = printable_skip(string, columns - (room - 2));
         columns = room;
     }
     text_printf(out, "%*s", width < 0 ? room - columns : 0, "");

@@ -41,7 +41,7 @@ ENCODINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16be": lambda text: text.encode("utf-16-be"),
+    "utf-16be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "trailing spaces": lambda text: text.replace("\n", " \t\n"),
     "no last line end": lambda text: text.rstrip(),
     "tabs": lambda text: re.sub(r"(?m)^(  )+", lambda m: "\t" * (len(m[0]) // 2), text),
@@ -73,6 +73,14 @@ def plan_of(tlbench, *args, env=None):
 def test_suites(tlbench, form):
     clean = plan_of(tlbench, "--suite", tlbench.write("clean.yaml", SUITE))
     assert plan_of(tlbench, "--suite", tlbench.write("à b/ç d.yaml", SUITES[form](SUITE))) == clean
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_mark_is_refused(tlbench, encoding):
+    suite = tlbench.write("wide.yaml", SUITE.encode(encoding))
+    kernel = tlbench.write("wide.tl", (HEADER + BODY).encode(encoding))
+    for args in (("run", "--suite", suite), ("check", kernel)):
+        assert "UTF-16 with a byte order mark" in " ".join(tlbench(*args, code=2).err.split())
 
 
 @pytest.mark.parametrize("form", [*ENCODINGS, *SPELLINGS, *COMMENTS])
