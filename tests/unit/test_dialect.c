@@ -1,4 +1,5 @@
 /* The translator alone. test_dialect_devices.c runs what it writes. */
+#include "backends/backend.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "source/dialect/dialect.h"
