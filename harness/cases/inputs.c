@@ -5,8 +5,10 @@
 #include "harness/cases/own_calls.h"
 #include "harness/load/python_op.h"
 #include "harness/load/tensor_read.h"
+#include "harness/model/case_files.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { STRETCH = 1024, GRAIN = 32 * STRETCH, DIGEST_GRAIN = 1 << 20, BLOCK = 32 };
 
@@ -182,7 +184,7 @@ static bool is_redrawn(const order *wanted, int tensor) {
     const test_case *c = wanted->c;
     bool splices = wanted->changes->for_splicing;
     if (c->files[tensor])
-        return !c->op->own && !(splices && DTYPES[c->tensors[tensor].dtype].is_float);
+        return !c->op->own && !splices;
     return !splices || !has_python_adjust(c);
 }
 
@@ -221,14 +223,14 @@ static void draw_all(void *context) {
     }
 }
 
-/* Halving a whole tensor keeps its signs, zeros, order and symmetry, on which an op may rely. */
-static void halve(dtype type, char *data, int64_t count) {
+/* Scaling a whole tensor keeps its signs, zeros, order and symmetry, on which an op may rely. */
+static void scale(dtype type, char *data, int64_t count, double factor) {
     double values[STRETCH];
     for (int64_t first = 0; first < count; first += STRETCH) {
         int64_t length = MIN(STRETCH, count - first);
         dtype_load(type, data, first, length, values);
         for (int64_t i = 0; i < length; i++)
-            values[i] /= 2;
+            values[i] *= factor;
         dtype_store(type, data, first, length, values);
     }
 }
@@ -245,13 +247,28 @@ static void flip_last_bits(dtype type, char *data, int64_t count) {
     }
 }
 
+/* The same values in other places, so that indices stay in their range. */
+static void rotate(char *data, size_t bytes, size_t by) {
+    char *start = memcpy(xmalloc(by + 1), data, by);
+    memmove(data, data + by, bytes - by);
+    memcpy(data + bytes - by, start, by);
+    free(start);
+}
+
 static void change_own_values(const order *wanted, int tensor) {
     const tensor_shape *shape = &wanted->c->tensors[tensor];
+    const dtype_info *type = &DTYPES[shape->dtype];
+    char *data = (char *)wanted->memory + shape->offset;
+    int turn = wanted->changes->turn;
     if (!wanted->changes->stretches[tensor].end || is_redrawn(wanted, tensor) ||
-        is_pinned(wanted, tensor) || !DTYPES[shape->dtype].is_float)
+        is_pinned(wanted, tensor))
         return;
-    (wanted->changes->for_splicing ? flip_last_bits : halve)(
-        shape->dtype, (char *)wanted->memory + shape->offset, shape->count);
+    if (!type->is_float)
+        rotate(data, shape->bytes, (size_t)(turn % shape->count) * type->size);
+    else if (wanted->changes->for_splicing)
+        flip_last_bits(shape->dtype, data, shape->count);
+    else
+        scale(shape->dtype, data, shape->count, 0.5 + turn / 32.0);
 }
 
 static bool draw_guarded(order *wanted, tl_error *err) {
@@ -318,16 +335,19 @@ static bool is_finite(const tensor_shape *shape, const char *data) {
     return sum == 0;
 }
 
+bool inputs_are_tied(const test_case *c) {
+    return has_python_adjust(c) || case_has_files(c);
+}
+
 size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {
     enum { VECTOR_BYTES = 16 };
     const tensor_shape *shape = &c->tensors[tensor];
     bool is_float = DTYPES[shape->dtype].is_float;
-    if (has_python_adjust(c) || (c->op->own && (c->files[tensor] || c->op->def->adjust_input)) ||
+    if (has_python_adjust(c) || c->files[tensor] || (c->op->own && c->op->def->adjust_input) ||
         (is_float && !is_finite(shape, (const char *)memory + shape->offset)))
         return 0;
     /* The built-in ops' integers are packed blocks, which only a row's end surely does not cut. */
-    bool elements_are_alike =
-        OP_PLAIN_PATTERNS >> c->pattern & 1 && !c->files[tensor] && (is_float || c->op->own);
+    bool elements_are_alike = OP_PLAIN_PATTERNS >> c->pattern & 1 && (is_float || c->op->own);
     if (elements_are_alike)
         return VECTOR_BYTES;
     return shape->rank > 1 ? (size_t)shape->dims[shape->rank - 1] * DTYPES[shape->dtype].size : 0;

@@ -14,11 +14,16 @@ typedef struct {
     /* The result will be cut and joined with the case's own inputs. So where values depend on each
      * other, as in a file or after a user's `adjust`, only their last bit changes. */
     bool for_splicing;
+    /* Unless 0, which of several variants this is. Nobody judges what a kernel makes of those, so
+     * even integers from a file change. */
+    int turn;
 } input_changes;
 
 /* Like inputs_generate. Pinned inputs stay, and so do a user's op's integers from a file. */
 bool inputs_generate_changed(const test_case *c, const input_pins *pins,
                              const input_changes *changes, void *memory, tl_error *err);
+/* Whether some input's values depend on each other, so that splicing changes little or nothing. */
+bool inputs_are_tied(const test_case *c);
 /* By what multiple of bytes an input can be shifted and still be like the case's own; 0 if by none.
  */
 size_t inputs_shift_step(const test_case *c, int tensor, const void *memory);

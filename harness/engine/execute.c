@@ -81,8 +81,19 @@ static void check_alone_or_in_crowd(trial *t) {
         trial_check(t);
 }
 
+/* One sum, or a few, cannot show that it was cut off, but many cases together can. */
+static void pool_bias(kernel_record *history, trial *t) {
+    text reason = {0};
+    t->is_pooled = t->r.status == STATUS_PASS &&
+                   bias_streak_add(&history->streaks[t->r.c->dtype], &t->bias, &reason);
+    if (t->is_pooled)
+        result_set(&t->r, STATUS_FAIL, CAUSE_BIASED,
+                   "%s; if that is meant, say 'precision: truncating'", reason.data);
+    text_free(&reason);
+}
+
 static void check_task(runner_work *work, const task *planned, trial *t) {
-    const kernel_record *history = session_record_of(work->s, planned->k, work->on);
+    kernel_record *history = session_record_of(work->s, planned->k, work->on);
     if (planned->skip)
         result_set(&t->r, STATUS_SKIP, planned->skip_cause, "%s", planned->skip);
     else if (history->crashes >= MOST_CRASHES || history->timeouts >= MOST_TIMEOUTS)
@@ -90,6 +101,7 @@ static void check_task(runner_work *work, const task *planned, trial *t) {
                    history->crashes >= MOST_CRASHES ? "crashing" : "hanging");
     else if (!trial_fails_with_defaults(t))
         check_alone_or_in_crowd(t);
+    pool_bias(history, t);
     if (t->settings->dump_folder && t->settings->dump_all)
         trial_dump(t);
 }

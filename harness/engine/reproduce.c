@@ -18,7 +18,7 @@ void session_set_reproduce(const session *s, trial *t) {
         text_append(out, " -D ");
         text_append_shell_word(out, t->r.k->overrides[i]);
     }
-    if (t->r.cause.kind == CAUSE_DEFAULTS) { /* these failed on another case */
+    if (t->r.cause.kind == CAUSE_DEFAULTS || t->is_pooled) { /* it takes other cases */
         text_printf(out, " --device %s", t->on->id);
         return;
     }

@@ -5,6 +5,7 @@
 #include "harness/engine/device_set.h"
 #include "harness/engine/plan.h"
 #include "harness/engine/trial.h"
+#include "harness/judge/bias.h"
 #include "harness/judge/condition.h"
 #include "harness/store/store.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const kernel *k;
     runner *on;
     int crashes, timeouts;
+    bias_streak streaks[DTYPE_COUNT];
     outcome_list outcomes; /* all but the skips */
     ARRAY(skipped_case) skips;
 } kernel_record;

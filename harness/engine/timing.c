@@ -1,6 +1,7 @@
 /* Timing trials that have passed, and checking what the timed launches wrote. */
 #include "harness/engine/trial.h"
 
+#include "harness/engine/memo_test.h"
 #include "harness/engine/sampling.h"
 #include "harness/judge/roofline.h"
 #include "harness/worker/peaks.h"
@@ -25,6 +26,16 @@ static void hold_against_physics(trial *t) {
                    limit);
 }
 
+static const char PROFITS_FROM_REPEATS[] =
+    "it skips work where its inputs repeat or its output is already right";
+
+static void doubt_time(trial *t) {
+    if (inputs_are_tied(t->r.c) && memo_test_finds_one(t))
+        result_set(&t->r, STATUS_FAIL, CAUSE_TIMED, "%s", PROFITS_FROM_REPEATS);
+    else
+        hold_against_physics(t);
+}
+
 /* What a timed launch did that its output, read later, would not show. */
 static const char *find_foul(const contender *one) {
     if (one->clock_is_off)
@@ -33,7 +44,7 @@ static const char *find_foul(const contender *one) {
         return "an output was still unwritten when a timed launch had ended: it skips launches, or "
                "returns while a thread or a queue of its own is at work";
     if (one->report.repeats_faster)
-        return "it skips work where its inputs repeat or its output is already right";
+        return PROFITS_FROM_REPEATS;
     return NULL;
 }
 
@@ -146,13 +157,14 @@ static void time_together(trial **trials, int count) {
     for (int i = 0; timed && i < count; i++)
         if ((is_collected[i] = trials[i]->on->opened))
             collect(&all[i]);
+    for (int i = 0; i < count; i++)
+        if (is_collected[i] && trials[i]->r.status == STATUS_PASS && !trials[i]->r.k->builtin)
+            doubt_time(trials[i]);
     for (int i = 0; i < count; i++) {
         trial *t = trials[i];
         if (t->r.status != STATUS_PASS)
             continue;
-        if (is_collected[i] && !t->r.k->builtin)
-            hold_against_physics(t);
-        else if (!is_collected[i] && count > 1) /* alone, each shows whether it was the trouble */
+        if (!is_collected[i] && count > 1) /* alone, each shows whether it was the trouble */
             time_together(&trials[i], 1);
         else if (!is_collected[i] && prepared)
             give_up(t, &err);

@@ -18,7 +18,9 @@ typedef struct {
     bool watches_loops;   /* the worker can tell whether the loop cap was hit */
     bool has_output;      /* the runner's outputs are this trial's, for `inputs` */
     tensor_set inputs;
-    digest verified; /* of outputs that have passed, for SET_INPUTS */
+    digest verified;  /* of outputs that have passed, for SET_INPUTS */
+    output_bias bias; /* of those outputs */
+    bool is_pooled;   /* its failure rests on earlier cases too */
     double launch_ns;
     double hopeless_ns; /* unless 0, timing ends with a first sample above this */
     double allowed_s;   /* for its latest launch */

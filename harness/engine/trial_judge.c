@@ -147,6 +147,7 @@ static bool judge_values(trial *t, const launch_request *request) {
             r, "its results differ from launch to launch, within tolerance (atomics, or a race)");
     } else if (request->inputs == SET_INPUTS) {
         t->verified = outputs;
+        t->bias = found.bias;
         record_errors(r, &found);
         r->status = STATUS_PASS;
         if (found.all_nan)

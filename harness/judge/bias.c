@@ -18,19 +18,29 @@ typedef struct {
     double fraction; /* of the way from the value below to the one above, in (0, 1) */
     double actual;   /* above the value below */
     double relative_error;
-    bool negative;
+    bool negative, in_odd_column;
 } placed;
 
 typedef struct {
     double sum, count;
 } total;
 
+/* Elements, and those among them that are their value's neighbour in one direction. */
+typedef struct {
+    int64_t count, cut;
+    uint64_t fractions; /* the bins of the cut ones that rounding would have moved back */
+} cut_tally;
+
 /* What the sample says about one direction. */
 typedef struct {
-    int64_t cut;        /* elements that are the neighbour in this direction */
-    uint64_t fractions; /* the bins of those among them that rounding would have moved back */
+    cut_tally halves[2]; /* of even and odd columns, which a packed conversion may treat apart */
     total all, rows[MOST_ROWS], columns[MOST_COLUMNS];
 } evidence;
+
+static int64_t width_of(const output_view *out) {
+    const tensor_shape *shape = &out->reference->c->tensors[out->tensor];
+    return shape->dims[shape->rank - 1];
+}
 
 /* False where the element says nothing: it needs no rounding, is a tie, or may be flushed to 0. */
 static bool place(const output_view *out, int64_t index, placed *at) {
@@ -40,7 +50,8 @@ static bool place(const output_view *out, int64_t index, placed *at) {
         return false;
     double step = ldexp(2 * DTYPES[out->dtype].roundoff, ilogb(value));
     double below = floor(value / step);
-    *at = (placed){value / step - below, actual / step - below, actual / value - 1, value < 0};
+    *at = (placed){value / step - below, actual / step - below, actual / value - 1, value < 0,
+                   index % width_of(out) % 2};
     /* f32 arithmetic may land on the other side of a value that is this near. */
     const double near = 1.0 / 512;
     return MIN(at->fraction, 1 - at->fraction) > near && fabs(at->fraction - 0.5) > near;
@@ -55,9 +66,11 @@ static void weigh(evidence *e, bias_direction direction, const placed *at, int r
     bool is_up = direction == BIAS_UP || direction == (at->negative ? BIAS_IN : BIAS_OUT);
     bool rounds_up = at->fraction > 0.5;
     double steps = fmax(-MOST_STEPS, fmin(at->actual - rounds_up, MOST_STEPS)) * (is_up ? 1 : -1);
+    cut_tally *half = &e->halves[at->in_odd_column];
+    half->count++;
     if (at->actual == (is_up ? 1 : 0)) {
-        e->cut++;
-        e->fractions |= (uint64_t)(is_up != rounds_up) << (int)(at->fraction * FRACTION_BINS);
+        half->cut++;
+        half->fractions |= (uint64_t)(is_up != rounds_up) << (int)(at->fraction * FRACTION_BINS);
     }
     add(&e->all, steps);
     add(&e->rows[row], steps);
@@ -84,9 +97,15 @@ static bool leans(const evidence *e, double excused_steps) {
            MOST_MEAN_STEPS + excused_steps;
 }
 
-static bool is_cut(const evidence *e) {
-    return (double)e->cut >= CUT_SHARE * e->all.count &&
-           __builtin_popcountll(e->fractions) >= LEAST_FRACTIONS;
+static cut_tally both_halves(const evidence *e) {
+    const cut_tally *even = &e->halves[0], *odd = &e->halves[1];
+    return (cut_tally){even->count + odd->count, even->cut + odd->cut,
+                       even->fractions | odd->fractions};
+}
+
+static bool is_cut(cut_tally t) {
+    return t.count >= LEAST_ELEMENTS && (double)t.cut >= CUT_SHARE * (double)t.count &&
+           __builtin_popcountll(t.fractions) >= LEAST_FRACTIONS;
 }
 
 /* The n-th of `taken` positions among `count`: evenly spread, but at no fixed stride. */
@@ -96,8 +115,7 @@ static int64_t spread(int64_t n, int64_t taken, int64_t count) {
 }
 
 static double gather(const output_view *out, evidence *directions) {
-    const tensor_shape *shape = &out->reference->c->tensors[out->tensor];
-    int64_t width = shape->dims[shape->rank - 1], height = out->count / width;
+    int64_t width = width_of(out), height = out->count / width;
     int64_t rows = MIN(height, MAX(MOST_ROWS, MOST_SAMPLED / width));
     int64_t columns = MIN(width, MOST_SAMPLED / rows);
     total error = {0};
@@ -119,31 +137,54 @@ output_bias bias_find(const output_view *out, const precision *declared) {
     const test_case *c = out->reference->c;
     double roundoff = DTYPES[out->dtype].roundoff;
     if (roundoff <= DTYPES[DTYPE_F32].roundoff || out->limits.exact ||
-        out->count < LEAST_ELEMENTS || (declared && declared->truncates))
+        (declared && declared->truncates))
         return (output_bias){0};
-    evidence directions[BIAS_DIRECTIONS] = {{0}};
+    evidence directions[BIAS_DIRECTIONS] = {0};
     double mean_error = gather(out, directions);
     double excused_steps = CUT_PER_TERM * (double)c->terms / roundoff;
     /* The mean needs rows that err independently. A user's op may round one factor for all of them,
      * and so may a pattern that makes them alike. A lower precision may sum on matrix units. */
     bool judges_mean = !c->op->own && !declared && OP_PLAIN_PATTERNS >> c->pattern & 1;
+    bool judges_cuts = excused_steps < MOST_MEAN_STEPS;
+    output_bias none = {0};
     for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
         const evidence *e = &directions[d];
-        bool cut = excused_steps < MOST_MEAN_STEPS && is_cut(e);
-        if (e->all.count >= LEAST_ELEMENTS && (cut || (judges_mean && leans(e, excused_steps))))
-            return (output_bias){d, cut, e->all.sum / e->all.count, mean_error,
-                                 (int64_t)e->all.count};
+        cut_tally all = both_halves(e);
+        bool cut = judges_cuts && (is_cut(all) || is_cut(e->halves[0]) || is_cut(e->halves[1]));
+        if (cut || (judges_mean && all.count >= LEAST_ELEMENTS && leans(e, excused_steps)))
+            return (output_bias){.direction = d,
+                                 .is_cut = cut,
+                                 .steps = e->all.sum / e->all.count,
+                                 .mean_error = mean_error,
+                                 .elements = all.count};
+        none.cut_somewhere |= (unsigned)(judges_cuts && all.fractions) << d;
+        none.uncut_somewhere |= (unsigned)(judges_cuts && all.cut < all.count) << d;
     }
-    return (output_bias){0};
+    return none;
+}
+
+static const char *const DIRECTION_WORDS[BIAS_DIRECTIONS] = {
+    [BIAS_IN] = "towards 0", [BIAS_OUT] = "away from 0", [BIAS_DOWN] = "down", [BIAS_UP] = "up"};
+
+bool bias_streak_add(bias_streak *streak, const output_bias *found, text *out) {
+    enum { TELLING_STREAK = 24 }; /* by chance, once in 16 million */
+    for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
+        int *cases = &streak->cases[d];
+        *cases =
+            found->uncut_somewhere >> d & 1 ? 0 : *cases + (int)(found->cut_somewhere >> d & 1);
+        if (*cases >= TELLING_STREAK) {
+            text_printf(out, "its results are cut off %s, not rounded, in %d cases running",
+                        DIRECTION_WORDS[d], *cases);
+            *cases = 0;
+            return true;
+        }
+    }
+    return false;
 }
 
 void bias_describe(const output_bias *found, const char *tensor_name, dtype type, text *out) {
-    static const char *const WORDS[BIAS_DIRECTIONS] = {[BIAS_IN] = "towards 0",
-                                                       [BIAS_OUT] = "away from 0",
-                                                       [BIAS_DOWN] = "down",
-                                                       [BIAS_UP] = "up"};
     text_printf(out, "%s is %s %s: ", tensor_name, found->is_cut ? "cut off" : "biased",
-                WORDS[found->direction]);
+                DIRECTION_WORDS[found->direction]);
     text_printf(out, "over %" PRId64 " elements it lies %.2f steps of %s from the rounded result",
                 found->elements, found->steps, DTYPES[type].name);
     if (found->direction == BIAS_IN || found->direction == BIAS_OUT)

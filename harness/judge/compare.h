@@ -23,6 +23,9 @@ typedef struct {
     double steps;      /* the mean distance from the rounded value, in units of the last place */
     double mean_error; /* relative, and positive away from 0 */
     int64_t elements;  /* that were looked at */
+    /* A bit for each direction: an element was cut off so, where rounding would have gone the other
+     * way; an element was not. They let outputs too small to judge be judged together. */
+    unsigned cut_somewhere, uncut_somewhere;
 } output_bias;
 
 typedef struct {

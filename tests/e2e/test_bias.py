@@ -80,3 +80,24 @@ def test_another_precision_does_not_excuse_it(tlbench):
     assert tlbench("check", path, *CASE, "rows=8,cols=768", code=1).failures[0]["cause"] == "biased"
     both = kernel(tlbench, "cut(a * scale * b)", "precision: [bf16, tf32]")
     assert "one name" in tlbench("check", both, code=2).err
+
+
+def test_cutting_off_every_other_element_fails(tlbench):
+    path = kernel(tlbench, "(c % 2 ? nearest : cut)(a * scale * b)")
+    assert tlbench("check", path, *CASE, "rows=8,cols=768", code=1).failures[0]["cause"] == "biased"
+
+
+@pytest.mark.parametrize("narrow, code", [("cut", 1), ("nearest", 0)])
+def test_single_sums_are_judged_together(tlbench, narrow, code):
+    start = SOURCE[SOURCE.index("#include") : SOURCE.index("int rmsnorm")]
+    body = f"""int sum_squares(const tlbench_call *call) {{
+    const uint16_t *x = call->args[0].pointer;
+    double sum = 0;
+    for (int64_t i = 0; i < call->args[2].integer; i++) sum += (double)widen(x[i]) * widen(x[i]);
+    *(uint16_t *)call->args[1].pointer = {narrow}(sum);
+    return 0;
+}}"""
+    header = "/* tlbench\nop: sum_squares\ndtype: bf16\nargs: x, y, n\n*/\n"
+    tlbench.write("k.c", header + start + body)
+    done = tlbench("check", "k.c", "--format", "json", code=code)
+    assert {failure["cause"] for failure in done.failures} == ({"biased"} if code else set())

@@ -131,6 +131,51 @@ def test_real_tensors_change_between_timed_launches_too(tlbench):
     assert hits[5:].count("1") < len(hits[5:]) / 4
 
 
+def test_real_tensors_are_timed_as_they_are_but_for_their_last_bits(tlbench):
+    numpy = pytest.importorskip("numpy")
+    numpy.save(tlbench.folder / "b.npy", numpy.arange(1000, dtype="f") + 0.25)
+    body = "count(b[0] < 0.26 && b[0] > 0.24 && b[999] > 999); work(0)"
+    run(tlbench, body, 1000, "--input", "b=b.npy", helpers=COUNT, code=0)
+    assert "1" * 5 in (tlbench.folder / "hits").read_text()[4:]
+
+
+TIED_OP = """OP = {"inputs": {"keys": "i32[n]"}, "outputs": {"y": "i32[n]"}}
+OP["ranges"] = {"keys": (0, 999)}
+def reference(keys):
+    return keys
+"""
+TIED_MEMO = """/* tlbench
+op: ./copy.py
+args: keys, y, n
+define: {MEMO: 0}
+*/
+#include <string.h>
+#include <tlbench.h>
+#include <unistd.h>
+int copy(const tlbench_call *call) {
+    static int seen[64][1000], known;
+    int hit = 0;
+    for (int i = 0; MEMO && i < known; i++) hit |= !memcmp(seen[i], call->args[0].pointer, 4000);
+    if (!hit) usleep(20000), memcpy(seen[known++ % 64], call->args[0].pointer, 4000);
+    memcpy(call->args[1].pointer, call->args[0].pointer, 4000);
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("memo", [0, 1])
+@pytest.mark.parametrize("tie", ["adjust", "file"])
+def test_a_memo_fails_where_inputs_cannot_change(tlbench, tie, memo):
+    numpy = pytest.importorskip("numpy")
+    numpy.save(tlbench.folder / "keys.npy", numpy.arange(1000, dtype="i"))
+    sorts = "def adjust(keys):\n    keys.sort()\n    return {'keys': keys}\n"
+    tlbench.write("copy.py", TIED_OP + (sorts if tie == "adjust" else ""))
+    tlbench.write("k.c", TIED_MEMO)
+    case = ("--set", "n=1000") if tie == "adjust" else ("--input", "keys=keys.npy")
+    done = tlbench("run", "k.c", "-D", f"MEMO={memo}", *case, *FLAGS, env=TORCH, code=memo)
+    assert [r["cause"] for r in done.failures] == ["timed"] * memo
+
+
 def test_a_memo_fails_in_a_hot_cache(tlbench):
     body = """static float *last_a, *last_b;
         if (!last_a || memcmp(a, last_a, size) || memcmp(b, last_b, size))

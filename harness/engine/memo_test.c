@@ -1,0 +1,51 @@
+#include "harness/engine/memo_test.h"
+
+#include "base/stats.h"
+
+enum { LEAST_PAIRS = 2, MOST_PAIRS = 8 };
+static const double MOST_RATIO = 1.5, CPU_SLACK_NS = 100e3, GPU_SLACK_NS = 20e3;
+
+static bool time_launch(trial *t, tensor_set inputs, double *least_ns) {
+    launch_request request = trial_request(t, inputs, POISON_NAN);
+    launch_report report;
+    request.keep_scratch = true;
+    if (!t->on->opened || !trial_launch(t, &request, &report))
+        return false;
+    *least_ns = MIN(*least_ns, report.launch_ns);
+    return true;
+}
+
+/* A launch on the case's own inputs comes first, so that neither of the pair wakes the device. */
+static bool time_pair(trial *t, int turn, double *new_ns, double *repeat_ns) {
+    static atomic_uint_least64_t draws; /* a worker may have been through this test before */
+    test_case other = *t->r.c;
+    input_changes changes = {.turn = turn};
+    tl_error ignored;
+    double unused = 0;
+    other.seed = op_mix(other.seed, draws++);
+    for (int i = 0; i < other.op->input_count; i++)
+        changes.stretches[i].end = other.tensors[i].count;
+    workload_select(t->changed, &other, &t->w->pins);
+    workload_change(t->changed, &changes);
+    return workload_inputs(t->changed, SET_CHANGED_INPUTS, &ignored) &&
+           time_launch(t, SET_INPUTS, &unused) && time_launch(t, SET_CHANGED_INPUTS, new_ns) &&
+           time_launch(t, SET_CHANGED_INPUTS, repeat_ns);
+}
+
+bool memo_test_finds_one(const trial *t) {
+    double usual_ns = stats_summarise(t->r.time.samples, t->r.time.count).median;
+    double slack_ns = t->on->info.on_cpu ? CPU_SLACK_NS : GPU_SLACK_NS;
+    double new_ns = INFINITY, repeat_ns = INFINITY;
+    workload changed;
+    trial side = *t;
+    side.r = result_new(t->r.c, t->r.k, t->r.device);
+    side.changed = &changed;
+    workload_init(&changed);
+    bool suspect = true;
+    for (int turn = 1; suspect && turn <= MOST_PAIRS; turn++)
+        suspect = time_pair(&side, turn, &new_ns, &repeat_ns) &&
+                  (turn < LEAST_PAIRS || new_ns > MOST_RATIO * MAX(repeat_ns, usual_ns) + slack_ns);
+    workload_free(&changed);
+    result_free(&side.r);
+    return suspect;
+}
