@@ -83,3 +83,11 @@ void *array_reserve(void *items, size_t count, size_t *capacity, size_t size) {
     *capacity = MAX(8, count * 2);
     return xrealloc(items, *capacity * size);
 }
+
+void *arena_reserve(arena *pool, void *items, size_t count, size_t *capacity, size_t size) {
+    if (items && count < *capacity)
+        return items;
+    *capacity = MAX(4, count * 2);
+    void *larger = arena_alloc(pool, *capacity, size);
+    return items ? memcpy(larger, items, count * size) : larger;
+}

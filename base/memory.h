@@ -47,3 +47,19 @@ void arena_free(arena *pool);
 
 void *array_reserve(void *items, size_t count, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
+
+/* The same for an array that lives in `pool`, and whose `items` are not to be freed. */
+#define ARENA_PUSH(pool, array, ...)                                                               \
+    ((array)->items = arena_reserve(pool, (array)->items, (array)->count, &(array)->capacity,      \
+                                    sizeof(__typeof__(*(array)->items))),                          \
+     (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
+
+void *arena_reserve(arena *pool, void *items, size_t count, size_t *capacity, size_t size)
+    __attribute__((returns_nonnull));
+
+/* Loops with `item` as a copy of each of the array's items. `array` is evaluated many times. */
+#define FOR_EACH(item, array)                                                                      \
+    for (__typeof__(*(array).items) item, *item##_place = (array).items;                           \
+         item##_place && item##_place < (array).items + (array).count &&                           \
+         (item = *item##_place, 1);                                                                \
+         item##_place++)

@@ -81,7 +81,7 @@ static json_t *load_pairs(const revision_gate *gate, session *s) {
         for (const lineage *line = all->lines.items; line < all->lines.items + all->lines.count;
              line++)
             if (line->earlier && (is_of(row, line->current) || is_of(row, line->earlier)))
-                add_row(s, result_is_current(row) ? now : before, row, line);
+                add_row(s, json_result_is_current(row) ? now : before, row, line);
     json_t *pairs = matching_pairs(before, now);
     json_decref(now);
     json_decref(before);
@@ -117,7 +117,7 @@ static bool choose_open(const revision_gate *gate, session *s, const json_t *pai
 
 static void note_files(const revision_gate *gate, session *s) {
     const earlier_versions *all = &gate->versions;
-    const char *uncompared = gate->allow_missing ? NOTE_AGAINST : NOTE_UNDECIDED;
+    note_kind uncompared = gate->allow_missing ? NOTE_AGAINST : NOTE_UNDECIDED;
     bool all_new = true;
     for (size_t i = 0; i < all->lines.count; i++)
         all_new &= !all->lines.items[i].earlier && !all->lines.items[i].trouble;
@@ -152,10 +152,12 @@ void against_decide(const revision_gate *gate, session *s) {
                                     .allow_missing = gate->allow_missing};
     json_t *notes = revision_notes(pairs, gate->versions.revision, &rules), *note;
     size_t i;
+    const string_list kinds = {.items = (const char **)NOTE_KIND_NAMES, .count = NOTE_KIND_COUNT};
     json_array_foreach (notes, i, note)
-        session_note_at(
-            s, json_get_text(note, "kind"), json_string_value(json_object_get(note, "kernel")),
-            json_string_value(json_object_get(note, "device")), json_get_text(note, "text"));
+        session_note_at(s, (note_kind)string_list_find(&kinds, json_get_text(note, "kind")),
+                        json_string_value(json_object_get(note, "kernel")),
+                        json_string_value(json_object_get(note, "device")),
+                        json_get_text(note, "text"));
     json_decref(notes);
     json_decref(pairs);
 }

@@ -10,7 +10,8 @@
 #include <string.h>
 
 typedef struct {
-    const char *kind, *text;
+    note_kind kind;
+    const char *text;
     const kernel *k;
     const runner *on;
 } pending_note;
@@ -27,7 +28,7 @@ typedef struct {
     ARRAY(pending_note) notes;
 } request;
 
-static void note(request *r, const char *kind, const kernel *k, const runner *on,
+static void note(request *r, note_kind kind, const kernel *k, const runner *on,
                  const char *message_text) {
     ARRAY_PUSH(&r->notes, (pending_note){kind, message_text, k, on});
 }
@@ -67,7 +68,7 @@ static void note_pins(request *r, const kernel *k, const runner *on) {
         }
     }
     if (pins.length)
-        note(r, "uncovered", k, on,
+        note(r, NOTE_UNCOVERED, k, on,
              arena_format(pool, "any pattern in the inputs that the header pins: %s",
                           text_finish(&pins, pool)));
 }
@@ -76,20 +77,22 @@ static void note_pins(request *r, const kernel *k, const runner *on) {
 static void note_untried(request *r, const kernel *k, const runner *on) {
     for (unsigned left = k->op->own ? k->named_options : 0; left; left &= left - 1)
         if (!k->op->params[__builtin_ctz(left)].trials.count)
-            note(r, "uncovered", k, on,
+            note(r, NOTE_UNCOVERED, k, on,
                  arena_format(&r->o->pool, "other values of %s, for the op lists none to try",
                               op_variable_name(k->op, __builtin_ctz(left))));
     if (r->o->inputs.count)
-        note(r, "uncovered", k, on, "other shapes and patterns of the tensors that --input gives");
+        note(r, NOTE_UNCOVERED, k, on,
+             "other shapes and patterns of the tensors that --input gives");
 }
 
 static void note_unwatched(request *r, const kernel *k, const runner *on) {
     if (!r->o->thorough)
-        note(r, "uncovered", k, on,
+        note(r, NOTE_UNCOVERED, k, on,
              "unaligned buffers and tensors past 2^31 elements (--thorough)");
     if (!r->o->sanitize)
-        note(r, "uncovered", k, on, "races that leave right values (--sanitize)");
-    note(r, "uncovered", k, on, "unset shared memory or variables that happen to be harmless here");
+        note(r, NOTE_UNCOVERED, k, on, "races that leave right values (--sanitize)");
+    note(r, NOTE_UNCOVERED, k, on,
+         "unset shared memory or variables that happen to be harmless here");
 }
 
 static void note_gaps(request *r, const kernel *k, const runner *on) {
@@ -101,7 +104,7 @@ static void note_gaps(request *r, const kernel *k, const runner *on) {
         text_append(&names, op_variable_name(k->op, __builtin_ctz(left)));
     }
     if (names.length)
-        note(r, "uncovered", k, on,
+        note(r, NOTE_UNCOVERED, k, on,
              arena_format(pool, "options that the header does not name: %s",
                           text_finish(&names, pool)));
     note_untried(r, k, on);
@@ -112,11 +115,11 @@ static void note_gaps(request *r, const kernel *k, const runner *on) {
         text_printf(&names, is_loose ? "(%s)" : "%s", k->clauses[i]->source);
     }
     if (names.length)
-        note(r, "uncovered", k, on,
+        note(r, NOTE_UNCOVERED, k, on,
              arena_format(pool, "cases outside %s", text_finish(&names, pool)));
     note_unwatched(r, k, on);
     if (on->info.bounded_ranges)
-        note(r, "guards", k, on,
+        note(r, NOTE_GUARDS, k, on,
              "behind each buffer only, for on this backend a negative index reaches no guard");
 }
 
@@ -134,14 +137,14 @@ static bool plan_kernel(request *r, const kernel *k, runner *on, check_effort ef
          tells = effort != EFFORT_RANDOM && !on->tool;
     if (!ok && err->kind == ERROR_UNSUPPORTED) {
         if (tells)
-            note(r, "unavailable", k, NULL,
+            note(r, NOTE_UNAVAILABLE, k, NULL,
                  arena_format(&r->o->pool, "%s on %s: %s", k->name, on->id, err->message));
         ok = true;
     } else if (tells) {
         note_gaps(r, k, on);
     }
     if (remarks.length && tells)
-        note(r, "uncovered", k, on, string_trim(&r->o->pool, remarks.data, remarks.length));
+        note(r, NOTE_UNCOVERED, k, on, string_trim(&r->o->pool, remarks.data, remarks.length));
     for (size_t i = 0; ok && i < cases.count; i++)
         ok = plan_add(&r->p, &cases.items[i], k, on, err);
     free(cases.items);
@@ -168,7 +171,7 @@ static void draw_until(request *r, session *s, double deadline_ns) {
         size_t first = r->p.items.count, ran = s->passed + s->failed;
         tl_error err;
         if (!plan_all(r, EFFORT_RANDOM, op_mix(r->settings.seed, batch_number) >> 32, &err)) {
-            session_note(s, "problem", NULL, NULL, "%s", err.message);
+            session_note(s, NOTE_PROBLEM, NULL, NULL, "%s", err.message);
             return;
         }
         session_execute(s, &r->p, first, deadline_ns);
@@ -256,7 +259,7 @@ json_t *cli_check_quietly(const run_settings *like, const kernel *k, dtype type,
                           const char *device_id, tl_error *err) {
     options no_flags = {.id = VERB_CHECK};
     request r = {.o = &no_flags,
-                 .settings = {.kind = "check",
+                 .settings = {.kind = RUN_KIND_CHECK,
                               .command = like->command,
                               .database = like->database,
                               .seed = like->seed,
@@ -306,7 +309,7 @@ static bool check_flags(request *r, tl_error *err) {
 int cli_check(options *o) {
     request r = {.o = o};
     tl_error err;
-    bool ok = cli_settings(o, "check", &r.settings, &err) &&
+    bool ok = cli_settings(o, RUN_KIND_CHECK, &r.settings, &err) &&
               cli_device_choice(o, &r.choice, &err) && cli_dtypes(o, &r.dtypes, &err) &&
               cli_patterns(o, &r.patterns, &err) && cli_load_kernels(o, &r.kernels, &err) &&
               check_flags(&r, &err);

@@ -43,7 +43,7 @@ bool cli_check_kernel_files(const options *o, const kernel_list *kernels, tl_err
 /* Appends the operands and the flags' values that may name a file to read. */
 void cli_named_files(arena *pool, const options *o, string_list *files);
 bool cli_most_operands(const options *o, size_t most, tl_error *err);
-bool cli_settings(const options *o, const char *kind, run_settings *out, tl_error *err);
+bool cli_settings(const options *o, run_kind kind, run_settings *out, tl_error *err);
 bool cli_device_choice(options *o, device_choice *out, tl_error *err);
 bool cli_parse_seconds(const char *flag, const char *value, double *out, tl_error *err);
 /* Gives a share, and the default for NULL. */

@@ -14,7 +14,7 @@ bool cli_parse_threshold(const char *value, double *out, tl_error *err) {
 }
 
 static bool finished(const json_t *document) {
-    return run_finished(json_object_get(document, "run"));
+    return json_run_finished(json_object_get(document, "run"));
 }
 
 static bool is_tuning(const json_t *document) {

@@ -212,7 +212,7 @@ int cli_compile_only(options *o, const kernel_list *kernels) {
     text out = {0};
     unsigned dtypes = 0;
     bool ok = reject_running_flags(o, &err) && cli_dtypes(o, &dtypes, &err) &&
-              cli_settings(o, "check", &settings, &err);
+              cli_settings(o, RUN_KIND_CHECK, &settings, &err);
     for (size_t i = 0; ok && i < o->archs.count; i++)
         if (string_list_find(&o->archs, o->archs.items[i]) == (int)i)
             ok = target_describe(o->archs.items[i], &targets[i], &err) &&

@@ -64,8 +64,8 @@ int cli_write_outcome(const options *o, json_t *document, int code) {
     warn_of_notes(document, "problem");
     if (o->output || (o->format && !string_equal(o->format, "table"))) {
         warn_of_notes(document, "differs");
-        warn_of_notes(document, NOTE_UNDECIDED);
-        warn_of_notes(document, NOTE_SLOWER);
+        warn_of_notes(document, "undecided");
+        warn_of_notes(document, "slower");
     }
     return cli_write_run(o, document, code);
 }

@@ -58,7 +58,7 @@ static bool parse_seed(const char *value, uint64_t *out, tl_error *err) {
     return true;
 }
 
-bool cli_settings(const options *o, const char *kind, run_settings *out, tl_error *err) {
+bool cli_settings(const options *o, run_kind kind, run_settings *out, tl_error *err) {
     static const char *const CACHES[] = {"cold", "hot"};
     *out = (run_settings){.kind = kind,
                           .command = o->typed,

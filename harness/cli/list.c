@@ -145,7 +145,7 @@ static void print_runs(const json_t *items, bool in_full, text *out) {
         layout_cell(out, json_get_text(run, "label"), 12);
         text_printf(out, " %6lld %6lld %7lld %11s ", json_get_integer(run, "passed"),
                     json_get_integer(run, "failed"), json_get_integer(run, "skipped"),
-                    run_finished(run) ? code : json_get_text(run, "state"));
+                    json_run_finished(run) ? code : json_get_text(run, "state"));
         layout_cell(out, typed + (*typed != '\0'), COMMAND_WIDTH);
         layout_end_row(out);
     }

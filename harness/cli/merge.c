@@ -49,8 +49,8 @@ static bool are_akin(const merge_entry *a, const merge_entry *b) {
 
 /* Only tune may pass with failures: those of the candidates that lost. */
 static int outcome_of(const json_t *run) {
-    json_int_t code = run_finished(run) ? json_get_integer(run, "exit_code") : EXIT_NOT_RUN;
-    bool excused = run_finished(run) && string_equal(json_get_text(run, "kind"), "tune");
+    json_int_t code = json_run_finished(run) ? json_get_integer(run, "exit_code") : EXIT_NOT_RUN;
+    bool excused = json_run_finished(run) && string_equal(json_get_text(run, "kind"), "tune");
     if (json_get_integer(run, "failed") && !excused)
         return EXIT_FAILED;
     return code == EXIT_PASSED || code == EXIT_FAILED || code == EXIT_REGRESSION ? (int)code
@@ -81,7 +81,7 @@ static int tell_runs(const merge_list *entries, const json_t *runs, int64_t *wor
             worst = code;
             *worst_run = e->id;
         }
-        if (!e->group.runs || run_finished(run))
+        if (!e->group.runs || json_run_finished(run))
             continue;
         for (const merge_entry *earlier = entries->items; earlier < e; earlier++)
             with_gap = are_akin(earlier, e) ? earlier : with_gap;

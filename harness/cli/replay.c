@@ -123,7 +123,7 @@ static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
     for (; told < r->changed.count; told++)
         cli_warn("note: %s has changed since that run", r->changed.items[told]);
     /* What was judged then must be judged now. */
-    c.source = !result_skipped(row)                                 ? CASE_WRITTEN
+    c.source = !json_result_skipped(row)                            ? CASE_WRITTEN
                : string_equal(json_get_text(r->run, "kind"), "run") ? CASE_SUPPLIED
                                                                     : CASE_GENERATED;
     /* What ran then runs now, whether or not --large let it. */
@@ -137,26 +137,26 @@ static bool plan_result(request *r, plan *p, const json_t *row, tl_error *err) {
             return false;
         planned = true;
     }
-    r->unplanned += !planned && (r->moved ? result_failed(row) : !result_skipped(row));
+    r->unplanned += !planned && (r->moved ? json_result_failed(row) : !json_result_skipped(row));
     return true;
 }
 
 static size_t count_verdicts(const json_t *document) {
     const json_t *rows = json_object_get(document, "results");
-    return json_array_size(rows) - results_count(rows, result_skipped);
+    return json_array_size(rows) - results_count(rows, json_result_skipped);
 }
 
 /* Leaving out what failed, or what was missing then, must not make a pass. */
 static void note_gaps(const request *r, session *s, const json_t *replayed) {
     if (r->unplanned)
-        session_note(s, "problem", NULL, NULL, "%zu of the run's results could not run again",
+        session_note(s, NOTE_PROBLEM, NULL, NULL, "%zu of the run's results could not run again",
                      r->unplanned);
     if (!r->one_result && json_get_integer(r->run, "exit_code") == EXIT_REGRESSION)
-        session_note(s, "problem", NULL, NULL,
+        session_note(s, NOTE_PROBLEM, NULL, NULL,
                      "the replayed run found a regression, which only `run --against` can judge");
     if (!r->one_result && json_get_integer(r->run, "exit_code") == EXIT_NOT_RUN &&
         count_verdicts(replayed) <= count_verdicts(r->document))
-        session_note(s, "problem", NULL, NULL,
+        session_note(s, NOTE_PROBLEM, NULL, NULL,
                      "the replayed run was incomplete, and this one has no more results");
 }
 
@@ -167,16 +167,16 @@ static void note_differences(request *r, session *s) {
     if (replayed)
         differences_list(&r->o->pool, r->document, replayed, r->moved, &lines);
     for (size_t i = 0; i < lines.count; i++)
-        session_note(s, "differs", NULL, NULL, "%s", lines.items[i]);
+        session_note(s, NOTE_DIFFERS, NULL, NULL, "%s", lines.items[i]);
     note_gaps(r, s, replayed);
     tl_error gap;
-    if (!r->one_result && !run_finished(r->run))
-        session_note(s, "problem", NULL, NULL, "the replayed run %s, and so does this one",
+    if (!r->one_result && !json_run_finished(r->run))
+        session_note(s, NOTE_PROBLEM, NULL, NULL, "the replayed run %s, and so does this one",
                      json_is_array(json_object_get(r->run, "shards"))
                          ? "lacks a shard"
                          : "did not finish, so it lacks results");
     else if (!r->one_result && !run_document_is_whole(r->document, &gap))
-        session_note(s, "differs", NULL, NULL, "only a part of the run was replayed, for %s",
+        session_note(s, NOTE_DIFFERS, NULL, NULL, "only a part of the run was replayed, for %s",
                      gap.message);
     free(lines.items);
     json_decref(replayed);
@@ -218,12 +218,13 @@ int cli_replay(options *o) {
     tl_error err;
     bool ok = (o->operands.count ||
                error_set(&err, "say what to replay: a result's id or a run's JSON")) &&
-              cli_most_operands(o, 1, &err) && cli_settings(o, "replay", &r.settings, &err) &&
+              cli_most_operands(o, 1, &err) &&
+              cli_settings(o, RUN_KIND_REPLAY, &r.settings, &err) &&
               cli_device_choice(o, &r.choice, &err);
     json_t *document = ok ? load_document(&r, &err) : NULL;
     r.document = document;
     r.run = json_object_get(document, "run");
-    json_t *current = results_where(json_object_get(document, "results"), result_is_current);
+    json_t *current = results_where(json_object_get(document, "results"), json_result_is_current);
     r.results = current;
     if (json_array_size(current) < json_array_size(json_object_get(document, "results")))
         cli_warn("note: versions from git are not replayed; `run --against` compares with them");

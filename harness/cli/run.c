@@ -112,7 +112,8 @@ int cli_run(options *o) {
     request r = {.o = o};
     device_choice choice;
     tl_error err;
-    bool ok = cli_settings(o, "run", &r.settings, &err) && cli_device_choice(o, &choice, &err) &&
+    bool ok = cli_settings(o, RUN_KIND_RUN, &r.settings, &err) &&
+              cli_device_choice(o, &choice, &err) &&
               selection_make(o, &r.settings, &r.chosen, &err) && choose_kernels(&r, &err) &&
               cli_take_shard(o, &r.kernels, &r.chosen.cases, &r.settings, &err) &&
               against_prepare(o, &r.chosen.files, &r.settings, &r.kernels, &r.gate, &err);

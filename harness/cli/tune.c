@@ -35,7 +35,7 @@ typedef struct {
 static void describe_check(const json_t *document, bool is_kept, verdict *v) {
     const json_t *run = json_object_get(document, "run"),
                  *rows = json_object_get(document, "results");
-    json_t *failures = results_where(rows, result_failed),
+    json_t *failures = results_where(rows, json_result_failed),
            *problems = summary_notes(run, "problem");
     const json_t *failure = json_array_get(failures, 0);
     const char *problem = json_string_value(json_array_get(problems, 0));
@@ -46,7 +46,7 @@ static void describe_check(const json_t *document, bool is_kept, verdict *v) {
     v->failed = failure != NULL;
     if (v->passed)
         snprintf(v->summary, sizeof(v->summary), "passed the full check: %zu cases%s",
-                 results_count(rows, result_passed), where);
+                 results_count(rows, json_result_passed), where);
     else if (failure)
         snprintf(v->summary, sizeof(v->summary), "failed the full check%s, at %s %s %s: %s", where,
                  json_get_text(failure, "dtype"), json_get_text(failure, "shape"),
@@ -123,14 +123,14 @@ static bool fault_defaults(request *r, session *s, const search *tuning) {
     const json_t *row = json_array_get(json_object_get(stored, "results"), 0);
     trial t = trial_new(s->settings, tuning->on, s->w, &tuning->item.c, one ? one->k : tuning->k);
     s->lost |= one && !row;
-    verdict v = {.failed = row && result_failed(row)};
+    verdict v = {.failed = row && json_result_failed(row)};
     if (v.failed) {
         result_set(&t.r, status_parse(json_get_text(row, "status")), CAUSE_DEFAULTS, "%s",
                    json_get_text(row, "reason"));
         text_append(&t.r.detail, json_get_text(row, "detail"));
     } else if ((v = check_fully(r, tuning, t.r.k, false)).failed) {
         result_set(&t.r, STATUS_FAIL, CAUSE_DEFAULTS, "it %s", v.summary);
-        s->passed -= row && result_passed(row);
+        s->passed -= row && json_result_passed(row);
         s->failed += one != NULL;
     }
     if (v.failed && one) {
@@ -139,7 +139,7 @@ static bool fault_defaults(request *r, session *s, const search *tuning) {
         t.r.position = s->positions++;
         session_record(s, &t);
     } else if (!v.passed && one) {
-        session_note(s, "problem", tuning->k, tuning->on, "with its own defaults, %s %s",
+        session_note(s, NOTE_PROBLEM, tuning->k, tuning->on, "with its own defaults, %s %s",
                      tuning->k->name, v.summary);
     }
     trial_free(&t);
@@ -154,13 +154,13 @@ static void note_extent(session *s, const search *tuning, bool won, bool any_fai
         tried += tuning->tried.items[i]->id != 0;
     text_printf(&shape, "%s ", DTYPES[tuning->item.c.dtype].name);
     case_format_params(&tuning->item.c, ",", &shape);
-    session_note(s, "tuning", tuning->k, tuning->on,
+    session_note(s, NOTE_TUNING, tuning->k, tuning->on,
                  "%s: %" PRIu64 " of %" PRIu64 " candidates tried, %" PRIu64
                  " ruled out by the header, %" PRIu64 " not reached",
                  shape.data, tried, tuning->all.size, tuning->ruled_out,
                  tuning->all.size - tried - tuning->ruled_out);
     if (!won && !any_failed && tried)
-        session_note(s, "problem", tuning->k, tuning->on, "%s has no winner on %s for %s",
+        session_note(s, NOTE_PROBLEM, tuning->k, tuning->on, "%s has no winner on %s for %s",
                      tuning->k->name, tuning->on->id, shape.data);
     text_free(&shape);
 }
@@ -233,7 +233,8 @@ int cli_tune(options *o) {
     bool ok = (o->operands.count ||
                error_set(&err, "say which kernel to tune; see `tlbench tune --help`")) &&
               (!o->budget || cli_parse_seconds("--budget", o->budget, &r.budget_s, &err)) &&
-              cli_settings(o, "tune", &r.settings, &err) && cli_device_choice(o, &r.choice, &err) &&
+              cli_settings(o, RUN_KIND_TUNE, &r.settings, &err) &&
+              cli_device_choice(o, &r.choice, &err) &&
               selection_make(o, &r.settings, &r.chosen, &err);
     int code = !ok                ? cli_fail(EXIT_USAGE, &err)
                : o->print_defines ? cli_print_defines(o, &r.chosen)

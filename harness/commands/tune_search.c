@@ -48,7 +48,7 @@ static void offer(search *tuning, session *s, uint64_t point, plan *next) {
         for (size_t i = 0; i < settings.count; i++)
             text_printf(&words, "%s%s", i ? " " : "", settings.items[i]);
         if (err.kind != ERROR_UNSUPPORTED)
-            session_note(s, "tuning", tuning->k, tuning->on, "%s: %s", words.data, err.message);
+            session_note(s, NOTE_TUNING, tuning->k, tuning->on, "%s: %s", words.data, err.message);
         tuning->ruled_out++;
         text_free(&words);
         candidate_free(one);

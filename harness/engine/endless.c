@@ -116,7 +116,7 @@ static void leave_open(const descent *d) {
     text shape = {0};
     case_format_params(&d->smallest, ",", &shape);
     session_note(
-        d->s, "problem", d->history->k, NULL,
+        d->s, NOTE_PROBLEM, d->history->k, NULL,
         "%s leaps to the loop cap of %s at %s: either a loop is endless, or one thread takes "
         "on all the work there; a device without a cap can tell",
         d->history->k->name, d->history->on->id, text_string(&shape));

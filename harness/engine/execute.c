@@ -191,7 +191,7 @@ static void time_shares(session *s, runner_work *shares, size_t count, const pla
 /* Each later case would likely fail the same way, and cannot make the run pass. */
 void session_check_workload(session *s) {
     if (workload_problem(s->w)) {
-        session_note(s, "problem", NULL, NULL, "%s", workload_problem(s->w));
+        session_note(s, NOTE_PROBLEM, NULL, NULL, "%s", workload_problem(s->w));
         s->halted = true;
     }
 }

@@ -100,10 +100,10 @@ static bool note_idle_kernel(session *s, const kernel *k) {
         return true;
     }
     if (!s->settings->shard.count && !ran_gating_case(s, k))
-        session_note(s, "problem", k, NULL, "%s was judged on advisory patterns only", k->name);
+        session_note(s, NOTE_PROBLEM, k, NULL, "%s was judged on advisory patterns only", k->name);
     if (s->settings->sanitize && (why = why_never_ran(s, (subject){.k = k, .sanitized = true},
                                                       "none is installed for its devices")))
-        session_note(s, "problem", k, NULL, "%s never ran under a sanitizer: %s", k->name, why);
+        session_note(s, NOTE_PROBLEM, k, NULL, "%s never ran under a sanitizer: %s", k->name, why);
     return false;
 }
 
@@ -171,7 +171,7 @@ static void note_unmet(session *s, subject wanted, const kernel_record *t, const
         case_format_params(c, ",", &what);
         text_printf(&what, " %s", PATTERN_NAMES[c->pattern]);
     }
-    session_note(s, "problem", wanted.k, NULL,
+    session_note(s, NOTE_PROBLEM, wanted.k, NULL,
                  "%s was not judged on %s, which its header claims: on %s, %s", wanted.k->name,
                  what.data, t->on->id, skip->reason);
     text_free(&what);
@@ -196,8 +196,8 @@ static void note_unmet_claims(session *s, subject wanted) {
         }
     }
     if (unmet > MOST_NOTES)
-        session_note(s, "problem", wanted.k, NULL, "nor was %s judged on %zu more", wanted.k->name,
-                     unmet - MOST_NOTES);
+        session_note(s, NOTE_PROBLEM, wanted.k, NULL, "nor was %s judged on %zu more",
+                     wanted.k->name, unmet - MOST_NOTES);
     json_decref(settled);
     arena_free(&pool);
 }
@@ -209,7 +209,7 @@ static void note_lack_of_memory(session *s, const kernel_record *t) {
         if (t->skips.items[i].result.cause.kind == CAUSE_MEMORY && !count++)
             why = t->skips.items[i].reason;
     if (why)
-        session_note(s, "problem", t->k, NULL,
+        session_note(s, NOTE_PROBLEM, t->k, NULL,
                      "tlbench lacked memory for %zu case%s of %s on %s: %s", count,
                      count == 1 ? "" : "s", t->k->name, t->on->id, why);
 }
@@ -233,7 +233,7 @@ void session_note_omissions(session *s, const device_choice *choice, const kerne
         for (size_t j = 0; j < MAX(places.count, 1); j++)
             note_unmet_claims(s, (subject){.k = k, .place = places.count ? places.items[j] : NULL});
     }
-    if (s->settings->shard.count || (!s->incomplete && s->passed + s->failed))
+    if (s->settings->shard.count || (!s->noted.incomplete && s->passed + s->failed))
         note_idle_names(s);
     free(places.items);
 }

@@ -4,39 +4,36 @@
 #include <stdlib.h>
 
 static void restore_result(session *s, const plan_item *item, const task *planned,
-                           const json_t *row) {
-    outcome entry = {.c = &item->c,
-                     .status = status_parse(json_get_text(row, "status")),
-                     .id = json_get_integer(row, "id")};
-    int64_t rounds = (int64_t)json_array_size(json_object_get(row, "rounds"));
-    entry.cause = cause_parse(json_get_text(row, "cause"));
+                           const stored_result *row) {
+    outcome entry = {.c = &item->c, .status = row->status, .cause = row->cause, .id = row->id};
+    int64_t rounds = (int64_t)row->rounds.count;
     session_count(s, session_record_of(s, planned->k, planned->on), entry);
     if (rounds && (rounds < s->settings->rounds || s->settings->against))
         ARRAY_PUSH(&s->timed, (timed_result){item, planned->k, planned->on, entry.id,
-                                             .launch_ns = json_get_number(row, "median_ns"),
-                                             .passing = true, .extra_rounds = rounds - 1});
+                                             .launch_ns = row->median_ns, .passing = true,
+                                             .extra_rounds = rounds - 1});
 }
 
 void session_restore(session *s, const plan *p) {
-    json_t *document = store_load_run(s->db, s->run_id, &s->why_lost);
-    const json_t *rows = json_object_get(document, "results"); /* in the order of positions */
+    arena pool = {0};
+    const stored_run *run = store_read_run(s->db, &pool, s->run_id, &s->why_lost);
+    result_list rows = run ? run->results : (result_list){0}; /* in the order of positions */
     size_t total = 0, next = 0, position = 0;
-    s->lost |= !document;
+    s->lost |= !run;
     for (size_t i = 0; i < p->items.count; i++)
         total += p->items.items[i]->tasks.count;
     s->done = xcalloc(total + 1, sizeof(bool));
     for (size_t i = 0; i < p->items.count; i++) {
         const plan_item *item = p->items.items[i];
         for (size_t j = 0; j < item->tasks.count; j++, position++) {
-            const json_t *row = json_array_get(rows, next);
-            if (!row || json_get_integer(row, "position") != (json_int_t)position)
+            if (next == rows.count || rows.items[next]->position != (int64_t)position)
                 continue;
-            restore_result(s, item, &item->tasks.items[j], row);
+            restore_result(s, item, &item->tasks.items[j], rows.items[next]);
             s->done[position] = true;
             next++;
         }
     }
-    if (next < json_array_size(rows))
-        session_note(s, "problem", NULL, NULL, "the stored results do not fit this run's plan");
-    json_decref(document);
+    if (next < rows.count)
+        session_note(s, NOTE_PROBLEM, NULL, NULL, "the stored results do not fit this run's plan");
+    arena_free(&pool);
 }

@@ -30,10 +30,11 @@ bool session_open(session *s, const run_settings *settings, device_set *devices,
     arena_free(&pool);
     const shard *part = &settings->shard;
     if (ok && part->count)
-        session_note(s, "shards", NULL, NULL, "Shard %" PRId64 " of %" PRId64 ": %zu of %zu cases",
-                     part->number, part->count, part->cases, part->all_cases);
+        session_note(s, NOTE_SHARDS, NULL, NULL,
+                     "Shard %" PRId64 " of %" PRId64 ": %zu of %zu cases", part->number,
+                     part->count, part->cases, part->all_cases);
     for (size_t i = 0; ok && i < settings->uncovered.count; i++)
-        session_note(s, "uncovered", NULL, NULL, "%s", settings->uncovered.items[i]);
+        session_note(s, NOTE_UNCOVERED, NULL, NULL, "%s", settings->uncovered.items[i]);
     return ok || error_prefix(err, "cannot store results");
 }
 
@@ -139,21 +140,20 @@ int64_t session_record(session *s, trial *t) {
     return entry.id;
 }
 
-void session_note_at(session *s, const char *kind, const char *kernel_name, const char *place,
+void session_note_at(session *s, note_kind kind, const char *kernel_name, const char *place,
                      const char *note) {
-    s->incomplete |= string_equal(kind, "problem") || string_equal(kind, NOTE_UNDECIDED);
-    s->regressed |= string_equal(kind, NOTE_SLOWER);
+    objections_add_note(&s->noted, kind);
     s->lost =
         s->lost || !store_add_note(s->db, s->run_id, kind, kernel_name, place, note, &s->why_lost);
 }
 
-static void add_note(session *s, const char *kind, const kernel *k, const char *place,
+static void add_note(session *s, note_kind kind, const kernel *k, const char *place,
                      const char *note) {
     session_note_at(s, kind, k ? k->name : NULL, place, note);
 }
 
-void session_note(session *s, const char *kind, const kernel *k, const runner *on,
-                  const char *format, ...) {
+void session_note(session *s, note_kind kind, const kernel *k, const runner *on, const char *format,
+                  ...) {
     char note[2048];
     va_list args;
     va_start(args, format);
@@ -165,8 +165,8 @@ void session_note(session *s, const char *kind, const kernel *k, const runner *o
 void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
                        bool lacked_cases) {
     text note = {0};
-    text_printf(&note, "%s" NOTE_NEVER_RAN "%s", subject, why);
-    add_note(s, lacked_cases && s->settings->shard.count ? "idle" : "problem", k,
+    text_printf(&note, "%s" NEVER_RAN_WORDS "%s", subject, why);
+    add_note(s, lacked_cases && s->settings->shard.count ? NOTE_IDLE : NOTE_NEVER_RAN, k,
              k ? NULL : subject, note.data);
     text_free(&note);
 }
@@ -192,18 +192,17 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
         print_pool_figures(s->devices);
     for (size_t i = 0; i < s->devices->absent.count; i++) {
         const absence *a = &s->devices->absent.items[i];
-        session_note(s, a->matters ? "problem" : "unavailable", NULL, NULL, "%s %s: %s", a->name,
-                     a->why.kind == ERROR_UNAVAILABLE ? "is unavailable" : "does not work",
+        session_note(s, a->matters ? NOTE_PROBLEM : NOTE_UNAVAILABLE, NULL, NULL, "%s %s: %s",
+                     a->name, a->why.kind == ERROR_UNAVAILABLE ? "is unavailable" : "does not work",
                      a->why.message);
     }
     if (!session_should_stop(s))
         session_note_omissions(s, choice, named);
-    if (!s->passed && !s->failed && !s->incomplete)
-        add_note(s, "problem", NULL, NULL, NOTE_NOTHING_RAN);
-    int code = s->failed > s->passed_over ? EXIT_FAILED
-               : s->regressed             ? EXIT_REGRESSION
-               : s->incomplete            ? EXIT_NOT_RUN
-                                          : EXIT_PASSED;
+    if (!s->passed && !s->failed && !s->noted.incomplete)
+        add_note(s, NOTE_NOTHING_RAN, NULL, NULL, NOTHING_RAN_WORDS);
+    objections found = s->noted;
+    found.failed = s->failed > s->passed_over;
+    int code = verdict_exit_code(found);
     s->lost = s->lost || !store_finish_run(s->db, s->run_id, code, &s->why_lost);
     return s->lost ? EXIT_NOT_RUN : code;
 }

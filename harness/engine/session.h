@@ -1,6 +1,7 @@
 /* A run in progress: its stored results, its counts and its exit code. */
 #pragma once
 
+#include "harness/analysis/verdict.h"
 #include "harness/engine/calm.h"
 #include "harness/engine/device_set.h"
 #include "harness/engine/plan.h"
@@ -53,8 +54,7 @@ typedef struct {
     arena reasons; /* of their skips */
     size_t passed, failed;
     size_t passed_over; /* failures of candidates for which tune found a better one */
-    bool incomplete;    /* something that was asked for never ran */
-    bool regressed;     /* a kernel is slower than its earlier version */
+    objections noted;   /* what its notes hold against a pass */
     bool halted;        /* no more cases are to run */
     bool lost;          /* a disk failed or is full; `why_lost` says why */
     tl_error why_lost;
@@ -82,14 +82,15 @@ void session_note_omissions(session *s, const device_choice *choice, const kerne
 int session_finish(session *s, const device_choice *choice, const kernel_list *named);
 void session_close(session *s);
 
-/* Kinds are those of the notes table. A "problem" keeps the run from passing. */
-void session_note(session *s, const char *kind, const kernel *k, const runner *on,
-                  const char *format, ...) __attribute__((format(printf, 5, 6)));
+/* `k` and `on` may be NULL. The kind says what the note does to the verdict. */
+void session_note(session *s, note_kind kind, const kernel *k, const runner *on, const char *format,
+                  ...) __attribute__((format(printf, 5, 6)));
 /* The same, by names, which may be NULL. */
-void session_note_at(session *s, const char *kind, const char *kernel_name, const char *place,
+void session_note_at(session *s, note_kind kind, const char *kernel_name, const char *place,
                      const char *note);
-/* Notes that something never ran, as `subject`, NOTE_NEVER_RAN and `why`. The note is about `k`, or
- * else about `subject`. What lacked cases in a shard may have one in another, so merge judges that.
+/* Notes that something never ran, as `subject`, NEVER_RAN_WORDS and `why`. The note is about `k`,
+ * or else about `subject`. What lacked cases in a shard may have one in another, so merge judges
+ * that.
  */
 void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
                        bool lacked_cases);

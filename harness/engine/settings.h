@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "harness/model/exit_code.h"
 #include "harness/model/kernel.h"
+#include "harness/model/run.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,7 +25,7 @@ typedef struct {
 } named_things;
 
 typedef struct {
-    const char *kind;       /* "run", "check", "replay" or "tune" */
+    run_kind kind;
     const char *command;    /* as typed */
     char *const *arguments; /* its words, for a run that can be resumed; else NULL */
     const char *plan_hash;  /* likewise */

@@ -24,7 +24,7 @@ static shard_group group_of_document(const json_t *document) {
 static void add_entry(merge_list *out, const char *path, json_t *run, json_t *document) {
     merge_entry entry = {
         .path = path, .order = out->count, .run = json_incref(run), .document = document};
-    if (run_is_sharded(run))
+    if (json_run_is_sharded(run))
         entry.group = group_of_document(document);
     ARRAY_PUSH(out, entry);
 }
@@ -44,7 +44,7 @@ static bool read_database(const char *path, merge_list *out, tl_error *err) {
     bool ok = runs && (json_array_size(runs) || error_set(err, "%s holds no runs", path));
     for (size_t i = 0; ok && i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i), *document = NULL;
-        ok = !run_is_sharded(run) || (document = export_checked(db, run, err)) ||
+        ok = !json_run_is_sharded(run) || (document = export_checked(db, run, err)) ||
              error_prefix(err, "%s", path);
         if (ok)
             add_entry(out, path, run, document);
@@ -139,7 +139,7 @@ static bool write_run(store *db, merge_entry *entry, tl_error *err) {
     bool finished = false;
     if (!store_find_uuid(db, json_get_text(entry->run, "uuid"), &entry->id, &finished, err))
         return false;
-    if (entry->id && (finished || !run_finished(entry->run)))
+    if (entry->id && (finished || !json_run_finished(entry->run)))
         return true;
     json_t *document = fetch(entry, err);
     entry->added = document && (!entry->id || store_delete_run(db, entry->id, err)) &&
@@ -171,7 +171,7 @@ static bool absorb_waiting(store *db, const json_t *stored, shard_group *g, json
                            tl_error *err) {
     for (size_t i = json_array_size(stored); i-- > 0;) {
         json_t *run = json_array_get(stored, i);
-        if (is_merged(run) == run_finished(run))
+        if (is_merged(run) == json_run_finished(run))
             continue;
         json_t *document = export_checked(db, run, err);
         if (!document)

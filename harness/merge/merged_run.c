@@ -35,8 +35,8 @@ static void add_note(joining *j, const char *kind, const json_t *about, const ch
     json_t *note =
         json_pack("{ss sO? sO? so}", "kind", kind, "kernel", json_object_get(about, "kernel"),
                   "device", json_object_get(about, "device"), "text", json_text(words));
-    j->troubled |= string_equal(kind, "problem") || string_equal(kind, NOTE_UNDECIDED);
-    j->regressed |= string_equal(kind, NOTE_SLOWER);
+    j->troubled |= string_equal(kind, "problem") || string_equal(kind, "undecided");
+    j->regressed |= string_equal(kind, "slower");
     append_once(j->notes, note);
     json_decref(note);
 }
@@ -46,10 +46,10 @@ static void note_gaps(joining *j) {
     text numbers = {0};
     for (size_t i = 0; i < count; i++) {
         const json_t *run = json_array_get(j->group->runs, i);
-        j->whole &= run_finished(run);
+        j->whole &= json_run_finished(run);
         if (!json_is_object(run))
             text_printf(&numbers, "%s%zu", absent++ ? ", " : "", i + 1);
-        else if (!run_finished(run))
+        else if (!json_run_finished(run))
             add_note(j, "problem", NULL,
                      arena_format(&j->pool, "shard %zu of %zu did not finish", i + 1, count));
     }
@@ -101,7 +101,7 @@ static bool is_made_good(const joining *j, const json_t *run, const json_t *note
         if (json_get_integer(row, "shard") == json_get_integer(run, "shard") &&
             string_equal(json_get_text(row, "cause"), "unavailable"))
             return false;
-        ran |= !result_skipped(row);
+        ran |= !json_result_skipped(row);
     }
     return ran;
 }
@@ -109,8 +109,8 @@ static bool is_made_good(const joining *j, const json_t *run, const json_t *note
 static void carry_note(joining *j, const json_t *run, const json_t *note) {
     const char *kind = json_get_text(note, "kind"), *words = json_get_text(note, "text");
     bool is_problem = string_equal(kind, "problem") || string_equal(kind, "idle");
-    if (string_equal(kind, "shards") || string_equal(words, NOTE_NOTHING_RAN) ||
-        (is_problem && strstr(words, NOTE_NEVER_RAN) && is_made_good(j, run, note)))
+    if (string_equal(kind, "shards") || string_equal(words, NOTHING_RAN_WORDS) ||
+        (is_problem && strstr(words, NEVER_RAN_WORDS) && is_made_good(j, run, note)))
         return;
     if (string_equal(kind, "problem"))
         words = arena_format(&j->pool, "shard %lld: %s", json_get_integer(run, "shard"), words);
@@ -139,8 +139,9 @@ static void write_notes(joining *j) {
     json_array_foreach (j->shards, i, run)
         json_array_foreach (json_object_get(run, "notes"), k, note)
             carry_note(j, run, note);
-    if (!j->troubled && results_count(j->results, result_skipped) == json_array_size(j->results))
-        add_note(j, "problem", NULL, NOTE_NOTHING_RAN);
+    if (!j->troubled &&
+        results_count(j->results, json_result_skipped) == json_array_size(j->results))
+        add_note(j, "problem", NULL, NOTHING_RAN_WORDS);
 }
 
 /* Starts from the first shard's fields, and keeps those that hold for all. */
@@ -176,7 +177,7 @@ json_t *shard_group_document(const shard_group *g, const char *command) {
         }
     }
     write_notes(&j);
-    failed |= results_count(j.results, result_failed) > 0;
+    failed |= results_count(j.results, json_result_failed) > 0;
     json_t *run = join_fields(&j);
     json_object_update_new(run,
                            json_pack("{so so sn sI si sO so}", "command", json_text(command),

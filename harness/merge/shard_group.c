@@ -3,7 +3,7 @@
 #include "harness/report/results.h"
 #include "harness/store/run_document.h"
 
-bool run_is_sharded(const json_t *run) {
+bool json_run_is_sharded(const json_t *run) {
     return json_get_integer(run, "shard_count") > 0;
 }
 
@@ -33,7 +33,7 @@ shard_group shard_group_of(const json_t *run, const json_t *results) {
         add_shard(&g, json_array_get(shards, i), json_object_get(run, "label"));
     for (size_t i = 0; i < json_array_size(results); i++) {
         json_t *row = json_array_get(results, i);
-        size_t place = place_of(run_origin_of(run, row));
+        size_t place = place_of(json_run_origin_of(run, row));
         json_object_set_new(row, "shard", json_integer((json_int_t)place + 1));
         json_array_append(json_array_get(g.results, place), row);
     }
@@ -59,13 +59,13 @@ static bool agree_on(const json_t *a, const json_t *b, const char *key) {
 }
 
 static bool has_failure(const shard_group *g, size_t place) {
-    return results_count(json_array_get(g->results, place), result_failed) > 0;
+    return results_count(json_array_get(g->results, place), json_result_failed) > 0;
 }
 
 /* Whether a shard's unfinished run may be dropped for another run of it without hiding a failure.
  */
 static bool gives_way(const shard_group *g, const shard_group *other, size_t place) {
-    return !run_finished(json_array_get(g->runs, place)) &&
+    return !json_run_finished(json_array_get(g->runs, place)) &&
            (!has_failure(g, place) || has_failure(other, place));
 }
 
@@ -75,7 +75,7 @@ bool shard_groups_fit(const shard_group *a, const shard_group *b) {
     for (size_t i = 0; fit && i < json_array_size(a->runs); i++) {
         const json_t *ours = json_array_get(a->runs, i), *theirs = json_array_get(b->runs, i);
         fit = !json_is_object(ours) || !json_is_object(theirs) || agree_on(ours, theirs, "uuid") ||
-              (run_finished(theirs) ? gives_way(a, b, i) : gives_way(b, a, i));
+              (json_run_finished(theirs) ? gives_way(a, b, i) : gives_way(b, a, i));
     }
     return fit;
 }
@@ -83,8 +83,8 @@ bool shard_groups_fit(const shard_group *a, const shard_group *b) {
 bool shard_group_covers(const shard_group *g, const shard_group *other) {
     for (size_t i = 0; i < json_array_size(other->runs); i++) {
         const json_t *ours = json_array_get(g->runs, i), *theirs = json_array_get(other->runs, i);
-        if (json_is_object(theirs) &&
-            (!agree_on(ours, theirs, "uuid") || (run_finished(theirs) && !run_finished(ours))))
+        if (json_is_object(theirs) && (!agree_on(ours, theirs, "uuid") ||
+                                       (json_run_finished(theirs) && !json_run_finished(ours))))
             return false;
     }
     return true;
@@ -104,8 +104,8 @@ void shard_group_absorb(shard_group *g, const shard_group *other) {
     for (size_t i = 0; i < json_array_size(g->runs); i++) {
         json_t *ours = json_array_get(g->runs, i), *theirs = json_array_get(other->runs, i);
         bool is_better =
-            run_finished(theirs) != run_finished(ours)
-                ? run_finished(theirs)
+            json_run_finished(theirs) != json_run_finished(ours)
+                ? json_run_finished(theirs)
                 : agree_on(ours, theirs, "uuid") &&
                       is_fuller(json_array_get(other->results, i), json_array_get(g->results, i));
         if (!json_is_object(ours) || is_better) {

@@ -8,7 +8,7 @@ typedef struct {
     json_t *runs, *results;
 } shard_group;
 
-bool run_is_sharded(const json_t *run);
+bool json_run_is_sharded(const json_t *run);
 /* From a shard, or from a run that was merged from some. `results` may be NULL. */
 shard_group shard_group_of(const json_t *run, const json_t *results);
 void shard_group_free(shard_group *g);

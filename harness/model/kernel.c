@@ -1,11 +1,11 @@
 #include "harness/model/kernel.h"
 
-const char *kernel_tier(const kernel *k) {
+kernel_tier kernel_tier_of(const kernel *k) {
     if (k->revision)
-        return "earlier";
+        return TIER_EARLIER;
     if (k->baseline)
-        return "baseline";
+        return TIER_BASELINE;
     if (language_is_host(k->source.language) && !k->builtin)
-        return "library";
-    return k->source.language == LANGUAGE_PORTABLE ? "portable" : "native";
+        return TIER_LIBRARY;
+    return k->source.language == LANGUAGE_PORTABLE ? TIER_PORTABLE : TIER_NATIVE;
 }

@@ -116,5 +116,14 @@ typedef struct kernel {
 
 typedef ARRAY(const kernel *) kernel_list;
 
-/* How results label it: "portable", "native", "library", "baseline" or "earlier". */
-const char *kernel_tier(const kernel *k);
+typedef enum {
+    TIER_UNKNOWN,
+    TIER_PORTABLE,
+    TIER_NATIVE,
+    TIER_LIBRARY,  /* a user's host code */
+    TIER_BASELINE, /* a library's own implementation */
+    TIER_EARLIER,  /* a version from git, which `run --against` sets beside today's */
+    TIER_COUNT
+} kernel_tier;
+
+kernel_tier kernel_tier_of(const kernel *k);

@@ -56,7 +56,7 @@ static int ratio_width(const ratio_column *column) {
 
 static void print_row(page *p, const json_t *row, ratio_columns ratios) {
     const char *status = json_get_text(row, "status");
-    double ns = result_time(row);
+    double ns = json_result_time(row);
     text_append(p->out, "  ");
     layout_cell(p->out, result_device(&p->pool, row), DEVICE + 1);
     layout_cell(p->out, result_kernel(&p->pool, row), KERNEL);
@@ -79,7 +79,8 @@ static void print_row(page *p, const json_t *row, ratio_columns ratios) {
 }
 
 static bool is_rival(const json_t *row) {
-    return !json_get_flag(row, "builtin") && result_is_current(row) && result_time(row) > 0;
+    return !json_get_flag(row, "builtin") && json_result_is_current(row) &&
+           json_result_time(row) > 0;
 }
 
 /* `rows` is ranked, so the first of a user's kernels on each device is the one to beat. */
@@ -117,7 +118,7 @@ static void print_case(page *p, const json_t *group, ratio_columns ratios) {
 }
 
 void page_cases(page *p) {
-    if (results_count(p->results, result_skipped) == json_array_size(p->results))
+    if (results_count(p->results, json_result_skipped) == json_array_size(p->results))
         return;
     json_t *cases = results_by_case(p->results);
     ratio_columns ratios = speedups_columns(&p->pool, p->run, p->results);

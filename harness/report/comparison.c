@@ -40,18 +40,18 @@ static pair pair_at(const json_t *pairs, size_t index) {
 }
 
 static bool is_timed(pair p) {
-    return result_time(p.base) > 0 && result_time(p.newer) > 0;
+    return json_result_time(p.base) > 0 && json_result_time(p.newer) > 0;
 }
 
 static bool is_impossible(const json_t *row) {
-    return result_passed(row) && json_get_flag(row, "impossible");
+    return json_result_passed(row) && json_get_flag(row, "impossible");
 }
 
 /* The side that alone ran with a winner of tune, or NULL. */
 static const char *only_tuned(pair p) {
-    if (!is_timed(p) || result_is_tuned(p.base) == result_is_tuned(p.newer))
+    if (!is_timed(p) || json_result_is_tuned(p.base) == json_result_is_tuned(p.newer))
         return NULL;
-    return result_is_tuned(p.base) ? "base" : "new";
+    return json_result_is_tuned(p.base) ? "base" : "new";
 }
 
 static bool check_alike(pair p, tl_error *err) {
@@ -96,17 +96,17 @@ static change judge_time(pair p, double threshold, double risk, json_t *entry) {
 }
 
 static change judge_status(pair p) {
-    if (p.newer && result_failed(p.newer))
-        return p.base && result_failed(p.base) ? CHANGE_STILL_FAILING : CHANGE_NEW_FAILURE;
-    if (result_passed(p.base))
-        return result_passed(p.newer) ? CHANGE_UNTIMED : CHANGE_MISSING;
-    if (!result_passed(p.newer))
+    if (p.newer && json_result_failed(p.newer))
+        return p.base && json_result_failed(p.base) ? CHANGE_STILL_FAILING : CHANGE_NEW_FAILURE;
+    if (json_result_passed(p.base))
+        return json_result_passed(p.newer) ? CHANGE_UNTIMED : CHANGE_MISSING;
+    if (!json_result_passed(p.newer))
         return CHANGE_NOT_RUN;
-    return p.base && result_failed(p.base) ? CHANGE_FIXED : CHANGE_ADDED;
+    return p.base && json_result_failed(p.base) ? CHANGE_FIXED : CHANGE_ADDED;
 }
 
 static bool gates(change verdict, pair p, const comparison_rules *rules) {
-    if (verdict == CHANGE_MISSING || (verdict == CHANGE_UNTIMED && result_time(p.base) > 0))
+    if (verdict == CHANGE_MISSING || (verdict == CHANGE_UNTIMED && json_result_time(p.base) > 0))
         return !rules->allow_missing;
     return verdict == CHANGE_NEW_FAILURE || verdict == CHANGE_IMPOSSIBLE ||
            verdict == CHANGE_SLOWER || verdict == CHANGE_UNDECIDED;
@@ -136,7 +136,7 @@ static json_t *summarise_side(const json_t *row) {
 
 static bool error_grew(pair p) {
     double error = json_get_number(p.newer, "max_rel_error");
-    return result_passed(p.base) && result_passed(p.newer) &&
+    return json_result_passed(p.base) && json_result_passed(p.newer) &&
            error > GROWTH * json_get_number(p.base, "max_rel_error") &&
            error > NEGLIGIBLE_SHARE * json_get_number(p.base, "error_limit");
 }
@@ -147,7 +147,7 @@ static bool limit_loosened(pair p) {
         json_equal(json_object_get(p.base, "case_options"),
                    json_object_get(p.newer, "case_options")) &&
         string_equal(json_get_text(p.base, "precision"), json_get_text(p.newer, "precision"));
-    return result_passed(p.newer) && !same_terms &&
+    return json_result_passed(p.newer) && !same_terms &&
            (json_get_number(p.newer, "error_limit") > json_get_number(p.base, "error_limit") ||
             json_get_number(p.newer, "correlation_limit") <
                 json_get_number(p.base, "correlation_limit"));
@@ -207,8 +207,8 @@ static json_t *could_have_missed(const json_t *entries) {
 }
 
 static json_t *pair_runs(const json_t *base, const json_t *newer) {
-    json_t *before = results_where(json_object_get(base, "results"), result_is_current),
-           *now = results_where(json_object_get(newer, "results"), result_is_current),
+    json_t *before = results_where(json_object_get(base, "results"), json_result_is_current),
+           *now = results_where(json_object_get(newer, "results"), json_result_is_current),
            *pairs = matching_pairs(before, now);
     json_decref(before);
     json_decref(now);
@@ -223,9 +223,11 @@ json_t *comparison_make(const json_t *base, const json_t *newer, const compariso
     for (size_t i = 0; ok && i < json_array_size(pairs); i++) {
         pair p = pair_at(pairs, i);
         timed += is_timed(p);
-        has_times |= result_time(p.base) > 0 || (result_passed(p.base) && result_time(p.newer) > 0);
-        any_passed |= result_passed(p.newer);
-        common += p.base && p.newer && (!result_skipped(p.base) || result_failed(p.newer));
+        has_times |= json_result_time(p.base) > 0 ||
+                     (json_result_passed(p.base) && json_result_time(p.newer) > 0);
+        any_passed |= json_result_passed(p.newer);
+        common +=
+            p.base && p.newer && (!json_result_skipped(p.base) || json_result_failed(p.newer));
         ok = rules->allow_different || check_alike(p, err);
     }
     if (ok && !common)

@@ -130,7 +130,8 @@ static bool has_one_tuned_side(const json_t *entry) {
 }
 
 static bool passes_without_ratio(const json_t *entry) {
-    return result_passed(json_object_get(entry, "new")) && isnan(json_get_number(entry, "ratio"));
+    return json_result_passed(json_object_get(entry, "new")) &&
+           isnan(json_get_number(entry, "ratio"));
 }
 
 json_t *comparison_remarks(const json_t *document) {

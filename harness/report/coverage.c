@@ -23,7 +23,7 @@ static void append_ranges(text *out, const json_t *rows) {
 }
 
 static bool was_judged(const json_t *row) {
-    return result_passed(row) || string_equal(json_get_text(row, "status"), "fail");
+    return json_result_passed(row) || string_equal(json_get_text(row, "status"), "fail");
 }
 
 static void add_covered(arena *pool, const json_t *rows, json_t *lines) {
@@ -39,7 +39,7 @@ static void add_covered(arena *pool, const json_t *rows, json_t *lines) {
 }
 
 static bool is_plain_skip(const json_t *row) {
-    return result_skipped(row) && !string_equal(json_get_text(row, "cause"), "advisory");
+    return json_result_skipped(row) && !string_equal(json_get_text(row, "cause"), "advisory");
 }
 
 static void add_gaps(const json_t *run, const json_t *rows, json_t *lines) {
@@ -72,7 +72,7 @@ static void add_closest(arena *pool, const json_t *rows, json_t *lines) {
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         double own = json_get_number(row, "max_rel_error") / json_get_number(row, "error_limit");
-        if (result_passed(row) && own > share)
+        if (json_result_passed(row) && own > share)
             closest = row, share = own;
     }
     if (closest)
@@ -88,7 +88,8 @@ static bool lacks_reference(const json_t *row) {
 json_t *coverage_summarise(const json_t *run, const json_t *rows) {
     arena pool = {0};
     const json_t *first = json_array_get(rows, 0);
-    size_t passed = results_count(rows, result_passed), failed = results_count(rows, result_failed);
+    size_t passed = results_count(rows, json_result_passed),
+           failed = results_count(rows, json_result_failed);
     const char *declared = json_get_text(first, "precision"),
                *pinned = json_get_text(first, "pinned");
     const char *title =
@@ -126,7 +127,7 @@ json_t *coverage_summarise_all(const json_t *run, const json_t *rows) {
     size_t failing = 0;
     for (size_t i = 0; i < json_array_size(groups); i++) {
         const json_t *group = json_array_get(groups, i);
-        json_array_insert_new(verdicts, results_count(group, result_failed) ? failing++ : i,
+        json_array_insert_new(verdicts, results_count(group, json_result_failed) ? failing++ : i,
                               coverage_summarise(run, group));
     }
     json_decref(groups);

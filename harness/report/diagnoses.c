@@ -86,7 +86,7 @@ static json_t *summarise(const json_t *group) {
 
 json_t *failures_summarise(const json_t *rows) {
     static const char *const KEYS[] = {"kernel", "device", "sanitizer", "status", "cause", NULL};
-    json_t *failed = results_where(rows, result_failed), *groups = results_group(failed, KEYS),
+    json_t *failed = results_where(rows, json_result_failed), *groups = results_group(failed, KEYS),
            *failures = json_array();
     for (size_t i = 0; i < json_array_size(groups); i++)
         json_array_append_new(failures, summarise(json_array_get(groups, i)));

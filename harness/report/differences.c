@@ -41,7 +41,7 @@ static void compare_circumstances(survey *s, const json_t *was, const json_t *is
     static const char *const OF_RUN[][2] = {
         {"version", "tlbench"}, {"host", "host"}, {"git_commit", "commit"}};
     static const char *const OF_DEVICE[] = {"name", "driver", "compiler", "arch"};
-    const json_t *origin = run_origin_of(s->was, was);
+    const json_t *origin = json_run_origin_of(s->was, was);
     const char *key;
     json_t *value;
     for (size_t i = 0; i < COUNT_OF(OF_RUN); i++)
@@ -52,7 +52,7 @@ static void compare_circumstances(survey *s, const json_t *was, const json_t *is
     compare_text(s, "device", was, is, "device");
     for (size_t i = 0; i < COUNT_OF(OF_DEVICE); i++)
         compare_text(s, arena_format(s->pool, "%s, %s", result_place(s->pool, is), OF_DEVICE[i]),
-                     run_device_of(s->was, was), run_device_of(s->is, is), OF_DEVICE[i]);
+                     json_run_device_of(s->was, was), json_run_device_of(s->is, is), OF_DEVICE[i]);
     compare_text(s, "cache", was, is, "cache");
     if (!string_equal(json_get_text(was, "source_hash"), json_get_text(is, "source_hash")))
         say_once(s,
@@ -127,7 +127,7 @@ static const json_t *counterpart(survey *s, const json_t *by_key, const json_t *
              same_contents =
                  string_equal(result_file_hashes(s->pool, other), result_file_hashes(s->pool, row)),
              same_names = string_equal(result_case(s->pool, other), result_case(s->pool, row));
-        int likeness = 8 * same_names + 4 * same_contents + 2 * here + !result_skipped(other);
+        int likeness = 8 * same_names + 4 * same_contents + 2 * here + !json_result_skipped(other);
         if ((here || moved) && likeness > most)
             nearest = other, most = likeness;
     }
@@ -172,7 +172,7 @@ void differences_list(arena *pool, const json_t *stored, const json_t *replayed,
     }
     for (size_t i = 0; i < json_array_size(before); i++) {
         const json_t *was = json_array_get(before, i);
-        if (!result_skipped(was) && result_is_current(was) &&
+        if (!json_result_skipped(was) && json_result_is_current(was) &&
             !counterpart(&s, new_rows, was, moved))
             add_finding(&s, IN_PRESENCE, was, "not run again");
     }

@@ -32,7 +32,8 @@ static bool has_word(const json_t *row, const char *key, const char *word) {
     const char *value = json_get_text(row, key);
     return string_equal(value, word) ||
            (string_equal(key, "kernel") && string_equal(path_name(value), word)) ||
-           (string_equal(key, "status") && string_equal(word, "failing") && result_failed(row));
+           (string_equal(key, "status") && string_equal(word, "failing") &&
+            json_result_failed(row));
 }
 
 bool filter_check_name(const json_t *rows, const char *const *keys, const char *word,
@@ -126,7 +127,8 @@ static void record(json_t *run, const result_filter *filter, const json_t *all,
     for (size_t f = 0; f < COUNT_OF(FIELDS); f++)
         append_flag(&flags, FIELDS[f].key, words_of(filter, f));
     append_flag(&flags, "set", &filter->sets);
-    size_t hidden = results_count(all, result_failed) - results_count(kept, result_failed);
+    size_t hidden =
+        results_count(all, json_result_failed) - results_count(kept, json_result_failed);
     json_object_set_new(
         run, "filter",
         json_pack("{so sI sI}", "flags", json_text(text_string(&flags)), "total",

@@ -19,15 +19,15 @@ void history_cells(arena *pool, const json_t *run, const json_t *row, size_t ind
     const json_t *then = history_run_of(run, point);
     double before = NAN;
     for (size_t i = index; i-- > 0 && isnan(before);)
-        before = result_time(json_array_get(points, i));
-    double change = 100 * (result_time(point) / before - 1);
+        before = json_result_time(json_array_get(points, i));
+    double change = 100 * (json_result_time(point) / before - 1);
     cells[0] = arena_format(pool, "%lld", json_get_integer(then, "id"));
     cells[1] = json_get_text(then, "started_at");
     cells[2] = arena_format(pool, "%.8s", json_get_text(then, "git_commit"));
     cells[3] = json_get_text(then, "label");
     cells[VERDICT_COLUMN] = json_get_text(point, "status");
     cells[5] = arena_string(pool, format_error(json_get_number(point, "max_rel_error")).text);
-    cells[6] = arena_string(pool, format_time(result_time(point)).text);
+    cells[6] = arena_string(pool, format_time(json_result_time(point)).text);
     cells[7] = arena_string(pool, format_share(result_margin(point)).text);
     cells[8] = isfinite(change) ? arena_format(pool, "%+.*f%%", fabs(change) < 99.95, change) : "-";
 }

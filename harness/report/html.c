@@ -95,10 +95,10 @@ static json_t *compact_history(const json_t *row) {
     for (size_t i = 0; out && i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         json_array_append_new(
-            out,
-            json_pack("[I i O? O? O? O?]", json_get_integer(point, "run"), result_passed(point),
-                      json_object_get(point, "median_ns"), json_object_get(point, "low_ns"),
-                      json_object_get(point, "high_ns"), json_object_get(point, "max_rel_error")));
+            out, json_pack("[I i O? O? O? O?]", json_get_integer(point, "run"),
+                           json_result_passed(point), json_object_get(point, "median_ns"),
+                           json_object_get(point, "low_ns"), json_object_get(point, "high_ns"),
+                           json_object_get(point, "max_rel_error")));
     }
     return out;
 }
@@ -117,8 +117,8 @@ static json_t *result_columns(const json_t *rows) {
             put_new(columns, "marks", json_text(marks_letters(marks_of(row)).text));
             put_new(columns, "history", compact_history(row));
             put_new(columns, "command",
-                    result_failed(row) ? json_text(failure_command(&pool, row)) : NULL);
-            put(columns, "detail", result_passed(row) ? NULL : json_object_get(row, "detail"));
+                    json_result_failed(row) ? json_text(failure_command(&pool, row)) : NULL);
+            put(columns, "detail", json_result_passed(row) ? NULL : json_object_get(row, "detail"));
             put(columns, "map", json_is_object(map) && maps++ < MOST_MAPS ? map : NULL);
         }
         arena_free(&pool);

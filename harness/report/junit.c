@@ -121,8 +121,8 @@ static const char *describe_stage(arena *pool, const json_t *row) {
     if (!isnan(json_get_number(row, "max_rel_error")))
         text_printf(&out, "error %.2g of %.2g allowed\n", json_get_number(row, "max_rel_error"),
                     json_get_number(row, "error_limit"));
-    if (result_time(row) > 0)
-        text_printf(&out, "time %s +/- %s\n", format_time(result_time(row)).text,
+    if (json_result_time(row) > 0)
+        text_printf(&out, "time %s +/- %s\n", format_time(json_result_time(row)).text,
                     format_share(result_margin(row)).text);
     if (json_get_number(row, "baseline_ratio") > 0)
         text_printf(&out, "%s the speed of %s on %s\n",
@@ -150,12 +150,12 @@ static test test_of_result(arena *pool, const json_t *row) {
     return (test){.file = json_get_flag(row, "builtin") ? "" : json_get_text(row, "kernel"),
                   .type = status,
                   .message = json_get_text(row, "reason"),
-                  .body = (result_failed(row) ? describe_failure : describe_stage)(pool, row),
-                  .outcome = result_passed(row)             ? TEST_PASSED
-                             : result_skipped(row)          ? TEST_SKIPPED
+                  .body = (json_result_failed(row) ? describe_failure : describe_stage)(pool, row),
+                  .outcome = json_result_passed(row)        ? TEST_PASSED
+                             : json_result_skipped(row)     ? TEST_SKIPPED
                              : string_equal(status, "fail") ? TEST_FAILURE
                                                             : TEST_ERROR,
-                  .ns = result_time(row)};
+                  .ns = json_result_time(row)};
 }
 
 /* A run that is no pass must not look like one, though each of its results passed. */
@@ -194,10 +194,10 @@ static test test_of_entry(arena *pool, const json_t *entry) {
         .type = verdict,
         .message = message,
         .body = string_equal(verdict, "new_failure") ? describe_failure(pool, newer) : message,
-        .outcome = comparison_gates(entry) ? TEST_FAILURE
-                   : result_passed(newer)  ? TEST_PASSED
-                                           : TEST_SKIPPED,
-        .ns = result_time(newer)};
+        .outcome = comparison_gates(entry)     ? TEST_FAILURE
+                   : json_result_passed(newer) ? TEST_PASSED
+                                               : TEST_SKIPPED,
+        .ns = json_result_time(newer)};
 }
 
 void report_comparison_junit(const json_t *document, const report_style *style, text *out) {

@@ -49,14 +49,14 @@ static void append_overview(text *out, const json_t *run, const json_t *rows) {
 }
 
 static void append_row(text *out, arena *pool, const json_t *row, ratio_columns ratios) {
-    double ns = result_time(row);
+    double ns = json_result_time(row);
     markup_code_cell(out, result_device(pool, row));
     markup_code_cell(out, result_kernel(pool, row));
-    if (result_passed(row))
+    if (json_result_passed(row))
         text_append(out, "| pass ");
     else
         markup_code_cell(out, json_get_text(row, "status"));
-    text_printf(out, "%s| %s | %s | %s | %s | %s ", result_passed(row) ? "" : "❌ ",
+    text_printf(out, "%s| %s | %s | %s | %s | %s ", json_result_passed(row) ? "" : "❌ ",
                 format_error(json_get_number(row, "max_rel_error")).text, format_time(ns).text,
                 format_share(result_margin(row)).text,
                 format_rate(json_get_number(row, "flops"), json_get_number(row, "bytes"), ns).text,
@@ -193,7 +193,7 @@ void report_markdown(const json_t *document, const report_style *style, text *ou
         append_history(out, &pool, run, rows);
     else if (is_check)
         append_verdicts(out, coverage_summarise_all(run, rows));
-    else if (results_count(rows, result_skipped) < json_array_size(rows))
+    else if (results_count(rows, json_result_skipped) < json_array_size(rows))
         append_cases(out, &pool, run, rows);
     arena_free(&pool);
 }

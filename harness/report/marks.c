@@ -22,8 +22,8 @@ static const struct {
 };
 
 unsigned marks_of(const json_t *row) {
-    const bool applies[COUNT_OF(MARKS)] = {result_is_baseline(row),
-                                           result_time(row) <
+    const bool applies[COUNT_OF(MARKS)] = {json_result_is_baseline(row),
+                                           json_result_time(row) <
                                                NEAR_FLOOR * json_get_number(row, "floor_ns"),
                                            json_is_false(json_object_get(row, "held")),
                                            json_get_flag(row, "noisy"),
@@ -32,7 +32,7 @@ unsigned marks_of(const json_t *row) {
     unsigned marks = 0;
     for (size_t i = 0; i < COUNT_OF(MARKS); i++)
         marks |= (unsigned)applies[i] << i;
-    return isnan(result_time(row)) ? 0 : marks;
+    return isnan(json_result_time(row)) ? 0 : marks;
 }
 
 short_text marks_letters(unsigned marks) {
@@ -53,7 +53,7 @@ short_text marks_limit(const json_t *row) {
 }
 
 static bool is_timed_at_lower_precision(const json_t *row) {
-    return *json_get_text(row, "precision") && !isnan(result_time(row));
+    return *json_get_text(row, "precision") && !isnan(json_result_time(row));
 }
 
 json_t *marks_legend(const json_t *rows, unsigned marks) {
@@ -71,7 +71,7 @@ json_t *marks_legend(const json_t *rows, unsigned marks) {
         summary_add(lines, "vs lib: the speed-up over the fastest passing baseline on that card");
     if (results_count(rows, is_timed_at_lower_precision))
         summary_add(lines, "a type in brackets: the lower precision that the kernel declares");
-    if (results_count(rows, result_is_tuned))
+    if (results_count(rows, json_result_is_tuned))
         summary_add(lines, "[tuned]: with the settings that tune stored; --untuned ignores them");
     for (size_t i = 0; i < COUNT_OF(MARKS); i++)
         if (marks >> i & 1)

@@ -20,10 +20,10 @@ static void add_case(tally *t, const json_t *group, const char *device, const ch
         const json_t *row = json_array_get(group, i);
         if (!string_equal(json_get_text(row, "device"), device))
             continue;
-        ran |= !result_skipped(row);
-        failed |= result_failed(row);
+        ran |= !json_result_skipped(row);
+        failed |= json_result_failed(row);
         if (json_get_number(row, key) > (best ? json_get_number(best, key) : 0) &&
-            !(against_baselines && result_is_baseline(row)))
+            !(against_baselines && json_result_is_baseline(row)))
             best = row;
     }
     t->ran += ran, t->failed += failed;

@@ -7,7 +7,7 @@
 
 static bool is_out_of_reach(const json_t *row) {
     const char *cause = json_get_text(row, "cause");
-    return result_skipped(row) && !string_equal(cause, "advisory") &&
+    return json_result_skipped(row) && !string_equal(cause, "advisory") &&
            !string_equal(cause, "require");
 }
 
@@ -32,7 +32,7 @@ static double largest_passed(const json_t *rows, const char *dtype_name, const c
     double largest = NAN;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        if (result_passed(row) && string_equal(json_get_text(row, "dtype"), dtype_name))
+        if (json_result_passed(row) && string_equal(json_get_text(row, "dtype"), dtype_name))
             largest = fmax(largest, param_of(row, name));
     }
     return largest;
@@ -86,7 +86,8 @@ const char *reach_describe_run(arena *pool, const json_t *run, const json_t *row
     text words = {0};
     size_t i;
     json_array_foreach (kernels, i, own) {
-        bool passed = results_count(own, result_passed) && !results_count(own, result_failed);
+        bool passed =
+            results_count(own, json_result_passed) && !results_count(own, json_result_failed);
         const char *reach = passed ? reach_describe(pool, own) : "";
         if (*reach)
             text_printf(&words, "; %s passed, but %s",

@@ -4,37 +4,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool result_passed(const json_t *row) {
+bool json_result_passed(const json_t *row) {
     return string_equal(json_get_text(row, "status"), "pass");
 }
 
-bool result_skipped(const json_t *row) {
+bool json_result_skipped(const json_t *row) {
     return string_equal(json_get_text(row, "status"), "skip");
 }
 
-bool result_failed(const json_t *row) {
-    return !result_passed(row) && !result_skipped(row);
+bool json_result_failed(const json_t *row) {
+    return !json_result_passed(row) && !json_result_skipped(row);
 }
 
-bool result_is_baseline(const json_t *row) {
+bool json_result_is_baseline(const json_t *row) {
     return string_equal(json_get_text(row, "tier"), "baseline");
 }
 
-bool result_is_current(const json_t *row) {
+bool json_result_is_current(const json_t *row) {
     return !string_equal(json_get_text(row, "tier"), "earlier");
 }
 
-bool result_is_tuned(const json_t *row) {
+bool json_result_is_tuned(const json_t *row) {
     return json_get_flag(row, "tuned");
 }
 
-double result_time(const json_t *row) {
-    return result_passed(row) ? json_get_number(row, "median_ns") : NAN;
+double json_result_time(const json_t *row) {
+    return json_result_passed(row) ? json_get_number(row, "median_ns") : NAN;
 }
 
 double result_margin(const json_t *row) {
     return (json_get_number(row, "high_ns") - json_get_number(row, "low_ns")) / 2 /
-           result_time(row);
+           json_result_time(row);
 }
 
 size_t results_count(const json_t *rows, bool (*test)(const json_t *row)) {
@@ -96,9 +96,9 @@ json_t *results_by_kernel_and_place(const json_t *rows) {
 
 static int by_rank(const void *a, const void *b) {
     const json_t *x = *(const json_t *const *)a, *y = *(const json_t *const *)b;
-    double first = result_time(x), second = result_time(y);
-    if (result_failed(x) != result_failed(y))
-        return result_failed(x) - result_failed(y);
+    double first = json_result_time(x), second = json_result_time(y);
+    if (json_result_failed(x) != json_result_failed(y))
+        return json_result_failed(x) - json_result_failed(y);
     if (isnan(first) != isnan(second))
         return isnan(first) ? 1 : -1;
     if (first < second || first > second)
@@ -110,7 +110,7 @@ json_t *results_ranked(const json_t *rows) {
     json_t **order = xcalloc(json_array_size(rows), sizeof(json_t *)), *ranked = json_array();
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!result_skipped(json_array_get(rows, i)))
+        if (!json_result_skipped(json_array_get(rows, i)))
             order[count++] = json_array_get(rows, i);
     qsort(order, count, sizeof(json_t *), by_rank);
     for (size_t i = 0; i < count; i++)
@@ -136,7 +136,7 @@ const char *result_kernel(arena *pool, const json_t *row) {
         name = strchr(name, '/') + 1;
     return arena_format(pool, "%s%s%s%s%s%s", name, *declared ? " [" : "", declared,
                         *declared ? "]" : "", *json_get_text(row, "pinned") ? " [pinned]" : "",
-                        result_is_tuned(row) ? " [tuned]" : "");
+                        json_result_is_tuned(row) ? " [tuned]" : "");
 }
 
 const char *result_settings(arena *pool, const json_t *row) {

@@ -3,16 +3,16 @@
 
 #include "harness/report/report.h"
 
-bool result_passed(const json_t *row);
-bool result_failed(const json_t *row);
-bool result_skipped(const json_t *row);
-bool result_is_baseline(const json_t *row);
+bool json_result_passed(const json_t *row);
+bool json_result_failed(const json_t *row);
+bool json_result_skipped(const json_t *row);
+bool json_result_is_baseline(const json_t *row);
 /* It is not of a version from git, which `run --against` sets beside today's. */
-bool result_is_current(const json_t *row);
+bool json_result_is_current(const json_t *row);
 /* It won a search of tune, or ran with a winner's settings. */
-bool result_is_tuned(const json_t *row);
+bool json_result_is_tuned(const json_t *row);
 /* NAN unless it passed and was timed. */
-double result_time(const json_t *row);
+double json_result_time(const json_t *row);
 /* Half the width of that time's interval, as a share of it. */
 double result_margin(const json_t *row);
 size_t results_count(const json_t *rows, bool (*test)(const json_t *row));

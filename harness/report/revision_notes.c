@@ -18,8 +18,8 @@ typedef struct {
 } survey;
 
 bool revision_pair_is_timed(const json_t *pair) {
-    return result_time(json_object_get(pair, "base")) > 0 &&
-           result_time(json_object_get(pair, "new")) > 0;
+    return json_result_time(json_object_get(pair, "base")) > 0 &&
+           json_result_time(json_object_get(pair, "new")) > 0;
 }
 
 static void add(survey *s, const char *kind, const json_t *row, const char *finding) {
@@ -43,9 +43,9 @@ static void judge_times(survey *s, const json_t *base, const json_t *newer) {
     if (verdict != CHANGE_SLOWER && verdict != CHANGE_UNDECIDED)
         s->highest = fmax(s->highest, ratio.high);
     add(s,
-        verdict == CHANGE_SLOWER      ? NOTE_SLOWER
-        : verdict == CHANGE_UNDECIDED ? NOTE_UNDECIDED
-                                      : NOTE_AGAINST,
+        verdict == CHANGE_SLOWER      ? "slower"
+        : verdict == CHANGE_UNDECIDED ? "undecided"
+                                      : "against",
         newer,
         arena_format(&s->pool, "%s %s: %+.1f%% (%+.1f%% to %+.1f%%)%s over %zu round%s",
                      WORDS[verdict], s->revision, 100 * (ratio.value - 1), 100 * (ratio.low - 1),
@@ -57,25 +57,25 @@ static void judge_times(survey *s, const json_t *base, const json_t *newer) {
 static bool was_unfit(const json_t *base) {
     static const char *const CAUSES[] = {"was wrong", "dropped", "require", "limit"};
     const string_list causes = {.items = (const char **)CAUSES, .count = COUNT_OF(CAUSES)};
-    return !base ||
-           (result_skipped(base) && string_list_find(&causes, json_get_text(base, "cause")) >= 0);
+    return !base || (json_result_skipped(base) &&
+                     string_list_find(&causes, json_get_text(base, "cause")) >= 0);
 }
 
 static void judge_pair(survey *s, const json_t *pair) {
     const json_t *base = json_object_get(pair, "base"), *newer = json_object_get(pair, "new");
-    const char *uncompared = s->rules->allow_missing ? NOTE_AGAINST : NOTE_UNDECIDED;
-    if (newer && result_failed(newer))
+    const char *uncompared = s->rules->allow_missing ? "against" : "undecided";
+    if (newer && json_result_failed(newer))
         return;
     if (revision_pair_is_timed(pair))
         judge_times(s, base, newer);
-    else if (result_passed(base))
+    else if (json_result_passed(base))
         add(s, uncompared, base,
             arena_format(&s->pool, "not compared: it passed at %s, but %s", s->revision,
-                         !result_passed(newer)    ? "is now skipped"
-                         : result_time(newer) > 0 ? "had no time there"
-                                                  : "has no time now"));
-    else if (result_passed(newer))
-        add(s, was_unfit(base) ? NOTE_AGAINST : uncompared, newer,
+                         !json_result_passed(newer)    ? "is now skipped"
+                         : json_result_time(newer) > 0 ? "had no time there"
+                                                       : "has no time now"));
+    else if (json_result_passed(newer))
+        add(s, was_unfit(base) ? "against" : uncompared, newer,
             arena_format(&s->pool, "not compared; at %s, %s", s->revision,
                          base ? json_get_text(base, "reason") : "it did not run there"));
 }
@@ -91,7 +91,7 @@ json_t *revision_notes(const json_t *pairs, const char *revision, const comparis
     if (!isnan(s.highest))
         json_array_append_new(
             s.notes,
-            json_pack("{ss ss}", "kind", NOTE_AGAINST, "text",
+            json_pack("{ss ss}", "kind", "against", "text",
                       arena_format(
                           &s.pool,
                           "Where times passed, a slowdown of up to %.1f%% could have been missed.",

@@ -19,18 +19,19 @@ static bool share_a_card(const json_t *a, const json_t *b) {
 }
 
 static bool is_timed_baseline(const json_t *row) {
-    return result_is_baseline(row) && result_time(row) > 0;
+    return json_result_is_baseline(row) && json_result_time(row) > 0;
 }
 
 /* `baselines` is ranked. */
 static void measure_against(json_t *row, const json_t *baselines, arena *pool) {
-    for (size_t i = 0; result_time(row) > 0 && i < json_array_size(baselines); i++) {
+    for (size_t i = 0; json_result_time(row) > 0 && i < json_array_size(baselines); i++) {
         const json_t *best = json_array_get(baselines, i);
         if (share_a_card(row, best)) {
-            json_object_update_new(
-                row, json_pack("{sf ss ss}", "baseline_ratio", result_time(best) / result_time(row),
-                               "baseline_kernel", result_kernel(pool, best), "baseline_device",
-                               json_get_text(best, "device")));
+            json_object_update_new(row,
+                                   json_pack("{sf ss ss}", "baseline_ratio",
+                                             json_result_time(best) / json_result_time(row),
+                                             "baseline_kernel", result_kernel(pool, best),
+                                             "baseline_device", json_get_text(best, "device")));
             return;
         }
     }
@@ -62,10 +63,11 @@ void speedups_over_place(json_t *rows, const char *place) {
             const json_t *row = json_array_get(group, j);
             if (string_equal(json_get_text(row, "backend"), place) ||
                 string_equal(json_get_text(row, "device"), place))
-                best = fmin(best, result_time(row));
+                best = fmin(best, json_result_time(row));
         }
         for (size_t j = 0; j < json_array_size(group); j++) {
-            json_t *row = json_array_get(group, j), *speedup = json_real(best / result_time(row));
+            json_t *row = json_array_get(group, j),
+                   *speedup = json_real(best / json_result_time(row));
             json_object_set_new(row, "speedup", speedup ? speedup : json_null());
         }
     }

@@ -34,7 +34,7 @@ static json_int_t hidden_failures(const json_t *run) {
 const char *summary_verdict(const json_t *run, const json_t *rows) {
     if (string_equal(json_get_text(run, "kind"), "tune") && json_get_number(run, "exit_code") == 0)
         return "TUNED";
-    if (results_count(rows, result_failed) || hidden_failures(run))
+    if (results_count(rows, json_result_failed) || hidden_failures(run))
         return "FAIL";
     if (json_get_integer(run, "exit_code") == EXIT_REGRESSION)
         return "SLOWER";
@@ -44,9 +44,10 @@ const char *summary_verdict(const json_t *run, const json_t *rows) {
 }
 
 const char *summary_totals(arena *pool, const json_t *run, const json_t *rows) {
-    return arena_format(pool, "%zu passed, %zu failed, %zu skipped%s",
-                        results_count(rows, result_passed), results_count(rows, result_failed),
-                        results_count(rows, result_skipped), reach_describe_run(pool, run, rows));
+    return arena_format(
+        pool, "%zu passed, %zu failed, %zu skipped%s", results_count(rows, json_result_passed),
+        results_count(rows, json_result_failed), results_count(rows, json_result_skipped),
+        reach_describe_run(pool, run, rows));
 }
 
 const char *summary_name(arena *pool, const json_t *run) {
@@ -119,8 +120,8 @@ static const char *why_unfinished(const json_t *run) {
 json_t *summary_problems(const json_t *run) {
     json_t *list = add_notes(json_array(), run, "problem", "Not run: ");
     json_int_t hidden = hidden_failures(run);
-    add_notes(list, run, NOTE_UNDECIDED, "");
-    add_notes(list, run, NOTE_SLOWER, "");
+    add_notes(list, run, "undecided", "");
+    add_notes(list, run, "slower", "");
     if (!json_is_integer(json_object_get(run, "exit_code")))
         summary_add(list, "This run did not finish: %s.", why_unfinished(run));
     if (hidden)
@@ -138,7 +139,7 @@ json_t *summary_remarks(const json_t *run, const json_t *rows) {
     if (filter)
         summary_add(list, "Showing %zu of %lld results: %s", json_array_size(rows),
                     json_get_integer(filter, "total"), json_get_text(filter, "flags"));
-    add_notes(list, run, NOTE_AGAINST, "");
+    add_notes(list, run, "against", "");
     json_array_extend(list, problems);
     json_decref(problems);
     return list;
@@ -164,7 +165,7 @@ json_t *summary_device_notes(const json_t *run, const json_t *rows) {
 
 json_t *summary_skips(const json_t *rows) {
     static const char *const BY_REASON[] = {"reason", NULL};
-    json_t *skipped = results_where(rows, result_skipped),
+    json_t *skipped = results_where(rows, json_result_skipped),
            *groups = results_group(skipped, BY_REASON), *list = json_array();
     arena pool = {0};
     for (size_t i = 0; i < json_array_size(groups); i++) {

@@ -92,7 +92,7 @@ void report_table(const json_t *document, const report_style *style, text *out) 
         page_tuning(&p);
     } else {
         print_heading(&p);
-        if (results_count(p.results, result_failed))
+        if (results_count(p.results, json_result_failed))
             layout_line(out, 0, "Failures");
         page_failures(&p, p.results, true);
         print_devices(&p);

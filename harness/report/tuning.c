@@ -8,31 +8,31 @@
 enum { MOST_SHOWN = 8 };
 
 static bool has_no_time(const json_t *row) {
-    return isnan(result_time(row));
+    return isnan(json_result_time(row));
 }
 
 static bool is_slow(const json_t *row) {
-    return string_equal(json_get_text(row, "cause"), "slow") && !result_is_tuned(row);
+    return string_equal(json_get_text(row, "cause"), "slow") && !json_result_is_tuned(row);
 }
 
 static void print_times(page *p, const json_t *rows) {
     const json_t *first = json_array_get(rows, 0);
     json_t *ranked = results_ranked(rows), *row;
     size_t i, hidden = 0;
-    if (!isnan(result_time(json_array_get(ranked, 0))))
+    if (!isnan(json_result_time(json_array_get(ranked, 0))))
         text_printf(p->out, "  %9s %5s %9s  settings\n", "time", "+/-", "vs first");
     json_array_foreach (ranked, i, row) {
         if (has_no_time(row) || is_slow(row))
             continue;
-        if (i >= MOST_SHOWN && row != first && !result_is_tuned(row) && !p->style->verbose) {
+        if (i >= MOST_SHOWN && row != first && !json_result_is_tuned(row) && !p->style->verbose) {
             hidden++;
             continue;
         }
-        layout_line(p->out, 2, "%9s %5s %9s  %s%s%s", format_time(result_time(row)).text,
+        layout_line(p->out, 2, "%9s %5s %9s  %s%s%s", format_time(json_result_time(row)).text,
                     format_share(result_margin(row)).text,
-                    format_ratio(result_time(first) / result_time(row)).text,
+                    format_ratio(json_result_time(first) / json_result_time(row)).text,
                     result_settings(&p->pool, row), row == first ? "  (first)" : "",
-                    result_is_tuned(row) ? "  (winner)" : "");
+                    json_result_is_tuned(row) ? "  (winner)" : "");
     }
     if (hidden)
         layout_line(p->out, 2, "%zu slower (--verbose shows them)", hidden);
@@ -66,7 +66,7 @@ static void print_passed_over(page *p, const json_t *rows) {
         const json_t *row = json_array_get(losers, i);
         layout_line(p->out, 2, "passed over %s: %s: %s%s", result_settings(&p->pool, row),
                     json_get_text(row, "status"), json_get_text(row, "reason"),
-                    result_passed(row) ? json_get_text(row, "warnings") : "");
+                    json_result_passed(row) ? json_get_text(row, "warnings") : "");
     }
     if (shown < count)
         layout_line(p->out, 2, "%zu more passed over (--verbose shows them)", count - shown);
@@ -75,7 +75,7 @@ static void print_passed_over(page *p, const json_t *rows) {
 
 static void print_search(page *p, const json_t *rows) {
     const json_t *first = json_array_get(rows, 0);
-    json_t *won = results_where(rows, result_is_tuned);
+    json_t *won = results_where(rows, json_result_is_tuned);
     const json_t *winner = json_array_get(won, 0);
     layout_line(p->out, 0, "%s on %s: %s", json_get_text(first, "kernel"),
                 result_device(&p->pool, first), result_case(&p->pool, first));

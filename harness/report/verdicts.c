@@ -16,7 +16,7 @@ void page_verdicts(page *p) {
     json_t *groups = results_by_kernel_and_place(p->results);
     for (int failing = 1; failing >= 0; failing--)
         for (size_t i = 0; i < json_array_size(groups); i++)
-            if ((results_count(json_array_get(groups, i), result_failed) > 0) == failing)
+            if ((results_count(json_array_get(groups, i), json_result_failed) > 0) == failing)
                 print_verdict(p, json_array_get(groups, i));
     json_decref(groups);
 }

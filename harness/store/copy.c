@@ -47,7 +47,7 @@ bool store_find_uuid(store *db, const char *uuid, int64_t *id, bool *finished, t
                                json_pack("{ss}", "uuid", uuid), err);
     bool ok = rows;
     *id = json_get_integer(json_array_get(rows, 0), "id");
-    *finished = run_finished(json_array_get(rows, 0));
+    *finished = json_run_finished(json_array_get(rows, 0));
     json_decref(rows);
     return ok;
 }
@@ -69,7 +69,8 @@ static json_t *owned(const json_t *row, const char *column, int64_t owner) {
 
 static bool import_result(store *db, const json_t *run, int64_t run_id, const json_t *given,
                           tl_error *err) {
-    const json_t *place = run_device_of(run, given), *samples = json_object_get(given, "samples");
+    const json_t *place = json_run_device_of(run, given),
+                 *samples = json_object_get(given, "samples");
     json_t *row = owned(given, "run_id", run_id);
     int64_t id = 0;
     put_real(row, "limit_ns",

@@ -24,6 +24,16 @@ void sql_locate_folder(const store *db, json_t *run) {
     arena_free(&pool);
 }
 
+const char *sql_located_folder(const store *db, arena *pool, const char *stored) {
+    return *stored && *stored != '/'
+               ? path_resolve(pool, path_join(pool, home_of(pool, db), stored))
+               : "";
+}
+
+const char *sql_withheld_folder(const char *stored, const char *stand_in) {
+    return *stored == '/' ? stored : stand_in;
+}
+
 void sql_withhold_folder(json_t *run, const char *stand_in) {
     if (*json_get_text(run, "folder") != '/')
         put(run, "folder", json_string(stand_in));
@@ -53,4 +63,33 @@ json_t *store_kernel_folders(store *db, const char *kernel_name, tl_error *err) 
     for (size_t i = 0; i < json_array_size(rows); i++)
         sql_locate_folder(db, json_array_get(rows, i));
     return rows;
+}
+
+typedef struct {
+    const store *db;
+    arena *pool;
+    kernel_use_list *uses;
+} use_reader;
+
+static const char *column_text(arena *pool, sqlite3_stmt *statement, int column) {
+    const char *contents = (const char *)sqlite3_column_text(statement, column);
+    return contents ? arena_string(pool, contents) : "";
+}
+
+static void read_use(sqlite3_stmt *statement, void *context) {
+    const use_reader *reader = context;
+    const char *folder = column_text(reader->pool, statement, 0);
+    ARENA_PUSH(reader->pool, reader->uses,
+               (kernel_use){.folder = sql_located_folder(reader->db, reader->pool, folder),
+                            .source_hash = column_text(reader->pool, statement, 1)});
+}
+
+bool store_read_kernel_uses(store *db, arena *pool, const char *kernel_name, kernel_use_list *out,
+                            tl_error *err) {
+    *out = (kernel_use_list){0};
+    return sql_each(db,
+                    "SELECT folder, source_hash FROM runs JOIN results ON run_id = runs.id"
+                    " WHERE kernel = :name GROUP BY folder, source_hash ORDER BY max(run_id) DESC",
+                    json_pack("{so}", "name", json_text(kernel_name)), read_use,
+                    &(use_reader){db, pool, out}, err);
 }

@@ -1,20 +1,17 @@
 #include "harness/store/sql.h"
 
 #include "base/host.h"
+#include "harness/store/receipt.h"
 #include "harness/store/run_document.h"
 
 #include <string.h>
-
-static json_t *with_id(int64_t id) {
-    return json_pack("{sI}", "id", (json_int_t)id);
-}
 
 /* Puts `state` in the place of `process`. */
 static json_t *with_states(json_t *runs) {
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
         put_text(run, "state",
-                 run_finished(run)                                   ? "finished"
+                 json_run_finished(run)                              ? "finished"
                  : json_is_array(json_object_get(run, "shards"))     ? "incomplete"
                  : host_process_lives(json_get_text(run, "process")) ? "running"
                                                                      : "interrupted");
@@ -67,53 +64,20 @@ bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err) {
     return *id || error_set(err, "%s holds no runs", db->path);
 }
 
-static json_t *load(store *db, int64_t run, const char *results_sql, int64_t key, tl_error *err) {
-    json_t *runs = json_array(), *devices = json_array(), *notes = json_array(),
-           *results = json_array();
-    json_t *document = json_object();
-    /* One snapshot, or a run that ends meanwhile could be read as whole without its last results.
-     */
-    bool began = sql_script(db, "SAVEPOINT load", err);
-    bool ok =
-        began && sql_run(db, "SELECT * FROM runs WHERE id = :id", with_id(run), runs, err) &&
-        sql_run(db,
-                "SELECT device, backend, name, driver, compiler, arch, software, bandwidth, "
-                "f32_flops, f64_flops, matrix_flops, nullif(sanitizer, "
-                "'') AS sanitizer"
-                " FROM devices JOIN (SELECT device_id, min(position) AS first FROM outcomes WHERE "
-                "run_id = :id GROUP BY device_id)"
-                " AS used ON used.device_id = id LEFT JOIN peaks ON run_id = :id AND "
-                "peaks.device_id = id ORDER BY backend != 'cpu', first",
-                with_id(run), devices, err) &&
-        sql_run(db, "SELECT kind, kernel, device, text FROM notes WHERE run_id = :id ORDER BY id",
-                with_id(run), notes, err) &&
-        sql_run(db, results_sql, with_id(key), results, err);
-    tl_error later;
-    ok = began && sql_script(db, "RELEASE load", ok ? err : &later) && ok;
-    for_sharing(runs);
-    json_object_set_new(json_array_get(runs, 0), "devices", devices);
-    json_object_set_new(json_array_get(runs, 0), "notes", notes);
-    json_object_set(document, "run", json_array_get(runs, 0));
-    json_object_set_new(document, "results", results);
-    json_decref(runs);
-    if (ok)
-        return document;
-    json_decref(document);
-    return NULL;
+static json_t *as_document(const stored_run *run, arena *pool) {
+    json_t *document = run ? receipt_json(run) : NULL;
+    arena_free(pool);
+    return document;
 }
 
 json_t *store_load_run(store *db, int64_t run, tl_error *err) {
-    return load(db, run, "SELECT * FROM results WHERE run_id = :id ORDER BY position", run, err);
+    arena pool = {0};
+    return as_document(store_read_run(db, &pool, run, err), &pool);
 }
 
 json_t *store_load_result(store *db, int64_t id, tl_error *err) {
-    int64_t run = 0;
-    if (!sql_integer(db, "SELECT run_id FROM outcomes WHERE id = :id", with_id(id), &run, err))
-        return NULL;
-    if (run)
-        return load(db, run, "SELECT * FROM results WHERE id = :id", id, err);
-    error_set(err, "%s has no result %lld", db->path, (long long)id);
-    return NULL;
+    arena pool = {0};
+    return as_document(store_read_result(db, &pool, id, err), &pool);
 }
 
 json_t *store_list_winners(store *db, tl_error *err) {

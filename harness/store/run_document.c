@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text_file.h"
-#include "harness/model/result.h"
+#include "harness/model/run.h"
 
 #include <string.h>
 
@@ -42,11 +42,11 @@ static const field RESULT_FIELDS[] = {{"op", TEXT},
                                       {"position", INTEGER},
                                       {0}};
 
-bool run_finished(const json_t *run) {
+bool json_run_finished(const json_t *run) {
     return json_is_integer(json_object_get(run, "exit_code"));
 }
 
-const json_t *run_origin_of(const json_t *run, const json_t *row) {
+const json_t *json_run_origin_of(const json_t *run, const json_t *row) {
     const json_t *shards = json_object_get(run, "shards");
     for (size_t i = 0; i < json_array_size(shards); i++)
         if (json_get_integer(json_array_get(shards, i), "shard") == json_get_integer(row, "shard"))
@@ -54,8 +54,8 @@ const json_t *run_origin_of(const json_t *run, const json_t *row) {
     return json_is_array(shards) ? NULL : run;
 }
 
-const json_t *run_device_of(const json_t *run, const json_t *row) {
-    const json_t *devices = json_object_get(run_origin_of(run, row), "devices");
+const json_t *json_run_device_of(const json_t *run, const json_t *row) {
+    const json_t *devices = json_object_get(json_run_origin_of(run, row), "devices");
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const json_t *entry = json_array_get(devices, i);
         if (string_equal(json_get_text(entry, "device"), json_get_text(row, "device")) &&
@@ -175,7 +175,7 @@ bool run_document_check(const json_t *document, tl_error *err) {
         !check_each(document, "results", RESULT_FIELDS, err))
         return false;
     for (size_t i = 0; i < json_array_size(results); i++)
-        if (!run_device_of(run, json_array_get(results, i)))
+        if (!json_run_device_of(run, json_array_get(results, i)))
             return error_set(err, "results[%zu]: its device or its shard is not among the run's",
                              i);
     return true;

@@ -3,8 +3,6 @@
 
 #include "base/json.h"
 
-enum { MOST_SHARDS = 10000 };
-
 /* Whether the file is JSON, and not a database. */
 bool run_document_is_in(const char *path);
 /* Rejects what is no run, or has a result whose status is not one of ours. */
@@ -14,10 +12,10 @@ bool run_document_check(const json_t *document, tl_error *err);
 
 /* These take the member "run". */
 
-bool run_finished(const json_t *run);
+bool json_run_finished(const json_t *run);
 /* The run itself or, if it was merged from shards, the shard's run that made this result. */
-const json_t *run_origin_of(const json_t *run, const json_t *row);
+const json_t *json_run_origin_of(const json_t *run, const json_t *row);
 /* The entry of `devices` that a result ran on, or NULL. */
-const json_t *run_device_of(const json_t *run, const json_t *row);
+const json_t *json_run_device_of(const json_t *run, const json_t *row);
 /* False if results have been taken out since the run ended. */
 bool run_document_is_whole(const json_t *document, tl_error *err);

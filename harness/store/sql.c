@@ -1,8 +1,10 @@
 #include "harness/store/sql.h"
 
 #include "base/clock.h"
+#include "harness/store/record_json.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Columns that SQLite keeps as text or integers, and JSON gives as what they are. */
 static const char *const NESTED_COLUMNS[] = {"params", "case_options", "overrides", "smallest",
@@ -68,7 +70,8 @@ static json_t *row_object(sqlite3_stmt *statement) {
     return row;
 }
 
-bool sql_run(store *db, const char *sql, json_t *values, json_t *rows, tl_error *err) {
+bool sql_each(store *db, const char *sql, json_t *values, row_reader *read, void *context,
+              tl_error *err) {
     sqlite3_stmt *statement = prepare(db, sql);
     int code = statement ? SQLITE_OK : SQLITE_ERROR;
     for (int i = 1; code == SQLITE_OK && i <= sqlite3_bind_parameter_count(statement); i++)
@@ -77,11 +80,83 @@ bool sql_run(store *db, const char *sql, json_t *values, json_t *rows, tl_error 
     json_decref(values);
     if (code == SQLITE_OK)
         while ((code = sqlite3_step(statement)) == SQLITE_ROW)
-            if (rows)
-                json_array_append_new(rows, row_object(statement));
+            if (read)
+                read(statement, context);
     bool ok = code == SQLITE_DONE || sql_failure(db, err);
     sqlite3_reset(statement);
     return ok;
+}
+
+static void append_object(sqlite3_stmt *statement, void *rows) {
+    json_array_append_new(rows, row_object(statement));
+}
+
+bool sql_run(store *db, const char *sql, json_t *values, json_t *rows, tl_error *err) {
+    return sql_each(db, sql, values, rows ? append_object : NULL, rows, err);
+}
+
+/* SQLite keeps a flag as an integer, and a record or a list as the text of its JSON. */
+static json_t *column_json(sqlite3_stmt *statement, int column, value_kind kind) {
+    bool is_nested =
+        kind == VALUE_RECORD || kind == VALUE_POINTER || kind == VALUE_LIST || kind == VALUE_MAP;
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_INTEGER:
+        return kind == VALUE_FLAG ? json_boolean(sqlite3_column_int(statement, column))
+                                  : json_integer(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT: return json_real(sqlite3_column_double(statement, column));
+    case SQLITE_TEXT: {
+        const char *contents = (const char *)sqlite3_column_text(statement, column);
+        return is_nested ? json_loads(contents, 0, NULL) : json_text(contents);
+    }
+    default: return NULL;
+    }
+}
+
+typedef struct {
+    const value_type *type;
+    arena *pool;
+    ARRAY(void *) records;
+    int *columns; /* for each field, or -1; NULL before the first row */
+} record_reader;
+
+static int column_named(sqlite3_stmt *statement, const char *name) {
+    for (int i = 0; i < sqlite3_column_count(statement); i++)
+        if (string_equal(sqlite3_column_name(statement, i), name))
+            return i;
+    return -1;
+}
+
+static void read_record(sqlite3_stmt *statement, void *context) {
+    record_reader *reader = context;
+    const value_type *type = reader->type;
+    if (!reader->columns) {
+        reader->columns = xcalloc(type->count, sizeof(int));
+        for (size_t i = 0; i < type->count; i++)
+            reader->columns[i] = column_named(statement, type->fields[i].name);
+    }
+    void *record = record_new(reader->pool, type);
+    for (size_t i = 0; i < type->count; i++) {
+        int column = reader->columns[i];
+        json_t *value =
+            column < 0 ? NULL : column_json(statement, column, type->fields[i].type->kind);
+        field_read(reader->pool, type, value || column < 0 ? value : json_null(), record, i);
+        json_decref(value);
+    }
+    ARENA_PUSH(reader->pool, &reader->records, record);
+}
+
+bool sql_select(store *db, const char *sql, json_t *values, const value_type *type, arena *pool,
+                void *list, tl_error *err) {
+    record_reader reader = {.type = type, .pool = pool};
+    memcpy(&reader.records, list, sizeof(reader.records));
+    bool ok = sql_each(db, sql, values, read_record, &reader, err);
+    memcpy(list, &reader.records, sizeof(reader.records));
+    free(reader.columns);
+    return ok;
+}
+
+json_t *sql_id(int64_t id) {
+    return json_pack("{sI}", "id", (json_int_t)id);
 }
 
 bool sql_integer(store *db, const char *sql, json_t *values, int64_t *out, tl_error *err) {

@@ -22,6 +22,19 @@ struct store {
  * objects and arrays as their text and absent members as NULL. Appends an object for each row to
  * `rows`, unless that is NULL. */
 bool sql_run(store *db, const char *sql, json_t *values, json_t *rows, tl_error *err);
+typedef void row_reader(sqlite3_stmt *statement, void *context);
+/* The same, but calls `read` for each row. */
+bool sql_each(store *db, const char *sql, json_t *values, row_reader *read, void *context,
+              tl_error *err);
+/* Appends a record for each row to `list`, an ARRAY of pointers in `pool`. A column fills the field
+ * of its name. */
+bool sql_select(store *db, const char *sql, json_t *values, const value_type *type, arena *pool,
+                void *list, tl_error *err);
+/* Makes `out` the runs that the query gives, ready to be shown or copied. */
+bool sql_select_runs(store *db, const char *sql, json_t *values, arena *pool, run_list *out,
+                     tl_error *err);
+/* The values for a statement that has only :id. */
+json_t *sql_id(int64_t id);
 /* The first column of the first row, or 0 if there is none. */
 bool sql_integer(store *db, const char *sql, json_t *values, int64_t *out, tl_error *err);
 /* Adds a row to a table that has an id. Each other column is the member of that name in `row`,
@@ -43,6 +56,11 @@ bool sql_failure(const store *db, tl_error *err);
 void sql_put_folder(const store *db, json_t *run, const char *folder);
 void sql_locate_folder(const store *db, json_t *run);
 void sql_withhold_folder(json_t *run, const char *stand_in);
+
+/* A stored folder as an absolute path, or "" unless the run was made with this database. */
+const char *sql_located_folder(const store *db, arena *pool, const char *stored);
+/* What may leave or enter the database in its place. */
+const char *sql_withheld_folder(const char *stored, const char *stand_in);
 
 /* These three work inside the caller's transaction. */
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "harness/model/result.h"
+#include "harness/model/run.h"
 
 typedef struct store store;
 
@@ -16,7 +16,8 @@ void store_close(store *db);
 /* Writing. Each call commits before it returns. */
 
 typedef struct {
-    const char *kind, *command, *folder, *host;
+    run_kind kind;
+    const char *command, *folder, *host;
     const char *git_commit, *label, *plan_hash; /* or NULL */
     const char *process;
     char *const *arguments; /* ends with NULL; may be NULL */
@@ -44,16 +45,8 @@ bool store_set_winner(store *db, int64_t id, digest untuned, const char *evidenc
 /* Attaches the smallest case that fails as result `id` does, and what the failures share. */
 bool store_set_smallest(store *db, int64_t id, const result *smallest, const char *condition,
                         tl_error *err);
-/* Problems of a shard that another shard can make good. The first follows the name of the note's
- * kernel, backend or device. */
-#define NOTE_NEVER_RAN " never ran a case: "
-#define NOTE_NOTHING_RAN "nothing ran"
-/* The kinds of notes that `run --against` leaves. The last two keep a run from passing. */
-#define NOTE_AGAINST "against"
-#define NOTE_SLOWER "slower"
-#define NOTE_UNDECIDED "undecided"
 /* `kernel_name` and `device_name` may be NULL. */
-bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel_name,
+bool store_add_note(store *db, int64_t run, note_kind kind, const char *kernel_name,
                     const char *device_name, const char *note, tl_error *err);
 bool store_finish_run(store *db, int64_t run, int exit_code, tl_error *err);
 
@@ -62,6 +55,33 @@ bool store_finish_run(store *db, int64_t run, int exit_code, tl_error *err);
 /* `name` is a run's id or label (its latest run), or NULL for the latest of all. Where it
  * is one run's id and another's label, "id:" or "label:" must come before it. */
 bool store_find_run(store *db, const char *name, int64_t *id, tl_error *err);
+/* With its devices, notes and results. */
+stored_run *store_read_run(store *db, arena *pool, int64_t id, tl_error *err);
+/* The run of the result with this id, with that result alone. */
+stored_run *store_read_result(store *db, arena *pool, int64_t id, tl_error *err);
+/* Fills in the `samples` of a result that was read from this database. */
+bool store_read_samples(store *db, arena *pool, stored_result *row, tl_error *err);
+/* Every run, oldest first, with its counts in the place of its devices, notes and results. */
+bool store_read_runs(store *db, arena *pool, run_list *out, tl_error *err);
+/* The runs that `run` began and whose process has gone, the latest first, with their own fields
+ * only. Each `folder` is absolute, or "" if the run was not made with this database. */
+bool store_read_interrupted(store *db, arena *pool, run_list *out, tl_error *err);
+/* Oldest first. */
+bool store_read_winners(store *db, arena *pool, winner_list *out, tl_error *err);
+
+typedef struct {
+    const char *folder; /* as store_read_interrupted gives it */
+    const char *source_hash;
+} kernel_use;
+
+typedef ARRAY(kernel_use) kernel_use_list;
+
+/* Where runs had that kernel, and in which version; the latest first. */
+bool store_read_kernel_uses(store *db, arena *pool, const char *kernel_name, kernel_use_list *out,
+                            tl_error *err);
+
+/* The same as JSON, for callers that do not take typed runs yet. */
+
 /* {"run": {..., "devices": [...], "notes": [...]}, "results": [...]}: what reports are made from.
  */
 json_t *store_load_run(store *db, int64_t run, tl_error *err);

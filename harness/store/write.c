@@ -23,7 +23,7 @@ bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *er
     json_t *row = json_pack("{ss sI sb so so so}", "version", TLBENCH_VERSION, "seed",
                             (json_int_t)run->seed, "strict", run->strict, "started_at", now(),
                             "system", run->system, "settings", run->settings);
-    put(row, "kind", json_text(run->kind));
+    put(row, "kind", json_string(RUN_KIND_NAMES[run->kind]));
     put(row, "command", json_text(run->command));
     sql_put_folder(db, row, run->folder);
     put(row, "host", json_text(run->host));
@@ -148,10 +148,11 @@ static void put_kernel(json_t *row, const kernel *k) {
     json_t *overrides = json_array();
     for (size_t i = 0; i < k->override_count; i++)
         json_array_append_new(overrides, json_text(k->overrides[i]));
-    json_object_update_new(
-        row, json_pack("{so ss ss ss sb so}", "kernel", json_text(k->name), "source_hash",
-                       digest_hex(k->hash).hex, "language", LANGUAGE_NAMES[k->source.language],
-                       "tier", kernel_tier(k), "builtin", k->builtin, "overrides", overrides));
+    json_object_update_new(row, json_pack("{so ss ss ss sb so}", "kernel", json_text(k->name),
+                                          "source_hash", digest_hex(k->hash).hex, "language",
+                                          LANGUAGE_NAMES[k->source.language], "tier",
+                                          TIER_NAMES[kernel_tier_of(k)], "builtin", k->builtin,
+                                          "overrides", overrides));
     put_text(row, "precision", k->precision ? k->precision->name : NULL);
     put_text(row, "tuned_from", k->tuned_from);
     put_pinned(row, k);
@@ -253,14 +254,14 @@ bool store_set_smallest(store *db, int64_t id, const result *smallest, const cha
                    json_pack("{sI so}", "id", (json_int_t)id, "smallest", found), NULL, err);
 }
 
-bool store_add_note(store *db, int64_t run, const char *kind, const char *kernel_name,
+bool store_add_note(store *db, int64_t run, note_kind kind, const char *kernel_name,
                     const char *device_name, const char *note, tl_error *err) {
     return sql_run(db,
                    "INSERT INTO notes (run_id, kind, kernel, device, text) VALUES (:run, :kind, "
                    ":kernel, :device, :text)",
-                   json_pack("{sI ss so so so}", "run", (json_int_t)run, "kind", kind, "kernel",
-                             json_text(kernel_name), "device", json_text(device_name), "text",
-                             shareable_text(note)),
+                   json_pack("{sI ss so so so}", "run", (json_int_t)run, "kind",
+                             NOTE_KIND_NAMES[kind], "kernel", json_text(kernel_name), "device",
+                             json_text(device_name), "text", shareable_text(note)),
                    NULL, err);
 }
 
