@@ -1,7 +1,8 @@
-#include "base/shareable.h"
 #include "base/version.h"
-#include "harness/cli/cli.h"
 #include "harness/cli/manual.h"
+#include "harness/cli/printing.h"
+#include "harness/cli/verbs.h"
+#include "harness/worker/protocol.h"
 #include "harness/worker/server.h"
 
 #include <fcntl.h>
@@ -10,34 +11,24 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static int (*const HANDLERS[VERB_COUNT])(options *o) = {
-    [VERB_RUN] = cli_run,         [VERB_CHECK] = cli_check,     [VERB_REPORT] = cli_report,
-    [VERB_COMPARE] = cli_compare, [VERB_REPLAY] = cli_replay,   [VERB_NEW] = cli_new,
-    [VERB_LIST] = cli_list,       [VERB_DEVICES] = cli_devices, [VERB_DOCTOR] = cli_doctor,
-    [VERB_TUNE] = cli_tune,       [VERB_MERGE] = cli_merge,     [VERB_PRINT] = cli_print,
-};
-
 static bool asks_for_help(const char *word) {
     return string_equal(word, "help") || string_equal(word, "--help") || string_equal(word, "-h");
 }
 
-static int dispatch(int argc, char **argv) {
-    options o;
+static int dispatch(char *const *words) {
+    command_line line;
     tl_error err;
     text help = {0};
     int code = EXIT_USAGE;
-    shareable_set_command(argv + 1);
-    if (!options_parse(argc, argv, &o, &err) ||
-        (!o.help && (!cli_check_format(&o, &err) || !cli_check_destinations(&o, &err)))) {
-        cli_fail(code, &err);
-    } else if (o.help) {
-        manual_help(o.id, &help);
-        code = cli_write(&(options){0}, &help, EXIT_PASSED);
+    if (!command_line_parse(words, &line, &err)) {
+        print_warning(err.message);
+    } else if (line_has(&line, FLAG_HELP)) {
+        manual_help(line.id, &help);
+        code = print_text(&help, EXIT_PASSED);
     } else {
-        code = HANDLERS[o.id](&o);
+        code = verb_perform(&line);
     }
-    shareable_set_command(NULL);
-    options_free(&o);
+    command_line_free(&line);
     return code;
 }
 
@@ -55,15 +46,15 @@ int main(int argc, char **argv) {
     signal(SIGCHLD, SIG_DFL);
     if (argc == 2 && string_equal(argv[1], "--version")) {
         text_append(&out, "tlbench " TLBENCH_VERSION "\n");
-        return cli_write(&(options){0}, &out, EXIT_PASSED);
+        return print_text(&out, EXIT_PASSED);
     }
     if (argc == 3 && asks_for_help(argv[1]))
-        return dispatch(3, (char *[]){argv[0], argv[2], "--help", NULL});
+        return dispatch((char *[]){argv[2], "--help", NULL});
     if (argc > 1 && !asks_for_help(argv[1]))
-        return dispatch(argc, argv);
+        return dispatch(argv + 1);
     manual_overview(&out);
     if (argc > 1)
-        return cli_write(&(options){0}, &out, EXIT_PASSED);
+        return print_text(&out, EXIT_PASSED);
     fputs(text_string(&out), stderr);
     text_free(&out);
     return EXIT_USAGE;

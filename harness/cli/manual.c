@@ -1,8 +1,6 @@
 #include "harness/cli/manual.h"
 
 #include "base/version.h"
-#include "harness/cli/cli.h"
-#include "harness/cli/option_table.h"
 #include "harness/report/layout.h"
 
 #include <string.h>
@@ -67,7 +65,7 @@ static void roff_command(text *out, verb id) {
             roff_term(out, f->name, f->value, f->help);
 }
 
-static void manual_page(text *out) {
+void manual_page(text *out) {
     text_append(
         out,
         ".TH TLBENCH 1 \"\" \"tlbench " TLBENCH_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"
@@ -90,22 +88,4 @@ static void manual_page(text *out) {
     roff_terms(out, "ENVIRONMENT", VARIABLES);
     text_append(out, "\n.SH SEE ALSO\nThe manual, in \\fIshare/doc/tlbench\\fR under the prefix "
                      "of the installation.\n");
-}
-
-int cli_print(options *o) {
-    static const char *const NAMES[] = {"man", "bash", "zsh"};
-    static void (*const WRITERS[])(text *) = {manual_page, completion_bash, completion_zsh};
-    tl_error err;
-    if (!(o->operands.count || error_set(&err, "say what to print: man, bash or zsh")) ||
-        !cli_most_operands(o, 1, &err))
-        return cli_fail(EXIT_USAGE, &err);
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        if (string_equal(o->operands.items[0], NAMES[i])) {
-            text out = {0};
-            WRITERS[i](&out);
-            return cli_write(o, &out, EXIT_PASSED);
-        }
-    }
-    error_unknown_name(&err, "text", o->operands.items[0], NAMES, COUNT_OF(NAMES));
-    return cli_fail(EXIT_USAGE, &err);
 }

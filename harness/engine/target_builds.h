@@ -3,8 +3,7 @@
 
 #include "harness/cases/shapes.h"
 #include "harness/engine/runner.h"
-
-typedef enum { BUILD_COMPILED, BUILD_BROKEN, BUILD_SKIPPED, BUILD_UNAVAILABLE } build_status;
+#include "harness/model/compiled.h"
 
 /* One compile; or, without `is_build`, the reason why a kernel has none for a target. */
 typedef struct {

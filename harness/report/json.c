@@ -24,6 +24,12 @@ void report_json_value(const json_t *value, text *out) {
     text_append(out, "\n");
 }
 
+void report_json_member(const char *name, json_t *value, text *out) {
+    json_t *object = json_pack("{so}", name, value);
+    report_json_value(object, out);
+    json_decref(object);
+}
+
 void report_json(const json_t *document, const report_style *style, text *out) {
     (void)style;
     report_json_value(document, out);

@@ -35,6 +35,12 @@ void layout_line(text *out, int indent, const char *format, ...) {
     free(paragraph);
 }
 
+void layout_beside(text *out, const char *label, const char *paragraph) {
+    size_t start = out->length, width = strlen(label);
+    layout_line(out, (int)width + 1, "%s", *paragraph ? paragraph : "-");
+    memcpy(out->data + start, label, MIN(width, out->length - start));
+}
+
 void layout_verbatim(text *out, int indent, const char *lines, int most_lines) {
     int shown = 0;
     for (const char *line = lines; *line;) {

@@ -8,6 +8,8 @@ enum { PAGE_WIDTH = 100 };
 /* Appends one paragraph, wrapped at spaces and commas, with its later lines hanging. */
 void layout_line(text *out, int indent, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* Appends a paragraph that wraps to the right of its label. */
+void layout_beside(text *out, const char *label, const char *paragraph);
 /* Appends lines as they are, for logs and commands; at most `most_lines` of them. */
 void layout_verbatim(text *out, int indent, const char *lines, int most_lines);
 /* Appends `string` in `width` columns: to the left, or to the right if `width` is negative. What

@@ -19,6 +19,8 @@ report_writer report_annotations;
 
 /* Any JSON value, indented, with a final newline. */
 void report_json_value(const json_t *value, text *out);
+/* An object with this one member, likewise. Releases `value`. */
+void report_json_member(const char *name, json_t *value, text *out);
 /* JSON in ASCII that can neither end an HTML script nor hold a workflow command. */
 void report_inert_json(const json_t *value, size_t flags, text *out);
 

@@ -1,9 +1,0 @@
-/* Loading the kernel that a stored result names. Anyone may have written that result, so it can
- * choose only among the user's own files, and can put no code into them. */
-#pragma once
-
-#include "base/json.h"
-#include "harness/cli/options.h"
-#include "harness/model/kernel.h"
-
-kernel *stored_kernel_load(options *o, const json_t *row, tl_error *err);

@@ -1,0 +1,173 @@
+#include "harness/commands/check.h"
+
+#include "base/clock.h"
+#include "harness/commands/check_gaps.h"
+#include "harness/commands/described_cases.h"
+#include "harness/commands/named_kernels.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const check_request *request;
+    execution e;
+    plan p;
+    double started_ns;
+} checking;
+
+check_effort check_depth_effort(check_depth depth) {
+    return depth == DEPTH_THOROUGH ? EFFORT_THOROUGH
+           : depth == DEPTH_QUICK  ? EFFORT_QUICK
+                                   : EFFORT_NORMAL;
+}
+
+static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort effort,
+                        uint64_t seed, tl_error *err) {
+    shape_request wanted = {.k = k,
+                            .device = &on->info,
+                            .patterns = r->request->cases.patterns,
+                            .effort = on->tool ? EFFORT_SANITIZE : effort};
+    arena *pool = &r->e.out->pool;
+    case_list cases = {0};
+    text remarks = {0};
+    if (!described_fixed_part(&r->request->cases, k, seed, &wanted.fixed, &wanted.dtypes, err))
+        return false;
+    wanted.fixed.options.unaligned = r->request->unaligned;
+    bool ok = shapes_generate(&wanted, &cases, &remarks, err),
+         tells = effort != EFFORT_RANDOM && !on->tool;
+    if (!ok && err->kind == ERROR_UNSUPPORTED) {
+        if (tells)
+            ARRAY_PUSH(&r->e.notes, (early_note){NOTE_UNAVAILABLE,
+                                                 arena_format(pool, "%s on %s: %s", k->name, on->id,
+                                                              err->message),
+                                                 k, NULL});
+        ok = true;
+    } else if (tells) {
+        check_note_gaps(&r->e, r->request, k, on);
+    }
+    if (remarks.length && tells)
+        ARRAY_PUSH(
+            &r->e.notes,
+            (early_note){NOTE_UNCOVERED, string_trim(pool, remarks.data, remarks.length), k, on});
+    for (size_t i = 0; ok && i < cases.count; i++)
+        ok = plan_add(&r->p, &cases.items[i], k, on, err);
+    free(cases.items);
+    text_free(&remarks);
+    return ok;
+}
+
+static bool plan_all(checking *r, check_effort effort, uint64_t seed, tl_error *err) {
+    for (size_t i = 0; i < r->e.named.count; i++) {
+        for (size_t j = 0; j < r->e.devices.runners.count; j++) {
+            runner *on = r->e.devices.runners.items[j];
+            if (kernel_runs_on(r->e.named.items[i], &on->info) &&
+                !(on->tool && effort == EFFORT_RANDOM) &&
+                !plan_kernel(r, r->e.named.items[i], on, effort, seed, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void draw_until(checking *r, session *s, double deadline_ns) {
+    for (uint64_t batch_number = 1; clock_ns() < deadline_ns && !session_should_stop(s);
+         batch_number++) {
+        size_t first = r->p.items.count, ran = s->passed + s->failed;
+        tl_error err;
+        if (!plan_all(r, EFFORT_RANDOM, op_mix(r->e.settings.seed, batch_number) >> 32, &err)) {
+            session_note(s, NOTE_PROBLEM, NULL, NULL, "%s", err.message);
+            return;
+        }
+        session_execute(s, &r->p, first, deadline_ns);
+        if (s->passed + s->failed == ran) /* every kernel has been dropped */
+            return;
+    }
+}
+
+/* A fault of a shape must not pass for a weakness on an advisory pattern. So each shape that was
+ * wrong on one runs again with plain inputs. */
+static void recheck_excused_shapes(checking *r, session *s) {
+    size_t first = r->p.items.count;
+    for (size_t i = 0; i < s->records.count; i++) {
+        const kernel_record *t = s->records.items[i];
+        for (size_t j = 0; j < t->skips.count; j++) {
+            test_case plain = *t->skips.items[j].result.c;
+            tl_error ignored; /* the case was planned once before */
+            plain.pattern = (op_pattern)__builtin_ctz(plain.op->def->patterns);
+            if (t->skips.items[j].result.cause.kind == CAUSE_ADVISORY &&
+                case_complete(&plain, &ignored))
+                plan_add(&r->p, &plain, t->k, t->on, &ignored);
+        }
+    }
+    session_execute(s, &r->p, first, 0);
+}
+
+static void run_further_cases(void *context, session *s) {
+    checking *r = context;
+    if (r->request->duration_s > 0)
+        draw_until(r, s, r->started_ns + r->request->duration_s * 1e9);
+    recheck_excused_shapes(r, s);
+}
+
+static void plan_and_check(checking *r) {
+    execution *e = &r->e;
+    tl_error err;
+    r->started_ns = clock_ns();
+    execution_open_devices(e, &e->named);
+    r->p = plan_new(&e->settings);
+    if (plan_all(r, check_depth_effort(r->request->depth), e->settings.seed, &err)) {
+        e->settings.dump_all = r->p.items.count == 1;
+        execution_perform_plan(e, &r->p, run_further_cases, r);
+    } else {
+        outcome_fail(e->out, EXIT_USAGE, &err);
+    }
+    if (e->out->kind == OUTCOME_PREVIEW)
+        e->out->preview.is_generated = true;
+    plan_free(&r->p);
+}
+
+static bool prepare(checking *r, tl_error *err) {
+    const check_request *request = r->request;
+    const case_request *cases = &request->cases;
+    execution *e = &r->e;
+    destinations_add_inputs(&e->out->pool, &e->out->places, &request->kernels.files);
+    if (!execution_configure(e, &request->how, &(times_request){.skipped = true}, cases->seed,
+                             err) ||
+        !named_kernels_load(&e->out->pool, &request->kernels, &e->out->places, &e->named, err))
+        return false;
+    e->is_dry = request->dry_run;
+    e->settings.sanitize = request->sanitize;
+    e->settings.strict |= cases->patterns != 0;
+    e->settings.named =
+        (named_things){.kernels = e->named, .dtypes = cases->dtypes, .patterns = cases->patterns};
+    return described_suit(cases, &e->named, err) &&
+           request_check_time("duration", request->duration_s, err);
+}
+
+command_outcome command_check(const check_request *request) {
+    command_outcome out = outcome_new(&request->common);
+    checking r = {.request = request, .e = execution_new(RUN_KIND_CHECK, &request->common, &out)};
+    tl_error err;
+    if (prepare(&r, &err))
+        plan_and_check(&r);
+    else
+        outcome_fail(&out, EXIT_USAGE, &err);
+    execution_free(&r.e);
+    return out;
+}
+
+command_outcome check_variant(const run_settings *like, const kernel *k, dtype type,
+                              const char *device_id) {
+    const check_request request = {.common = {.database = like->database, .origin = like->command},
+                                   .cases.dtypes = 1U << type};
+    command_outcome out = outcome_new(&request.common);
+    checking r = {.request = &request, .e = execution_new(RUN_KIND_CHECK, &request.common, &out)};
+    r.e.settings.seed = like->seed;
+    r.e.settings.timeout_s = like->timeout_s;
+    r.e.settings.strict = like->strict;
+    r.e.settings.fail_fast = true;
+    r.e.choice.devices = (string_list){.items = &device_id, .count = 1};
+    ARRAY_PUSH(&r.e.named, k);
+    plan_and_check(&r);
+    execution_free(&r.e);
+    return out;
+}

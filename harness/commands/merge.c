@@ -1,0 +1,135 @@
+#include "harness/commands/merge.h"
+
+#include "harness/merge/merge.h"
+#include "harness/store/copy.h"
+#include "harness/store/run_document.h"
+
+static bool check_label(const char *label, const merge_list *entries, tl_error *err) {
+    bool sharded = false;
+    for (size_t i = 0; i < entries->count; i++)
+        sharded |= entries->items[i].group.runs != NULL;
+    return !label || sharded ||
+           error_set(err, "--label names a run that is made of shards, and these files hold none");
+}
+
+static const char *difference(const json_t *a, const json_t *b) {
+    static const struct {
+        const char *key, *words;
+    } TERMS[] = {{"version", "the version of tlbench"},
+                 {"shard_count", "the number of shards"},
+                 {"seed", "the seed"},
+                 {"strict", "--strict"},
+                 {"settings", "their flags, cases or kernels"},
+                 {"shard_set", "their cases, or their kernels' names or sources"}};
+    for (size_t i = 0; i < COUNT_OF(TERMS); i++)
+        if (!json_equal(json_object_get(a, TERMS[i].key), json_object_get(b, TERMS[i].key)))
+            return TERMS[i].words;
+    return NULL;
+}
+
+/* Two runs with gaps may well have been meant as one. */
+static void explain_split(const common_request *common, const merge_entry *earlier,
+                          const merge_entry *entry) {
+    const char *why = difference(earlier->run, entry->run);
+    request_warn(common, "the shards in %s and in %s make different runs: %s%s", earlier->path,
+                 entry->path,
+                 why ? "they differ in " : "one shard was run twice; leave out one of its files",
+                 why ? why : "");
+}
+
+static const json_t *find_run(const json_t *runs, int64_t id) {
+    for (size_t i = json_array_size(runs); i-- > 0;)
+        if (json_get_integer(json_array_get(runs, i), "id") == id)
+            return json_array_get(runs, i);
+    return NULL;
+}
+
+static bool are_akin(const merge_entry *a, const merge_entry *b) {
+    return a->group.runs &&
+           string_equal(json_get_text(a->run, "shard_set"), json_get_text(b->run, "shard_set"));
+}
+
+/* Only tune may pass with failures: those of the candidates that lost. */
+static int outcome_of(const json_t *run) {
+    json_int_t code = json_run_finished(run) ? json_get_integer(run, "exit_code") : EXIT_NOT_RUN;
+    bool excused = json_run_finished(run) && string_equal(json_get_text(run, "kind"), "tune");
+    if (json_get_integer(run, "failed") && !excused)
+        return EXIT_FAILED;
+    return code == EXIT_PASSED || code == EXIT_FAILED || code == EXIT_REGRESSION ? (int)code
+                                                                                 : EXIT_NOT_RUN;
+}
+
+/* Tells what became of each run. Returns the exit code of the worst, and the latest such run. */
+static int tell_runs(const common_request *common, const merge_list *entries, const json_t *runs,
+                     int64_t *worst_run) {
+    static const struct {
+        int gravity;
+        const char *word;
+    } OUTCOMES[] = {[EXIT_PASSED] = {0, "passed"},
+                    [EXIT_NOT_RUN] = {1, "incomplete"},
+                    [EXIT_REGRESSION] = {2, "slower"},
+                    [EXIT_FAILED] = {3, "failed"}};
+    const merge_entry *with_gap = NULL;
+    int worst = EXIT_PASSED;
+    for (const merge_entry *e = entries->items; e < entries->items + entries->count; e++) {
+        const json_t *run = find_run(runs, e->id);
+        if (!run)
+            continue; /* a later one has taken it in */
+        int code = outcome_of(run);
+        request_warn(common, "%s run %lld, from %s%s: %s", e->added ? "added" : "already had",
+                     (long long)e->id, e->path,
+                     json_array_size(json_object_get(run, "shards")) > 1 ? " and other shards" : "",
+                     OUTCOMES[code].word);
+        if (OUTCOMES[code].gravity >= OUTCOMES[worst].gravity) {
+            worst = code;
+            *worst_run = e->id;
+        }
+        if (!e->group.runs || json_run_finished(run))
+            continue;
+        for (const merge_entry *earlier = entries->items; earlier < e; earlier++)
+            with_gap = are_akin(earlier, e) ? earlier : with_gap;
+        if (with_gap)
+            explain_split(common, with_gap, e);
+        with_gap = e;
+    }
+    return worst;
+}
+
+static void store_runs_of(const merge_request *request, merge_list *entries, command_outcome *out) {
+    const common_request *common = &request->common;
+    tl_error err;
+    store *db = store_open_for_writing(out->places.database, &err);
+    bool ok = db && merge_write(db, entries, common->origin ? common->origin : "merge",
+                                request->label, &err);
+    json_t *runs = ok ? store_list_runs(db, &err) : NULL;
+    int64_t shown = 0;
+    if (runs) {
+        out->exit_code = tell_runs(common, entries, runs, &shown);
+        out->run = store_load_run(db, shown, &err);
+    }
+    store_close(db);
+    json_decref(runs);
+    if (out->run) {
+        out->kind = OUTCOME_RUN;
+    } else {
+        error_prefix(&err, "cannot merge");
+        outcome_fail(out, EXIT_NOT_RUN, &err);
+    }
+}
+
+command_outcome command_merge(const merge_request *request) {
+    command_outcome out = outcome_new(&request->common);
+    merge_list entries = {0};
+    tl_error err;
+    out.places.stores_results = true;
+    destinations_add_inputs(&out.pool, &out.places, &request->files);
+    if (destinations_check(&out.places, &err) &&
+        (request->files.count ||
+         error_set(&err, "say what to merge: databases, or the JSON of runs")) &&
+        merge_read(&request->files, &entries, &err) && check_label(request->label, &entries, &err))
+        store_runs_of(request, &entries, &out);
+    else
+        outcome_fail(&out, EXIT_USAGE, &err);
+    merge_free(&entries);
+    return out;
+}

@@ -1,0 +1,155 @@
+#include "harness/commands/selection.h"
+
+#include "harness/commands/described_cases.h"
+#include "harness/commands/model_cases.h"
+#include "harness/commands/named_kernels.h"
+#include "harness/load/op_lookup.h"
+#include "harness/load/suite.h"
+#include "harness/model/case_files.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const selection_request *what;
+    arena *pool;
+    run_settings *settings;
+    const kernel_list *files;
+    selection *chosen;
+} selecting;
+
+bool selection_is_given(const selection_request *what) {
+    return what->kernels.files.count || what->op || selection_has_suite(what);
+}
+
+bool selection_has_suite(const selection_request *what) {
+    return what->suites.count || what->model;
+}
+
+void selection_add_inputs(arena *pool, const selection_request *what, destinations *places) {
+    destinations_add_inputs(pool, places, &what->kernels.files);
+    destinations_add_inputs(pool, places, &what->suites);
+    destinations_add_input(pool, places, what->op);
+    destinations_add_input(pool, places, what->model);
+}
+
+static bool add_case(selecting *r, test_case c, tl_error *err) {
+    if (r->what->cases.patterns || !selection_has_suite(r->what))
+        c.source = CASE_WRITTEN;
+    else if (c.source == CASE_GENERATED)
+        c.source = CASE_SUPPLIED;
+    if (!r->what->cases.patterns)
+        ARRAY_PUSH(&r->chosen->cases, c);
+    for (unsigned left = r->what->cases.patterns; left; left &= left - 1) {
+        c.pattern = (op_pattern)__builtin_ctz(left);
+        if (!case_check_files(&c, err))
+            return false;
+        ARRAY_PUSH(&r->chosen->cases, c);
+    }
+    return true;
+}
+
+static bool is_selected(const selecting *r, const test_case *c) {
+    bool has_file = !r->files->count;
+    for (size_t i = 0; i < r->files->count; i++)
+        has_file |= r->files->items[i]->op == c->op;
+    return has_file && (!r->chosen->op || r->chosen->op == c->op) &&
+           (!r->what->cases.dtypes || r->what->cases.dtypes >> c->dtype & 1);
+}
+
+static bool add_selected(selecting *r, const suite *from, tl_error *err) {
+    for (size_t i = 0; i < from->uncovered.count; i++)
+        if (string_list_find(&r->settings->uncovered, from->uncovered.items[i]) < 0)
+            ARRAY_PUSH(&r->settings->uncovered, from->uncovered.items[i]);
+    for (size_t i = 0; i < from->cases.count; i++)
+        if (is_selected(r, &from->cases.items[i]) && !add_case(r, from->cases.items[i], err))
+            return false;
+    return true;
+}
+
+static bool add_model(selecting *r, tl_error *err) {
+    text source = {0};
+    suite made = {0};
+    bool ok = model_cases_write(r->pool, r->what->model, &r->what->cases, &source, err) &&
+              suite_parse(r->pool, source.data, r->what->model, r->settings->seed, &made, err) &&
+              add_selected(r, &made, err);
+    suite_free(&made);
+    text_free(&source);
+    return ok;
+}
+
+static bool add_suites(selecting *r, tl_error *err) {
+    const selection_request *what = r->what;
+    if (what->cases.params.count && !what->model)
+        return error_set(err,
+                         "--set does not apply to --suite, whose cases have their own parameters");
+    if (what->cases.inputs.count)
+        return error_set(
+            err,
+            "--input does not apply to --suite or --model; a suite's case has the key 'inputs'");
+    for (size_t i = 0; i < what->suites.count; i++) {
+        suite loaded;
+        bool ok = suite_load(r->pool, what->suites.items[i], r->settings->seed, &loaded, err);
+        ok = ok && add_selected(r, &loaded, err);
+        suite_free(&loaded);
+        if (!ok)
+            return false;
+    }
+    return !what->model || add_model(r, err);
+}
+
+/* The cases that --set describes, for a user's kernel or, with NULL, for --op. */
+static bool add_described(selecting *r, const op_spec *op, const kernel *k, tl_error *err) {
+    if (k && r->chosen->op && r->chosen->op != op)
+        return error_set(err, "%s is a kernel for %s, not for %s", k->name, op->name,
+                         r->chosen->op->name);
+    unsigned dtypes = r->what->cases.dtypes;
+    if (!described_dtypes(&r->what->cases, op, k, &dtypes, err))
+        return false;
+    for (; dtypes; dtypes &= dtypes - 1) {
+        dtype type = (dtype)__builtin_ctz(dtypes);
+        test_case c;
+        if (!op_parse_dtype(op, DTYPES[type].name, &type, err) ||
+            !described_case(&r->what->cases, op, k, type, r->settings->seed, &c, err) ||
+            !add_case(r, c, err))
+            return false;
+    }
+    return true;
+}
+
+static bool choose_cases(selecting *r, tl_error *err) {
+    if (selection_has_suite(r->what))
+        return add_suites(r, err);
+    if (!r->files->count && r->chosen->op && r->chosen->op->own)
+        return error_set(err,
+                         "%s has no built-in kernels: name a kernel's file; `tlbench new %s --lang "
+                         "cuda` starts one",
+                         r->chosen->op->name, r->what->op);
+    if (!r->files->count)
+        return r->chosen->op
+                   ? add_described(r, r->chosen->op, NULL, err)
+                   : error_set(
+                         err,
+                         "say what to run: --suite NAME, --model FILE, --op OP or a kernel's file; "
+                         "see `tlbench run --help`");
+    for (size_t i = 0; i < r->files->count; i++)
+        if (!add_described(r, r->files->items[i]->op, r->files->items[i], err))
+            return false;
+    return true;
+}
+
+bool selection_make(execution *e, const selection_request *what, selection *out, tl_error *err) {
+    selecting r = {what, &e->out->pool, &e->settings, &e->named, out};
+    *out = (selection){0};
+    bool ok = (!what->op || (out->op = op_find(what->op, err))) &&
+              described_check_sets(&what->cases, err) &&
+              named_kernels_load(r.pool, &what->kernels, &e->out->places, &e->named, err) &&
+              choose_cases(&r, err);
+    e->settings.large = what->large;
+    e->settings.named = (named_things){
+        .kernels = e->named, .dtypes = what->cases.dtypes, .patterns = what->cases.patterns};
+    return ok && destinations_check(&e->out->places, err);
+}
+
+void selection_free(selection *chosen) {
+    free(chosen->cases.items);
+}

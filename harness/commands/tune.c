@@ -1,0 +1,249 @@
+#include "harness/commands/tune.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "harness/commands/check.h"
+#include "harness/commands/selection.h"
+#include "harness/commands/tune_search.h"
+#include "harness/report/results.h"
+#include "harness/report/summary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { DEFAULT_BUDGET_S = 60, MOST_CHECKS = 8, FINAL_ROUNDS = 3 };
+
+/* A full check of one variant, which holds for every shape. */
+typedef struct {
+    digest variant;
+    const runner *on;
+    dtype type;
+    bool passed, failed;
+    char summary[400];
+} verdict;
+
+typedef struct {
+    execution e;
+    selection chosen;
+    double budget_s;
+    ARRAY(search) searches;
+    ARRAY(verdict) verdicts;
+} tuner;
+
+static void describe_check(const json_t *document, bool is_kept, verdict *v) {
+    const json_t *run = json_object_get(document, "run"),
+                 *rows = json_object_get(document, "results");
+    json_t *failures = results_where(rows, json_result_failed),
+           *problems = summary_notes(run, "problem");
+    const json_t *failure = json_array_get(failures, 0);
+    const char *problem = json_string_value(json_array_get(problems, 0));
+    char where[32] = "";
+    if (is_kept)
+        snprintf(where, sizeof(where), ", in run %lld", json_get_integer(run, "id"));
+    v->passed = json_get_number(run, "exit_code") == EXIT_PASSED;
+    v->failed = failure != NULL;
+    if (v->passed)
+        snprintf(v->summary, sizeof(v->summary), "passed the full check: %zu cases%s",
+                 results_count(rows, json_result_passed), where);
+    else if (failure)
+        snprintf(v->summary, sizeof(v->summary), "failed the full check%s, at %s %s %s: %s", where,
+                 json_get_text(failure, "dtype"), json_get_text(failure, "shape"),
+                 json_get_text(failure, "pattern"), json_get_text(failure, "reason"));
+    else
+        snprintf(v->summary, sizeof(v->summary), "could not finish the full check%s: %s", where,
+                 problem ? problem : "it was stopped");
+    json_decref(problems);
+    json_decref(failures);
+}
+
+/* A check that `is_kept` becomes a run of its own in the user's database. */
+static verdict check_fully(tuner *r, const search *tuning, const kernel *variant, bool is_kept) {
+    verdict v = {.variant = variant->hash, .on = tuning->on, .type = tuning->item.c.dtype};
+    for (const verdict *known = r->verdicts.items; known < r->verdicts.items + r->verdicts.count;
+         known++)
+        if (digest_equal(known->variant, v.variant) && known->on == v.on && known->type == v.type)
+            return *known;
+    tl_error err;
+    run_settings like = r->e.settings;
+    const char *scratch = is_kept ? NULL : folder_create_temporary(&r->e.out->pool, &err);
+    like.database = scratch ? path_join(&r->e.out->pool, scratch, "check.db") : like.database;
+    runner_stop_all(tuning->on); /* the check's own worker may need the memory */
+    command_outcome checked = {0};
+    if (is_kept || scratch)
+        checked = check_variant(&like, variant, v.type, tuning->on->id);
+    else
+        outcome_fail(&checked, EXIT_NOT_RUN, &err);
+    if (scratch)
+        folder_remove(scratch);
+    if (checked.has_error)
+        snprintf(v.summary, sizeof(v.summary), "could not be checked: %s", checked.error.message);
+    else
+        describe_check(checked.run, is_kept, &v);
+    outcome_free(&checked);
+    ARRAY_PUSH(&r->verdicts, v);
+    return v;
+}
+
+static void reject(session *s, const search *tuning, const candidate *one, const verdict *v) {
+    result loser = result_new(&tuning->item.c, one->k, &tuning->on->info);
+    result_set(&loser, v->failed ? STATUS_FAIL : STATUS_SKIP, CAUSE_CHECK, "it %s", v->summary);
+    s->lost = s->lost || !store_overturn(s->db, one->id, &loser, &s->why_lost);
+    s->passed--;
+    s->failed += v->failed;
+    result_free(&loser);
+}
+
+/* The fastest candidate that passes the full check wins. After many failures, only the default is
+ * still tried. */
+static bool store_winner(tuner *r, session *s, const search *tuning) {
+    for (size_t i = 0; i < tuning->ranked.count && !session_should_stop(s); i++) {
+        const candidate *one = tuning->ranked.items[i];
+        if (i >= MOST_CHECKS && one->point)
+            continue;
+        verdict v = check_fully(r, tuning, one->k, true);
+        if (v.passed) {
+            s->lost = !store_set_winner(s->db, one->id, tuning->k->hash, v.summary, &s->why_lost);
+            return true;
+        }
+        reject(s, tuning, one, &v);
+    }
+    return false;
+}
+
+/* NULL where `require` rules the defaults out for this case. */
+static const candidate *default_candidate(const search *tuning) {
+    const candidate *first = tuning->tried.count ? tuning->tried.items[0] : NULL;
+    return first && !first->point && first->id ? first : NULL;
+}
+
+/* Whether the file as written is wrong, on this case or in a full check. A failure gets the cause
+ * by which a later run knows that the winner stands for a wrong file. */
+static bool fault_defaults(tuner *r, session *s, const search *tuning) {
+    const candidate *one = default_candidate(tuning);
+    json_t *stored = one ? store_load_result(s->db, one->id, &s->why_lost) : NULL;
+    const json_t *row = json_array_get(json_object_get(stored, "results"), 0);
+    trial t = trial_new(s->settings, tuning->on, s->w, &tuning->item.c, one ? one->k : tuning->k);
+    s->lost |= one && !row;
+    verdict v = {.failed = row && json_result_failed(row)};
+    if (v.failed) {
+        result_set(&t.r, status_parse(json_get_text(row, "status")), CAUSE_DEFAULTS, "%s",
+                   json_get_text(row, "reason"));
+        text_append(&t.r.detail, json_get_text(row, "detail"));
+    } else if ((v = check_fully(r, tuning, t.r.k, false)).failed) {
+        result_set(&t.r, STATUS_FAIL, CAUSE_DEFAULTS, "it %s", v.summary);
+        s->passed -= row && json_result_passed(row);
+        s->failed += one != NULL;
+    }
+    if (v.failed && one) {
+        s->lost = s->lost || !store_overturn(s->db, one->id, &t.r, &s->why_lost);
+    } else if (v.failed) {
+        t.r.position = s->positions++;
+        session_record(s, &t);
+    } else if (!v.passed && one) {
+        session_note(s, NOTE_PROBLEM, tuning->k, tuning->on, "with its own defaults, %s %s",
+                     tuning->k->name, v.summary);
+    }
+    trial_free(&t);
+    json_decref(stored);
+    return v.failed;
+}
+
+static void note_extent(session *s, const search *tuning, bool won, bool any_failed) {
+    text shape = {0};
+    uint64_t tried = 0;
+    for (size_t i = 0; i < tuning->tried.count; i++)
+        tried += tuning->tried.items[i]->id != 0;
+    text_printf(&shape, "%s ", DTYPES[tuning->item.c.dtype].name);
+    case_format_params(&tuning->item.c, ",", &shape);
+    session_note(s, NOTE_TUNING, tuning->k, tuning->on,
+                 "%s: %" PRIu64 " of %" PRIu64 " candidates tried, %" PRIu64
+                 " ruled out by the header, %" PRIu64 " not reached",
+                 shape.data, tried, tuning->all.size, tuning->ruled_out,
+                 tuning->all.size - tried - tuning->ruled_out);
+    if (!won && !any_failed && tried)
+        session_note(s, NOTE_PROBLEM, tuning->k, tuning->on, "%s has no winner on %s for %s",
+                     tuning->k->name, tuning->on->id, shape.data);
+    text_free(&shape);
+}
+
+/* Each search gets an equal share of the time that is left. Checks are not counted. */
+static void run_searches(void *context, session *s) {
+    tuner *r = context;
+    double left_ns = r->budget_s * 1e9;
+    for (size_t i = 0; i < r->searches.count && !session_should_stop(s); i++) {
+        search *tuning = &r->searches.items[i];
+        size_t failed_before = s->failed;
+        double started_ns = clock_ns();
+        search_run(tuning, s, started_ns + left_ns / (double)(r->searches.count - i));
+        left_ns -= clock_ns() - started_ns;
+        bool won = store_winner(r, s, tuning);
+        bool is_wrong = !session_should_stop(s) && fault_defaults(r, s, tuning);
+        s->passed_over += won ? s->failed - failed_before - is_wrong : 0;
+        note_extent(s, tuning, won, s->failed > failed_before);
+    }
+}
+
+static bool is_planned(const tuner *r, const search *tuning) {
+    for (const search *other = r->searches.items; other < r->searches.items + r->searches.count;
+         other++)
+        if (other->k == tuning->k && other->on == tuning->on &&
+            digest_equal(case_digest(&other->item.c), case_digest(&tuning->item.c)))
+            return true;
+    return false;
+}
+
+static void plan_searches(tuner *r, const kernel *k, const space *all) {
+    for (size_t i = 0; i < r->chosen.cases.count; i++) {
+        const test_case *c = &r->chosen.cases.items[i];
+        for (size_t j = 0; c->op == k->op && !c->options.untimed && j < r->e.devices.runners.count;
+             j++) {
+            search tuning = {
+                .k = k, .all = *all, .on = r->e.devices.runners.items[j], .item.c = *c};
+            if (k->dtypes >> c->dtype & 1 && kernel_runs_on(k, &tuning.on->info) &&
+                !is_planned(r, &tuning))
+                ARRAY_PUSH(&r->searches, tuning);
+        }
+    }
+}
+
+static void plan_and_tune(tuner *r) {
+    execution *e = &r->e;
+    space *spaces = arena_alloc(&e->out->pool, e->named.count, sizeof(space));
+    tl_error err;
+    for (size_t i = 0; i < e->named.count; i++) {
+        if (!space_read(&e->out->pool, e->named.items[i], &spaces[i], &err)) {
+            outcome_fail(e->out, EXIT_USAGE, &err);
+            return;
+        }
+    }
+    execution_open_devices(e, &e->named);
+    for (size_t i = 0; i < e->named.count; i++)
+        plan_searches(r, e->named.items[i], &spaces[i]);
+    execution_perform(e, run_searches, r);
+    if (e->out->kind == OUTCOME_RUN)
+        e->out->kind = OUTCOME_TUNING;
+}
+
+command_outcome command_tune(const tune_request *request) {
+    const times_request times = {.cache = request->cache, .rounds = FINAL_ROUNDS};
+    command_outcome out = outcome_new(&request->common);
+    tuner r = {.e = execution_new(RUN_KIND_TUNE, &request->common, &out),
+               .budget_s = request->budget_s > 0 ? request->budget_s : DEFAULT_BUDGET_S};
+    tl_error err;
+    selection_add_inputs(&out.pool, &request->what, &out.places);
+    if ((request->what.kernels.files.count ||
+         error_set(&err, "say which kernel to tune; see `tlbench tune --help`")) &&
+        request_check_time("budget", request->budget_s, &err) &&
+        execution_configure(&r.e, &request->how, &times, request->what.cases.seed, &err) &&
+        selection_make(&r.e, &request->what, &r.chosen, &err))
+        plan_and_tune(&r);
+    else
+        outcome_fail(&out, EXIT_USAGE, &err);
+    for (size_t i = 0; i < r.searches.count; i++)
+        search_free(&r.searches.items[i]);
+    execution_free(&r.e);
+    selection_free(&r.chosen);
+    free(r.searches.items);
+    free(r.verdicts.items);
+    return out;
+}
