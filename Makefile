@@ -29,7 +29,7 @@ CPU_KERNELS = $(sort $(wildcard kernels/*/*.c))
 CPU_LEVELS = base $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2)
 EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*.sql include/*.h \
                              reference/*.h python/*.py harness/report/*.css harness/report/*.js \
-                             harness/report/html/*.*))
+                             harness/report/html/*.* harness/draft/*.txt))
 TABLES = $(addprefix $(BUILD)/tables/,embedded ops cpu)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) \
           $(foreach level,$(CPU_LEVELS),$(CPU_KERNELS:%.c=$(BUILD)/%.$(level).o))

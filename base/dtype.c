@@ -2,48 +2,85 @@
 
 #include "base/text.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
-const dtype_info DTYPES[DTYPE_COUNT] = {
-    [DTYPE_F32] = {"f32", 4, true, 0x1p-24, FLT_MAX},
-    [DTYPE_F16] = {"f16", 2, true, 0x1p-11, 65504},
-    [DTYPE_BF16] = {"bf16", 2, true, 0x1p-8, 0x1.FEp127},
-    [DTYPE_F64] = {"f64", 8, true, 0x1p-53, DBL_MAX},
-    [DTYPE_I8] = {"i8", 1, false, 0, INT8_MAX},
-    [DTYPE_U8] = {"u8", 1, false, 0, UINT8_MAX},
-    [DTYPE_I32] = {"i32", 4, false, 0, INT32_MAX},
-    [DTYPE_U32] = {"u32", 4, false, 0, UINT32_MAX},
-    [DTYPE_I64] = {"i64", 8, false, 0, 0x1.FFFFFFFFFFFFFp62},
-};
+#define WIDTH(count) .bits = (count), .size = (count) / 8
+#define UNSIGNED(count) WIDTH(count)
+#define SIGNED(count) WIDTH(count), .is_signed = true
+#define FLOAT(exponent, mantissa, which)                                                           \
+    SIGNED(1 + (exponent) + (mantissa)), .is_float = true, .exponent_bits = (exponent),            \
+                                         .mantissa_bits = (mantissa), .specials = (which),         \
+                                         .roundoff = 0.5 / (1ULL << (mantissa))
 
-static const char *const OTHER_NAMES[DTYPE_COUNT][3] = {
-    [DTYPE_F32] = {"fp32", "float32", "float"},
-    [DTYPE_F16] = {"fp16", "float16", "half"},
-    [DTYPE_BF16] = {"bfloat16"},
-    [DTYPE_F64] = {"fp64", "float64", "double"},
-    [DTYPE_I8] = {"int8"},
-    [DTYPE_U8] = {"uint8"},
-    [DTYPE_I32] = {"int32", "int"},
-    [DTYPE_U32] = {"uint32", "uint"},
-    [DTYPE_I64] = {"int64"},
-};
+const dtype_info DTYPES[] = {
+#define DTYPE(id, ...) {.macro = "TLBENCH_" #id, __VA_ARGS__},
+#define FILE_TYPE(...) {__VA_ARGS__},
+#include "base/dtypes.def"
+#undef DTYPE
+#undef FILE_TYPE
+    {0}};
+
+/* Names */
 
 bool dtype_parse(const char *name, dtype *out, tl_error *err) {
     const char *names[DTYPE_COUNT];
-    for (int type = 0; type < DTYPE_COUNT; type++) {
-        names[type] = DTYPES[type].name;
-        bool matches = strcasecmp(name, names[type]) == 0;
-        for (size_t i = 0; i < COUNT_OF(OTHER_NAMES[type]) && OTHER_NAMES[type][i]; i++)
-            matches |= strcasecmp(name, OTHER_NAMES[type][i]) == 0;
+    for (dtype type = 0; type < DTYPE_COUNT; type++) {
+        const dtype_info *row = &DTYPES[type];
+        names[type] = row->name;
+        bool matches = strcasecmp(name, row->name) == 0;
+        for (size_t i = 0; i < COUNT_OF(row->other_names) && row->other_names[i]; i++)
+            matches |= strcasecmp(name, row->other_names[i]) == 0;
         if (matches) {
-            *out = (dtype)type;
+            *out = type;
             return true;
         }
     }
     return error_unknown_name(err, "dtype", name, names, DTYPE_COUNT);
+}
+
+dtype dtype_of_integer(int bits, bool is_signed) {
+    for (dtype type = 0; type < DTYPE_COUNT; type++)
+        if (!DTYPES[type].is_float && DTYPES[type].bits == bits &&
+            DTYPES[type].is_signed == is_signed)
+            return type;
+    return DTYPE_COUNT;
+}
+
+dtype dtype_of_ieee_float(int bits) {
+    return bits == 16 ? DTYPE_F16 : bits == 32 ? DTYPE_F32 : bits == 64 ? DTYPE_F64 : DTYPE_COUNT;
+}
+
+dtype_spelling dtype_spelled(dtype type, language in) {
+    language_family family = LANGUAGES[in].family;
+    bool is_like_c = family != FAMILY_PORTABLE && family != FAMILY_TORCH;
+    const dtype_spelling *spellings = DTYPES[type].in;
+    return spellings[is_like_c && !spellings[family].type ? FAMILY_C : family];
+}
+
+/* Conversions. They are written once for any format, and inlined for each row, where the compiler
+ * knows the format and leaves a plain loop. */
+#define FOR_ANY_FORMAT static inline __attribute__((always_inline))
+
+FOR_ANY_FORMAT int bias_of(const dtype_info *type) {
+    return (1 << (type->exponent_bits - 1)) - 1;
+}
+
+/* The bits after those of the largest finite value: infinity, or the one NaN. */
+FOR_ANY_FORMAT uint64_t first_special(const dtype_info *type) {
+    uint64_t ones = UINT64_MAX >> (65 - type->bits);
+    return type->specials == SPECIALS_IEEE ? ones >> type->mantissa_bits << type->mantissa_bits
+                                           : ones;
+}
+
+FOR_ANY_FORMAT double largest_integer(const dtype_info *type) {
+    uint64_t largest = UINT64_MAX >> (64 - type->bits + type->is_signed);
+    return (double)(largest & ~(largest >> 53));
+}
+
+FOR_ANY_FORMAT double least_integer(const dtype_info *type) {
+    return type->is_signed ? -largest_integer(type) - 1 : 0;
 }
 
 static inline float float_from_bits(uint32_t bits) {
@@ -52,77 +89,105 @@ static inline float float_from_bits(uint32_t bits) {
     return value;
 }
 
-static inline float widen_f16(uint16_t half) {
-    uint32_t magnitude = half & 0x7FFFU;
-    float normal =
-        float_from_bits((magnitude << 13) + (magnitude >= 0x7C00 ? 224U : 112U) * 0x800000U);
-    float value = magnitude < 0x400 ? (float)magnitude * 0x1p-24F : normal;
-    return half & 0x8000 ? -value : value;
+/* For a format whose values are all floats. */
+FOR_ANY_FORMAT float widen(const dtype_info *type, uint32_t bits) {
+    const int shift = 23 - type->mantissa_bits;
+    if (type->exponent_bits == 8)
+        return float_from_bits(bits << shift);
+    const uint32_t sign = 1U << (type->bits - 1), bias = (uint32_t)bias_of(type);
+    const float step = float_from_bits((128 - bias - (uint32_t)type->mantissa_bits) << 23);
+    uint32_t magnitude = bits & (sign - 1);
+    bool is_special = magnitude >= (uint32_t)first_special(type);
+    float normal = float_from_bits((magnitude << shift) +
+                                   (is_special ? 254 - 2 * bias : 127 - bias) * 0x800000U);
+    float value = magnitude < 1U << type->mantissa_bits ? (float)magnitude * step : normal;
+    if (type->specials == SPECIALS_ONE_NAN && is_special)
+        value = NAN;
+    return bits & sign ? -value : value;
 }
 
-/* Rounds once, straight from double, to a 16-bit float with this many fraction bits. */
-static inline uint16_t narrow(double value, int fraction_bits) {
-    const int bias = (1 << (14 - fraction_bits)) - 1;
-    const uint64_t infinity = 0x7FFFU >> fraction_bits << fraction_bits;
+/* Rounds once, straight from double, to a float that the processor lacks. */
+FOR_ANY_FORMAT uint64_t narrow(const dtype_info *type, double value) {
+    const int mantissa_bits = type->mantissa_bits;
     uint64_t bits;
     memcpy(&bits, &value, sizeof(bits));
-    uint16_t sign = (uint16_t)(bits >> 48) & 0x8000;
+    uint64_t sign = bits >> 63 << (type->bits - 1);
     if (isnan(value))
-        return (uint16_t)(sign | infinity | 1U << (fraction_bits - 1));
-    int exponent = (int)(bits >> 52 & 0x7FF) - 1023 + bias;
-    int dropped = 52 - fraction_bits + (exponent < 1 ? 1 - exponent : 0);
+        return sign | first_special(type) | 1ULL << mantissa_bits >> 1;
+    int exponent = (int)(bits >> 52 & 0x7FF) - 1023 + bias_of(type);
+    int dropped = 52 - mantissa_bits + (exponent < 1 ? 1 - exponent : 0);
     if (dropped > 54)
         return sign;
     uint64_t significand = (bits & ((1ULL << 52) - 1)) | 1ULL << 52;
     significand += (1ULL << (dropped - 1)) - 1 + (significand >> dropped & 1);
-    uint64_t result = ((uint64_t)MAX(exponent - 1, 0) << fraction_bits) + (significand >> dropped);
-    return (uint16_t)(sign | MIN(result, infinity));
+    uint64_t result = ((uint64_t)MAX(exponent - 1, 0) << mantissa_bits) + (significand >> dropped);
+    return sign | MIN(result, first_special(type));
 }
 
-static inline double saturate(double value, double least, double most) {
-    return isnan(value) ? 0 : nearbyint(MIN(MAX(value, least), most));
+FOR_ANY_FORMAT double saturate(const dtype_info *type, double value) {
+    return isnan(value) ? 0
+                        : nearbyint(MIN(MAX(value, least_integer(type)), largest_integer(type)));
 }
 
-#define LOAD(type, convert)                                                                        \
-    for (int64_t i = 0; i < count; i++) {                                                          \
-        type x = ((const type *)data)[first + i];                                                  \
-        values[i] = (double)(convert);                                                             \
-    }                                                                                              \
-    break
+#define INTEGER_AT(bits)                                                                           \
+    (type->is_signed ? (double)((const int##bits##_t *)data)[i]                                    \
+                     : (double)((const uint##bits##_t *)data)[i])
 
-void dtype_load(dtype type, const void *data, int64_t first, int64_t count, double *values) {
-    switch (type) {
-    case DTYPE_F32: LOAD(float, x);
-    case DTYPE_F16: LOAD(uint16_t, widen_f16(x));
-    case DTYPE_BF16: LOAD(uint16_t, float_from_bits((uint32_t)x << 16));
-    case DTYPE_F64: LOAD(double, x);
-    case DTYPE_I8: LOAD(int8_t, x);
-    case DTYPE_U8: LOAD(uint8_t, x);
-    case DTYPE_I32: LOAD(int32_t, x);
-    case DTYPE_U32: LOAD(uint32_t, x);
-    default: LOAD(int64_t, x);
+FOR_ANY_FORMAT double load_one(const dtype_info *type, const void *data, int64_t i) {
+    switch (type->bits) {
+    case 8: return type->is_float ? widen(type, ((const uint8_t *)data)[i]) : INTEGER_AT(8);
+    case 16: return type->is_float ? widen(type, ((const uint16_t *)data)[i]) : INTEGER_AT(16);
+    case 32: return type->is_float ? ((const float *)data)[i] : INTEGER_AT(32);
+    default: return type->is_float ? ((const double *)data)[i] : INTEGER_AT(64);
     }
 }
 
-#define STORE(type, convert)                                                                       \
-    for (int64_t i = 0; i < count; i++) {                                                          \
-        double x = values[i];                                                                      \
-        ((type *)data)[first + i] = (type)(convert);                                               \
-    }                                                                                              \
-    break
+#define STORE_BITS(bits)                                                                           \
+    ((uint##bits##_t *)data)[i] = type->is_float ? (uint##bits##_t)narrow(type, value)             \
+                                  : type->is_signed                                                \
+                                      ? (uint##bits##_t)(int##bits##_t)saturate(type, value)       \
+                                      : (uint##bits##_t)saturate(type, value)
+
+FOR_ANY_FORMAT void store_one(const dtype_info *type, void *data, int64_t i, double value) {
+    if (type->is_float && type->bits == 32)
+        ((float *)data)[i] = (float)value;
+    else if (type->is_float && type->bits == 64)
+        ((double *)data)[i] = value;
+    else if (type->bits == 8)
+        STORE_BITS(8);
+    else if (type->bits == 16)
+        STORE_BITS(16);
+    else if (type->bits == 32)
+        STORE_BITS(32);
+    else
+        STORE_BITS(64);
+}
+
+#define FILE_TYPE(...)
+
+void dtype_load(dtype type, const void *data, int64_t first, int64_t count, double *values) {
+    switch (type) {
+#define DTYPE(id, ...)                                                                             \
+    case DTYPE_##id:                                                                               \
+        for (int64_t i = 0; i < count; i++)                                                        \
+            values[i] = load_one(&DTYPES[DTYPE_##id], data, first + i);                            \
+        break;
+#include "base/dtypes.def"
+#undef DTYPE
+    case DTYPE_COUNT: break;
+    }
+}
 
 void dtype_store(dtype type, void *data, int64_t first, int64_t count, const double *values) {
-    double most = DTYPES[type].largest;
     switch (type) {
-    case DTYPE_F32: STORE(float, x);
-    case DTYPE_F16: STORE(uint16_t, narrow(x, 10));
-    case DTYPE_BF16: STORE(uint16_t, narrow(x, 7));
-    case DTYPE_F64: STORE(double, x);
-    case DTYPE_I8: STORE(int8_t, saturate(x, -most - 1, most));
-    case DTYPE_U8: STORE(uint8_t, saturate(x, 0, most));
-    case DTYPE_I32: STORE(int32_t, saturate(x, -most - 1, most));
-    case DTYPE_U32: STORE(uint32_t, saturate(x, 0, most));
-    default: STORE(int64_t, saturate(x, -most, most));
+#define DTYPE(id, ...)                                                                             \
+    case DTYPE_##id:                                                                               \
+        for (int64_t i = 0; i < count; i++)                                                        \
+            store_one(&DTYPES[DTYPE_##id], data, first + i, values[i]);                            \
+        break;
+#include "base/dtypes.def"
+#undef DTYPE
+    case DTYPE_COUNT: break;
     }
 }
 
@@ -136,4 +201,43 @@ double dtype_round(dtype type, double value) {
     _Alignas(8) unsigned char stored[8] = {0};
     dtype_store(type, stored, 0, 1, &value);
     return dtype_get(type, stored, 0);
+}
+
+double dtype_decode(const dtype_info *type, uint64_t bits) {
+    uint64_t sign = 1ULL << (type->bits - 1);
+    if (!type->is_float)
+        return type->is_signed ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
+    if (type->bits < 64)
+        return widen(type, (uint32_t)bits);
+    double value;
+    memcpy(&value, &bits, sizeof(value));
+    return value;
+}
+
+/* Range and precision */
+
+bool dtype_is_narrow_float(dtype type) {
+    return DTYPES[type].is_float && DTYPES[type].mantissa_bits < DTYPES[DTYPE_F32].mantissa_bits;
+}
+
+double dtype_least(dtype type) {
+    return DTYPES[type].is_float ? -dtype_largest(type) : least_integer(&DTYPES[type]);
+}
+
+double dtype_largest(dtype type) {
+    const dtype_info *row = &DTYPES[type];
+    return row->is_float ? dtype_decode(row, first_special(row) - 1) : largest_integer(row);
+}
+
+double dtype_floor(dtype type) {
+    return DTYPES[type].is_float ? MAX(ldexp(1, 1 - bias_of(&DTYPES[type])), 1e-30) : 1;
+}
+
+double dtype_huge(dtype type) {
+    double largest = dtype_largest(type), power = 1;
+    if (!DTYPES[type].is_float || largest > 1e30)
+        return 1e30;
+    while (10 * power <= largest)
+        power *= 10;
+    return floor(largest / power) * power;
 }

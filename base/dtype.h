@@ -1,36 +1,95 @@
-/* Element types and exact conversion between them and double. */
+/* Element types, and exact conversion between them and double. Each is a row of base/dtypes.def,
+ * which callers ask. */
 #pragma once
 
 #include "base/error.h"
+#include "base/language.h"
 
 #include <stddef.h>
 #include <stdint.h>
 
 typedef enum {
-    DTYPE_F32,
-    DTYPE_F16,
-    DTYPE_BF16,
-    DTYPE_F64,
-    DTYPE_I8,
-    DTYPE_U8,
-    DTYPE_I32,
-    DTYPE_U32,
-    DTYPE_I64,
+#define DTYPE(id, ...) DTYPE_##id,
+#define FILE_TYPE(...)
+#include "base/dtypes.def"
+#undef DTYPE
+#undef FILE_TYPE
     DTYPE_COUNT
 } dtype;
 
+typedef enum {
+    SPECIALS_NONE,    /* an integer */
+    SPECIALS_IEEE,    /* the top exponent holds the infinities and NaNs */
+    SPECIALS_ONE_NAN, /* all ones is NaN, as is what overflows; there is no infinity */
+} dtype_specials;
+
+/* A type in one family of languages. */
+typedef struct {
+    const char *type; /* the value of TLBENCH_T; NULL where the family has no such type */
+    /* For starters. In `load` and `store`, $x is the tensor, $i the index and $v the value. */
+    const char *starter_type; /* of a buffer's elements; NULL: `type` */
+    const char *load, *store; /* NULL: plain x[i] */
+    const char *directive;    /* a line that must come before the type's use, or NULL */
+} dtype_spelling;
+
+/* 32-bit words whose repetition is a tensor of NaNs, of huge values, and of values near 1. */
+typedef struct {
+    uint32_t nan, huge, plain;
+} poison_words;
+
+typedef struct {
+    /* For outputs before a launch. Its NaN is a signalling one, if the type has such: arithmetic
+     * makes it quiet, which tells a stale read from no write at all. */
+    poison_words inside;
+    poison_words guard;
+    uint32_t tag_bits; /* 0 in `guard`, and free to hold the number that tells guards apart */
+} dtype_poison;
+
 typedef struct {
     const char *name;
+    const char *macro; /* that is 1 in a kernel of this dtype */
+
+    /* The format, from FLOAT(exponent_bits, mantissa_bits, specials), SIGNED(bits) or
+     * UNSIGNED(bits). Conversions follow from it. An element is 1, 2, 4 or 8 bytes. */
+    int bits, exponent_bits, mantissa_bits;
+    dtype_specials specials;
+    bool is_float, is_signed;
     size_t size;
-    bool is_float;
     double roundoff; /* half the distance from 1 to the next value; 0 for integers */
-    double largest;
+    bool is_raw;     /* bytes, as NumPy saves a type that it lacks */
+
+    /* Spellings. Any may be NULL. */
+    const char *other_names[3];      /* in users' headers, suites and flags */
+    const char *npy, *safetensors;   /* its code in each format */
+    dtype_spelling in[FAMILY_COUNT]; /* ask dtype_spelled */
+    const char *source_words;        /* that mean this float, or its vectors, in a signature */
+    const char *demangled;           /* likewise in a C++ symbol, each between bars */
+
+    dtype_poison poison; /* of a float; an integer's follows from its format */
 } dtype_info;
 
-extern const dtype_info DTYPES[DTYPE_COUNT];
+/* A `dtype` indexes this. The types that only files hold come next, and last a NULL name. */
+extern const dtype_info DTYPES[];
 
 /* Also takes the usual other spellings: F16, fp16, float16, half. */
 bool dtype_parse(const char *name, dtype *out, tl_error *err);
+/* By the formats that shaders and drivers report. DTYPE_COUNT where there is no such dtype. */
+dtype dtype_of_integer(int bits, bool is_signed);
+dtype dtype_of_ieee_float(int bits);
+/* CUDA, HIP, OpenCL and GLSL spell a type as C does, unless its row says otherwise. */
+dtype_spelling dtype_spelled(dtype type, language in);
+
+/* Whether it is a float with fewer digits than f32, which kernels widen before they compute. */
+bool dtype_is_narrow_float(dtype type);
+/* The ends of its finite values, as far as a double holds them. */
+double dtype_least(dtype type);
+double dtype_largest(dtype type);
+/* The size under which its values lose digits, or may be flushed: at least 1e-30, and 1 for an
+ * integer. */
+double dtype_floor(dtype type);
+/* A round number near the end of a float's range, and at most 1e30: 6e4 for f16. */
+double dtype_huge(dtype type);
+
 /* Reads elements [first, first + count) of `data`. */
 void dtype_load(dtype type, const void *data, int64_t first, int64_t count, double *values);
 /* Writes them, rounding to nearest even. Integers saturate. */
@@ -38,3 +97,5 @@ void dtype_store(dtype type, void *data, int64_t first, int64_t count, const dou
 double dtype_get(dtype type, const void *data, int64_t index);
 /* `value` as the type would hold it. */
 double dtype_round(dtype type, double value);
+/* The value of one element's bits, for any row. */
+double dtype_decode(const dtype_info *type, uint64_t bits);

@@ -1,7 +1,8 @@
-/* The languages of kernel files. */
+/* The languages of kernel files. Each is a row of LANGUAGES, which callers ask. */
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum {
     LANGUAGE_PORTABLE,
@@ -12,7 +13,7 @@ typedef enum {
     LANGUAGE_PTX,
     LANGUAGE_CUBIN,
     LANGUAGE_SPIRV,
-    LANGUAGE_C, /* from here on they hold a host function */
+    LANGUAGE_C,
     LANGUAGE_CPP,
     LANGUAGE_LIBRARY,
     LANGUAGE_PYTHON,
@@ -27,9 +28,64 @@ typedef enum {
 #define PLAIN_HOST_LANGUAGES                                                                       \
     (LANGUAGE_BIT(LANGUAGE_C) | LANGUAGE_BIT(LANGUAGE_CPP) | LANGUAGE_BIT(LANGUAGE_LIBRARY))
 
-extern const char *const LANGUAGE_NAMES[LANGUAGE_COUNT];
+/* The languages of one family spell types alike. A dtype's row has a spelling for each. */
+typedef enum {
+    FAMILY_PORTABLE,
+    FAMILY_C,
+    FAMILY_CUDA,
+    FAMILY_HIP,
+    FAMILY_OPENCL,
+    FAMILY_GLSL,
+    FAMILY_TORCH,
+    FAMILY_COUNT
+} language_family;
+
+typedef enum { FORM_C_TEXT, FORM_PYTHON_TEXT, FORM_BINARY } language_form;
+
+/* How a host function's source becomes a library. */
+typedef struct {
+    const char *extension; /* of the file that the compiler is given; NULL: it is not compiled */
+    const char *variable, *usual;     /* "CC" and "cc"; NULL where the backend finds the compiler */
+    const char *position_independent; /* the flag for such code */
+} host_compiler;
+
+enum { MOST_EXTENSIONS = 2 };
+
+typedef struct {
+    const char *name; /* in results, and for --lang */
+    /* The first is the usual one. A .yaml header finds the file beside it by any of these. */
+    const char *extensions[MOST_EXTENSIONS];
+    const char *rare_extension; /* counts only for a file that is named */
+    language_form form;         /* also tells which comments may hold a header */
+    language_family family;
+
+    /* Its kernels */
+    bool is_host;            /* they are functions that run on the host */
+    language with_host;      /* what `host: true` makes of it; 0 where that is not allowed */
+    bool needs_local;        /* the header must give the size of a group */
+    bool has_dynamic_shared; /* the header's `shared` applies */
+    bool has_starter;        /* `tlbench new` writes it */
+
+    /* Their builds */
+    bool compiles_local_in;    /* each size of group is a build of its own */
+    bool is_precompiled;       /* spare workers can fill the cache with its builds */
+    bool searches_environment; /* its compiler looks for includes in CPATH and the like */
+    bool ignores_options;      /* the header's options reach no compiler */
+    bool loads_unhashed_code;  /* it may run code that its hash does not cover */
+    host_compiler compiler;
+} language_info;
+
+extern const language_info LANGUAGES[LANGUAGE_COUNT];
 
 /* By the file's extension. */
 bool language_of_path(const char *path, language *out);
-bool language_is_binary(language which);
-bool language_is_host(language which);
+/* Those that --lang names, in the order in which users see them. Returns how many. */
+size_t languages_with_starters(language out[LANGUAGE_COUNT]);
+
+static inline bool language_is_binary(language which) {
+    return LANGUAGES[which].form == FORM_BINARY;
+}
+
+static inline bool language_is_host(language which) {
+    return LANGUAGES[which].is_host;
+}

@@ -1,7 +1,8 @@
 """Copies one tensor out of a .npz or a PyTorch file. harness/load/tensor_archive.c runs this.
 
-The arguments are the file, where to write, and the tensor's name if one was given. It writes a .npy
-file for NumPy's archives, and a .safetensors file for PyTorch's.
+The arguments are the types, as "float32=F32 float16=F16", the file, where to write, and the
+tensor's name if one was given. It writes a .npy file for NumPy's archives, and a .safetensors file
+for PyTorch's.
 """
 
 import ctypes
@@ -18,17 +19,7 @@ from typing import Any, BinaryIO
 
 ERROR_MARK = "\ntlbench:"
 SHOWN_NAMES = 3
-SAFETENSORS_TYPES = {
-    "float16": "F16",
-    "float32": "F32",
-    "float64": "F64",
-    "bfloat16": "BF16",
-    "float8_e4m3fn": "F8_E4M3",
-    "float8_e5m2": "F8_E5M2",
-    "bool": "BOOL",
-    **{f"int{bits}": f"I{bits}" for bits in (8, 16, 32, 64)},
-    **{f"uint{bits}": f"U{bits}" for bits in (8, 16, 32, 64)},
-}
+SAFETENSORS_TYPES: "dict[str, str]" = {}  # by PyTorch's names
 
 
 class Refusal(Exception):
@@ -114,7 +105,8 @@ def extract(path: str, wanted: "str | None", out: BinaryIO) -> None:
     return copy_from_torch(path, True, wanted, out)
 
 
-def main(path: str, destination: str, wanted: "str | None" = None) -> int:
+def main(types: str, path: str, destination: str, wanted: "str | None" = None) -> int:
+    SAFETENSORS_TYPES.update(pair.split("=") for pair in types.split())
     try:
         with open(destination, "wb") as out:
             extract(path, wanted, out)

@@ -21,8 +21,6 @@ from typing import Any
 # As in include/tlbench.h and python.c.
 SKIP, MESSAGE_SIZE, MAX_RANK, LOG_BYTES = 0x534B4950, 512, 8, 16384
 LOADED, LOAD_BROKEN, LOAD_UNAVAILABLE = range(3)
-DTYPES = "float32 float16 bfloat16 float64 int8 uint8 int32 uint32 int64".split()
-DTYPE_MACROS = [f"TLBENCH_{name}" for name in "F32 F16 BF16 F64 I8 U8 I32 U32 I64".split()]
 MOST_REMEMBERED = 512
 
 
@@ -114,8 +112,9 @@ def import_torch() -> Any:
 class Device:
     """The worker's one device, as PyTorch sees it."""
 
-    def __init__(self, backend: str, index: int) -> None:
+    def __init__(self, backend: str, index: int, dtypes: list[dict[str, Any]]) -> None:
         self.torch: Any = import_torch()
+        self.dtypes = dtypes  # by their numbers in tlbench_dtype
         self.place = self.torch.device("cpu" if backend == "cpu" else f"cuda:{index}")
         if backend == "cuda" and not self.torch.cuda.is_available():
             raise Unavailable(f"PyTorch {self.torch.__version__} cannot use CUDA here")
@@ -136,11 +135,18 @@ class Device:
             self.torch.set_num_threads(call.threads)
         self.ready = True
 
+    def torch_dtype(self, number: int) -> Any:
+        dtype = self.dtypes[number]
+        found = getattr(self.torch, dtype["torch"] or "", None)
+        if found is None:
+            raise NotImplementedError(f"PyTorch {self.torch.__version__} has no {dtype['name']}")
+        return found
+
     def wrap(self, arg: Arg, shape: Shape) -> Any:
         if shape.rank <= 0:
-            is_real = "float" in DTYPES[shape.dtype]
+            is_real = self.dtypes[shape.dtype]["is_float"]
             return None if shape.rank else arg.real if is_real else arg.integer
-        dtype, dims = getattr(self.torch, DTYPES[shape.dtype]), shape.dims[: shape.rank]
+        dtype, dims = self.torch_dtype(shape.dtype), shape.dims[: shape.rank]
         size = math.prod(dims) * self.torch.empty(0, dtype=dtype).element_size()
         if self.place.type == "cuda":
             layout = {
@@ -247,8 +253,7 @@ class Host:
     def run_file(self, request: dict[str, Any]) -> Any:
         path, text = request["path"], request["text"]
         names = {name: constant(value) for name, value in request["macros"].items()}
-        dtype = next(DTYPES[i] for i, macro in enumerate(DTYPE_MACROS) if macro in names)
-        names["TLBENCH_T"] = getattr(self.device.torch, dtype)
+        names["TLBENCH_T"] = self.device.torch_dtype(request["dtype"])
         module = types.ModuleType(f"tlbench_kernel_{len(sys.modules)}")
         vars(module).update(names, __file__=path)
         sys.modules[module.__name__] = module
@@ -297,7 +302,9 @@ class Host:
     def load(self, line: bytes, out: int, message: int, log: int) -> int:
         request = json.loads(line)
         try:
-            self.device = self.device or Device(request["backend"], request["device"])
+            self.device = self.device or Device(
+                request["backend"], request["device"], request["dtypes"]
+            )
             self.callbacks.append(FUNCTION(self.caller(self.run_file(request), request["path"])))
         except ModuleNotFoundError as error:
             where = f"{sys.executable} has no module {error.name}"

@@ -76,14 +76,14 @@ static double weigh_keys(const op_case *c, double *scores, const double *squares
     return F32_ROUNDOFF * (12 + 4 * root) * sqrt(largest_square) / root + lost;
 }
 
-/* What to add to a squared scale for probabilities that are subnormal in f16: each rounds as the
- * smallest normal does, or is lost whole. */
+/* What to add to a squared scale for probabilities that are subnormal in the dtype: each rounds as
+ * the smallest normal does, or is lost whole. */
 static double subnormal_squares(const op_case *c, const double *weights, int64_t count) {
     double total = 0;
     for (int64_t j = 0; j < count; j++) {
-        double size = weights[j] / F16_ROUNDOFF;
-        size = size < F16_SMALLEST_NORMAL ? size : F16_SMALLEST_NORMAL;
-        total += weights[j] < F16_SMALLEST_NORMAL ? size * size : 0;
+        double size = weights[j] / c->roundoff;
+        size = size < c->floor ? size : c->floor;
+        total += weights[j] < c->floor ? size * size : 0;
     }
     return total * (c->pattern == PATTERN_NORMAL ? 2 : 0.5); /* over the mean square of v */
 }
@@ -102,7 +102,7 @@ static void attend(const op_case *c, int64_t first, int64_t end, int64_t cache, 
         int64_t count = visible_keys(c, first + i);
         double *row = weights + i * keys;
         double noise = weigh_keys(c, row, squares + i * keys, count);
-        double subnormal = is_f16(c) ? subnormal_squares(c, row, count) : 0;
+        double subnormal = has_narrow_range(c) ? subnormal_squares(c, row, count) : 0;
         memset(row + count, 0, (size_t)(keys - count) * sizeof(double));
         for (int64_t d = 0; d < dim; d++) {
             out.noise[i * dim + d] = noise;
@@ -129,6 +129,32 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
         row = stop;
     }
 }
+
+static const char ATTENTION_STARTER[] =
+    "// One thread for each query, with an online softmax: sums shrink when the top score "
+    "grows.\n"
+    "int row = global_id(0);\n"
+    "if (row >= batch * heads * q_len)\n"
+    "    return;\n"
+    "int first = row / q_len / (heads / kv_heads) * kv_len;\n"
+    "int keys = causal != 0 ? row % q_len + kv_len - q_len + 1 : kv_len;\n"
+    "float top = -3e38f, total = 0.0f, sums[256];\n"
+    "for (int d = 0; d < dim; d++)\n"
+    "    sums[d] = 0.0f;\n"
+    "for (int key = first; key < first + keys; key++) {\n"
+    "    float score = 0.0f;\n"
+    "    for (int d = 0; d < dim; d++)\n"
+    "        score += q[row * dim + d] * k[key * dim + d];\n"
+    "    score *= rsqrt(float(dim));\n"
+    "    float kept = score > top ? exp(top - score) : 1.0f;\n"
+    "    top = fmax(top, score);\n"
+    "    float weight = exp(score - top);\n"
+    "    total = total * kept + weight;\n"
+    "    for (int d = 0; d < dim; d++)\n"
+    "        sums[d] = sums[d] * kept + weight * v[key * dim + d];\n"
+    "}\n"
+    "for (int d = 0; d < dim; d++)\n"
+    "    o[row * dim + d] = sums[d] / total;\n";
 
 OP_DEFINE(attention) = {
     .name = "attention",
@@ -185,4 +211,8 @@ OP_DEFINE(attention) = {
     .adjust_input = adjust_input,
     .rows = "batch * heads * q_len",
     .compute = compute,
+    .starter = {"global: batch * heads * q_len",
+                "dim <= 256 && batch * heads * max(q_len, kv_len) * dim < 2e9", ATTENTION_STARTER},
+    .synonyms = {{"attention", "attn flash sdpa"}, {"q_len", "seqlenq"}, {"causal", "iscausal"}},
+    .usual_args = {{"scale softmaxscale smscale", .value = "1 / sqrt(dim)"}},
 };

@@ -65,6 +65,16 @@ static void adjust_weights(const op_case *c, const op_stretch *stretch) {
                   "heads = 3, kv_len = 257, dim = 256, pattern = normal",                          \
     .example = "heads = 12, kv_len = 512, dim = 64", .rows = "heads"
 
+static const char ATTENTION_SCORES_STARTER[] =
+    "int i = global_id(0);\n"
+    "if (i >= heads * kv_len)\n"
+    "    return;\n"
+    "int head = i / kv_len, key = head / (heads / kv_heads) * kv_len + i % kv_len;\n"
+    "float total = 0.0f;\n"
+    "for (int d = 0; d < dim; d++)\n"
+    "    total += q[head * dim + d] * k[key * dim + d];\n"
+    "s[i] = total * rsqrt(float(dim));\n";
+
 OP_DEFINE(attention_scores) = {
     .name = "attention_scores",
     .summary = "s = q k' / sqrt(dim), for one query a head",
@@ -76,7 +86,19 @@ OP_DEFINE(attention_scores) = {
     .inexact = true,
     .adjust_input = adjust_queries,
     .compute = compute_scores,
+    .starter = {"global: heads * kv_len", "heads * kv_len * dim < 2e9", ATTENTION_SCORES_STARTER},
+    .usual_args = {{"scale softmaxscale smscale", .value = "1 / sqrt(dim)"}},
 };
+
+static const char WEIGHTED_SUM_STARTER[] =
+    "int i = global_id(0);\n"
+    "if (i >= heads * dim)\n"
+    "    return;\n"
+    "int head = i / dim, first = head / (heads / kv_heads) * kv_len * dim + i % dim;\n"
+    "float total = 0.0f;\n"
+    "for (int key = 0; key < kv_len; key++)\n"
+    "    total += p[head * kv_len + key] * v[first + key * dim];\n"
+    "o[i] = total;\n";
 
 OP_DEFINE(weighted_sum) = {
     .name = "weighted_sum",
@@ -88,4 +110,5 @@ OP_DEFINE(weighted_sum) = {
     .terms = "kv_len",
     .adjust_input = adjust_weights,
     .compute = compute_weighted_sum,
+    .starter = {"global: heads * dim", "heads * kv_len * dim < 2e9", WEIGHTED_SUM_STARTER},
 };

@@ -88,6 +88,24 @@ static void adjust_input(const op_case *c, const op_stretch *stretch) {
     product_fit_input(c, stretch, patch_size(c));
 }
 
+static const char CONV2D_STARTER[] =
+    "int i = global_id(0);\n"
+    "if (i >= batch * out_h * out_w * filters)\n"
+    "    return;\n"
+    "int f = i % filters, pixel = i / filters, image = pixel / (out_h * out_w);\n"
+    "int top = pixel / out_w % out_h * stride - pad, left = pixel % out_w * stride - pad;\n"
+    "float total = 0.0f;\n"
+    "for (int tap = 0; tap < kh * kw; tap++) {\n"
+    "    int row = top + tap / kw, col = left + tap % kw;\n"
+    "    if (row < 0 || row >= height || col < 0 || col >= width)\n"
+    "        continue;\n"
+    "    int x_first = ((image * height + row) * width + col) * channels;\n"
+    "    int w_first = (f * kh * kw + tap) * channels;\n"
+    "    for (int c = 0; c < channels; c++)\n"
+    "        total += x[x_first + c] * w[w_first + c];\n"
+    "}\n"
+    "y[i] = total;\n";
+
 /* Zeros and outliers do not gate: Winograd and FFT spread an input's rounding over its tile. */
 OP_DEFINE(conv2d) = {
     .name = "conv2d",
@@ -151,4 +169,8 @@ OP_DEFINE(conv2d) = {
     .adjust_input = adjust_input,
     .rows = "batch * (nchw ? filters : out_h * out_w)",
     .compute = compute,
+    .starter = {"global: batch * out_h * out_w * filters",
+                "batch * max(height * width * channels, out_h * out_w * filters) < 2e9",
+                CONV2D_STARTER},
+    .synonyms = {{"conv2d", "conv"}, {"pad", "padding"}},
 };

@@ -88,6 +88,15 @@ static void compute_relu_sum(const op_case *c, int64_t first, int64_t end, const
     free(sums);
 }
 
+static const char DENSE_STARTER[] = "int i = global_id(0);\n"
+                                    "if (i >= m * n)\n"
+                                    "    return;\n"
+                                    "int row = i / n, col = i % n;\n"
+                                    "float total = 0.0f;\n"
+                                    "for (int j = 0; j < k; j++)\n"
+                                    "    total += x[row * k + j] * w[col * k + j];\n"
+                                    "y[i] = total + bias[col];\n";
+
 OP_DEFINE(dense) = {
     .name = "dense",
     .summary = "y[m, n] = x[m, k] w[n, k]' + bias[n]",
@@ -113,7 +122,31 @@ OP_DEFINE(dense) = {
     .adjust_input = adjust_dense,
     .rows = "m",
     .compute = compute_dense,
+    .starter = {"global: m * n", "m * k + k * n + m * n < 2e9", DENSE_STARTER},
+    .synonyms = {{"dense", "linear"}},
 };
+
+static const char MATMUL_BIAS_RELU_SUM_STARTER[] =
+    "// One group: each thread sums its share, and then a tree adds the shares.\n"
+    "shared float partial[WG];\n"
+    "int t = local_id(0);\n"
+    "float total = 0.0f;\n"
+    "for (int i = t; i < m * n; i += WG) {\n"
+    "    int row = i / n, col = i % n;\n"
+    "    float value = 0.0f;\n"
+    "    for (int j = 0; j < k; j++)\n"
+    "        value += a[row * k + j] * b[j * n + col];\n"
+    "    value += bias[col];\n"
+    "    total += value < 0.0f ? 0.0f : value;\n"
+    "}\n"
+    "partial[t] = total;\n"
+    "for (int width = WG / 2; width > 0; width /= 2) {\n"
+    "    barrier();\n"
+    "    if (t < width)\n"
+    "        partial[t] += partial[t + width];\n"
+    "}\n"
+    "if (t == 0)\n"
+    "    y[0] = partial[0];\n";
 
 /* The sizes keep m n under 2^18, where a serial f32 sum of the outputs is still good. */
 OP_DEFINE(matmul_bias_relu_sum) = {
@@ -140,4 +173,6 @@ OP_DEFINE(matmul_bias_relu_sum) = {
     .adjust_input = adjust_relu_sum,
     .rows = "1",
     .compute = compute_relu_sum,
+    .starter = {"groups: 1", "m * k + k * n + m * n < 2e9", MATMUL_BIAS_RELU_SUM_STARTER},
+    .usual_args = {MATMUL_ARGS},
 };

@@ -113,6 +113,14 @@ static void matvec_q4_0(const op_case *c, int64_t first, int64_t end, const op_o
         "n = 2097184, pattern = signed",                                                           \
     .example = "n = 65536", .rows = "n / 32"
 
+static const char DEQUANTIZE_Q8_0_STARTER[] =
+    "// A block of 34 bytes holds an f16 scale and 32 signed bytes.\n"
+    "int i = global_id(0);\n"
+    "if (i >= n)\n"
+    "    return;\n"
+    "int at = i / 32 * 34, code = (x[at + 2 + i % 32] ^ 128) - 128;\n"
+    "y[i] = f16_from_bits(x[at] | (x[at + 1] << 8)) * float(code);\n";
+
 OP_DEFINE(dequantize_q8_0) = {
     .name = "dequantize_q8_0",
     .summary = "GGUF's q8_0 blocks to f32",
@@ -121,7 +129,17 @@ OP_DEFINE(dequantize_q8_0) = {
     .gguf_blocks = "q8_0",
     .adjust_input = adjust_q8_0,
     .compute = dequantize_q8_0,
+    .starter = {"global: n", "n < 2e9", DEQUANTIZE_Q8_0_STARTER},
 };
+
+static const char DEQUANTIZE_Q4_0_STARTER[] =
+    "// A block of 18 bytes holds an f16 scale, and values j and j + 16, plus 8, in each other "
+    "byte.\n"
+    "int i = global_id(0);\n"
+    "if (i >= n)\n"
+    "    return;\n"
+    "int at = i / 32 * 18, code = ((x[at + 2 + i % 16] >> (i % 32 / 16 * 4)) & 15) - 8;\n"
+    "y[i] = f16_from_bits(x[at] | (x[at + 1] << 8)) * float(code);\n";
 
 OP_DEFINE(dequantize_q4_0) = {
     .name = "dequantize_q4_0",
@@ -131,6 +149,7 @@ OP_DEFINE(dequantize_q4_0) = {
     .gguf_blocks = "q4_0",
     .adjust_input = adjust_q4_0,
     .compute = dequantize_q4_0,
+    .starter = {"global: n", "n < 2e9", DEQUANTIZE_Q4_0_STARTER},
 };
 
 #define MATVEC_FIELDS                                                                              \
@@ -146,6 +165,21 @@ OP_DEFINE(dequantize_q4_0) = {
                   "m = 64, k = 4096, pattern = normal; m = 131, k = 1056, pattern = exact",        \
     .example = "m = 512, k = 768", .rows = "m"
 
+static const char MATVEC_Q8_0_STARTER[] =
+    "// A block of 34 bytes holds an f16 scale and 32 signed bytes.\n"
+    "int row = global_id(0);\n"
+    "if (row >= m)\n"
+    "    return;\n"
+    "float total = 0.0f;\n"
+    "for (int first = 0; first < k; first += 32) {\n"
+    "    int at = (row * k + first) / 32 * 34;\n"
+    "    float sum = 0.0f;\n"
+    "    for (int j = 0; j < 32; j++)\n"
+    "        sum += float((a[at + 2 + j] ^ 128) - 128) * x[first + j];\n"
+    "    total += f16_from_bits(a[at] | (a[at + 1] << 8)) * sum;\n"
+    "}\n"
+    "y[row] = total;\n";
+
 OP_DEFINE(matvec_q8_0) = {
     .name = "matvec_q8_0",
     .summary = "y[m] = a[m, k] x[k], with a in GGUF's q8_0 blocks",
@@ -154,7 +188,28 @@ OP_DEFINE(matvec_q8_0) = {
     .gguf_blocks = "q8_0",
     .adjust_input = adjust_q8_0,
     .compute = matvec_q8_0,
+    .starter = {"global: m", "m * k < 2e9", MATVEC_Q8_0_STARTER},
+    .usual_args = {MATVEC_ARGS},
 };
+
+static const char MATVEC_Q4_0_STARTER[] =
+    "// A block of 18 bytes holds an f16 scale, and values j and j + 16, plus 8, in each other "
+    "byte.\n"
+    "int row = global_id(0);\n"
+    "if (row >= m)\n"
+    "    return;\n"
+    "float total = 0.0f;\n"
+    "for (int first = 0; first < k; first += 32) {\n"
+    "    int at = (row * k + first) / 32 * 18;\n"
+    "    float sum = 0.0f;\n"
+    "    for (int j = 0; j < 16; j++) {\n"
+    "        int codes = a[at + 2 + j];\n"
+    "        sum += float((codes & 15) - 8) * x[first + j];\n"
+    "        sum += float((codes >> 4) - 8) * x[first + j + 16];\n"
+    "    }\n"
+    "    total += f16_from_bits(a[at] | (a[at + 1] << 8)) * sum;\n"
+    "}\n"
+    "y[row] = total;\n";
 
 OP_DEFINE(matvec_q4_0) = {
     .name = "matvec_q4_0",
@@ -164,4 +219,6 @@ OP_DEFINE(matvec_q4_0) = {
     .gguf_blocks = "q4_0",
     .adjust_input = adjust_q4_0,
     .compute = matvec_q4_0,
+    .starter = {"global: m", "m * k < 2e9", MATVEC_Q4_0_STARTER},
+    .usual_args = {MATVEC_ARGS},
 };

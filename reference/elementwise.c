@@ -48,7 +48,7 @@ static element silu_mul(const op_case *c, double gate, double up) {
 static element gelu(const op_case *c, double x, double unused) {
     (void)unused;
     double z = 0.7978845608028654 * (x + 0.044715 * x * x * x);
-    double share = c->roundoff == BF16_ROUNDOFF ? 1.0 / 128 : 1.0 / 16;
+    double share = c->roundoff >= BF16_ROUNDOFF ? 1.0 / 128 : 1.0 / 16;
     return (element){x / (1 + exp(-2 * z)), share * fabs(x), 0};
 }
 
@@ -91,6 +91,10 @@ static void adjust_activation(const op_case *c, const op_stretch *stretch) {
                   "n = 2097159, pattern = signed",                                                 \
     .example = "n = 65536", .rows = "n"
 
+static const char ADD_STARTER[] = "int i = global_id(0);\n"
+                                  "if (i < n)\n"
+                                  "    y[i] = a[i] + b[i];\n";
+
 OP_DEFINE(add) = {
     .name = "add",
     .summary = "y = a + b",
@@ -98,7 +102,12 @@ OP_DEFINE(add) = {
     .inputs = {{"a", "n", .role = OP_DATA}, {"b", "n", .role = OP_WEIGHT}},
     .flops = "n",
     .compute = compute_add,
+    .starter = {"global: n", "n < 2e9", ADD_STARTER},
 };
+
+static const char MUL_STARTER[] = "int i = global_id(0);\n"
+                                  "if (i < n)\n"
+                                  "    y[i] = a[i] * b[i];\n";
 
 OP_DEFINE(mul) = {
     .name = "mul",
@@ -107,7 +116,14 @@ OP_DEFINE(mul) = {
     .inputs = {{"a", "n", .role = OP_DATA}, {"b", "n", .role = OP_WEIGHT}},
     .flops = "n",
     .compute = compute_mul,
+    .starter = {"global: n", "n < 2e9", MUL_STARTER},
 };
+
+static const char SILU_STARTER[] = "int i = global_id(0);\n"
+                                   "if (i >= n)\n"
+                                   "    return;\n"
+                                   "float v = x[i];\n"
+                                   "y[i] = v / (1.0f + exp(-v));\n";
 
 OP_DEFINE(silu) = {
     .name = "silu",
@@ -118,7 +134,15 @@ OP_DEFINE(silu) = {
     .has_noise = true,
     .adjust_input = adjust_activation,
     .compute = compute_silu,
+    .starter = {"global: n", "n < 2e9", SILU_STARTER},
+    .synonyms = {{"silu", "swish"}},
 };
+
+static const char SILU_MUL_STARTER[] = "int i = global_id(0);\n"
+                                       "if (i >= n)\n"
+                                       "    return;\n"
+                                       "float g = gate[i];\n"
+                                       "y[i] = g / (1.0f + exp(-g)) * up[i];\n";
 
 OP_DEFINE(silu_mul) = {
     .name = "silu_mul",
@@ -129,7 +153,18 @@ OP_DEFINE(silu_mul) = {
     .has_noise = true,
     .adjust_input = adjust_activation,
     .compute = compute_silu_mul,
+    .starter = {"global: n", "n < 2e9", SILU_MUL_STARTER},
+    .synonyms = {{"silu_mul", "swiglu siluandmul"}},
 };
+
+static const char GELU_STARTER[] =
+    "int i = global_id(0);\n"
+    "if (i >= n)\n"
+    "    return;\n"
+    "// (1 + tanh(u)) / 2 is the sigmoid of 2u, which does not cancel where x is negative.\n"
+    "float v = x[i];\n"
+    "float u = 0.797884561f * v * (1.0f + 0.044715f * v * v);\n"
+    "y[i] = v / (1.0f + exp(-2.0f * u));\n";
 
 OP_DEFINE(gelu) = {
     .name = "gelu",
@@ -139,4 +174,5 @@ OP_DEFINE(gelu) = {
     .flops = "9 * n",
     .adjust_input = adjust_activation,
     .compute = compute_gelu,
+    .starter = {"global: n", "n < 2e9", GELU_STARTER},
 };

@@ -26,6 +26,15 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
     product_take_roots(out->scale, (end - first) * n);
 }
 
+static const char MATMUL_STARTER[] = "int i = global_id(0);\n"
+                                     "if (i >= m * n)\n"
+                                     "    return;\n"
+                                     "int row = i / n, col = i % n;\n"
+                                     "float total = 0.0f;\n"
+                                     "for (int j = 0; j < k; j++)\n"
+                                     "    total += a[row * k + j] * b[j * n + col];\n"
+                                     "c[i] = total;\n";
+
 OP_DEFINE(matmul) = {
     .name = "matmul",
     .summary = "c[m, n] = a[m, k] b[k, n], batched, with either input transposed",
@@ -59,4 +68,7 @@ OP_DEFINE(matmul) = {
     .adjust_input = adjust_input,
     .rows = "batch * m",
     .compute = compute,
+    .starter = {"global: m * n", "m * k + k * n + m * n < 2e9", MATMUL_STARTER},
+    .synonyms = {{"matmul", "gemm mulmat matrixmul"}},
+    .usual_args = {MATMUL_ARGS},
 };

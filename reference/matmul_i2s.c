@@ -53,6 +53,18 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
     product_take_roots(out->scale, (end - first) * n);
 }
 
+static const char MATMUL_I2S_STARTER[] =
+    "int i = global_id(0);\n"
+    "if (i >= m * n)\n"
+    "    return;\n"
+    "int row = i / n, first = i % n * ((k + 3) / 4), total = 0;\n"
+    "for (int j = 0; j < k; j++) {\n"
+    "    // Four weights a byte, low bits first. The codes 0, 1 and 2 mean -1, 0 and +1.\n"
+    "    int code = (b[first + j / 4] >> (j % 4 * 2)) & 3;\n"
+    "    total += a[row * k + j] * (code - 1);\n"
+    "}\n"
+    "c[i] = float(total);\n";
+
 OP_DEFINE(matmul_i2s) = {
     .name = "matmul_i2s",
     .summary = "c[m, n] = a[m, k] b[n, k]', of 8-bit activations and ternary weights, four a byte",
@@ -75,4 +87,6 @@ OP_DEFINE(matmul_i2s) = {
     .adjust_input = adjust_input,
     .rows = "m",
     .compute = compute,
+    .starter = {"global: m * n", "m * k + k * n + m * n < 2e9", MATMUL_I2S_STARTER},
+    .usual_args = {MATMUL_ARGS},
 };

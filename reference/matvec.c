@@ -15,6 +15,14 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
     product_take_roots(out->scale, end - first);
 }
 
+static const char MATVEC_STARTER[] = "int row = global_id(0);\n"
+                                     "if (row >= m)\n"
+                                     "    return;\n"
+                                     "float total = 0.0f;\n"
+                                     "for (int j = 0; j < k; j++)\n"
+                                     "    total += a[row * k + j] * x[j];\n"
+                                     "y[row] = total;\n";
+
 OP_DEFINE(matvec) = {
     .name = "matvec",
     .summary = "y[m] = a[m, k] x[k]",
@@ -34,4 +42,7 @@ OP_DEFINE(matvec) = {
     .adjust_input = adjust_input,
     .rows = "m",
     .compute = compute,
+    .starter = {"global: m", "m * k < 2e9", MATVEC_STARTER},
+    .synonyms = {{"matvec", "gemv mulmatvec matrixvector"}},
+    .usual_args = {MATVEC_ARGS},
 };

@@ -88,7 +88,7 @@ static void compute_layernorm(const op_case *c, int64_t first, int64_t end, cons
 /* Moves rows so far from 0 that a one-pass variance loses its digits; in bf16, only as far as
  * leaves a row some spread. */
 static void shift_rows(const op_case *c, const op_stretch *stretch) {
-    double shift = c->roundoff == BF16_ROUNDOFF ? 50 : 1000;
+    double shift = c->roundoff >= BF16_ROUNDOFF ? 50 : 1000;
     for (int64_t i = 0; i < stretch->count; i++) {
         bool down = op_mix(c->seed, (uint64_t)((stretch->first + i) / op_int(c, COLS))) & 1;
         stretch->values[i] = op_normal(stretch->random[i]) + (down ? -shift : shift);
@@ -139,6 +139,17 @@ static void adjust_layernorm(const op_case *c, const op_stretch *stretch) {
                   "rows = 2, cols = 8192, pattern = positive",                                     \
     .example = "rows = 64, cols = 768", .rows = "rows"
 
+static const char RMSNORM_STARTER[] = "int row = global_id(0);\n"
+                                      "if (row >= rows)\n"
+                                      "    return;\n"
+                                      "int first = row * cols;\n"
+                                      "float squares = 0.0f;\n"
+                                      "for (int i = first; i < first + cols; i++)\n"
+                                      "    squares += x[i] * x[i];\n"
+                                      "float scale = rsqrt(squares / float(cols) + eps);\n"
+                                      "for (int i = first; i < first + cols; i++)\n"
+                                      "    y[i] = x[i] * scale * w[i - first];\n";
+
 OP_DEFINE(rmsnorm) = {
     .name = "rmsnorm",
     .summary = "y = x w / sqrt(mean(x^2) + eps), along each row",
@@ -149,7 +160,24 @@ OP_DEFINE(rmsnorm) = {
     .advisory_patterns = OP_PATTERN(HUGE) | OP_PATTERN(INF) | OP_PATTERN(NAN),
     .adjust_input = weigh_edges,
     .compute = compute_rmsnorm,
+    .starter = {"global: rows", "rows * cols < 2e9", RMSNORM_STARTER},
 };
+
+static const char LAYERNORM_STARTER[] = "int row = global_id(0);\n"
+                                        "if (row >= rows)\n"
+                                        "    return;\n"
+                                        "int first = row * cols;\n"
+                                        "float total = 0.0f, squares = 0.0f;\n"
+                                        "for (int i = first; i < first + cols; i++)\n"
+                                        "    total += x[i];\n"
+                                        "float mean = total / float(cols);\n"
+                                        "for (int i = first; i < first + cols; i++)\n"
+                                        "    squares += (x[i] - mean) * (x[i] - mean);\n"
+                                        "float scale = rsqrt(squares / float(cols) + eps);\n"
+                                        "for (int i = 0; i < cols; i++) {\n"
+                                        "    float normal = (x[first + i] - mean) * scale;\n"
+                                        "    y[first + i] = normal * w[i] + bias[i];\n"
+                                        "}\n";
 
 OP_DEFINE(layernorm) = {
     .name = "layernorm",
@@ -163,4 +191,5 @@ OP_DEFINE(layernorm) = {
     .advisory_patterns = OP_PATTERN(SHIFTED) | OP_PATTERN(HUGE) | OP_PATTERN(INF) | OP_PATTERN(NAN),
     .adjust_input = adjust_layernorm,
     .compute = compute_layernorm,
+    .starter = {"global: rows", "rows * cols < 2e9", LAYERNORM_STARTER},
 };

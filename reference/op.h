@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { OP_MAX_PARAMS = 20, OP_MAX_TENSORS = 8, OP_MAX_RANK = 6 };
+enum { OP_MAX_PARAMS = 20, OP_MAX_TENSORS = 8, OP_MAX_RANK = 6, OP_MAX_HINTS = 8 };
 
 /* Parameters */
 
@@ -51,7 +51,7 @@ typedef enum {
     PATTERN_MASKED,      /* normal; most of a row is -inf, scattered or in runs, but never all */
     PATTERN_MASKED_ROWS, /* the same, and every other row is all -inf */
     PATTERN_SATURATED,   /* 1 everywhere; an integer op puts its extremes here */
-    PATTERN_HUGE,        /* signed, times 1e30 (6e4 in f16) */
+    PATTERN_HUGE,        /* signed, times op_case.huge */
     PATTERN_INF,         /* signed; a few are +inf or -inf */
     PATTERN_NAN,         /* signed; a few are NaN */
     PATTERN_COUNT
@@ -100,6 +100,8 @@ typedef struct {
     double roundoff;    /* the dtype's unit roundoff: 2^-24 for f32 */
     op_pattern pattern; /* beside real tensors, `compute` sees PATTERN_OUTLIERS */
     uint64_t seed;      /* differs from case to case */
+    double floor;       /* under this the dtype loses digits: 2^-14 for f16, and at least 1e-30 */
+    double huge;        /* near the end of the dtype's range: 6e4 for f16, and at most 1e30 */
 } op_case;
 
 /* A stretch of one input, already drawn. The harness rounds it to its dtype afterwards. */
@@ -124,6 +126,31 @@ typedef struct {
     double error;       /* under; 0 demands an exact match */
 } op_tolerance;
 
+/* What `tlbench new` knows of an op */
+
+/* A plain kernel, which is translated for each language. Its signature gets the op's tensors, its
+ * sizes, and those options and derived values that it names. */
+typedef struct {
+    const char *launch;  /* the header's line: "global: m * n" or "groups: 1" */
+    const char *require; /* expression, or NULL */
+    /* In the portable dialect, but with plain x[i] for tensors. WG is the size of a group. */
+    const char *body;
+} op_starter;
+
+/* Below, `names` are words with spaces between them, in lower case and without underscores. */
+
+typedef struct {
+    const char *meaning; /* the op's own name, or a tensor's or parameter's */
+    const char *names;   /* what people's kernels call it */
+} op_synonyms;
+
+/* An argument that people's kernels take and the op lacks. */
+typedef struct {
+    const char *names;
+    const char *value;  /* expression: the one that makes the kernel compute the op */
+    bool scales_output; /* so the kernel reads its output */
+} op_usual_arg;
+
 typedef struct {
     const char *name;
     const char *summary; /* one line */
@@ -139,7 +166,7 @@ typedef struct {
     const char *bytes; /* the least traffic, with `dtype_size`; NULL: every tensor once */
 
     op_tolerance tolerance;
-    op_tolerance half_tolerance; /* for f16 and bf16, where it differs */
+    op_tolerance half_tolerance; /* for floats narrower than f32, where it differs */
     const char *terms;           /* expression: the terms in the longest sum; NULL: no sum */
     double roundoffs;            /* unit roundoffs of the output type that are honest; 0 means 2 */
     bool has_noise;
@@ -165,6 +192,11 @@ typedef struct {
     /* Optional, for quantisers: whether element `index` of `actual` (the whole output), which
      * differs from the reference's, is right too. Such ops are spared the too-weak test. */
     bool (*accepts)(const op_case *c, int output, int64_t index, const void *actual);
+
+    /* Optional, for `tlbench new`. Without a starter, a new kernel's body is empty. */
+    op_starter starter;
+    op_synonyms synonyms[OP_MAX_HINTS];
+    op_usual_arg usual_args[OP_MAX_HINTS];
 } op_definition;
 
 /* Defines an op: `OP_DEFINE(softmax) = {...};` at the start of a line, where the build finds it. */

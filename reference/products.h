@@ -37,3 +37,13 @@ void product_fit_input(const op_case *c, const op_stretch *stretch, int64_t term
     (OP_PLAIN_PATTERNS | OP_PATTERN(EXACT) | OP_PATTERN(OUTLIERS) | OP_PATTERN(ZEROS))
 #define EXTREME_PATTERNS (OP_PATTERN(HUGE) | OP_PATTERN(INF) | OP_PATTERN(NAN))
 #define PRODUCT_TOLERANCES .tolerance = {0.9999, 1e-5}, .half_tolerance = {0.999, 1e-3}
+
+/* The arguments that kernels take after BLAS's gemv and gemm. */
+#define MATVEC_ARGS                                                                                \
+    {"alpha", .value = "1.0"}, {"beta", "0.0", .scales_output = true}, {                           \
+        "lda", .value = "k"                                                                        \
+    }
+#define MATMUL_ARGS                                                                                \
+    MATVEC_ARGS, {                                                                                 \
+        "ldb ldc", .value = "n"                                                                    \
+    }

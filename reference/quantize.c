@@ -119,6 +119,21 @@ static bool accepts_q4_0(const op_case *c, int output, int64_t index, const void
                   "n = 1056, pattern = shifted; n = 2097184, pattern = normal",                    \
     .example = "n = 65536", .adjust_input = adjust_input, .rows = "n / 32"
 
+static const char QUANTIZE_Q8_0_STARTER[] =
+    "// A block of 34 bytes holds an f16 scale and 32 signed bytes.\n"
+    "int block = global_id(0);\n"
+    "if (block >= n / 32)\n"
+    "    return;\n"
+    "float largest = 0.0f;\n"
+    "for (int j = 0; j < 32; j++)\n"
+    "    largest = fmax(largest, fabs(x[32 * block + j]));\n"
+    "float scale = largest / 127.0f, factor = scale != 0.0f ? 1.0f / scale : 0.0f;\n"
+    "int at = 34 * block, bits = int(f16_bits(scale));\n"
+    "y[at] = bits & 255;\n"
+    "y[at + 1] = bits >> 8;\n"
+    "for (int j = 0; j < 32; j++)\n"
+    "    y[at + 2 + j] = int(round(x[32 * block + j] * factor)) & 255;\n";
+
 OP_DEFINE(quantize_q8_0) = {
     .name = "quantize_q8_0",
     .summary = "f32 to GGUF's q8_0: blocks of an f16 scale and 32 signed bytes",
@@ -126,7 +141,27 @@ OP_DEFINE(quantize_q8_0) = {
     .outputs = {{"y", "n / 32 * 34", .dtype = "u8"}},
     .compute = compute_q8_0,
     .accepts = accepts_q8_0,
+    .starter = {"global: n / 32", "n < 2e9", QUANTIZE_Q8_0_STARTER},
 };
+
+static const char QUANTIZE_Q4_0_STARTER[] =
+    "// A block of 18 bytes holds an f16 scale, and values j and j + 16, plus 8, in each other "
+    "byte.\n"
+    "int block = global_id(0);\n"
+    "if (block >= n / 32)\n"
+    "    return;\n"
+    "float extreme = 0.0f;\n"
+    "for (int i = 32 * block; i < 32 * block + 32; i++)\n"
+    "    extreme = fabs(x[i]) > fabs(extreme) ? x[i] : extreme;\n"
+    "float scale = extreme * -0.125f, factor = scale != 0.0f ? 1.0f / scale : 0.0f;\n"
+    "int at = 18 * block, bits = int(f16_bits(scale));\n"
+    "y[at] = bits & 255;\n"
+    "y[at + 1] = bits >> 8;\n"
+    "for (int j = 0; j < 16; j++) {\n"
+    "    int low = min(int(x[32 * block + j] * factor + 8.5f), 15);\n"
+    "    int high = min(int(x[32 * block + j + 16] * factor + 8.5f), 15);\n"
+    "    y[at + 2 + j] = low | (high << 4);\n"
+    "}\n";
 
 OP_DEFINE(quantize_q4_0) = {
     .name = "quantize_q4_0",
@@ -135,4 +170,5 @@ OP_DEFINE(quantize_q4_0) = {
     .outputs = {{"y", "n / 32 * 18", .dtype = "u8"}},
     .compute = compute_q4_0,
     .accepts = accepts_q4_0,
+    .starter = {"global: n / 32", "n < 2e9", QUANTIZE_Q4_0_STARTER},
 };

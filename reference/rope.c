@@ -46,6 +46,16 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
     free(frequency);
 }
 
+static const char ROPE_STARTER[] =
+    "int i = global_id(0), pairs = dim / 2;\n"
+    "if (i >= tokens * heads * pairs)\n"
+    "    return;\n"
+    "int row = i / pairs, pair = i % pairs, at = row * dim + pair;\n"
+    "float angle = float(pos + row / heads) * pow(theta, -float(pair) / float(pairs));\n"
+    "float a = x[at], b = x[at + pairs];\n"
+    "y[at] = a * cos(angle) - b * sin(angle);\n"
+    "y[at + pairs] = a * sin(angle) + b * cos(angle);\n";
+
 OP_DEFINE(rope) = {
     .name = "rope",
     .summary = "rotary position embedding: pair i of token t turns by (pos + t) theta^(-2i/dim)",
@@ -79,4 +89,8 @@ OP_DEFINE(rope) = {
     .example = "tokens = 64, heads = 8, dim = 64",
     .rows = "tokens",
     .compute = compute,
+    .starter = {"global: tokens * heads * dim / 2", "tokens * heads * dim < 2e9", ROPE_STARTER},
+    .synonyms = {{"rope", "rotary"},
+                 {"tokens", "ntokens numtokens seqlen"},
+                 {"theta", "base freqbase"}},
 };

@@ -5,7 +5,6 @@
 #include "reference/op.h"
 
 #define F32_ROUNDOFF 0x1p-24
-#define F16_ROUNDOFF 0x1p-11
 #define BF16_ROUNDOFF 0x1p-8
 #define F16_SMALLEST_NORMAL 0x1p-14
 /* The harness allows an element no more noise than this. */
@@ -22,8 +21,9 @@ static inline double larger(double a, double b) {
     return b > a ? b : a;
 }
 
-static inline bool is_f16(const op_case *c) {
-    return c->roundoff == F16_ROUNDOFF;
+/* Whether ordinary values can overflow or underflow the dtype, as in f16. */
+static inline bool has_narrow_range(const op_case *c) {
+    return c->huge < 1e30;
 }
 
 static inline bool has_plain_pattern(const op_case *c) {
@@ -33,7 +33,7 @@ static inline bool has_plain_pattern(const op_case *c) {
 /* The scale of an output that is `factor` times an intermediate, which a kernel may round to the
  * dtype or flush where it underflows. */
 static inline double underflow_scale(const op_case *c, double factor) {
-    return (is_f16(c) ? F16_SMALLEST_NORMAL : 1e-30) * fabs(factor);
+    return c->floor * fabs(factor);
 }
 
 /* `term`, if a serial f32 sum that has reached `total` can lose all of it, else 0. Such losses
@@ -45,7 +45,7 @@ static inline double absorbed(double term, double total) {
 /* The power of two that keeps an output of up to `bound` finite in the dtype. */
 static inline double fitting_factor(const op_case *c, double bound) {
     double factor = 1;
-    while (is_f16(c) && bound * factor > 6e4)
+    while (has_narrow_range(c) && bound * factor > c->huge)
         factor /= 2;
     return factor;
 }
@@ -57,7 +57,7 @@ static inline double pattern_magnitude(const op_case *c) {
     case PATTERN_SHIFTED: return 9;
     case PATTERN_LARGE:
     case PATTERN_OUTLIERS: return 80;
-    case PATTERN_HUGE: return is_f16(c) ? 4e4 : 1e30;
+    case PATTERN_HUGE: return has_narrow_range(c) ? c->huge / 1.5 : c->huge;
     default: return 1;
     }
 }

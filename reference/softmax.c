@@ -6,15 +6,15 @@ enum { ROWS, COLS };
 static double shifted_value(const op_case *c, int64_t row, uint64_t random) {
     static const double SHIFTS[] = {-1e5, 1e4, -1e4, 100, -200, 1e5};
     double shift = SHIFTS[((uint64_t)row + c->seed % 6) % 6];
-    if (is_f16(c) && fabs(shift) > 6e4)
-        shift *= 0.6;
+    if (fabs(shift) > c->huge)
+        shift = copysign(c->huge, shift);
     return shift + 2 * op_normal(random);
 }
 
 /* Every other row is all negative. One element leads each row: log-sum-exp cannot split a tie at
  * this size. */
 static double huge_value(const op_case *c, int64_t row, int64_t col, uint64_t random) {
-    double huge = is_f16(c) ? 6e4 : 1e30, uniform = op_uniform(random);
+    double huge = c->huge, uniform = op_uniform(random);
     bool leads = op_mix(c->seed, (uint64_t)row) % (uint64_t)op_int(c, COLS) == (uint64_t)col;
     if (((uint64_t)row + c->seed) % 2)
         return huge * (leads ? -0.4 : -0.5 - 0.49 * uniform);
@@ -65,6 +65,18 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
     }
 }
 
+static const char SOFTMAX_STARTER[] = "int row = global_id(0);\n"
+                                      "if (row >= rows)\n"
+                                      "    return;\n"
+                                      "int first = row * cols, end = first + cols;\n"
+                                      "float top = x[first], total = 0.0f;\n"
+                                      "for (int i = first; i < end; i++)\n"
+                                      "    top = fmax(top, x[i]);\n"
+                                      "for (int i = first; i < end; i++)\n"
+                                      "    total += exp(x[i] - top);\n"
+                                      "for (int i = first; i < end; i++)\n"
+                                      "    y[i] = exp(x[i] - top) / total;\n";
+
 OP_DEFINE(softmax) = {
     .name = "softmax",
     .summary = "y = exp(x) / sum(exp(x)), along each row",
@@ -94,4 +106,5 @@ OP_DEFINE(softmax) = {
     .adjust_input = adjust_input,
     .rows = "rows",
     .compute = compute,
+    .starter = {"global: rows", "rows * cols < 2e9", SOFTMAX_STARTER},
 };

@@ -39,6 +39,22 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
     }
 }
 
+static const char SUM_SQUARES_STARTER[] =
+    "// One group: each thread sums its share, and then a tree adds the shares.\n"
+    "shared float partial[WG];\n"
+    "int t = local_id(0);\n"
+    "float total = 0.0f;\n"
+    "for (int i = t; i < n; i += WG)\n"
+    "    total += x[i] * x[i];\n"
+    "partial[t] = total;\n"
+    "for (int width = WG / 2; width > 0; width /= 2) {\n"
+    "    barrier();\n"
+    "    if (t < width)\n"
+    "        partial[t] += partial[t + width];\n"
+    "}\n"
+    "if (t == 0)\n"
+    "    y[0] = partial[0];\n";
+
 /* Beyond 2^18 terms a serial f32 sum drifts past the limit, so longer cases are exact ones. */
 OP_DEFINE(sum_squares) = {
     .name = "sum_squares",
@@ -59,4 +75,6 @@ OP_DEFINE(sum_squares) = {
     .adjust_input = adjust_input,
     .rows = "1",
     .compute = compute,
+    .starter = {"groups: 1", "n < 2e9", SUM_SQUARES_STARTER},
+    .synonyms = {{"sum_squares", "sumsq sumofsquares"}},
 };

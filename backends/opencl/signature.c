@@ -8,16 +8,16 @@ typedef struct {
     const char *name;
     size_t size;
     param_kind kind;
-    dtype element; /* DTYPE_COUNT where there is none */
+    bool is_signed;
 } scalar_type;
 
 static const scalar_type SCALARS[] = {
-    {"float", 4, PARAM_REAL, DTYPE_F32},       {"half", 2, PARAM_REAL, DTYPE_F16},
-    {"double", 8, PARAM_REAL, DTYPE_F64},      {"char", 1, PARAM_INTEGER, DTYPE_I8},
-    {"uchar", 1, PARAM_INTEGER, DTYPE_U8},     {"short", 2, PARAM_INTEGER, DTYPE_COUNT},
-    {"ushort", 2, PARAM_INTEGER, DTYPE_COUNT}, {"int", 4, PARAM_INTEGER, DTYPE_I32},
-    {"uint", 4, PARAM_INTEGER, DTYPE_U32},     {"long", 8, PARAM_INTEGER, DTYPE_I64},
-    {"ulong", 8, PARAM_INTEGER, DTYPE_COUNT},
+    {"float", 4, PARAM_REAL, true},      {"half", 2, PARAM_REAL, true},
+    {"double", 8, PARAM_REAL, true},     {"char", 1, PARAM_INTEGER, true},
+    {"uchar", 1, PARAM_INTEGER, false},  {"short", 2, PARAM_INTEGER, true},
+    {"ushort", 2, PARAM_INTEGER, false}, {"int", 4, PARAM_INTEGER, true},
+    {"uint", 4, PARAM_INTEGER, false},   {"long", 8, PARAM_INTEGER, true},
+    {"ulong", 8, PARAM_INTEGER, false},
 };
 
 /* Reads "float", "uint4" or "half8*". NULL for a struct or a typedef. */
@@ -32,6 +32,15 @@ static const scalar_type *parse_type(const char *name, size_t *lanes) {
             return &SCALARS[i];
     }
     return NULL;
+}
+
+/* DTYPE_COUNT where there is none. */
+static dtype element_of(const scalar_type *type) {
+    if (!type)
+        return DTYPE_COUNT;
+    int bits = 8 * (int)type->size;
+    return type->kind == PARAM_REAL ? dtype_of_ieee_float(bits)
+                                    : dtype_of_integer(bits, type->is_signed);
 }
 
 static function_param describe_param(cl_kernel kernel, cl_uint index) {
@@ -53,8 +62,8 @@ static function_param describe_param(cl_kernel kernel, cl_uint index) {
         param.kind = PARAM_SHARED;
     } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         param.kind = PARAM_BUFFER;
-        param.has_element = type && type->element != DTYPE_COUNT;
-        param.element = param.has_element ? type->element : DTYPE_F32;
+        param.has_element = element_of(type) != DTYPE_COUNT;
+        param.element = param.has_element ? element_of(type) : DTYPE_F32;
     } else if (type) {
         param.kind = lanes == 1 ? type->kind : PARAM_OPAQUE;
         param.size = type->size * lanes;

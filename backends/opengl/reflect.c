@@ -12,7 +12,7 @@ typedef struct {
     GLenum types[4];                  /* with 1 to 4 lanes */
     param_kind kind;
     uint32_t size;
-    dtype element; /* DTYPE_COUNT where there is none */
+    bool is_signed;
 } scalar_type;
 
 #define LANES(name, suffix)                                                                        \
@@ -22,18 +22,18 @@ typedef struct {
     }
 
 static const scalar_type SCALAR_TYPES[] = {
-    {"float", "vec", LANES(FLOAT, ), PARAM_REAL, 4, DTYPE_F32},
-    {"double", "dvec", LANES(DOUBLE, ), PARAM_REAL, 8, DTYPE_F64},
-    {"int", "ivec", LANES(INT, ), PARAM_INTEGER, 4, DTYPE_I32},
-    {"uint", "uvec", LANES(UNSIGNED_INT, ), PARAM_INTEGER, 4, DTYPE_U32},
-    {"bool", "bvec", LANES(BOOL, ), PARAM_INTEGER, 4, DTYPE_COUNT},
-    {"int64_t", "i64vec", LANES(INT64, _ARB), PARAM_INTEGER, 8, DTYPE_COUNT},
-    {"uint64_t", "u64vec", LANES(UNSIGNED_INT64, _ARB), PARAM_INTEGER, 8, DTYPE_COUNT},
-    {"float16_t", "f16vec", LANES(FLOAT16, _NV), PARAM_REAL, 2, DTYPE_F16},
-    {"int16_t", "i16vec", LANES(INT16, _NV), PARAM_INTEGER, 2, DTYPE_COUNT},
-    {"uint16_t", "u16vec", LANES(UNSIGNED_INT16, _NV), PARAM_INTEGER, 2, DTYPE_COUNT},
-    {"int8_t", "i8vec", LANES(INT8, _NV), PARAM_INTEGER, 1, DTYPE_I8},
-    {"uint8_t", "u8vec", LANES(UNSIGNED_INT8, _NV), PARAM_INTEGER, 1, DTYPE_U8},
+    {"float", "vec", LANES(FLOAT, ), PARAM_REAL, 4, true},
+    {"double", "dvec", LANES(DOUBLE, ), PARAM_REAL, 8, true},
+    {"int", "ivec", LANES(INT, ), PARAM_INTEGER, 4, true},
+    {"uint", "uvec", LANES(UNSIGNED_INT, ), PARAM_INTEGER, 4, false},
+    {"bool", "bvec", LANES(BOOL, ), PARAM_INTEGER, 4, false},
+    {"int64_t", "i64vec", LANES(INT64, _ARB), PARAM_INTEGER, 8, true},
+    {"uint64_t", "u64vec", LANES(UNSIGNED_INT64, _ARB), PARAM_INTEGER, 8, false},
+    {"float16_t", "f16vec", LANES(FLOAT16, _NV), PARAM_REAL, 2, true},
+    {"int16_t", "i16vec", LANES(INT16, _NV), PARAM_INTEGER, 2, true},
+    {"uint16_t", "u16vec", LANES(UNSIGNED_INT16, _NV), PARAM_INTEGER, 2, false},
+    {"int8_t", "i8vec", LANES(INT8, _NV), PARAM_INTEGER, 1, true},
+    {"uint8_t", "u8vec", LANES(UNSIGNED_INT8, _NV), PARAM_INTEGER, 1, false},
 };
 
 /* By columns and rows, from 2 on. */
@@ -54,6 +54,15 @@ typedef struct {
     GLenum interface;
     GLuint index;
 } resource;
+
+/* DTYPE_COUNT where there is none. */
+static dtype element_of(const scalar_type *type) {
+    if (!type)
+        return DTYPE_COUNT;
+    int bits = 8 * (int)type->size;
+    return type->kind == PARAM_REAL ? dtype_of_ieee_float(bits)
+                                    : dtype_of_integer(bits, type->is_signed);
+}
 
 static value_type type_by_number(GLint number) {
     for (size_t i = 0; i < COUNT_OF(SCALAR_TYPES); i++)
@@ -129,9 +138,10 @@ static bool add_buffer(resource block, const token_list *tokens, shader_interfac
             type = type_by_number(property(member, GL_TYPE));
         name[strcspn(name, "[")] = '\0';
     }
-    bool known = type.scalar && type.scalar->element != DTYPE_COUNT;
+    dtype element = element_of(type.scalar);
     return interface_add_buffer(shader, (uint32_t)property(block, GL_BUFFER_BINDING), name,
-                                known ? &type.scalar->element : NULL, is_used(block, tokens), err);
+                                element != DTYPE_COUNT ? &element : NULL, is_used(block, tokens),
+                                err);
 }
 
 static bool cannot_pass(const char *name, tl_error *err) {

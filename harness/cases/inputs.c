@@ -88,7 +88,7 @@ static double draw(const drawing *d, int64_t index, uint64_t random) {
     case PATTERN_OUTLIERS: return op_normal(random) * (op_mix(random, 0) % 64 ? 1 : 300);
     case PATTERN_LARGE: return 120 * draw_signed(random);
     case PATTERN_SATURATED: return 1;
-    case PATTERN_HUGE: return draw_signed(random) * (d->c->dtype == DTYPE_F16 ? 6e4 : 1e30);
+    case PATTERN_HUGE: return draw_signed(random) * d->view.huge;
     case PATTERN_INF:
         return is_rare(d, index, random) ? copysign(INFINITY, draw_signed(random))
                                          : draw_signed(random);
@@ -119,10 +119,10 @@ static void draw_range(void *context, int64_t first, int64_t end) {
 
 /* Keeps the expected sum of |terms| to a quarter of where the type stops holding every integer. */
 static void plan_exact(drawing *d, op_role role) {
-    bool is_half = DTYPES[d->c->dtype].size == 2;
-    double capacity = is_half ? 1 / DTYPES[d->c->dtype].roundoff : 0x1p24;
-    double mean_square = is_half ? 2.5 : 7.5;
-    d->largest_integer = is_half ? 2 : 4;
+    bool is_narrow = dtype_is_narrow_float(d->c->dtype);
+    double capacity = is_narrow ? 1 / DTYPES[d->c->dtype].roundoff : 0x1p24;
+    double mean_square = is_narrow ? 2.5 : 7.5;
+    d->largest_integer = is_narrow ? 2 : 4;
     d->density = role == OP_WEIGHT ? 1 : capacity / 4 / (mean_square * (double)MAX(d->c->terms, 1));
 }
 
@@ -151,7 +151,9 @@ op_case inputs_view(const test_case *c, const void *memory) {
     op_case view = {.dtype = DTYPES[c->dtype].name,
                     .roundoff = DTYPES[c->dtype].roundoff,
                     .pattern = c->pattern,
-                    .seed = case_key(c)};
+                    .seed = case_key(c),
+                    .floor = dtype_floor(c->dtype),
+                    .huge = dtype_huge(c->dtype)};
     for (int i = 0; i < c->op->param_count; i++)
         view.params[i] = (op_value){.integer = c->params[i].is_real ? 0 : c->params[i].integer,
                                     .real = number_value(c->params[i])};

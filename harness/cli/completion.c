@@ -12,7 +12,7 @@
 static void gather_names(arena *pool, offer what, const char *placeholder, string_list *names) {
     static const char *const FIXED[] = {[OFFER_STATUSES] = "failing",
                                         [OFFER_BACKENDS_OR_AUTO] = "auto",
-                                        [OFFER_LANGUAGES] = "cuda|hip|opencl|glsl|portable",
+
                                         [OFFER_FORMATS] = "table|json|csv|markdown|junit|html"};
     size_t op_count = 0;
     const op_spec *ops = what == OFFER_OPS ? op_catalogue(&op_count) : NULL;
@@ -24,6 +24,10 @@ static void gather_names(arena *pool, offer what, const char *placeholder, strin
         ARRAY_PUSH(names, PATTERN_NAMES[i]);
     for (int i = 0; what == OFFER_STATUSES && i < STATUS_COUNT; i++)
         ARRAY_PUSH(names, STATUS_NAMES[i]);
+    language languages[LANGUAGE_COUNT];
+    size_t language_count = what == OFFER_LANGUAGES ? languages_with_starters(languages) : 0;
+    for (size_t i = 0; i < language_count; i++)
+        ARRAY_PUSH(names, LANGUAGES[languages[i]].name);
     if (what == OFFER_SUITES)
         suite_builtin_names(pool, names);
     if (what == OFFER_BACKENDS || what == OFFER_BACKENDS_OR_AUTO || what == OFFER_DEVICES)

@@ -23,7 +23,7 @@ static bool read_setting(const named_value *setting, model_use *use, tl_error *e
 
 bool model_cases_write(arena *pool, const char *path, const case_request *wanted, text *out,
                        tl_error *err) {
-    if (wanted->dtypes & ~(1U << DTYPE_F32 | 1U << DTYPE_F16 | 1U << DTYPE_BF16))
+    if (wanted->dtypes & ~(unsigned)MODEL_DTYPES)
         return error_set(err, "--model goes with the dtypes f32, f16 and bf16");
     model m = {0};
     text dtypes = {0};

@@ -18,15 +18,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct {
-    const char *name, *extension;
-    language id;
-} LANGUAGES[] = {{"cuda", ".cu", LANGUAGE_CUDA},
-                 {"hip", ".hip", LANGUAGE_HIP},
-                 {"opencl", ".cl", LANGUAGE_OPENCL},
-                 {"glsl", ".comp", LANGUAGE_GLSL},
-                 {"portable", ".tl", LANGUAGE_PORTABLE}};
-
 /* What is to be written. */
 typedef struct {
     const new_request *request;
@@ -43,13 +34,35 @@ static bool is_yaml(const char *path) {
 }
 
 bool new_language_parse(const char *name, language *out, tl_error *err) {
-    const char *names[COUNT_OF(LANGUAGES)];
-    for (size_t i = 0; i < COUNT_OF(LANGUAGES); i++) {
-        *out = LANGUAGES[i].id;
-        if (string_equal(name, names[i] = LANGUAGES[i].name))
+    language offered[LANGUAGE_COUNT];
+    const char *names[LANGUAGE_COUNT];
+    size_t count = languages_with_starters(offered);
+    for (size_t i = 0; i < count; i++) {
+        *out = offered[i];
+        if (string_equal(name, names[i] = LANGUAGES[*out].name))
             return true;
     }
-    return error_unknown_name(err, "language", name, names, COUNT_OF(names));
+    return error_unknown_name(err, "language", name, names, count);
+}
+
+static void append_choice(size_t index, size_t count, const char *choice, text *out) {
+    text_printf(out, "%s%s", !index ? "" : index + 1 < count ? ", " : " or ", choice);
+}
+
+static bool ask_for_language(const char *path, tl_error *err) {
+    language offered[LANGUAGE_COUNT];
+    text choices = {0};
+    size_t count = languages_with_starters(offered);
+    for (size_t i = 0; i < count; i++) {
+        const language_info *row = &LANGUAGES[offered[i]];
+        append_choice(i, count, path ? row->extensions[0] : row->name, &choices);
+    }
+    if (path)
+        error_set(err, "%s is not a %s file", path, text_string(&choices));
+    else
+        error_set(err, "say which language, with --lang %s", text_string(&choices));
+    text_free(&choices);
+    return false;
 }
 
 /* The request's, or else that of the extension of `path`, which may be NULL. The two must agree. */
@@ -57,16 +70,12 @@ static bool choose_language(const new_request *request, const char *path, langua
                             tl_error *err) {
     language of_path = LANGUAGE_COUNT;
     bool has_extension = path && language_of_path(path, &of_path);
-    for (size_t i = 0; i < COUNT_OF(LANGUAGES); i++) {
-        *out = LANGUAGES[i].id;
-        if (request->has_language ? request->language == *out : has_extension && of_path == *out)
-            return !path || (has_extension && of_path == *out) ||
-                   error_set(err, "%s must end in %s to be read as %s", path,
-                             LANGUAGES[i].extension, LANGUAGES[i].name);
-    }
-    if (path && !request->has_language)
-        return error_set(err, "%s is not a .cu, .hip, .cl, .comp or .tl file", path);
-    return error_set(err, "say which language, with --lang cuda, hip, opencl, glsl or portable");
+    *out = request->has_language ? request->language : of_path;
+    if (*out == LANGUAGE_COUNT || !LANGUAGES[*out].has_starter)
+        return ask_for_language(request->has_language ? NULL : path, err);
+    return !path || (has_extension && of_path == *out) ||
+           error_set(err, "%s must end in %s to be read as %s", path, LANGUAGES[*out].extensions[0],
+                     LANGUAGES[*out].name);
 }
 
 static bool make_starter(product *p, tl_error *err) {

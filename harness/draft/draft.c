@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "harness/draft/match.h"
 #include "harness/draft/starter.h"
+#include "harness/load/header.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,7 +114,8 @@ static const char *cast_for(const formal *f, const char *value, const op_spec *o
         strpbrk(value, ".(") || (param >= 0 && op->params[param].def->kind == OP_REAL_OPTION);
     if (f->kind == FORMAL_SHARED)
         return "shared";
-    if (f->kind != FORMAL_SCALAR || !f->has_type || f->type == DTYPE_I32 || f->type == DTYPE_BF16)
+    if (f->kind != FORMAL_SCALAR || !f->has_type || f->type == DTYPE_I32 ||
+        !header_has_cast(f->type))
         return NULL;
     return f->type == DTYPE_F32 && is_real ? NULL : DTYPES[f->type].name;
 }

@@ -3,23 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
-typedef struct {
-    const char *meaning, *names;
-} synonyms;
-
-static const synonyms OP_SYNONYMS[] = {{"matmul", "gemm mulmat matrixmul"},
-                                       {"matvec", "gemv mulmatvec matrixvector"},
-                                       {"silu_mul", "swiglu siluandmul"},
-                                       {"silu", "swish"},
-                                       {"rope", "rotary"},
-                                       {"attention", "attn flash sdpa"},
-                                       {"conv2d", "conv"},
-                                       {"dense", "linear"},
-                                       {"sum_squares", "sumsq sumofsquares"}};
-
 /* Names are compared without case and underscores. */
 static const char OUTPUT_NAMES[] = "out output dst dest result res y o";
-static const synonyms SYNONYMS[] = {
+/* For the names that several ops have. */
+static const op_synonyms COMMON_SYNONYMS[] = {
     {"x", "in inp input src vec vector"},
     {"a", "mat matrix lhs src0"},
     {"b", "rhs src1"},
@@ -37,23 +24,7 @@ static const synonyms SYNONYMS[] = {
     {"heads", "nheads numheads nhead nh"},
     {"kv_heads", "nkvheads numkvheads"},
     {"kv_len", "seqlen seqlenk"},
-    {"q_len", "seqlenq"},
-    {"tokens", "ntokens numtokens seqlen"},
     {"batch", "batchsize"},
-    {"causal", "iscausal"},
-    {"theta", "base freqbase"},
-    {"pad", "padding"},
-};
-
-/* Parameters that no op has, but that have a usual value. `op` is the start of an op's name. */
-static const struct {
-    const char *op, *names, *value;
-} CONVENTIONS[] = {
-    {"mat", "alpha", "1.0"},
-    {"mat", "beta", "0.0"},
-    {"mat", "lda", "k"},
-    {"matmul", "ldb ldc", "n"},
-    {"attention", "scale softmaxscale smscale", "1 / sqrt(dim)"},
 };
 
 static const char GROUP_SIZE_NAMES[] =
@@ -101,27 +72,44 @@ static size_t longest_within(const char *name, const char *words) {
     return best;
 }
 
+/* "" if the op has none. */
+static const char *synonyms_in(const op_spec *op, const char *meaning) {
+    for (size_t i = 0; i < OP_MAX_HINTS; i++)
+        if (string_equal(op->def->synonyms[i].meaning, meaning))
+            return op->def->synonyms[i].names;
+    return "";
+}
+
 const op_spec *match_op(const char *name) {
     size_t count = 0, best_length = 0;
     const op_spec *ops = op_catalogue(&count), *best = NULL;
     plain_name wanted = plain(name);
     for (const op_spec *op = ops; op < ops + count; op++) {
         size_t length = longest_within(wanted.text, plain(op->name).text);
-        for (size_t i = 0; i < COUNT_OF(OP_SYNONYMS); i++)
-            if (string_equal(OP_SYNONYMS[i].meaning, op->name))
-                length = MAX(length, longest_within(wanted.text, OP_SYNONYMS[i].names));
+        length = MAX(length, longest_within(wanted.text, synonyms_in(op, op->name)));
         if (length > best_length)
             best = op, best_length = length;
     }
     return best;
 }
 
-static bool is_called(const formal *f, const char *meaning, bool by_synonym) {
+/* A user's op also has the synonyms of all built-in ones. */
+static bool is_synonym(const op_spec *op, const char *word, const char *meaning) {
+    bool found = is_among(word, synonyms_in(op, meaning));
+    for (size_t i = 0; i < COUNT_OF(COMMON_SYNONYMS); i++)
+        found |= string_equal(COMMON_SYNONYMS[i].meaning, meaning) &&
+                 is_among(word, COMMON_SYNONYMS[i].names);
+    size_t count = 0;
+    const op_spec *built_in = op_catalogue(&count);
+    for (size_t i = 0; op->own && i < count; i++)
+        found |= is_among(word, synonyms_in(&built_in[i], meaning));
+    return found;
+}
+
+static bool is_called(const op_spec *op, const formal *f, const char *meaning, bool by_synonym) {
     plain_name stem = stem_of(f);
-    for (size_t i = 0; by_synonym && i < COUNT_OF(SYNONYMS); i++)
-        if (string_equal(SYNONYMS[i].meaning, meaning) && is_among(stem.text, SYNONYMS[i].names))
-            return true;
-    return !by_synonym && string_equal(stem.text, plain(meaning).text);
+    return by_synonym ? is_synonym(op, stem.text, meaning)
+                      : string_equal(stem.text, plain(meaning).text);
 }
 
 typedef enum { BY_NAME, BY_SYNONYM, BY_CONSTNESS, BY_ORDER } evidence;
@@ -132,9 +120,10 @@ static bool suits_tensor(const matching *m, const formal *f, int tensor, evidenc
     if (f->kind != FORMAL_BUFFER || (is_output ? f->read_only : f->write_only))
         return false;
     switch (how) {
-    case BY_NAME: return is_called(f, name, false);
+    case BY_NAME: return is_called(m->op, f, name, false);
     case BY_SYNONYM:
-        return is_output ? is_among(stem_of(f).text, OUTPUT_NAMES) : is_called(f, name, true);
+        return is_output ? is_among(stem_of(f).text, OUTPUT_NAMES)
+                         : is_called(m->op, f, name, true);
     case BY_CONSTNESS: return f->read_only || f->write_only;
     default: return true;
     }
@@ -173,12 +162,12 @@ static bool is_real(const formal *f) {
     return f->has_type && DTYPES[f->type].is_float;
 }
 
-static bool suits_param(const formal *f, const op_param *param, evidence how) {
+static bool suits_param(const op_spec *op, const formal *f, const op_param *param, evidence how) {
     bool is_number = f->kind == FORMAL_SCALAR || f->kind == FORMAL_CONSTANT;
     if (!is_number || (f->has_type && is_real(f) != (param->kind == OP_REAL_OPTION)))
         return false;
     if (how != BY_ORDER)
-        return is_called(f, param->name, how == BY_SYNONYM);
+        return is_called(op, f, param->name, how == BY_SYNONYM);
     plain_name stem = stem_of(f);
     return param->kind == OP_SIZE && f->has_type && !string_starts_with(stem.text, "ld") &&
            !longest_within(stem.text, "stride pitch offset block tile");
@@ -188,7 +177,7 @@ static void match_numbers(const op_spec *op, const formal_list *formals, guess *
                           evidence how, unsigned *taken) {
     for (int p = 0; p < op->param_count; p++) {
         for (size_t i = 0; i < formals->count && !(*taken & PARAM_BIT(p)); i++) {
-            if (guesses[i].value || !suits_param(&formals->items[i], op->params[p].def, how))
+            if (guesses[i].value || !suits_param(op, &formals->items[i], op->params[p].def, how))
                 continue;
             *taken |= PARAM_BIT(p);
             guesses[i] = (guess){op->params[p].def->name, how == BY_ORDER ? "matched by its place"
@@ -198,15 +187,15 @@ static void match_numbers(const op_spec *op, const formal_list *formals, guess *
     }
 }
 
-static void match_conventions(matching *m) {
+static void match_usual_args(matching *m) {
+    const op_usual_arg *usual = m->op->def->usual_args;
     for (size_t i = 0; i < m->sig->params.count; i++) {
         const formal *f = &m->sig->params.items[i];
-        for (size_t c = 0; c < COUNT_OF(CONVENTIONS) && !m->args[i].value; c++) {
-            if (f->kind != FORMAL_SCALAR || !string_starts_with(m->op->name, CONVENTIONS[c].op) ||
-                !is_among(stem_of(f).text, CONVENTIONS[c].names))
+        for (size_t u = 0; u < OP_MAX_HINTS && usual[u].names && !m->args[i].value; u++) {
+            if (f->kind != FORMAL_SCALAR || !is_among(stem_of(f).text, usual[u].names))
                 continue;
-            m->args[i] = (guess){CONVENTIONS[c].value, "its usual value"};
-            m->reads_output |= string_equal(CONVENTIONS[c].names, "beta");
+            m->args[i] = (guess){usual[u].value, "its usual value"};
+            m->reads_output |= usual[u].scales_output;
         }
     }
 }
@@ -277,7 +266,7 @@ void match_params(matching *m) {
         match_numbers(m->op, params, m->args, how, &taken);
         match_numbers(m->op, templated, m->template_args, how, &taken);
     }
-    match_conventions(m);
+    match_usual_args(m);
     match_numbers(m->op, params, m->args, BY_ORDER, &taken);
     for (size_t i = 0; i < params->count; i++)
         if (!m->args[i].value)

@@ -3,32 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-/* In `load` and `store`, $x is the tensor, $i the index and $v the value. NULL is plain x[i]. */
-typedef struct {
-    const char *type, *load, *store;
-} element;
-
-static const element ELEMENTS[LANGUAGE_COUNT][DTYPE_COUNT] = {
-    [LANGUAGE_CUDA] = {[DTYPE_F16] = {"__half", "float($x[$i])", "$x[$i] = __half($v)"},
-                       [DTYPE_BF16] = {"__nv_bfloat16", "float($x[$i])",
-                                       "$x[$i] = __nv_bfloat16($v)"},
-                       [DTYPE_I8] = {.type = "signed char"},
-                       [DTYPE_U8] = {.type = "unsigned char"}},
-    [LANGUAGE_HIP] = {[DTYPE_F16] = {"__half", "__half2float($x[$i])", "$x[$i] = __float2half($v)"},
-                      [DTYPE_BF16] = {"hip_bfloat16", "float($x[$i])", "$x[$i] = hip_bfloat16($v)"},
-                      [DTYPE_I8] = {.type = "signed char"},
-                      [DTYPE_U8] = {.type = "unsigned char"}},
-    [LANGUAGE_OPENCL] = {[DTYPE_F16] = {"half", "vload_half($i, $x)", "vstore_half($v, $i, $x)"},
-                         [DTYPE_BF16] = {"ushort", "from_bf16($x[$i])", "$x[$i] = to_bf16($v)"},
-                         [DTYPE_I8] = {.type = "char"},
-                         [DTYPE_U8] = {.type = "uchar"}},
-    [LANGUAGE_GLSL] = {[DTYPE_F16] = {"float16_t", "float($x[$i])", "$x[$i] = float16_t($v)"},
-                       [DTYPE_BF16] = {"uint16_t", "from_bf16(uint($x[$i]))",
-                                       "$x[$i] = uint16_t(to_bf16($v))"},
-                       [DTYPE_I8] = {"int", "BYTE($x, $i)", "SET_BYTE($x, $i, $v)"},
-                       [DTYPE_U8] = {"uint", "BYTE($x, $i)", "SET_BYTE($x, $i, $v)"}},
-};
-
 static const struct {
     const char *portable, *cuda, *opencl, *glsl;
 } PHRASES[] = {
@@ -47,23 +21,19 @@ static const struct {
     {"fabs(", "fabsf(", "fabs(", "abs("},
 };
 
-static element element_of(const starter *s, int tensor) {
-    static const char *const PLAIN[DTYPE_COUNT] = {
-        [DTYPE_F32] = "float", [DTYPE_F64] = "double", [DTYPE_I32] = "int", [DTYPE_U32] = "uint"};
+dtype_spelling spelling_of_tensor(const starter *s, int tensor) {
     const tensor_spec *spec = &s->op->tensors[tensor];
     dtype type = spec->has_own_dtype ? spec->dtype : (dtype)__builtin_ctz(s->dtypes);
-    element found = ELEMENTS[s->language][type];
-    found.type = found.type ? found.type : PLAIN[type] ? PLAIN[type] : DTYPES[type].name;
+    dtype_spelling found = dtype_spelled(type, s->language);
+    found.type = found.starter_type ? found.starter_type
+                 : found.type       ? found.type
+                                    : DTYPES[type].name;
     if (s->language == LANGUAGE_PORTABLE)
-        return (element){spec->has_own_dtype || !DTYPES[type].is_float ? found.type : "T",
-                         "load($x, $i)", "store($x, $i, $v)"};
+        return (dtype_spelling){spec->has_own_dtype || !DTYPES[type].is_float ? found.type : "T",
+                                .load = "load($x, $i)", .store = "store($x, $i, $v)"};
     found.load = found.load ? found.load : "$x[$i]";
     found.store = found.store ? found.store : "$x[$i] = $v";
     return found;
-}
-
-const char *spelling_element(const starter *s, int tensor) {
-    return element_of(s, tensor).type;
 }
 
 static size_t word_length(const char *at) {
@@ -82,7 +52,7 @@ static const char *translate_access(const starter *s, int tensor, const char *at
         value = arena_copy(&pool, end + 3, strcspn(end + 3, ";"));
         end += 3 + strlen(value);
     }
-    element e = element_of(s, tensor);
+    dtype_spelling e = spelling_of_tensor(s, tensor);
     for (const char *c = value ? e.store : e.load; *c; c++) {
         if (*c != '$')
             text_append_bytes(out, c, 1);

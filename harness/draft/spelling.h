@@ -3,7 +3,7 @@
 
 #include "harness/draft/starter.h"
 
-/* The type that the language's buffer of this tensor has. */
-const char *spelling_element(const starter *s, int tensor);
+/* With the `type` of its buffer, and a `load` and a `store`, none of them NULL. */
+dtype_spelling spelling_of_tensor(const starter *s, int tensor);
 /* Appends `body`, which is in the portable dialect but indexes tensors as x[i]. */
 void spelling_translate(const starter *s, const char *body, text *out);

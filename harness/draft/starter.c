@@ -10,7 +10,7 @@
 typedef struct {
     const starter *s;
     arena pool;
-    const char *keys, *body;
+    op_starter given;
     unsigned params; /* the PARAM_BITs that the kernel takes */
 } recipe;
 
@@ -45,20 +45,14 @@ static bool mentions(const char *code, const char *name) {
 
 static bool find_recipe(recipe *r) {
     const op_spec *op = r->s->op;
-    const char *at = embedded_find("kernels/starter/ops.txt")->data, *contents = NULL;
-    string_list names = {0};
-    while ((at = next_section(&r->pool, at, &names, &contents)) &&
-           string_list_find(&names, op->name) < 0)
-        continue;
-    free(names.items);
-    const char *gap = at ? strstr(contents, "\n\n") : NULL;
-    if (!gap)
+    r->given = op->def->starter;
+    if (!r->given.launch || !r->given.body)
         return false;
-    r->keys = arena_copy(&r->pool, contents, (size_t)(gap - contents));
-    r->body = gap + 2;
+    const char *all = arena_format(&r->pool, "%s\n%s\n%s", r->given.launch,
+                                   r->given.require ? r->given.require : "", r->given.body);
     r->params = op->sizes;
     for (int i = 0; i < op->param_count; i++)
-        r->params |= mentions(contents, op->params[i].def->name) ? PARAM_BIT(i) : 0;
+        r->params |= mentions(all, op->params[i].def->name) ? PARAM_BIT(i) : 0;
     return true;
 }
 
@@ -69,9 +63,9 @@ static void make_empty_recipe(recipe *r) {
     for (int d = 0; d < output->rank; d++)
         text_printf(&keys, "%s(%s)", d ? " * " : "global: \"", output->dims[d]->source);
     text_append(&keys, "\"");
-    r->keys = text_finish(&keys, &r->pool);
-    r->body = arena_format(&r->pool, "// To be written. There is a thread for each element of %s.",
-                           output->def->name);
+    r->given = (op_starter){.launch = text_finish(&keys, &r->pool)};
+    r->given.body = arena_format(
+        &r->pool, "// To be written. There is a thread for each element of %s.", output->def->name);
     r->params = PARAM_BIT(op->param_count) - 1;
 }
 
@@ -101,11 +95,11 @@ static void write_header(recipe *r, text *out) {
     text_printf(out, "/* tlbench\nop: %s\ndtype: %s%s%s\nargs: ", s->op->name, several ? "[" : "",
                 text_finish(&types, &r->pool), several ? "]" : "");
     write_wrapped(&args, 2, out);
-    const char *require = strstr(r->keys, "\nrequire:");
-    require = require ? require : r->keys + strlen(r->keys);
-    text_printf(out, "\n%.*s\nlocal: WG\ndefine: {WG: 256}%s%s\n", (int)(require - r->keys),
-                r->keys, require, strstr(require, "2e9") ? "  # indices are ints" : "");
-    if (s->language == LANGUAGE_GLSL && s->dtypes & (1U << DTYPE_F16 | 1U << DTYPE_BF16))
+    text_printf(out, "\n%s\nlocal: WG\ndefine: {WG: 256}\n", r->given.launch);
+    if (r->given.require)
+        text_printf(out, "require: %s%s\n", r->given.require,
+                    strstr(r->given.require, "2e9") ? "  # indices are ints" : "");
+    if (s->language == LANGUAGE_GLSL && DTYPES[__builtin_ctz(s->dtypes)].bits == 16)
         text_append(out, "backend: vulkan  # OpenGL has no 16-bit storage\n");
     text_append(out, "*/\n");
     free(args.items);
@@ -118,7 +112,8 @@ static const char *declare_param(recipe *r, int param) {
 }
 
 static const char *declare_tensor(recipe *r, int tensor) {
-    const char *type = spelling_element(r->s, tensor), *name = r->s->op->tensors[tensor].def->name;
+    const char *type = spelling_of_tensor(r->s, tensor).type,
+               *name = r->s->op->tensors[tensor].def->name;
     bool is_input = tensor < r->s->op->input_count;
     if (r->s->language == LANGUAGE_PORTABLE)
         return arena_format(&r->pool, "%s %s %s[]", is_input ? "in" : "out", type, name);
@@ -161,7 +156,7 @@ static void open_shader(recipe *r, const char *shared, text *out) {
 static const char *write_kernel(recipe *r) {
     text translated = {0}, body = {0}, shared = {0}, out = {0};
     bool is_shader = r->s->language == LANGUAGE_GLSL;
-    spelling_translate(r->s, r->body, &translated);
+    spelling_translate(r->s, r->given.body, &translated);
     for (const char *line = text_finish(&translated, &r->pool); *line;) {
         int length = (int)strcspn(line, "\n");
         if (is_shader && string_starts_with(line, "shared "))
@@ -178,27 +173,33 @@ static const char *write_kernel(recipe *r) {
     return text_finish(&out, &r->pool);
 }
 
-static void write_helpers(recipe *r, const char *code, text *out) {
-    static const char *const TAGS[LANGUAGE_COUNT] = {[LANGUAGE_PORTABLE] = "portable:",
-                                                     [LANGUAGE_CUDA] = "cuda:",
-                                                     [LANGUAGE_HIP] = "hip:",
-                                                     [LANGUAGE_OPENCL] = "opencl:",
-                                                     [LANGUAGE_GLSL] = "glsl:"};
-    const char *at = embedded_find("kernels/starter/helpers.txt")->data, *contents = NULL;
-    const char *tag = TAGS[r->s->language];
+/* Appends the sections that `code` needs: those that are directives, or the others. */
+static void write_sections(recipe *r, const char *code, bool directives, text *out) {
+    const char *at = embedded_find("harness/draft/starter_helpers.txt")->data, *contents = NULL;
+    const char *tag = arena_format(&r->pool, "%s:", LANGUAGES[r->s->language].name);
     string_list names = {0};
-    size_t start = out->length;
     while ((at = next_section(&r->pool, at, &names, &contents))) {
         bool needed = false;
         for (size_t i = 0; i < names.count; i++)
             needed |= string_starts_with(names.items[i], tag) &&
                       mentions(code, names.items[i] + strlen(tag));
-        if (needed)
-            text_printf(out, "%s%s\n", *contents != '#' && out->length > start ? "\n" : "",
-                        contents);
+        if (needed && (*contents == '#') == directives)
+            text_printf(out, "%s%s\n", !directives && out->length ? "\n" : "", contents);
     }
-    text_append(out, out->length > start ? "\n" : "");
     free(names.items);
+}
+
+static void write_helpers(recipe *r, const char *code, text *out) {
+    text helpers = {0};
+    write_sections(r, code, true, &helpers);
+    for (int i = 0; i < r->s->op->tensor_count; i++) {
+        const char *directive = spelling_of_tensor(r->s, i).directive;
+        if (directive && !strstr(text_string(&helpers), directive))
+            text_printf(&helpers, "%s\n", directive);
+    }
+    write_sections(r, code, false, &helpers);
+    text_printf(out, "%s%s", text_string(&helpers), helpers.length ? "\n" : "");
+    text_free(&helpers);
 }
 
 bool starter_write(const starter *s, text *out) {

@@ -1,4 +1,4 @@
-/* Starter kernels: one body for each op, from kernels/starter/, wrapped for a language. */
+/* Starter kernels: the body in an op's definition, wrapped for a language. */
 #pragma once
 
 #include "base/language.h"
@@ -8,7 +8,7 @@ enum { DRAFT_WIDTH = 100 }; /* of the lines that are written */
 
 typedef struct {
     const op_spec *op;
-    language language; /* CUDA, HIP, OpenCL, GLSL or portable */
+    language language; /* one that has starters */
     unsigned dtypes;   /* just one, unless it is portable */
 } starter;
 

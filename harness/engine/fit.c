@@ -79,7 +79,7 @@ static bool element_fits(const job_buffer *buffer, const function_param *param) 
     return !param->has_element || buffer->role == BUFFER_SCRATCH ||
            param->element == buffer->dtype || !DTYPES[param->element].is_float ||
            !DTYPES[buffer->dtype].is_float ||
-           (DTYPES[buffer->dtype].size == 2 && param->element == DTYPE_F32);
+           (dtype_is_narrow_float(buffer->dtype) && param->element == DTYPE_F32);
 }
 
 static bool arg_fits(const job *j, const job_arg *arg, const function_param *param) {

@@ -53,8 +53,7 @@ digest plan_digest(const plan *p) {
 }
 
 static bool has_unhashed_code(const kernel *k) {
-    bool found = !k->source.cacheable || k->source.language == LANGUAGE_PYTHON ||
-                 k->source.language == LANGUAGE_LIBRARY;
+    bool found = !k->source.cacheable || LANGUAGES[k->source.language].loads_unhashed_code;
     for (size_t i = 0; language_is_host(k->source.language) && i < k->source.option_count; i++) {
         const char *option = k->source.options[i];
         found |= (string_starts_with(option, "-l") && !string_equal(option, "-lm")) ||

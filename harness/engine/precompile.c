@@ -10,9 +10,6 @@
 
 /* A spare worker opens the device, which takes as long as a few builds, and some of its memory. */
 enum { LEAST_CORES = 4, LEAST_BUILDS = 4, MOST_SPARES_A_RUNNER = 8 };
-static const unsigned CACHED_LANGUAGES =
-    LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_CUDA) | LANGUAGE_BIT(LANGUAGE_HIP) |
-    LANGUAGE_BIT(LANGUAGE_OPENCL) | LANGUAGE_BIT(LANGUAGE_GLSL);
 static const char MARKS[] = "built"; /* the cache's section for what spares have built */
 
 typedef struct {
@@ -110,7 +107,7 @@ void precompile(const plan *p, size_t first) {
         const plan_item *item = p->items.items[i];
         for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++)
             if (!t->skip && !t->on->tool && t->k->source.cacheable &&
-                CACHED_LANGUAGES & LANGUAGE_BIT(t->k->source.language))
+                LANGUAGES[t->k->source.language].is_precompiled)
                 add_task(backlog_of(&all, t->on), t->k, &item->c, p->scratch);
     }
     for (size_t i = 0; i < all.count; i++)

@@ -63,7 +63,7 @@ bool target_builds_plan(arena *pool, const shape_request *wanted, build_list *bu
     bool ok = kernel_runs_on(k, model.target)
                   ? shapes_generate(wanted, &cases, &notes, err)
                   : error_set_kind(err, ERROR_UNSUPPORTED, "this %s kernel is not for %s",
-                                   LANGUAGE_NAMES[k->source.language], model.target->backend);
+                                   LANGUAGES[k->source.language].name, model.target->backend);
     for (size_t i = 0; ok && i < cases.count; i++)
         ok = add_case(pool, model, &cases.items[i], first, builds, err);
     free(cases.items);

@@ -46,7 +46,7 @@ static double error_beyond_finite(const output_view *out, double value, double a
     if (isnan(value) || isnan(actual))
         return isnan(value) && isnan(actual) ? 0 : INFINITY;
     /* A value at the end of the type's range may round to infinity. */
-    bool overflows = fabs(value) * (1 + limit) > DTYPES[out->dtype].largest;
+    bool overflows = fabs(value) * (1 + limit) > dtype_largest(out->dtype);
     return isinf(actual) && overflows && (value > 0) == (actual > 0) ? 0 : INFINITY;
 }
 

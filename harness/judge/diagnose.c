@@ -181,12 +181,12 @@ static bool find_bias(const evidence *v, text *out) {
 static bool find_rounding(const evidence *v, const comparison *found, text *out) {
     const test_case *c = v->out->reference->c;
     double error = v->largest_error, root_terms = sqrt((double)MAX(c->terms, 1));
-    bool is_half = DTYPES[c->dtype].size == 2;
+    bool is_narrow = dtype_is_narrow_float(c->dtype);
     if (v->out->limits.exact)
         return false;
     bool drifts = c->terms >= 65536 ? error < 30 * found->limit
                                     : c->terms >= 4096 && error < 3 * found->limit;
-    if (!is_half && drifts && error < 1e-3)
+    if (!is_narrow && drifts && error < 1e-3)
         text_printf(out,
                     "the error is that of adding %" PRId64
                     " terms one by one; sum in blocks or as a tree",
@@ -195,14 +195,14 @@ static bool find_rounding(const evidence *v, const comparison *found, text *out)
         return true;
     else if (c->dtype == DTYPE_F64 && error < 64 * 0x1p-24 * root_terms)
         text_append(out, "the error is the size of f32 rounding");
-    else if (is_half && c->terms >= 8 &&
+    else if (is_narrow && c->terms >= 8 &&
              error < MIN(0.3, 6 * DTYPES[c->dtype].roundoff * root_terms))
         text_printf(out, "the error is the size of accumulating in %s%s", DTYPES[c->dtype].name,
                     error * root_terms > 0.5 ? ", or of a lost term" : "");
-    else if (is_half && error < 4 * found->limit && v->out->count >= LEAST_EVIDENCE)
+    else if (is_narrow && error < 4 * found->limit && v->out->count >= LEAST_EVIDENCE)
         text_printf(out, "the error is the size of a few extra roundings to %s",
                     DTYPES[c->dtype].name);
-    else if (!is_half && error < 8 * 0x1p-8 && found->limit < 0x1p-12 &&
+    else if (!is_narrow && error < 8 * 0x1p-8 && found->limit < 0x1p-12 &&
              v->where.count * 2 >= v->out->count && v->out->count >= LEAST_EVIDENCE)
         text_printf(out,
                     "the error is the size of %s rounding; if that is meant, declare 'precision'",

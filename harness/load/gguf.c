@@ -9,7 +9,7 @@ enum { USUAL_ALIGNMENT = 32, DEEPEST_ARRAY = 8 };
 enum { VALUE_U32 = 4, VALUE_STRING = 8, VALUE_ARRAY = 9 };
 static const size_t VALUE_BYTES[] = {1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8};
 
-/* By ggml's number. A plain type has the name that STORED_TYPES gives it, and no block. */
+/* By ggml's number. A plain type has the name that DTYPES gives it, and no block. */
 static const struct {
     const char *name;
     int64_t block_values, block_bytes;

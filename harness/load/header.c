@@ -163,7 +163,7 @@ static bool read_constants(header_scope *scope, const node *map, tl_error *err) 
     kernel *k = scope->k;
     if (!map)
         return true;
-    if (k->source.language != LANGUAGE_GLSL && k->source.language != LANGUAGE_SPIRV)
+    if (LANGUAGES[k->source.language].family != FAMILY_GLSL)
         return error_set(err, "%s: spec is for GLSL and SPIR-V; use define", map->where);
     if (!node_expect_map(map, "spec", err))
         return false;

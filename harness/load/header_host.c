@@ -13,12 +13,11 @@ bool header_read_host(const node *header, kernel *k, tl_error *err) {
     number truth = number_integer(0);
     if (host && (!node_text(host, "host", err) || !expr_constant(host->text, &truth, err)))
         return error_set(err, "%s: host is true or false", host->where);
-    if (number_value(truth) != 0 && (*source == LANGUAGE_CUDA || *source == LANGUAGE_HIP))
-        *source = *source == LANGUAGE_CUDA ? LANGUAGE_CUDA_HOST : LANGUAGE_HIP_HOST;
+    if (number_value(truth) != 0 && LANGUAGES[*source].with_host)
+        *source = LANGUAGES[*source].with_host;
     if (host && (number_value(truth) != 0) != language_is_host(*source))
         return error_set(err, "%s: 'host' is for .cu and .hip files", host->where);
-    if (compiler &&
-        (!language_is_host(*source) || *source == LANGUAGE_PYTHON || *source == LANGUAGE_LIBRARY))
+    if (compiler && !LANGUAGES[*source].compiler.extension)
         return error_set(err, "%s: 'compiler' is for the source of a host function",
                          compiler->where);
     return !compiler || (k->source.compiler = node_text(compiler, "compiler", err));
@@ -67,9 +66,9 @@ bool header_find_host_entry(header_scope *scope, kernel_stage *stage, tl_error *
         return true;
     string_list names = {0};
     text listed = {0};
-    if (k->source.language == LANGUAGE_PYTHON)
+    if (LANGUAGES[k->source.language].form == FORM_PYTHON_TEXT)
         list_python_functions(scope->pool, k->source.text, &names);
-    else if (k->source.language != LANGUAGE_LIBRARY)
+    else if (!language_is_binary(k->source.language))
         list_c_functions(scope->pool, k->source.text, &names);
     for (size_t i = 0; i < names.count; i++)
         text_printf(&listed, "%s%s", i ? ", " : ": one of ", names.items[i]);

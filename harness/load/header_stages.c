@@ -17,6 +17,13 @@ static const struct {
     {"f64(", HEADER_ARG_SCALAR, DTYPE_F64}, {"shared(", HEADER_ARG_SHARED, DTYPE_I64},
 };
 
+bool header_has_cast(dtype type) {
+    for (size_t i = 0; i < COUNT_OF(CASTS); i++)
+        if (CASTS[i].type == type)
+            return true;
+    return false;
+}
+
 /* Whether the bracket that was opened before `rest` closes at its last character. */
 static bool closes_at_end(const char *rest) {
     int depth = 1;
@@ -124,8 +131,7 @@ static bool read_entry(header_scope *scope, const node *value, kernel_stage *sta
 }
 
 static bool check_stage(language source, const kernel_stage *stage, tl_error *err) {
-    bool has_dynamic_shared = source == LANGUAGE_CUDA || source == LANGUAGE_HIP ||
-                              source == LANGUAGE_PTX || source == LANGUAGE_CUBIN;
+    bool has_dynamic_shared = LANGUAGES[source].has_dynamic_shared;
     if (language_is_host(source) && (stage->grid[0] || stage->local[0]))
         return error_set(err, "%s: a host function takes no 'groups', 'global' or 'local'",
                          stage->where);
@@ -134,7 +140,7 @@ static bool check_stage(language source, const kernel_stage *stage, tl_error *er
                          has_dynamic_shared
                              ? ", or 'host: true' for a function that launches its own kernels"
                              : "");
-    if ((has_dynamic_shared || source == LANGUAGE_PORTABLE) && !stage->local[0])
+    if (LANGUAGES[source].needs_local && !stage->local[0])
         return error_set(err, "%s: the header needs 'local', the threads of a group", stage->where);
     if (stage->shared && !has_dynamic_shared)
         return error_set(err, "%s: 'shared' is for CUDA and HIP%s", stage->shared->where,

@@ -45,7 +45,7 @@ static void reach_open(reach *r, const kernel_text *source, bool builtin) {
             add_linked_option(r, source->options[i], option.value);
         i += option.words;
     }
-    if (!builtin && (language_is_host(source->language) || source->language == LANGUAGE_HIP))
+    if (!builtin && LANGUAGES[source->language].searches_environment)
         compiler_environment_folders(&r->pool, &r->search.folders);
 }
 
@@ -133,7 +133,7 @@ static void hash_code(kernel_text *source, bool builtin) {
 void includes_hash(kernel_text *source, bool builtin) {
     source->hash = source->surroundings = (digest){0};
     source->cacheable =
-        source->language == LANGUAGE_GLSL || /* its options go to no compiler */
+        LANGUAGES[source->language].ignores_options ||
         !(compiler_option_kinds(source->options, source->option_count) & 1U << OPTION_UNKNOWN);
     if (language_is_binary(source->language)) {
         digest_add(&source->hash, source->text, source->size);

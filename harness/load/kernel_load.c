@@ -13,10 +13,6 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-static const char *const SOURCE_EXTENSIONS[] = {".cu",  ".hip", ".cl",    ".comp", ".tl",
-                                                ".cuh", ".ptx", ".cubin", ".spv",  ".c",
-                                                ".cpp", ".so",  ".py"};
-
 static bool unknown_language(const char *path, tl_error *err) {
     return error_set(
         err, "%s: a kernel's file ends in .cu, .hip, .cl, .comp, .tl, .c, .cpp, .py or .yaml",
@@ -91,10 +87,13 @@ static bool find_sources(arena *pool, const node *header, const yaml_request *re
     const char *stem = path_without_extension(pool, yaml_path);
     if (!named && file_exists(stem))
         ARRAY_PUSH(paths, stem);
-    for (size_t i = 0; !named && i < COUNT_OF(SOURCE_EXTENSIONS); i++) {
-        const char *path = arena_format(pool, "%s%s", stem, SOURCE_EXTENSIONS[i]);
-        if (file_exists(path))
-            ARRAY_PUSH(paths, path);
+    for (language which = 0; !named && which < LANGUAGE_COUNT; which++) {
+        const char *const *extensions = LANGUAGES[which].extensions;
+        for (size_t i = 0; i < MOST_EXTENSIONS && extensions[i]; i++) {
+            const char *path = arena_format(pool, "%s%s", stem, extensions[i]);
+            if (file_exists(path))
+                ARRAY_PUSH(paths, path);
+        }
     }
     return (named ? paths->count > 0 : paths->count == 1) ||
            error_set(err, "%s: say which file holds the kernel, with 'source: FILE'",
@@ -197,7 +196,7 @@ static bool load_source(const kernel_loader *loader, const char *path, const cha
         return false;
     k->source.size = strlen(k->source.text);
     int first_line = 0;
-    bool is_python = k->source.language == LANGUAGE_PYTHON;
+    bool is_python = LANGUAGES[k->source.language].form == FORM_PYTHON_TEXT;
     const char *yaml = (is_python ? header_comment_find_python
                                   : header_comment_find)(pool, k->source.text, &first_line);
     if (yaml && !only)

@@ -1,9 +1,13 @@
 /* A language model's shape, from a Hugging Face config.json. See docs/real-data.md. */
 #pragma once
 
+#include "base/dtype.h"
 #include "base/text.h"
 
 #include <stdint.h>
+
+/* The dtypes that all of a model's ops have. */
+enum { MODEL_DTYPES = 1U << DTYPE_F32 | 1U << DTYPE_F16 | 1U << DTYPE_BF16 };
 
 typedef enum { MLP_PLAIN, MLP_GATED, MLP_GATED_FUSED } mlp_kind;
 

@@ -213,8 +213,7 @@ static void read_rest(reader *r, const json_t *whole) {
     dtype type = DTYPE_F32;
     tl_error ignored;
     stored += string_starts_with(stored, "torch.") ? strlen("torch.") : 0;
-    bool is_covered = dtype_parse(stored, &type, &ignored) &&
-                      (type == DTYPE_F32 || type == DTYPE_F16 || type == DTYPE_BF16);
+    bool is_covered = dtype_parse(stored, &type, &ignored) && MODEL_DTYPES >> type & 1;
     m->dtype = DTYPES[is_covered ? type : DTYPE_F32].name;
     m->eps = real_of(r, "rms_norm_eps layer_norm_eps layer_norm_epsilon", 0);
     m->layernorm = r->kin->layernorm;

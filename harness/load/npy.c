@@ -6,8 +6,6 @@
 #include <string.h>
 
 static const char MAGIC[] = NPY_MAGIC "\x01\x00";
-static const char *const DESCRIPTIONS[DTYPE_COUNT] = {"<f4", "<f2", "<f4", "<f8", "|i1",
-                                                      "|u1", "<i4", "<u4", "<i8"};
 enum { MAGIC_BYTES = sizeof(MAGIC) - 1, PREAMBLE_BYTES = MAGIC_BYTES + 2, HEADER_ALIGN = 64 };
 
 /* NumPy ends the header's dictionary with a comma, and npy_write does not. */
@@ -25,9 +23,13 @@ bool npy_is_ours(const char *path) {
 
 bool npy_write(const char *path, const tensor_shape *shape, dtype type, const void *data,
                tl_error *err) {
+    const dtype_info *row = &DTYPES[type];
+    bool is_widened = !row->npy || (row->is_float && row->bits < 16);
+    const dtype_info *written = is_widened ? &DTYPES[DTYPE_F32] : row;
     text file = {0};
     text_append_bytes(&file, MAGIC, MAGIC_BYTES);
-    text_printf(&file, "..{'descr': '%s', 'fortran_order': False, 'shape': (", DESCRIPTIONS[type]);
+    text_printf(&file, "..{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                written->size > 1 ? '<' : '|', written->npy);
     for (int d = 0; d < shape->rank; d++)
         text_printf(&file, "%" PRId64 ",", shape->dims[d]);
     text_append(&file, ")}");
@@ -35,9 +37,9 @@ bool npy_write(const char *path, const tensor_shape *shape, dtype type, const vo
                 "");
     file.data[MAGIC_BYTES] = (char)(file.length - PREAMBLE_BYTES);
     file.data[MAGIC_BYTES + 1] = (char)((file.length - PREAMBLE_BYTES) >> 8);
-    if (type != DTYPE_BF16)
-        text_append_bytes(&file, data, (size_t)shape->count * DTYPES[type].size);
-    for (int64_t i = 0; type == DTYPE_BF16 && i < shape->count; i++) {
+    if (!is_widened)
+        text_append_bytes(&file, data, (size_t)shape->count * row->size);
+    for (int64_t i = 0; is_widened && i < shape->count; i++) {
         float value = (float)dtype_get(type, data, i);
         text_append_bytes(&file, &value, sizeof(value));
     }

@@ -8,7 +8,7 @@
 bool npy_has_magic(const void *bytes, size_t length);
 /* Finds the tensor in a whole file's bytes, which may be anything. */
 bool npy_parse(const void *bytes, size_t length, tensor_layout *out, tl_error *err);
-/* `data` holds the shape's elements as `type`. NumPy has no bf16, so that is written as f32. */
+/* `data` holds the shape's elements as `type`. A type that NumPy lacks is written as f32. */
 bool npy_write(const char *path, const tensor_shape *shape, dtype type, const void *data,
                tl_error *err);
 /* Whether npy_write made this file. */

@@ -59,7 +59,7 @@ static bool read_descr(cursor *c, tensor_layout *out, tl_error *err) {
         return malformed("a type such as '<f4'", err);
     const char *code = descr + (*descr && strchr("<>|=", *descr));
     out->big_endian = *descr == '>';
-    for (out->type = STORED_TYPES; out->type->name; out->type++)
+    for (out->type = DTYPES; out->type->name; out->type++)
         if (out->type->npy && string_equal(out->type->npy, code))
             return true;
     return refuse_type(descr, *code, err);

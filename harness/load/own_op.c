@@ -141,7 +141,8 @@ static bool default_ranges(op_definition *def, tl_error *err) {
         if (DTYPES[type].size > 1 || count == OP_MAX_TENSORS)
             return error_set(err, "the integer input %s needs an entry in ranges", t->name);
         def->ranges[count] =
-            type == DTYPE_I8 ? (op_range){t->name, "-128", "127"} : (op_range){t->name, "0", "255"};
+            (op_range){t->name, arena_format(&loaded.pool, "%.0f", dtype_least(type)),
+                       arena_format(&loaded.pool, "%.0f", dtype_largest(type))};
     }
     return true;
 }

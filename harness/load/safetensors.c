@@ -31,7 +31,7 @@ json_t *safetensors_member(json_t *tensors, const char *name, tl_error *err) {
 
 static bool read_type(const json_t *entry, tensor_layout *out, tl_error *err) {
     const char *code = json_get_text(entry, "dtype");
-    for (out->type = STORED_TYPES; out->type->name; out->type++)
+    for (out->type = DTYPES; out->type->name; out->type++)
         if (string_equal(out->type->safetensors, code))
             return true;
     return error_set(err, "cannot use elements of the type '%.40s'", code);

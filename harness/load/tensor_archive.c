@@ -1,5 +1,6 @@
 #include "harness/load/tensor_archive.h"
 
+#include "base/dtype.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/process.h"
@@ -23,6 +24,15 @@ bool tensor_archive_has_magic(const void *bytes, size_t length) {
     return false;
 }
 
+/* As "float32=F32 float16=F16": PyTorch's name of each type, and its code in safetensors. */
+static const char *list_torch_types(arena *pool) {
+    text pairs = {0};
+    for (const dtype_info *type = DTYPES; type->name; type++)
+        if (type->in[FAMILY_TORCH].type && type->safetensors)
+            text_printf(&pairs, "%s=%s ", type->in[FAMILY_TORCH].type, type->safetensors);
+    return text_finish(&pairs, pool);
+}
+
 static bool run_script(arena *pool, const char *path, const char *name, const char *copy,
                        tl_error *err) {
     const char *python = shared_object_compiler("TLBENCH_PYTHON", "python3");
@@ -30,8 +40,9 @@ static bool run_script(arena *pool, const char *path, const char *name, const ch
         arena_format(pool, "%s%s", PRELUDE, embedded_find("python/extract_tensor.py")->data);
     text output = {0};
     int code = 0;
-    bool ran = process_run((const char *[]){python, "-c", script, path, copy, name, NULL},
-                           EXTRACT_SECONDS, &output, &code, err);
+    bool ran = process_run(
+        (const char *[]){python, "-c", script, list_torch_types(pool), path, copy, name, NULL},
+        EXTRACT_SECONDS, &output, &code, err);
     const char *cause = strstr(text_finish(&output, pool), ERROR_MARK);
     if (!ran)
         return error_prefix(err, "reading it needs Python, which TLBENCH_PYTHON names");

@@ -102,7 +102,7 @@ static bool parse(tensor_file *file, const char *bytes, size_t length, tl_error 
 static bool apply_stated_type(tensor_file *file, tl_error *err) {
     tensor_layout *layout = &file->layout;
     if (!file->stated)
-        return layout->type->kind != STORED_RAW ||
+        return !layout->type->is_raw ||
                error_set(err,
                          "it holds raw bytes, as NumPy saves a type that it lacks; say which, as "
                          "in %s@%s",
@@ -207,7 +207,7 @@ static void split_source(tensor_file *file) {
 static bool check_values(const tensor_file *file, tl_error *err) {
     if (file->least > file->most)
         return error_set(err, "%s holds no finite value, so it could show no fault", file->source);
-    return stored_is_float(file->layout.type) || MAX(-file->least, file->most) < 0x1p53 ||
+    return file->layout.type->is_float || MAX(-file->least, file->most) < 0x1p53 ||
            error_set(err,
                      "%s holds integers of 2^53 or more, which a reference cannot read exactly",
                      file->source);

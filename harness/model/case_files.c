@@ -152,11 +152,12 @@ static bool check_values(const test_case *c, int input, tl_error *err) {
     const tensor_shape *shape = &c->tensors[input];
     const dtype_info *type = &DTYPES[shape->dtype];
     const char *name = c->op->tensors[input].def->name;
-    if (!type->is_float && stored_is_float(file->layout.type))
+    if (!type->is_float && file->layout.type->is_float)
         return error_set(err, "%s holds %s, but %s's %s takes integers (%s)", file->source,
                          file->layout.type->name, c->op->name, name, type->name);
-    const stored_type *stored = file->layout.type;
-    if (type->is_float && !stored_is_float(stored) && stored->size == 2 && !file->stated)
+    const dtype_info *stored = file->layout.type;
+    if (type->is_float && !stored->is_float && stored->bits == DTYPES[DTYPE_BF16].bits &&
+        !file->stated)
         return error_set(err,
                          "%s holds %s, which is also how bf16 is saved; write %s@bf16 for that, or "
                          "%s@%s if they are integers",
@@ -164,7 +165,7 @@ static bool check_values(const test_case *c, int input, tl_error *err) {
     const double ends[] = {file->least, file->most};
     for (const double *end = ends; end < ends + COUNT_OF(ends); end++) {
         double held = dtype_round(shape->dtype, *end);
-        if (type->is_float ? isinf(held) : held != *end)
+        if (type->is_float ? !isfinite(held) : held != *end)
             return error_set(err, "%s holds %.10g, which is beyond %s, the type of %s here",
                              file->source, *end, type->name, name);
         if (!type->is_float && c->op->tensors[input].low &&

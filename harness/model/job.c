@@ -213,23 +213,6 @@ static bool format_value(const expr *e, const number *variables, dtype type, tex
     return true;
 }
 
-static const char *storage_type_name(language source, dtype type) {
-    bool is_opencl = source == LANGUAGE_OPENCL, is_glsl = source == LANGUAGE_GLSL;
-    if (PLAIN_HOST_LANGUAGES & LANGUAGE_BIT(source) && DTYPES[type].size == 2)
-        return type == DTYPE_F16 ? "_Float16" : "uint16_t";
-    switch (type) {
-    case DTYPE_F16: return is_opencl ? "half" : is_glsl ? "float16_t" : "__half";
-    case DTYPE_BF16:
-        if (is_opencl || is_glsl)
-            return is_opencl ? "ushort" : "uint16_t";
-        return source == LANGUAGE_HIP || source == LANGUAGE_HIP_HOST ? "__hip_bfloat16"
-                                                                     : "__nv_bfloat16";
-    case DTYPE_F64: return "double";
-    case DTYPE_I8: return is_glsl ? "int8_t" : "signed char";
-    default: return "float";
-    }
-}
-
 static void add_macro(build_spec *build, const char *name, const char *value) {
     build->macro_names[build->macro_count] = name;
     build->macro_values[build->macro_count++] = value;
@@ -240,9 +223,6 @@ static void add_macro(build_spec *build, const char *name, const char *value) {
 /* What all stages of a kernel share. */
 static bool bind_build(arena *pool, const kernel *k, dtype type, const number *variables,
                        build_spec *build, tl_error *err) {
-    static const char *const DTYPE_MACROS[DTYPE_COUNT] = {
-        "TLBENCH_F32", "TLBENCH_F16", "TLBENCH_BF16", "TLBENCH_F64", "TLBENCH_I8",
-        "TLBENCH_U8",  "TLBENCH_I32", "TLBENCH_U32",  "TLBENCH_I64"};
     *build = (build_spec){.key = k->source.hash, .constant_count = k->constant_count};
     build->macro_names = arena_alloc(pool, k->macro_count + 2, sizeof(const char *));
     build->macro_values = arena_alloc(pool, k->macro_count + 2, sizeof(const char *));
@@ -253,9 +233,10 @@ static bool bind_build(arena *pool, const kernel *k, dtype type, const number *v
         digest_add_string(&build->key, k->source.options[i]);
     for (size_t i = 0; i < k->source.include_count; i++)
         digest_add_string(&build->key, k->source.include_folders[i]);
-    add_macro(build, DTYPE_MACROS[type], "1");
-    if (k->source.language != LANGUAGE_PORTABLE)
-        add_macro(build, "TLBENCH_T", storage_type_name(k->source.language, type));
+    const char *spelling = dtype_spelled(type, k->source.language).type;
+    add_macro(build, DTYPES[type].macro, "1");
+    if (spelling && k->source.language != LANGUAGE_PORTABLE)
+        add_macro(build, "TLBENCH_T", spelling);
     for (const kernel_macro *macro = k->macros; macro < k->macros + k->macro_count; macro++) {
         text value = {0};
         if (macro->value && !format_value(macro->value, variables, type, &value, err))
@@ -291,10 +272,6 @@ static bool bind_entry(arena *pool, const kernel_stage *stage, const number *var
     return ok;
 }
 
-static bool compiles_local_in(language source) {
-    return source == LANGUAGE_PORTABLE || source == LANGUAGE_GLSL || source == LANGUAGE_SPIRV;
-}
-
 bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_info *device,
                  bound_kernel *out, tl_error *err) {
     number variables[VARIABLE_COUNT];
@@ -312,7 +289,7 @@ bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_
         if (!bind_stage(&k->stages[i], variables, &out->job.stages[i], err) ||
             !bind_entry(pool, &k->stages[i], variables, c->dtype, build, err))
             return false;
-        for (int d = 0; d < 3 && compiles_local_in(k->source.language); d++)
+        for (int d = 0; d < 3 && LANGUAGES[k->source.language].compiles_local_in; d++)
             build->local[d] = (uint32_t)MIN(out->job.stages[i].local[d], UINT32_MAX);
         digest_add(&build->key, build->local, sizeof(build->local));
     }
@@ -325,7 +302,7 @@ static uint64_t variables_of(const expr *e) {
 
 unsigned kernel_build_params(const kernel *k, const device_info *device) {
     uint64_t variables = 0;
-    bool local_counts = device->builds_per_local || compiles_local_in(k->source.language);
+    bool local_counts = device->builds_per_local || LANGUAGES[k->source.language].compiles_local_in;
     for (size_t i = 0; i < k->macro_count; i++)
         variables |= variables_of(k->macros[i].value);
     for (size_t i = 0; i < k->constant_count; i++)

@@ -1,24 +1,10 @@
 #include "harness/model/tensor_layout.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
-const stored_type STORED_TYPES[] = {
-    {"f16", "f2", "F16", STORED_FLOAT, 2},        {"f32", "f4", "F32", STORED_FLOAT, 4},
-    {"f64", "f8", "F64", STORED_FLOAT, 8},        {"bf16", NULL, "BF16", STORED_BFLOAT, 2},
-    {"f8_e4m3", NULL, "F8_E4M3", STORED_E4M3, 1}, {"f8_e5m2", "f1", "F8_E5M2", STORED_E5M2, 1},
-    {"i8", "i1", "I8", STORED_SIGNED, 1},         {"i16", "i2", "I16", STORED_SIGNED, 2},
-    {"i32", "i4", "I32", STORED_SIGNED, 4},       {"i64", "i8", "I64", STORED_SIGNED, 8},
-    {"u8", "u1", "U8", STORED_UNSIGNED, 1},       {"u16", "u2", "U16", STORED_UNSIGNED, 2},
-    {"u32", "u4", "U32", STORED_UNSIGNED, 4},     {"u64", "u8", "U64", STORED_UNSIGNED, 8},
-    {"bool", "b1", "BOOL", STORED_UNSIGNED, 1},   {"raw8", "V1", NULL, STORED_RAW, 1},
-    {"raw16", "V2", NULL, STORED_RAW, 2},         {0},
-};
-
-const stored_type *stored_type_named(const char *name) {
-    for (const stored_type *type = STORED_TYPES; type->name; type++)
-        if (string_equal(type->name, name) && type->kind != STORED_RAW)
+const dtype_info *stored_type_named(const char *name) {
+    for (const dtype_info *type = DTYPES; type->name; type++)
+        if (string_equal(type->name, name) && !type->is_raw)
             return type;
     return NULL;
 }
@@ -52,34 +38,6 @@ uint64_t stored_bits(const void *bytes, size_t size, bool big_endian) {
     return bits;
 }
 
-/* This format has no infinity, and one NaN of each sign. */
-static double widen_e4m3(unsigned bits) {
-    int exponent = (int)(bits >> 3 & 0xF), fraction = (int)(bits & 7);
-    double magnitude = (bits & 0x7F) == 0x7F ? NAN
-                       : exponent            ? ldexp(8 + fraction, exponent - 10)
-                                             : ldexp(fraction, -9);
-    return bits & 0x80 ? -magnitude : magnitude;
-}
-
-static double decode(const stored_type *type, uint64_t bits) {
-    uint16_t half = (uint16_t)(type->kind == STORED_E5M2 ? bits << 8 : bits);
-    uint32_t word = (uint32_t)bits;
-    uint64_t sign = (uint64_t)1 << (8 * type->size - 1);
-    float narrow = 0;
-    double wide = 0;
-    switch (type->kind) {
-    case STORED_RAW:
-    case STORED_UNSIGNED: return (double)bits;
-    case STORED_SIGNED: return (double)(int64_t)((bits ^ sign) - sign);
-    case STORED_E4M3: return widen_e4m3(word);
-    case STORED_BFLOAT: return dtype_get(DTYPE_BF16, &half, 0);
-    default:
-        memcpy(&narrow, &word, sizeof(narrow));
-        memcpy(&wide, &bits, sizeof(wide));
-        return type->size == 8 ? wide : type->size == 4 ? narrow : dtype_get(DTYPE_F16, &half, 0);
-    }
-}
-
 static int64_t column_major_place(const tensor_layout *layout, int64_t index) {
     int64_t place = 0;
     for (int d = layout->rank; d-- > 0; index /= layout->dims[d])
@@ -93,8 +51,8 @@ void tensor_layout_read(const tensor_layout *layout, const void *bytes, int64_t 
     size_t size = layout->type->size;
     for (int64_t i = 0; i < count; i++) {
         int64_t place = layout->column_major ? column_major_place(layout, first + i) : first + i;
-        values[i] = decode(layout->type,
-                           stored_bits(data + (size_t)place * size, size, layout->big_endian));
+        values[i] = dtype_decode(
+            layout->type, stored_bits(data + (size_t)place * size, size, layout->big_endian));
     }
 }
 

@@ -7,28 +7,11 @@
 enum { MOST_STORED_RANK = 16 };
 #define MOST_ELEMENTS ((int64_t)1 << 40) /* in one tensor */
 
-typedef enum {
-    STORED_FLOAT, /* IEEE 754, of 2, 4 or 8 bytes */
-    STORED_BFLOAT,
-    STORED_E4M3,
-    STORED_E5M2,
-    STORED_SIGNED,
-    STORED_UNSIGNED,
-    STORED_RAW, /* bytes, as NumPy saves a type that it lacks */
-} stored_kind;
+/* The row of DTYPES with just this name, or NULL. Raw bytes have none. */
+const dtype_info *stored_type_named(const char *name);
 
 typedef struct {
-    const char *name;
-    const char *npy, *safetensors; /* its code in each format, or NULL */
-    stored_kind kind;
-    size_t size;
-} stored_type;
-
-extern const stored_type STORED_TYPES[];                /* ends with a NULL name */
-const stored_type *stored_type_named(const char *name); /* or NULL */
-
-typedef struct {
-    const stored_type *type;
+    const dtype_info *type;
     const char *blocks; /* the quantised format of which these are the bytes, or NULL */
     bool big_endian, column_major;
     int rank;
@@ -36,10 +19,6 @@ typedef struct {
     int64_t count;
     size_t offset; /* of the first element, from the file's start */
 } tensor_layout;
-
-static inline bool stored_is_float(const stored_type *type) {
-    return type->kind != STORED_SIGNED && type->kind != STORED_UNSIGNED && type->kind != STORED_RAW;
-}
 
 /* For parsers. A layout starts as {.count = 1}; an empty or a huge tensor is an error. */
 bool tensor_layout_add_dim(tensor_layout *layout, int64_t dim, tl_error *err);

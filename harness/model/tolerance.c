@@ -6,7 +6,6 @@ static const double SUM_ROUNDOFFS = 6;
 /* Under 5%, so that noise alone never makes a case too weak. */
 static const double NOISE_CAP = 0.03;
 static const double F64_LIMIT = 1e-12;
-static const double F16_SMALLEST_NORMAL = 0x1p-14, SCALE_FLOOR = 1e-30;
 
 static void lower_precision(tolerance *t, const precision *declared, double root_terms) {
     enum { PRODUCT_ROUNDOFFS = 8, NARROW_SUM_ROUNDOFFS = 3 };
@@ -20,13 +19,13 @@ static void lower_precision(tolerance *t, const precision *declared, double root
         t->correlation = MIN(t->correlation, 0.999);
     }
     if (declared->narrow_range)
-        t->floor = F16_SMALLEST_NORMAL;
+        t->floor = dtype_floor(DTYPE_F16);
 }
 
 tolerance tolerance_for(const test_case *c, int tensor, const precision *declared) {
     const op_definition *op = c->op->def;
     dtype type = c->tensors[tensor].dtype;
-    bool is_half = DTYPES[c->dtype].size == 2 && op->half_tolerance.error > 0;
+    bool is_half = dtype_is_narrow_float(c->dtype) && op->half_tolerance.error > 0;
     op_tolerance table = is_half ? op->half_tolerance : op->tolerance;
     double root_terms = sqrt((double)c->terms), roundoffs = op->roundoffs > 0 ? op->roundoffs : 2;
     tolerance t = {
@@ -34,9 +33,7 @@ tolerance tolerance_for(const test_case *c, int tensor, const precision *declare
         .honest = SUM_ROUNDOFFS * F32_ROUNDOFF * root_terms + roundoffs * DTYPES[type].roundoff,
         .noise_gain = 1,
         .noise_cap = NOISE_CAP,
-        .floor = type == DTYPE_F16       ? F16_SMALLEST_NORMAL
-                 : DTYPES[type].is_float ? SCALE_FLOOR
-                                         : 1,
+        .floor = dtype_floor(type),
         .correlation = table.correlation,
     };
     if (type == DTYPE_F64) { /* twice, for here the reference errs as much as a kernel */

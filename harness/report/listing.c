@@ -26,7 +26,7 @@ static json_t *kernel_json(const listing *list, const listed_kernel *listed) {
     for (size_t i = 0; i < k->clause_count; i++)
         json_array_append_new(clauses, json_string(k->clauses[i]->source));
     return json_pack("{ss ss ss so so so}", "name", k->name, "op", k->op->name, "language",
-                     LANGUAGE_NAMES[k->source.language], "dtypes", listing_dtypes_json(k->dtypes),
+                     LANGUAGES[k->source.language].name, "dtypes", listing_dtypes_json(k->dtypes),
                      "backends", backends_json(list, listed->backends), "require", clauses);
 }
 

@@ -150,7 +150,7 @@ static void put_kernel(json_t *row, const kernel *k) {
         json_array_append_new(overrides, json_text(k->overrides[i]));
     json_object_update_new(row, json_pack("{so ss ss ss sb so}", "kernel", json_text(k->name),
                                           "source_hash", digest_hex(k->hash).hex, "language",
-                                          LANGUAGE_NAMES[k->source.language], "tier",
+                                          LANGUAGES[k->source.language].name, "tier",
                                           TIER_NAMES[kernel_tier_of(k)], "builtin", k->builtin,
                                           "overrides", overrides));
     put_text(row, "precision", k->precision ? k->precision->name : NULL);

@@ -46,7 +46,7 @@ static void every_half_value_survives_a_round_trip(void **state) {
 static void halves_round_once_to_nearest_even(void **state) {
     (void)state;
     for (dtype type = DTYPE_F16; type <= DTYPE_BF16; type++) {
-        for (uint16_t bits = 0; dtype_get(type, &bits, 0) < DTYPES[type].largest; bits++) {
+        for (uint16_t bits = 0; dtype_get(type, &bits, 0) < dtype_largest(type); bits++) {
             double low = dtype_get(type, &bits, 0),
                    high = dtype_get(type, &(uint16_t){bits + 1}, 0);
             double tie = (low + high) / 2;

@@ -84,7 +84,7 @@ static void test_long_sums_stay_finite_in_f16(void **state) {
             assert_true(case_set_text(&c, (char[]){*one, 0}, "1", &err));
         assert_true(case_complete(&c, &err));
         double *value = compute_in_steps(&c, c.rows);
-        assert_true(value[0] > 1000 && value[0] < DTYPES[DTYPE_F16].largest);
+        assert_true(value[0] > 1000 && value[0] < dtype_largest(DTYPE_F16));
         free(value);
     }
 }

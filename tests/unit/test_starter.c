@@ -13,6 +13,9 @@
 
 static void expect_empty_starter(const op_spec *model, language which) {
     op_spec unknown = *model;
+    op_definition bare = *model->def;
+    bare.starter = (op_starter){0};
+    unknown.def = &bare;
     unknown.name = "brand_new";
     arena pool = {0};
     text out = {0};

@@ -47,31 +47,21 @@ cxx_name cxx_demangle(arena *pool, const char *symbol) {
     return result;
 }
 
-typedef struct {
-    const char *names; /* each between bars */
-    param_kind kind;   /* when passed by value */
-    dtype element;     /* when pointed to; DTYPE_COUNT where that tells nothing */
-} type_family;
+/* What a parameter that is passed by value can be, each between bars. */
+static const char REALS[] = "|float|double|__half|_Float16|half|";
+static const char INTEGERS[] = "|bool|char|signed char|unsigned char|short|unsigned short|int|"
+                               "unsigned int|long|unsigned long|long long|unsigned long long|";
 
-/* Plain char and vectors of integers are left without an element: they serve as raw bytes. */
-static const type_family FAMILIES[] = {
-    {"|float|", PARAM_REAL, DTYPE_F32},
-    {"|double|", PARAM_REAL, DTYPE_F64},
-    {"|__half|_Float16|half|", PARAM_REAL, DTYPE_F16},
-    {"|float2|float3|float4|HIP_vector_type<float, 2u>|HIP_vector_type<float, 4u>|", PARAM_OPAQUE,
-     DTYPE_F32},
-    {"|double2|double4|HIP_vector_type<double, 2u>|", PARAM_OPAQUE, DTYPE_F64},
-    {"|__half2|", PARAM_OPAQUE, DTYPE_F16},
-    {"|__nv_bfloat16|__nv_bfloat162|hip_bfloat16|__hip_bfloat16|__hip_bfloat162|", PARAM_OPAQUE,
-     DTYPE_BF16},
-    {"|signed char|", PARAM_INTEGER, DTYPE_I8},
-    {"|unsigned char|", PARAM_INTEGER, DTYPE_U8},
-    {"|int|", PARAM_INTEGER, DTYPE_I32},
-    {"|unsigned int|", PARAM_INTEGER, DTYPE_U32},
-    {"|long|long long|", PARAM_INTEGER, DTYPE_I64},
-    {"|bool|char|short|unsigned short|unsigned long|unsigned long long|", PARAM_INTEGER,
-     DTYPE_COUNT},
-};
+/* Plain char and vectors of integers are no dtype's: they serve as raw bytes. */
+static bool find_element(const char *barred, dtype *out) {
+    for (dtype type = 0; type < DTYPE_COUNT; type++) {
+        if (DTYPES[type].demangled && strstr(DTYPES[type].demangled, barred)) {
+            *out = type;
+            return true;
+        }
+    }
+    return false;
+}
 
 static void describe_param(arena *pool, const char *spelling, function_param *param) {
     static const char *const QUALIFIERS[] = {" const", " volatile", " restrict", " __restrict"};
@@ -81,17 +71,16 @@ static void describe_param(arena *pool, const char *spelling, function_param *pa
         text_replace_all(&type, QUALIFIERS[i], "");
     bool pointer = string_ends_with(type.data, "*") || string_ends_with(type.data, "&");
     const char *barred = arena_format(pool, "|%.*s|", (int)type.length - pointer, type.data);
-    const type_family *family = NULL;
-    for (size_t i = 0; i < COUNT_OF(FAMILIES); i++)
-        if (strstr(FAMILIES[i].names, barred))
-            family = &FAMILIES[i];
-    if (pointer || strstr(type.data, "(*)")) {
-        *param = (function_param){.kind = PARAM_BUFFER};
-        param->has_element = family && family->element != DTYPE_COUNT;
-        param->element = param->has_element ? family->element : DTYPE_F32;
-    } else if (family) {
-        param->kind = family->kind;
-    }
+    dtype element = DTYPE_F32;
+    bool has_element = find_element(barred, &element);
+    if (pointer || strstr(type.data, "(*)"))
+        *param = (function_param){PARAM_BUFFER, .has_element = has_element, .element = element};
+    else if (strstr(REALS, barred))
+        param->kind = PARAM_REAL;
+    else if (strstr(INTEGERS, barred))
+        param->kind = PARAM_INTEGER;
+    else if (has_element)
+        param->kind = PARAM_OPAQUE;
     /* A header cannot spell a bool or a short; the driver takes the low bytes of an int. */
     if (param->kind == PARAM_INTEGER && param->size < 4)
         param->size = 0;

@@ -75,9 +75,8 @@ static void store_scalar(const function_param *param, const launch_arg *arg, voi
                   : arg->kind == ARG_F16 ? dtype_get(DTYPE_F16, &arg->f16, 0)
                   : arg->kind == ARG_F32 ? arg->f32
                                          : arg->f64;
-    dtype real_type = param->size == 2 ? DTYPE_F16 : param->size == 4 ? DTYPE_F32 : DTYPE_F64;
     if (param->kind == PARAM_REAL)
-        dtype_store(real_type, &integer, 0, 1, &real);
+        dtype_store(dtype_of_ieee_float(8 * (int)param->size), &integer, 0, 1, &real);
     memcpy(to, &integer, param->size);
 }
 

@@ -11,18 +11,14 @@
 
 static void choose_compiler(const kernel_source *source, const host_tools *tools,
                             shared_object_request *request) {
-    static const char *const EXTENSIONS[LANGUAGE_COUNT] = {[LANGUAGE_C] = ".c",
-                                                           [LANGUAGE_CPP] = ".cpp",
-                                                           [LANGUAGE_CUDA_HOST] = ".cu",
-                                                           [LANGUAGE_HIP_HOST] = ".hip"};
-    request->extension = EXTENSIONS[source->language];
-    request->compiler = source->compiler                   ? source->compiler
-                        : source->language == LANGUAGE_C   ? shared_object_compiler("CC", "cc")
-                        : source->language == LANGUAGE_CPP ? shared_object_compiler("CXX", "c++")
-                                                           : tools->compiler;
+    const host_compiler *compiler = &LANGUAGES[source->language].compiler;
+    request->extension = compiler->extension;
+    request->compiler = source->compiler ? source->compiler
+                        : compiler->variable
+                            ? shared_object_compiler(compiler->variable, compiler->usual)
+                            : tools->compiler;
     ARRAY_PUSH(&request->flags, "-O3");
-    ARRAY_PUSH(&request->flags,
-               source->language == LANGUAGE_CUDA_HOST ? "-Xcompiler=-fPIC" : "-fPIC");
+    ARRAY_PUSH(&request->flags, compiler->position_independent);
 }
 
 /* Packages for Python have a library under its versioned name only, which -l does not find. */

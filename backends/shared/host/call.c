@@ -8,7 +8,7 @@
 _Static_assert(SAME_DTYPE(F32) && SAME_DTYPE(F16) && SAME_DTYPE(BF16) && SAME_DTYPE(F64) &&
                    SAME_DTYPE(I8) && SAME_DTYPE(U8) && SAME_DTYPE(I32) && SAME_DTYPE(U32) &&
                    SAME_DTYPE(I64),
-               "the two lists of dtypes agree");
+               "the public numbers of dtypes never change");
 
 host_function *host_function_of(const command *step) {
     return step->kind == COMMAND_LAUNCH && step->launch.shapes

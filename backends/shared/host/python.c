@@ -86,6 +86,15 @@ static bool start(python_hooks *hooks, tl_error *err) {
                           "%s cannot run tlbench's script; --verbose shows why", program);
 }
 
+static json_t *describe_dtypes(void) {
+    json_t *all = json_array();
+    for (dtype type = 0; type < DTYPE_COUNT; type++)
+        json_array_append_new(all, json_pack("{ss ss? sb}", "name", DTYPES[type].name, "torch",
+                                             dtype_spelled(type, LANGUAGE_PYTHON).type, "is_float",
+                                             DTYPES[type].is_float));
+    return all;
+}
+
 static char *describe(const device_info *target, const kernel_source *source) {
     json_t *macros = json_object(), *folders = json_array();
     for (size_t i = 0; i < source->macro_count; i++)
@@ -93,9 +102,10 @@ static char *describe(const device_info *target, const kernel_source *source) {
     for (size_t i = 0; i < source->include_count; i++)
         json_array_append_new(folders, json_text(source->include_folders[i]));
     json_t *request =
-        json_pack("{so so so so so ss si}", "path", json_text(source->path), "text",
+        json_pack("{so so so so so ss si si so}", "path", json_text(source->path), "text",
                   json_text(source->text), "entry", json_text(source->entry), "macros", macros,
-                  "folders", folders, "backend", target->backend, "device", target->index);
+                  "folders", folders, "backend", target->backend, "device", target->index, "dtype",
+                  (int)source->dtype, "dtypes", describe_dtypes());
     char *line = json_dumps(request, JSON_COMPACT);
     json_decref(request);
     return line;

@@ -219,7 +219,7 @@ bool stream_compile(const stream_vendor *vendor, const device_info *target,
                     const kernel_source *source, function_info *info, text *log, tl_error *err) {
     if (!language_is_host(source->language))
         return cxx_compile_only(vendor->compiler, target, source, info, log, err);
-    if (source->language == LANGUAGE_PYTHON || source->language == LANGUAGE_LIBRARY)
+    if (!LANGUAGES[source->language].compiler.extension)
         return error_set_kind(err, ERROR_UNAVAILABLE, "there is nothing to compile in %s",
                               source->path);
     arena pool = {0};
