@@ -56,7 +56,8 @@ typedef struct {
     char *message;       /* TLBENCH_MESSAGE_SIZE bytes, for saying why a call failed */
 } tlbench_call;
 
-/* Returns 0; or TLBENCH_SKIP for a case that it does not support; or else the launch has failed. */
+/* Returns 0; or TLBENCH_SKIP for a shape that it does not support; or else the launch has failed.
+ */
 typedef int tlbench_function(const tlbench_call *call);
 
 enum { TLBENCH_SKIP = 0x534B4950 };

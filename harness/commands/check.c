@@ -84,7 +84,7 @@ static void draw_until(checking *r, session *s, double deadline_ns) {
 }
 
 /* A fault of a shape must not pass for a weakness on an advisory pattern. So each shape that was
- * wrong on one runs again with plain inputs. */
+ * wrong on one runs again with plain inputs. Declined cases get their further tries here too. */
 static void recheck_excused_shapes(checking *r, session *s) {
     size_t first = r->p.items.count;
     for (size_t i = 0; i < s->records.count; i++) {
@@ -98,6 +98,7 @@ static void recheck_excused_shapes(checking *r, session *s) {
                 plan_add(&r->p, &plain, t->k, t->on, &ignored);
         }
     }
+    session_plan_for_declines(s, &r->p);
     session_execute(s, &r->p, first, 0);
 }
 

@@ -146,8 +146,12 @@ static void time_at_once(runner_work *shares, size_t count) {
     threads_for_each(together.items, together.count, sizeof(runner_work *), time_share);
     for (size_t i = 0; i < together.count; i++) {
         runner_work *work = together.items[i];
-        for (size_t j = 0; j < work->to_time.count; j++)
-            finish_trial(work, work->to_time.items[j]);
+        for (size_t j = 0; j < work->to_time.count; j++) {
+            trial *t = work->to_time.items[j];
+            if (!status_is_failure(t->r.status) && !t->r.time.count)
+                session_count_untimed(work->s, t->r.k, t->on, trial_why_untimed(t));
+            finish_trial(work, t);
+        }
         free(work->to_time.items);
         work->to_time = (trial_list){0};
     }

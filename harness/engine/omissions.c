@@ -133,7 +133,8 @@ static bool is_owed(const outcome *skip) {
     if (skip->cause.kind == CAUSE_TOO_WEAK)
         return c->source != CASE_SUPPLIED;
     return skip->cause.kind != CAUSE_REQUIRE && skip->cause.kind != CAUSE_ADVISORY &&
-           skip->cause.kind != CAUSE_DROPPED && skip->cause.kind != CAUSE_MEMORY;
+           skip->cause.kind != CAUSE_DROPPED && skip->cause.kind != CAUSE_MEMORY &&
+           skip->cause.kind != CAUSE_FICKLE;
 }
 
 /* What a case stands for: itself; or if it was generated, its dtype and any pattern that was named.
@@ -214,14 +215,25 @@ static void note_lack_of_memory(session *s, const kernel_record *t) {
                      count == 1 ? "" : "s", t->k->name, t->on->id, why);
 }
 
+/* The gate judges an earlier version, and tune its own candidates. */
+static void note_lack_of_times(session *s, const kernel_record *t) {
+    const kernel *k = t->k;
+    if (t->untimed && !k->builtin && !k->revision && (!k->origin || k->tuned_from))
+        session_note(s, NOTE_PROBLEM, k, NULL, "%s could not be timed in %zu case%s on %s: %s",
+                     k->name, t->untimed, t->untimed == 1 ? "" : "s", t->on->id, t->why_untimed);
+}
+
 void session_note_omissions(session *s, const device_choice *choice, const kernel_list *named) {
     string_list places = {0};
     for (size_t i = 0; i < choice->backends.count; i++)
         ARRAY_PUSH(&places, choice->backends.items[i]);
     for (size_t i = 0; i < choice->devices.count; i++)
         ARRAY_PUSH(&places, choice->devices.items[i]);
-    for (size_t i = 0; i < s->records.count; i++)
+    for (size_t i = 0; i < s->records.count; i++) {
         note_lack_of_memory(s, s->records.items[i]);
+        note_lack_of_times(s, s->records.items[i]);
+        session_note_declines(s, s->records.items[i]);
+    }
     for (size_t i = 0; i < places.count; i++)
         note_idle_place(s, places.items[i], named);
     for (size_t i = 0; i < named->count; i++) {

@@ -24,10 +24,10 @@ static void record_round(session *s, timed_result *timed, trial *t, int64_t roun
         s->passed--;
         s->failed += status_is_failure(t->r.status);
     } else if (!timed->passing) {
-        const text *why = t->r.status == STATUS_PASS ? &t->r.warnings : &t->r.reason;
         text warning = {0};
         text_printf(&warning, "timed in only %" PRId64 " of %" PRId64 " workers: %s", round,
-                    MAX(s->settings->rounds, round + 1), text_string(why));
+                    MAX(s->settings->rounds, round + 1), trial_why_untimed(t));
+        session_count_untimed(s, timed->k, timed->on, warning.data);
         s->lost = s->lost || !store_add_warning(s->db, timed->id, warning.data, &s->why_lost);
         text_free(&warning);
     }

@@ -7,7 +7,12 @@ static void restore_result(session *s, const plan_item *item, const task *planne
                            const stored_result *row) {
     outcome entry = {.c = &item->c, .status = row->status, .cause = row->cause, .id = row->id};
     int64_t rounds = (int64_t)row->rounds.count;
-    session_count(s, session_record_of(s, planned->k, planned->on), entry);
+    kernel_record *history = session_record_of(s, planned->k, planned->on);
+    session_count(s, history, entry);
+    if (entry.status == STATUS_SKIP)
+        ARRAY_PUSH(&history->skips, (skipped_case){entry, arena_string(&s->reasons, row->reason)});
+    if (entry.status == STATUS_PASS && !rounds && s->settings->timed && !item->c.options.untimed)
+        session_count_untimed(s, planned->k, planned->on, "timing failed before the run resumed");
     if (rounds && (rounds < s->settings->rounds || s->settings->against))
         ARRAY_PUSH(&s->timed, (timed_result){item, planned->k, planned->on, entry.id,
                                              .launch_ns = row->median_ns, .passing = true,

@@ -98,6 +98,12 @@ void session_count(session *s, kernel_record *history, outcome entry) {
         ARRAY_PUSH(&history->outcomes, entry);
 }
 
+void session_count_untimed(session *s, const kernel *k, runner *on, const char *why) {
+    kernel_record *history = session_record_of(s, k, on);
+    if (!history->untimed++)
+        history->why_untimed = arena_string(&s->reasons, why);
+}
+
 /* Compilers fail on a full disk in many ways, and none is the kernel's fault. */
 static bool check_scratch_space(const result *r, tl_error *err) {
     if (r->status != STATUS_BUILD_ERROR && r->status != STATUS_CRASH)

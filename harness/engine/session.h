@@ -23,6 +23,8 @@ typedef struct {
     bias_streak streaks[DTYPE_COUNT];
     outcome_list outcomes; /* all but the skips */
     ARRAY(skipped_case) skips;
+    size_t untimed; /* results that passed, and lack a time or a round that was asked for */
+    const char *why_untimed;
 } kernel_record;
 
 /* A result that --repeat will time again. */
@@ -76,6 +78,11 @@ void session_time_round(session *s, int64_t round);
 void session_find_endless_loops(session *s);
 /* Does that, and shrinks one failure of each cause. */
 void session_explain(session *s);
+/* Adds cases that tell whether a host function has declined a shape or its values: that shape with
+ * a pattern that it takes, and that pattern in a shape that it takes. */
+void session_plan_for_declines(const session *s, plan *p);
+/* Notes a problem if it has declined by the values. */
+void session_note_declines(session *s, const kernel_record *t);
 /* Notes, as problems, all that the user asked for and that did not run. */
 void session_note_omissions(session *s, const device_choice *choice, const kernel_list *named);
 /* Notes the omissions, ends the run and returns the exit code. */
@@ -98,6 +105,7 @@ void session_note_idle(session *s, const kernel *k, const char *subject, const c
 int64_t session_record(session *s, trial *t);
 /* The counting alone, for one thread at a time. */
 void session_count(session *s, kernel_record *history, outcome entry);
+void session_count_untimed(session *s, const kernel *k, runner *on, const char *why);
 void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id);
 kernel_record *session_record_of(session *s, const kernel *k, runner *on);
 bool session_should_stop(session *s);

@@ -179,3 +179,7 @@ size_t trials_time_next(trial **trials, size_t count) {
     time_together(trials, (int)together);
     return together;
 }
+
+const char *trial_why_untimed(const trial *t) {
+    return text_string(t->r.status == STATUS_PASS ? &t->r.warnings : &t->r.reason);
+}

@@ -199,6 +199,11 @@ bool trial_launch(trial *t, const launch_request *request, launch_report *report
     t->first_launch = false;
     if (!t->has_output)
         trial_fail(t, &err);
+    if (!t->has_output && t->has_launched && t->r.cause.kind == CAUSE_LIMIT && !t->r.k->builtin &&
+        language_is_host(t->r.k->source.language))
+        result_set(&t->r, STATUS_SKIP, CAUSE_FICKLE,
+                   "it takes the first launch, and declines a later one: %s", err.message);
+    t->has_launched |= t->has_output;
     return t->has_output;
 }
 

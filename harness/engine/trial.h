@@ -15,8 +15,9 @@ typedef struct {
 
     setup_request *setup; /* the job, once it is prepared */
     bool first_launch;    /* of one of its functions, which may still have to compile */
-    bool watches_loops;   /* the worker can tell whether the loop cap was hit */
-    bool has_output;      /* the runner's outputs are this trial's, for `inputs` */
+    bool has_launched;
+    bool watches_loops; /* the worker can tell whether the loop cap was hit */
+    bool has_output;    /* the runner's outputs are this trial's, for `inputs` */
     tensor_set inputs;
     digest verified;  /* of outputs that have passed, for SET_INPUTS */
     output_bias bias; /* of those outputs */
@@ -39,6 +40,8 @@ void trial_check(trial *t);
  * it took.
  */
 size_t trials_time_next(trial **trials, size_t count);
+/* After a timing that gave neither a time nor a failure. */
+const char *trial_why_untimed(const trial *t);
 
 /* The steps that those are made of. Each sets the result if it fails. */
 

@@ -28,6 +28,7 @@
     /* Skips */                                                                                    \
     X(REQUIRE, "require")                                                                          \
     X(LIMIT, "limit")                                                                              \
+    X(FICKLE, "fickle") /* a host function took the case, and declined a later launch of it */     \
     X(LARGE, "large")                                                                              \
     X(MEMORY, "memory") /* tlbench's own ran out, so the run cannot pass */                        \
     X(LOOP_CAP, "loop cap")                                                                        \

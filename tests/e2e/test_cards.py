@@ -98,7 +98,7 @@ def test_a_dry_run_launches_nothing(run_on_card):
 
 
 def test_a_crash_in_a_probe_is_not_the_kernels(run_on_card):
-    result, _ = run_on_card(FATAL="copy")
+    result, _ = run_on_card(FATAL="copy", code=3)
     assert result["status"] == "pass" and result["median_ns"] is None
     assert "not timed: tlbench's own kernels fail on this device" in str(result["warnings"])
     assert run_on_card(FATAL="add", code=1)[0]["status"] == "crash"
@@ -111,6 +111,6 @@ def test_any_context_will_do_if_the_choice_fails(run_on_card):
 
 def test_rounds_that_could_not_be_timed_are_told(run_on_card):
     run_on_card()
-    result, _ = run_on_card("--repeat", "4", CONTEXTS="2")
+    result, _ = run_on_card("--repeat", "4", CONTEXTS="2", code=3)
     assert len(result["rounds"]) == 2
     assert "timed in only 2 of 4 workers: cannot create an OpenCL" in str(result["warnings"])
