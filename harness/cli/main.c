@@ -2,14 +2,9 @@
 #include "harness/cli/manual.h"
 #include "harness/cli/printing.h"
 #include "harness/cli/verbs.h"
-#include "harness/worker/protocol.h"
-#include "harness/worker/server.h"
+#include "harness/commands/setup.h"
 
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static bool asks_for_help(const char *word) {
     return string_equal(word, "help") || string_equal(word, "--help") || string_equal(word, "-h");
@@ -34,16 +29,8 @@ static int dispatch(char *const *words) {
 
 int main(int argc, char **argv) {
     text out = {0};
-    /* A closed standard stream must not be taken by the database or a worker's socket. */
-    for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
-            return EXIT_NOT_RUN;
-    json_set_alloc_funcs(xmalloc, free); /* else a result could silently lose a field */
-    if (argc == 2 && string_equal(argv[1], WORKER_COMMAND))
-        worker_serve();
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* so that a file's limit is an error with a message */
-    signal(SIGCHLD, SIG_DFL);
+    if (!commands_set_up(argc, argv))
+        return EXIT_NOT_RUN;
     if (argc == 2 && string_equal(argv[1], "--version")) {
         text_append(&out, "tlbench " TLBENCH_VERSION "\n");
         return print_text(&out, EXIT_PASSED);

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/printable.h"
-#include "harness/store/store.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -86,11 +85,10 @@ static int save_text(const command_outcome *outcome, text *contents) {
     return ok ? outcome->exit_code : unwritten(&err, outcome->exit_code);
 }
 
-static void print_notes(const json_t *document, const char *kind) {
-    const json_t *notes = json_object_get(json_object_get(document, "run"), "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        if (string_equal(json_get_text(json_array_get(notes, i), "kind"), kind))
-            print_warning(json_get_text(json_array_get(notes, i), "text"));
+static void print_notes(const stored_run *run, note_kind kind) {
+    FOR_EACH (note, run->notes)
+        if (note_general_kind(note->kind) == kind)
+            print_warning(note->text);
 }
 
 /* Where the report does not reach the terminal, an exit code of 3 still needs its reason, and a
@@ -100,13 +98,13 @@ static void print_reasons(const command_outcome *outcome, const print_options *h
         print_warning(outcome->error.message);
     for (size_t i = 0; i < outcome->error_details.count; i++)
         print_warning(outcome->error_details.items[i]);
-    if (outcome->kind != OUTCOME_RUN && outcome->kind != OUTCOME_TUNING)
+    if (outcome->kind != OUTCOME_RUN)
         return;
-    print_notes(outcome->run, "problem");
+    print_notes(outcome->run, NOTE_PROBLEM);
     if (outcome->places.output || how->format != FORMAT_TABLE) {
-        print_notes(outcome->run, "differs");
-        print_notes(outcome->run, "undecided");
-        print_notes(outcome->run, "slower");
+        print_notes(outcome->run, NOTE_DIFFERS);
+        print_notes(outcome->run, NOTE_UNDECIDED);
+        print_notes(outcome->run, NOTE_SLOWER);
     }
 }
 

@@ -2,71 +2,65 @@
 
 #include "harness/commands/stored_run.h"
 #include "harness/report/comparison.h"
-#include "harness/report/summary.h"
-#include "harness/store/run_document.h"
+#include "harness/store/receipt.h"
 
-static bool finished(const json_t *document) {
-    return json_run_finished(json_object_get(document, "run"));
-}
-
-static bool is_tuning(const json_t *document) {
-    return string_equal(json_get_text(json_object_get(document, "run"), "kind"), "tune");
-}
-
-static json_int_t of_run(const json_t *document, const char *key) {
-    return json_get_integer(json_object_get(document, "run"), key);
-}
+#include <inttypes.h>
 
 /* What a shard lacks would count as new, and pass at any speed. */
-static bool check_base_covers(const compare_request *request, const json_t *base,
-                              const json_t *newer, tl_error *err) {
-    return !of_run(base, "shard") || request->gate.allow_missing ||
-           (of_run(base, "shard") == of_run(newer, "shard") &&
-            of_run(base, "shard_count") == of_run(newer, "shard_count")) ||
+static bool check_base_covers(const compare_request *request, const stored_run *base,
+                              const stored_run *newer, tl_error *err) {
+    return !base->shard || request->gate.allow_missing ||
+           (base->shard == newer->shard && base->shard_count == newer->shard_count) ||
            error_set(err,
                      "%s has no baseline for some of %s; merge its shards, or give --allow-missing",
                      request->base, request->newer);
 }
 
-static json_t *load_whole(const common_request *common, const char *name, tl_error *err) {
-    json_t *document = stored_run_load(request_database(common), name, err);
-    if (of_run(document, "shard"))
+static const stored_run *load_whole(arena *pool, const common_request *common, const char *name,
+                                    tl_error *err) {
+    const stored_run *run = stored_run_load(pool, request_database(common), name, err);
+    if (run && run->shard)
         request_warn(common,
-                     "warning: %s is only shard %lld of %lld; `tlbench merge` joins them all", name,
-                     of_run(document, "shard"), of_run(document, "shard_count"));
-    if (!document || run_document_is_whole(document, err) || error_prefix(err, "%s", name))
-        return document;
-    json_decref(document);
-    return NULL;
+                     "warning: %s is only shard %" PRId64 " of %" PRId64
+                     "; `tlbench merge` joins them all",
+                     name, run->shard, run->shard_count);
+    return run && (run_is_whole(run, err) || error_prefix(err, "%s", name)) ? run : NULL;
 }
 
-static void refuse_unfinished(const char *name, const json_t *document, command_outcome *out) {
-    json_t *problems = summary_notes(json_object_get(document, "run"), "problem");
+static void refuse_unfinished(const char *name, const stored_run *run, command_outcome *out) {
+    string_list problems = run_note_texts(&out->pool, run, NOTE_PROBLEM);
     tl_error err;
     error_set(&err, "the run %s did not finish, so it cannot be compared", name);
     outcome_fail(out, EXIT_NOT_RUN, &err);
-    for (size_t i = 0; i < json_array_size(problems); i++)
-        ARRAY_PUSH(&out->error_details,
-                   arena_string(&out->pool, json_string_value(json_array_get(problems, i))));
-    json_decref(problems);
+    FOR_EACH (problem, problems)
+        ARRAY_PUSH(&out->error_details, problem);
 }
 
-static void gate(const compare_request *request, const json_t *base, const json_t *newer,
+static json_t *make_comparison(const stored_run *base, const stored_run *newer,
+                               const comparison_rules *rules, tl_error *err) {
+    json_t *first = receipt_json(base), *second = receipt_json(newer),
+           *made = comparison_make(first, second, rules, err);
+    json_decref(first);
+    json_decref(second);
+    return made;
+}
+
+static void gate(const compare_request *request, const stored_run *base, const stored_run *newer,
                  const comparison_rules *rules, command_outcome *out) {
     tl_error err;
-    if (!finished(base)) {
+    if (!run_finished(base)) {
         refuse_unfinished(request->base, base, out);
-    } else if (!finished(newer)) {
+    } else if (!run_finished(newer)) {
         refuse_unfinished(request->newer, newer, out);
-    } else if (is_tuning(base) || is_tuning(newer)) {
+    } else if (base->kind == RUN_KIND_TUNE || newer->kind == RUN_KIND_TUNE) {
         error_set(&err,
                   "%s is a run of tune, which has many candidates for each case; compare two "
                   "runs of `run`, one of them with --untuned",
-                  is_tuning(base) ? request->base : request->newer);
+                  base->kind == RUN_KIND_TUNE ? request->base : request->newer);
         outcome_fail(out, EXIT_USAGE, &err);
     } else if (!check_base_covers(request, base, newer, &err)) {
         outcome_fail(out, EXIT_NOT_RUN, &err);
-    } else if (!(out->comparison = comparison_make(base, newer, rules, &err))) {
+    } else if (!(out->comparison = make_comparison(base, newer, rules, &err))) {
         outcome_fail(out, err.kind == ERROR_UNAVAILABLE ? EXIT_NOT_RUN : EXIT_USAGE, &err);
     } else {
         out->kind = OUTCOME_COMPARISON;
@@ -78,7 +72,7 @@ command_outcome command_compare(const compare_request *request) {
     command_outcome out = outcome_new(&request->common);
     comparison_rules rules = {.allow_missing = request->gate.allow_missing,
                               .allow_different = request->allow_different};
-    json_t *base = NULL, *newer = NULL;
+    const stored_run *base = NULL, *newer = NULL;
     tl_error err;
     destinations_add_input(&out.pool, &out.places, request->base);
     destinations_add_input(&out.pool, &out.places, request->newer);
@@ -86,12 +80,11 @@ command_outcome command_compare(const compare_request *request) {
          error_set(&err, "compare takes two runs: BASE NEW")) &&
         destinations_check(&out.places, &err) &&
         request_threshold(&request->gate, &rules.threshold, &err) &&
-        (base = load_whole(&request->common, request->base, &err)) &&
-        (newer = load_whole(&request->common, request->newer, &err)))
+        (base = load_whole(&out.pool, &request->common, request->base, &err)) &&
+        (newer = load_whole(&out.pool, &request->common, request->newer, &err)))
         gate(request, base, newer, &rules, &out);
     else
         outcome_fail(&out, EXIT_USAGE, &err);
-    json_decref(base);
-    json_decref(newer);
+
     return out;
 }

@@ -1,5 +1,6 @@
 #include "harness/commands/compile.h"
 
+#include "harness/analysis/verdict.h"
 #include "harness/commands/described_cases.h"
 #include "harness/commands/named_kernels.h"
 #include "harness/engine/target_builds.h"
@@ -117,19 +118,24 @@ static bool has_omission(const compile_request *request, const kernel_list *kern
     return false;
 }
 
-static int judge_builds(const compile_request *request, const kernel_list *kernels,
-                        const build_list *builds) {
-    const target_build *end = builds->items + builds->count;
-    for (const target_build *b = builds->items; b < end; b++)
-        if (b->status == BUILD_BROKEN)
-            return EXIT_FAILED;
-    for (const target_build *b = builds->items; b < end; b++) {
+static bool lacks_compiler(const compile_request *request, const build_list *builds) {
+    for (const target_build *b = builds->items; b < builds->items + builds->count; b++) {
         if (b->status == BUILD_UNAVAILABLE) {
             request_warn(&request->common, "%s: %s", b->target->arch, b->why.message);
-            return EXIT_NOT_RUN;
+            return true;
         }
     }
-    return has_omission(request, kernels, builds) ? EXIT_NOT_RUN : EXIT_PASSED;
+    return false;
+}
+
+static int judge_builds(const compile_request *request, const kernel_list *kernels,
+                        const build_list *builds) {
+    objections found = {0};
+    for (size_t i = 0; i < builds->count; i++)
+        found.failed |= builds->items[i].status == BUILD_BROKEN;
+    found.incomplete = !found.failed &&
+                       (lacks_compiler(request, builds) || has_omission(request, kernels, builds));
+    return verdict_exit_code(found);
 }
 
 command_outcome command_compile(const compile_request *request) {

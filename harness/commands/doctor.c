@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/embedded.h"
 #include "base/stats.h"
+#include "harness/analysis/verdict.h"
 #include "harness/commands/chosen_devices.h"
 #include "harness/engine/trial.h"
 #include "harness/load/header.h"
@@ -171,8 +172,6 @@ static void add_finding(command_outcome *out, finding *f) {
     text_free(&f->advice);
     out->checkup.working += works;
     out->checkup.problems += f->code != EXIT_PASSED;
-    if (f->code != EXIT_PASSED && out->exit_code != EXIT_FAILED)
-        out->exit_code = f->code;
 }
 
 static void examine_all(device_choice *choice, const kernel_list *probes, const test_case *c,
@@ -188,10 +187,13 @@ static void examine_all(device_choice *choice, const kernel_list *probes, const 
     out->kind = OUTCOME_CHECKUP;
     out->checkup = (device_checkup){
         .findings = arena_alloc(&out->pool, findings.count, sizeof(checkup_finding))};
-    for (size_t i = 0; i < findings.count; i++)
+    objections found = {0};
+    for (size_t i = 0; i < findings.count; i++) {
+        objections_add_exit_code(&found, findings.items[i].code);
         add_finding(out, &findings.items[i]);
-    if (!out->checkup.working && out->exit_code == EXIT_PASSED)
-        out->exit_code = EXIT_NOT_RUN;
+    }
+    found.incomplete |= !out->checkup.working;
+    out->exit_code = verdict_exit_code(found);
     free(findings.items);
     device_set_close(&devices);
 }

@@ -69,7 +69,7 @@ static void finish(execution *e, session *s) {
         error_prefix(&err, "cannot store results");
         outcome_fail(out, EXIT_NOT_RUN, &err);
     }
-    if ((out->run = store_load_run(s->db, s->run_id, &err)))
+    if ((out->run = store_read_run(s->db, &out->pool, s->run_id, &err)))
         out->kind = OUTCOME_RUN;
     else
         outcome_fail(out, EXIT_NOT_RUN, &err);

@@ -88,9 +88,12 @@ static bool gather_runs(const gathering *g, tl_error *err) {
     if (g->only)
         return error_set(err, "--op does not apply to runs");
     store *db = store_open_for_reading(request_database(&g->request->common), err);
-    g->list->runs = db ? store_list_runs(db, err) : NULL;
+    run_list runs = {0};
+    bool ok = db && store_read_runs(db, g->pool, &runs, err);
     store_close(db);
-    return g->list->runs;
+    g->list->runs = runs.items;
+    g->list->count = runs.count;
+    return ok;
 }
 
 static void add_support(const op_spec *op, const kernel_list *kernels, listing *list) {

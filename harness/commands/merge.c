@@ -1,8 +1,7 @@
 #include "harness/commands/merge.h"
 
+#include "harness/analysis/verdict.h"
 #include "harness/merge/merge.h"
-#include "harness/store/copy.h"
-#include "harness/store/run_document.h"
 
 static bool check_label(const char *label, const merge_list *entries, tl_error *err) {
     bool sharded = false;
@@ -37,10 +36,10 @@ static void explain_split(const common_request *common, const merge_entry *earli
                  why ? why : "");
 }
 
-static const json_t *find_run(const json_t *runs, int64_t id) {
-    for (size_t i = json_array_size(runs); i-- > 0;)
-        if (json_get_integer(json_array_get(runs, i), "id") == id)
-            return json_array_get(runs, i);
+static const stored_run *find_run(const run_list *runs, int64_t id) {
+    for (size_t i = runs->count; i-- > 0;)
+        if (runs->items[i]->id == id)
+            return runs->items[i];
     return NULL;
 }
 
@@ -49,42 +48,27 @@ static bool are_akin(const merge_entry *a, const merge_entry *b) {
            string_equal(json_get_text(a->run, "shard_set"), json_get_text(b->run, "shard_set"));
 }
 
-/* Only tune may pass with failures: those of the candidates that lost. */
-static int outcome_of(const json_t *run) {
-    json_int_t code = json_run_finished(run) ? json_get_integer(run, "exit_code") : EXIT_NOT_RUN;
-    bool excused = json_run_finished(run) && string_equal(json_get_text(run, "kind"), "tune");
-    if (json_get_integer(run, "failed") && !excused)
-        return EXIT_FAILED;
-    return code == EXIT_PASSED || code == EXIT_FAILED || code == EXIT_REGRESSION ? (int)code
-                                                                                 : EXIT_NOT_RUN;
-}
-
 /* Tells what became of each run. Returns the exit code of the worst, and the latest such run. */
-static int tell_runs(const common_request *common, const merge_list *entries, const json_t *runs,
+static int tell_runs(const common_request *common, const merge_list *entries, const run_list *runs,
                      int64_t *worst_run) {
-    static const struct {
-        int gravity;
-        const char *word;
-    } OUTCOMES[] = {[EXIT_PASSED] = {0, "passed"},
-                    [EXIT_NOT_RUN] = {1, "incomplete"},
-                    [EXIT_REGRESSION] = {2, "slower"},
-                    [EXIT_FAILED] = {3, "failed"}};
+    static const char *const ENDINGS[] = {[EXIT_PASSED] = "passed",
+                                          [EXIT_NOT_RUN] = "incomplete",
+                                          [EXIT_REGRESSION] = "slower",
+                                          [EXIT_FAILED] = "failed"};
     const merge_entry *with_gap = NULL;
-    int worst = EXIT_PASSED;
+    objections found = {0};
     for (const merge_entry *e = entries->items; e < entries->items + entries->count; e++) {
-        const json_t *run = find_run(runs, e->id);
+        const stored_run *run = find_run(runs, e->id);
         if (!run)
             continue; /* a later one has taken it in */
-        int code = outcome_of(run);
+        int code = run_exit_code(run);
         request_warn(common, "%s run %lld, from %s%s: %s", e->added ? "added" : "already had",
-                     (long long)e->id, e->path,
-                     json_array_size(json_object_get(run, "shards")) > 1 ? " and other shards" : "",
-                     OUTCOMES[code].word);
-        if (OUTCOMES[code].gravity >= OUTCOMES[worst].gravity) {
-            worst = code;
+                     (long long)e->id, e->path, run->shards.count > 1 ? " and other shards" : "",
+                     ENDINGS[code]);
+        objections_add_exit_code(&found, code);
+        if (code == verdict_exit_code(found))
             *worst_run = e->id;
-        }
-        if (!e->group.runs || json_run_finished(run))
+        if (!e->group.runs || run_finished(run))
             continue;
         for (const merge_entry *earlier = entries->items; earlier < e; earlier++)
             with_gap = are_akin(earlier, e) ? earlier : with_gap;
@@ -92,7 +76,7 @@ static int tell_runs(const common_request *common, const merge_list *entries, co
             explain_split(common, with_gap, e);
         with_gap = e;
     }
-    return worst;
+    return verdict_exit_code(found);
 }
 
 static void store_runs_of(const merge_request *request, merge_list *entries, command_outcome *out) {
@@ -101,14 +85,13 @@ static void store_runs_of(const merge_request *request, merge_list *entries, com
     store *db = store_open_for_writing(out->places.database, &err);
     bool ok = db && merge_write(db, entries, common->origin ? common->origin : "merge",
                                 request->label, &err);
-    json_t *runs = ok ? store_list_runs(db, &err) : NULL;
+    run_list runs = {0};
     int64_t shown = 0;
-    if (runs) {
-        out->exit_code = tell_runs(common, entries, runs, &shown);
-        out->run = store_load_run(db, shown, &err);
+    if (ok && store_read_runs(db, &out->pool, &runs, &err)) {
+        out->exit_code = tell_runs(common, entries, &runs, &shown);
+        out->run = store_read_run(db, &out->pool, shown, &err);
     }
     store_close(db);
-    json_decref(runs);
     if (out->run) {
         out->kind = OUTCOME_RUN;
     } else {

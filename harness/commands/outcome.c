@@ -33,18 +33,8 @@ bool outcome_save(const command_outcome *outcome, const text *contents, tl_error
 }
 
 void outcome_free(command_outcome *outcome) {
-    switch (outcome->kind) {
-    case OUTCOME_RUN:
-    case OUTCOME_TUNING:
-    case OUTCOME_STORED_RUN: json_decref(outcome->run); break;
-    case OUTCOME_COMPARISON: json_decref(outcome->comparison); break;
-    case OUTCOME_WINNERS: json_decref(outcome->winners); break;
-    case OUTCOME_LISTING:
-        if (outcome->list.subject == LIST_RUNS)
-            json_decref(outcome->list.runs);
-        break;
-    default: break;
-    }
+    if (outcome->kind == OUTCOME_COMPARISON)
+        json_decref(outcome->comparison);
     free(outcome->error_details.items);
     free(outcome->places.inputs.items);
     arena_free(&outcome->pool);

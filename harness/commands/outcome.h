@@ -9,11 +9,11 @@
 #include "harness/model/inventory.h"
 #include "harness/model/listing.h"
 #include "harness/model/preview.h"
+#include "harness/model/run.h"
 
 typedef enum {
     OUTCOME_NOTHING,
     OUTCOME_RUN,        /* that has just ended, or been merged */
-    OUTCOME_TUNING,     /* a run of candidates, whose failures need not be the file's */
     OUTCOME_STORED_RUN, /* from earlier */
     OUTCOME_COMPARISON,
     OUTCOME_PREVIEW,
@@ -34,11 +34,11 @@ typedef struct {
 
     outcome_kind kind;
     union {
-        json_t *run; /* for all three kinds of run */
+        stored_run *run; /* for both kinds of run */
         json_t *comparison;
         plan_preview preview;
         compiled_builds builds;
-        json_t *winners;
+        winner_list winners;
         listing list;
         device_inventory inventory;
         device_checkup checkup;

@@ -1,12 +1,13 @@
 #include "harness/commands/render.h"
 
-#include "harness/commands/stored_run.h"
+#include "harness/commands/run_context.h"
 #include "harness/report/comparison.h"
 #include "harness/report/compiled.h"
 #include "harness/report/inventory.h"
 #include "harness/report/listing.h"
 #include "harness/report/preview.h"
 #include "harness/report/winners.h"
+#include "harness/store/receipt.h"
 
 /* A page that nobody asked a history of gets a shorter one, the more results it has. */
 enum { PAGE_POINTS = 60000, LEAST_PAGE_RUNS = 3 };
@@ -31,20 +32,22 @@ bool report_format_parse(const char *name, report_format *out, tl_error *err) {
     return error_unknown_name(err, "format", name, names, FORMAT_COUNT);
 }
 
-static void add_page_history(command_outcome *outcome) {
-    size_t results = MAX(json_array_size(json_object_get(outcome->run, "results")), 1),
+static void add_page_history(command_outcome *outcome, json_t *document) {
+    size_t results = MAX(outcome->run->results.count, 1),
            affordable = MAX(PAGE_POINTS / results, LEAST_PAGE_RUNS);
     tl_error ignored; /* the page is whole without it */
-    stored_run_add_history(outcome, MIN(affordable, LONGEST_HISTORY), &ignored);
+    context_add_history(outcome, document, MIN(affordable, LONGEST_HISTORY), &ignored);
 }
 
 /* A run's plain JSON has no speed-ups over a device. */
 static void render_run(command_outcome *outcome, report_format format, const report_style *style,
                        text *out) {
-    stored_run_add_speedups(outcome->run, format != FORMAT_JSON);
+    json_t *document = receipt_json(outcome->run);
+    context_add_speedups(document, format != FORMAT_JSON);
     if (format == FORMAT_HTML && !style->history)
-        add_page_history(outcome);
-    FORMATS[format].run(outcome->run, style, out);
+        add_page_history(outcome, document);
+    FORMATS[format].run(document, style, out);
+    json_decref(document);
 }
 
 static void render_builds_as_run(const command_outcome *outcome, report_writer *writer,
@@ -72,7 +75,6 @@ void outcome_render(command_outcome *outcome, report_format format, const report
     switch (outcome->kind) {
     case OUTCOME_NOTHING: break;
     case OUTCOME_RUN:
-    case OUTCOME_TUNING:
     case OUTCOME_STORED_RUN: render_run(outcome, format, style, out); break;
     case OUTCOME_COMPARISON: FORMATS[format].comparison(outcome->comparison, style, out); break;
     case OUTCOME_BUILDS: render_builds(outcome, format, style, out); break;
@@ -83,10 +85,7 @@ void outcome_render(command_outcome *outcome, report_format format, const report
             report_preview_table(&outcome->preview, style, out);
         break;
     case OUTCOME_WINNERS:
-        if (as_json)
-            report_json_member("winners", json_incref(outcome->winners), out);
-        else
-            report_winners_defines(outcome->winners, out);
+        (as_json ? report_winners_json : report_winners_defines)(&outcome->winners, out);
         break;
     case OUTCOME_LISTING:
         if (as_json)
@@ -106,9 +105,12 @@ void outcome_render(command_outcome *outcome, report_format format, const report
 
 void outcome_annotate(const command_outcome *outcome, text *out) {
     const report_style plain = {0};
-    if (outcome->kind == OUTCOME_RUN)
-        report_annotations(outcome->run, &plain, out);
-    else if (outcome->kind == OUTCOME_COMPARISON)
+    /* A candidate's failure need not be its file's. */
+    if (outcome->kind == OUTCOME_RUN && outcome->run->kind != RUN_KIND_TUNE) {
+        json_t *document = receipt_json(outcome->run);
+        report_annotations(document, &plain, out);
+        json_decref(document);
+    } else if (outcome->kind == OUTCOME_COMPARISON)
         report_comparison_annotations(outcome->comparison, &plain, out);
     else if (outcome->kind == OUTCOME_BUILDS)
         render_builds_as_run(outcome, report_annotations, &plain, out);

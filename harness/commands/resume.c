@@ -10,30 +10,27 @@
 #include <string.h>
 #include <unistd.h>
 
-static interrupted_run describe(arena *pool, const json_t *run) {
-    const json_t *stored = json_object_get(run, "arguments");
-    char **words = arena_alloc(pool, json_array_size(stored) + 1, sizeof(char *));
-    for (size_t i = 0; i < json_array_size(stored); i++) {
-        const char *word = json_string_value(json_array_get(stored, i));
-        words[i] = arena_string(pool, word ? word : "");
-    }
+static interrupted_run describe(arena *pool, const stored_run *run) {
+    char **words = arena_alloc(pool, run->arguments.count + 1, sizeof(char *));
+    for (size_t i = 0; i < run->arguments.count; i++)
+        words[i] = arena_string(pool, run->arguments.items[i]);
     return (interrupted_run){.words = words,
-                             .folder = arena_string(pool, json_get_text(run, "folder")),
-                             .seed = (uint64_t)json_get_integer(run, "seed"),
-                             .shard = {MAX(json_get_integer(run, "shard"), 1),
-                                       MAX(json_get_integer(run, "shard_count"), 1)}};
+                             .folder = run->folder,
+                             .seed = (uint64_t)run->seed,
+                             .shard = {MAX(run->shard, 1), MAX(run->shard_count, 1)}};
 }
 
 bool resume_find_latest(arena *pool, const common_request *common, interrupted_run *out,
                         tl_error *err) {
     const char *database = request_database(common);
+    run_list runs = {0};
     store *db = store_open_for_reading(database, err);
-    json_t *runs = db ? store_interrupted_runs(db, err) : NULL;
-    *out = describe(pool, json_array_get(runs, 0));
-    bool ok =
-        runs && (out->words[0] || error_set(err, "%s has no interrupted run to resume", database));
-    json_decref(runs);
+    bool ok = db && store_read_interrupted(db, pool, &runs, err);
     store_close(db);
+    if (ok && !(runs.count && runs.items[0]->arguments.count))
+        return error_set(err, "%s has no interrupted run to resume", database);
+    if (ok)
+        *out = describe(pool, runs.items[0]);
     return ok;
 }
 

@@ -68,7 +68,7 @@ static bool load_winners(running *r, tl_error *err) {
     if (r->request->untuned ||
         r->request->against) /* a winner would fit only one of the versions */
         return true;
-    if (!winners_load(r->e.settings.database, &r->tuned, err))
+    if (!winners_load(&r->e.out->pool, r->e.settings.database, &r->tuned, err))
         return false;
     for (size_t i = 0; i < r->kernels.count; i++)
         if (winners_are_stale(&r->tuned, r->kernels.items[i]))
@@ -78,14 +78,14 @@ static bool load_winners(running *r, tl_error *err) {
     return true;
 }
 
-static bool is_same_command(const json_t *stored, char *const *words) {
+static bool is_same_command(const string_list *stored, char *const *words) {
     for (size_t i = 0;; i++, words++) {
-        while (string_equal(json_string_value(json_array_get(stored, i)), "--resume"))
+        while (i < stored->count && string_equal(stored->items[i], "--resume"))
             i++;
         while (string_equal(*words, "--resume"))
             words++;
-        if (!*words || !string_equal(json_string_value(json_array_get(stored, i)), *words))
-            return !*words && i == json_array_size(stored);
+        if (!*words || i == stored->count || !string_equal(stored->items[i], *words))
+            return !*words && i == stored->count;
     }
 }
 
@@ -96,14 +96,15 @@ static seed_request recall_seed(const run_request *request) {
         return seed;
     tl_error ignored; /* the run itself tells what is wrong with the database */
     store *db = store_open_for_reading(request_database(&request->common), &ignored);
-    json_t *runs = db ? store_interrupted_runs(db, &ignored) : NULL;
-    for (size_t i = json_array_size(runs); i-- > 0;) {
-        const json_t *run = json_array_get(runs, i);
-        if (!json_get_integer(run, "shard") &&
-            is_same_command(json_object_get(run, "arguments"), request->common.words))
-            seed = (seed_request){SEED_GIVEN, (uint64_t)json_get_integer(run, "seed")};
-    }
-    json_decref(runs);
+    arena pool = {0};
+    run_list runs = {0};
+    if (db)
+        store_read_interrupted(db, &pool, &runs, &ignored);
+    FOR_EACH (run, runs)
+        if (seed.kind == SEED_RANDOM && !run->shard &&
+            is_same_command(&run->arguments, request->common.words))
+            seed = (seed_request){SEED_GIVEN, (uint64_t)run->seed};
+    arena_free(&pool);
     store_close(db);
     return seed;
 }
@@ -174,7 +175,6 @@ command_outcome command_run(const run_request *request) {
         plan_and_run(&r);
     execution_free(&r.e);
     earlier_free(&r.gate.versions);
-    winners_free(&r.tuned);
     selection_free(&r.chosen);
     free(r.kernels.items);
     return out;

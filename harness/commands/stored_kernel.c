@@ -9,29 +9,29 @@
 #include <string.h>
 
 /* The folder in which a run of the database itself, not a merged one, found that kernel. */
-static const char *find_earlier_folder(arena *pool, const char *database, const json_t *row,
+static const char *find_earlier_folder(arena *pool, const char *database, const stored_result *row,
                                        const char *file) {
     tl_error ignored; /* the replay itself tells what is wrong with the database */
     store *db = store_open_for_reading(database, &ignored);
-    json_t *uses = db ? store_kernel_folders(db, json_get_text(row, "kernel"), &ignored) : NULL;
+    kernel_use_list uses = {0};
+    if (db)
+        store_read_kernel_uses(db, pool, row->kernel, &uses, &ignored);
     const char *found = NULL;
     store_close(db);
-    for (size_t i = 0; !found && i < json_array_size(uses); i++) {
-        const json_t *use = json_array_get(uses, i);
-        const char *folder = json_get_text(use, "folder"), *path = path_join(pool, folder, file);
+    for (size_t i = 0; !found && i < uses.count; i++) {
+        const kernel_use *use = &uses.items[i];
+        const char *folder = use->folder, *path = path_join(pool, folder, file);
         bool is_it = file_exists(file) ? path_is_same(path, file)
-                                       : string_equal(json_get_text(use, "source_hash"),
-                                                      json_get_text(row, "source_hash"));
+                                       : string_equal(use->source_hash, row->source_hash);
         if (*folder && is_it && file_exists(path) && path_is_users(path))
-            found = file_exists(file) ? "." : arena_string(pool, folder);
+            found = file_exists(file) ? "." : folder;
     }
-    json_decref(uses);
     return found;
 }
 
-static const char *find_folder(arena *pool, const char *database, const json_t *row,
+static const char *find_folder(arena *pool, const char *database, const stored_result *row,
                                tl_error *err) {
-    const char *name = json_get_text(row, "kernel"), *mark = strrchr(name, '#');
+    const char *name = row->kernel, *mark = strrchr(name, '#');
     const char *file =
         mark && !file_exists(name) ? arena_copy(pool, name, (size_t)(mark - name)) : name;
     bool is_builtin = !*path_extension(file) && !file_exists(file);
@@ -59,41 +59,37 @@ static kernel *load(arena *pool, const char *path, const string_list *overrides,
     return k;
 }
 
-static kernel *load_with_overrides(arena *pool, const char *path, const json_t *words,
+static kernel *load_with_overrides(arena *pool, const char *path, const string_list *all,
                                    tl_error *err) {
-    string_list all = {0}, plain = {0};
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *word = json_string_value(json_array_get(words, i));
-        ARRAY_PUSH(&all, word ? word : "");
-        if (word && override_is_plain(word))
+    string_list plain = {0};
+    FOR_EACH (word, *all)
+        if (override_is_plain(word))
             ARRAY_PUSH(&plain, word);
-    }
     kernel *k = load(pool, path, &plain, err);
-    for (size_t i = 0; k && i < all.count; i++) {
-        if (!override_is_plain(all.items[i]) && !override_is_candidate(k, all.items[i])) {
+    for (size_t i = 0; k && i < all->count; i++) {
+        if (!override_is_plain(all->items[i]) && !override_is_candidate(k, all->items[i])) {
             error_set(err,
                       "the override '%.200s' of %s is neither a number nor a plain word, so it is "
                       "not replayed; if you trust it, give it to `run` or `check` with -D",
-                      all.items[i], path);
+                      all->items[i], path);
             k = NULL;
         }
     }
-    if (k && plain.count < all.count)
-        k = load(pool, path, &all, err);
-    free(all.items);
+    if (k && plain.count < all->count)
+        k = load(pool, path, all, err);
     free(plain.items);
     return k;
 }
 
-kernel *stored_kernel_load(arena *pool, const char *database, const json_t *row, tl_error *err) {
-    const char *name = json_get_text(row, "kernel"),
-               *folder = find_folder(pool, database, row, err);
-    kernel *k = folder ? load_with_overrides(pool, path_join(pool, folder, name),
-                                             json_object_get(row, "overrides"), err)
-                       : NULL;
+kernel *stored_kernel_load(arena *pool, const char *database, const stored_result *row,
+                           tl_error *err) {
+    const char *name = row->kernel, *folder = find_folder(pool, database, row, err);
+    kernel *k = folder
+                    ? load_with_overrides(pool, path_join(pool, folder, name), &row->overrides, err)
+                    : NULL;
     if (k) {
         k->name = name;
-        k->tuned_from = json_get_text(row, "tuned_from");
+        k->tuned_from = row->tuned_from;
     }
     return k;
 }

@@ -2,7 +2,7 @@
  * choose only among the user's own files, and can put no code into them. */
 #pragma once
 
-#include "base/json.h"
-#include "harness/model/kernel.h"
+#include "harness/model/run.h"
 
-kernel *stored_kernel_load(arena *pool, const char *database, const json_t *row, tl_error *err);
+kernel *stored_kernel_load(arena *pool, const char *database, const stored_result *row,
+                           tl_error *err);

@@ -5,8 +5,6 @@
 #include "harness/commands/check.h"
 #include "harness/commands/selection.h"
 #include "harness/commands/tune_search.h"
-#include "harness/report/results.h"
-#include "harness/report/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,30 +28,29 @@ typedef struct {
     ARRAY(verdict) verdicts;
 } tuner;
 
-static void describe_check(const json_t *document, bool is_kept, verdict *v) {
-    const json_t *run = json_object_get(document, "run"),
-                 *rows = json_object_get(document, "results");
-    json_t *failures = results_where(rows, json_result_failed),
-           *problems = summary_notes(run, "problem");
-    const json_t *failure = json_array_get(failures, 0);
-    const char *problem = json_string_value(json_array_get(problems, 0));
+static void describe_check(command_outcome *checked, bool is_kept, verdict *v) {
+    const stored_run *run = checked->run;
+    const stored_result *failure = NULL;
+    string_list problems = run_note_texts(&checked->pool, run, NOTE_PROBLEM);
+    size_t passed = 0;
+    FOR_EACH (row, run->results) {
+        passed += result_passed(row);
+        failure = !failure && result_failed(row) ? row : failure;
+    }
     char where[32] = "";
     if (is_kept)
-        snprintf(where, sizeof(where), ", in run %lld", json_get_integer(run, "id"));
-    v->passed = json_get_number(run, "exit_code") == EXIT_PASSED;
+        snprintf(where, sizeof(where), ", in run %" PRId64, run->id);
+    v->passed = checked->exit_code == EXIT_PASSED;
     v->failed = failure != NULL;
     if (v->passed)
-        snprintf(v->summary, sizeof(v->summary), "passed the full check: %zu cases%s",
-                 results_count(rows, json_result_passed), where);
+        snprintf(v->summary, sizeof(v->summary), "passed the full check: %zu cases%s", passed,
+                 where);
     else if (failure)
         snprintf(v->summary, sizeof(v->summary), "failed the full check%s, at %s %s %s: %s", where,
-                 json_get_text(failure, "dtype"), json_get_text(failure, "shape"),
-                 json_get_text(failure, "pattern"), json_get_text(failure, "reason"));
+                 failure->dtype, failure->shape, failure->pattern, failure->reason);
     else
         snprintf(v->summary, sizeof(v->summary), "could not finish the full check%s: %s", where,
-                 problem ? problem : "it was stopped");
-    json_decref(problems);
-    json_decref(failures);
+                 problems.count ? problems.items[0] : "it was stopped");
 }
 
 /* A check that `is_kept` becomes a run of its own in the user's database. */
@@ -78,7 +75,7 @@ static verdict check_fully(tuner *r, const search *tuning, const kernel *variant
     if (checked.has_error)
         snprintf(v.summary, sizeof(v.summary), "could not be checked: %s", checked.error.message);
     else
-        describe_check(checked.run, is_kept, &v);
+        describe_check(&checked, is_kept, &v);
     outcome_free(&checked);
     ARRAY_PUSH(&r->verdicts, v);
     return v;
@@ -87,9 +84,7 @@ static verdict check_fully(tuner *r, const search *tuning, const kernel *variant
 static void reject(session *s, const search *tuning, const candidate *one, const verdict *v) {
     result loser = result_new(&tuning->item.c, one->k, &tuning->on->info);
     result_set(&loser, v->failed ? STATUS_FAIL : STATUS_SKIP, CAUSE_CHECK, "it %s", v->summary);
-    s->lost = s->lost || !store_overturn(s->db, one->id, &loser, &s->why_lost);
-    s->passed--;
-    s->failed += v->failed;
+    session_overturn(s, tuning->on, one->id, STATUS_PASS, &loser);
     result_free(&loser);
 }
 
@@ -116,36 +111,38 @@ static const candidate *default_candidate(const search *tuning) {
     return first && !first->point && first->id ? first : NULL;
 }
 
-/* Whether the file as written is wrong, on this case or in a full check. A failure gets the cause
- * by which a later run knows that the winner stands for a wrong file. */
-static bool fault_defaults(tuner *r, session *s, const search *tuning) {
+/* Makes a failure of the file as written, if it is wrong on this case or in a full check. By its
+ * cause a later run knows that the winner stands for a wrong file. */
+static void judge_defaults(tuner *r, session *s, const search *tuning) {
     const candidate *one = default_candidate(tuning);
-    json_t *stored = one ? store_load_result(s->db, one->id, &s->why_lost) : NULL;
-    const json_t *row = json_array_get(json_object_get(stored, "results"), 0);
+    const stored_result *row = one ? search_read_result(s, &r->e.out->pool, one) : NULL;
+    if (one && !row)
+        return;
     trial t = trial_new(s->settings, tuning->on, s->w, &tuning->item.c, one ? one->k : tuning->k);
-    s->lost |= one && !row;
-    verdict v = {.failed = row && json_result_failed(row)};
+    verdict v = {.failed = row && result_failed(row)};
     if (v.failed) {
-        result_set(&t.r, status_parse(json_get_text(row, "status")), CAUSE_DEFAULTS, "%s",
-                   json_get_text(row, "reason"));
-        text_append(&t.r.detail, json_get_text(row, "detail"));
+        result_set(&t.r, row->status, CAUSE_DEFAULTS, "%s", row->reason);
+        text_append(&t.r.detail, row->detail);
     } else if ((v = check_fully(r, tuning, t.r.k, false)).failed) {
         result_set(&t.r, STATUS_FAIL, CAUSE_DEFAULTS, "it %s", v.summary);
-        s->passed -= row && json_result_passed(row);
-        s->failed += one != NULL;
     }
     if (v.failed && one) {
-        s->lost = s->lost || !store_overturn(s->db, one->id, &t.r, &s->why_lost);
+        session_overturn(s, tuning->on, one->id, row->status, &t.r);
     } else if (v.failed) {
-        t.r.position = s->positions++;
+        t.r.position = session_take_position(s);
         session_record(s, &t);
     } else if (!v.passed && one) {
         session_note(s, NOTE_PROBLEM, tuning->k, tuning->on, "with its own defaults, %s %s",
                      tuning->k->name, v.summary);
     }
     trial_free(&t);
-    json_decref(stored);
-    return v.failed;
+}
+
+/* Where there is a winner, only a failure of the defaults fails the run. */
+static void pass_over_losers(session *s, const search *tuning) {
+    FOR_EACH (one, tuning->tried)
+        if (one->point && one->id)
+            session_pass_over(s, one->k, tuning->on);
 }
 
 static void note_extent(session *s, const search *tuning, bool won, bool any_failed) {
@@ -177,8 +174,10 @@ static void run_searches(void *context, session *s) {
         search_run(tuning, s, started_ns + left_ns / (double)(r->searches.count - i));
         left_ns -= clock_ns() - started_ns;
         bool won = store_winner(r, s, tuning);
-        bool is_wrong = !session_should_stop(s) && fault_defaults(r, s, tuning);
-        s->passed_over += won ? s->failed - failed_before - is_wrong : 0;
+        if (won)
+            pass_over_losers(s, tuning);
+        if (!session_should_stop(s))
+            judge_defaults(r, s, tuning);
         note_extent(s, tuning, won, s->failed > failed_before);
     }
 }
@@ -220,8 +219,6 @@ static void plan_and_tune(tuner *r) {
     for (size_t i = 0; i < e->named.count; i++)
         plan_searches(r, e->named.items[i], &spaces[i]);
     execution_perform(e, run_searches, r);
-    if (e->out->kind == OUTCOME_RUN)
-        e->out->kind = OUTCOME_TUNING;
 }
 
 command_outcome command_tune(const tune_request *request) {

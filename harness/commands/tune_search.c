@@ -18,12 +18,17 @@ static const double LEAST_GAIN = 0.01;
 /* Reading headers that `require` rules out may go on for this long past the deadline. */
 static const double GRACE_NS = 2e9;
 
-static double stored_time(session *s, int64_t id) {
-    json_t *document = s->lost ? NULL : store_load_result(s->db, id, &s->why_lost);
-    const json_t *row = json_array_get(json_object_get(document, "results"), 0);
-    double ns = json_get_number(row, "median_ns");
-    s->lost = !document;
-    json_decref(document);
+const stored_result *search_read_result(session *s, arena *pool, const candidate *one) {
+    const stored_run *run = s->lost ? NULL : store_read_result(s->db, pool, one->id, &s->why_lost);
+    s->lost = !run || !run->results.count;
+    return s->lost ? NULL : run->results.items[0];
+}
+
+static double stored_time(session *s, const candidate *one) {
+    arena pool = {0};
+    const stored_result *row = search_read_result(s, &pool, one);
+    double ns = row ? row->median_ns : NAN;
+    arena_free(&pool);
     return ns;
 }
 
@@ -69,7 +74,7 @@ static void sort_first(search *tuning, size_t count) {
 
 static void try_task(search *tuning, session *s, candidate *one, const task *planned) {
     trial t = trial_new(s->settings, tuning->on, s->w, &tuning->item.c, one->k), *alone = &t;
-    t.r.position = s->positions++;
+    t.r.position = session_take_position(s);
     if (planned->skip)
         result_set(&t.r, STATUS_SKIP, planned->skip_cause, "%s", planned->skip);
     else
@@ -81,7 +86,7 @@ static void try_task(search *tuning, session *s, candidate *one, const task *pla
         t.r.cause.kind = CAUSE_SLOW;
     one->id = session_record(s, &t);
     if (t.r.status == STATUS_PASS && t.r.time.count) {
-        one->ns = stored_time(s, one->id);
+        one->ns = stored_time(s, one);
         one->timed = (timed_result){&tuning->item, one->k,      tuning->on,     one->id,
                                     t.verified,    t.launch_ns, .passing = true};
         ARRAY_PUSH(&tuning->ranked, one);
@@ -130,7 +135,7 @@ static void run_final(search *tuning, session *s) {
         session_repeat(s);
     for (size_t i = 0; i < tuning->ranked.count; i++) {
         candidate *one = tuning->ranked.items[i];
-        one->ns = i < count ? stored_time(s, one->id) : one->ns;
+        one->ns = i < count ? stored_time(s, one) : one->ns;
         if (!isnan(one->ns))
             tuning->ranked.items[kept++] = one;
     }

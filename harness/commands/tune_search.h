@@ -27,4 +27,6 @@ typedef struct {
 /* Tries candidates until none is left or the clock passes the deadline, but at least until one has
  * passed or a batch has failed. Records each in the session, and ranks them. */
 void search_run(search *tuning, session *s, double deadline_ns);
+/* A candidate's result as it is stored now. NULL if the store is lost. */
+const stored_result *search_read_result(session *s, arena *pool, const candidate *one);
 void search_free(search *tuning);

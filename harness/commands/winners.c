@@ -8,7 +8,7 @@ static bool is_among(const string_list *wanted, const char *name) {
 }
 
 static bool is_chosen_case(const selection_request *what, const selection *chosen,
-                           const json_t *row) {
+                           const stored_winner *row) {
     bool any_shape =
         !what->cases.params.count && !what->cases.inputs.count && !selection_has_suite(what);
     bool found = false;
@@ -16,52 +16,45 @@ static bool is_chosen_case(const selection_request *what, const selection *chose
          c++) {
         text shape = {0};
         case_format_params(c, ",", &shape);
-        found |= string_equal(DTYPES[c->dtype].name, json_get_text(row, "dtype")) &&
-                 (any_shape || string_equal(text_string(&shape), json_get_text(row, "shape")));
+        found |= string_equal(DTYPES[c->dtype].name, row->dtype) &&
+                 (any_shape || string_equal(text_string(&shape), row->shape));
         text_free(&shape);
     }
     return found;
 }
 
 static bool find_winners(const execution *e, const selection_request *what, const selection *chosen,
-                         json_t *found, tl_error *err) {
-    const char *database = e->settings.database, *key;
+                         winner_list *found, tl_error *err) {
+    const char *database = e->settings.database;
     winners all;
-    json_t *row;
-    bool ok = winners_load(database, &all, err);
+    bool ok = winners_load(&e->out->pool, database, &all, err);
     for (size_t i = 0; ok && i < e->named.count; i++) {
         const kernel *k = e->named.items[i];
-        size_t before = json_array_size(found);
-        json_object_foreach (all.latest, key, row)
-            if (winner_is_for(row, k) &&
-                is_among(&e->choice.backends, json_get_text(row, "backend")) &&
-                is_among(&e->choice.devices, json_get_text(row, "device")) &&
-                is_chosen_case(what, chosen, row))
-                json_array_append(found, row);
-        ok = json_array_size(found) > before ||
+        size_t before = found->count;
+        FOR_EACH (row, all.latest)
+            if (winner_is_for(row, k) && is_among(&e->choice.backends, row->backend) &&
+                is_among(&e->choice.devices, row->device) && is_chosen_case(what, chosen, row))
+                ARENA_PUSH(all.pool, found, row);
+        ok = found->count > before ||
              error_set(err, "%s has no such winner for %s%s", database, k->name,
                        winners_are_stale(&all, k) ? ", which has changed since it was tuned"
                                                   : "; tune it without --defines first");
     }
-    winners_free(&all);
     return ok;
 }
 
 static void give_winners(const execution *e, const selection_request *what,
                          const selection *chosen) {
-    json_t *found = json_array();
+    winner_list found = {0};
     tl_error err;
-    if (!find_winners(e, what, chosen, found, &err)) {
-        json_decref(found);
+    if (!find_winners(e, what, chosen, &found, &err)) {
         outcome_fail(e->out, EXIT_NOT_RUN, &err);
         return;
     }
-    for (size_t i = 0; i < json_array_size(found); i++) {
-        const json_t *row = json_array_get(found, i);
-        if (*json_get_text(row, "fault_of_defaults"))
-            request_warn(e->common, "note: %s is wrong with its own defaults: %s",
-                         json_get_text(row, "kernel"), json_get_text(row, "fault_of_defaults"));
-    }
+    FOR_EACH (row, found)
+        if (*row->fault_of_defaults)
+            request_warn(e->common, "note: %s is wrong with its own defaults: %s", row->kernel,
+                         row->fault_of_defaults);
     e->out->kind = OUTCOME_WINNERS;
     e->out->winners = found;
 }

@@ -20,9 +20,7 @@ static void record_round(session *s, timed_result *timed, trial *t, int64_t roun
     if (timed->passing)
         s->lost = s->lost || !store_add_round(s->db, timed->id, &t->r, &s->why_lost);
     if (failed) {
-        s->lost = s->lost || !store_overturn(s->db, timed->id, &t->r, &s->why_lost);
-        s->passed--;
-        s->failed += status_is_failure(t->r.status);
+        session_overturn(s, timed->on, timed->id, STATUS_PASS, &t->r);
     } else if (!timed->passing) {
         text warning = {0};
         text_printf(&warning, "timed in only %" PRId64 " of %" PRId64 " workers: %s", round,

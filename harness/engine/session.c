@@ -92,6 +92,7 @@ static void print_verbosely(const trial *t) {
 void session_count(session *s, kernel_record *history, outcome entry) {
     s->passed += entry.status == STATUS_PASS;
     s->failed += status_is_failure(entry.status);
+    history->failures += status_is_failure(entry.status);
     history->crashes += entry.status == STATUS_CRASH;
     history->timeouts += entry.status == STATUS_TIMEOUT;
     if (entry.status != STATUS_SKIP)
@@ -102,6 +103,29 @@ void session_count_untimed(session *s, const kernel *k, runner *on, const char *
     kernel_record *history = session_record_of(s, k, on);
     if (!history->untimed++)
         history->why_untimed = arena_string(&s->reasons, why);
+}
+
+void session_overturn(session *s, runner *on, int64_t id, result_status was, const result *now) {
+    kernel_record *history = session_record_of(s, now->k, on);
+    s->lost = s->lost || !store_overturn(s->db, id, now, &s->why_lost);
+    s->passed -= was == STATUS_PASS;
+    s->failed = s->failed + status_is_failure(now->status) - status_is_failure(was);
+    history->failures = history->failures + status_is_failure(now->status) - status_is_failure(was);
+}
+
+void session_pass_over(session *s, const kernel *k, runner *on) {
+    session_record_of(s, k, on)->is_passed_over = true;
+}
+
+static bool has_failure_that_counts(const session *s) {
+    size_t passed_over = 0;
+    FOR_EACH (history, s->records)
+        passed_over += history->is_passed_over ? history->failures : 0;
+    return s->failed > passed_over;
+}
+
+int64_t session_take_position(session *s) {
+    return s->positions++;
 }
 
 /* Compilers fail on a full disk in many ways, and none is the kernel's fault. */
@@ -207,7 +231,7 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
     if (!s->passed && !s->failed && !s->noted.incomplete)
         add_note(s, NOTE_NOTHING_RAN, NULL, NULL, NOTHING_RAN_WORDS);
     objections found = s->noted;
-    found.failed = s->failed > s->passed_over;
+    found.failed = has_failure_that_counts(s);
     int code = verdict_exit_code(found);
     s->lost = s->lost || !store_finish_run(s->db, s->run_id, code, &s->why_lost);
     return s->lost ? EXIT_NOT_RUN : code;

@@ -20,6 +20,8 @@ typedef struct {
     const kernel *k;
     runner *on;
     int crashes, timeouts;
+    size_t failures;
+    bool is_passed_over; /* a candidate for which tune found a better one */
     bias_streak streaks[DTYPE_COUNT];
     outcome_list outcomes; /* all but the skips */
     ARRAY(skipped_case) skips;
@@ -55,10 +57,10 @@ typedef struct {
     ARRAY(kernel_record *) records;
     arena reasons; /* of their skips */
     size_t passed, failed;
-    size_t passed_over; /* failures of candidates for which tune found a better one */
-    objections noted;   /* what its notes hold against a pass */
-    bool halted;        /* no more cases are to run */
-    bool lost;          /* a disk failed or is full; `why_lost` says why */
+
+    objections noted; /* what its notes hold against a pass */
+    bool halted;      /* no more cases are to run */
+    bool lost;        /* a disk failed or is full; `why_lost` says why */
     tl_error why_lost;
 } session;
 
@@ -103,6 +105,12 @@ void session_note_idle(session *s, const kernel *k, const char *subject, const c
                        bool lacked_cases);
 /* Stores a result, counts it and returns its id. Any thread may call this and session_record_of. */
 int64_t session_record(session *s, trial *t);
+/* Replaces the verdict of the stored result `id`, whose status `was` another, and counts anew. */
+void session_overturn(session *s, runner *on, int64_t id, result_status was, const result *now);
+/* Keeps the failures of a kernel there from failing the run. */
+void session_pass_over(session *s, const kernel *k, runner *on);
+/* The position of a result that no plan has. */
+int64_t session_take_position(session *s);
 /* The counting alone, for one thread at a time. */
 void session_count(session *s, kernel_record *history, outcome entry);
 void session_count_untimed(session *s, const kernel *k, runner *on, const char *why);

@@ -1,7 +1,7 @@
 /* What `list` finds. */
 #pragma once
 
-#include "base/json.h"
+#include "harness/model/run.h"
 #include "harness/model/tolerance.h"
 
 typedef enum {
@@ -43,7 +43,7 @@ typedef struct {
         listed_op *ops;
         listed_kernel *kernels;
         listed_suite *suites;
-        json_t *runs;
+        stored_run **runs; /* with their counts, and without their results */
         listed_support *support;
     };
     size_t backend_count;

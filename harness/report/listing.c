@@ -2,8 +2,9 @@
 
 #include "harness/report/layout.h"
 #include "harness/report/listing_ops.h"
-#include "harness/store/run_document.h"
+#include "harness/store/record_json.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -45,12 +46,13 @@ static json_t *item_json(const listing *list, size_t i) {
     case LIST_OPS: return listing_op_json(&list->ops[i]);
     case LIST_KERNELS: return kernel_json(list, &list->kernels[i]);
     case LIST_SUITES: return suite_json(&list->suites[i]);
+    case LIST_RUNS: return record_json(&RUN_TYPE, list->runs[i]);
     default: return support_json(list, &list->support[i]);
     }
 }
 
 void report_listing_json(const listing *list, text *out) {
-    json_t *items = list->subject == LIST_RUNS ? json_incref(list->runs) : json_array();
+    json_t *items = json_array();
     for (size_t i = 0; i < list->count; i++)
         json_array_append_new(items, item_json(list, i));
     report_json_member(LIST_SUBJECT_NAMES[list->subject], items, out);
@@ -91,21 +93,19 @@ static void print_suites(const listing *list, text *out) {
     }
 }
 
-static void print_runs(const json_t *items, text *out) {
+static void print_runs(const listing *list, text *out) {
     enum { COMMAND_WIDTH = 29 };
     layout_line(out, 0, "%5s %-16s %-12s %6s %6s %7s %11s %s", "run", "started (UTC)", "label",
                 "passed", "failed", "skipped", "exit", "command");
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        const json_t *run = json_array_get(items, i);
-        const char *started = json_get_text(run, "started_at");
-        const char *typed = strchrnul(json_get_text(run, "command"), ' ');
-        const char code[] = {(char)('0' + (json_get_integer(run, "exit_code") & 7)), '\0'};
-        text_printf(out, "%5lld %-10.10s %-5.5s ", json_get_integer(run, "id"), started,
+    for (size_t i = 0; i < list->count; i++) {
+        const stored_run *run = list->runs[i];
+        const char *started = run->started_at, *typed = strchrnul(run->command, ' ');
+        const char code[] = {(char)('0' + (run->exit_code & 7)), '\0'};
+        text_printf(out, "%5" PRId64 " %-10.10s %-5.5s ", run->id, started,
                     started + MIN(strlen(started), strlen("2000-01-01T")));
-        layout_cell(out, json_get_text(run, "label"), 12);
-        text_printf(out, " %6lld %6lld %7lld %11s ", json_get_integer(run, "passed"),
-                    json_get_integer(run, "failed"), json_get_integer(run, "skipped"),
-                    json_run_finished(run) ? code : json_get_text(run, "state"));
+        layout_cell(out, run->label, 12);
+        text_printf(out, " %6" PRId64 " %6" PRId64 " %7" PRId64 " %11s ", run->passed, run->failed,
+                    run->skipped, run_finished(run) ? code : STATE_NAMES[run->state]);
         layout_cell(out, typed + (*typed != '\0'), COMMAND_WIDTH);
         layout_end_row(out);
     }
@@ -137,7 +137,7 @@ void report_listing_table(const listing *list, const report_style *style, text *
     else if (list->subject == LIST_SUITES)
         print_suites(list, out);
     else if (list->subject == LIST_RUNS)
-        print_runs(list->runs, out);
+        print_runs(list, out);
     else
         print_support(list, out);
 }

@@ -1,7 +1,8 @@
 #include "harness/report/preview.h"
 
 #include "harness/report/layout.h"
-#include "harness/store/case_json.h"
+#include "harness/store/record_json.h"
+#include "harness/store/stored_case.h"
 
 #include <inttypes.h>
 
@@ -84,6 +85,15 @@ static void list_item(const planned_case *item, text *out) {
     text_free(&line);
 }
 
+static json_t *params_json(const test_case *c) {
+    arena pool = {0};
+    stored_result *row = stored_result_new(&pool);
+    stored_case_set(&pool, c, row);
+    json_t *params = field_json(&RESULT_TYPE, row, RESULT_params);
+    arena_free(&pool);
+    return params;
+}
+
 void report_preview_json(const plan_preview *preview, text *out) {
     json_t *tasks = json_array();
     for (size_t i = 0; i < preview->case_count; i++) {
@@ -92,11 +102,11 @@ void report_preview_json(const plan_preview *preview, text *out) {
             json_array_append_new(
                 tasks,
                 json_pack("{ss so ss ss sI so ss sI sI so}", "op", item->c.op->name, "params",
-                          case_params_json(&item->c), "dtype", DTYPES[item->c.dtype].name,
-                          "pattern", PATTERN_NAMES[item->c.pattern], "seed",
-                          (json_int_t)item->c.seed, "kernel", json_text(t->kernel_name), "device",
-                          t->device, "device_bytes", (json_int_t)t->device_bytes, "host_bytes",
-                          (json_int_t)item->host_bytes, "skip", json_text(t->skip)));
+                          params_json(&item->c), "dtype", DTYPES[item->c.dtype].name, "pattern",
+                          PATTERN_NAMES[item->c.pattern], "seed", (json_int_t)item->c.seed,
+                          "kernel", json_text(t->kernel_name), "device", t->device, "device_bytes",
+                          (json_int_t)t->device_bytes, "host_bytes", (json_int_t)item->host_bytes,
+                          "skip", json_text(t->skip)));
     }
     report_json_member("plan", tasks, out);
 }
