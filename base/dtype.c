@@ -111,7 +111,7 @@ FOR_ANY_FORMAT uint64_t narrow(const dtype_info *type, double value) {
     const int mantissa_bits = type->mantissa_bits;
     uint64_t bits;
     memcpy(&bits, &value, sizeof(bits));
-    uint64_t sign = bits >> 63 << (type->bits - 1);
+    uint64_t sign = bits >> (64 - type->bits) & 1ULL << (type->bits - 1);
     if (isnan(value))
         return sign | first_special(type) | 1ULL << mantissa_bits >> 1;
     int exponent = (int)(bits >> 52 & 0x7FF) - 1023 + bias_of(type);

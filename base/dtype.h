@@ -42,7 +42,7 @@ typedef struct {
      * makes it quiet, which tells a stale read from no write at all. */
     poison_words inside;
     poison_words guard;
-    uint32_t tag_bits; /* 0 in `guard`, and free to hold the number that tells guards apart */
+    uint32_t tag_bits; /* where a guard holds its number; 0 in `guard.huge` and `guard.plain` */
 } dtype_poison;
 
 typedef struct {

@@ -7,20 +7,11 @@
 
 enum { MOST_ALIAS_STEPS = 4 };
 
-/* Earlier rows win, so that `unsigned long` is a long. */
-static const struct {
-    const char *words;
-    dtype type;
-} TYPES[] = {
-    {"double double2 double4 dvec2 dvec4 float64_t f64", DTYPE_F64},
-    {"float float2 float4 float8 float16 vec2 vec3 vec4 float32_t f32", DTYPE_F32},
-    {"half half2 half4 half8 __half __half2 _Float16 float16_t f16vec2 f16vec4 f16", DTYPE_F16},
-    {"__nv_bfloat16 __nv_bfloat162 nv_bfloat16 hip_bfloat16 __hip_bfloat16 bf16", DTYPE_BF16},
-    {"long ulong size_t ssize_t ptrdiff_t int64_t uint64_t", DTYPE_I64},
-    {"int uint unsigned short ushort char uchar bool int8_t uint8_t int16_t uint16_t int32_t "
-     "uint32_t ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 i8 u8",
-     DTYPE_I32},
-};
+/* An integer argument is passed in 64 bits or in 32. */
+static const char LONG_WORDS[] = "long ulong size_t ssize_t ptrdiff_t int64_t uint64_t";
+static const char INT_WORDS[] =
+    "int uint unsigned short ushort char uchar bool int8_t uint8_t int16_t uint16_t int32_t "
+    "uint32_t ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 i8 u8";
 
 /* Like tokens_seek, where < and > are brackets too. */
 static const token *seek_in_types(const token *at, const char *stops) {
@@ -59,14 +50,22 @@ const char *signature_constant(const signature_file *file, const token *name) {
     return is_whole ? arena_format(file->pool, "%lld", strtoll(at->text, NULL, 0)) : spelling;
 }
 
+static bool has_word(const token *first, const token *end, const char *words) {
+    for (const token *at = first; words && at < end; at++)
+        if (token_among(at, words))
+            return true;
+    return false;
+}
+
 static bool read_type(const signature_file *file, const token *first, const token *end, int steps,
                       dtype *out) {
-    for (size_t i = 0; i < COUNT_OF(TYPES); i++) {
-        *out = TYPES[i].type;
-        for (const token *at = first; at < end; at++)
-            if (token_among(at, TYPES[i].words))
-                return true;
-    }
+    for (*out = 0; *out < DTYPE_COUNT; ++*out)
+        if (has_word(first, end, DTYPES[*out].source_words))
+            return true;
+    bool is_long = has_word(first, end, LONG_WORDS);
+    *out = is_long ? DTYPE_I64 : DTYPE_I32;
+    if (is_long || has_word(first, end, INT_WORDS))
+        return true;
     for (const token *at = first; steps && at < end; at++) {
         const token *alias = at->kind == TOKEN_NAME ? find_definition(file, at->text) : NULL;
         const token *last = alias;

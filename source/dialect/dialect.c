@@ -32,9 +32,6 @@ static const struct {
     {"TL_USES_LOGARITHMS", "log log2 pow"},
 };
 
-static const char *const SCALAR_TYPES[DTYPE_COUNT] = {
-    [DTYPE_F32] = "float", [DTYPE_F64] = "double", [DTYPE_I32] = "int", [DTYPE_U32] = "uint"};
-
 /* Spelling */
 
 static const char *spell_name(translation *t, const token *name) {
@@ -155,7 +152,7 @@ static void write_c_kernel(translation *t, const outline_kernel *kernel) {
             text_printf(t->out, "TL_GLOBAL %sTL_STORED_%s *", is_written(param) ? "" : "const ",
                         DTYPES[param->type].name);
         else
-            text_printf(t->out, "%s ", SCALAR_TYPES[param->type]);
+            text_printf(t->out, "%s ", dtype_spelled(param->type, LANGUAGE_PORTABLE).type);
         text_append(t->out, spell_name(t, param->name));
     }
     text_append(t->out, ") { TL_KERNEL_START ");
@@ -182,7 +179,8 @@ static void write_glsl_params(translation *t, const outline_kernel *kernel, text
             write_glsl_buffer(t, param, binding++);
             continue;
         }
-        const char *type = SCALAR_TYPES[param->type], *name = spell_name(t, param->name);
+        const char *type = dtype_spelled(param->type, LANGUAGE_PORTABLE).type,
+                   *name = spell_name(t, param->name);
         text_printf(&members, " %s %s;", type, name);
         text_printf(copies, " %s %s = tl_scalars.%s;", type, name, name);
     }
@@ -321,9 +319,7 @@ static void write_settings(translation *t) {
 }
 
 static void define_dtype_macro(translation *t) {
-    char *name = arena_format(&t->pool, "TLBENCH_%s", DTYPES[t->source->dtype].name);
-    for (char *p = name; *p; p++)
-        *p = (char)toupper((unsigned char)*p);
+    const char *name = DTYPES[t->source->dtype].macro;
     for (size_t i = 0; i < t->source->macro_count; i++)
         if (string_equal(t->source->macros[i].name, name))
             return;

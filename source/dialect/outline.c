@@ -27,15 +27,7 @@ static const char RESERVED[] =
 static const char RESERVED_STEMS[] = "bool bvec char dim dmat double dvec float fvec half hvec int "
                                      "ivec long mat short uchar uint ulong ushort uvec vec";
 
-static const struct {
-    const char *spellings;
-    dtype type;
-    bool scalar;
-} PARAM_TYPES[] = {
-    {"float f32", DTYPE_F32, true}, {"double f64", DTYPE_F64, true}, {"int i32", DTYPE_I32, true},
-    {"uint u32", DTYPE_U32, true},  {"f16", DTYPE_F16, false},       {"bf16", DTYPE_BF16, false},
-    {"i8", DTYPE_I8, false},        {"u8", DTYPE_U8, false},
-};
+static const char SCALAR_TYPES[] = "float f32 double f64 int i32 uint u32";
 
 static bool is_native_vector(const token *name) {
     char stem[8];
@@ -74,13 +66,18 @@ static bool expect(const token **at, const char *spelling, const char *where, tl
 static bool read_type(const token *at, dtype of_case, outline_param *param, tl_error *err) {
     if (param->access && token_among(at, "T real")) {
         param->type = token_is(at, "T") || of_case == DTYPE_F64 ? of_case : DTYPE_F32;
-        return true;
+        return dtype_spelled(param->type, LANGUAGE_PORTABLE).type ||
+               token_error(at, err, "T would be %s, which the portable dialect lacks",
+                           DTYPES[of_case].name);
     }
-    for (size_t i = 0; i < COUNT_OF(PARAM_TYPES); i++)
-        if (token_among(at, PARAM_TYPES[i].spellings) && (param->access || PARAM_TYPES[i].scalar)) {
-            param->type = PARAM_TYPES[i].type;
+    bool may_be_type = param->access || token_among(at, SCALAR_TYPES);
+    for (dtype type = 0; may_be_type && type < DTYPE_COUNT; type++) {
+        const char *spelling = dtype_spelled(type, LANGUAGE_PORTABLE).type;
+        if (spelling && (token_is(at, spelling) || token_is(at, DTYPES[type].name))) {
+            param->type = type;
             return true;
         }
+    }
     if (at->directive)
         return token_error(at, err, "a directive cannot stand inside a kernel's signature");
     if (param->access)
