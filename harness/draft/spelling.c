@@ -1,6 +1,7 @@
 #include "harness/draft/spelling.h"
 
-#include <ctype.h>
+#include "source/lexer.h"
+
 #include <string.h>
 
 static const struct {
@@ -36,13 +37,6 @@ dtype_spelling spelling_of_tensor(const starter *s, int tensor) {
     return found;
 }
 
-static size_t word_length(const char *at) {
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_')
-        length++;
-    return length;
-}
-
 /* `at` follows a tensor's name. Returns where the access ends. */
 static const char *translate_access(const starter *s, int tensor, const char *at, text *out) {
     arena pool = {0};
@@ -67,7 +61,7 @@ static const char *translate_access(const starter *s, int tensor, const char *at
 
 /* OpenCL C has only C's casts. `at` is the parenthesis. */
 static const char *translate_cast(const char *type, const char *at, text *out) {
-    size_t length = word_length(at + 1);
+    size_t length = name_length(at + 1);
     text_printf(out, "(%s)", type);
     if (at[1 + length] != ')')
         return at;
@@ -101,14 +95,11 @@ static const char *translate_word(const starter *s, const char *word, const char
 void spelling_translate(const starter *s, const char *body, text *out) {
     arena pool = {0};
     for (const char *at = body; *at;) {
-        size_t length = word_length(at);
-        if (length) {
-            at = translate_word(s, arena_copy(&pool, at, length), at, out);
-            continue;
-        }
-        length = string_starts_with(at, "//") ? strcspn(at, "\n") : 1;
-        text_append_bytes(out, at, length);
-        at += length;
+        lexer in = lexer_open(at);
+        lexeme piece = lexer_next_or_comment(&in);
+        bool is_name = piece.kind == TOKEN_NAME;
+        text_append_bytes(out, at, (size_t)((is_name ? piece.start : piece.end) - at));
+        at = is_name ? translate_word(s, lexeme_text(&pool, piece), piece.start, out) : piece.end;
     }
     arena_free(&pool);
 }

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "harness/draft/spelling.h"
+#include "source/lexer.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -30,19 +31,6 @@ static const char *next_section(arena *pool, const char *at, string_list *names,
     return end;
 }
 
-/* Outside // comments. */
-static bool mentions(const char *code, const char *name) {
-    for (const char *at = code; *at;) {
-        size_t length = 0;
-        while (isalnum((unsigned char)at[length]) || at[length] == '_')
-            length++;
-        if (length == strlen(name) && string_starts_with(at, name))
-            return true;
-        at += string_starts_with(at, "//") ? strcspn(at, "\n") : MAX(length, 1);
-    }
-    return false;
-}
-
 static bool find_recipe(recipe *r) {
     const op_spec *op = r->s->op;
     r->given = op->def->starter;
@@ -52,7 +40,7 @@ static bool find_recipe(recipe *r) {
                                    r->given.require ? r->given.require : "", r->given.body);
     r->params = op->sizes;
     for (int i = 0; i < op->param_count; i++)
-        r->params |= mentions(all, op->params[i].def->name) ? PARAM_BIT(i) : 0;
+        r->params |= code_has_name(all, op->params[i].def->name) ? PARAM_BIT(i) : 0;
     return true;
 }
 
@@ -182,7 +170,7 @@ static void write_sections(recipe *r, const char *code, bool directives, text *o
         bool needed = false;
         for (size_t i = 0; i < names.count; i++)
             needed |= string_starts_with(names.items[i], tag) &&
-                      mentions(code, names.items[i] + strlen(tag));
+                      code_has_name(code, names.items[i] + strlen(tag));
         if (needed && (*contents == '#') == directives)
             text_printf(out, "%s%s\n", !directives && out->length ? "\n" : "", contents);
     }
