@@ -106,7 +106,9 @@ def extract(path: str, wanted: "str | None", out: BinaryIO) -> None:
 
 
 def main(types: str, path: str, destination: str, wanted: "str | None" = None) -> int:
-    SAFETENSORS_TYPES.update(pair.split("=") for pair in types.split())
+    for pair in types.split():
+        name, code = pair.split("=")
+        SAFETENSORS_TYPES[name] = code
     try:
         with open(destination, "wb") as out:
             extract(path, wanted, out)

@@ -139,7 +139,7 @@ class Device:
         dtype = self.dtypes[number]
         found = getattr(self.torch, dtype["torch"] or "", None)
         if found is None:
-            raise NotImplementedError(f"PyTorch {self.torch.__version__} has no {dtype['name']}")
+            raise Unavailable(f"PyTorch {self.torch.__version__} has no {dtype['name']}")
         return found
 
     def wrap(self, arg: Arg, shape: Shape) -> Any:
@@ -271,7 +271,7 @@ class Host:
         try:
             action()
         except BaseException as error:
-            if is_not_implemented(error):
+            if is_not_implemented(error) or isinstance(error, Unavailable):
                 write(message, MESSAGE_SIZE, " ".join(str(error).split()))
                 return SKIP
             summary, trace = explain(error, self.path)

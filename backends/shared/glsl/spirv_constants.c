@@ -43,8 +43,7 @@ static bool add_setting(const spirv_module *module, spec_constant given, spirv_s
     uint32_t type = spirv_op(type_of(module, constant));
     spirv_setting setting = {.id = given.id, .size = bits / 8};
     if (type == SpvOpTypeFloat) {
-        dtype real = bits == 16 ? DTYPE_F16 : bits == 32 ? DTYPE_F32 : DTYPE_F64;
-        dtype_store(real, &setting.bits, 0, 1, &given.value);
+        dtype_store(dtype_of_ieee_float((int)bits), &setting.bits, 0, 1, &given.value);
     } else if (!spec_constant_check_integer(&given, bits, err)) {
         return false;
     } else if (type == SpvOpTypeBool) {

@@ -132,14 +132,12 @@ static bool element_of(const reflector *in, const spirv_id *block, dtype *elemen
     uint32_t op = spirv_op(type->definition), bits = spirv_word(type->definition, 2);
     bool is_signed = spirv_word(type->definition, 3);
     if (op == SpvOpTypeFloat && spirv_length(type->definition) == 3)
-        *element = bits == 16 ? DTYPE_F16 : bits == 32 ? DTYPE_F32 : DTYPE_F64;
-    else if (op == SpvOpTypeInt && bits == 8)
-        *element = is_signed ? DTYPE_I8 : DTYPE_U8;
-    else if (op == SpvOpTypeInt && bits == 32)
-        *element = is_signed ? DTYPE_I32 : DTYPE_U32;
+        *element = dtype_of_ieee_float((int)bits);
+    else if (op == SpvOpTypeInt)
+        *element = dtype_of_integer((int)bits, is_signed);
     else
         return false;
-    return member_count(block) == 1;
+    return *element != DTYPE_COUNT && member_count(block) == 1;
 }
 
 static bool add_buffer(reflector *in, const spirv_id *variable) {
