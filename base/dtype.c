@@ -106,6 +106,11 @@ FOR_ANY_FORMAT float widen(const dtype_info *type, uint32_t bits) {
     return bits & sign ? -value : value;
 }
 
+/* Shifts right, rounding to nearest even. */
+static inline uint64_t drop_bits(uint64_t number, int count) {
+    return (number + (1ULL << (count - 1)) - 1 + (number >> count & 1)) >> count;
+}
+
 /* Rounds once, straight from double, to a float that the processor lacks. */
 FOR_ANY_FORMAT uint64_t narrow(const dtype_info *type, double value) {
     const int mantissa_bits = type->mantissa_bits;
@@ -115,12 +120,11 @@ FOR_ANY_FORMAT uint64_t narrow(const dtype_info *type, double value) {
     if (isnan(value))
         return sign | first_special(type) | 1ULL << mantissa_bits >> 1;
     int exponent = (int)(bits >> 52 & 0x7FF) - 1023 + bias_of(type);
-    int dropped = 52 - mantissa_bits + (exponent < 1 ? 1 - exponent : 0);
-    if (dropped > 54)
-        return sign;
     uint64_t significand = (bits & ((1ULL << 52) - 1)) | 1ULL << 52;
-    significand += (1ULL << (dropped - 1)) - 1 + (significand >> dropped & 1);
-    uint64_t result = ((uint64_t)MAX(exponent - 1, 0) << mantissa_bits) + (significand >> dropped);
+    int dropped = 52 - mantissa_bits;
+    uint64_t result = exponent >= 1 ? ((uint64_t)(exponent - 1) << mantissa_bits) +
+                                          drop_bits(significand, dropped)
+                                    : drop_bits(significand, MIN(dropped + 1 - exponent, 63));
     return sign | MIN(result, first_special(type));
 }
 
