@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,6 +102,15 @@ bool string_starts_with(const char *string, const char *prefix) {
 bool string_ends_with(const char *string, const char *suffix) {
     size_t length = strlen(string), tail = strlen(suffix);
     return length >= tail && strcmp(string + length - tail, suffix) == 0;
+}
+
+bool string_matches(const char *string, const char *pattern, int flags) {
+    regex_t compiled;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB | flags) != 0)
+        return false;
+    bool found = regexec(&compiled, string, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
 }
 
 void string_copy(char *out, size_t size, const char *string) {

@@ -34,6 +34,8 @@ int string_list_find(const string_list *list, const char *string);
 bool string_equal(const char *a, const char *b);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
+/* Whether an extended regular expression matches. `flags` are further ones of regcomp. */
+bool string_matches(const char *string, const char *pattern, int flags);
 /* Copies as much as fits and always ends in a NUL. */
 void string_copy(char *out, size_t size, const char *string);
 /* A copy without leading and trailing white space. */

@@ -78,8 +78,9 @@ static bool check_report(arena *pool, const destinations *places, tl_error *err)
     if (places->dump && path_is_same(path, places->dump))
         return error_set(err, "--output and --dump both name %s", path);
     file_kind kind = file_kind_of(path);
-    if (kind > FILE_TEXT)
-        return error_set(err, "--output %s would overwrite %s", path, FILE_KIND_WORDS[kind]);
+    if (kind > FILE_REPORT)
+        return error_set(err, "--output %s would overwrite %s; choose another name", path,
+                         FILE_KIND_WORDS[kind]);
     return check_writable(pool, path, err);
 }
 

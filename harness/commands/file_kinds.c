@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/language.h"
 #include "base/text_file.h"
+#include "harness/commands/own_output.h"
 #include "harness/load/header_comment.h"
 
 #include <regex.h>
@@ -14,7 +15,7 @@ enum { START_BYTES = 1 << 18 };
 const char *const FILE_KIND_WORDS[FILE_KIND_COUNT] = {
     [FILE_EMPTY] = "an empty file",
     [FILE_REPORT] = "a report",
-    [FILE_TEXT] = "a text file",
+    [FILE_TEXT] = "a file that tlbench did not write",
     [FILE_DATABASE] = "a database",
     [FILE_TENSORS] = "a tensor file",
     [FILE_CODE] = "a kernel, an op or other code",
@@ -38,12 +39,7 @@ static const rule BY_NAME[] = {
     {0}};
 static const rule BY_MAGIC[] = {
     {FILE_DATABASE, "^SQLite format 3$"}, {FILE_TENSORS, "^(\x93NUMPY|GGUF)"}, {0}};
-/* These come before the lines below, which a report may quote from a compiler's log. */
 static const rule BY_OPENING[] = {
-    {FILE_REPORT, "^\\{[[:space:]]*\"(run|builds|plan|winners)\":"},
-    {FILE_REPORT, "^## [^ ]+ tlbench "},
-    {FILE_REPORT, "^<!DOCTYPE html>.*<title>tlbench</title>"},
-    {FILE_REPORT, "^<\\?xml [^>]*>[[:space:]]*<testsuites "},
     {FILE_MODEL, "^[[:space:]]*\\{.*\"(model_type|architectures|text_config|weight_map)\" *:"},
     {FILE_YAML, "^[[:space:]]*\\{(.*\"cases\" *:[[:space:]]*\\[|[[:space:]]*\"(op|source)\" *:)"},
     {0}};
@@ -53,22 +49,10 @@ static const rule BY_LINE[] = {
      "|OP *[=:]|def [[:alnum:]_]+\\(|import [[:alnum:]_.]+( as .*)?$|from [^ ]+ import )"},
     {FILE_YAML, "^(cases|include|kernels|source|op) *:"},
     {0}};
-/* All that `tune --defines` writes. It usually goes into a file that is named like code. */
-static const char WINNERS[] =
-    "^(\n?// [^\n]* on [^\n]* \\([a-z]+\\), [^\n]*: [^\n]*s\n(#define [^\n]*\n)+)+$";
-
-static bool matches(const char *pattern, int flags, const char *string) {
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB | flags) != 0)
-        return false;
-    bool found = regexec(&compiled, string, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return found;
-}
 
 static file_kind apply(const rule *rules, int flags, const char *string, file_kind otherwise) {
     for (; rules->pattern; rules++)
-        if (matches(rules->pattern, flags, string))
+        if (string_matches(string, rules->pattern, flags))
             return rules->kind;
     return otherwise;
 }
@@ -92,15 +76,15 @@ static file_kind kind_of_file(arena *pool, const char *path) {
     text raw = {0};
     tl_error ignored;
     bool readable = file_read_start(path, START_BYTES, &raw, &ignored);
+    bool is_whole = raw.length < START_BYTES;
     file_kind binary = apply(BY_MAGIC, 0, text_string(&raw), FILE_BINARY);
     const char *start = text_file_decode(pool, &raw, path, &ignored);
     if (!readable || binary != FILE_BINARY)
         return readable ? binary : FILE_UNREADABLE;
-    if (start && matches(WINNERS, 0, start))
+    if (start && text_is_own_output(start, is_whole))
         return FILE_REPORT;
     file_kind held = start ? kind_of_text(pool, start) : FILE_BINARY;
-    return held == FILE_REPORT ? held
-                               : kind_by_name(path_resolve(pool, path), kind_by_name(path, held));
+    return kind_by_name(path_resolve(pool, path), kind_by_name(path, held));
 }
 
 file_kind file_kind_of(const char *path) {

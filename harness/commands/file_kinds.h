@@ -4,8 +4,8 @@
 typedef enum {
     FILE_EMPTY,  /* or absent, or no regular file */
     FILE_REPORT, /* surely one of tlbench's */
-    FILE_TEXT,   /* any other text, which a table or a CSV report is too */
-    /* No output may replace the rest. */
+    /* No output may replace the rest. Their kinds only make the refusal clearer. */
+    FILE_TEXT, /* any text that is none of the others */
     FILE_DATABASE,
     FILE_TENSORS,
     FILE_CODE,

@@ -38,6 +38,16 @@ TEXTS = {
     "header.yml": "op: add\n",
     "tiles.h": "#define TILE 4\n",
     "llama.json": '{"hidden_size": 64, "model_type": "llama"}',
+    "Makefile": "all:\n\ttlbench run k.c\nPASS: 1 passed, 0 failed, 0 skipped\n",
+    "exports.map": "{ global: *; };\n",
+    "op.def": "* b[i];\n",
+    "go.sh": "tlbench check k.c\n",
+    "book.ipynb": '{"cells": []}',
+    "tasks.json": '{"run": {"make": "all"}}',
+    "kernels.json": '{"kernels": [{"name": "mine"}]}',
+    "theirs.xml": '<?xml version="1.0"?>\n<testsuites name="pytest"/>',
+    "data.csv": "op,dtype\nadd,f32\n",
+    "notes.txt": "Run 1: slow\nPASS: 1 passed, 0 failed, 0 skipped\nTry other tiles.\n",
     "weights.gguf": b"GGUF\3\0\0\0",
 }
 
@@ -98,13 +108,16 @@ def test_whatever_a_command_reads_is_kept(tlbench):
     tlbench.write("k.c", KERNEL.replace("+ b[i];", '+ b[i] +\n#include "term.txt"\n;'))
     tlbench.write("term.txt", "0\n")
     os.link(tlbench.folder / "term.txt", tlbench.folder / "report.txt")
-    assert "an input" in refused(tlbench, "check", "k.c", "--output", "report.txt")
+    assert "did not write" in refused(tlbench, "check", "k.c", "--output", "report.txt")
     tlbench.write("flags.c", KERNEL.replace("*/", "options: '@flags.txt'\n*/"))
     flags = tlbench.write("flags.txt", "-O1\n")
-    assert "built with" in refused(tlbench, "check", "flags.c", "--output", flags)
+    assert "did not write" in refused(tlbench, "check", "flags.c", "--output", flags)
+    assert "built with" in refused(
+        tlbench, "check", "flags.c", "--output", tlbench.write(flags, "")
+    )
     tlbench.write("outer.yaml", "include: inner.txt\n")
     inner = tlbench.write("inner.txt", "  cases: [{op: add, params: {n: 9}}]\n")
-    assert "an input" in refused(tlbench, "run", "--suite", "outer.yaml", "--output", inner)
+    assert "did not write" in refused(tlbench, "run", "--suite", "outer.yaml", "--output", inner)
     tlbench(*SMALL, "--format", "json", "--output", "run.json", code=0)
     for command in ("report", "replay", "merge"):
         assert "an input" in refused(tlbench, command, "run.json", "--output", "./run.json")
@@ -135,10 +148,13 @@ def test_every_report_may_replace_an_earlier_one(tlbench):
     tlbench("run", "k.c", "broken.c", "--set", "n=9", *CPU, code=1)
     commands = [f"list {noun}" for noun in ("ops", "kernels", "suites", "runs", "support")]
     commands += ["list ops --op add", "devices --backend cpu", "run k.c --backend cpu --dry-run"]
-    commands += ["check k.c --set n=9 --backend cpu --dry-run"]
+    commands += ["check k.c --set n=9 --backend cpu --dry-run", "report --history"]
+    commands += ["list kernels --op add", "list ops --verbose", "devices", "doctor --backend cpu"]
+    commands += ["check add/naive --compile-only --arch gfx90a"]
     lines = [f"{command} --format {kind}" for command in commands for kind in ("table", "json")]
     for kind in ("table", "json", "csv", "markdown", "junit", "html"):
         lines += [f"report --format {kind}", f"compare 1 1 --format {kind}"]
+    lines += ["report --history --format csv", "check k.c --set n=9 --backend cpu"]
     out = tlbench.folder / tlbench.write("out", "")
     out.chmod(0o640)
     (tlbench.folder / "link").symlink_to("out")
@@ -167,9 +183,10 @@ def test_streams_are_written_as_they_are(tlbench):
 
 
 def test_a_run_that_cannot_store_or_report_leaves_the_old_report(tlbench):
-    report = tlbench.folder / tlbench.write("r.txt", "old")
+    old = tlbench("list", "suites", code=0).out
+    report = tlbench.folder / tlbench.write("r.txt", old)
     tlbench(*SMALL, "--db", "no/such.db", "--output", report, code=3)
-    assert report.read_text() == "old"
+    assert report.read_text() == old
     most = 4400 << 10
     name = "é" * 100_000  # JSON's escapes make it three times as long as in the database
     tlbench.write(
@@ -184,7 +201,7 @@ def test_a_run_that_cannot_store_or_report_leaves_the_old_report(tlbench):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)),
     )
     assert done.returncode == 3 and "cannot write" in done.stderr, done.stderr[:300]
-    assert report.read_text() == "old" and not list(tlbench.folder.glob(".*"))
+    assert report.read_text() == old and not list(tlbench.folder.glob(".*"))
 
 
 def test_a_dump_replaces_only_an_earlier_dump_that_is_no_input(tlbench):
