@@ -1,5 +1,6 @@
 #include "harness/commands/against.h"
 
+#include "harness/load/earlier_reads.h"
 #include "harness/load/kernel_load.h"
 #include "harness/report/comparison.h"
 #include "harness/report/matching.h"
@@ -118,6 +119,27 @@ static bool choose_open(const revision_gate *gate, session *s, const json_t *pai
     return any;
 }
 
+static void note_reads(const earlier_versions *all, const lineage *line, session *s) {
+    arena pool = {0};
+    const kernel *k = line->current;
+    earlier_reads reads = earlier_reads_survey(&pool, all, line);
+    if (*reads.todays)
+        session_note(s, NOTE_UNDECIDED, k, NULL,
+                     "%s was not compared, for its version at %s reads today's %s; name that by a "
+                     "relative path",
+                     k->name, all->revision, reads.todays);
+    if (*reads.shared)
+        session_note(s, NOTE_AGAINST, k, NULL,
+                     "Not covered: both versions of %s use today's %s, which git does not hold",
+                     k->name, reads.shared);
+    if (*reads.unused)
+        session_note(s, NOTE_AGAINST, k, NULL,
+                     "Both versions of %s seem to be the same code, so this does not cover what "
+                     "has changed: %s",
+                     k->name, reads.unused);
+    arena_free(&pool);
+}
+
 static void note_files(const revision_gate *gate, session *s) {
     const earlier_versions *all = &gate->versions;
     note_kind uncompared = gate->allow_missing ? NOTE_AGAINST : NOTE_UNDECIDED;
@@ -139,6 +161,8 @@ static void note_files(const revision_gate *gate, session *s) {
             session_note(s, all_new ? uncompared : NOTE_AGAINST, k, NULL,
                          "%s was not compared, for it is new since %s%s", k->name, all->revision,
                          all_new && !gate->allow_missing ? "; --allow-missing lets that pass" : "");
+        else
+            note_reads(all, line, s);
     }
 }
 
@@ -150,6 +174,8 @@ void against_decide(const revision_gate *gate, session *s) {
         json_decref(pairs);
         pairs = load_pairs(gate, s);
     }
+    for (size_t i = 0; i < s->devices->runners.count; i++) /* each logs what it has loaded */
+        runner_stop_all(s->devices->runners.items[i]);
     note_files(gate, s);
     const comparison_rules rules = {.threshold = gate->threshold,
                                     .allow_missing = gate->allow_missing};

@@ -21,6 +21,7 @@ runner *runner_for_kernel(runner *on, const kernel *k) {
     own->keeps_times = on->keeps_times;
     own->parent = on;
     own->owner = owner;
+    own->worker.tree = k->source.tree;
     ARRAY_PUSH(&on->private_runners, own);
     return own;
 }

@@ -40,6 +40,7 @@ static int spawn(worker_client *w, const sanitizer_tool *tool, int socket, int o
     ARRAY_PUSH(&argv, NULL);
     for (size_t i = 0; tool && i < tool->environment.count; i++)
         ARRAY_PUSH(&variables, tool->environment.items[i]);
+    const char *folder = w->tree ? tree_copy_environment(&pool, w->tree, &variables) : NULL;
     size_t overrides = variables.count;
     for (char **variable = environ; *variable; variable++) {
         bool overridden = false;
@@ -56,6 +57,8 @@ static int spawn(worker_client *w, const sanitizer_tool *tool, int socket, int o
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (folder)
+        posix_spawn_file_actions_addchdir_np(&actions, folder);
     /* A group of its own: Ctrl-C is the harness's to handle, and one kill ends its children. */
     posix_spawnattr_t attributes;
     sigset_t none;
@@ -137,6 +140,8 @@ static void wait_for_output_end(worker_client *w, double seconds) {
 /* Returns how it ended, as waitpid says. */
 static int reap(worker_client *w, double patience_s) {
     int status = 0;
+    if (w->tree)
+        tree_copy_log_mappings(w->tree, w->pid);
     shutdown(w->socket, SHUT_WR);
     wait_for_output_end(w, patience_s);
     kill(-w->pid, SIGKILL);

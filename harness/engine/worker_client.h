@@ -1,6 +1,7 @@
 /* The harness's end of a worker. One thread uses a client at a time. */
 #pragma once
 
+#include "base/tree_copy.h"
 #include "harness/worker/protocol.h"
 
 #include <sys/types.h>
@@ -8,10 +9,11 @@
 typedef struct {
     pid_t pid; /* 0 when no worker is running */
     int socket, pipe;
-    text output;         /* what it printed; the caller clears this */
-    bool timed_out;      /* its last end was a launch's timeout */
-    bool is_near_ulimit; /* on memory, so that a driver may fail for that in any way */
-    size_t memory_kills; /* host_memory_kills, when it was last looked at */
+    text output;           /* what it printed; the caller clears this */
+    bool timed_out;        /* its last end was a launch's timeout */
+    bool is_near_ulimit;   /* on memory, so that a driver may fail for that in any way */
+    size_t memory_kills;   /* host_memory_kills, when it was last looked at */
+    const tree_copy *tree; /* in which it runs, for a kernel's version from git; or NULL */
     message reply;
 } worker_client;
 

@@ -2,9 +2,13 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/tree_copy.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { GIT_SECONDS = 600 };
 
@@ -95,6 +99,27 @@ static void extract_submodules(arena *pool, const checkout *c, const text *entri
     }
 }
 
+/* A link that leaves the checkout is read as in the work tree, and led back if it can be. */
+static bool redirect_links(arena *pool, const checkout *c, const text *entries, tl_error *err) {
+    const tree_copy tree = {.work_tree = c->root, .copy = c->folder};
+    const char *start = text_string(entries);
+    for (const char *entry = start; entry < start + entries->length; entry += strlen(entry) + 1) {
+        const char *tab = strchr(entry, '\t');
+        if (!tab || !string_starts_with(entry, "120000 "))
+            continue;
+        char target[PATH_MAX] = "";
+        const char *link = path_join(pool, c->folder, tab + 1);
+        if (readlink(link, target, sizeof(target) - 1) < 0 ||
+            path_is_within(c->folder, path_join(pool, path_folder(pool, link), target)))
+            continue;
+        const char *folder = path_folder(pool, path_join(pool, c->root, tab + 1)),
+                   *turned = tree_copy_path(pool, &tree, path_join(pool, folder, target));
+        if (unlink(link) != 0 || symlink(turned, link) != 0)
+            return error_set(err, "cannot make the link %s: %s", tab + 1, strerror(errno));
+    }
+    return true;
+}
+
 /* Not `git archive`, which leaves out what is marked export-ignore. */
 static bool extract(arena *pool, const checkout *c, tl_error *err) {
     text entries = {0};
@@ -104,6 +129,7 @@ static bool extract(arena *pool, const checkout *c, tl_error *err) {
               git(c->root, c->index, WORDS("ls-files", "--stage", "-z"), &entries, err);
     if (ok)
         extract_submodules(pool, c, &entries);
+    ok = ok && redirect_links(pool, c, &entries, err);
     text_free(&entries);
     return ok;
 }
@@ -159,4 +185,14 @@ bool checkout_locate(arena *pool, const checkout *from, const char *path, const 
         return false;
     *copy = old ? path_join(pool, from->folder, old) : NULL;
     return true;
+}
+
+bool checkout_list_changes(arena *pool, const checkout *from, string_list *names, tl_error *err) {
+    text records = {0};
+    bool ok = git(from->root, NULL, WORDS("diff-index", "--name-only", "-z", from->commit, "--"),
+                  &records, err);
+    for (size_t at = 0; ok && at < records.length; at += strlen(records.data + at) + 1)
+        ARRAY_PUSH(names, arena_string(pool, records.data + at));
+    text_free(&records);
+    return ok;
 }

@@ -21,3 +21,5 @@ bool checkout_make(arena *pool, const char *root, const char *revision, const ch
  * then; to NULL if the file is new. */
 bool checkout_locate(arena *pool, const checkout *from, const char *path, const char **copy,
                      tl_error *err);
+/* Appends the names of the tracked files and submodules that may differ from the work tree's. */
+bool checkout_list_changes(arena *pool, const checkout *from, string_list *names, tl_error *err);

@@ -66,7 +66,12 @@ static bool trace(const kernel_loader *given, earlier_versions *all, lineage *li
     if (!from || !checkout_locate(pool, from, path, &copy, err))
         return false;
     line->commit = from->commit;
+    line->checkout = (size_t)(from - all->checkouts.items);
+    tree_copy *tree = arena_alloc(pool, 1, sizeof(*tree));
+    *tree = (tree_copy){from->root, from->folder,
+                        arena_format(pool, "%s-reads-%zu", from->folder, all->lines.count)};
     kernel_loader loader = *given;
+    loader.tree = tree;
     loader.own_op = k->op->own ? k->op : NULL;
     tl_error why;
     if (copy && (!load_member(&loader, copy, member, &found, &why) ||
@@ -80,7 +85,6 @@ static bool trace(const kernel_loader *given, earlier_versions *all, lineage *li
         kernel *old = memcpy(arena_alloc(pool, 1, sizeof(*old)), found, sizeof(*old));
         old->name = arena_format(pool, "%s@%s", k->name, all->revision);
         old->revision = all->revision;
-        old->checkout = from->folder;
         line->earlier = old;
     }
     return true;
@@ -109,7 +113,7 @@ void earlier_excuse(result *r) {
         return;
     text *const parts[] = {&r->reason, &r->detail, &r->warnings};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        hide_folder(parts[i], r->k->checkout, r->k->revision);
+        hide_folder(parts[i], r->k->source.tree->copy, r->k->revision);
     if (status_is_failure(r->status))
         result_set(r, STATUS_SKIP,
                    r->status == STATUS_BUILD_ERROR ? CAUSE_WAS_UNBUILT : CAUSE_WAS_WRONG, "%s: %s",

@@ -11,6 +11,7 @@ typedef struct {
     const kernel *earlier; /* NULL if the kernel is new, or if `trouble` is set */
     const char *trouble;   /* why its earlier file could not be read */
     const char *commit;
+    size_t checkout; /* its index */
 } lineage;
 
 /* Starts as {0}. */

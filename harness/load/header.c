@@ -191,6 +191,13 @@ static void hash_node(digest *sum, const node *value) {
     }
 }
 
+bool header_equal(const kernel *a, const kernel *b) {
+    digest first = {0}, second = {0};
+    hash_node(&first, a->header);
+    hash_node(&second, b->header);
+    return digest_equal(first, second);
+}
+
 bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_error *err) {
     if (!header_read_op(loader, header, k, err) || !header_read_host(header, k, err) ||
         !read_dtypes(loader->pool, node_get(header, "dtype"), k, err) ||

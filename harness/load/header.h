@@ -24,3 +24,5 @@ bool header_python_args(header_scope *scope, const kernel_stage *stage, string_l
                         tl_error *err);
 /* Whether an argument can be written as TYPE(value). */
 bool header_has_cast(dtype type);
+/* Whether two kernels' headers say the same. */
+bool header_equal(const kernel *a, const kernel *b);

@@ -47,6 +47,10 @@ static void reach_open(reach *r, const kernel_text *source, bool builtin) {
     }
     if (!builtin && LANGUAGES[source->language].searches_environment)
         compiler_environment_folders(&r->pool, &r->search.folders);
+    bool runs_in_copy = source->tree && language_is_host(source->language);
+    for (const char **folder = r->search.folders.items;
+         runs_in_copy && folder < r->search.folders.items + r->search.folders.count; folder++)
+        *folder = tree_copy_path(&r->pool, source->tree, *folder);
 }
 
 static void reach_close(reach *r) {
@@ -112,6 +116,67 @@ bool includes_mention(const kernel_text *source, bool builtin, const char *word)
         walk(&r, source);
     reach_close(&r);
     return sought.found;
+}
+
+typedef struct {
+    arena *pool;
+    const kernel_text *source;
+    string_list *paths;
+} file_listing;
+
+/* Code may also open a file, or include it through a macro. A header's options have been turned to
+ * the copy already. */
+static void list_quoted_paths(const file_listing *list, const char *code) {
+    const kernel_text *source = list->source;
+    const string_list options = {.items = source->options, .count = source->option_count};
+    for (const char *at = code; (at = strstr(at, "\"/")); at++) {
+        const char *path = arena_copy(list->pool, at + 1, strcspn(at + 1, "\"\n"));
+        if (file_exists(path) &&
+            string_list_find(&options, tree_copy_path(list->pool, source->tree, path)) < 0)
+            ARRAY_PUSH(list->paths, path);
+    }
+}
+
+static void list_file(void *context, const char *path, const char *contents) {
+    const file_listing *list = context;
+    ARRAY_PUSH(list->paths, arena_string(list->pool, path));
+    list_quoted_paths(list, contents);
+}
+
+/* The file that a linker's word means, which need not exist. */
+static const char *find_linked(reach *r, const char *word) {
+    for (size_t i = 0; string_starts_with(word, "-l") && i < r->library_folders.count; i++) {
+        const char *folder = r->library_folders.items[i];
+        const char *const names[] = {
+            arena_format(&r->pool, "%s/%s", folder, word + 2 + (word[2] == ':')),
+            arena_format(&r->pool, "%s/lib%s.so", folder, word + 2),
+            arena_format(&r->pool, "%s/lib%s.a", folder, word + 2)};
+        for (size_t j = word[2] != ':'; j < COUNT_OF(names); j++)
+            if (file_exists(names[j]))
+                return names[j];
+    }
+    return word;
+}
+
+void includes_list(arena *pool, const kernel *k, string_list *paths) {
+    const kernel_text *source = &k->source;
+    file_listing list = {pool, source, paths};
+    ARRAY_PUSH(paths, source->path);
+    if (language_is_binary(source->language) || source->language == LANGUAGE_PYTHON)
+        return;
+    reach r;
+    reach_open(&r, source, false);
+    r.search.visit = list_file;
+    r.search.context = &list;
+    walk(&r, source);
+    for (size_t i = 0; i < k->macro_count; i++)
+        list_quoted_paths(&list, k->macros[i].source);
+    tree_copy_search_path(&r.pool, source->tree, "LIBRARY_PATH", &r.library_folders);
+    for (size_t i = 0; i < r.linked.count; i++)
+        ARRAY_PUSH(paths, arena_string(pool, find_linked(&r, r.linked.items[i])));
+    for (size_t i = 0; i < source->option_count; i++)
+        ARRAY_PUSH(paths, source->options[i]);
+    reach_close(&r);
 }
 
 static void hash_code(kernel_text *source, bool builtin) {

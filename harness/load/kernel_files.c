@@ -98,6 +98,11 @@ bool kernel_add(const kernel_loader *loader, const node *header, const char *hea
     arena *pool = loader->pool;
     string_list options = {0};
     bool ok = read_flags(pool, header, path_folder(pool, header_path), folders, &options, err);
+    for (size_t i = 0; loader->tree && i < folders->count; i++)
+        folders->items[i] = tree_copy_path(pool, loader->tree, folders->items[i]);
+    for (size_t i = 0; loader->tree && i < options.count; i++)
+        options.items[i] = tree_copy_option(pool, loader->tree, options.items[i]);
+    k->source.tree = loader->tree;
     k->source.include_folders = keep_strings(pool, folders, &k->source.include_count);
     k->source.options = keep_strings(pool, &options, &k->source.option_count);
     if (!ok)

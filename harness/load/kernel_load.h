@@ -9,6 +9,7 @@ typedef struct {
     const string_list *overrides; /* NAME=VALUE, or NULL */
     const string_list *backends;  /* the names that `backend` may use; NULL: do not check */
     const op_spec *own_op;        /* stands in for any op's file that a header names; may be NULL */
+    const tree_copy *tree;        /* stands in for the work tree that a header names; may be NULL */
 } kernel_loader;
 
 /* Appends the kernels of a source file with a header, of a .yaml file, of a source with a .yaml

@@ -90,6 +90,8 @@ void python_imports_add(const kernel_text *source, digest *sum) {
         ARRAY_PUSH(&w.folders, source->include_folders[i]);
     if (variable && *variable)
         string_split(&w.pool, variable, ':', &w.folders);
+    for (size_t i = 0; source->tree && i < w.folders.count; i++)
+        w.folders.items[i] = tree_copy_path(&w.pool, source->tree, w.folders.items[i]);
     scan(&w, source->text, source->path);
     free(w.folders.items);
     free(w.seen.items);

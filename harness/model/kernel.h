@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/language.h"
+#include "base/tree_copy.h"
 #include "harness/model/case.h"
 
 enum { MAX_BUFFERS = 24, MAX_STAGES = 16, MAX_KERNEL_ARGS = 96, MAX_HEADER_NAMES = 256 };
@@ -81,6 +82,7 @@ typedef struct {
     digest hash; /* of the text and of the user's files that it includes, imports or links */
     digest surroundings; /* of this machine's headers that it includes, and compilers' variables */
     bool cacheable;      /* all includes could be followed */
+    const tree_copy *tree; /* of a version from git: where its files are; else NULL */
 } kernel_text;
 
 typedef struct kernel {
@@ -92,12 +94,12 @@ typedef struct kernel {
     kernel_text source;
     digest hash; /* of source, header and overrides */
     size_t override_count;
-    const char **overrides;          /* the NAME=VALUE words of -D that it took */
-    const struct node *header;       /* as it was written */
-    const struct kernel *origin;     /* of a variant: the kernel with the header's defaults */
-    const char *tuned_from;          /* of a variant that has won: that kernel's hash */
-    const char *revision, *checkout; /* of an earlier version: its name in git, and its folder */
-    const char *fault_of_origin;     /* of a winner: what tune found wrong with `origin`, or NULL */
+    const char **overrides;      /* the NAME=VALUE words of -D that it took */
+    const struct node *header;   /* as it was written */
+    const struct kernel *origin; /* of a variant: the kernel with the header's defaults */
+    const char *tuned_from;      /* of a variant that has won: that kernel's hash */
+    const char *revision;        /* of an earlier version: its name in git */
+    const char *fault_of_origin; /* of a winner: what tune found wrong with `origin`, or NULL */
 
     size_t stage_count, buffer_count, macro_count, constant_count, clause_count, backend_count;
     kernel_stage stages[MAX_STAGES];

@@ -81,6 +81,9 @@ static bool start(python_hooks *hooks, tl_error *err) {
     const char *script = arena_format(&pool, "%s\nconnect(%p)\n",
                                       embedded_find("python/kernel_host.py")->data, (void *)hooks);
     const char *imports = embedded_find("python/fresh_imports.py")->data;
+    if (getenv("TLBENCH_EARLIER_TREE"))
+        imports = arena_format(&pool, "%s\n%s", imports,
+                               embedded_find("python/earlier_imports.py")->data);
     return (python.run(imports, NULL) == 0 && python.run(script, NULL) == 0 && hooks->load) ||
            error_set_kind(err, ERROR_UNAVAILABLE,
                           "%s cannot run tlbench's script; --verbose shows why", program);

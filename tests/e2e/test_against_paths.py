@@ -1,0 +1,100 @@
+"""The earlier version gets the revision's files, by whatever way it finds them, or says why not."""
+
+import subprocess
+
+import pytest
+from conftest import TORCH
+from test_against import HEAVY, KERNEL, LIGHT, against, commit, git, notes, said
+
+SPIN = '#include "work.h"\nvoid spin(void) { for (volatile long i = 0; i < WORK; i++) {} }\n'
+CALLER = KERNEL.replace('#include "work.h"', "void spin(void);\n#define WORK (spin(), 0)")
+MODULE = "def spin():\n    sum(range(%d))\n"
+PYTHON = "# tlbench\n# op: add\nimport sys\n%s\ndef add(a, b):\n    spin()\n    return a + b\n"
+# What setuptools installs for `pip install -e`.
+FINDER = """import importlib.util, sys
+class Finder:
+    def find_spec(self, name, path, target=None):
+        if name == "pkg":
+            return importlib.util.spec_from_file_location(name, "%s/py/pkg/__init__.py")
+sys.meta_path.append(Finder())
+"""
+
+
+def with_header(line, source=KERNEL):
+    return source.replace("op: add", f"op: add\n{line}")
+
+
+def build_library(tlbench, work, path):
+    tlbench.write("made/work.h", work)
+    source = tlbench.write("made/spin.c", SPIN)
+    (tlbench.folder / path).parent.mkdir(exist_ok=True)
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", path], cwd=tlbench.folder, check=True)
+
+
+@pytest.mark.parametrize(
+    ("line", "env"),
+    [
+        ("", {"CPATH": "inc"}),
+        ("", {"C_INCLUDE_PATH": "{}/inc"}),
+        ("include: {}/inc", {}),
+        ("options: -isystem {}/inc", {}),
+        ("options: -iquote inc", {}),
+    ],
+)
+def test_a_folder_of_headers_is_that_of_the_revision(tlbench, line, env):
+    commit(tlbench, {"k/k.c": with_header(line.format(tlbench.folder)), "inc/work.h": LIGHT})
+    tlbench.write("inc/work.h", HEAVY)
+    env = {name: value.format(tlbench.folder) for name, value in env.items()}
+    done = against(tlbench, "k/k.c", code=4, env=env)
+    assert not notes(done, "undecided") and "same code" not in said(done)
+
+
+def test_an_absolute_link_leads_into_the_revision(tlbench):
+    commit(tlbench, {"k/k.c": KERNEL, "inc/work.h": LIGHT})
+    (tlbench.folder / "k/work.h").symlink_to(tlbench.folder / "inc/work.h")
+    git(tlbench.folder, "add", "k/work.h")
+    git(tlbench.folder, "commit", "-qm", "Link")
+    tlbench.write("inc/work.h", HEAVY)
+    assert "same code" not in said(against(tlbench, "k/k.c", code=4))
+
+
+@pytest.mark.parametrize("way", ["PYTHONPATH", "sys.path", "editable"])
+def test_a_package_is_that_of_the_revision(tlbench, way):
+    first = {"sys.path": f"sys.path.insert(0, '{tlbench.folder}/py')", "editable": "import finder"}
+    kernel = PYTHON % f"{first.get(way, '')}\nfrom pkg.work import spin"
+    commit(tlbench, {"k/k.py": kernel, "py/pkg/__init__.py": "", "py/pkg/work.py": MODULE % 1})
+    tlbench.write("site-packages/finder.py", FINDER % tlbench.folder)
+    tlbench.write("py/pkg/work.py", MODULE % 1000000)
+    env = {**TORCH, "PYTHONPATH": "py" if way == "PYTHONPATH" else "site-packages"}
+    done = against(tlbench, "k/k.py", code=4, env=env)
+    assert not notes(done, "undecided") and "same code" not in said(done)
+
+
+def test_a_file_that_python_reads_by_its_absolute_path_is_named(tlbench):
+    kernel = PYTHON % f"exec(open('{tlbench.folder}/work.txt').read())"
+    commit(tlbench, {"k.py": kernel, "work.txt": MODULE % 100000})
+    tlbench.write("work.txt", MODULE % 100001)
+    assert "reads today's work.txt" in said(against(tlbench, "k.py", code=3, env=TORCH))
+
+
+@pytest.mark.parametrize("include", ['#include "%s"', '#define NAME "%s"\n#include NAME'])
+def test_an_include_by_its_absolute_path_is_named_once_it_differs(tlbench, include):
+    source = KERNEL.replace('#include "work.h"', include % (tlbench.folder / "work.h"))
+    commit(tlbench, {"k.c": source, "work.h": LIGHT})
+    against(tlbench, "k.c", code=0)
+    tlbench.write("work.h", HEAVY)
+    assert "reads today's work.h" in said(against(tlbench, "k.c", "--allow-missing", code=3))
+
+
+def test_a_library_is_that_of_the_revision_or_is_not_covered(tlbench):
+    source = with_header(f"options: -L{tlbench.folder}/lib -lspin", CALLER)
+    commit(tlbench, {"k.c": source, "work.h": LIGHT, ".gitignore": "lib\n"})
+    tlbench.write("work.h", HEAVY)
+    build_library(tlbench, LIGHT, "lib/libspin.so")
+    words = said(against(tlbench, "k.c", code=0))
+    assert "Not covered: both versions of k.c use today's lib/libspin.so, which" in words
+    assert "same code" in words and "changed: work.h" in words
+    git(tlbench.folder, "add", "-f", "lib")
+    git(tlbench.folder, "commit", "-qm", "Add the library")
+    build_library(tlbench, HEAVY, "lib/libspin.so")
+    assert "cover" not in said(against(tlbench, "k.c", code=4))
