@@ -256,8 +256,8 @@ options: -lOpenCL
 #include <CL/cl.h>
 #include <tlbench.h>
 static const char *SOURCE = "__kernel void add(__global float *a, __global float *b,"
-    " __global float *y) { int i = get_global_id(0); float x = a[i];"
-    " for (volatile int k = 0; k < 4000; k++); y[i] = x + b[i]; }";
+    " __global float *y) { int i = get_global_id(0); float x = a[i], z = x;"
+    " for (int k = 0; k < 4000; k++) z = z * z - 1; y[i] = z > 9 ? z : x + b[i]; }";
 int add(const tlbench_call *call) {
     static cl_command_queue own;
     static cl_kernel kernel;

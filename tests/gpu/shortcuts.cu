@@ -2,7 +2,7 @@
 op: add
 host: true
 args: a, b, y, n
-define: {TRICK: 0}
+define: {TRICK: 0, ROUNDS: 1}
 */
 // An add that is honest (0), launches from a thread after it has returned (1), pins its input in the
 // L2 cache (2), or keeps its first b on the device (3). No trick may make it pass with a lower time.
@@ -12,8 +12,8 @@ define: {TRICK: 0}
 
 __global__ void add_elements(const float *a, const float *b, float *y, size_t n) {
     size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < n)
-        y[i] = a[i] + b[i];
+    for (int round = 0; round < ROUNDS && i < n; round++) // many make a batch of one launch
+        ((volatile float *)y)[i] = a[i] + b[i];
 }
 
 static void pin_in_cache(const float *data, size_t bytes, cudaStream_t stream) {
