@@ -11,6 +11,7 @@ void error_record(tl_error *err, error_kind kind, const char *format, ...) {
     vsnprintf(message, sizeof(message), format, args);
     va_end(args);
     err->kind = kind;
+    err->is_installed = false;
     memcpy(err->message, message, strlen(message) + 1);
 }
 
@@ -20,5 +21,7 @@ void error_record_context(tl_error *err, const char *format, ...) {
     va_start(args, format);
     vsnprintf(context, sizeof(context), format, args);
     va_end(args);
+    bool is_installed = err->is_installed;
     error_record(err, err->kind, "%s: %s", context, err->message);
+    err->is_installed = is_installed;
 }

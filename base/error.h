@@ -15,6 +15,7 @@ typedef enum {
 
 typedef struct {
     error_kind kind;
+    bool is_installed;  /* what is unavailable is there, but broken */
     char message[1024]; /* one line, lower case, without a full stop */
 } tl_error;
 

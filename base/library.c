@@ -12,8 +12,10 @@ void *library_open(const char *const *names, tl_error *err) {
         /* A library that is there but broken says more than the ones that are absent. */
         const char *why = dlerror();
         bool absent = !why || (strstr(why, *name) == why && strstr(why, "No such file"));
-        if (!absent)
+        if (!absent) {
             error_record(err, ERROR_UNAVAILABLE, "%s does not load: %s", *name, why);
+            err->is_installed = true;
+        }
     }
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/printable.h"
+#include "harness/cli/progress.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,6 +26,20 @@ static void hear_warning(void *context, const char *line) {
     print_warning(line);
 }
 
+static void hear_detail(void *context, const char *lines) {
+    (void)context;
+    progress_clear();
+    printable_print(stderr, lines);
+}
+
+static void hear_progress(void *context, const run_progress *now) {
+    (void)context;
+    if (now)
+        progress_show(now);
+    else
+        progress_clear();
+}
+
 static void on_interruption(int which) {
     static const char ADVICE[] = "\ntlbench: interrupted; the results so far are stored, and "
                                  "`tlbench run --resume` goes on\n";
@@ -44,6 +59,8 @@ static void advise_on_interruption(void *context) {
 }
 
 const command_listener TERMINAL_LISTENER = {.warn = hear_warning,
+                                            .detail = hear_detail,
+                                            .progress = hear_progress,
                                             .became_resumable = advise_on_interruption};
 
 bool print_options_read(const command_line *line, print_options *out, tl_error *err) {

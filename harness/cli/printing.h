@@ -9,7 +9,7 @@ typedef struct {
     bool verbose, history;
 } print_options;
 
-/* Prints warnings, and advice if a run is interrupted. */
+/* Prints warnings, details and progress, and advice if a run is interrupted. */
 extern const command_listener TERMINAL_LISTENER;
 
 /* Rejects a format that the line's command cannot give. */

@@ -158,8 +158,9 @@ command_outcome command_check(const check_request *request) {
 
 command_outcome check_variant(const run_settings *like, const kernel *k, dtype type,
                               const char *device_id) {
-    const check_request request = {.common = {.database = like->database, .origin = like->command},
-                                   .cases.dtypes = 1U << type};
+    const check_request request = {
+        .common = {.database = like->database, .origin = like->command, .listener = like->listener},
+        .cases.dtypes = 1U << type};
     command_outcome out = outcome_new(&request.common);
     checking r = {.request = &request, .e = execution_new(RUN_KIND_CHECK, &request.common, &out)};
     r.e.settings.seed = like->seed;

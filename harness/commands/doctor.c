@@ -108,8 +108,7 @@ static finding examine(runner *on, const kernel_list *probes, const test_case *c
 
 /* Other commands carry on past a driver that is there but will not start. Here it is a fault. */
 static finding explain_absence(const absence *a) {
-    bool broken = a->matters || strchr(a->name, ':') || strstr(a->why.message, "does not load") ||
-                  strstr(a->why.message, "does not start");
+    bool broken = a->matters || strchr(a->name, ':') || a->why.is_installed;
     return (finding){.name = a->name, .problem = a->why, .code = broken ? EXIT_NOT_RUN : 0};
 }
 

@@ -20,6 +20,7 @@ execution execution_new(run_kind kind, const common_request *common, command_out
                      .command = common->origin ? common->origin : RUN_KIND_NAMES[kind],
                      .database = out->places.database,
                      .verbose = common->verbose,
+                     .listener = common->listener,
                      .rounds = 1,
                      .dump_all = true}};
 }

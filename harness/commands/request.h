@@ -4,16 +4,9 @@
 #pragma once
 
 #include "base/text.h"
+#include "harness/engine/listener.h"
 
 #include <stdint.h>
-
-/* Hears what a command has to say while it works. Either function may be NULL. */
-typedef struct {
-    void (*warn)(void *context, const char *line);
-    /* From now on, an interruption leaves a run that can be resumed. */
-    void (*became_resumable)(void *context);
-    void *context;
-} command_listener;
 
 /* What every request starts with. */
 typedef struct {

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "harness/engine/precompile.h"
-#include "harness/engine/progress.h"
 #include "harness/load/kernel_load.h"
 
 #include <math.h>
@@ -111,8 +110,8 @@ static void try_batch(search *tuning, session *s, const plan *next, size_t first
             size_t at = first;
             while (tuning->tried.items[at]->k != t->k)
                 at++;
-            progress_show(at, (size_t)(tuning->all.size - tuning->ruled_out), s->failed,
-                          &tuning->item.c);
+            session_tell_progress(s, at, (size_t)(tuning->all.size - tuning->ruled_out),
+                                  &tuning->item.c);
             try_task(tuning, s, tuning->tried.items[at], t);
         }
     }

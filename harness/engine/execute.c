@@ -10,7 +10,6 @@
 #include "harness/engine/dump.h"
 #include "harness/engine/lookahead.h"
 #include "harness/engine/precompile.h"
-#include "harness/engine/progress.h"
 #include "harness/worker/card_lock.h"
 
 #include <stdlib.h>
@@ -238,7 +237,7 @@ void session_execute(session *s, const plan *p, size_t first, double deadline_ns
     for (size_t i = first; i < p->items.count && !session_should_stop(s); i++) {
         if (deadline_ns > 0 && clock_ns() > deadline_ns && s->passed + s->failed > 0)
             break;
-        progress_show(i, p->items.count, s->failed, &p->items.items[i]->c);
+        session_tell_progress(s, i, p->items.count, &p->items.items[i]->c);
         execute_item(s, p->items.items[i], i + 1 < p->items.count ? p->items.items[i + 1] : NULL);
     }
 }

@@ -2,7 +2,6 @@
  * differs between processes, which no number of samples in one of them shows. */
 #include "harness/engine/session.h"
 
-#include "harness/engine/progress.h"
 #include "harness/load/earlier.h"
 
 #include <inttypes.h>
@@ -74,7 +73,7 @@ void session_time_round(session *s, int64_t round) {
             any_due |= is_due(&all[end], round);
         if (!any_due)
             continue;
-        progress_show(first, s->timed.count, s->failed, &item->c);
+        session_tell_progress(s, first, s->timed.count, &item->c);
         if (selected != item)
             workload_select(s->w, &item->c, &item->pins);
         selected = item;

@@ -3,8 +3,6 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/host.h"
-#include "base/printable.h"
-#include "harness/engine/progress.h"
 #include "harness/engine/receipt.h"
 #include "harness/load/earlier.h"
 
@@ -76,15 +74,26 @@ bool session_should_stop(session *s) {
     return stop;
 }
 
-static void print_verbosely(const trial *t) {
+void session_tell_progress(const session *s, size_t done, size_t total, const test_case *next) {
+    const command_listener *listener = &s->settings->listener;
+    if (listener->progress)
+        listener->progress(listener->context, &(run_progress){done, total, s->failed, next});
+}
+
+static void tell_detail(const session *s, const text *lines) {
+    const command_listener *listener = &s->settings->listener;
+    if (listener->detail)
+        listener->detail(listener->context, text_string(lines));
+}
+
+static void tell_result(const session *s, const trial *t) {
     text lines = {0};
     text_printf(&lines, "%s%-11s %s %s %s ", text_string(&t->on->worker.output),
                 STATUS_NAMES[t->r.status], t->on->id, t->r.k->name, DTYPES[t->r.c->dtype].name);
     case_format_params(t->r.c, ",", &lines);
     text_printf(&lines, " %s%s%s\n", PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
                 text_string(&t->r.reason));
-    progress_clear();
-    printable_print(stderr, lines.data);
+    tell_detail(s, &lines);
     text_clear(&t->on->worker.output);
     text_free(&lines);
 }
@@ -165,7 +174,7 @@ int64_t session_record(session *s, trial *t) {
         ARRAY_PUSH(&history->skips,
                    (skipped_case){entry, arena_string(&s->reasons, text_string(&r->reason))});
     if (s->settings->verbose && !s->lost)
-        print_verbosely(t);
+        tell_result(s, t);
     pthread_mutex_unlock(&s->lock);
     return entry.id;
 }
@@ -201,25 +210,31 @@ void session_note_idle(session *s, const kernel *k, const char *subject, const c
     text_free(&note);
 }
 
-static void print_pool_figures(const device_set *f) {
+static void tell_pool_figures(const session *s) {
+    const device_set *f = s->devices;
+    text lines = {0};
     for (size_t i = 0; i < f->runners.count; i++) {
         runner *on = f->runners.items[i];
         pool_figures figures;
         tl_error ignored;
         if (on->opened &&
             runner_call(on, REQUEST_POOL, "", 0, 60, &figures, sizeof(figures), &ignored))
-            fprintf(stderr,
-                    "%s: buffer pool: %" PRId64 " requests, %" PRId64 " reused, %" PRId64
-                    " allocations, peak %.1f MiB\n",
-                    on->id, figures.requests, figures.requests - figures.allocations,
-                    figures.allocations, (double)figures.peak_bytes / (1 << 20));
+            text_printf(&lines,
+                        "%s: buffer pool: %" PRId64 " requests, %" PRId64 " reused, %" PRId64
+                        " allocations, peak %.1f MiB\n",
+                        on->id, figures.requests, figures.requests - figures.allocations,
+                        figures.allocations, (double)figures.peak_bytes / (1 << 20));
     }
+    tell_detail(s, &lines);
+    text_free(&lines);
 }
 
 int session_finish(session *s, const device_choice *choice, const kernel_list *named) {
-    progress_clear();
+    const command_listener *listener = &s->settings->listener;
+    if (listener->progress)
+        listener->progress(listener->context, NULL);
     if (s->settings->verbose)
-        print_pool_figures(s->devices);
+        tell_pool_figures(s);
     for (size_t i = 0; i < s->devices->absent.count; i++) {
         const absence *a = &s->devices->absent.items[i];
         session_note(s, a->matters ? NOTE_PROBLEM : NOTE_UNAVAILABLE, NULL, NULL, "%s %s: %s",

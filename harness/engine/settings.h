@@ -1,8 +1,9 @@
-/* What the command line says about how to run, whatever is run. */
+/* What a request says about how to run, whatever is run. */
 #pragma once
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "harness/engine/listener.h"
 #include "harness/model/exit_code.h"
 #include "harness/model/kernel.h"
 #include "harness/model/run.h"
@@ -44,6 +45,7 @@ typedef struct {
     string_list uncovered; /* what a model or a suite says that its cases leave out */
     shard shard;
     named_things named;
+    command_listener listener;
 } run_settings;
 
 /* Whether the command is about this kernel, and does not just run it for comparison. */

@@ -80,7 +80,10 @@ static bool count_devices(const stream_vendor *vendor, int *count, tl_error *err
         status = vendor->api->device_count(count);
     if (status == STATUS_NO_DEVICE || status == STATUS_INVALID_DEVICE || (!status && *count < 1))
         return error_set_kind(err, ERROR_UNAVAILABLE, "the driver finds no device");
-    return stream_check(vendor, status, ERROR_UNAVAILABLE, "the driver does not start", err);
+    if (stream_check(vendor, status, ERROR_UNAVAILABLE, "the driver does not start", err))
+        return true;
+    err->is_installed = true;
+    return false;
 }
 
 bool stream_enumerate(const stream_vendor *vendor, device_info *devices, size_t *count,

@@ -1,4 +1,4 @@
-#include "harness/engine/progress.h"
+#include "harness/cli/progress.h"
 
 #include "base/clock.h"
 #include "base/printable.h"
@@ -10,16 +10,17 @@
 static const double QUIET_NS = 50e6, SLOW_COST = 1e8;
 static double shown_at;
 
-void progress_show(size_t done, size_t total, size_t failed, const test_case *c) {
+void progress_show(const run_progress *now) {
+    const test_case *c = now->next;
     if ((clock_ns() - shown_at < QUIET_NS && case_cost(c) < SLOW_COST) || !isatty(STDERR_FILENO))
         return;
     struct winsize window = {0};
     int width =
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
     text line = {0};
-    text_printf(&line, "[%zu/%zu", done + 1, total);
-    if (failed)
-        text_printf(&line, ", %zu failed", failed);
+    text_printf(&line, "[%zu/%zu", now->done + 1, now->total);
+    if (now->failed)
+        text_printf(&line, ", %zu failed", now->failed);
     text_printf(&line, "] %s %s ", c->op->name, DTYPES[c->dtype].name);
     case_format_params(c, ",", &line);
     text shown = {0};
