@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "harness/commands/chosen_devices.h"
 #include "harness/commands/execution.h"
+#include "harness/commands/full_check.h"
 #include "harness/commands/stored_kernel.h"
 #include "harness/commands/stored_run.h"
 #include "harness/report/differences.h"
@@ -24,6 +25,7 @@ typedef struct {
     ARRAY(const stored_result *) first_rows; /* of each of those */
     string_list changed;                     /* files of ops and tensors */
     string_list device_ids;                  /* that the results ran on */
+    full_check_list checks;
 } replaying;
 
 static bool load_run(replaying *r, tl_error *err) {
@@ -167,8 +169,42 @@ static void note_gaps(const replaying *r, session *s, const stored_run *replayed
                      "the replayed run was incomplete, and this one has no more results");
 }
 
-static void note_differences(void *context, session *s) {
-    const replaying *r = context;
+static bool is_case_of(const test_case *c, const stored_result *row) {
+    text shape = {0};
+    case_format_params(c, ",", &shape);
+    bool same = string_equal(DTYPES[c->dtype].name, row->dtype) &&
+                string_equal(text_string(&shape), row->shape);
+    text_free(&shape);
+    return same;
+}
+
+/* What failed in the full check of `tune` is stored under the tuned case, on which it may be right.
+ */
+static void repeat_full_check(replaying *r, session *s, const stored_result *row) {
+    tl_error ignored; /* it was loaded for the plan */
+    const kernel *k = kernel_of(r, row, &ignored);
+    for (size_t i = 0; i < s->records.count; i++) {
+        const kernel_record *history = s->records.items[i];
+        for (size_t j = 0;
+             history->k == k && is_runner_of(r, history->on, row) && j < history->outcomes.count;
+             j++) {
+            outcome *now = &history->outcomes.items[j];
+            if (now->status != STATUS_PASS || !is_case_of(now->c, row))
+                continue;
+            full_check check =
+                full_check_make(&r->checks, s->settings, k, now->c->dtype, history->on, false);
+            result overturned = result_new(now->c, k, &history->on->info);
+            result_set(&overturned, STATUS_FAIL, row->cause.kind, "it %s", check.summary);
+            if (check.failed)
+                session_overturn(s, history->on, now->id, STATUS_PASS, &overturned);
+            else if (!check.passed)
+                session_note(s, NOTE_PROBLEM, k, history->on, "%s %s", k->name, check.summary);
+            result_free(&overturned);
+        }
+    }
+}
+
+static void note_differences(const replaying *r, session *s) {
     string_list lines = {0};
     const stored_run *replayed =
         s->lost ? NULL : store_read_run(s->db, &r->e.out->pool, s->run_id, &s->why_lost);
@@ -193,6 +229,15 @@ static void note_differences(void *context, session *s) {
     free(lines.items);
 }
 
+static void finish_replay(void *context, session *s) {
+    replaying *r = context;
+    FOR_EACH (row, r->results)
+        if (result_failed(row) && !session_should_stop(s) &&
+            (row->cause.kind == CAUSE_DEFAULTS || row->cause.kind == CAUSE_CHECK))
+            repeat_full_check(r, s, row);
+    note_differences(r, s);
+}
+
 static void plan_and_replay(replaying *r) {
     execution *e = &r->e;
     tl_error err;
@@ -205,7 +250,7 @@ static void plan_and_replay(replaying *r) {
         if (!r->kernels.items[i]->builtin)
             ARRAY_PUSH(&e->named, r->kernels.items[i]);
     if (ok && destinations_check_kernels(&e->out->places, &e->named, &err))
-        execution_perform_plan(e, &p, note_differences, r);
+        execution_perform_plan(e, &p, finish_replay, r);
     else
         outcome_fail(e->out, EXIT_USAGE, &err);
     plan_free(&p);
@@ -227,6 +272,7 @@ command_outcome command_replay(const replay_request *request) {
     free(r.kernels.items);
     free(r.first_rows.items);
     free(r.changed.items);
+    free(r.checks.items);
     free(r.device_ids.items);
     return out;
 }

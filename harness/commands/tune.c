@@ -1,8 +1,7 @@
 #include "harness/commands/tune.h"
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "harness/commands/check.h"
+#include "harness/commands/full_check.h"
 #include "harness/commands/selection.h"
 #include "harness/commands/tune_search.h"
 
@@ -11,77 +10,20 @@
 
 enum { DEFAULT_BUDGET_S = 60, MOST_CHECKS = 8, FINAL_ROUNDS = 3 };
 
-/* A full check of one variant, which holds for every shape. */
-typedef struct {
-    digest variant;
-    const runner *on;
-    dtype type;
-    bool passed, failed;
-    char summary[400];
-} verdict;
-
 typedef struct {
     execution e;
     selection chosen;
     double budget_s;
     ARRAY(search) searches;
-    ARRAY(verdict) verdicts;
+    full_check_list checks;
 } tuner;
 
-static void describe_check(command_outcome *checked, bool is_kept, verdict *v) {
-    const stored_run *run = checked->run;
-    const stored_result *failure = NULL;
-    string_list problems = run_note_texts(&checked->pool, run, NOTE_PROBLEM);
-    size_t passed = 0;
-    FOR_EACH (row, run->results) {
-        passed += result_passed(row);
-        failure = !failure && result_failed(row) ? row : failure;
-    }
-    char where[32] = "";
-    if (is_kept)
-        snprintf(where, sizeof(where), ", in run %" PRId64, run->id);
-    v->passed = checked->exit_code == EXIT_PASSED;
-    v->failed = failure != NULL;
-    if (v->passed)
-        snprintf(v->summary, sizeof(v->summary), "passed the full check: %zu cases%s", passed,
-                 where);
-    else if (failure)
-        snprintf(v->summary, sizeof(v->summary), "failed the full check%s, at %s %s %s: %s", where,
-                 failure->dtype, failure->shape, failure->pattern, failure->reason);
-    else
-        snprintf(v->summary, sizeof(v->summary), "could not finish the full check%s: %s", where,
-                 problems.count ? problems.items[0] : "it was stopped");
+static full_check check_fully(tuner *r, const search *tuning, const kernel *variant, bool is_kept) {
+    return full_check_make(&r->checks, &r->e.settings, variant, tuning->item.c.dtype, tuning->on,
+                           is_kept);
 }
 
-/* A check that `is_kept` becomes a run of its own in the user's database. */
-static verdict check_fully(tuner *r, const search *tuning, const kernel *variant, bool is_kept) {
-    verdict v = {.variant = variant->hash, .on = tuning->on, .type = tuning->item.c.dtype};
-    for (const verdict *known = r->verdicts.items; known < r->verdicts.items + r->verdicts.count;
-         known++)
-        if (digest_equal(known->variant, v.variant) && known->on == v.on && known->type == v.type)
-            return *known;
-    tl_error err;
-    run_settings like = r->e.settings;
-    const char *scratch = is_kept ? NULL : folder_create_temporary(&r->e.out->pool, &err);
-    like.database = scratch ? path_join(&r->e.out->pool, scratch, "check.db") : like.database;
-    runner_stop_all(tuning->on); /* the check's own worker may need the memory */
-    command_outcome checked = {0};
-    if (is_kept || scratch)
-        checked = check_variant(&like, variant, v.type, tuning->on->id);
-    else
-        outcome_fail(&checked, EXIT_NOT_RUN, &err);
-    if (scratch)
-        folder_remove(scratch);
-    if (checked.has_error)
-        snprintf(v.summary, sizeof(v.summary), "could not be checked: %s", checked.error.message);
-    else
-        describe_check(&checked, is_kept, &v);
-    outcome_free(&checked);
-    ARRAY_PUSH(&r->verdicts, v);
-    return v;
-}
-
-static void reject(session *s, const search *tuning, const candidate *one, const verdict *v) {
+static void reject(session *s, const search *tuning, const candidate *one, const full_check *v) {
     result loser = result_new(&tuning->item.c, one->k, &tuning->on->info);
     result_set(&loser, v->failed ? STATUS_FAIL : STATUS_SKIP, CAUSE_CHECK, "it %s", v->summary);
     session_overturn(s, tuning->on, one->id, STATUS_PASS, &loser);
@@ -95,7 +37,7 @@ static bool store_winner(tuner *r, session *s, const search *tuning) {
         const candidate *one = tuning->ranked.items[i];
         if (i >= MOST_CHECKS && one->point)
             continue;
-        verdict v = check_fully(r, tuning, one->k, true);
+        full_check v = check_fully(r, tuning, one->k, true);
         if (v.passed) {
             s->lost = !store_set_winner(s->db, one->id, tuning->k->hash, v.summary, &s->why_lost);
             return true;
@@ -119,7 +61,7 @@ static void judge_defaults(tuner *r, session *s, const search *tuning) {
     if (one && !row)
         return;
     trial t = trial_new(s->settings, tuning->on, s->w, &tuning->item.c, one ? one->k : tuning->k);
-    verdict v = {.failed = row && result_failed(row)};
+    full_check v = {.failed = row && result_failed(row)};
     if (v.failed) {
         result_set(&t.r, row->status, CAUSE_DEFAULTS, "%s", row->reason);
         text_append(&t.r.detail, row->detail);
@@ -241,6 +183,6 @@ command_outcome command_tune(const tune_request *request) {
     execution_free(&r.e);
     selection_free(&r.chosen);
     free(r.searches.items);
-    free(r.verdicts.items);
+    free(r.checks.items);
     return out;
 }

@@ -52,9 +52,11 @@ static void give_winners(const execution *e, const selection_request *what,
         return;
     }
     FOR_EACH (row, found)
-        if (*row->fault_of_defaults)
-            request_warn(e->common, "note: %s is wrong with its own defaults: %s", row->kernel,
+        if (*row->fault_of_defaults) {
+            request_warn(e->common, "%s is wrong with its own defaults: %s", row->kernel,
                          row->fault_of_defaults);
+            e->out->exit_code = EXIT_FAILED;
+        }
     e->out->kind = OUTCOME_WINNERS;
     e->out->winners = found;
 }

@@ -48,7 +48,7 @@ def test_wrong_defaults_fail_tune_and_each_run_with_its_winner(tlbench, n, more)
     out = tune(tlbench, n, code=1)
     assert "Winner: UNROLL=1" in out and "own defaults are wrong" in out and "TUNED" not in out
     assert "own defaults are wrong" in run(tlbench, n, code=1)
-    assert "#define UNROLL 1" in tlbench("tune", "k.c", "--defines", code=0).out
+    assert "#define UNROLL 1" in tlbench("tune", "k.c", "--defines", code=1).out
     tlbench("merge", "tlbench.db", "--db", "other.db")
     run(tlbench, n, code=1, env={"TLBENCH_DB": "other.db"})
 
@@ -64,3 +64,13 @@ def test_a_run_tries_the_defaults_that_tune_found_right(tlbench):
     assert "Winner: UNROLL=1" in tune(tlbench, 1001, code=0)
     assert "[tuned]" in run(tlbench, 1001, code=0)
     assert "own defaults are wrong" in run(tlbench, 1001, code=1, env={"SPOIL": "1"})
+
+
+def test_replaying_wrong_defaults_repeats_the_full_check(tlbench):
+    write(tlbench)
+    tune(tlbench, 1024, code=1)
+    rows = tlbench("report", "1", "--format", "json", code=0).results
+    (stored,) = (str(row["id"]) for row in rows if row["cause"] == "defaults")
+    assert "failed the full check" in " ".join(tlbench("replay", stored, code=1).out.split())
+    write(tlbench, end="n")
+    tlbench("replay", stored, code=0)
