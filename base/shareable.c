@@ -103,6 +103,13 @@ json_t *shareable_text(const char *string) {
     return value;
 }
 
+const char *shareable_string(arena *pool, const char *string) {
+    json_t *value = shareable_text(string ? string : "");
+    const char *shared = arena_string(pool, json_string_value(value));
+    json_decref(value);
+    return shared;
+}
+
 void shareable_json(json_t *value) {
     const char *key;
     size_t i;

@@ -10,5 +10,7 @@ const char *shareable_path(arena *pool, const char *path);
 /* A log or a message in which a path under the current folder has become relative, and any other
  * ".../NAME". Gives null for NULL. */
 json_t *shareable_text(const char *string);
+/* The same as text; "" for NULL. */
+const char *shareable_string(arena *pool, const char *string);
 /* The same for every string within `value`, in place. */
 void shareable_json(json_t *value);

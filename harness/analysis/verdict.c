@@ -36,6 +36,10 @@ int run_exit_code(const stored_run *run) {
     return verdict_exit_code(found);
 }
 
+bool verdict_is_good(verdict_kind verdict) {
+    return verdict == VERDICT_PASS || verdict == VERDICT_COMPILED || verdict == VERDICT_TUNED;
+}
+
 verdict_kind run_verdict(const stored_run *run) {
     int code = run_exit_code(run);
     if (code == EXIT_PASSED)

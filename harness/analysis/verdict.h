@@ -35,5 +35,6 @@ typedef enum {
 
 extern const char *const VERDICT_NAMES[VERDICT_COUNT];
 
+bool verdict_is_good(verdict_kind verdict);
 /* A filter does not change it. */
 verdict_kind run_verdict(const stored_run *run);

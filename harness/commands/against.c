@@ -1,11 +1,8 @@
 #include "harness/commands/against.h"
 
+#include "base/json.h"
 #include "harness/load/earlier_reads.h"
 #include "harness/load/kernel_load.h"
-#include "harness/report/comparison.h"
-#include "harness/report/matching.h"
-#include "harness/report/paired.h"
-#include "harness/report/results.h"
 #include "harness/report/revision_notes.h"
 
 #include <stdlib.h>
@@ -58,60 +55,55 @@ bool against_prepare(execution *e, const run_request *request, kernel_list *kern
     return true;
 }
 
-static void add_row(session *s, json_t *rows, json_t *row, const lineage *line) {
-    json_t *copy = json_copy(row),
-           *samples = store_load_samples(s->db, json_get_integer(row, "id"), &s->why_lost);
-    s->lost |= !samples;
-    json_object_update_new(
-        copy, json_pack("{so? so}", "samples", samples, "kernel", json_text(line->current->name)));
-    json_array_append_new(rows, copy);
-}
-
-static bool is_of(const json_t *row, const kernel *k) {
+/* As the store has it, which keeps only valid UTF-8. */
+static const char *stored_name(arena *pool, const kernel *k) {
     json_t *name = json_text(k->name);
-    bool same = json_equal(json_object_get(row, "kernel"), name);
+    const char *stored = arena_string(pool, json_string_value(name));
     json_decref(name);
-    return same;
+    return stored;
 }
 
-/* The stored results of both versions, as matching_pairs gives them, with their samples. */
-static json_t *load_pairs(const revision_gate *gate, session *s) {
-    json_t *document = store_load_run(s->db, s->run_id, &s->why_lost), *before = json_array(),
-           *now = json_array(), *row;
-    const earlier_versions *all = &gate->versions;
-    size_t i;
-    s->lost |= !document;
-    json_array_foreach (json_object_get(document, "results"), i, row)
-        for (const lineage *line = all->lines.items; line < all->lines.items + all->lines.count;
-             line++)
-            if (line->earlier && (is_of(row, line->current) || is_of(row, line->earlier)))
-                add_row(s, json_result_is_current(row) ? now : before, row, line);
-    json_t *pairs = matching_pairs(before, now);
-    json_decref(now);
-    json_decref(before);
-    json_decref(document);
-    return pairs;
+/* The stored results of both versions under today's name, with their samples. */
+static pair_list load_pairs(arena *pool, const revision_gate *gate, session *s) {
+    const stored_run *run = store_read_run(s->db, pool, s->run_id, &s->why_lost);
+    result_list before = {0}, now = {0};
+    s->lost |= !run;
+    if (!run)
+        return (pair_list){0};
+    FOR_EACH (row, run->results) {
+        FOR_EACH (line, gate->versions.lines) {
+            const char *name = stored_name(pool, line.current);
+            if (!line.earlier || !(string_equal(row->kernel, name) ||
+                                   string_equal(row->kernel, stored_name(pool, line.earlier))))
+                continue;
+            stored_result *copy = record_copy(pool, &RESULT_TYPE, row);
+            copy->kernel = name;
+            s->lost |= !store_read_samples(s->db, pool, copy, &s->why_lost);
+            ARENA_PUSH(pool, result_is_current(row) ? &now : &before, copy);
+        }
+    }
+    return matching_pairs(pool, before, now);
 }
 
-static timed_result *find_timed(session *s, const json_t *row) {
+static timed_result *find_timed(session *s, const stored_result *row) {
     for (size_t i = 0; i < s->timed.count; i++)
-        if (s->timed.items[i].id == json_get_integer(row, "id") && s->timed.items[i].passing)
+        if (s->timed.items[i].id == row->id && s->timed.items[i].passing)
             return &s->timed.items[i];
     return NULL;
 }
 
 /* Leaves only the open questions to the next round. False if there is none. */
-static bool choose_open(const revision_gate *gate, session *s, const json_t *pairs) {
-    double risk = comparison_risk(results_count(pairs, revision_pair_is_timed));
+static bool choose_open(const revision_gate *gate, session *s, pair_list pairs) {
+    double risk = comparison_risk(pairs_count_timed(pairs));
     bool any = false;
     for (size_t i = 0; i < s->timed.count; i++)
         s->timed.items[i].settled = true;
-    for (size_t i = 0; i < json_array_size(pairs); i++) {
-        const json_t *pair = json_array_get(pairs, i), *base = json_object_get(pair, "base"),
-                     *newer = json_object_get(pair, "new");
-        timed_result *first = find_timed(s, base), *second = find_timed(s, newer);
-        if (!revision_pair_is_timed(pair) || !first || !second ||
-            paired_compare(base, newer, gate->threshold, risk).decided)
+    FOR_EACH (pair, pairs) {
+        if (!pair_is_timed(pair))
+            continue;
+        timed_result *first = find_timed(s, pair.base), *second = find_timed(s, pair.newer);
+        if (!first || !second ||
+            paired_compare(pair.base, pair.newer, gate->threshold, risk).decided)
             continue;
         first->settled = second->settled = false;
         any = true;
@@ -167,26 +159,23 @@ static void note_files(const revision_gate *gate, session *s) {
 }
 
 void against_decide(const revision_gate *gate, session *s) {
-    json_t *pairs = load_pairs(gate, s);
+    arena pool = {0};
+    pair_list pairs = load_pairs(&pool, gate, s);
     for (int64_t round = s->settings->rounds;
          round < MOST_ROUNDS && !session_should_stop(s) && choose_open(gate, s, pairs); round++) {
         session_time_round(s, round);
-        json_decref(pairs);
-        pairs = load_pairs(gate, s);
+        arena_free(&pool);
+        pairs = load_pairs(&pool, gate, s);
     }
     for (size_t i = 0; i < s->devices->runners.count; i++) /* each logs what it has loaded */
         runner_stop_all(s->devices->runners.items[i]);
     note_files(gate, s);
     const comparison_rules rules = {.threshold = gate->threshold,
                                     .allow_missing = gate->allow_missing};
-    json_t *notes = revision_notes(pairs, gate->versions.revision, &rules), *note;
-    size_t i;
-    const string_list kinds = {.items = (const char **)NOTE_KIND_NAMES, .count = NOTE_KIND_COUNT};
-    json_array_foreach (notes, i, note)
-        session_note_at(s, (note_kind)string_list_find(&kinds, json_get_text(note, "kind")),
-                        json_string_value(json_object_get(note, "kernel")),
-                        json_string_value(json_object_get(note, "device")),
-                        json_get_text(note, "text"));
-    json_decref(notes);
-    json_decref(pairs);
+    revision_verdicts verdicts = revisions_judge(&pool, pairs, &rules);
+    note_list notes = revision_notes(&pool, &verdicts, gate->versions.revision);
+    FOR_EACH (note, notes)
+        session_note_at(s, note->kind, *note->kernel ? note->kernel : NULL,
+                        *note->device ? note->device : NULL, note->text);
+    arena_free(&pool);
 }

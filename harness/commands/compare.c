@@ -1,8 +1,6 @@
 #include "harness/commands/compare.h"
 
 #include "harness/commands/stored_run.h"
-#include "harness/report/comparison.h"
-#include "harness/store/receipt.h"
 
 #include <inttypes.h>
 
@@ -36,15 +34,6 @@ static void refuse_unfinished(const char *name, const stored_run *run, command_o
         ARRAY_PUSH(&out->error_details, problem);
 }
 
-static json_t *make_comparison(const stored_run *base, const stored_run *newer,
-                               const comparison_rules *rules, tl_error *err) {
-    json_t *first = receipt_json(base), *second = receipt_json(newer),
-           *made = comparison_make(first, second, rules, err);
-    json_decref(first);
-    json_decref(second);
-    return made;
-}
-
 static void gate(const compare_request *request, const stored_run *base, const stored_run *newer,
                  const comparison_rules *rules, command_outcome *out) {
     tl_error err;
@@ -60,11 +49,11 @@ static void gate(const compare_request *request, const stored_run *base, const s
         outcome_fail(out, EXIT_USAGE, &err);
     } else if (!check_base_covers(request, base, newer, &err)) {
         outcome_fail(out, EXIT_NOT_RUN, &err);
-    } else if (!(out->comparison = make_comparison(base, newer, rules, &err))) {
+    } else if (!(out->compared = comparison_make(&out->pool, base, newer, rules, &err))) {
         outcome_fail(out, err.kind == ERROR_UNAVAILABLE ? EXIT_NOT_RUN : EXIT_USAGE, &err);
     } else {
         out->kind = OUTCOME_COMPARISON;
-        out->exit_code = comparison_exit_code(out->comparison);
+        out->exit_code = comparison_exit_code(out->compared);
     }
 }
 

@@ -1,27 +1,28 @@
 #include "harness/commands/merge.h"
 
 #include "harness/analysis/verdict.h"
-#include "harness/merge/merge.h"
+#include "harness/commands/merge_files.h"
 
 static bool check_label(const char *label, const merge_list *entries, tl_error *err) {
     bool sharded = false;
     for (size_t i = 0; i < entries->count; i++)
-        sharded |= entries->items[i].group.runs != NULL;
+        sharded |= entries->items[i].group.count > 0;
     return !label || sharded ||
            error_set(err, "--label names a run that is made of shards, and these files hold none");
 }
 
-static const char *difference(const json_t *a, const json_t *b) {
+static const char *difference(const stored_run *a, const stored_run *b) {
     static const struct {
-        const char *key, *words;
-    } TERMS[] = {{"version", "the version of tlbench"},
-                 {"shard_count", "the number of shards"},
-                 {"seed", "the seed"},
-                 {"strict", "--strict"},
-                 {"settings", "their flags, cases or kernels"},
-                 {"shard_set", "their cases, or their kernels' names or sources"}};
+        run_field field;
+        const char *words;
+    } TERMS[] = {{RUN_version, "the version of tlbench"},
+                 {RUN_shard_count, "the number of shards"},
+                 {RUN_seed, "the seed"},
+                 {RUN_strict, "--strict"},
+                 {RUN_settings, "their flags, cases or kernels"},
+                 {RUN_shard_set, "their cases, or their kernels' names or sources"}};
     for (size_t i = 0; i < COUNT_OF(TERMS); i++)
-        if (!json_equal(json_object_get(a, TERMS[i].key), json_object_get(b, TERMS[i].key)))
+        if (!field_equal(&RUN_TYPE, a, b, TERMS[i].field))
             return TERMS[i].words;
     return NULL;
 }
@@ -44,8 +45,7 @@ static const stored_run *find_run(const run_list *runs, int64_t id) {
 }
 
 static bool are_akin(const merge_entry *a, const merge_entry *b) {
-    return a->group.runs &&
-           string_equal(json_get_text(a->run, "shard_set"), json_get_text(b->run, "shard_set"));
+    return a->group.count && string_equal(a->run->shard_set, b->run->shard_set);
 }
 
 /* Tells what became of each run. Returns the exit code of the worst, and the latest such run. */
@@ -68,7 +68,7 @@ static int tell_runs(const common_request *common, const merge_list *entries, co
         objections_add_exit_code(&found, code);
         if (code == verdict_exit_code(found))
             *worst_run = e->id;
-        if (!e->group.runs || run_finished(run))
+        if (!e->group.count || run_finished(run))
             continue;
         for (const merge_entry *earlier = entries->items; earlier < e; earlier++)
             with_gap = are_akin(earlier, e) ? earlier : with_gap;
@@ -83,7 +83,7 @@ static void store_runs_of(const merge_request *request, merge_list *entries, com
     const common_request *common = &request->common;
     tl_error err;
     store *db = store_open_for_writing(out->places.database, &err);
-    bool ok = db && merge_write(db, entries, common->origin ? common->origin : "merge",
+    bool ok = db && merge_write(db, &out->pool, entries, common->origin ? common->origin : "merge",
                                 request->label, &err);
     run_list runs = {0};
     int64_t shown = 0;
@@ -109,10 +109,10 @@ command_outcome command_merge(const merge_request *request) {
     if (destinations_check(&out.places, &err) &&
         (request->files.count ||
          error_set(&err, "say what to merge: databases, or the JSON of runs")) &&
-        merge_read(&request->files, &entries, &err) && check_label(request->label, &entries, &err))
+        merge_read(&out.pool, &request->files, &entries, &err) &&
+        check_label(request->label, &entries, &err))
         store_runs_of(request, &entries, &out);
     else
         outcome_fail(&out, EXIT_USAGE, &err);
-    merge_free(&entries);
     return out;
 }

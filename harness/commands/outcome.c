@@ -33,8 +33,6 @@ bool outcome_save(const command_outcome *outcome, const text *contents, tl_error
 }
 
 void outcome_free(command_outcome *outcome) {
-    if (outcome->kind == OUTCOME_COMPARISON)
-        json_decref(outcome->comparison);
     free(outcome->error_details.items);
     free(outcome->places.inputs.items);
     arena_free(&outcome->pool);

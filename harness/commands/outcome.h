@@ -1,7 +1,7 @@
 /* What every command gives back. See render.h for its text. */
 #pragma once
 
-#include "base/json.h"
+#include "harness/analysis/comparison.h"
 #include "harness/commands/destinations.h"
 #include "harness/commands/request.h"
 #include "harness/model/compiled.h"
@@ -35,7 +35,7 @@ typedef struct {
     outcome_kind kind;
     union {
         stored_run *run; /* for both kinds of run */
-        json_t *comparison;
+        const run_comparison *compared;
         plan_preview preview;
         compiled_builds builds;
         winner_list winners;

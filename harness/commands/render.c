@@ -1,23 +1,22 @@
 #include "harness/commands/render.h"
 
 #include "harness/commands/run_context.h"
-#include "harness/report/comparison.h"
 #include "harness/report/compiled.h"
 #include "harness/report/inventory.h"
 #include "harness/report/listing.h"
 #include "harness/report/preview.h"
 #include "harness/report/winners.h"
-#include "harness/store/receipt.h"
 
 /* A page that nobody asked a history of gets a shorter one, the more results it has. */
 enum { PAGE_POINTS = 60000, LEAST_PAGE_RUNS = 3 };
 
 static const struct {
     const char *name;
-    report_writer *run, *comparison;
+    report_writer *run;
+    comparison_writer *compared;
 } FORMATS[FORMAT_COUNT] = {
     [FORMAT_TABLE] = {"table", report_table, report_comparison_table},
-    [FORMAT_JSON] = {"json", report_json, report_json},
+    [FORMAT_JSON] = {"json", report_json, report_comparison_json},
     [FORMAT_CSV] = {"csv", report_csv, report_comparison_csv},
     [FORMAT_MARKDOWN] = {"markdown", report_markdown, report_comparison_markdown},
     [FORMAT_JUNIT] = {"junit", report_junit, report_comparison_junit},
@@ -32,31 +31,27 @@ bool report_format_parse(const char *name, report_format *out, tl_error *err) {
     return error_unknown_name(err, "format", name, names, FORMAT_COUNT);
 }
 
-static void add_page_history(command_outcome *outcome, json_t *document) {
+static void add_page_history(command_outcome *outcome) {
     size_t results = MAX(outcome->run->results.count, 1),
            affordable = MAX(PAGE_POINTS / results, LEAST_PAGE_RUNS);
     tl_error ignored; /* the page is whole without it */
-    context_add_history(outcome, document, MIN(affordable, LONGEST_HISTORY), &ignored);
+    context_add_history(outcome, MIN(affordable, LONGEST_HISTORY), &ignored);
 }
 
 /* A run's plain JSON has no speed-ups over a device. */
 static void render_run(command_outcome *outcome, report_format format, const report_style *style,
                        text *out) {
-    json_t *document = receipt_json(outcome->run);
-    context_add_speedups(document, format != FORMAT_JSON);
+    context_add_speedups(outcome, format != FORMAT_JSON);
     if (format == FORMAT_HTML && !style->history)
-        add_page_history(outcome, document);
-    FORMATS[format].run(document, style, out);
-    json_decref(document);
+        add_page_history(outcome);
+    FORMATS[format].run(outcome->run, style, out);
 }
 
 static void render_builds_as_run(const command_outcome *outcome, report_writer *writer,
                                  const report_style *style, text *out) {
-    json_t *builds = report_compiled_value(&outcome->builds),
-           *run = report_builds_as_run(builds, outcome->builds.command, outcome->exit_code);
-    writer(run, style, out);
-    json_decref(run);
-    json_decref(builds);
+    arena pool = {0};
+    writer(report_compiled_as_run(&pool, &outcome->builds, outcome->exit_code), style, out);
+    arena_free(&pool);
 }
 
 static void render_builds(const command_outcome *outcome, report_format format,
@@ -76,7 +71,7 @@ void outcome_render(command_outcome *outcome, report_format format, const report
     case OUTCOME_NOTHING: break;
     case OUTCOME_RUN:
     case OUTCOME_STORED_RUN: render_run(outcome, format, style, out); break;
-    case OUTCOME_COMPARISON: FORMATS[format].comparison(outcome->comparison, style, out); break;
+    case OUTCOME_COMPARISON: FORMATS[format].compared(outcome->compared, style, out); break;
     case OUTCOME_BUILDS: render_builds(outcome, format, style, out); break;
     case OUTCOME_PREVIEW:
         if (as_json)
@@ -106,12 +101,10 @@ void outcome_render(command_outcome *outcome, report_format format, const report
 void outcome_annotate(const command_outcome *outcome, text *out) {
     const report_style plain = {0};
     /* A candidate's failure need not be its file's. */
-    if (outcome->kind == OUTCOME_RUN && outcome->run->kind != RUN_KIND_TUNE) {
-        json_t *document = receipt_json(outcome->run);
-        report_annotations(document, &plain, out);
-        json_decref(document);
-    } else if (outcome->kind == OUTCOME_COMPARISON)
-        report_comparison_annotations(outcome->comparison, &plain, out);
+    if (outcome->kind == OUTCOME_RUN && outcome->run->kind != RUN_KIND_TUNE)
+        report_annotations(outcome->run, &plain, out);
+    else if (outcome->kind == OUTCOME_COMPARISON)
+        report_comparison_annotations(outcome->compared, &plain, out);
     else if (outcome->kind == OUTCOME_BUILDS)
         render_builds_as_run(outcome, report_annotations, &plain, out);
 }

@@ -7,7 +7,6 @@
 #include "harness/commands/stored_kernel.h"
 #include "harness/commands/stored_run.h"
 #include "harness/report/differences.h"
-#include "harness/store/receipt.h"
 #include "harness/store/stored_case.h"
 
 #include <stdlib.h>
@@ -205,18 +204,15 @@ static void repeat_full_check(replaying *r, session *s, const stored_result *row
 }
 
 static void note_differences(const replaying *r, session *s) {
-    string_list lines = {0};
     const stored_run *replayed =
         s->lost ? NULL : store_read_run(s->db, &r->e.out->pool, s->run_id, &s->why_lost);
     s->lost = !replayed;
     if (!replayed)
         return;
-    json_t *before = receipt_json(r->run), *now = receipt_json(replayed);
-    differences_list(&r->e.out->pool, before, now, r->moved, &lines);
-    json_decref(before);
-    json_decref(now);
-    for (size_t i = 0; i < lines.count; i++)
-        session_note(s, NOTE_DIFFERS, NULL, NULL, "%s", lines.items[i]);
+    run_differences found = differences_find(&r->e.out->pool, r->run, replayed, r->moved);
+    string_list lines = differences_describe(&r->e.out->pool, &found);
+    FOR_EACH (line, lines)
+        session_note(s, NOTE_DIFFERS, NULL, NULL, "%s", line);
     note_gaps(r, s, replayed);
     tl_error gap;
     if (!r->one_result && !run_finished(r->run))
@@ -226,7 +222,6 @@ static void note_differences(const replaying *r, session *s) {
     else if (!r->one_result && !run_is_whole(r->run, &gap))
         session_note(s, NOTE_DIFFERS, NULL, NULL, "only a part of the run was replayed, for %s",
                      gap.message);
-    free(lines.items);
 }
 
 static void finish_replay(void *context, session *s) {

@@ -1,8 +1,8 @@
 /* report: a stored run, or a part of it. */
 #pragma once
 
+#include "harness/analysis/filter.h"
 #include "harness/commands/outcome.h"
-#include "harness/report/filter.h"
 
 typedef struct {
     common_request common;

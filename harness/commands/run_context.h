@@ -7,7 +7,6 @@ enum { LONGEST_HISTORY = 30 };
 
 /* Adds the speed-ups over the libraries, and with `over_place` those over the run's baseline. A run
  * that was filtered keeps those that it has, for it may have lost the results behind them. */
-void context_add_speedups(json_t *document, bool over_place);
+void context_add_speedups(command_outcome *outcome, bool over_place);
 /* Adds what the latest `most_runs` runs found. */
-bool context_add_history(const command_outcome *outcome, json_t *document, size_t most_runs,
-                         tl_error *err);
+bool context_add_history(command_outcome *outcome, size_t most_runs, tl_error *err);

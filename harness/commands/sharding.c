@@ -1,7 +1,7 @@
 #include "harness/commands/sharding.h"
 
 #include "harness/commands/selection.h"
-#include "harness/store/run_document.h"
+#include "harness/model/run.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

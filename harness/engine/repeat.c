@@ -17,7 +17,7 @@ static void record_round(session *s, timed_result *timed, trial *t, int64_t roun
     earlier_excuse(&t->r);
     timed->passing = t->r.status == STATUS_PASS && t->r.time.count;
     if (timed->passing)
-        s->lost = s->lost || !store_add_round(s->db, timed->id, &t->r, &s->why_lost);
+        session_record_round(s, timed->id, &t->r);
     if (failed) {
         session_overturn(s, timed->on, timed->id, STATUS_PASS, &t->r);
     } else if (!timed->passing) {

@@ -3,8 +3,10 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/host.h"
-#include "harness/engine/receipt.h"
+#include "harness/analysis/times.h"
+#include "harness/engine/run_start.h"
 #include "harness/load/earlier.h"
+#include "harness/store/stored_result.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -21,10 +23,8 @@ bool session_open(session *s, const run_settings *settings, device_set *devices,
     if (ok && settings->resumes)
         ok = store_reopen_run(s->db, settings->plan_hash, host_process(&pool), &s->resumed_id,
                               &s->run_id, err);
-    if (ok && !s->resumed_id) {
-        run_record run = receipt_make(&pool, settings, devices);
-        ok = store_begin_run(s->db, &run, &s->run_id, err);
-    }
+    if (ok && !s->resumed_id)
+        ok = store_begin_run(s->db, run_start_describe(&pool, settings, devices), &s->run_id, err);
     arena_free(&pool);
     const shard *part = &settings->shard;
     if (ok && part->count)
@@ -152,6 +152,25 @@ static bool check_scratch_space(const result *r, tl_error *err) {
     return ok;
 }
 
+static bool add_result(session *s, const result *r, int64_t *id) {
+    arena pool = {0};
+    stored_result *row = stored_result_of(&pool, r);
+    if (r->time.count)
+        times_add_round(&pool, row, r);
+    bool ok = store_add_result(s->db, s->run_id, row, stored_device_of(&pool, r), id, &s->why_lost);
+    arena_free(&pool);
+    return ok;
+}
+
+void session_record_round(session *s, int64_t id, const result *r) {
+    arena pool = {0};
+    stored_result *row = s->lost ? NULL : store_read_timed_result(s->db, &pool, id, &s->why_lost);
+    if (row)
+        times_add_round(&pool, row, r);
+    s->lost = !row || !store_add_round(s->db, row, &s->why_lost);
+    arena_free(&pool);
+}
+
 int64_t session_record(session *s, trial *t) {
     const result *r = &t->r;
     kernel_record *history = session_record_of(s, r->k, t->on);
@@ -165,8 +184,7 @@ int64_t session_record(session *s, trial *t) {
     if (status_is_failure(r->status) || r->cause.kind == CAUSE_ADVISORY)
         session_set_reproduce(s, t);
     pthread_mutex_lock(&s->lock);
-    s->lost = s->lost || !check_scratch_space(r, &s->why_lost) ||
-              !store_add_result(s->db, s->run_id, r, &entry.id, &s->why_lost);
+    s->lost = s->lost || !check_scratch_space(r, &s->why_lost) || !add_result(s, r, &entry.id);
     entry.cause = r->cause;
     if (!s->lost)
         session_count(s, history, entry);

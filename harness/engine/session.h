@@ -111,6 +111,8 @@ void session_overturn(session *s, runner *on, int64_t id, result_status was, con
 void session_pass_over(session *s, const kernel *k, runner *on);
 /* The position of a result that no plan has. */
 int64_t session_take_position(session *s);
+/* Adds the samples of another round to result `id`. For one thread at a time. */
+void session_record_round(session *s, int64_t id, const result *r);
 /* The counting alone, for one thread at a time. */
 void session_count(session *s, kernel_record *history, outcome entry);
 void session_count_untimed(session *s, const kernel *k, runner *on, const char *why);

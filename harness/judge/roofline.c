@@ -2,6 +2,7 @@
 
 #include "base/stats.h"
 #include "harness/model/case_files.h"
+#include "harness/model/run.h"
 
 /* Pure reads run a little faster than a copy, and clocks vary. A CPU's peaks are rough: its caches
  * may outlast the sweep, and it may have wider vectors than the probes use. */
@@ -69,10 +70,10 @@ void roofline_apply(result *r) {
     if (seconds <= 0 || bandwidth <= 0 ||
         (arithmetic <= 0 && r->c->flops >= ARITHMETIC_INTENSITY * r->c->bytes))
         return;
-    r->bound = arithmetic_s > memory_s ? "arithmetic" : "memory";
+    r->bound = arithmetic_s > memory_s ? BOUND_ARITHMETIC : BOUND_MEMORY;
     r->limit_share = MAX(memory_s, arithmetic_s) / seconds;
     r->impossible = r->k->builtin && roofline_find_beaten(r, &r->time.peaks);
     if (r->impossible)
         result_warn(r, "its time beats the device's %s limit, which was likely measured too low",
-                    r->bound);
+                    BOUND_NAMES[r->bound]);
 }

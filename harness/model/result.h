@@ -21,6 +21,8 @@ enum { MOST_SAMPLES = 200 };
 /* Operations a byte above which a kernel is about arithmetic on any current device. */
 #define ARITHMETIC_INTENSITY 8
 
+typedef enum { BOUND_UNKNOWN, BOUND_MEMORY, BOUND_ARITHMETIC, BOUND_COUNT } binding_peak;
+
 /* Measured, a second; 0 where unknown. */
 typedef struct {
     double bandwidth;        /* bytes read and written by a copy */
@@ -68,7 +70,7 @@ typedef struct {
     double wall_ns; /* of one of many launches in a row, on the host's clock */
     digest input_hash;
     timing time;
-    const char *bound; /* "memory" or "arithmetic"; NULL where the peak that may bind is unknown */
+    binding_peak bound;
     double limit_share;
     bool impossible;
 } result;

@@ -84,6 +84,20 @@ bool result_is_tuned(const stored_result *row) {
     return row && row->tuned;
 }
 
+void result_make_key(const stored_result *row, const result_field *fields, text *key) {
+    text_clear(key);
+    for (; *fields != RESULT_END; fields++)
+        value_append_key(RESULT_TYPE.fields[*fields].type, field_place(&RESULT_TYPE, row, *fields),
+                         key);
+}
+
+bool results_agree(const stored_result *a, const stored_result *b, const result_field *fields) {
+    for (; *fields != RESULT_END; fields++)
+        if (!field_equal(&RESULT_TYPE, a, b, *fields))
+            return false;
+    return true;
+}
+
 double result_time(const stored_result *row) {
     return result_passed(row) ? row->median_ns : NAN;
 }

@@ -28,7 +28,6 @@ typedef enum {
 } run_state;
 
 typedef enum { CACHE_MODE_NONE, CACHE_MODE_COLD, CACHE_MODE_HOT, CACHE_MODE_COUNT } cache_mode;
-typedef enum { BOUND_UNKNOWN, BOUND_MEMORY, BOUND_ARITHMETIC, BOUND_COUNT } binding_peak;
 
 extern const char *const RUN_KIND_NAMES[RUN_KIND_COUNT],
     *const STATE_NAMES[STATE_COUNT], *const CACHE_MODE_NAMES[CACHE_MODE_COUNT],
@@ -209,6 +208,8 @@ typedef enum {
 #undef X
         RESULT_END
 } result_field;
+
+#define RESULT_FIELDS(...) ((const result_field[]){__VA_ARGS__, RESULT_END})
 
 typedef ARRAY(stored_result *) result_list;
 
@@ -391,6 +392,10 @@ bool result_is_baseline(const stored_result *row);
 bool result_is_current(const stored_result *row);
 /* It won a search of tune, or ran with a winner's settings. */
 bool result_is_tuned(const stored_result *row);
+
+/* Makes `key` bytes that are the same for results that agree on these fields. */
+void result_make_key(const stored_result *row, const result_field *fields, text *key);
+bool results_agree(const stored_result *a, const stored_result *b, const result_field *fields);
 
 /* NAN unless it passed and was timed. */
 double result_time(const stored_result *row);

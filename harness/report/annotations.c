@@ -1,9 +1,10 @@
 /* Failures as GitHub Actions' workflow commands, which it shows on the kernel's file. */
 #include "base/file.h"
 #include "base/printable.h"
-#include "harness/report/comparison.h"
-#include "harness/report/diagnoses.h"
-#include "harness/report/results.h"
+#include "harness/model/result_names.h"
+#include "harness/report/comparison_words.h"
+#include "harness/report/failure_words.h"
+#include "harness/report/report.h"
 #include "harness/report/summary.h"
 
 #include <ctype.h>
@@ -29,17 +30,17 @@ static void append_encoded(text *out, const char *string, const char *special) {
 }
 
 /* The file of "file.yaml#name", from the root of the checkout, as GitHub wants it. */
-static const char *file_of(annotator *a, const char *kernel) {
-    const char *workspace = getenv("GITHUB_WORKSPACE"), *mark = strrchr(kernel, '#');
-    if (mark && !file_exists(path_join(&a->pool, a->folder, kernel)))
-        kernel = arena_copy(&a->pool, kernel, (size_t)(mark - kernel));
+static const char *file_of(annotator *a, const char *kernel_name) {
+    const char *workspace = getenv("GITHUB_WORKSPACE"), *mark = strrchr(kernel_name, '#');
+    if (mark && !file_exists(path_join(&a->pool, a->folder, kernel_name)))
+        kernel_name = arena_copy(&a->pool, kernel_name, (size_t)(mark - kernel_name));
     char *root = workspace ? realpath(workspace, NULL) : NULL,
-         *full = realpath(path_join(&a->pool, a->folder, kernel), NULL);
+         *full = realpath(path_join(&a->pool, a->folder, kernel_name), NULL);
     if (root && full && string_starts_with(full, root) && full[strlen(root)] == '/')
-        kernel = arena_string(&a->pool, full + strlen(root) + 1);
+        kernel_name = arena_string(&a->pool, full + strlen(root) + 1);
     free(root);
     free(full);
-    return kernel;
+    return kernel_name;
 }
 
 /* The line of the log's first error in `file`, written "file:12" or "file(12)"; else 1. */
@@ -57,15 +58,15 @@ static long line_in_log(arena *pool, const char *log, const char *file) {
     return 1;
 }
 
-/* `kernel` is NULL where there is no file. */
-static void annotate(annotator *a, const char *kernel, const char *log, const char *title,
+/* `kernel_name` is NULL where there is no file. */
+static void annotate(annotator *a, const char *kernel_name, const char *log, const char *title,
                      const char *message) {
     static const char *const IN_MESSAGE = "%\n", *const IN_PROPERTY = "%\n:,";
     if (a->count++ >= MOST_ANNOTATIONS)
         return;
     text_append(a->out, "::error ");
-    if (kernel) {
-        const char *file = file_of(a, kernel);
+    if (kernel_name) {
+        const char *file = file_of(a, kernel_name);
         text_append(a->out, "file=");
         append_encoded(a->out, file, IN_PROPERTY);
         text_printf(a->out, ",line=%ld,", line_in_log(&a->pool, log, file));
@@ -77,78 +78,64 @@ static void annotate(annotator *a, const char *kernel, const char *log, const ch
     text_append(a->out, "\n");
 }
 
-static void annotate_failures(annotator *a, json_t *failures) {
-    for (size_t i = 0; i < json_array_size(failures); i++) {
-        const json_t *failure = json_array_get(failures, i);
-        const char *kernel = json_get_text(failure, "kernel");
+static void annotate_failures(annotator *a, result_list rows) {
+    failure_list failures = failures_group(&a->pool, rows);
+    FOR_EACH (failure, failures) {
         text lines = {0};
-        failure_describe(failure, &lines);
-        annotate(a, json_get_flag(failure, "builtin") ? NULL : kernel, text_string(&lines),
-                 arena_format(&a->pool, "%s: %s on %s, %s", json_get_text(failure, "status"),
-                              kernel, json_get_text(failure, "place"),
-                              json_get_text(failure, "extent")),
+        failure_describe(&failure, &lines);
+        annotate(a, failure.example->builtin ? NULL : failure.example->kernel, text_string(&lines),
+                 failure_title(&a->pool, &failure),
                  arena_format(&a->pool, "%.*s%s%s", MOST_MESSAGE_BYTES, text_string(&lines),
                               lines.length > MOST_MESSAGE_BYTES ? "...\n" : "",
-                              json_get_text(failure, "command")));
+                              failure_command(&a->pool, &failure)));
         text_free(&lines);
     }
-    json_decref(failures);
 }
 
-static annotator annotator_for(const json_t *run, text *out) {
-    const char *folder = json_get_text(run, "folder");
-    return (annotator){.folder = *folder ? folder : ".", .out = out};
+static annotator annotator_for(const stored_run *run, text *out) {
+    return (annotator){.folder = *run->folder ? run->folder : ".", .out = out};
 }
 
-void report_annotations(const json_t *document, const report_style *style, text *out) {
-    const json_t *run = json_object_get(document, "run");
+void report_annotations(const stored_run *run, const report_style *style, text *out) {
     annotator a = annotator_for(run, out);
-    json_t *problems = summary_problems(run);
+    string_list problems = summary_problems(&a.pool, run);
     (void)style;
-    annotate_failures(&a, failures_summarise(json_object_get(document, "results")));
-    for (size_t i = 0; i < json_array_size(problems); i++)
-        annotate(&a, NULL, "", "tlbench", json_string_value(json_array_get(problems, i)));
-    json_decref(problems);
+    annotate_failures(&a, run->results);
+    FOR_EACH (problem, problems)
+        annotate(&a, NULL, "", "tlbench", problem);
     arena_free(&a.pool);
 }
 
-static bool gates_without_failing(const json_t *entry) {
-    return comparison_gates(entry) && !string_equal(json_get_text(entry, "verdict"), "new_failure");
-}
-
-/* The entries share a kernel, a place and a verdict. */
-static void annotate_entries(annotator *a, const json_t *entries) {
-    const json_t *first = json_array_get(entries, 0);
-    const char *verdict = json_get_text(first, "verdict");
+static void annotate_entries(annotator *a, comparison_entries alike) {
+    const comparison_entry *first = alike.items[0];
     text lines = {0};
     size_t told = 0;
-    for (; told < json_array_size(entries) && lines.length < MOST_MESSAGE_BYTES; told++) {
-        const json_t *entry = json_array_get(entries, told);
-        const char *figures = comparison_figures(&a->pool, entry, verdict);
-        text_printf(&lines, "%s%s: %s", told ? "\n" : "", result_case(&a->pool, entry),
+    for (; told < alike.count && lines.length < MOST_MESSAGE_BYTES; told++) {
+        const comparison_entry *entry = alike.items[told];
+        const char *figures = comparison_figures(&a->pool, entry, ASPECT_VERDICT);
+        text_printf(&lines, "%s%s: %s", told ? "\n" : "", result_case(&a->pool, entry->subject),
                     *figures ? figures : "not in the new run");
     }
-    if (told < json_array_size(entries))
-        text_printf(&lines, "\nand %zu more", json_array_size(entries) - told);
-    annotate(a,
-             json_get_flag(json_object_get(first, "base"), "builtin")
-                 ? NULL
-                 : json_get_text(first, "kernel"),
-             "", arena_format(&a->pool, "%s: %s", verdict, comparison_subject(&a->pool, first)),
+    if (told < alike.count)
+        text_printf(&lines, "\nand %zu more", alike.count - told);
+    annotate(a, first->base && first->base->builtin ? NULL : first->subject->kernel, "",
+             arena_format(&a->pool, "%s: %s", CHANGE_NAMES[first->verdict],
+                          comparison_subject(&a->pool, first->subject)),
              text_string(&lines));
     text_free(&lines);
 }
 
-void report_comparison_annotations(const json_t *document, const report_style *style, text *out) {
-    static const char *const KEYS[] = {"kernel", "device", "sanitizer", "verdict", NULL};
-    annotator a = annotator_for(json_object_get(document, "new"), out);
-    json_t *gating = results_where(json_object_get(document, "results"), gates_without_failing),
-           *groups = results_group(gating, KEYS);
+void report_comparison_annotations(const run_comparison *compared, const report_style *style,
+                                   text *out) {
+    annotator a = annotator_for(compared->newer, out);
+    comparison_entries gating = {0};
     (void)style;
-    annotate_failures(&a, comparison_failures(document));
-    for (size_t i = 0; i < json_array_size(groups); i++)
-        annotate_entries(&a, json_array_get(groups, i));
-    json_decref(groups);
-    json_decref(gating);
+    FOR_EACH (entry, compared->entries)
+        if (entry->gates && entry->verdict != CHANGE_NEW_FAILURE)
+            ARENA_PUSH(&a.pool, &gating, entry);
+    entry_groups groups = comparison_group(&a.pool, gating, true);
+    annotate_failures(&a, comparison_new_failures(&a.pool, compared));
+    FOR_EACH (alike, groups)
+        annotate_entries(&a, alike);
     arena_free(&a.pool);
 }

@@ -1,17 +1,16 @@
-#include "harness/report/comparison.h"
+#include "harness/report/comparison_words.h"
 #include "harness/report/page.h"
 
 enum { MOST_LISTED = 50 };
 
-static void print_section(page *p, const json_t *section) {
-    const json_t *entries = json_object_get(section, "entries");
-    size_t count = json_array_size(entries);
-    layout_line(p->out, 0, "%s", json_get_text(section, "heading"));
+static void print_section(page *p, const comparison_section *section) {
+    size_t count = section->entries.count;
+    layout_line(p->out, 0, "%s", section->heading);
     for (size_t i = 0; i < MIN(count, MOST_LISTED); i++) {
-        const json_t *entry = json_array_get(entries, i);
-        const char *figures = comparison_figures(&p->pool, entry, json_get_text(section, "key"));
-        layout_line(p->out, 2, "%s: %s", comparison_subject(&p->pool, entry),
-                    result_case(&p->pool, entry));
+        const comparison_entry *entry = section->entries.items[i];
+        const char *figures = comparison_figures(&p->pool, entry, section->aspect);
+        layout_line(p->out, 2, "%s: %s", comparison_subject(&p->pool, entry->subject),
+                    result_case(&p->pool, entry->subject));
         if (*figures)
             layout_line(p->out, 6, "%s", figures);
     }
@@ -20,16 +19,15 @@ static void print_section(page *p, const json_t *section) {
     text_append(p->out, "\n");
 }
 
-void report_comparison_table(const json_t *document, const report_style *style, text *out) {
+void report_comparison_table(const run_comparison *compared, const report_style *style, text *out) {
     page p = {.style = style, .out = out};
-    json_t *sections = comparison_sections(document);
-    layout_line(out, 0, "Base: %s", comparison_run(&p.pool, document, "base"));
-    layout_line(out, 0, "New:  %s", comparison_run(&p.pool, document, "new"));
+    section_list sections = comparison_sections(&p.pool, compared);
+    layout_line(out, 0, "Base: %s", comparison_run(&p.pool, compared->base));
+    layout_line(out, 0, "New:  %s", comparison_run(&p.pool, compared->newer));
     text_append(out, "\n");
-    for (size_t i = 0; i < json_array_size(sections); i++)
-        print_section(&p, json_array_get(sections, i));
-    page_lines(&p, 0, "", comparison_remarks(document));
-    page_verdict_line(&p, comparison_verdict(document), comparison_totals(&p.pool, document));
-    json_decref(sections);
+    FOR_EACH (section, sections)
+        print_section(&p, &section);
+    page_lines(&p, 0, "", comparison_remarks(&p.pool, compared));
+    page_verdict_line(&p, comparison_verdict(compared), comparison_totals(&p.pool, compared));
     arena_free(&p.pool);
 }

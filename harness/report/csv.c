@@ -1,90 +1,26 @@
-/* Comma-separated values, one line a result. */
+/* Comma-separated values, one line a result. In each table, new columns go last. */
 #include "base/printable.h"
-#include "harness/report/comparison.h"
+#include "harness/report/comparison_words.h"
 #include "harness/report/history.h"
+#include "harness/report/report.h"
+#include "harness/store/record_json.h"
 
+#include <math.h>
 #include <string.h>
 
-/* A column is a member's name, or "member.inner". New ones go last. */
-static const char *const RUN_COLUMNS[] = {"run_id",
-                                          "id",
-                                          "op",
-                                          "dtype",
-                                          "shape",
-                                          "pattern",
-                                          "seed",
-                                          "kernel",
-                                          "tier",
-                                          "precision",
-                                          "backend",
-                                          "device",
-                                          "device_name",
-                                          "sanitizer",
-                                          "status",
-                                          "reason",
-                                          "max_rel_error",
-                                          "error_limit",
-                                          "correlation",
-                                          "median_ns",
-                                          "low_ns",
-                                          "high_ns",
-                                          "min_ns",
-                                          "cache",
-                                          "noisy",
-                                          "flops",
-                                          "bytes",
-                                          "bound",
-                                          "limit_share",
-                                          "speedup",
-                                          "baseline_ratio",
-                                          "baseline_kernel",
-                                          "baseline_device",
-                                          "pinned",
-                                          "tuned",
-                                          "warnings",
-                                          "reproduce",
-                                          "params",
-                                          "case_options",
-                                          NULL};
-static const char *const HISTORY_POINT_COLUMNS[] = {"result.op",           "result.dtype",
-                                                    "result.shape",        "result.pattern",
-                                                    "result.kernel",       "result.precision",
-                                                    "result.device",       "run.id",
-                                                    "run.started_at",      "run.git_commit",
-                                                    "run.label",           "point.status",
-                                                    "point.max_rel_error", "point.median_ns",
-                                                    "point.low_ns",        "point.high_ns",
-                                                    "result.case_options", NULL};
-static const char *const HISTORY_POINT_HEADINGS =
-    "op,dtype,shape,pattern,kernel,precision,device,run_id,started_at,git_commit,label,status,"
-    "max_rel_error,median_ns,low_ns,high_ns,case_options\n";
-static const char *const COMPARISON_COLUMNS[] = {"op",
-                                                 "dtype",
-                                                 "shape",
-                                                 "pattern",
-                                                 "kernel",
-                                                 "precision",
-                                                 "backend",
-                                                 "device",
-                                                 "sanitizer",
-                                                 "verdict",
-                                                 "gates",
-                                                 "base_ns",
-                                                 "new_ns",
-                                                 "ratio",
-                                                 "ratio_low",
-                                                 "ratio_high",
-                                                 "by_cpu_time",
-                                                 "error_grew",
-                                                 "limit_loosened",
-                                                 "base.status",
-                                                 "new.status",
-                                                 "base.max_rel_error",
-                                                 "new.max_rel_error",
-                                                 "new.reason",
-                                                 "case_options",
-                                                 "only_tuned",
-                                                 NULL};
+/* clang-format off */
+static const result_field RUN_COLUMNS[] = {
+    RESULT_run_id, RESULT_id, RESULT_op, RESULT_dtype, RESULT_shape, RESULT_pattern, RESULT_seed,
+    RESULT_kernel, RESULT_tier, RESULT_precision, RESULT_backend, RESULT_device, RESULT_device_name,
+    RESULT_sanitizer, RESULT_status, RESULT_reason, RESULT_max_rel_error, RESULT_error_limit,
+    RESULT_correlation, RESULT_median_ns, RESULT_low_ns, RESULT_high_ns, RESULT_min_ns,
+    RESULT_cache, RESULT_noisy, RESULT_flops, RESULT_bytes, RESULT_bound, RESULT_limit_share,
+    RESULT_speedup, RESULT_baseline_ratio, RESULT_baseline_kernel, RESULT_baseline_device,
+    RESULT_pinned, RESULT_tuned, RESULT_warnings, RESULT_reproduce, RESULT_params,
+    RESULT_case_options, RESULT_END};
+/* clang-format on */
+
+/* Each of these appends one cell and a comma. */
 
 /* A spreadsheet would run what starts like a formula, unless an apostrophe comes first. */
 static void append_text(text *out, const char *string) {
@@ -94,67 +30,132 @@ static void append_text(text *out, const char *string) {
     text_append(out, *first && strchr("=+-@\t", *first) ? "\"'" : "\"");
     for (const char *c = text_string(&plain); *c; c++)
         text_append_bytes(out, *c == '"' ? "\"\"" : c, *c == '"' ? 2 : 1);
-    text_append(out, "\"");
+    text_append(out, "\",");
     text_free(&plain);
 }
 
-static void append_value(text *out, const json_t *value) {
+static void append_text_if_any(text *out, const char *string) {
+    if (string && *string)
+        append_text(out, string);
+    else
+        text_append(out, ",");
+}
+
+static void append_real(text *out, double value) {
+    text_printf(out, isfinite(value) ? "%.15g," : ",", value);
+}
+
+static void append_integer(text *out, long long value) {
+    text_printf(out, "%lld,", value);
+}
+
+/* A cell has what the JSON has there. `row` may be NULL. */
+static void append_field(text *out, const stored_result *row, result_field field) {
+    json_t *value = row ? field_json(&RESULT_TYPE, row, field) : NULL;
     text nested = {0};
     if (json_is_string(value)) {
         append_text(out, json_string_value(value));
     } else if (json_is_object(value) || json_is_array(value)) {
         json_append(&nested, value, JSON_COMPACT);
         append_text(out, text_string(&nested));
-    } else if (json_is_real(value)) {
-        text_printf(out, "%.15g", json_real_value(value));
     } else if (json_is_integer(value) || json_is_boolean(value)) {
-        text_printf(out, "%lld", json_is_true(value) ? 1 : json_integer_value(value));
+        append_integer(out, json_is_true(value) ? 1 : json_integer_value(value));
+    } else {
+        append_real(out, json_is_real(value) ? json_real_value(value) : NAN);
     }
     text_free(&nested);
+    json_decref(value);
 }
 
-static void append_line(text *out, const json_t *row, const char *const *columns) {
-    for (; *columns; columns++) {
-        size_t length = strcspn(*columns, ".");
-        const json_t *value = json_object_getn(row, *columns, length);
-        append_value(out,
-                     (*columns)[length] ? json_object_get(value, *columns + length + 1) : value);
-        text_append(out, columns[1] ? "," : "\n");
-    }
+static void append_fields(text *out, const stored_result *row, const result_field *fields) {
+    for (; *fields != RESULT_END; fields++)
+        append_field(out, row, *fields);
 }
 
-static void append_table(text *out, const json_t *rows, const char *const *columns) {
-    for (const char *const *name = columns; *name; name++) {
-        for (const char *c = *name; *c; c++)
-            text_append_bytes(out, *c == '.' ? "_" : c, 1);
-        text_append(out, name[1] ? "," : "\n");
-    }
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        append_line(out, json_array_get(rows, i), columns);
+static void append_names(text *out, const result_field *fields) {
+    for (; *fields != RESULT_END; fields++)
+        text_printf(out, "%s,", RESULT_TYPE.fields[*fields].name);
 }
 
-static void append_history(text *out, const json_t *run, const json_t *rows) {
-    text_append(out, HISTORY_POINT_HEADINGS);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i), *points = json_object_get(row, "history");
-        for (size_t j = 0; j < json_array_size(points); j++) {
-            const json_t *point = json_array_get(points, j);
-            json_t *parts = json_pack("{sO sO sO?}", "result", row, "point", point, "run",
-                                      history_run_of(run, point));
-            append_line(out, parts, HISTORY_POINT_COLUMNS);
-            json_decref(parts);
+static void end_line(text *out) {
+    out->length--;
+    text_append(out, "\n");
+}
+
+static void append_point(text *out, const past_run *then, const history_point *point) {
+    text_printf(out, then->id ? "%lld," : ",", (long long)then->id);
+    append_text_if_any(out, then->started_at);
+    append_text_if_any(out, then->git_commit);
+    append_text_if_any(out, then->label);
+    append_text(out, STATUS_NAMES[point->status]);
+    append_real(out, point->max_rel_error);
+    append_real(out, point->median_ns);
+    append_real(out, point->low_ns);
+    append_real(out, point->high_ns);
+}
+
+static void append_history(text *out, const stored_run *run) {
+    const result_field *naming =
+        RESULT_FIELDS(RESULT_op, RESULT_dtype, RESULT_shape, RESULT_pattern, RESULT_kernel,
+                      RESULT_precision, RESULT_device);
+    append_names(out, naming);
+    text_append(out, "run_id,started_at,git_commit,label,status,max_rel_error,median_ns,low_ns,"
+                     "high_ns,case_options\n");
+    FOR_EACH (row, run->results) {
+        FOR_EACH (point, row->history) {
+            append_fields(out, row, naming);
+            append_point(out, history_run_of(run, &point), &point);
+            append_field(out, row, RESULT_case_options);
+            end_line(out);
         }
     }
 }
 
-void report_csv(const json_t *document, const report_style *style, text *out) {
-    if (style->history)
-        append_history(out, json_object_get(document, "run"), json_object_get(document, "results"));
-    else
-        append_table(out, json_object_get(document, "results"), RUN_COLUMNS);
+void report_csv(const stored_run *run, const report_style *style, text *out) {
+    if (style->history) {
+        append_history(out, run);
+        return;
+    }
+    append_names(out, RUN_COLUMNS);
+    end_line(out);
+    FOR_EACH (row, run->results) {
+        append_fields(out, row, RUN_COLUMNS);
+        end_line(out);
+    }
 }
 
-void report_comparison_csv(const json_t *document, const report_style *style, text *out) {
+static void append_entry(text *out, const comparison_entry *entry) {
+    append_text(out, CHANGE_NAMES[entry->verdict]);
+    append_integer(out, entry->gates);
+    append_real(out, entry->ratio.first_ns);
+    append_real(out, entry->ratio.second_ns);
+    append_real(out, entry->ratio.value);
+    append_real(out, entry->ratio.low);
+    append_real(out, entry->ratio.high);
+    append_integer(out, entry->ratio.by_cpu_time);
+    append_integer(out, entry->error_grew);
+    append_integer(out, entry->limit_loosened);
+    append_field(out, entry->base, RESULT_status);
+    append_field(out, entry->newer, RESULT_status);
+    append_field(out, entry->base, RESULT_max_rel_error);
+    append_field(out, entry->newer, RESULT_max_rel_error);
+    append_field(out, entry->newer, RESULT_reason);
+    append_field(out, entry->subject, RESULT_case_options);
+    append_text_if_any(out, comparison_side_name(entry->only_tuned));
+}
+
+void report_comparison_csv(const run_comparison *compared, const report_style *style, text *out) {
+    const result_field *naming =
+        RESULT_FIELDS(RESULT_op, RESULT_dtype, RESULT_shape, RESULT_pattern, RESULT_kernel,
+                      RESULT_precision, RESULT_backend, RESULT_device, RESULT_sanitizer);
     (void)style;
-    append_table(out, json_object_get(document, "results"), COMPARISON_COLUMNS);
+    append_names(out, naming);
+    text_append(out, "verdict,gates,base_ns,new_ns,ratio,ratio_low,ratio_high,by_cpu_time,"
+                     "error_grew,limit_loosened,base_status,new_status,base_max_rel_error,"
+                     "new_max_rel_error,new_reason,case_options,only_tuned\n");
+    FOR_EACH (entry, compared->entries) {
+        append_fields(out, entry->subject, naming);
+        append_entry(out, entry);
+        end_line(out);
+    }
 }

@@ -1,6 +1,6 @@
 #include "harness/report/page.h"
 
-#include "harness/report/diagnoses.h"
+#include "harness/report/failure_words.h"
 
 #include <limits.h>
 #include <string.h>
@@ -8,9 +8,9 @@
 enum { MOST_LOG_LINES = 20 };
 
 /* Our own remarks are wrapped; a compiler's or a tool's lines are not. */
-static void print_detail(page *p, const json_t *shown) {
-    const char *detail = json_get_text(shown, "detail");
-    if (!string_starts_with(detail, "worst: ")) {
+static void print_detail(page *p, const stored_result *shown) {
+    const char *detail = shown->detail;
+    if (!shown->has_diagnosis) {
         layout_verbatim(p->out, 4, detail, MOST_LOG_LINES);
         return;
     }
@@ -38,44 +38,37 @@ static void print_command(page *p, const char *command) {
     text_free(&lines);
 }
 
-static void print_map(page *p, const json_t *example) {
+static void print_map(page *p, const stored_map *map) {
     text lines = {0};
-    failure_draw_map(json_object_get(example, "map"), &lines);
+    failure_draw_map(map, &lines);
     layout_verbatim(p->out, 4, text_string(&lines), INT_MAX);
     text_free(&lines);
 }
 
-static void print_failure(page *p, const json_t *failure, bool titled) {
-    const json_t *original = json_object_get(failure, "original");
-    const char *status = json_get_text(failure, "status");
+static void print_failure(page *p, const failure_group *failure, bool titled) {
+    const stored_result *example = failure->example;
+    const char *case_line = failure_case_line(&p->pool, failure);
     if (titled)
-        layout_line(p->out, 2, "%s: %s on %s, %s", status, json_get_text(failure, "kernel"),
-                    json_get_text(failure, "place"), json_get_text(failure, "extent"));
+        layout_line(p->out, 2, "%s", failure_title(&p->pool, failure));
     else
-        layout_line(p->out, 2, "%s: %s", status, json_get_text(failure, "extent"));
-    if (original && titled)
-        layout_line(p->out, 4, "%s: %s", json_get_text(original, "case"),
-                    json_get_text(original, "reason"));
-    if (!string_equal(status, "build_error"))
-        layout_line(p->out, 4, "%s: %s", json_get_flag(failure, "shrunk") ? "smallest" : "case",
-                    json_get_text(failure, "case"));
-    layout_line(p->out, 4, "%s", json_get_text(failure, "reason"));
-    if (*json_get_text(failure, "hint"))
-        layout_line(p->out, 4, "in most larger cases: %s", json_get_text(failure, "hint"));
-    print_detail(p, failure);
+        layout_line(p->out, 2, "%s: %s", STATUS_NAMES[example->status],
+                    failure_extent(&p->pool, failure));
+    if (titled && failure_changed_shape(failure))
+        layout_line(p->out, 4, "%s: %s", result_case(&p->pool, example), example->reason);
+    if (*case_line)
+        layout_line(p->out, 4, "%s", case_line);
+    layout_line(p->out, 4, "%s", failure->shown->reason);
+    if (*failure->hint)
+        layout_line(p->out, 4, "in most larger cases: %s", failure->hint);
+    print_detail(p, failure->shown);
     if (p->style->verbose)
-        print_map(p, failure);
-    print_command(p, json_get_text(failure, "command"));
+        print_map(p, &failure->shown->error_map);
+    print_command(p, failure_command(&p->pool, failure));
     text_append(p->out, "\n");
 }
 
-void page_failures(page *p, const json_t *rows, bool titled) {
-    json_t *failures = failures_summarise(rows);
-    for (size_t i = 0; i < json_array_size(failures); i++)
-        print_failure(p, json_array_get(failures, i), titled);
-    json_decref(failures);
-}
-
-void page_warnings(page *p, const json_t *rows, bool titled) {
-    page_lines(p, 2, "warning: ", summary_warnings(rows, titled));
+void page_failures(page *p, result_list rows, bool titled) {
+    failure_list failures = failures_group(&p->pool, rows);
+    FOR_EACH (failure, failures)
+        print_failure(p, &failure, titled);
 }

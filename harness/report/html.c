@@ -1,13 +1,16 @@
 /* One offline page: the files of html/, and the data that their script draws. */
 #include "base/embedded.h"
-#include "harness/report/comparison.h"
-#include "harness/report/coverage.h"
-#include "harness/report/diagnoses.h"
+#include "base/numbering.h"
+#include "harness/model/result_names.h"
+#include "harness/report/comparison_words.h"
+#include "harness/report/failure_words.h"
 #include "harness/report/marks.h"
-#include "harness/report/results.h"
-#include "harness/report/speedups.h"
+#include "harness/report/report.h"
+#include "harness/report/speedup_words.h"
 #include "harness/report/summary.h"
+#include "harness/store/record_json.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define ASSETS "harness/report/html/"
@@ -15,116 +18,197 @@
 /* Beyond this many results, only the summaries of failures bring their maps. */
 enum { MOST_MAPS = 2000 };
 
-static const char *const RESULT_FIELDS[] = {"id",
-                                            "op",
-                                            "dtype",
-                                            "shape",
-                                            "backend",
-                                            "device",
-                                            "kernel",
-                                            "status",
-                                            "cause",
-                                            "reason",
-                                            "warnings",
-                                            "tier",
-                                            "precision",
-                                            "max_rel_error",
-                                            "error_limit",
-                                            "median_ns",
-                                            "low_ns",
-                                            "high_ns",
-                                            "flops",
-                                            "bytes",
-                                            "bound",
-                                            "limit_share",
-                                            "speedup",
-                                            "baseline_ratio",
-                                            "baseline_kernel",
-                                            "baseline_device",
-                                            "device_name",
-                                            NULL};
-static const char *const ENTRY_FIELDS[] = {"op",      "dtype",     "device",     "kernel",
-                                           "verdict", "gates",     "base_ns",    "new_ns",
-                                           "ratio",   "ratio_low", "ratio_high", NULL};
+/* clang-format off */
+static const result_field SENT_FIELDS[] = {
+    RESULT_id, RESULT_op, RESULT_dtype, RESULT_shape, RESULT_backend, RESULT_device, RESULT_kernel,
+    RESULT_status, RESULT_cause, RESULT_reason, RESULT_warnings, RESULT_tier, RESULT_precision,
+    RESULT_max_rel_error, RESULT_error_limit, RESULT_median_ns, RESULT_low_ns, RESULT_high_ns,
+    RESULT_flops, RESULT_bytes, RESULT_bound, RESULT_limit_share, RESULT_speedup,
+    RESULT_baseline_ratio, RESULT_baseline_kernel, RESULT_baseline_device, RESULT_device_name,
+    RESULT_END};
+/* clang-format on */
+
+/* Takes over `value`. NULL becomes null. */
+static void set(json_t *object, const char *name, json_t *value) {
+    json_object_set_new(object, name, value ? value : json_null());
+}
+
+static json_t *lines_json(string_list lines) {
+    json_t *list = json_array();
+    FOR_EACH (line, lines)
+        json_array_append_new(list, json_text(line));
+    return list;
+}
 
 /* Results are sent as columns, {name: {"values": [...], "texts": [...]}}, in which a text is
  * its index in `texts`: names and reasons repeat thousands of times. */
-static void put(json_t *columns, const char *name, json_t *value) {
-    json_t *column = json_object_get(columns, name);
-    if (!column)
-        json_object_set_new(columns, name,
-                            column = json_pack("{s[] s[] s{}}", "values", "texts", "indices"));
-    if (json_is_string(value)) {
-        json_t *texts = json_object_get(column, "texts"),
-               *indices = json_object_get(column, "indices");
-        const char *string = json_string_value(value);
-        if (!json_object_get(indices, string)) {
-            json_object_set_new(indices, string, json_integer((json_int_t)json_array_size(texts)));
-            json_array_append(texts, value);
-        }
-        value = json_object_get(indices, string);
-    }
-    json_array_append(json_object_get(column, "values"), value ? value : json_null());
-}
-
-static void put_new(json_t *columns, const char *name, json_t *value) {
-    put(columns, name, value);
-    json_decref(value);
-}
-
-static void put_naming(json_t *columns, arena *pool, const json_t *row, const char *const *fields) {
-    for (; *fields; fields++)
-        put(columns, *fields, json_object_get(row, *fields));
-    put_new(columns, "case", json_text(result_case(pool, row)));
-    put_new(columns, "label", json_text(result_kernel(pool, row)));
-    put_new(columns, "place", json_text(result_place(pool, row)));
-}
-
-static json_t *finish_columns(json_t *columns) {
+typedef struct {
     const char *name;
-    json_t *column;
-    json_object_foreach (columns, name, column)
-        json_object_del(column, "indices");
-    return columns;
+    json_t *values, *texts;
+    numbering indices;
+} column;
+
+/* Every row puts the same columns in the same order, after setting `next` to 0. */
+typedef struct {
+    ARRAY(column) columns;
+    size_t next;
+} sheet;
+
+/* Takes over `value`, which may be NULL. */
+static void put(sheet *s, const char *name, json_t *value) {
+    if (s->next == s->columns.count)
+        ARRAY_PUSH(&s->columns, (column){name, json_array(), .texts = json_array()});
+    column *c = &s->columns.items[s->next++];
+    if (json_is_string(value)) {
+        size_t index =
+            numbering_add(&c->indices, json_string_value(value), json_string_length(value));
+        if (index == json_array_size(c->texts))
+            json_array_append(c->texts, value);
+        json_decref(value);
+        value = json_integer((json_int_t)index);
+    }
+    json_array_append_new(c->values, value ? value : json_null());
+}
+
+/* `row` may be NULL. */
+static void put_fields(sheet *s, const stored_result *row, const result_field *fields) {
+    for (; *fields != RESULT_END; fields++)
+        put(s, RESULT_TYPE.fields[*fields].name,
+            row ? field_json(&RESULT_TYPE, row, *fields) : NULL);
+}
+
+static void put_names(sheet *s, arena *pool, const stored_result *row) {
+    put(s, "case", json_text(result_case(pool, row)));
+    put(s, "label", json_text(result_kernel(pool, row)));
+    put(s, "place", json_text(result_place(pool, row)));
+}
+
+static json_t *sheet_finish(sheet *s) {
+    json_t *all = json_object();
+    FOR_EACH (c, s->columns) {
+        set(all, c.name, json_pack("{so so}", "values", c.values, "texts", c.texts));
+        numbering_free(&c.indices);
+    }
+    free(s->columns.items);
+    return all;
 }
 
 /* Each point as [run, passed, median, low, high, error]; nothing for this run alone. */
-static json_t *compact_history(const json_t *row) {
-    const json_t *points = json_object_get(row, "history");
-    json_t *out = json_array_size(points) > 1 ? json_array() : NULL;
-    for (size_t i = 0; out && i < json_array_size(points); i++) {
-        const json_t *point = json_array_get(points, i);
-        json_array_append_new(
-            out, json_pack("[I i O? O? O? O?]", json_get_integer(point, "run"),
-                           json_result_passed(point), json_object_get(point, "median_ns"),
-                           json_object_get(point, "low_ns"), json_object_get(point, "high_ns"),
-                           json_object_get(point, "max_rel_error")));
-    }
-    return out;
+static json_t *compact_history(const stored_result *row) {
+    if (row->history.count <= 1)
+        return NULL;
+    json_t *points = json_array();
+    FOR_EACH (point, row->history)
+        json_array_append_new(points,
+                              json_pack("[I i o? o? o? o?]", (json_int_t)point.run,
+                                        point.status == STATUS_PASS, json_real(point.median_ns),
+                                        json_real(point.low_ns), json_real(point.high_ns),
+                                        json_real(point.max_rel_error)));
+    return points;
 }
 
-static json_t *result_columns(const json_t *rows) {
-    json_t *columns = json_object(), *cases = results_by_case(rows);
+static json_t *map_json(const stored_result *row) {
+    return row->error_map.cells.count ? record_json(&MAP_TYPE, &row->error_map) : NULL;
+}
+
+static void put_result(sheet *s, const stored_result *row, size_t case_index, size_t *maps) {
+    arena pool = {0};
+    s->next = 0;
+    put_fields(s, row, SENT_FIELDS);
+    put_names(s, &pool, row);
+    put(s, "case_index", json_integer((json_int_t)case_index));
+    put(s, "marks", json_text(marks_letters(marks_of(row)).text));
+    put(s, "history", compact_history(row));
+    put(s, "command", result_failed(row) ? json_text(result_command(&pool, row)) : NULL);
+    put_fields(s, result_passed(row) ? NULL : row, RESULT_FIELDS(RESULT_detail));
+    put(s, "map", row->error_map.cells.count && (*maps)++ < MOST_MAPS ? map_json(row) : NULL);
+    arena_free(&pool);
+}
+
+static json_t *result_columns(arena *pool, result_list rows) {
+    result_groups cases = results_by_case(pool, rows);
+    sheet s = {0};
     size_t maps = 0;
-    for (size_t c = 0; c < json_array_size(cases); c++) {
-        const json_t *group = json_array_get(cases, c);
-        arena pool = {0};
-        for (size_t i = 0; i < json_array_size(group); i++) {
-            const json_t *row = json_array_get(group, i);
-            json_t *map = json_object_get(row, "error_map");
-            put_naming(columns, &pool, row, RESULT_FIELDS);
-            put_new(columns, "case_index", json_integer((json_int_t)c));
-            put_new(columns, "marks", json_text(marks_letters(marks_of(row)).text));
-            put_new(columns, "history", compact_history(row));
-            put_new(columns, "command",
-                    json_result_failed(row) ? json_text(failure_command(&pool, row)) : NULL);
-            put(columns, "detail", json_result_passed(row) ? NULL : json_object_get(row, "detail"));
-            put(columns, "map", json_is_object(map) && maps++ < MOST_MAPS ? map : NULL);
-        }
-        arena_free(&pool);
+    for (size_t i = 0; i < cases.count; i++)
+        FOR_EACH (row, cases.items[i])
+            put_result(&s, row, i, &maps);
+    return sheet_finish(&s);
+}
+
+static json_t *example_json(arena *pool, const stored_result *row) {
+    return json_pack("{so so so so?}", "case", json_text(result_case(pool, row)), "reason",
+                     json_text(row->reason), "detail", json_text(row->detail), "map",
+                     map_json(row));
+}
+
+static json_t *failure_json(arena *pool, const failure_group *failure) {
+    const stored_result *row = failure->example;
+    json_t *entry = example_json(pool, failure->shown);
+    set(entry, "kernel", json_text(row->kernel));
+    set(entry, "builtin", json_boolean(row->builtin));
+    set(entry, "place", json_text(result_place(pool, row)));
+    set(entry, "status", json_text(STATUS_NAMES[row->status]));
+    set(entry, "cause", json_text(cause_format(&row->cause).text));
+    set(entry, "extent", json_text(failure_extent(pool, failure)));
+    set(entry, "hint", json_text(failure->hint));
+    set(entry, "command", json_text(failure_command(pool, failure)));
+    set(entry, "shrunk", json_boolean(failure->shown != row));
+    if (failure_changed_shape(failure))
+        set(entry, "original", example_json(pool, row));
+    if (failure->widest != failure->shown)
+        set(entry, "widest", example_json(pool, failure->widest));
+    return entry;
+}
+
+static json_t *failures_json(arena *pool, result_list rows) {
+    failure_list failures = failures_group(pool, rows);
+    json_t *list = json_array();
+    FOR_EACH (failure, failures)
+        json_array_append_new(list, failure_json(pool, &failure));
+    return list;
+}
+
+static json_t *verdicts_json(arena *pool, const stored_run *run) {
+    coverage_list all = coverage_of_run(pool, run);
+    json_t *list = json_array();
+    FOR_EACH (covered, all)
+        json_array_append_new(
+            list, json_pack("{ss so so}", "word", VERDICT_NAMES[covered.verdict], "title",
+                            json_text(summary_coverage_title(pool, &covered)), "lines",
+                            lines_json(summary_coverage_lines(pool, &covered))));
+    return list;
+}
+
+static json_t *devices_json(arena *pool, const stored_run *run) {
+    json_t *list = json_array();
+    FOR_EACH (used, run->devices) {
+        json_t *entry = record_json(&DEVICE_TYPE, used);
+        set(entry, "place", json_text(stored_device_place(pool, used)));
+        set(entry, "peaks", json_text(summary_peaks(pool, run, used)));
+        json_array_append_new(list, entry);
     }
-    json_decref(cases);
-    return finish_columns(columns);
+    return list;
+}
+
+static json_t *ratios_json(arena *pool, const stored_run *run) {
+    speedup_kinds shown = speedups_shown(run);
+    json_t *list = json_array();
+    for (size_t i = 0; i < shown.count; i++) {
+        speedup_kind kind = shown.items[i];
+        result_field field = kind == SPEEDUP_OVER_BASELINE ? RESULT_baseline_ratio : RESULT_speedup;
+        json_array_append_new(list,
+                              json_pack("{ss so so}", "key", RESULT_TYPE.fields[field].name,
+                                        "heading", json_text(speedup_heading(pool, run, kind)),
+                                        "over", json_text(speedup_reference(run, kind))));
+    }
+    return list;
+}
+
+static json_t *marks_json(void) {
+    json_t *meanings = json_object();
+    for (size_t i = 0; i < MARK_COUNT; i++)
+        set(meanings, MARKS[i].letter, json_string(MARKS[i].meaning));
+    return meanings;
 }
 
 static void append_assets(text *out, const char *extension) {
@@ -147,88 +231,71 @@ static void write_page(json_t *data, text *out) {
     json_decref(data);
 }
 
-static json_t *device_list(arena *pool, const json_t *run, const json_t *rows) {
-    const json_t *devices = json_object_get(run, "devices");
-    json_t *list = json_array();
-    for (size_t i = 0; i < json_array_size(devices); i++) {
-        json_t *device = json_copy(json_array_get(devices, i));
-        json_object_set_new(device, "place", json_text(result_place(pool, device)));
-        json_object_set_new(device, "peaks", json_text(summary_peaks(pool, device, rows)));
-        json_array_append_new(list, device);
-    }
-    return list;
-}
-
-static void set(json_t *data, const char *name, json_t *value) {
-    json_object_set_new(data, name, value ? value : json_null());
-}
-
-void report_html(const json_t *document, const report_style *style, text *out) {
-    const json_t *run = json_object_get(document, "run"),
-                 *rows = json_object_get(document, "results");
+void report_html(const stored_run *run, const report_style *style, text *out) {
     arena pool = {0};
-    ratio_columns ratios = speedups_columns(&pool, run, rows);
-    json_t *data = json_pack("{ss s[]}", "kind", "run", "ratios");
+    json_t *data = json_pack("{ss}", "kind", "run");
     (void)style;
-    for (size_t i = 0; i < ratios.count; i++)
-        json_array_append_new(json_object_get(data, "ratios"),
-                              json_pack("{ss ss ss}", "key", ratios.items[i].key, "heading",
-                                        ratios.items[i].heading, "over", ratios.items[i].over));
-    set(data, "verdict", json_text(summary_verdict(run, rows)));
+    set(data, "ratios", ratios_json(&pool, run));
+    set(data, "verdict", json_text(VERDICT_NAMES[run_verdict(run)]));
     set(data, "title", json_text(summary_name(&pool, run)));
-    set(data, "totals", json_text(summary_totals(&pool, run, rows)));
-    set(data, "command", json_text(json_get_text(run, "command")));
+    set(data, "totals", json_text(summary_totals(&pool, run)));
+    set(data, "command", json_text(run->command));
     set(data, "origin", json_pack("[o]", json_text(summary_origin(&pool, run))));
-    set(data, "remarks", summary_remarks(run, rows));
-    set(data, "differences", summary_notes(run, "differs"));
-    set(data, "failures", failures_summarise(rows));
-    set(data, "verdicts", coverage_summarise_all(run, rows));
-    set(data, "devices", device_list(&pool, run, rows));
-    set(data, "device_notes", summary_device_notes(run, rows));
-    set(data, "warnings", summary_warnings(rows, true));
-    set(data, "skips", summary_skips(rows));
-    set(data, "legend", marks_legend(rows, 0));
-    set(data, "marks", marks_meanings());
-    set(data, "runs", json_incref(json_object_get(run, "history")));
-    set(data, "columns", result_columns(rows));
+    set(data, "remarks", lines_json(summary_remarks(&pool, run)));
+    set(data, "differences", lines_json(run_note_texts(&pool, run, NOTE_DIFFERS)));
+    set(data, "failures", failures_json(&pool, run->results));
+    set(data, "verdicts", verdicts_json(&pool, run));
+    set(data, "devices", devices_json(&pool, run));
+    set(data, "device_notes", lines_json(summary_device_notes(&pool, run)));
+    set(data, "warnings", lines_json(summary_warnings(&pool, run->results, true)));
+    set(data, "skips", lines_json(summary_skips(&pool, run->results)));
+    set(data, "legend", lines_json(marks_legend(&pool, run->results, 0)));
+    set(data, "marks", marks_json());
+    set(data, "runs", field_json(&RUN_TYPE, run, RUN_history));
+    set(data, "columns", result_columns(&pool, run->results));
     write_page(data, out);
     arena_free(&pool);
 }
 
-static json_t *entry_columns(const json_t *entries) {
-    static const char *const FLAGS[] = {"error_grew", "limit_loosened"};
-    json_t *columns = json_object();
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i), *newer = json_object_get(entry, "new");
-        arena pool = {0};
-        put_naming(columns, &pool, entry, ENTRY_FIELDS);
-        put(columns, "status", json_object_get(newer, "status"));
-        put(columns, "cause", json_object_get(newer, "cause"));
-        put_new(columns, "figures", json_text(comparison_figures(&pool, entry, "")));
-        for (size_t f = 0; f < COUNT_OF(FLAGS); f++)
-            put_new(columns, FLAGS[f],
-                    json_get_flag(entry, FLAGS[f])
-                        ? json_text(comparison_figures(&pool, entry, FLAGS[f]))
-                        : NULL);
-        arena_free(&pool);
-    }
-    return finish_columns(columns);
+static void put_entry(sheet *s, const comparison_entry *entry) {
+    arena pool = {0};
+    s->next = 0;
+    put_fields(s, entry->subject,
+               RESULT_FIELDS(RESULT_op, RESULT_dtype, RESULT_device, RESULT_kernel));
+    put(s, "verdict", json_text(CHANGE_NAMES[entry->verdict]));
+    put(s, "gates", json_boolean(entry->gates));
+    put(s, "base_ns", json_real(entry->ratio.first_ns));
+    put(s, "new_ns", json_real(entry->ratio.second_ns));
+    put(s, "ratio", json_real(entry->ratio.value));
+    put(s, "ratio_low", json_real(entry->ratio.low));
+    put(s, "ratio_high", json_real(entry->ratio.high));
+    put_names(s, &pool, entry->subject);
+    put_fields(s, entry->newer, RESULT_FIELDS(RESULT_status, RESULT_cause));
+    put(s, "figures", json_text(comparison_figures(&pool, entry, ASPECT_VERDICT)));
+    put(s, "error_grew",
+        entry->error_grew ? json_text(comparison_figures(&pool, entry, ASPECT_ERROR)) : NULL);
+    put(s, "limit_loosened",
+        entry->limit_loosened ? json_text(comparison_figures(&pool, entry, ASPECT_LIMITS)) : NULL);
+    arena_free(&pool);
 }
 
-void report_comparison_html(const json_t *document, const report_style *style, text *out) {
+void report_comparison_html(const run_comparison *compared, const report_style *style, text *out) {
     arena pool = {0};
-    json_t *data = json_pack("{ss ss so sO}", "kind", "comparison", "title", "Comparison",
-                             "remarks", comparison_remarks(document), "threshold",
-                             json_object_get(document, "threshold"));
-    json_t *origin = json_array();
+    json_t *data = json_pack("{ss ss}", "kind", "comparison", "title", "Comparison");
+    string_list origin = {0};
+    sheet s = {0};
     (void)style;
-    summary_add(origin, "Base: %s", comparison_run(&pool, document, "base"));
-    summary_add(origin, "New: %s", comparison_run(&pool, document, "new"));
-    set(data, "origin", origin);
-    set(data, "verdict", json_text(comparison_verdict(document)));
-    set(data, "totals", json_text(comparison_totals(&pool, document)));
-    set(data, "failures", comparison_failures(document));
-    set(data, "columns", entry_columns(json_object_get(document, "results")));
+    summary_add(&pool, &origin, "Base: %s", comparison_run(&pool, compared->base));
+    summary_add(&pool, &origin, "New: %s", comparison_run(&pool, compared->newer));
+    FOR_EACH (entry, compared->entries)
+        put_entry(&s, entry);
+    set(data, "remarks", lines_json(comparison_remarks(&pool, compared)));
+    set(data, "threshold", json_real(compared->threshold));
+    set(data, "origin", lines_json(origin));
+    set(data, "verdict", json_text(VERDICT_NAMES[comparison_verdict(compared)]));
+    set(data, "totals", json_text(comparison_totals(&pool, compared)));
+    set(data, "failures", failures_json(&pool, comparison_new_failures(&pool, compared)));
+    set(data, "columns", sheet_finish(&s));
     write_page(data, out);
     arena_free(&pool);
 }

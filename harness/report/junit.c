@@ -1,12 +1,16 @@
 /* JUnit XML: a suite for each kernel and place, and a test for each result. */
+#include "base/numbering.h"
 #include "base/printable.h"
-#include "harness/report/comparison.h"
-#include "harness/report/diagnoses.h"
+#include "harness/analysis/times.h"
+#include "harness/model/result_names.h"
+#include "harness/report/comparison_words.h"
+#include "harness/report/failure_words.h"
 #include "harness/report/layout.h"
-#include "harness/report/results.h"
+#include "harness/report/report.h"
 #include "harness/report/summary.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef enum { TEST_PASSED, TEST_FAILURE, TEST_ERROR, TEST_SKIPPED, TEST_OUTCOMES } test_outcome;
@@ -79,34 +83,37 @@ static void add_suite(container *all, container *suite, const char *name) {
     close_container(suite, "testsuite", name, "  ", &all->contents);
 }
 
+/* The tests of one kernel in one place. Starts as {0}. */
+typedef struct {
+    container tests;
+    const char *name;
+    numbering cases;
+    ARRAY(size_t) uses; /* of each case's name */
+    arena pool;
+} kernel_suite;
+
 /* Readers keep one test of each name. A seed would give a test a new name in every run. */
-static const char *unique_name(arena *pool, json_t *seen, const char *name) {
-    json_int_t count = json_get_integer(seen, name) + 1;
-    json_object_set_new(seen, name, json_integer(count));
-    return count > 1 ? arena_format(pool, "%s (%lld)", name, count) : name;
+static const char *unique_name(kernel_suite *suite, const char *name) {
+    size_t index = numbering_add(&suite->cases, name, strlen(name));
+    while (index >= suite->uses.count)
+        ARRAY_PUSH(&suite->uses, 0);
+    size_t count = ++suite->uses.items[index];
+    return count > 1 ? arena_format(&suite->pool, "%s (%zu)", name, count) : name;
 }
 
-typedef test test_maker(arena *pool, const json_t *row);
+static void add_case(kernel_suite *suite, const stored_result *row, test t) {
+    if (!suite->name)
+        suite->name =
+            arena_format(&suite->pool, "%s on %s", row->kernel, result_place(&suite->pool, row));
+    t.name = unique_name(suite, result_case(&suite->pool, row));
+    add_test(&suite->tests, suite->name, &t);
+}
 
-static void add_suites(container *all, const json_t *rows, test_maker *make) {
-    json_t *groups = results_by_kernel_and_place(rows);
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *group = json_array_get(groups, i), *first = json_array_get(group, 0);
-        json_t *seen = json_object();
-        container suite = {0};
-        arena pool = {0};
-        const char *name = arena_format(&pool, "%s on %s", json_get_text(first, "kernel"),
-                                        result_place(&pool, first));
-        for (size_t j = 0; j < json_array_size(group); j++) {
-            test t = make(&pool, json_array_get(group, j));
-            t.name = unique_name(&pool, seen, result_case(&pool, json_array_get(group, j)));
-            add_test(&suite, name, &t);
-        }
-        add_suite(all, &suite, name);
-        arena_free(&pool);
-        json_decref(seen);
-    }
-    json_decref(groups);
+static void close_kernel_suite(container *all, kernel_suite *suite) {
+    add_suite(all, &suite->tests, suite->name ? suite->name : "");
+    numbering_free(&suite->cases);
+    free(suite->uses.items);
+    arena_free(&suite->pool);
 }
 
 static void finish(container *all, text *out) {
@@ -114,95 +121,103 @@ static void finish(container *all, text *out) {
     close_container(all, "testsuites", "tlbench", "", out);
 }
 
-static const char *describe_stage(arena *pool, const json_t *row) {
+static const char *describe_pass(arena *pool, const stored_result *row) {
     text out = {0};
-    if (*json_get_text(row, "precision"))
-        text_printf(&out, "at its declared precision %s\n", json_get_text(row, "precision"));
-    if (!isnan(json_get_number(row, "max_rel_error")))
-        text_printf(&out, "error %.2g of %.2g allowed\n", json_get_number(row, "max_rel_error"),
-                    json_get_number(row, "error_limit"));
-    if (json_result_time(row) > 0)
-        text_printf(&out, "time %s +/- %s\n", format_time(json_result_time(row)).text,
+    if (*row->precision)
+        text_printf(&out, "at its declared precision %s\n", row->precision);
+    if (!isnan(row->max_rel_error))
+        text_printf(&out, "error %.2g of %.2g allowed\n", row->max_rel_error, row->error_limit);
+    if (result_time(row) > 0)
+        text_printf(&out, "time %s +/- %s\n", format_time(result_time(row)).text,
                     format_share(result_margin(row)).text);
-    if (json_get_number(row, "baseline_ratio") > 0)
-        text_printf(&out, "%s the speed of %s on %s\n",
-                    format_ratio(json_get_number(row, "baseline_ratio")).text,
-                    json_get_text(row, "baseline_kernel"), json_get_text(row, "baseline_device"));
-    text_append(&out, json_get_text(row, "warnings"));
+    if (row->baseline_ratio > 0)
+        text_printf(&out, "%s the speed of %s on %s\n", format_ratio(row->baseline_ratio).text,
+                    row->baseline_kernel, row->baseline_device);
+    text_append(&out, row->warnings);
     return text_finish(&out, pool);
 }
 
-static const char *describe_failure(arena *pool, const json_t *row) {
-    const json_t *smallest = json_object_get(row, "smallest");
+static const char *describe_failure(arena *pool, const stored_result *row) {
     text out = {0};
-    text_append(&out, json_get_text(row, "reason"));
+    text_append(&out, row->reason);
     text_separate(&out, "\n");
-    if (*json_get_text(row, "detail"))
-        text_printf(&out, "%s\n", json_get_text(row, "detail"));
-    text_append(&out, failure_command(pool, row));
-    if (*json_get_text(smallest, "reproduce"))
-        text_printf(&out, "\nsmallest: %s", json_get_text(smallest, "reproduce"));
+    if (*row->detail)
+        text_printf(&out, "%s\n", row->detail);
+    text_append(&out, result_command(pool, row));
+    if (row->smallest && *row->smallest->reproduce)
+        text_printf(&out, "\nsmallest: %s", row->smallest->reproduce);
     return text_finish(&out, pool);
 }
 
-static test test_of_result(arena *pool, const json_t *row) {
-    const char *status = json_get_text(row, "status");
-    return (test){.file = json_get_flag(row, "builtin") ? "" : json_get_text(row, "kernel"),
-                  .type = status,
-                  .message = json_get_text(row, "reason"),
-                  .body = (json_result_failed(row) ? describe_failure : describe_stage)(pool, row),
-                  .outcome = json_result_passed(row)        ? TEST_PASSED
-                             : json_result_skipped(row)     ? TEST_SKIPPED
-                             : string_equal(status, "fail") ? TEST_FAILURE
-                                                            : TEST_ERROR,
-                  .ns = json_result_time(row)};
+static test test_of_result(arena *pool, const stored_result *row) {
+    return (test){.file = row->builtin ? "" : row->kernel,
+                  .type = STATUS_NAMES[row->status],
+                  .message = row->reason,
+                  .body = (result_failed(row) ? describe_failure : describe_pass)(pool, row),
+                  .outcome = row->status == STATUS_PASS   ? TEST_PASSED
+                             : row->status == STATUS_SKIP ? TEST_SKIPPED
+                             : row->status == STATUS_FAIL ? TEST_FAILURE
+                                                          : TEST_ERROR,
+                  .ns = result_time(row)};
 }
 
 /* A run that is no pass must not look like one, though each of its results passed. */
-static void add_problems(container *all, const json_t *run, const json_t *rows) {
-    json_t *problems = summary_problems(run);
+static void add_problems(container *all, arena *pool, const stored_run *run) {
+    string_list problems = summary_problems(pool, run);
     container suite = {0};
-    if (!json_array_size(problems) && string_equal(summary_verdict(run, rows), "INCOMPLETE"))
-        summary_add(problems, "The run is incomplete.");
-    for (size_t i = 0; i < json_array_size(problems); i++) {
-        const char *line = json_string_value(json_array_get(problems, i));
+    if (!problems.count && !verdict_is_good(run_verdict(run)) &&
+        !results_find(run->results, result_failed))
+        summary_add(pool, &problems, "The run is incomplete.");
+    FOR_EACH (line, problems)
         add_test(&suite, "tlbench", &(test){line, "", "incomplete", line, line, TEST_ERROR, NAN});
-    }
-    if (json_array_size(problems))
+    if (problems.count)
         add_suite(all, &suite, "tlbench");
-    json_decref(problems);
 }
 
-void report_junit(const json_t *document, const report_style *style, text *out) {
-    const json_t *rows = json_object_get(document, "results");
+void report_junit(const stored_run *run, const report_style *style, text *out) {
+    arena pool = {0};
     container all = {0};
+    result_groups groups = results_by_kernel_and_place(&pool, run->results);
     (void)style;
-    add_problems(&all, json_object_get(document, "run"), rows);
-    add_suites(&all, rows, test_of_result);
+    add_problems(&all, &pool, run);
+    FOR_EACH (rows, groups) {
+        kernel_suite suite = {0};
+        FOR_EACH (row, rows)
+            add_case(&suite, row, test_of_result(&suite.pool, row));
+        close_kernel_suite(&all, &suite);
+    }
     finish(&all, out);
+    arena_free(&pool);
 }
 
 /* What does not gate, and is no pass either, is skipped. */
-static test test_of_entry(arena *pool, const json_t *entry) {
-    const json_t *newer = json_object_get(entry, "new");
-    const char *verdict = json_get_text(entry, "verdict"),
-               *figures = comparison_figures(pool, entry, verdict);
+static test test_of_entry(arena *pool, const comparison_entry *entry) {
+    const stored_result *newer = entry->newer;
+    const char *verdict = CHANGE_NAMES[entry->verdict],
+               *figures = comparison_figures(pool, entry, ASPECT_VERDICT);
     const char *message = arena_format(pool, "%s%s%s", verdict, *figures ? ": " : "", figures);
-    return (test){
-        .file =
-            json_is_false(json_object_get(newer, "builtin")) ? json_get_text(entry, "kernel") : "",
-        .type = verdict,
-        .message = message,
-        .body = string_equal(verdict, "new_failure") ? describe_failure(pool, newer) : message,
-        .outcome = comparison_gates(entry)     ? TEST_FAILURE
-                   : json_result_passed(newer) ? TEST_PASSED
-                                               : TEST_SKIPPED,
-        .ns = json_result_time(newer)};
+    bool is_new_failure = newer && entry->verdict == CHANGE_NEW_FAILURE;
+    return (test){.file = newer && !newer->builtin ? newer->kernel : "",
+                  .type = verdict,
+                  .message = message,
+                  .body = is_new_failure ? describe_failure(pool, newer) : message,
+                  .outcome = entry->gates           ? TEST_FAILURE
+                             : result_passed(newer) ? TEST_PASSED
+                                                    : TEST_SKIPPED,
+                  .ns = result_time(newer)};
 }
 
-void report_comparison_junit(const json_t *document, const report_style *style, text *out) {
+void report_comparison_junit(const run_comparison *compared, const report_style *style, text *out) {
+    arena pool = {0};
     container all = {0};
+    entry_groups groups = comparison_group(&pool, compared->entries, false);
     (void)style;
-    add_suites(&all, json_object_get(document, "results"), test_of_entry);
+    FOR_EACH (entries, groups) {
+        kernel_suite suite = {0};
+        FOR_EACH (entry, entries)
+            add_case(&suite, entry->subject, test_of_entry(&suite.pool, entry));
+        close_kernel_suite(&all, &suite);
+    }
     finish(&all, out);
+    arena_free(&pool);
 }

@@ -127,6 +127,11 @@ short_text format_error(double error) {
     return out;
 }
 
+const char *format_change(arena *pool, double ratio, double low, double high) {
+    return arena_format(pool, "%+.1f%% (%+.1f%% to %+.1f%%)", 100 * (ratio - 1), 100 * (low - 1),
+                        100 * (high - 1));
+}
+
 const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }

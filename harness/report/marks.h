@@ -1,15 +1,20 @@
 /* The letters that qualify a time, and their legend. */
 #pragma once
 
+#include "harness/model/run.h"
 #include "harness/report/layout.h"
-#include "harness/report/report.h"
 
-/* A set of bits; none for a result without a time. */
-unsigned marks_of(const json_t *row);
+typedef struct {
+    const char *letter, *meaning;
+} time_mark;
+
+enum { MARK_COUNT = 6 };
+extern const time_mark MARKS[MARK_COUNT];
+
+/* A bit for each of MARKS; none for a result without a time. */
+unsigned marks_of(const stored_result *row);
 short_text marks_letters(unsigned marks);
 /* "53% mem": the share of the peak that binds. */
-short_text marks_limit(const json_t *row);
-/* New texts that explain the columns of `rows` and `marks`; none if nothing was timed. */
-json_t *marks_legend(const json_t *rows, unsigned marks);
-/* A new object from each letter to its meaning. */
-json_t *marks_meanings(void);
+short_text marks_limit(const stored_result *row);
+/* Lines that explain the columns of `rows` and `marks`; none if nothing was timed. */
+string_list marks_legend(arena *pool, result_list rows, unsigned marks);

@@ -1,7 +1,8 @@
 #include "harness/report/markup.h"
 
 #include "base/printable.h"
-#include "harness/report/diagnoses.h"
+#include "harness/model/result_names.h"
+#include "harness/report/failure_words.h"
 
 #include <string.h>
 
@@ -49,27 +50,26 @@ void markup_code_cell(text *out, const char *string) {
     text_append(out, " ");
 }
 
-void markup_block(text *out, const char *language, const char *lines) {
+void markup_block(text *out, const char *syntax, const char *lines) {
     text plain = printable_start(
-        lines, string_equal(language, "sh") ? MOST_COMMAND_BYTES : MOST_BLOCK_BYTES, true);
+        lines, string_equal(syntax, "sh") ? MOST_COMMAND_BYTES : MOST_BLOCK_BYTES, true);
     append_fence(out, &plain, 3);
-    text_printf(out, "%s\n%s%s", language, text_string(&plain),
+    text_printf(out, "%s\n%s%s", syntax, text_string(&plain),
                 string_ends_with(text_string(&plain), "\n") ? "" : "\n");
     append_fence(out, &plain, 3);
     text_append(out, "\n\n");
     text_free(&plain);
 }
 
-void markup_list(text *out, const char *heading, json_t *list) {
+void markup_list(text *out, const char *heading, string_list list) {
     text lines = {0};
-    for (size_t i = 0; i < json_array_size(list); i++)
-        text_printf(&lines, "%s\n", json_string_value(json_array_get(list, i)));
+    FOR_EACH (line, list)
+        text_printf(&lines, "%s\n", line);
     if (lines.length && *heading)
         text_printf(out, "### %s\n\n", heading);
     if (lines.length)
         markup_block(out, "text", lines.data);
     text_free(&lines);
-    json_decref(list);
 }
 
 void markup_open_details(text *out, const char *summary, bool open) {
@@ -85,49 +85,48 @@ void markup_omitted(text *out, size_t shown, size_t count) {
         text_printf(out, "%zu more are in `--format html`.\n\n", count - shown);
 }
 
-const char *markup_icon(const char *verdict) {
-    return string_equal(verdict, "FAIL") || string_equal(verdict, "SLOWER") ? "❌"
-           : string_equal(verdict, "PASS") || string_equal(verdict, "COMPILED") ||
-                   string_equal(verdict, "TUNED")
-               ? "✅"
-               : "⚠️";
+const char *markup_icon(verdict_kind verdict) {
+    if (verdict == VERDICT_FAIL || verdict == VERDICT_SLOWER)
+        return "❌";
+    return verdict_is_good(verdict) ? "✅" : "⚠️";
 }
 
-static void append_map(text *out, const json_t *example) {
+static void append_map(text *out, arena *pool, const stored_result *row) {
     text lines = {0};
-    if (!json_is_object(json_object_get(example, "map")))
+    if (!row->error_map.cells.count)
         return;
-    text_printf(&lines, "%s\n", json_get_text(example, "case"));
-    failure_draw_map(json_object_get(example, "map"), &lines);
+    text_printf(&lines, "%s\n", result_case(pool, row));
+    failure_draw_map(&row->error_map, &lines);
     markup_open_details(out, "Where the output is wrong", false);
     markup_block(out, "text", lines.data);
     markup_close_details(out);
     text_free(&lines);
 }
 
-static void append_failure(text *out, const json_t *failure) {
-    const json_t *widest = json_object_get(failure, "widest");
+static void append_failure(text *out, arena *pool, const failure_group *failure) {
+    const stored_result *row = failure->example;
     text lines = {0};
     text_append(out, "#### ");
-    markup_code(out, json_get_text(failure, "kernel"));
+    markup_code(out, row->kernel);
     text_append(out, " on ");
-    markup_code(out, json_get_text(failure, "place"));
+    markup_code(out, result_place(pool, row));
     text_append(out, "\n\n");
-    text_printf(&lines, "%s: %s\n", json_get_text(failure, "status"),
-                json_get_text(failure, "extent"));
+    text_printf(&lines, "%s: %s\n", STATUS_NAMES[row->status], failure_extent(pool, failure));
     failure_describe(failure, &lines);
     markup_block(out, "text", lines.data);
-    markup_block(out, "sh", json_get_text(failure, "command"));
-    append_map(out, widest ? widest : failure);
+    markup_block(out, "sh", failure_command(pool, failure));
+    append_map(out, pool, failure->widest);
     text_free(&lines);
 }
 
-void markup_failures(text *out, const char *heading, json_t *failures) {
-    size_t shown = 0, count = json_array_size(failures);
-    if (count)
+void markup_failures(text *out, const char *heading, result_list rows) {
+    arena pool = {0};
+    failure_list failures = failures_group(&pool, rows);
+    size_t shown = 0;
+    if (failures.count)
         text_printf(out, "### %s\n\n", heading);
-    for (; shown < count && out->length < MARKUP_BUDGET / 2; shown++)
-        append_failure(out, json_array_get(failures, shown));
-    markup_omitted(out, shown, count);
-    json_decref(failures);
+    for (; shown < failures.count && out->length < MARKUP_BUDGET / 2; shown++)
+        append_failure(out, &pool, &failures.items[shown]);
+    markup_omitted(out, shown, failures.count);
+    arena_free(&pool);
 }

@@ -1,17 +1,14 @@
 #include "harness/report/summary.h"
 
-#include "harness/model/exit_code.h"
+#include "harness/analysis/times.h"
+#include "harness/model/result_names.h"
 #include "harness/report/layout.h"
-#include "harness/report/reach.h"
-#include "harness/report/results.h"
-#include "harness/store/store.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-void summary_add(json_t *list, const char *format, ...) {
+void summary_add(arena *pool, string_list *lines, const char *format, ...) {
     char *line = NULL;
     va_list args;
     va_start(args, format);
@@ -19,185 +16,202 @@ void summary_add(json_t *list, const char *format, ...) {
     va_end(args);
     if (length < 0)
         return;
-    json_array_append_new(list, json_text(line));
+    ARENA_PUSH(pool, lines, arena_string(pool, line));
     free(line);
 }
 
-static bool only_compiled(const json_t *run) {
-    return string_equal(json_get_text(run, "kind"), "compile");
+/* "only up to n=65535" */
+static const char *describe_reach(arena *pool, const pass_reach *reach) {
+    text words = {0};
+    FOR_EACH (bound, reach->bounds)
+        text_printf(&words, "%s%s=%.10g", words.length ? "," : "only up to ", bound.name,
+                    bound.largest);
+    if (reach->gaps)
+        text_printf(&words, "%snot for %zu case%s that could not run, from %s %s",
+                    words.length ? ", and " : "", reach->gaps, plural(reach->gaps),
+                    reach->first_gap->dtype, reach->first_gap->shape);
+    return text_finish(&words, pool);
 }
 
-static json_int_t hidden_failures(const json_t *run) {
-    return json_get_integer(json_object_get(run, "filter"), "hidden_failures");
+const char *summary_totals(arena *pool, const stored_run *run) {
+    result_counts counts = results_tally(run->results);
+    reach_list limited = reach_of_run(pool, run);
+    text words = {0};
+    text_printf(&words, "%zu passed, %zu failed, %zu skipped", counts.passed, counts.failed,
+                counts.skipped);
+    FOR_EACH (reach, limited)
+        text_printf(&words, "; %s passed, but %s", reach.kernel, describe_reach(pool, &reach));
+    return text_finish(&words, pool);
 }
 
-const char *summary_verdict(const json_t *run, const json_t *rows) {
-    if (string_equal(json_get_text(run, "kind"), "tune") && json_get_number(run, "exit_code") == 0)
-        return "TUNED";
-    if (results_count(rows, json_result_failed) || hidden_failures(run))
-        return "FAIL";
-    if (json_get_integer(run, "exit_code") == EXIT_REGRESSION)
-        return "SLOWER";
-    if (json_get_number(run, "exit_code") != 0)
-        return "INCOMPLETE";
-    return only_compiled(run) ? "COMPILED" : "PASS";
-}
-
-const char *summary_totals(arena *pool, const json_t *run, const json_t *rows) {
-    return arena_format(
-        pool, "%zu passed, %zu failed, %zu skipped%s", results_count(rows, json_result_passed),
-        results_count(rows, json_result_failed), results_count(rows, json_result_skipped),
-        reach_describe_run(pool, run, rows));
-}
-
-const char *summary_name(arena *pool, const json_t *run) {
-    const char *label = json_get_text(run, "label");
-    if (only_compiled(run))
+const char *summary_name(arena *pool, const stored_run *run) {
+    if (run->kind == RUN_KIND_COMPILE)
         return "Builds";
-    return arena_format(pool, "Run %lld%s%s%s", json_get_integer(run, "id"), *label ? " \"" : "",
-                        label, *label ? "\"" : "");
+    return arena_format(pool, "Run %lld%s%s%s", (long long)run->id, *run->label ? " \"" : "",
+                        run->label, *run->label ? "\"" : "");
 }
 
-const char *summary_origin(arena *pool, const json_t *run) {
-    const char *commit = json_get_text(run, "git_commit");
-    if (only_compiled(run))
+const char *summary_origin(arena *pool, const stored_run *run) {
+    const char *commit = run->git_commit;
+    if (run->kind == RUN_KIND_COMPILE)
         return "not stored";
-    return arena_format(pool, "%s on %s, seed %lld%s%.12s%s", json_get_text(run, "started_at"),
-                        json_get_text(run, "host"), json_get_integer(run, "seed"),
-                        *commit ? ", commit " : "", commit,
+    return arena_format(pool, "%s on %s, seed %lld%s%.12s%s", run->started_at, run->host,
+                        (long long)run->seed, *commit ? ", commit " : "", commit,
                         string_ends_with(commit, "-dirty") ? "-dirty" : "");
 }
 
-static double launch_floor(const json_t *rows, const char *device_id) {
-    double least = NAN;
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (string_equal(json_get_text(json_array_get(rows, i), "device"), device_id))
-            least = fmin(least, json_get_number(json_array_get(rows, i), "floor_ns"));
-    return least;
+static void append_arithmetic(text *line, const char *name, double flops) {
+    if (flops > 0)
+        text_printf(line, "%s%s %s", line->length ? ", " : "", name,
+                    format_rate(flops, 0, 1e9).text);
 }
 
-const char *summary_peaks(arena *pool, const json_t *device, const json_t *rows) {
-    static const char *const KINDS[] = {"f32", "f64", "matrix"};
-    double floor_ns = launch_floor(rows, json_get_text(device, "device"));
+const char *summary_peaks(arena *pool, const stored_run *run, const stored_device *used) {
+    double floor_ns = results_launch_floor(run->results, used->device);
     text line = {0};
-    if (json_get_number(device, "bandwidth") > 0)
-        text_printf(&line, "copy %s",
-                    format_rate(0, json_get_number(device, "bandwidth"), 1e9).text);
-    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        double flops = json_get_number(device, arena_format(pool, "%s_flops", KINDS[i]));
-        if (flops > 0)
-            text_printf(&line, "%s%s %s", line.length ? ", " : "", KINDS[i],
-                        format_rate(flops, 0, 1e9).text);
-    }
+    if (used->bandwidth > 0)
+        text_printf(&line, "copy %s", format_rate(0, used->bandwidth, 1e9).text);
+    append_arithmetic(&line, "f32", used->f32_flops);
+    append_arithmetic(&line, "f64", used->f64_flops);
+    append_arithmetic(&line, "matrix", used->matrix_flops);
     if (floor_ns > 0)
         text_printf(&line, "%sfloor %s", line.length ? ", " : "", format_time(floor_ns).text);
     return text_finish(&line, pool);
 }
 
-static json_t *add_notes(json_t *list, const json_t *run, const char *kind, const char *prefix) {
-    const json_t *notes = json_object_get(run, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        if (string_equal(json_get_text(json_array_get(notes, i), "kind"), kind))
-            summary_add(list, "%s%s", prefix, json_get_text(json_array_get(notes, i), "text"));
-    return list;
+static void add_notes(arena *pool, string_list *lines, const stored_run *run, note_kind kind,
+                      const char *prefix) {
+    string_list texts = run_note_texts(pool, run, kind);
+    FOR_EACH (words, texts)
+        summary_add(pool, lines, "%s%s", prefix, words);
 }
 
-json_t *summary_notes(const json_t *run, const char *kind) {
-    return add_notes(json_array(), run, kind, "");
-}
-
-static const char *why_unfinished(const json_t *run) {
-    const char *state = json_get_text(run, "state");
-    if (json_is_array(json_object_get(run, "shards")))
+static const char *why_unfinished(const stored_run *run) {
+    if (run_is_merged(run))
         return "a shard is missing or was interrupted";
-    if (string_equal(state, "running"))
+    if (run->state == STATE_RUNNING)
         return "it is still going";
-    return *json_get_text(run, "plan_hash")
-               ? "it was interrupted, and `tlbench run --resume` finishes it"
-               : "it was interrupted";
+    return *run->plan_hash ? "it was interrupted, and `tlbench run --resume` finishes it"
+                           : "it was interrupted";
 }
 
-json_t *summary_problems(const json_t *run) {
-    json_t *list = add_notes(json_array(), run, "problem", "Not run: ");
-    json_int_t hidden = hidden_failures(run);
-    add_notes(list, run, "undecided", "");
-    add_notes(list, run, "slower", "");
-    if (!json_is_integer(json_object_get(run, "exit_code")))
-        summary_add(list, "This run did not finish: %s.", why_unfinished(run));
+static void add_problems(arena *pool, string_list *lines, const stored_run *run) {
+    long long hidden = run->filter.hidden_failures;
+    add_notes(pool, lines, run, NOTE_PROBLEM, "Not run: ");
+    add_notes(pool, lines, run, NOTE_UNDECIDED, "");
+    add_notes(pool, lines, run, NOTE_SLOWER, "");
+    if (!run_finished(run))
+        summary_add(pool, lines, "This run did not finish: %s.", why_unfinished(run));
     if (hidden)
-        summary_add(list, "The filter hides %lld failure%s.", hidden, plural((size_t)hidden));
-    return list;
+        summary_add(pool, lines, "The filter hides %lld failure%s.", hidden, plural((size_t)hidden));
 }
 
-json_t *summary_remarks(const json_t *run, const json_t *rows) {
-    const json_t *filter = json_object_get(run, "filter");
-    json_t *list = summary_notes(run, "shards"), *problems = summary_problems(run);
-    if (!string_equal(json_get_text(run, "kind"), "check")) /* which says it for each kernel */
-        add_notes(list, run, "uncovered", "Not covered: ");
-    if (only_compiled(run))
-        summary_add(list, "Nothing was run, so no value was checked.");
-    if (filter)
-        summary_add(list, "Showing %zu of %lld results: %s", json_array_size(rows),
-                    json_get_integer(filter, "total"), json_get_text(filter, "flags"));
-    add_notes(list, run, "against", "");
-    json_array_extend(list, problems);
-    json_decref(problems);
-    return list;
+string_list summary_problems(arena *pool, const stored_run *run) {
+    string_list lines = {0};
+    add_problems(pool, &lines, run);
+    return lines;
 }
 
-static bool is_hip_elsewhere(const json_t *row) {
-    return string_equal(json_get_text(row, "language"), "hip") &&
-           !string_equal(json_get_text(row, "backend"), "hip");
+string_list summary_remarks(arena *pool, const stored_run *run) {
+    string_list lines = run_note_texts(pool, run, NOTE_SHARDS);
+    if (run->kind != RUN_KIND_CHECK) /* which says it for each kernel */
+        add_notes(pool, &lines, run, NOTE_UNCOVERED, "Not covered: ");
+    if (run->kind == RUN_KIND_COMPILE)
+        summary_add(pool, &lines, "Nothing was run, so no value was checked.");
+    if (run_is_filtered(run))
+        summary_add(pool, &lines, "Showing %zu of %lld results: %s", run->results.count,
+                    (long long)run->filter.total, run->filter.flags);
+    add_notes(pool, &lines, run, NOTE_AGAINST, "");
+    add_problems(pool, &lines, run);
+    return lines;
 }
 
-json_t *summary_device_notes(const json_t *run, const json_t *rows) {
-    json_t *list = summary_notes(run, "unavailable"),
-           *moved = results_where(rows, is_hip_elsewhere);
-    arena pool = {0};
-    if (json_array_size(moved))
-        summary_add(list, "HIP compiled as CUDA on %s: %s",
-                    results_distinct(&pool, moved, "device"),
-                    results_distinct(&pool, moved, "kernel"));
-    arena_free(&pool);
-    json_decref(moved);
-    return list;
+static bool is_hip_elsewhere(const stored_result *row) {
+    return string_equal(row->language, LANGUAGES[LANGUAGE_HIP].name) &&
+           !string_equal(row->backend, "hip");
 }
 
-json_t *summary_skips(const json_t *rows) {
-    static const char *const BY_REASON[] = {"reason", NULL};
-    json_t *skipped = results_where(rows, json_result_skipped),
-           *groups = results_group(skipped, BY_REASON), *list = json_array();
-    arena pool = {0};
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *group = json_array_get(groups, i);
-        summary_add(list, "%zu on %s: %s", json_array_size(group),
-                    results_distinct(&pool, group, "device"),
-                    json_get_text(json_array_get(group, 0), "reason"));
+string_list summary_device_notes(arena *pool, const stored_run *run) {
+    string_list lines = run_note_texts(pool, run, NOTE_UNAVAILABLE);
+    result_list moved = results_where(pool, run->results, is_hip_elsewhere);
+    if (moved.count)
+        summary_add(pool, &lines, "HIP compiled as CUDA on %s: %s",
+                    results_distinct(pool, moved, RESULT_device),
+                    results_distinct(pool, moved, RESULT_kernel));
+    return lines;
+}
+
+string_list summary_skips(arena *pool, result_list rows) {
+    result_groups groups = results_group(pool, results_where(pool, rows, result_skipped),
+                                         RESULT_FIELDS(RESULT_reason));
+    string_list lines = {0};
+    FOR_EACH (group, groups)
+        summary_add(pool, &lines, "%zu on %s: %s", group.count,
+                    results_distinct(pool, group, RESULT_device), group.items[0]->reason);
+    return lines;
+}
+
+static bool has_warnings(const stored_result *row) {
+    return *row->warnings;
+}
+
+string_list summary_warnings(arena *pool, result_list rows, bool name_kernels) {
+    result_groups groups = results_group(pool, results_where(pool, rows, has_warnings),
+                                         RESULT_FIELDS(RESULT_warnings));
+    string_list lines = {0};
+    FOR_EACH (group, groups)
+        summary_add(pool, &lines, "%s (%zu case%s%s%s)", group.items[0]->warnings, group.count,
+                    plural(group.count), name_kernels ? " of " : "",
+                    name_kernels ? results_distinct(pool, group, RESULT_kernel) : "");
+    return lines;
+}
+
+const char *summary_coverage_title(arena *pool, const kernel_coverage *covered) {
+    const stored_result *first = covered->rows.items[0];
+    size_t passed = covered->counts.passed, failed = covered->counts.failed;
+    text title = {0};
+    text_printf(&title, "%s on %s", first->kernel, result_place(pool, first));
+    if (*first->precision)
+        text_printf(&title, ", at its declared precision %s", first->precision);
+    if (*first->pinned)
+        text_printf(&title, ", with pinned inputs %s", first->pinned);
+    if (failed)
+        text_printf(&title, ": %zu of %zu case%s failed", failed, passed + failed,
+                    plural(passed + failed));
+    else
+        text_printf(&title, ": %zu case%s passed", passed, plural(passed));
+    if (reach_is_limited(&covered->reach))
+        text_printf(&title, ", but %s", describe_reach(pool, &covered->reach));
+    if (covered->unjudged)
+        text_printf(&title, ", and the reference failed on %zu", covered->unjudged);
+    return text_finish(&title, pool);
+}
+
+static const char *describe_ranges(arena *pool, const kernel_coverage *covered) {
+    text words = {0};
+    FOR_EACH (range, covered->ranges) {
+        text_separate(&words, ", ");
+        text_printf(&words, range.least < range.most ? "%s %.10g to %.10g" : "%s %.10g", range.name,
+                    range.least, range.most);
     }
-    arena_free(&pool);
-    json_decref(groups);
-    json_decref(skipped);
-    return list;
+    return text_finish(&words, pool);
 }
 
-static bool has_warnings(const json_t *row) {
-    return *json_get_text(row, "warnings") != '\0';
-}
-
-json_t *summary_warnings(const json_t *rows, bool name_kernels) {
-    static const char *const KEYS[] = {"warnings", NULL};
-    json_t *warned = results_where(rows, has_warnings), *groups = results_group(warned, KEYS),
-           *list = json_array();
-    arena pool = {0};
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *group = json_array_get(groups, i);
-        summary_add(list, "%s (%zu case%s%s%s)",
-                    json_get_text(json_array_get(group, 0), "warnings"), json_array_size(group),
-                    plural(json_array_size(group)), name_kernels ? " of " : "",
-                    name_kernels ? results_distinct(&pool, group, "kernel") : "");
-    }
-    arena_free(&pool);
-    json_decref(groups);
-    json_decref(warned);
-    return list;
+string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered) {
+    const stored_result *closest = covered->closest;
+    string_list lines = {0};
+    if (closest)
+        summary_add(pool, &lines, "nearest to its limit: error %.2g of %.2g allowed, at %s",
+                    closest->max_rel_error, closest->error_limit, result_case(pool, closest));
+    if (covered->judged.count)
+        summary_add(pool, &lines, "covered: %s; %s; patterns %s", describe_ranges(pool, covered),
+                    results_distinct(pool, covered->judged, RESULT_dtype),
+                    results_distinct(pool, covered->judged, RESULT_pattern));
+    FOR_EACH (gap, covered->gaps)
+        summary_add(pool, &lines, "not covered: %zu case%s, from %s: %s", gap.count,
+                    plural(gap.count), gap.items[0]->shape, gap.items[0]->reason);
+    FOR_EACH (note, covered->notes)
+        summary_add(pool, &lines, "%s: %s", note->kind == NOTE_GUARDS ? "guards" : "not covered",
+                    note->text);
+    return lines;
 }

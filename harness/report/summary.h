@@ -1,26 +1,28 @@
-/* What every format says of a run, in plain words. A list is a new JSON array of texts. */
+/* What every format says of a run, in plain words. All that these give lives in `pool`. */
 #pragma once
 
-#include "harness/report/report.h"
+#include "harness/analysis/coverage.h"
 
-void summary_add(json_t *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* PASS, FAIL, SLOWER, INCOMPLETE, COMPILED where nothing was run, or TUNED where each search had a
- * winner. A filter does not change it. */
-const char *summary_verdict(const json_t *run, const json_t *rows);
-const char *summary_totals(arena *pool, const json_t *run, const json_t *rows);
-const char *summary_name(arena *pool, const json_t *run);   /* Run 3 "nightly" */
-const char *summary_origin(arena *pool, const json_t *run); /* when, where, seed and commit */
+void summary_add(arena *pool, string_list *lines, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+const char *summary_totals(arena *pool, const stored_run *run);
+const char *summary_name(arena *pool, const stored_run *run);   /* Run 3 "nightly" */
+const char *summary_origin(arena *pool, const stored_run *run); /* when, where, seed and commit */
 /* A device's measured limits; "" if there are none. */
-const char *summary_peaks(arena *pool, const json_t *device, const json_t *rows);
+const char *summary_peaks(arena *pool, const stored_run *run, const stored_device *used);
 
-/* The texts of the run's notes of one kind. */
-json_t *summary_notes(const json_t *run, const char *kind);
-/* Why the run is no pass, even if none of the rows failed. */
-json_t *summary_problems(const json_t *run);
+/* Why the run is no pass, even if none of its results failed. */
+string_list summary_problems(arena *pool, const stored_run *run);
 /* What belongs beside the verdict: those problems, shards, and what a filter hides. */
-json_t *summary_remarks(const json_t *run, const json_t *rows);
+string_list summary_remarks(arena *pool, const stored_run *run);
 /* Backends that are absent, and kernels that were built for another API than their own. */
-json_t *summary_device_notes(const json_t *run, const json_t *rows);
-json_t *summary_skips(const json_t *rows);
-json_t *summary_warnings(const json_t *rows, bool name_kernels);
+string_list summary_device_notes(arena *pool, const stored_run *run);
+string_list summary_skips(arena *pool, result_list rows);
+string_list summary_warnings(arena *pool, result_list rows, bool name_kernels);
+
+/* "my.cu on cuda:0: 120 cases passed" */
+const char *summary_coverage_title(arena *pool, const kernel_coverage *covered);
+/* What was and was not covered. */
+string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered);

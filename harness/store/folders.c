@@ -8,20 +8,8 @@ static const char *home_of(arena *pool, const store *db) {
     return path_folder(pool, path_resolve(pool, db->path));
 }
 
-void sql_put_folder(const store *db, json_t *run, const char *folder) {
-    arena pool = {0};
-    put(run, "folder", json_text(path_relative(&pool, home_of(&pool, db), folder)));
-    arena_free(&pool);
-}
-
-void sql_locate_folder(const store *db, json_t *run) {
-    arena pool = {0};
-    const char *way = json_get_text(run, "folder");
-    put(run, "folder",
-        json_text(*way && *way != '/'
-                      ? path_resolve(&pool, path_join(&pool, home_of(&pool, db), way))
-                      : ""));
-    arena_free(&pool);
+const char *sql_stored_folder(const store *db, arena *pool, const char *folder) {
+    return path_relative(pool, home_of(pool, db), folder);
 }
 
 const char *sql_located_folder(const store *db, arena *pool, const char *stored) {
@@ -34,35 +22,12 @@ const char *sql_withheld_folder(const char *stored, const char *stand_in) {
     return *stored == '/' ? stored : stand_in;
 }
 
-void sql_withhold_folder(json_t *run, const char *stand_in) {
-    if (*json_get_text(run, "folder") != '/')
-        put(run, "folder", json_string(stand_in));
-}
-
 const char *store_run_folder(store *db, const char *uuid, arena *pool) {
-    json_t *rows = json_array();
+    const char *stored = "";
     tl_error ignored;
-    if (sql_run(db, "SELECT folder FROM runs WHERE uuid = :uuid",
-                json_pack("{so}", "uuid", json_text(uuid)), rows, &ignored) &&
-        json_array_size(rows))
-        sql_locate_folder(db, json_array_get(rows, 0));
-    const char *folder = arena_string(pool, json_get_text(json_array_get(rows, 0), "folder"));
-    json_decref(rows);
-    return folder;
-}
-
-json_t *store_kernel_folders(store *db, const char *kernel_name, tl_error *err) {
-    json_t *rows = json_array();
-    if (!sql_run(db,
-                 "SELECT folder, source_hash FROM runs JOIN results ON run_id = runs.id"
-                 " WHERE kernel = :name GROUP BY folder, source_hash ORDER BY max(run_id) DESC",
-                 json_pack("{so}", "name", json_text(kernel_name)), rows, err)) {
-        json_decref(rows);
-        return NULL;
-    }
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        sql_locate_folder(db, json_array_get(rows, i));
-    return rows;
+    sql_text(db, "SELECT folder FROM runs WHERE uuid = :uuid",
+             json_pack("{so}", "uuid", json_text(uuid)), pool, &stored, &ignored);
+    return sql_located_folder(db, pool, stored);
 }
 
 typedef struct {

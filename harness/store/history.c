@@ -1,11 +1,9 @@
 #include "harness/store/history.h"
 
+#include "base/numbering.h"
 #include "harness/store/sql.h"
 
-static const char *const KEYS[] = {"op",     "shape",  "dtype",       "pattern",  "case_options",
-                                   "kernel", "device", "device_name", "sanitizer"};
-static const char *const FIGURES[] = {"median_ns", "low_ns", "high_ns", "max_rel_error"};
-static const char *const RUN_FIELDS[] = {"id", "started_at", "git_commit", "label"};
+#include <string.h>
 
 /* Runs are in the order of their starts, which after a merge is not that of their ids. */
 static const char EARLIER_RUNS[] =
@@ -22,125 +20,140 @@ static const char CANDIDATES[] =
     " AND +k.name IN (SELECT value FROM json_each(:kernels))"
     " AND +c.shape IN (SELECT value FROM json_each(:shapes))";
 
-static const char *key_of(const json_t *row, text *key) {
-    text_clear(key);
-    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
-        const json_t *value = json_object_get(row, KEYS[i]);
-        if (json_object_size(value))
-            json_append(key, value, JSON_COMPACT | JSON_SORT_KEYS);
-        text_append(key, json_get_text(row, KEYS[i]));
-        text_append(key, "\x1F");
-    }
-    return text_string(key);
+/* Until all runs are known, they and the points stand latest first. */
+typedef struct {
+    arena *pool;
+    stored_run *run;
+    numbering keys;
+    ARRAY(result_list) results; /* of the run, for each key */
+    json_t *values;             /* for CANDIDATES */
+    text key;                   /* the last one made */
+} history_search;
+
+static void make_key(history_search *s, const stored_result *row) {
+    result_make_key(row,
+                    RESULT_FIELDS(RESULT_op, RESULT_shape, RESULT_dtype, RESULT_pattern,
+                                  RESULT_case_options, RESULT_kernel, RESULT_device,
+                                  RESULT_device_name, RESULT_sanitizer),
+                    &s->key);
 }
 
-static json_t *pick(const json_t *from, const char *const *names, size_t count) {
-    json_t *part = json_object();
-    for (size_t i = 0; i < count; i++)
-        put(part, names[i], json_incref(json_object_get(from, names[i])));
-    return part;
-}
-
-static json_t *point_of(const json_t *row, size_t age) {
-    json_t *point =
-        json_pack("{sI ss}", "run", (json_int_t)age, "status", json_get_text(row, "status"));
-    json_object_update_new(point, pick(row, FIGURES, COUNT_OF(FIGURES)));
-    return point;
+static history_point point_of(const stored_result *row, size_t age) {
+    return (history_point){.run = (int64_t)age,
+                           .status = row->status,
+                           .median_ns = row->median_ns,
+                           .low_ns = row->low_ns,
+                           .high_ns = row->high_ns,
+                           .max_rel_error = row->max_rel_error};
 }
 
 /* A run has one point, which is its failure if it had the case several times. */
-static bool add_point(const json_t *row, const json_t *earlier, size_t age) {
-    const char *cache = json_get_text(row, "cache"), *then = json_get_text(earlier, "cache");
-    json_t *points = json_object_get(row, "history");
-    if (*cache && *then && !string_equal(cache, then))
+static bool add_point(arena *pool, stored_result *row, const stored_result *earlier, size_t age) {
+    if (row->cache != CACHE_MODE_NONE && earlier->cache != CACHE_MODE_NONE &&
+        row->cache != earlier->cache)
         return false;
-    if ((size_t)json_get_integer(json_array_get(points, 0), "run") != age)
-        json_array_insert_new(points, 0, point_of(earlier, age));
-    else if (!string_equal(json_get_text(earlier, "status"), "pass"))
-        json_array_set_new(points, 0, point_of(earlier, age));
+    history_point *last = &row->history.items[row->history.count - 1];
+    if ((size_t)last->run != age)
+        ARENA_PUSH(pool, &row->history, point_of(earlier, age));
+    else if (earlier->status != STATUS_PASS)
+        *last = point_of(earlier, age);
     return true;
 }
 
-/* Starts each history, and gives an object from a key to the results that have it. */
-static json_t *index_results(const json_t *rows) {
-    json_t *index = json_object();
-    text key = {0};
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        bool ran = !string_equal(json_get_text(row, "status"), "skip");
-        put(row, "history", ran ? json_pack("[o]", point_of(row, 0)) : json_array());
-        if (ran && !json_object_get(index, key_of(row, &key)))
-            put(index, key.data, json_array());
-        if (ran)
-            json_array_append(json_object_get(index, key.data), row);
+static void start_histories(history_search *s) {
+    stored_run *run = s->run;
+    past_run *own = arena_alloc(s->pool, 1, sizeof(*own));
+    *own = (past_run){.id = run->id,
+                      .started_at = run->started_at,
+                      .git_commit = run->git_commit,
+                      .label = run->label};
+    run->history = (past_run_list){0};
+    ARENA_PUSH(s->pool, &run->history, own);
+    FOR_EACH (row, run->results) {
+        field_clear(&RESULT_TYPE, row, RESULT_history, BLANK_EMPTY);
+        if (result_skipped(row))
+            continue;
+        ARENA_PUSH(s->pool, &row->history, point_of(row, 0));
+        make_key(s, row);
+        size_t index = numbering_add(&s->keys, s->key.data, s->key.length);
+        while (index >= s->results.count)
+            ARENA_PUSH(s->pool, &s->results, (result_list){0});
+        ARENA_PUSH(s->pool, &s->results.items[index], row);
     }
-    text_free(&key);
-    return index;
 }
 
 /* As the text of a JSON array. */
-static json_t *distinct(const json_t *rows, const char *name) {
-    json_t *seen = json_object(), *list = json_array();
+static json_t *distinct(result_list rows, result_field field) {
+    json_t *list = json_array();
+    numbering seen = {0};
     text out = {0};
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const char *value = json_get_text(json_array_get(rows, i), name);
-        if (!json_object_get(seen, value))
-            json_array_append_new(list, json_string(value));
-        put(seen, value, NULL);
+    FOR_EACH (row, rows) {
+        const char *value = field_text(&RESULT_TYPE, row, field);
+        if (numbering_add(&seen, value, strlen(value)) == json_array_size(list))
+            json_array_append_new(list, json_text(value));
     }
     json_append(&out, list, JSON_COMPACT);
-    json_decref(seen);
+    numbering_free(&seen);
     json_decref(list);
     list = json_text(text_string(&out));
     text_free(&out);
     return list;
 }
 
-/* Puts `earlier` first among `runs` if it has any of the results. */
-static bool add_run(store *db, json_t *earlier, json_t *lists, const json_t *index, json_t *runs,
-                    tl_error *err) {
-    json_t *found = json_array();
-    text key = {0};
+/* Adds `earlier` to the history if it has any of the results. */
+static bool add_run(store *db, history_search *s, past_run *earlier, tl_error *err) {
+    arena pool = {0};
+    result_list found = {0};
     bool used = false;
-    json_object_set(lists, "id", json_object_get(earlier, "id"));
-    bool ok = sql_run(db, CANDIDATES, json_incref(lists), found, err);
-    for (size_t i = 0; ok && i < json_array_size(found); i++) {
-        const json_t *then = json_array_get(found, i);
-        const json_t *rows = json_object_get(index, key_of(then, &key));
-        for (size_t j = 0; j < json_array_size(rows); j++)
-            used |= add_point(json_array_get(rows, j), then, json_array_size(runs));
+    put(s->values, "id", json_integer(earlier->id));
+    bool ok = sql_select(db, CANDIDATES, json_incref(s->values), &RESULT_TYPE, &pool, &found, err);
+    FOR_EACH (then, found) {
+        make_key(s, then);
+        size_t index = numbering_find(&s->keys, s->key.data, s->key.length);
+        if (index < s->results.count)
+            FOR_EACH (row, s->results.items[index])
+                used |= add_point(s->pool, row, then, s->run->history.count);
     }
     if (used)
-        json_array_insert(runs, 0, earlier);
-    text_free(&key);
-    json_decref(found);
+        ARENA_PUSH(s->pool, &s->run->history, earlier);
+    arena_free(&pool);
     return ok;
 }
 
-/* Until all runs are known, a point counts back from this one. */
-static void count_from_oldest(const json_t *rows, size_t run_count) {
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *points = json_object_get(json_array_get(rows, i), "history");
-        for (size_t j = 0; j < json_array_size(points); j++) {
-            json_t *age = json_object_get(json_array_get(points, j), "run");
-            json_integer_set(age, (json_int_t)run_count - 1 - json_integer_value(age));
+static void put_oldest_first(arena *pool, stored_run *run) {
+    past_run_list runs = {0};
+    for (size_t i = run->history.count; i-- > 0;)
+        ARENA_PUSH(pool, &runs, run->history.items[i]);
+    run->history = runs;
+    FOR_EACH (row, run->results) {
+        point_list points = {0};
+        for (size_t i = row->history.count; i-- > 0;) {
+            history_point point = row->history.items[i];
+            point.run = (int64_t)runs.count - 1 - point.run;
+            ARENA_PUSH(pool, &points, point);
         }
+        row->history = points;
     }
 }
 
-bool store_add_history(store *db, json_t *document, size_t most_runs, tl_error *err) {
-    json_t *run = json_object_get(document, "run"), *rows = json_object_get(document, "results");
-    json_t *index = index_results(rows), *earlier = json_array(),
-           *runs = json_pack("[o]", pick(run, RUN_FIELDS, COUNT_OF(RUN_FIELDS))),
-           *lists = json_pack("{so so}", "kernels", distinct(rows, "kernel"), "shapes",
-                              distinct(rows, "shape"));
-    bool ok = !json_object_size(index) || sql_run(db, EARLIER_RUNS, json_incref(run), earlier, err);
-    for (size_t i = 0; ok && i < json_array_size(earlier) && json_array_size(runs) < most_runs; i++)
-        ok = add_run(db, json_array_get(earlier, i), lists, index, runs, err);
-    count_from_oldest(rows, json_array_size(runs));
-    put(run, "history", runs);
-    json_decref(lists);
-    json_decref(earlier);
-    json_decref(index);
+bool store_add_history(store *db, arena *pool, stored_run *run, size_t most_runs, tl_error *err) {
+    history_search s = {.pool = pool,
+                        .run = run,
+                        .values =
+                            json_pack("{so so}", "kernels", distinct(run->results, RESULT_kernel),
+                                      "shapes", distinct(run->results, RESULT_shape))};
+    past_run_list earlier = {0};
+    start_histories(&s);
+    bool ok = !s.results.count ||
+              sql_select(db, EARLIER_RUNS,
+                         json_pack("{so so}", "started_at", json_text(run->started_at), "uuid",
+                                   json_text(run->uuid)),
+                         &PAST_RUN_TYPE, pool, &earlier, err);
+    for (size_t i = 0; ok && i < earlier.count && run->history.count < most_runs; i++)
+        ok = add_run(db, &s, earlier.items[i], err);
+    put_oldest_first(pool, run);
+    json_decref(s.values);
+    numbering_free(&s.keys);
+    text_free(&s.key);
     return ok;
 }

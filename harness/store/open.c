@@ -21,20 +21,26 @@ static const embedded_file *migration(int64_t version) {
     return NULL;
 }
 
+typedef struct {
+    int64_t application_id, version, objects;
+} database_marks;
+
+static void read_marks(sqlite3_stmt *statement, void *marks) {
+    *(database_marks *)marks =
+        (database_marks){sqlite3_column_int64(statement, 0), sqlite3_column_int64(statement, 1),
+                         sqlite3_column_int64(statement, 2)};
+}
+
 /* 0 for an empty database. */
 static bool read_version(store *db, int64_t *version, tl_error *err) {
-    json_t *rows = json_array();
-    bool ok = sql_run(
-        db,
-        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) AS objects"
-        " FROM pragma_application_id, pragma_user_version",
-        NULL, rows, err);
-    const json_t *row = json_array_get(rows, 0);
-    int64_t id = json_get_integer(row, "application_id"),
-            objects = json_get_integer(row, "objects");
-    *version = json_get_integer(row, "user_version");
-    json_decref(rows);
-    bool foreign = ok ? id != APPLICATION_ID && (id || objects || *version)
+    database_marks marks = {0};
+    bool ok = sql_each(db,
+                       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+                       " FROM pragma_application_id, pragma_user_version",
+                       NULL, read_marks, &marks, err);
+    int64_t id = marks.application_id;
+    *version = marks.version;
+    bool foreign = ok ? id != APPLICATION_ID && (id || marks.objects || *version)
                       : sqlite3_errcode(db->connection) == SQLITE_NOTADB;
     if (foreign)
         return error_set(err, "%s is not a tlbench database", db->path);

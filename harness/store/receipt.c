@@ -33,8 +33,8 @@ static bool read_result(arena *pool, const json_t *object, stored_run *run, tl_e
     return true;
 }
 
-stored_run *receipt_read_value(arena *pool, const json_t *document, const char *path,
-                               tl_error *err) {
+static stored_run *read_document(arena *pool, const json_t *document, const char *path,
+                                 tl_error *err) {
     const json_t *fields = json_object_get(document, "run"),
                  *results = json_object_get(document, "results");
     stored_run *run = stored_run_new(pool);
@@ -60,7 +60,7 @@ stored_run *receipt_read(arena *pool, const char *path, tl_error *err) {
     else if (contents && !document)
         error_set(err, "%s", problem.text);
     arena_free(&file);
-    stored_run *run = document ? receipt_read_value(pool, document, path, err) : NULL;
+    stored_run *run = document ? read_document(pool, document, path, err) : NULL;
     json_decref(document);
     return run;
 }

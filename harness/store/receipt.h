@@ -8,9 +8,6 @@
 bool receipt_is_in(const char *path);
 /* Rejects what is no run, or has a result whose status or figures would be misread. */
 stored_run *receipt_read(arena *pool, const char *path, tl_error *err);
-/* The same for a value. Errors call it `path`. */
-stored_run *receipt_read_value(arena *pool, const json_t *document, const char *path,
-                               tl_error *err);
 /* Whether a run has all that a database needs: every field, and every result that it had. */
 bool receipt_check(const stored_run *run, tl_error *err);
 /* A new value. */

@@ -61,6 +61,16 @@ json_t *record_json(const value_type *type, const void *record) {
     return object;
 }
 
+json_t *result_fields_json(const stored_result *row, const result_field *fields) {
+    json_t *object = json_object();
+    for (; *fields != RESULT_END; fields++) {
+        json_t *value = field_json(&RESULT_TYPE, row, *fields);
+        if (value)
+            json_object_set_new_nocheck(object, RESULT_TYPE.fields[*fields].name, value);
+    }
+    return object;
+}
+
 static bool value_read(arena *pool, const value_type *type, const json_t *value, void *place);
 
 static void read_pointer(arena *pool, const value_type *type, const json_t *value, void *place) {

@@ -6,13 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Columns that SQLite keeps as text or integers, and JSON gives as what they are. */
-static const char *const NESTED_COLUMNS[] = {"params", "case_options", "overrides", "smallest",
-                                             "rounds", "error_map",    "system",    "settings",
-                                             "shards", "arguments"};
-static const char *const FLAG_COLUMNS[] = {"software", "builtin",    "held", "strict",
-                                           "noisy",    "impossible", "tuned"};
-
 bool sql_failure(const store *db, tl_error *err) {
     return error_set(err, "%s: %s", db->path, sqlite3_errmsg(db->connection));
 }
@@ -40,36 +33,6 @@ static int bind(sqlite3_stmt *statement, int index, const json_t *value) {
     return sqlite3_bind_null(statement, index);
 }
 
-static bool is_among(const char *name, const char *const *names, size_t count) {
-    return string_list_find(&(string_list){.items = (const char **)names, .count = count}, name) >=
-           0;
-}
-
-static json_t *column_value(sqlite3_stmt *statement, int column) {
-    const char *name = sqlite3_column_name(statement, column);
-    switch (sqlite3_column_type(statement, column)) {
-    case SQLITE_INTEGER:
-        if (is_among(name, FLAG_COLUMNS, COUNT_OF(FLAG_COLUMNS)))
-            return json_boolean(sqlite3_column_int(statement, column));
-        return json_integer(sqlite3_column_int64(statement, column));
-    case SQLITE_FLOAT: return json_real(sqlite3_column_double(statement, column));
-    case SQLITE_TEXT:
-        if (is_among(name, NESTED_COLUMNS, COUNT_OF(NESTED_COLUMNS)))
-            return json_loads((const char *)sqlite3_column_text(statement, column), 0, NULL);
-        return json_text((const char *)sqlite3_column_text(statement, column));
-    default: return NULL;
-    }
-}
-
-static json_t *row_object(sqlite3_stmt *statement) {
-    json_t *row = json_object();
-    for (int i = 0; i < sqlite3_column_count(statement); i++) {
-        json_t *value = column_value(statement, i);
-        json_object_set_new(row, sqlite3_column_name(statement, i), value ? value : json_null());
-    }
-    return row;
-}
-
 bool sql_each(store *db, const char *sql, json_t *values, row_reader *read, void *context,
               tl_error *err) {
     sqlite3_stmt *statement = prepare(db, sql);
@@ -87,12 +50,8 @@ bool sql_each(store *db, const char *sql, json_t *values, row_reader *read, void
     return ok;
 }
 
-static void append_object(sqlite3_stmt *statement, void *rows) {
-    json_array_append_new(rows, row_object(statement));
-}
-
-bool sql_run(store *db, const char *sql, json_t *values, json_t *rows, tl_error *err) {
-    return sql_each(db, sql, values, rows ? append_object : NULL, rows, err);
+bool sql_run(store *db, const char *sql, json_t *values, tl_error *err) {
+    return sql_each(db, sql, values, NULL, NULL, err);
 }
 
 /* SQLite keeps a flag as an integer, and a record or a list as the text of its JSON. */
@@ -159,37 +118,39 @@ json_t *sql_id(int64_t id) {
     return json_pack("{sI}", "id", (json_int_t)id);
 }
 
+static void keep_first(sqlite3_stmt *statement, void *context) {
+    json_t **first = context;
+    if (!*first)
+        *first = column_json(statement, 0, VALUE_TEXT);
+}
+
 bool sql_integer(store *db, const char *sql, json_t *values, int64_t *out, tl_error *err) {
-    json_t *rows = json_array();
-    bool ok = sql_run(db, sql, values, rows, err);
-    *out = json_integer_value(json_object_iter_value(json_object_iter(json_array_get(rows, 0))));
-    json_decref(rows);
+    json_t *first = NULL;
+    bool ok = sql_each(db, sql, values, keep_first, &first, err);
+    *out = json_integer_value(first);
+    json_decref(first);
     return ok;
 }
 
-/* Appends the columns of `table` but its id, each after `prefix`. */
-static bool list_columns(store *db, const char *table, const char *prefix, text *out,
-                         tl_error *err) {
-    json_t *rows = json_array();
-    bool ok = sql_run(db, "SELECT name FROM pragma_table_info(:table) WHERE name != 'id'",
-                      json_pack("{ss}", "table", table), rows, err);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        text_printf(out, "%s%s%s", i ? ", " : "", prefix,
-                    json_get_text(json_array_get(rows, i), "name"));
-    json_decref(rows);
+bool sql_text(store *db, const char *sql, json_t *values, arena *pool, const char **out,
+              tl_error *err) {
+    json_t *first = NULL;
+    bool ok = sql_each(db, sql, values, keep_first, &first, err);
+    *out = json_is_string(first) ? arena_string(pool, json_string_value(first)) : "";
+    json_decref(first);
     return ok;
 }
 
 static const char *insertion(store *db, const char *table, tl_error *err) {
-    if (!json_object_get(db->insertions, table)) {
-        text names = {0}, values = {0};
-        if (list_columns(db, table, "", &names, err) && list_columns(db, table, ":", &values, err))
-            json_object_set_new(db->insertions, table,
-                                json_sprintf("INSERT INTO %s (%s) VALUES (%s)", table,
-                                             text_string(&names), text_string(&values)));
-        text_free(&names);
-        text_free(&values);
-    }
+    arena pool = {0};
+    const char *sql = "";
+    if (!json_object_get(db->insertions, table) &&
+        sql_text(db,
+                 "SELECT printf('INSERT INTO %s (%s) VALUES (%s)', :table, group_concat(name),"
+                 " group_concat(':' || name)) FROM pragma_table_info(:table) WHERE name != 'id'",
+                 json_pack("{ss}", "table", table), &pool, &sql, err))
+        json_object_set_new(db->insertions, table, json_string(sql));
+    arena_free(&pool);
     return json_string_value(json_object_get(db->insertions, table));
 }
 
@@ -197,13 +158,13 @@ bool sql_insert(store *db, const char *table, json_t *row, int64_t *id, tl_error
     const char *sql = insertion(db, table, err);
     if (!sql)
         json_decref(row);
-    bool ok = sql && sql_run(db, sql, row, NULL, err);
+    bool ok = sql && sql_run(db, sql, row, err);
     *id = ok ? sqlite3_last_insert_rowid(db->connection) : 0;
     return ok;
 }
 
 bool sql_begin(store *db, tl_error *err) {
-    return sql_run(db, "BEGIN IMMEDIATE", NULL, NULL, err);
+    return sql_run(db, "BEGIN IMMEDIATE", NULL, err);
 }
 
 bool sql_script(store *db, const char *script, tl_error *err) {
@@ -212,7 +173,7 @@ bool sql_script(store *db, const char *script, tl_error *err) {
 }
 
 bool sql_end(store *db, bool ok, tl_error *err) {
-    if (ok && sql_run(db, "COMMIT", NULL, NULL, err))
+    if (ok && sql_run(db, "COMMIT", NULL, err))
         return true;
     sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL,
                  NULL); /* the first error is the one to tell */

@@ -1,7 +1,6 @@
 /* The results database. All SQL is in this folder. One thread uses a store at a time. */
 #pragma once
 
-#include "base/json.h"
 #include "harness/model/run.h"
 
 typedef struct store store;
@@ -15,28 +14,18 @@ void store_close(store *db);
 
 /* Writing. Each call commits before it returns. */
 
-typedef struct {
-    run_kind kind;
-    const char *command, *folder, *host;
-    const char *git_commit, *label, *plan_hash; /* or NULL */
-    const char *process;
-    char *const *arguments; /* ends with NULL; may be NULL */
-    uint64_t seed;
-    bool strict;
-    json_t *system, *settings;  /* objects, which store_begin_run releases */
-    int64_t shard, shard_count; /* 0 unless it is a shard */
-    const char *shard_set;
-} run_record;
-
-bool store_begin_run(store *db, const run_record *run, int64_t *id, tl_error *err);
+/* Stores its fields, with a new uuid, this version and the time. Its `folder` is absolute. */
+bool store_begin_run(store *db, const stored_run *run, int64_t *id, tl_error *err);
 /* Hands the latest interrupted run with this plan to `process`, without its skips and its notes,
  * which may have been about the interruption. It gets a new id if that is needed to make it the
  * latest run. Both ids are 0 if there is none. */
 bool store_reopen_run(store *db, const char *plan_hash, const char *process, int64_t *old_id,
                       int64_t *id, tl_error *err);
-bool store_add_result(store *db, int64_t run, const result *r, int64_t *id, tl_error *err);
-/* Adds the samples of another round to result `id`, and sums all of them up again. */
-bool store_add_round(store *db, int64_t id, const result *r, tl_error *err);
+/* With its samples. */
+bool store_add_result(store *db, int64_t run, const stored_result *row, const stored_device *used,
+                      int64_t *id, tl_error *err);
+/* Stores the last round of a result that has gained one, and the figures that sum up all. */
+bool store_add_round(store *db, const stored_result *row, tl_error *err);
 bool store_add_warning(store *db, int64_t id, const char *warning, tl_error *err);
 /* Makes a failure, without a time, of a result that had passed. */
 bool store_overturn(store *db, int64_t id, const result *r, tl_error *err);
@@ -61,6 +50,8 @@ stored_run *store_read_run(store *db, arena *pool, int64_t id, tl_error *err);
 stored_run *store_read_result(store *db, arena *pool, int64_t id, tl_error *err);
 /* Fills in the `samples` of a result that was read from this database. */
 bool store_read_samples(store *db, arena *pool, stored_result *row, tl_error *err);
+/* One result with its `samples`, and nothing of its run. */
+stored_result *store_read_timed_result(store *db, arena *pool, int64_t id, tl_error *err);
 /* Every run, oldest first, with its counts in the place of its devices, notes and results. */
 bool store_read_runs(store *db, arena *pool, run_list *out, tl_error *err);
 /* The runs that `run` began and whose process has gone, the latest first, with their own fields
@@ -79,24 +70,5 @@ typedef ARRAY(kernel_use) kernel_use_list;
 /* Where runs had that kernel, and in which version; the latest first. */
 bool store_read_kernel_uses(store *db, arena *pool, const char *kernel_name, kernel_use_list *out,
                             tl_error *err);
-
-/* The same as JSON, for callers that do not take typed runs yet. */
-
-/* {"run": {..., "devices": [...], "notes": [...]}, "results": [...]}: what reports are made from.
- */
-json_t *store_load_run(store *db, int64_t run, tl_error *err);
-/* The same, with only that result. */
-json_t *store_load_result(store *db, int64_t id, tl_error *err);
-/* A list of samples for each round of the result. */
-json_t *store_load_samples(store *db, int64_t id, tl_error *err);
-/* The rows of `runs` that `run` began and whose process has gone, the latest first. Each
- * `folder` is absolute, or "" if the run was not made with this database. */
-json_t *store_interrupted_runs(store *db, tl_error *err);
 /* Likewise the folder of the run with this uuid; "" if there is none. */
 const char *store_run_folder(store *db, const char *uuid, arena *pool);
-/* The `folder`, likewise, and the `source_hash` of the runs of that kernel, the latest first. */
-json_t *store_kernel_folders(store *db, const char *kernel_name, tl_error *err);
-/* The rows of the view `winners`, oldest first. */
-json_t *store_list_winners(store *db, tl_error *err);
-/* Every run with its counts, oldest first. */
-json_t *store_list_runs(store *db, tl_error *err);

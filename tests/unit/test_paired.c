@@ -1,7 +1,7 @@
 /* The statistics of `run --against`, on made-up samples. */
 #include "base/stats.h"
-#include "harness/report/comparison.h"
-#include "harness/report/paired.h"
+#include "harness/analysis/comparison.h"
+#include "harness/analysis/paired.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -12,33 +12,36 @@
 
 enum { SAMPLES = 7 };
 
-static json_t *no_rounds(void) {
-    return json_pack("{s[] s[] sf}", "rounds", "samples", "median_ns", 1e6);
+static stored_result *no_rounds(arena *pool) {
+    stored_result *row = stored_result_new(pool);
+    row->median_ns = 1e6;
+    return row;
 }
 
 /* Its samples drift by a factor of two. A `cpu_ns` of 0 is a GPU's; any other, a busy CPU's. */
-static void add_round(json_t *row, double wall_ns, double cpu_ns) {
-    json_t *samples = json_array(), *figures = json_pack("{sf}", "median_ns", wall_ns);
+static void add_round(arena *pool, stored_result *row, double wall_ns, double cpu_ns) {
+    sample_list samples = {0};
     for (int i = 0; i < SAMPLES; i++)
-        json_array_append_new(samples, json_real(wall_ns * exp2((double)i / SAMPLES)));
-    if (cpu_ns > 0)
-        json_object_update_new(figures, json_pack("{sf sf}", "cpu_ns", cpu_ns, "waited", 1.0));
-    json_array_append_new(json_object_get(row, "samples"), samples);
-    json_array_append_new(json_object_get(row, "rounds"), figures);
+        ARENA_PUSH(pool, &samples, wall_ns * exp2((double)i / SAMPLES));
+    ARENA_PUSH(pool, &row->samples, samples);
+    ARENA_PUSH(pool, &row->rounds,
+               (stored_round){.median_ns = wall_ns,
+                              .cpu_ns = cpu_ns > 0 ? cpu_ns : NAN,
+                              .waited = cpu_ns > 0 ? 1 : NAN});
 }
 
 /* The second kernel takes `walls[i]` times the first one's time in round i, and `cpu` times its
  * processor time. The machine's pace differs from round to round. */
 static paired_ratio compare(const double *walls, size_t count, double cpu) {
-    json_t *first = no_rounds(), *second = no_rounds();
+    arena pool = {0};
+    stored_result *first = no_rounds(&pool), *second = no_rounds(&pool);
     for (size_t i = 0; i < count; i++) {
         double ns = 1e6 * (double)(1 + i % 3);
-        add_round(first, ns, cpu > 0 ? ns : 0);
-        add_round(second, ns * walls[i], ns * cpu);
+        add_round(&pool, first, ns, cpu > 0 ? ns : 0);
+        add_round(&pool, second, ns * walls[i], ns * cpu);
     }
     paired_ratio found = paired_compare(first, second, 0.05, 0.01);
-    json_decref(first);
-    json_decref(second);
+    arena_free(&pool);
     return found;
 }
 

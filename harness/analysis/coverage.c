@@ -1,0 +1,73 @@
+#include "harness/analysis/coverage.h"
+
+#include <math.h>
+
+static bool was_judged(const stored_result *row) {
+    return row->status == STATUS_PASS || row->status == STATUS_FAIL;
+}
+
+static bool is_plain_skip(const stored_result *row) {
+    return result_skipped(row) && row->cause.kind != CAUSE_ADVISORY;
+}
+
+static bool lacks_reference(const stored_result *row) {
+    return row->cause.kind == CAUSE_REFERENCE;
+}
+
+static void find_ranges(arena *pool, kernel_coverage *c) {
+    FOR_EACH (param, c->judged.items[0]->params) {
+        param_range range = {param.name, param_value(param), param_value(param)};
+        FOR_EACH (row, c->judged) {
+            range.least = fmin(range.least, result_param(row, param.name));
+            range.most = fmax(range.most, result_param(row, param.name));
+        }
+        ARENA_PUSH(pool, &c->ranges, range);
+    }
+}
+
+static const stored_result *closest_to_limit(result_list rows) {
+    const stored_result *closest = NULL;
+    double share = 0;
+    FOR_EACH (row, rows) {
+        double own = row->max_rel_error / row->error_limit;
+        if (result_passed(row) && own > share)
+            closest = row, share = own;
+    }
+    return closest;
+}
+
+static kernel_coverage coverage_of(arena *pool, const stored_run *run, result_list rows) {
+    const stored_result *first = rows.items[0];
+    kernel_coverage c = {.rows = rows,
+                         .counts = results_tally(rows),
+                         .unjudged = results_count(rows, lacks_reference),
+                         .reach = reach_of(pool, rows),
+                         .judged = results_where(pool, rows, was_judged),
+                         .gaps = results_group(pool, results_where(pool, rows, is_plain_skip),
+                                               RESULT_FIELDS(RESULT_reason))};
+    c.verdict = c.counts.failed                  ? VERDICT_FAIL
+                : c.counts.passed && !c.unjudged ? VERDICT_PASS
+                                                 : VERDICT_SKIP;
+    c.closest = c.counts.failed ? NULL : closest_to_limit(rows);
+    if (c.judged.count)
+        find_ranges(pool, &c);
+    FOR_EACH (note, run->notes)
+        if (!*first->sanitizer && string_equal(note->kernel, first->kernel) &&
+            string_equal(note->device, first->device))
+            ARENA_PUSH(pool, &c.notes, note);
+    return c;
+}
+
+coverage_list coverage_of_run(arena *pool, const stored_run *run) {
+    coverage_list all = {0};
+    if (run->kind != RUN_KIND_CHECK)
+        return all;
+    result_groups groups = results_by_kernel_and_place(pool, run->results);
+    FOR_EACH (rows, groups)
+        if (results_find(rows, result_failed))
+            ARENA_PUSH(pool, &all, coverage_of(pool, run, rows));
+    FOR_EACH (rows, groups)
+        if (!results_find(rows, result_failed))
+            ARENA_PUSH(pool, &all, coverage_of(pool, run, rows));
+    return all;
+}

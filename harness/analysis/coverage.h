@@ -1,0 +1,29 @@
+/* The verdict of `check` on one kernel in one place, and what it covers. */
+#pragma once
+
+#include "harness/analysis/reach.h"
+#include "harness/analysis/results.h"
+#include "harness/analysis/verdict.h"
+
+typedef struct {
+    const char *name;
+    double least, most;
+} param_range;
+
+typedef struct {
+    result_list rows;     /* at least one */
+    verdict_kind verdict; /* PASS, FAIL or SKIP */
+    result_counts counts;
+    size_t unjudged; /* cases on which the reference failed */
+    pass_reach reach;
+    const stored_result *closest; /* to its error limit; NULL if any failed */
+    result_list judged;           /* those whose values were compared */
+    ARRAY(param_range) ranges;    /* of those */
+    result_groups gaps;           /* skips, by their reasons */
+    note_list notes;              /* about this kernel there */
+} kernel_coverage;
+
+typedef ARRAY(kernel_coverage) coverage_list;
+
+/* Of all kernels and places, failures first; none unless the run is a check. */
+coverage_list coverage_of_run(arena *pool, const stored_run *run);

@@ -1,0 +1,18 @@
+/* How one result's time stands to another's, allowing for the noise within and between runs. */
+#pragma once
+
+#include "harness/model/run.h"
+
+typedef struct {
+    double value, low, high;    /* the second's time over the first's */
+    double first_ns, second_ns; /* the two times that were divided */
+    bool by_cpu_time;           /* the machine was busy, so processor time was compared */
+    double suspected; /* a ratio seen that noise seldom makes, whatever the interval; else 0 */
+} time_ratio;
+
+/* For results of separate runs. The interval misses with a chance of `risk`. */
+time_ratio ratio_between_runs(const stored_result *first, const stored_result *second, double risk);
+/* For results whose samples were interleaved, and so share all that varies between runs. */
+time_ratio ratio_interleaved(const stored_result *first, const stored_result *second);
+/* Whether other processes, or noise of any kind, disturbed a result on the CPU. */
+bool ratio_was_busy(const stored_result *row);

@@ -1,8 +1,0 @@
-/* What a run records about itself, so that it can be told from others and run again. */
-#pragma once
-
-#include "harness/engine/device_set.h"
-#include "harness/engine/settings.h"
-#include "harness/store/store.h"
-
-run_record receipt_make(arena *pool, const run_settings *settings, const device_set *devices);
