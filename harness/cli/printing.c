@@ -139,7 +139,7 @@ static bool terminal_has_colour(void) {
     return isatty(STDOUT_FILENO) && !(plain && *plain) && !string_equal(getenv("TERM"), "dumb");
 }
 
-int print_outcome(command_outcome *outcome, const print_options *how) {
+int print_outcome(const command_outcome *outcome, const print_options *how) {
     const report_style style = {.verbose = how->verbose,
                                 .history = how->history,
                                 .colour = !outcome->places.output && terminal_has_colour()};

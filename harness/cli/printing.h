@@ -18,5 +18,5 @@ void print_warning(const char *line);
 
 /* These give the exit code, which is EXIT_NOT_RUN where a pass could not be written. */
 
-int print_outcome(command_outcome *outcome, const print_options *how);
+int print_outcome(const command_outcome *outcome, const print_options *how);
 int print_text(text *contents, int code); /* to standard output; frees `contents` */

@@ -38,13 +38,21 @@ static void add_page_history(command_outcome *outcome) {
     context_add_history(outcome, MIN(affordable, LONGEST_HISTORY), &ignored);
 }
 
-/* A run's plain JSON has no speed-ups over a device. */
-static void render_run(command_outcome *outcome, report_format format, const report_style *style,
-                       text *out) {
-    context_add_speedups(outcome, format != FORMAT_JSON);
+/* Works on a copy, so that no format leaves a trace in the next. A run's plain JSON has no
+ * speed-ups over a device. */
+static void render_run(const command_outcome *outcome, report_format format,
+                       const report_style *style, text *out) {
+    command_outcome shown = {.places.database = outcome->places.database,
+                             .earlier_runs = outcome->earlier_runs};
+    shown.run = record_copy(&shown.pool, &RUN_TYPE, outcome->run);
+    shown.run->results = (result_list){0};
+    FOR_EACH (row, outcome->run->results)
+        ARENA_PUSH(&shown.pool, &shown.run->results, record_copy(&shown.pool, &RESULT_TYPE, row));
+    context_add_speedups(&shown, format != FORMAT_JSON);
     if (format == FORMAT_HTML && !style->history)
-        add_page_history(outcome);
-    FORMATS[format].run(outcome->run, style, out);
+        add_page_history(&shown);
+    FORMATS[format].run(shown.run, style, out);
+    outcome_free(&shown);
 }
 
 static void render_builds_as_run(const command_outcome *outcome, report_writer *writer,
@@ -64,7 +72,7 @@ static void render_builds(const command_outcome *outcome, report_format format,
         render_builds_as_run(outcome, FORMATS[format].run, style, out);
 }
 
-void outcome_render(command_outcome *outcome, report_format format, const report_style *style,
+void outcome_render(const command_outcome *outcome, report_format format, const report_style *style,
                     text *out) {
     bool as_json = format == FORMAT_JSON;
     switch (outcome->kind) {

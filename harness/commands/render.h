@@ -17,9 +17,9 @@ typedef enum {
 
 bool report_format_parse(const char *name, report_format *out, tl_error *err);
 
-/* Appends the report. A run gains the speed-ups and the history that the format shows. What has no
- * such format is appended as a table. */
-void outcome_render(command_outcome *outcome, report_format format, const report_style *style,
+/* Appends the report. A run is shown with the speed-ups and the history that suit the format. What
+ * has no such format is appended as a table. */
+void outcome_render(const command_outcome *outcome, report_format format, const report_style *style,
                     text *out);
 /* Appends GitHub Actions' workflow commands for what has just been judged. */
 void outcome_annotate(const command_outcome *outcome, text *out);

@@ -128,6 +128,22 @@ static void a_wrong_kernel_is_a_failure_and_no_error(void **state) {
     outcome_free(&out);
 }
 
+static const char *rendered(const command_outcome *outcome, report_format format) {
+    text report = {0};
+    outcome_render(outcome, format, &(report_style){0}, &report);
+    return text_finish(&report, &pool);
+}
+
+static void one_format_leaves_no_trace_in_the_next(void **state) {
+    (void)state;
+    const check_request request = check_of("formats.c", '+');
+    command_outcome out = check_in_silence(&request);
+    const char *first = rendered(&out, FORMAT_JSON);
+    assert_contains(rendered(&out, FORMAT_HTML), "formats.c");
+    assert_string_equal(rendered(&out, FORMAT_JSON), first);
+    outcome_free(&out);
+}
+
 static void a_dry_run_gives_a_preview_and_warns_through_the_listener(void **state) {
     (void)state;
     check_request request = check_of("dry.c", '+');
@@ -186,6 +202,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_right_kernel_gives_a_run_that_passes_and_is_stored),
         cmocka_unit_test(a_wrong_kernel_is_a_failure_and_no_error),
+        cmocka_unit_test(one_format_leaves_no_trace_in_the_next),
         cmocka_unit_test(a_dry_run_gives_a_preview_and_warns_through_the_listener),
         cmocka_unit_test(no_destination_may_destroy_the_kernel),
         cmocka_unit_test(values_that_no_flag_could_give_are_refused),
