@@ -155,7 +155,8 @@ struct backend {
     void (*unload)(device *dev, device_function *function);
     bool (*run)(device *dev, const batch *work, batch_result *result, tl_error *err);
 
-    /* Optional: lets a sweep evict the lines that a kernel has asked the cache to keep. */
+    /* Optional: lets a sweep evict the lines that a kernel has asked the cache to keep. On CUDA
+     * that makes each launch of a graph 0.35 us slower, so it is only for kernels that may pin. */
     void (*unpin_cache)(device *dev);
 
     /* Optional, for compiling without a device. `describe_arch` is false if `arch` is not one of

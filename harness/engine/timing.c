@@ -114,6 +114,7 @@ static bool enter(trial *t, contender *one, tl_error *err) {
     one->request = (timing_request){.job_index = t->setup->job_index,
                                     .cold = !t->settings->hot,
                                     .varies = varies,
+                                    .unpins = !t->settings->hot && t->may_pin_cache,
                                     .distrusts = is_users,
                                     .checked = is_users ? SET_TIMED_INPUTS : SET_INPUTS,
                                     .timeout_s = trial_request(t, SET_INPUTS, POISON_NAN).timeout_s,

@@ -126,6 +126,7 @@ static bool build_stages(trial *t, bound_kernel *bound) {
         if (!fit_function(k, &bound->job, i, &f->reply.info, &t->on->info, &err))
             return fail_build(t, f, &err);
         bound->job.stages[i].function = f->reply.function;
+        t->may_pin_cache |= f->reply.info.may_pin_cache || bound->job.stages[i].on_host;
         t->watches_loops &= f->reply.info.watches_loops;
         /* Without --timeout, every case may be the first of its shape. */
         t->first_launch |= bound->job.stages[i].on_host && t->settings->timeout_s <= 0;

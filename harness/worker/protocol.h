@@ -124,6 +124,7 @@ typedef struct {
     int job_index;
     bool cold;
     bool varies;        /* each launch gets inputs that no launch has had, and poisoned outputs */
+    bool unpins;        /* the cache, before each batch on new inputs */
     bool distrusts;     /* look for work that is skipped, or left undone on return */
     tensor_set checked; /* the inputs of the last launch, whose output is collected */
     size_t shift_steps[OP_MAX_TENSORS]; /* as inputs_shift_step gives them */

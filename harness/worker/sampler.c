@@ -91,7 +91,7 @@ static bool renew(stopwatch *w, bool checked, tl_error *err) {
     loaded_job *s = w->s;
     command_list commands = {0};
     bool ok = true;
-    if (w->request.cold && s->bench->dev->api->unpin_cache)
+    if (w->request.unpins && s->bench->dev->api->unpin_cache)
         s->bench->dev->api->unpin_cache(s->bench->dev);
     for (size_t copy = 0; ok && copy < s->copies; copy++)
         ok = (checked && copy + 1 == s->copies

@@ -193,6 +193,10 @@ static device_function *build_host(stream_device *dev, const kernel_source *sour
     return function;
 }
 
+static bool mentions(const kernel_source *source, const char *word) {
+    return memmem(source->text, source->size, word, strlen(word));
+}
+
 device_function *stream_build(device *handle, const kernel_source *source, function_info *info,
                               text *log, tl_error *err) {
     stream_device *dev = (stream_device *)handle;
@@ -202,11 +206,12 @@ device_function *stream_build(device *handle, const kernel_source *source, funct
                                  .line_info = dev->sanitize};
     compiled_kernel compiled = {0};
     stream_function *function = xcalloc(1, sizeof(*function));
-    function->cooperative = memmem(source->text, source->size, "this_grid", strlen("this_grid"));
+    function->cooperative = mentions(source, "this_grid");
     if (cxx_compile(dev->vendor->compiler, &request, &compiled, err) &&
         dev->vendor->load_module(dev, &compiled, &function->module, err) &&
         find_function(dev, &compiled, function, err)) {
         *info = compiled.info;
+        info->may_pin_cache = mentions(source, "evict_last") || mentions(source, "access_property");
         function->image = compiled.binary;
         compiled.binary = (text){0};
     } else {
