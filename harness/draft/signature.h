@@ -52,3 +52,5 @@ void signatures_read_shader(signature_file *file);
 /* The number that a macro or a constant stands for; else the token's own text. */
 const char *signature_constant(const signature_file *file, const token *name);
 formal signature_formal(const signature_file *file, const token *first, const token *end);
+/* Like tokens_seek, where < and > are brackets too. */
+const token *signature_seek(const token *at, const char *stops);

@@ -80,7 +80,7 @@ void session_tell_progress(const session *s, size_t done, size_t total, const te
         listener->progress(listener->context, &(run_progress){done, total, s->failed, next});
 }
 
-static void tell_detail(const session *s, const text *lines) {
+void session_tell_detail(const session *s, const text *lines) {
     const command_listener *listener = &s->settings->listener;
     if (listener->detail)
         listener->detail(listener->context, text_string(lines));
@@ -93,7 +93,7 @@ static void tell_result(const session *s, const trial *t) {
     case_format_params(t->r.c, ",", &lines);
     text_printf(&lines, " %s%s%s\n", PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
                 text_string(&t->r.reason));
-    tell_detail(s, &lines);
+    session_tell_detail(s, &lines);
     text_clear(&t->on->worker.output);
     text_free(&lines);
 }
@@ -124,13 +124,6 @@ void session_overturn(session *s, runner *on, int64_t id, result_status was, con
 
 void session_pass_over(session *s, const kernel *k, runner *on) {
     session_record_of(s, k, on)->is_passed_over = true;
-}
-
-static bool has_failure_that_counts(const session *s) {
-    size_t passed_over = 0;
-    FOR_EACH (history, s->records)
-        passed_over += history->is_passed_over ? history->failures : 0;
-    return s->failed > passed_over;
 }
 
 int64_t session_take_position(session *s) {
@@ -226,46 +219,4 @@ void session_note_idle(session *s, const kernel *k, const char *subject, const c
     add_note(s, lacked_cases && s->settings->shard.count ? NOTE_IDLE : NOTE_NEVER_RAN, k,
              k ? NULL : subject, note.data);
     text_free(&note);
-}
-
-static void tell_pool_figures(const session *s) {
-    const device_set *f = s->devices;
-    text lines = {0};
-    for (size_t i = 0; i < f->runners.count; i++) {
-        runner *on = f->runners.items[i];
-        pool_figures figures;
-        tl_error ignored;
-        if (on->opened &&
-            runner_call(on, REQUEST_POOL, "", 0, 60, &figures, sizeof(figures), &ignored))
-            text_printf(&lines,
-                        "%s: buffer pool: %" PRId64 " requests, %" PRId64 " reused, %" PRId64
-                        " allocations, peak %.1f MiB\n",
-                        on->id, figures.requests, figures.requests - figures.allocations,
-                        figures.allocations, (double)figures.peak_bytes / (1 << 20));
-    }
-    tell_detail(s, &lines);
-    text_free(&lines);
-}
-
-int session_finish(session *s, const device_choice *choice, const kernel_list *named) {
-    const command_listener *listener = &s->settings->listener;
-    if (listener->progress)
-        listener->progress(listener->context, NULL);
-    if (s->settings->verbose)
-        tell_pool_figures(s);
-    for (size_t i = 0; i < s->devices->absent.count; i++) {
-        const absence *a = &s->devices->absent.items[i];
-        session_note(s, a->matters ? NOTE_PROBLEM : NOTE_UNAVAILABLE, NULL, NULL, "%s %s: %s",
-                     a->name, a->why.kind == ERROR_UNAVAILABLE ? "is unavailable" : "does not work",
-                     a->why.message);
-    }
-    if (!session_should_stop(s))
-        session_note_omissions(s, choice, named);
-    if (!s->passed && !s->failed && !s->noted.incomplete)
-        add_note(s, NOTE_NOTHING_RAN, NULL, NULL, NOTHING_RAN_WORDS);
-    objections found = s->noted;
-    found.failed = has_failure_that_counts(s);
-    int code = verdict_exit_code(found);
-    s->lost = s->lost || !store_finish_run(s->db, s->run_id, code, &s->why_lost);
-    return s->lost ? EXIT_NOT_RUN : code;
 }

@@ -119,6 +119,8 @@ void session_count_untimed(session *s, const kernel *k, runner *on, const char *
 void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id);
 kernel_record *session_record_of(session *s, const kernel *k, runner *on);
 bool session_should_stop(session *s);
+/* Gives lines that only --verbose shows to the listener. */
+void session_tell_detail(const session *s, const text *lines);
 /* Not while other threads record results. */
 void session_tell_progress(const session *s, size_t done, size_t total, const test_case *next);
 /* Sets the command that runs this result's case again, where one can. */
