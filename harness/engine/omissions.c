@@ -2,9 +2,10 @@
 #include "harness/engine/session.h"
 
 #include "base/file.h"
-#include "base/json.h"
+#include "base/numbering.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A part of a run's results. What is left out does not narrow it. */
 typedef struct {
@@ -147,15 +148,21 @@ static const char *claim_of(const session *s, const test_case *c, arena *pool) {
                                        : type;
 }
 
-/* The claims that the kernel has met there, as the keys of an object. */
-static json_t *met_claims(const session *s, subject wanted, arena *pool) {
-    json_t *met = json_object();
+/* False if it was settled before. */
+static bool settle(numbering *settled, const char *claim) {
+    size_t known = settled->count;
+    return numbering_add(settled, claim, strlen(claim)) == known;
+}
+
+/* The claims that the kernel has met there. */
+static numbering met_claims(const session *s, subject wanted, arena *pool) {
+    numbering met = {0};
     for (size_t i = 0; i < s->records.count; i++) {
         const kernel_record *t = s->records.items[i];
         for (size_t j = 0; has_record(s, wanted, t) && j < t->outcomes.count; j++) {
             const test_case *c = t->outcomes.items[j].c;
             if (c->source != CASE_GENERATED || settings_gate(s->settings, t->k, c))
-                json_object_set(met, claim_of(s, c, pool), json_null());
+                settle(&met, claim_of(s, c, pool));
         }
     }
     return met;
@@ -182,16 +189,15 @@ static void note_unmet(session *s, subject wanted, const kernel_record *t, const
 static void note_unmet_claims(session *s, subject wanted) {
     enum { MOST_NOTES = 5 };
     arena pool = {0};
-    json_t *settled = met_claims(s, wanted, &pool);
+    numbering settled = met_claims(s, wanted, &pool);
     size_t unmet = 0;
     for (size_t i = 0; i < s->records.count; i++) {
         const kernel_record *t = s->records.items[i];
         for (size_t j = 0; has_record(s, wanted, t) && !t->on->tool && j < t->skips.count; j++) {
             const skipped_case *skip = &t->skips.items[j];
             const char *claim = claim_of(s, skip->result.c, &pool);
-            if (!is_owed(&skip->result) || json_object_get(settled, claim))
+            if (!is_owed(&skip->result) || !settle(&settled, claim))
                 continue;
-            json_object_set(settled, claim, json_null());
             if (unmet++ < MOST_NOTES)
                 note_unmet(s, wanted, t, skip, claim);
         }
@@ -199,7 +205,7 @@ static void note_unmet_claims(session *s, subject wanted) {
     if (unmet > MOST_NOTES)
         session_note(s, NOTE_PROBLEM, wanted.k, NULL, "nor was %s judged on %zu more",
                      wanted.k->name, unmet - MOST_NOTES);
-    json_decref(settled);
+    numbering_free(&settled);
     arena_free(&pool);
 }
 
