@@ -48,6 +48,7 @@ static void finish(prepared_source *prepared, function_info *info) {
         memcpy(info->entry, signature->entry, sizeof(info->entry));
         memcpy(info->params, signature->params, sizeof(info->params));
         info->param_count = signature->param_count;
+        info->has_hardware_tiles = signature->has_hardware_tiles;
         info->binds_by_kind = false;
     }
     text_free(&prepared->translation);

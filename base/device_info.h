@@ -25,6 +25,7 @@ typedef struct {
     bool has_narrow_storage; /* buffers of 8- and 16-bit elements can be stored to directly */
     bool has_subgroup_ops;   /* shuffles and reductions */
     bool takes_ptx;          /* in OpenCL C, as inline assembly */
+    bool has_matrix_units;   /* NVIDIA's from Ampere on, which the dialect's tiles run on */
     int64_t subgroup_size;   /* 0 where there are none */
     int64_t compute_units;   /* at least 1 */
 

@@ -71,6 +71,7 @@ typedef struct {
     int64_t registers, shared_bytes, spill_bytes; /* -1 if unknown */
     bool watches_loops; /* on a device with a loop cap: batch_result.cut_short can be trusted */
     bool from_cache;
-    bool may_pin_cache;  /* its source asks the cache to keep lines */
-    bool has_own_queues; /* a host function that may start work where no clock sees it */
+    bool has_hardware_tiles; /* a portable kernel whose products run on matrix units */
+    bool may_pin_cache;      /* its source asks the cache to keep lines */
+    bool has_own_queues;     /* a host function that may start work where no clock sees it */
 } function_info;

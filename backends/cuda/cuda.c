@@ -40,6 +40,7 @@ static int describe(int id, device_info *info) {
              version / 1000, version % 1000 / 10);
     info->dialect_target = LANGUAGE_CUDA;
     info->has_f16 = 10 * major + minor >= 53;
+    info->has_matrix_units = major >= 8;
     info->max_shared = MAX(info->max_shared, 48 << 10); /* cards without the opt-in report 0 */
     arena_free(&pool);
     return status;
@@ -176,6 +177,7 @@ static bool cuda_describe_arch(const char *arch, device_info *info) {
     *info = stream_typical_device(&cuda_backend, arch);
     info->dialect_target = LANGUAGE_CUDA;
     info->has_f16 = number >= 53;
+    info->has_matrix_units = number >= 80;
     info->max_shared = shared_kib(number) << 10;
     cuda_toolkit_name(info->compiler, sizeof(info->compiler));
     return true;

@@ -55,6 +55,8 @@ static void describe_features(opencl_device *dev, const char *extensions) {
     info->has_subgroup_ops =
         intel || (khronos && has_extension(extensions, "cl_khr_subgroup_shuffle"));
     info->takes_ptx = dev->driver == DRIVER_NVIDIA;
+    info->has_matrix_units =
+        info->takes_ptx && device_number(dev->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 8;
     info->has_f16 = has_extension(extensions, "cl_khr_fp16");
     info->has_f64 = has_extension(extensions, "cl_khr_fp64");
     info->has_narrow_storage = true;

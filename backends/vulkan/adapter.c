@@ -113,6 +113,13 @@ static void describe_subgroups(vulkan_adapter *adapter, const device_properties 
         (adapter->subgroup_ops & wanted) == wanted && (!varies || adapter->pins_subgroup_size);
 }
 
+/* Of NVIDIA's cards, those from Ampere on have matrices of bf16. */
+static bool has_matrix_units(const vulkan_features *features) {
+    enum { BFLOAT16_MATRICES = 2 };
+    return features->present[FEATURES_MATRIX] && features->present[FEATURES_MATRIX_NV] &&
+           features->groups[FEATURES_BFLOAT16].flags[BFLOAT16_MATRICES];
+}
+
 static void describe_limits(const vulkan_adapter *adapter, const device_properties *properties,
                             device_info *info) {
     const VkPhysicalDeviceLimits *limits = &adapter->limits;
@@ -157,6 +164,7 @@ static bool describe(VkPhysicalDevice physical, int index, vulkan_adapter *adapt
         .has_f64 = features->core.features.shaderFloat64,
         .has_narrow_storage =
             features->v11.storageBuffer16BitAccess && features->v12.storageBuffer8BitAccess,
+        .has_matrix_units = has_matrix_units(features),
         .compute_units = count_compute_units(&properties, on_cpu),
         .bounded_ranges = true,
         .compiles_at_launch = on_cpu,

@@ -128,6 +128,7 @@ static bool build_stages(trial *t, bound_kernel *bound) {
         bound->job.stages[i].function = f->reply.function;
         t->may_pin_cache |= f->reply.info.may_pin_cache || bound->job.stages[i].on_host;
         t->watches_loops &= f->reply.info.watches_loops;
+        t->r.has_hardware_tiles |= f->reply.info.has_hardware_tiles;
         /* Without --timeout, every case may be the first of its shape. */
         t->first_launch |= bound->job.stages[i].on_host && t->settings->timeout_s <= 0;
         t->first_launch |=

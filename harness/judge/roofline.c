@@ -14,12 +14,12 @@ static double seconds_of(const result *r) {
     return stats_summarise(r->time.samples, r->time.count).median / 1e9;
 }
 
-/* Portable and cpu kernels compute half types in f32. Others may use matrix units, and integer
- * ops have instructions whose peak is not measured. */
+/* Without tiles, portable and cpu kernels compute half types in f32. Others may use matrix units,
+ * and integer ops have instructions whose peak is not measured. */
 static double arithmetic_peak(const result *r) {
     const device_peaks *peaks = &r->time.peaks;
     language source = r->k->source.language;
-    bool is_scalar = source == LANGUAGE_PORTABLE || r->device->on_cpu;
+    bool is_scalar = (source == LANGUAGE_PORTABLE && !r->has_hardware_tiles) || r->device->on_cpu;
     if (!DTYPES[r->c->dtype].is_float)
         return 0;
     if (r->c->dtype == DTYPE_F64)

@@ -72,6 +72,7 @@ typedef struct {
     timing time;
     binding_peak bound;
     double limit_share;
+    bool has_hardware_tiles; /* a portable kernel whose products ran on matrix units */
     bool impossible;
 } result;
 

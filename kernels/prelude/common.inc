@@ -33,10 +33,57 @@ TL_FUNCTION uint tl_to_bf16(float value) {
         return (bits >> 16) | 0x40u;
     return (bits + 0x7fffu + ((bits >> 16) & 1u)) >> 16;
 }
+/* Two values in a word, the first in its low half. */
+#ifndef TL_PACKS_F16
+TL_FUNCTION uint tl_pair_f16(float low, float high) {
+    return tl_to_f16(low) | (tl_to_f16(high) << 16);
+}
+#endif
+#ifndef TL_PACKS_BF16
+TL_FUNCTION uint tl_pair_bf16(float low, float high) {
+    return tl_to_bf16(low) | (tl_to_bf16(high) << 16);
+}
+#endif
 #define f16_bits(x) tl_to_f16(x)
 #define f16_from_bits(x) tl_from_f16(uint(x))
 #define bf16_bits(x) tl_to_bf16(x)
 #define bf16_from_bits(x) tl_from_bf16(uint(x))
+
+#if TL_USES_PIECES
+#define piece tl_piece
+#if TL_IS_BF16
+#define tl_pair(low, high) tl_pair_bf16(low, high)
+#define tl_low(word) float_from_bits((word) << 16)
+#define tl_high(word) float_from_bits((word) & 0xffff0000u)
+#else
+#define tl_pair(low, high) tl_pair_f16(low, high)
+#define tl_low(word) tl_from_f16(word)
+#define tl_high(word) tl_from_f16((word) >> 16)
+#endif
+TL_FUNCTION float4 tl_unpack_words(uint a, uint b) {
+    return float4(tl_low(a), tl_high(a), tl_low(b), tl_high(b));
+}
+TL_FUNCTION float4 tl_unpack_low(piece p) { return tl_unpack_words(p.x, p.y); }
+TL_FUNCTION float4 tl_unpack_high(piece p) { return tl_unpack_words(p.z, p.w); }
+TL_FUNCTION piece tl_piece_of(uint x, uint y, uint z, uint w) {
+    piece p;
+    p.x = x;
+    p.y = y;
+    p.z = z;
+    p.w = w;
+    return p;
+}
+TL_FUNCTION piece tl_pack_piece(float4 a, float4 b) {
+    return tl_piece_of(tl_pair(a.x, a.y), tl_pair(a.z, a.w), tl_pair(b.x, b.y), tl_pair(b.z, b.w));
+}
+TL_FUNCTION piece tl_piece_or_zeros(bool keep, piece p) {
+    return tl_piece_of(keep ? p.x : 0u, keep ? p.y : 0u, keep ? p.z : 0u, keep ? p.w : 0u);
+}
+#define unpack_low(p) tl_unpack_low(p)
+#define unpack_high(p) tl_unpack_high(p)
+#define pack_piece(low, high) tl_pack_piece(low, high)
+#define piece_or_zeros(keep, p) tl_piece_or_zeros(keep, p)
+#endif
 
 /* OpenCL and GLSL divide to 2.5 ulp. The integer remainder of the significands corrects that. */
 TL_FUNCTION float tl_exact_div(float a, float b) {
@@ -80,14 +127,17 @@ TL_BUTTERFLY(tl_subgroup_max, max(a, b))
 #define TL_COMBINE(a, b) (summing ? (a) + (b) : max(a, b))
 
 #ifdef TL_OPENCL /* only a kernel can declare local memory */
-#define TL_REDUCE(v, summing) tl_reduce(v, summing, tl_partials)
-TL_FUNCTION __attribute__((always_inline)) real tl_reduce(real v, bool summing,
-                                                          __local real *tl_partials) {
+#define TL_REDUCTION(name) \
+    TL_FUNCTION __attribute__((always_inline)) real name(real v, int size, bool summing, \
+                                                         __local real *tl_partials)
+#define TL_REDUCE(name, v, size, summing) name(real(v), size, summing, tl_partials)
 #else
 TL_SHARED real tl_partials[TL_PARTIALS];
-#define TL_REDUCE(v, summing) tl_reduce(v, summing)
-TL_FUNCTION real tl_reduce(real v, bool summing) {
+#define TL_REDUCTION(name) TL_FUNCTION real name(real v, int size, bool summing)
+#define TL_REDUCE(name, v, size, summing) name(real(v), size, summing)
 #endif
+
+TL_REDUCTION(tl_reduce_group) {
 #ifdef TLBENCH_SUBGROUPS
     v = summing ? subgroup_sum(v) : subgroup_max(v);
     barrier();
@@ -114,7 +164,39 @@ TL_FUNCTION real tl_reduce(real v, bool summing) {
 #endif
     return v;
 }
-#define group_sum(v) TL_REDUCE(real(v), true)
-#define group_max(v) TL_REDUCE(real(v), false)
-#define group_min(v) (-TL_REDUCE(-real(v), false))
+#define group_sum(v) TL_REDUCE(tl_reduce_group, v, TL_GROUP_SIZE, true)
+#define group_max(v) TL_REDUCE(tl_reduce_group, v, TL_GROUP_SIZE, false)
+#define group_min(v) (-group_max(-real(v)))
+
+TL_REDUCTION(tl_reduce_team) {
+#ifdef TLBENCH_SUBGROUPS
+    TL_UNROLL for (int mask = 1; mask < TL_SUBGROUP_SIZE; mask *= 2) {
+        if (mask < size) {
+            real other = subgroup_shuffle_xor(v, mask);
+            v = TL_COMBINE(v, other);
+        }
+    }
+    if (size <= TL_SUBGROUP_SIZE)
+        return v;
+    int mine = subgroup_id(), count = size / TL_SUBGROUP_SIZE;
+    barrier();
+    if (subgroup_lane() == 0)
+        tl_partials[mine] = v;
+#else
+    int mine = tl_thread(), count = size;
+    tl_partials[mine] = v;
+#endif
+    barrier();
+    v = tl_partials[mine & -count];
+    for (int i = 1; i < count; i++)
+        v = TL_COMBINE(v, tl_partials[(mine & -count) + i]);
+#ifndef TLBENCH_SUBGROUPS
+    barrier();
+#endif
+    return v;
+}
+#define team_sum(v, size) \
+    ((size) == TL_GROUP_SIZE ? group_sum(v) : TL_REDUCE(tl_reduce_team, v, size, true))
+#define team_max(v, size) \
+    ((size) == TL_GROUP_SIZE ? group_max(v) : TL_REDUCE(tl_reduce_team, v, size, false))
 #endif

@@ -82,6 +82,7 @@ TL_FUNCTION uint tl_to_f16(float value) {
 }
 #endif
 struct __attribute__((aligned(8))) TL_MAY_ALIAS tl_uint2 { uint x, y; };
+struct __attribute__((aligned(16))) TL_MAY_ALIAS tl_piece { uint x, y, z, w; };
 
 #define tl_atomic_add_tl_f32(b, i, v) atomicAdd((b) + (i), (float)(v))
 #define tl_atomic_add_tl_i32(b, i, v) atomicAdd((b) + (i), (int)(v))
@@ -99,9 +100,11 @@ TL_EXTREMES(double, fmin(a, b), fmax(a, b))
 #define min(a, b) tl_min(a, b)
 #define max(a, b) tl_max(a, b)
 #define clamp(x, low, high) tl_min(tl_max(x, low), high)
+#if TL_HIP
 #define rsqrt(x) rsqrtf(x)
-#define exp(x) expf(x)
 #define exp2(x) exp2f(x)
+#endif
+#define exp(x) expf(x)
 #define log(x) logf(x)
 #define log2(x) log2f(x)
 #define pow(x, y) powf(x, y)

@@ -13,6 +13,22 @@
 #extension GL_NV_gpu_shader5 : require
 #endif
 #endif
+#if TL_USES_TILES && TL_MATRIX_UNITS
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#if TL_IS_BF16
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
+#extension GL_EXT_bfloat16 : require
+#else
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#endif
+#endif
+/* Cards with matrix units also round to f16 in one instruction. Their conversion to bf16 truncates. */
+#if TL_MATRIX_UNITS && TL_IS_F16 && defined(GL_EXT_spirv_intrinsics)
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#extension GL_EXT_spirv_intrinsics : require
+#define TL_PACKS_F16
+#endif
 #ifdef TLBENCH_SUBGROUPS
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
@@ -37,6 +53,7 @@ layout(local_size_x = TL_LOCAL_X, local_size_y = TL_LOCAL_Y, local_size_z = TL_L
 #define real4 vec4
 #endif
 #define float4 vec4
+#define tl_piece uvec4
 
 #define TL_FUNCTION
 #define TL_CONSTANT
@@ -66,3 +83,10 @@ uint tl_to_f16(float value) {
     uint magnitude = size > 0x7f800000u ? 0x7e00u : size < 0x38800000u ? subnormal : normal;
     return ((bits >> 16) & 0x8000u) | magnitude;
 }
+
+#ifdef TL_PACKS_F16
+/* RoundingModeRTE and DenormPreserve for 16 bits. Without the first, conversions may truncate. */
+spirv_execution_mode(capabilities = [4467], 4462, 16);
+spirv_execution_mode(capabilities = [4464], 4459, 16);
+uint tl_pair_f16(float low, float high) { return packFloat2x16(f16vec2(vec2(low, high))); }
+#endif

@@ -5,6 +5,8 @@
 #define store(b, i, v) TL_JOIN(tl_store_, b)(int(i), v)
 #define load4(b, i) TL_JOIN(tl_load4_, b)(int(i))
 #define store4(b, i, v) TL_JOIN(tl_store4_, b)(int(i), v)
+#define load_piece(b, i) TL_JOIN(tl_pieces_, b)[int(i) >> 3]
+#define store_piece(b, i, p) (load_piece(b, i) = (p))
 #define load_u16(b, i) TL_JOIN(tl_load16_, b)(int(i))
 #define load_u32(b, i) TL_JOIN(tl_load32_, b)(int(i))
 #define store_u16(b, i, v) TL_JOIN(tl_store16_, b)(int(i), uint(v))
@@ -24,16 +26,17 @@ vec4 tl_unpack_f16(uvec2 w) { return vec4(unpackHalf2x16(w.x), unpackHalf2x16(w.
 vec4 tl_unpack_bf16(uvec2 w) {
     return uintBitsToFloat(uvec4(w.x << 16, w.x & 0xffff0000u, w.y << 16, w.y & 0xffff0000u));
 }
-uvec2 tl_pack_f16(vec4 v) {
-    return uvec2(tl_to_f16(v.x) | (tl_to_f16(v.y) << 16), tl_to_f16(v.z) | (tl_to_f16(v.w) << 16));
-}
-uvec2 tl_pack_bf16(vec4 v) {
-    return uvec2(tl_to_bf16(v.x) | (tl_to_bf16(v.y) << 16),
-                 tl_to_bf16(v.z) | (tl_to_bf16(v.w) << 16));
-}
+uvec2 tl_pack_f16(vec4 v) { return uvec2(tl_pair_f16(v.x, v.y), tl_pair_f16(v.z, v.w)); }
+uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v.z, v.w)); }
 #else
 #define TL_READ4(b, q, stored, vector, convert)
 #define TL_WRITE4(b, vector, convert)
+#endif
+
+#if TL_USES_PIECES
+#define TL_PIECES(b, q) q buffer tl_pieces_of_##b { uvec4 tl_pieces_##b[]; };
+#else
+#define TL_PIECES(b, q)
 #endif
 
 /* tl_put_NAME stores the low bits of a value as element i. */
@@ -87,6 +90,7 @@ uvec2 tl_pack_bf16(vec4 v) {
 #define TL_READ_HALF(b, q, convert, unpack) \
     TL_WORDS(b, q, uint) \
     TL_READ4(b, q, uvec2, vec4, unpack) \
+    TL_PIECES(b, q) \
     float tl_load_##b(int tl_i) { return convert(tl_words_##b[tl_i >> 1] >> (16 * (tl_i & 1))); }
 #define TL_WRITE_HALF(b, q, convert, pack) \
     TL_PUT(b, q, uint16_t, 16u) \

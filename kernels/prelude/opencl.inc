@@ -13,6 +13,7 @@ typedef float real;
 #define real4 float4
 #endif
 typedef uint2 tl_uint2;
+typedef uint4 __attribute__((may_alias)) tl_piece;
 #define float(x) ((float)(x))
 #define real(x) ((real)(x))
 #define int(x) ((int)(x))
@@ -23,9 +24,14 @@ typedef uint2 tl_uint2;
 #define TL_KERNEL \
     __kernel __attribute__((reqd_work_group_size(TL_LOCAL_X, TL_LOCAL_Y, TL_LOCAL_Z))) void
 #if TL_USES_REDUCTION
-#define TL_KERNEL_START __local real tl_partials[TL_PARTIALS];
+#define TL_DECLARE_PARTIALS __local real tl_partials[TL_PARTIALS];
 #else
-#define TL_KERNEL_START
+#define TL_DECLARE_PARTIALS
+#endif
+#if TL_USES_TILES && TL_USES_LEFT_OF && !TL_MATRIX_UNITS
+#define TL_KERNEL_START TL_DECLARE_PARTIALS __local tl_piece tl_exchanged[TL_GROUP_SIZE];
+#else
+#define TL_KERNEL_START TL_DECLARE_PARTIALS
 #endif
 #define TL_FUNCTION static inline
 #define TL_CONSTANT __constant

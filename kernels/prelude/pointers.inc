@@ -24,14 +24,17 @@
 #define TL_READ_AS(type, b, i) (*(TL_GLOBAL const type *)((b) + (i)))
 #define TL_WRITE_AS(type, b, i) (*(TL_GLOBAL type *)((b) + (i)))
 
-#define TL_HALF_VECTORS(type, from, to) \
+#define load_piece(b, i) TL_READ_AS(tl_piece, b, i)
+#define store_piece(b, i, p) ((void)(TL_WRITE_AS(tl_piece, b, i) = (p)))
+
+#define TL_HALF_VECTORS(type, from) \
     TL_FUNCTION float4 tl_unpack_##type(tl_uint2 w) { \
         return float4(from(w.x), from(w.x >> 16), from(w.y), from(w.y >> 16)); \
     } \
     TL_FUNCTION tl_uint2 tl_pack_##type(float4 v) { \
         tl_uint2 w; \
-        w.x = to(v.x) | to(v.y) << 16; \
-        w.y = to(v.z) | to(v.w) << 16; \
+        w.x = tl_pair_##type(v.x, v.y); \
+        w.y = tl_pair_##type(v.z, v.w); \
         return w; \
     } \
     TL_ACCESS4(type, unsigned short, float4, tl_unpack_##type(TL_READ_AS(tl_uint2, b, i)), \
@@ -44,7 +47,7 @@ TL_ACCESS(u8, unsigned char, int, b[i], b[i] = (unsigned char)v)
 TL_ACCESS(i32, int, int, b[i], b[i] = v)
 TL_ACCESS(u32, uint, uint, b[i], b[i] = v)
 TL_ACCESS4(f32, float, float4, TL_READ_AS(float4, b, i), TL_WRITE_AS(float4, b, i) = v)
-TL_HALF_VECTORS(bf16, tl_from_bf16, tl_to_bf16)
+TL_HALF_VECTORS(bf16, tl_from_bf16)
 
 #ifdef TL_OPENCL
 TL_ACCESS(f16, ushort, float, vload_half(0, (__global const half *)(b + i)),
@@ -56,7 +59,7 @@ TL_ACCESS(f16, unsigned short, float, tl_from_f16(b[i]), b[i] = (unsigned short)
 TL_ACCESS4(f16, ushort, float4, vloada_half4(0, (__global const half *)(b + i)),
            vstorea_half4_rte(v, 0, (__global half *)(b + i)))
 #else
-TL_HALF_VECTORS(f16, tl_from_f16, tl_to_f16)
+TL_HALF_VECTORS(f16, tl_from_f16)
 #endif
 
 #if TL_USES_F64

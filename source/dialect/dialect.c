@@ -22,11 +22,19 @@ typedef struct {
     bool in_directive;
 } translation;
 
-/* Words whose support costs shared memory, bindings or compile time. */
+enum { TILE_TEAM = 32 }; /* the threads that hold a tile */
+#define TILE_WORDS "sum_tile left_tile right_tile"
+
+/* Words whose support costs shared memory, bindings or compile time, or takes names that other
+ * kernels may use. */
 static const struct {
     const char *macro, *words;
 } FEATURES[] = {
-    {"TL_USES_REDUCTION", "group_sum group_max group_min"},
+    {"TL_USES_REDUCTION", "group_sum group_max group_min team_sum team_max tile_row_sum "
+                          "tile_row_max"},
+    {"TL_USES_PIECES", "load_piece store_piece pack_piece " TILE_WORDS},
+    {"TL_USES_TILES", TILE_WORDS},
+    {"TL_USES_LEFT_OF", "left_of"},
     {"TL_USES_VECTORS", "load4 store4"},
     {"TL_USES_ANGLES", "sin cos"},
     {"TL_USES_LOGARITHMS", "log log2 pow"},
@@ -309,7 +317,11 @@ static void write_settings(translation *t) {
     if (has_subgroups(t, local))
         define_flag(t, "TLBENCH_SUBGROUPS", true);
     define_flag(t, "TL_HIP", t->target->dialect_target == LANGUAGE_HIP);
+    define_flag(t, "TL_PTX", t->target->dialect_target == LANGUAGE_CUDA || t->target->takes_ptx);
+    define_flag(t, "TL_MATRIX_UNITS", t->target->has_matrix_units);
     define_flag(t, "TL_EMULATED", t->target->emulated);
+    define_flag(t, "TL_IS_F16", t->source->dtype == DTYPE_F16);
+    define_flag(t, "TL_IS_BF16", t->source->dtype == DTYPE_BF16);
     define_flag(t, "TL_REAL_IS_F64", t->source->dtype == DTYPE_F64);
     define_flag(t, "TL_USES_F64", t->target->has_f64 && (uses_f64(t) || mentions(t, "double")));
     define_flag(t, "TL_NARROW_STORES", narrow_output && t->target->has_narrow_storage);
@@ -326,11 +338,36 @@ static void define_dtype_macro(translation *t) {
     define_flag(t, name, true);
 }
 
+static bool write_prelude(translation *t, const char *name, tl_error *err) {
+    const char *path = arena_format(&t->pool, "kernels/prelude/%s.inc", name);
+    const embedded_file *prelude = embedded_find(path);
+    if (!prelude)
+        return error_set(err, "this binary was built without %s", path);
+    text_append(t->out, prelude->data);
+    return true;
+}
+
+static bool write_tile_preludes(translation *t, tl_error *err) {
+    if (!mentions(t, TILE_WORDS))
+        return true;
+    if (t->source->dtype != DTYPE_F16 && t->source->dtype != DTYPE_BF16)
+        return token_error(t->file.entry->start, err, "tiles need the dtype f16 or bf16, not %s",
+                           DTYPES[t->source->dtype].name);
+    if (t->source->local[0] % TILE_TEAM || t->source->local[1] > 1 || t->source->local[2] > 1)
+        return token_error(t->file.entry->start, err,
+                           "tiles need a `local` of one dimension that is a multiple of %d",
+                           TILE_TEAM);
+    if (!t->target->has_matrix_units)
+        return write_prelude(t, "tiles_plain", err);
+    return write_prelude(t, t->glsl ? "tiles_vulkan" : "tiles_ptx", err) &&
+           write_prelude(t, "tiles_nvidia", err);
+}
+
 static bool write_preludes(translation *t, tl_error *err) {
     static const char *const PRELUDES[LANGUAGE_COUNT][5] = {
-        [LANGUAGE_CUDA] = {"cuda", "common", "pointers"},
+        [LANGUAGE_CUDA] = {"cuda", "ptx", "common", "pointers"},
         [LANGUAGE_HIP] = {"cuda", "common", "pointers"},
-        [LANGUAGE_OPENCL] = {"opencl", "common", "pointers"},
+        [LANGUAGE_OPENCL] = {"opencl", "ptx", "common", "pointers"},
         [LANGUAGE_GLSL] = {"glsl", "glsl_math", "common", "glsl_buffers"},
     };
     const char *const *names = PRELUDES[t->target->dialect_target];
@@ -339,20 +376,17 @@ static bool write_preludes(translation *t, tl_error *err) {
     text_append(t->out, t->glsl ? "#version 450\n" : "");
     write_settings(t);
     define_dtype_macro(t);
-    for (; *names; names++) {
-        const char *path = arena_format(&t->pool, "kernels/prelude/%s.inc", *names);
-        const embedded_file *prelude = embedded_find(path);
-        if (!prelude)
-            return error_set(err, "this binary was built without %s", path);
-        text_append(t->out, prelude->data);
-    }
-    return true;
+    for (; *names; names++)
+        if (!write_prelude(t, *names, err))
+            return false;
+    return write_tile_preludes(t, err);
 }
 
 static void describe_entry(translation *t, function_info *signature) {
     const outline_kernel *kernel = t->file.entry;
     string_copy(signature->entry, sizeof(signature->entry), spell_name(t, kernel->name));
     signature->param_count = kernel->param_count;
+    signature->has_hardware_tiles = t->target->has_matrix_units && mentions(t, TILE_WORDS);
     for (int i = 0; i < kernel->param_count; i++) {
         const outline_param *param = &kernel->params[i];
         const dtype_info *type = &DTYPES[param->type];

@@ -166,7 +166,7 @@ static bool check_buffer_use(const token *at, const outline_kernel *kernel, tl_e
         if (token_is(at + 1, "[") && !token_is(at - 1, "."))
             return token_error(at, err, "reach the buffer '%s' through load and store", at->text);
         if (token_is(param->access, "in") && token_is(at - 1, "(") &&
-            token_among(at - 2, "store store4 store_u16 store_u32 atomic_add"))
+            token_among(at - 2, "store store4 store_piece store_u16 store_u32 atomic_add"))
             return token_error(at, err, "'%s' is declared 'in' and cannot be written", at->text);
     }
     return true;

@@ -44,6 +44,8 @@ static void run_kernel(const char *code, dtype type, uint32_t groups, uint32_t a
     dev->api->unload(dev, function);
     dev->api->release(dev, input.buffer);
     dev->api->release(dev, output.buffer);
+    if (!function && err.kind == ERROR_UNSUPPORTED && dev->info.has_matrix_units)
+        skip(); /* an old GLSL compiler lacks cooperative matrices */
     if (!ok)
         fail_msg("%s\n%s", err.message, text_string(&log));
     text_free(&log);
@@ -105,6 +107,24 @@ static void stores_halves_to_nearest_even(void **state) {
     run_each("float", "float", DTYPE_F32, "store(y, i, f16_from_bits(f16_bits(load(x, i))));");
     for (int i = 0; i < COUNT; i++)
         assert_same(i, y.f32[i], dtype_round(DTYPE_F16, x.f32[i]));
+}
+
+/* Multiplying by 1 + 2^-4 makes values that must be rounded, ties among them. */
+static void pieces_hold_eight_halves(void **state) {
+    (void)state;
+    for (int i = 0; i < COUNT; i++)
+        x.u16[i] = (uint16_t)(i * 40503);
+    for (size_t t = 0; t < COUNT_OF(HALVES); t++) {
+        run_each("T", "T", HALVES[t],
+                 "if (i % 8 != 0) return;"
+                 "piece p = piece_or_zeros(i != 64, load_piece(x, i));"
+                 "store_piece(y, i, pack_piece(unpack_high(p) * 1.0625, unpack_low(p) * 1.0625));");
+        for (int i = 0; i < COUNT; i++) {
+            double given = i / 8 == 8 ? 0 : dtype_get(HALVES[t], &x, i ^ 4);
+            if (fpclassify((float)given) != FP_SUBNORMAL)
+                assert_same(i, dtype_get(HALVES[t], &y, i), dtype_round(HALVES[t], given * 1.0625));
+        }
+    }
 }
 
 static void narrow_stores_spare_their_neighbours(void **state) {
@@ -216,6 +236,131 @@ static void reduces_groups_of_any_shape(void **state) {
     }
 }
 
+static void reduces_teams_of_any_size(void **state) {
+    (void)state;
+    static const int SIZES[] = {1, 4, 32, 64, 128};
+    const char *code = "#define BOTH(size, at) store(y, 10 * i + at, team_sum(load(x, i), size));"
+                       "    store(y, 10 * i + at + 1, team_max(load(x, i), size));\n"
+                       "kernel void f(in float x[], out float y[]) {\n"
+                       "    int i = global_id(0);\n"
+                       "    BOTH(1, 0) BOTH(4, 2) BOTH(32, 4) BOTH(64, 6) BOTH(128, 8)\n"
+                       "}\n";
+    for (int i = 0; i < COUNT; i++)
+        x.f32[i] = -1.0F - (float)pcg_below(&generator, 1000);
+    run_kernel(code, DTYPE_F32, 2, 128, 1);
+    for (int i = 0; i < 256 * 5; i++) {
+        int size = SIZES[i % 5], first = i / 5 / size * size;
+        double sum = 0, most = -INFINITY;
+        for (int j = first; j < first + size; j++) {
+            sum += x.f32[j];
+            most = fmax(most, x.f32[j]);
+        }
+        assert_same(i, y.f32[2 * i], sum);
+        assert_same(i, y.f32[2 * i + 1], most);
+    }
+}
+
+/* x holds the matrices a and b of 16 x 32 small integers, whose products every type holds exactly.
+ * `body` leaves a tile in `t`. y gets it by elements, then by vectors, and then its rows' sums and
+ * maxima. Two teams do the same. */
+static void run_tiles(dtype type, const char *body) {
+    for (int i = 0; i < 2 * 16 * 32; i++)
+        dtype_store(type, &x, i, 1, &(double){(double)pcg_below(&generator, 7) - 3});
+    arena pool = {0};
+    const char *code = arena_format(
+        &pool,
+        "kernel void f(in T x[], out float y[]) {\n"
+        "    shared piece both[128];\n"
+        "    for (int i = local_id(0); i < 128; i += 64) both[i] = load_piece(x, 8 * i);\n"
+        "    barrier();\n"
+        "    left_tile a, later_a; right_tile b, later_b; sum_tile t = zero_tile();\n"
+        "    %s\n"
+        "    unroll for (int r = 0; r < TILE_ROWS; r++) {\n"
+        "        int at = local_id(0) / TILE_TEAM * 1024 + 16 * tile_row(r);\n"
+        "        float sum = 0.0, most = -INFINITY;\n"
+        "        unroll for (int c = 0; c < TILE_COLS; c++) {\n"
+        "            store(y, at + tile_col(c), tile_at(t, r, c));\n"
+        "            sum += tile_at(t, r, c);\n"
+        "            most = max(most, tile_at(t, r, c));\n"
+        "        }\n"
+        "        store4(y, at + 256 + tile_vector_col(), tile_vector(t, r));\n"
+        "        store(y, at + 512 + tile_col(0), tile_row_sum(sum));\n"
+        "        store(y, at + 768 + tile_col(0), tile_row_max(most));\n"
+        "    }\n"
+        "}\n",
+        body);
+    run_kernel(code, type, 1, 64, 1);
+    arena_free(&pool);
+}
+
+static void assert_tile(double expected[16][16]) {
+    for (int at = 0; at < 2048; at += at % 1024 == 240 ? 784 : 16) {
+        const double *row = expected[at % 1024 / 16];
+        double sum = 0, most = -INFINITY;
+        for (int col = 0; col < 16; col++) {
+            assert_same(at + col, y.f32[at + col], row[col]);
+            assert_same(at + 256 + col, y.f32[at + 256 + col], row[col]);
+            sum += row[col];
+            most = fmax(most, row[col]);
+        }
+        assert_same(at + 512, y.f32[at + 512], sum);
+        assert_same(at + 768, y.f32[at + 768], most);
+    }
+}
+
+static double element_of(dtype type, int matrix, int line, int term, bool along_terms) {
+    return dtype_get(type, &x, 512 * matrix + (along_terms ? 32 * line + term : 32 * term + line));
+}
+
+static void tiles_multiply(void **state) {
+    (void)state;
+    static const struct {
+        const char *body;
+        bool along_terms;
+        int lines, terms; /* later lines repeat the last */
+    } WAYS[] = {
+        {"load_left(a, both, 0, 4, true); load_right(b, both, 64, 4, true);"
+         "t = multiply_add(a, b, t);",
+         true, 16, 16},
+        {"load_left(a, both, 0, 4, false); load_right(b, both, 64, 4, false);"
+         "t = multiply_add(a, b, t);",
+         false, 16, 16},
+        {"stream_left(a, later_a, x, 0, 32, 11); stream_right(b, later_b, x, 512, 32, 11);"
+         "t = multiply_add(later_a, later_b, multiply_add(a, b, t));",
+         true, 11, 32},
+    };
+    for (size_t n = 0; n < COUNT_OF(HALVES) * COUNT_OF(WAYS); n++) {
+        dtype type = HALVES[n % 2];
+        int last = WAYS[n / 2].lines - 1;
+        bool along = WAYS[n / 2].along_terms;
+        double product[16][16] = {0};
+        run_tiles(type, WAYS[n / 2].body);
+        for (int i = 0; i < 256; i++)
+            for (int term = 0; term < WAYS[n / 2].terms; term++)
+                product[i / 16][i % 16] += element_of(type, 0, MIN(i / 16, last), term, along) *
+                                           element_of(type, 1, MIN(i % 16, last), term, along);
+        assert_tile(product);
+    }
+}
+
+static void sums_become_a_left_tile(void **state) {
+    (void)state;
+    for (size_t t = 0; t < COUNT_OF(HALVES); t++) {
+        double product[16][16] = {0};
+        run_tiles(HALVES[t], "unroll for (int i = 0; i < TILE_ROWS * TILE_COLS; i++) {"
+                             "    int r = i / TILE_COLS, c = i % TILE_COLS;"
+                             "    tile_at(t, r, c) = float(3 * tile_row(r) + 257 * tile_col(c));"
+                             "}"
+                             "a = left_of(t); load_right(b, both, 64, 4, true);"
+                             "t = multiply_add(a, b, zero_tile());");
+        for (int row = 0; row < 16; row++)
+            for (int i = 0; i < 256; i++)
+                product[row][i / 16] += dtype_round(HALVES[t], 3 * row + 257 * (i % 16)) *
+                                        element_of(HALVES[t], 1, i / 16, i % 16, true);
+        assert_tile(product);
+    }
+}
+
 static void takes_names_that_a_target_reserves(void **state) {
     (void)state;
     const char *code = "const int N = 4;\n"
@@ -280,10 +425,14 @@ static int test_device(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loads_every_half_exactly),
         cmocka_unit_test(stores_halves_to_nearest_even),
+        cmocka_unit_test(pieces_hold_eight_halves),
         cmocka_unit_test(narrow_stores_spare_their_neighbours),
         cmocka_unit_test(maths_is_accurate),
         cmocka_unit_test(exact_division_rounds_correctly),
         cmocka_unit_test(reduces_groups_of_any_shape),
+        cmocka_unit_test(reduces_teams_of_any_size),
+        cmocka_unit_test(tiles_multiply),
+        cmocka_unit_test(sums_become_a_left_tile),
         cmocka_unit_test(takes_names_that_a_target_reserves),
         cmocka_unit_test(subgroups_exchange_values),
         cmocka_unit_test(a_default_in_the_body_yields_to_an_outer_macro),
