@@ -2,19 +2,24 @@
 op: gelu
 dtype: [f32, f16, bf16]
 args: x, y, n
-groups: min(cdiv(cdiv(n, 4), 256), max_groups)
+groups: min(cdiv(cdiv(n, 16 / dtype_size), 256), max_groups)
 local: 256
 align: 16
 */
-/* Four elements a thread keep more bytes in flight. */
+/* Sixteen bytes a thread keep more of them in flight. */
 #include "../common/activations.inc"
+#include "../common/chunks.inc"
 #include "../common/grid.inc"
-#include "../common/vectors.inc"
 
 kernel void gelu(in T x[], out T y[], int n) {
-    GRID_LOOP(quad, cdiv(n, 4)) {
-        int i = 4 * quad;
-        float4 x4 = LOAD_SOME(x, i, n - i, 0.0f);
-        STORE_SOME(y, i, n - i, MAP4(gelu_of, x4))
+    GRID_LOOP(nth, cdiv(n, CHUNK)) {
+        int i = CHUNK * nth;
+        if (n - i >= CHUNK) {
+            chunk given = LOAD_CHUNK(x, i);
+            STORE_CHUNK(y, i, MAP(gelu_of, given));
+        } else {
+            for (int last = i; last < n; last++)
+                store(y, last, gelu_of(load(x, last)));
+        }
     }
 }

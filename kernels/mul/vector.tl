@@ -2,19 +2,22 @@
 op: mul
 dtype: [f32, f16, bf16]
 args: a, b, y, n
-groups: min(cdiv(cdiv(n, 4), 256), max_groups)
+groups: min(cdiv(cdiv(n, 16 / dtype_size), 256), max_groups)
 local: 256
 align: 16
 */
-/* Four elements a thread keep more bytes in flight. */
+/* Sixteen bytes a thread keep more of them in flight. */
+#include "../common/chunks.inc"
 #include "../common/grid.inc"
-#include "../common/vectors.inc"
 
 kernel void mul(in T a[], in T b[], out T y[], int n) {
-    GRID_LOOP(quad, cdiv(n, 4)) {
-        int i = 4 * quad;
-        float4 a4 = LOAD_SOME(a, i, n - i, 0.0f);
-        float4 b4 = LOAD_SOME(b, i, n - i, 0.0f);
-        STORE_SOME(y, i, n - i, a4 * b4)
+    GRID_LOOP(nth, cdiv(n, CHUNK)) {
+        int i = CHUNK * nth;
+        if (n - i >= CHUNK) {
+            STORE_CHUNK(y, i, times(LOAD_CHUNK(a, i), LOAD_CHUNK(b, i)));
+        } else {
+            for (int last = i; last < n; last++)
+                store(y, last, load(a, last) * load(b, last));
+        }
     }
 }

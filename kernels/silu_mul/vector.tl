@@ -2,20 +2,24 @@
 op: silu_mul
 dtype: [f32, f16, bf16]
 args: gate, up, y, n
-groups: min(cdiv(cdiv(n, 4), 256), max_groups)
+groups: min(cdiv(cdiv(n, 16 / dtype_size), 256), max_groups)
 local: 256
 align: 16
 */
-/* Four elements a thread keep more bytes in flight. */
+/* Sixteen bytes a thread keep more of them in flight. */
 #include "../common/activations.inc"
+#include "../common/chunks.inc"
 #include "../common/grid.inc"
-#include "../common/vectors.inc"
 
 kernel void silu_mul(in T gate[], in T up[], out T y[], int n) {
-    GRID_LOOP(quad, cdiv(n, 4)) {
-        int i = 4 * quad;
-        float4 gate4 = LOAD_SOME(gate, i, n - i, 0.0f);
-        float4 up4 = LOAD_SOME(up, i, n - i, 0.0f);
-        STORE_SOME(y, i, n - i, MAP4(silu_of, gate4) * up4)
+    GRID_LOOP(nth, cdiv(n, CHUNK)) {
+        int i = CHUNK * nth;
+        if (n - i >= CHUNK) {
+            chunk gates = LOAD_CHUNK(gate, i), ups = LOAD_CHUNK(up, i);
+            STORE_CHUNK(y, i, times(MAP(silu_of, gates), ups));
+        } else {
+            for (int last = i; last < n; last++)
+                store(y, last, silu_of(load(gate, last)) * load(up, last));
+        }
     }
 }

@@ -2,28 +2,39 @@
 op: softmax
 dtype: [f32, f16, bf16]
 args: x, y, rows, cols
-groups: min(rows, max_groups)
+groups: min(cdiv(rows, WG / TEAM), max_groups)
 local: WG
 define:
-  WG: 64 * cdiv(span, 1024)
+  ALIGNED: cols * dtype_size % 16 == 0
+  TEAM: "threads <= 32 ? max(pow2(threads), min(pow2(chunks), 8)) : 64 * cdiv(threads, 64)"
+  HELD: cdiv(chunks, TEAM)
+  WG: "TEAM <= 32 ? 128 : TEAM"
 let:
-  span: "cols % 4 == 0 ? cols : cols + 3"
+  chunks: "cdiv(cols * dtype_size, 16) + (ALIGNED ? 0 : 1)"
+  # Few rows are done sooner by more threads.
+  share: "min(4, max(cdiv(rows * chunks, 512 * compute_units), cdiv(chunks, min(512, max_local))))"
+  threads: cdiv(chunks, share)
 require: WG <= max_local
 align: 16
 */
-/* The row stays in registers, so it is read once and each exponential is taken once. */
+/* The row stays in registers, so it is read once and each exponential is taken once. Short rows
+ * share a group. */
 #include "../common/resident.inc"
-
-#define READ(i) LOAD_HELD(x, i, -INFINITY)
-#define WEIGHT(i) MAP4(exp, row_of(held, i) - top)
-#define SHARE(i) (row_of(held, i) * scale)
+#include "weights.inc"
 
 kernel void softmax(in T x[], out T y[], int rows, int cols) {
-    for (int row = group_id(0); row < rows; row += group_count(0)) {
-        square held = SQUARE(READ);
-        float top = group_max(max_lanes(larger(larger(held.r0, held.r1), larger(held.r2, held.r3))));
-        held = SQUARE(WEIGHT);
-        float scale = 1.0f / group_sum(sum_lanes(sum_rows(held)));
-        STORE_HELD(y, SHARE)
+    for (int block = group_id(0); block < cdiv(rows, WG / TEAM); block += group_count(0)) {
+        int first = min(row_in(block), rows - 1) * cols;
+        chunk held[HELD];
+        float top = -INFINITY, total = 0.0f;
+        EACH_HELD(held[i] = LOAD_IN_ROW(x, first, column_of(i, first), cols, -INFINITY))
+        EACH_HELD(top = max(top, max_of(held[i])))
+        top = team_max(top, TEAM);
+        EACH_HELD(held[i] = weights_of(held[i], top))
+        EACH_HELD(total += sum_of(held[i]))
+        float scale = 1.0f / team_sum(total, TEAM);
+        if (row_in(block) < rows) {
+            EACH_HELD(STORE_IN_ROW(y, first, column_of(i, first), cols, scaled(held[i], scale)))
+        }
     }
 }
