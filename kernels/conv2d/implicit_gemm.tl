@@ -19,27 +19,13 @@ align: 16
 /* The register-tiled product of [pixels, taps * channels] and the filters, whose first matrix is
  * gathered tile by tile and never stored. The usual filter sizes are compiled in. */
 #include "../common/squares.inc"
+#include "places.inc"
 
 #define KH (FILTER != 0 ? FILTER : kh)
 #define KW (FILTER != 0 ? FILTER : kw)
 #define INDEX(channel, row, col) \
     (PLANAR != 0 ? ((channel) * height + (row)) * width + (col) \
                  : ((row) * width + (col)) * channels + (channel))
-
-/* A place in x, or the way from one to another. An output pixel is the place of its first tap, a
- * depth is a way, and their sum is what the pixel sees at that depth. */
-struct place {
-    int index, row, col;
-};
-const int NOWHERE = 0x40000000; /* a row that no sum brings back into the image */
-
-place place_of(int index, int row, int col) {
-    place at;
-    at.index = index;
-    at.row = row;
-    at.col = col;
-    return at;
-}
 
 #define SET_PIXEL(to, pixel) \
     { \
@@ -59,10 +45,6 @@ place way_to(int depth, int height, int width, int channels, int kh, int kw, int
     return place_of(INDEX(channel, row, col), depth < KH * KW * channels ? row : NOWHERE, col);
 }
 #define WAY(depth) way_to(depth, height, width, channels, kh, kw, dilation)
-/* 1 inside the image, and 0 in the padding. */
-int is_inside(place pixel, place way, int height, int width) {
-    return int(uint(pixel.row) + uint(way.row) < uint(height)) & int(uint(pixel.col + way.col) < uint(width));
-}
 int which_inside(place p0, place p1, place p2, place p3, place way, int height, int width) {
     return is_inside(p0, way, height, width) | is_inside(p1, way, height, width) << 1 |
            is_inside(p2, way, height, width) << 2 | is_inside(p3, way, height, width) << 3;

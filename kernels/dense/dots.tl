@@ -1,0 +1,17 @@
+/* tlbench
+op: dense
+dtype: [f32, f16, bf16]
+args: x, w, bias, y, m, n, k, 1
+groups: min(cdiv(n, 2 * WG / TEAM), max_groups)
+local: WG
+define:
+  ALIGNED: 1
+  BIASED: 1
+  ROWS: max(pow2(m), 2)
+  TEAM: "n < 32 * compute_units && k * dtype_size >= 4096 ? WG : 32"
+  WG: 128
+require: m <= 16 && k * dtype_size % 16 == 0
+align: 16
+*/
+/* For decoding in f32, or on a device without matrix units. */
+#include "../common/few_dots.inc"
