@@ -21,6 +21,10 @@ align: 16
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_spirv_intrinsics : require
+
+// RoundingModeRTE for 16 bits. Without it, the sums may be cut off on their way to f16.
+spirv_execution_mode(capabilities = [4467], 4462, 16);
 
 #define SUBGROUPS (2 * WIDTH / SPAN)
 #define THREADS (32 * SUBGROUPS)
