@@ -67,11 +67,6 @@ INLINE void produce(places p, const tensor_map *maps, int first_row, int cache, 
     }
 }
 
-INLINE float exp2_quickly(float x) {
-    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
-}
-
 // One of a thread's two queries. Four neighbouring threads share it.
 struct query {
     int visible;

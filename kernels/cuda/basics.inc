@@ -31,6 +31,11 @@ INLINE float from_half(half_bits bits) {
 #endif
 }
 
+INLINE float exp2_quickly(float x) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 // Elements `col` and `col + 1` of a row, as far as they exist. `col` is even.
 INLINE void store_pair(half_bits *row, int col, int cols, float low, float high) {
     unsigned both = pack_halves(low, high);

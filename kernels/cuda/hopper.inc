@@ -27,6 +27,10 @@ INLINE void barrier_wait(unsigned barrier, int parity) {
                  : "memory");
 }
 
+INLINE void meet_cluster() {
+    asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
+}
+
 struct alignas(128) tensor_map {
     unsigned words[32];
 };
@@ -115,15 +119,24 @@ template <int N> INLINE void pin(unsigned (&values)[N]) {
 }
 
 #define TEN(t) "%" #t "0,%" #t "1,%" #t "2,%" #t "3,%" #t "4,%" #t "5,%" #t "6,%" #t "7,%" #t "8,%" #t "9,"
+#define FIRST_40 TEN() TEN(1) TEN(2) TEN(3)
+#define FIRST_70 FIRST_40 TEN(4) TEN(5) TEN(6)
+#define FIRST_110 FIRST_70 TEN(7) TEN(8) TEN(9) TEN(10)
 #define NAMES_32 TEN() TEN(1) TEN(2) "%30,%31"
-#define NAMES_64 TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) "%60,%61,%62,%63"
-#define NAMES_128 \
-    TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11) \
-    "%120,%121,%122,%123,%124,%125,%126,%127"
+#define NAMES_48 FIRST_40 "%40,%41,%42,%43,%44,%45,%46,%47"
+#define NAMES_64 FIRST_40 TEN(4) TEN(5) "%60,%61,%62,%63"
+#define NAMES_80 FIRST_70 "%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
+#define NAMES_96 FIRST_70 TEN(7) TEN(8) "%90,%91,%92,%93,%94,%95"
+#define NAMES_112 FIRST_110 "%110,%111"
+#define NAMES_128 FIRST_110 TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127"
 #define SUMS_4(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
 #define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
 #define SUMS_32(i) SUMS_16(i), SUMS_16(i + 16)
 #define SUMS_64(i) SUMS_32(i), SUMS_32(i + 32)
+#define SUMS_48(i) SUMS_32(i), SUMS_16(i + 32)
+#define SUMS_80(i) SUMS_64(i), SUMS_16(i + 64)
+#define SUMS_96(i) SUMS_64(i), SUMS_32(i + 64)
+#define SUMS_112(i) SUMS_96(i), SUMS_16(i + 96)
 #define SUMS_128(i) SUMS_64(i), SUMS_64(i + 64)
 #define PRODUCT(n, count) \
     "wgmma.mma_async.sync.aligned.m64n" #n "k16.f32." HALF "." HALF " {" NAMES_##count "}, "
@@ -145,5 +158,9 @@ template <int N> INLINE void pin(unsigned (&values)[N]) {
                      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"((int)!B_ALONG)); \
     }
 DEFINE_PRODUCTS(64, 32, 32, 33, 34, 35, 36, 37)
+DEFINE_PRODUCTS(96, 48, 48, 49, 50, 51, 52, 53)
 DEFINE_PRODUCTS(128, 64, 64, 65, 66, 67, 68, 69)
+DEFINE_PRODUCTS(160, 80, 80, 81, 82, 83, 84, 85)
+DEFINE_PRODUCTS(192, 96, 96, 97, 98, 99, 100, 101)
+DEFINE_PRODUCTS(224, 112, 112, 113, 114, 115, 116, 117)
 DEFINE_PRODUCTS(256, 128, 128, 129, 130, 131, 132, 133)

@@ -149,10 +149,6 @@ INLINE void consume(ring r, walk w, const tensor_map *maps, const half_bits *bia
         asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
 }
 
-INLINE void meet_cluster() {
-    asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
-}
-
 extern "C" __global__ void __launch_bounds__(384, 1) __cluster_dims__(CLUSTER, 1, 1)
     gemm(const tensor_map *maps, const half_bits *bias, half_bits *c, int m, int n, int k, int batch) {
     extern __shared__ char memory[];

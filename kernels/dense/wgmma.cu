@@ -2,11 +2,14 @@
 op: dense
 dtype: [f16, bf16]
 define:
-  WIDTH: "cdiv(m, 128) * cdiv(n, 256) >= 100 && n > 128 ? 256 : cdiv(m, 128) * cdiv(n, 128) >= 100 && n > 64 ? 128 : 64"
-  CLUSTER: "WIDTH == 256 && m > 128 ? 2 : 1"
+  # The narrowest tiles that need no more waves than the widest.
+  WIDTH: min(64 * cdiv(n, 64 * max(waves * compute_units / down, 1)), 256)
+  CLUSTER: "WIDTH > 128 && m > 128 ? 2 : 1"
   A_ALONG_K: 1
   B_ALONG_K: 1
 let:
+  down: "(m > 128 ? 2 * cdiv(m, 256) : 1)"
+  waves: cdiv(down * cdiv(n, 256), compute_units)
   pieces: "k % 8 ? cdiv(k, 8) : 0"
 require: cuda_arch == 90 && k <= 65536 # matrix units truncate, which shows in longer sums
 scratch: {padded_x: "T[8 * m * pieces]", padded_w: "T[8 * n * pieces]", maps: "u8[3 * 128]"}

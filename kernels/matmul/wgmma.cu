@@ -2,11 +2,14 @@
 op: matmul
 dtype: [f16, bf16]
 define:
-  WIDTH: "batch * cdiv(m, 128) * cdiv(n, 256) >= 100 && n > 128 ? 256 : batch * cdiv(m, 128) * cdiv(n, 128) >= 100 && n > 64 ? 128 : 64"
-  CLUSTER: "WIDTH == 256 && m > 128 ? 2 : 1"
+  # The narrowest tiles that need no more waves than the widest.
+  WIDTH: min(64 * cdiv(n, 64 * max(waves * compute_units / down, 1)), 256)
+  CLUSTER: "WIDTH > 128 && m > 128 ? 2 : 1"
   A_ALONG_K: trans_a == 0
   B_ALONG_K: trans_b != 0
 let:
+  down: "batch * (m > 128 ? 2 * cdiv(m, 256) : 1)"
+  waves: cdiv(down * cdiv(n, 256), compute_units)
   a_cols: "trans_a ? m : k"
   b_cols: "trans_b ? k : n"
   a_pieces: "a_cols % 8 ? batch * m * k / a_cols * cdiv(a_cols, 8) : 0"

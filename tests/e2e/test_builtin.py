@@ -16,6 +16,9 @@ PORTABLE_SAMPLE = [
     ("conv2d/implicit_gemm", "opencl", "f32"),
     ("layernorm/parallel", "opencl", "bf16"),
     ("softmax/resident", "opencl", "f16"),
+    ("softmax/split", "vulkan", "bf16"),
+    ("layernorm/resident", "vulkan", "f16"),
+    ("dense/dots", "opencl", "f32"),
     ("rope/shared_angle", "vulkan", "f32"),
     ("matvec_q8_0/streamed", "vulkan", "f32"),
     ("gelu/vector", "vulkan", "f16"),
@@ -69,8 +72,9 @@ def test_spare_workers_fill_the_cache_and_change_no_verdict(tlbench, tmp_path):
 
 @pytest.mark.parametrize("name", CUDA_KERNELS)
 def test_native_cuda_kernels_compile_without_spills(tlbench, name):
-    arch = "sm_90a" if "wgmma" in name else "sm_80,sm_90" if "pipelined" in name else "sm_80"
-    dtype = ("--dtype", "bf16") if "mma" in name else ()
+    for_hopper = name.endswith(("wgmma", "clustered"))
+    arch = "sm_90a" if for_hopper else "sm_80,sm_90" if "pipelined" in name else "sm_80"
+    dtype = ("--dtype", "bf16") if for_hopper or "mma" in name else ()
     done = tlbench("check", name, "--compile-only", "--arch", arch, *dtype, "--format", "json")
     if done.code == 3:
         pytest.skip("no CUDA toolkit")

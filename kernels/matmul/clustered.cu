@@ -1,0 +1,40 @@
+/* tlbench
+op: matmul
+dtype: [f16, bf16]
+entry: matmul
+args: a, b, c, m, n, k
+groups: blocks * SPLITS
+local: 2 * ROWS
+shared: STAGES * 128 * (ROWS + COLS) + 1024
+define:
+  ROWS: "m <= 64 || 8 * squares <= compute_units ? 64 : 128"
+  COLS: "ROWS == 64 ? 64 : min(max(narrowest, 64), k <= 512 ? 128 : 256)"
+  SPLITS: "max(1, min(wanted, ROWS == 64 ? min(k / 256, 8) : min(k / 512, 4)))"
+  # Where two groups can share a multiprocessor, each hides the other's waits.
+  LAG: "ROWS == 128 && COLS <= 128 && blocks > compute_units ? 0 : 1"
+  STAGES: "LAG ? min(6, 1728 / (ROWS + COLS)) : 3"
+let:
+  down: batch * cdiv(m, 128)
+  squares: down * cdiv(n, 128)
+  # Clusters of over two groups cannot use an eighth of the multiprocessors, and those that take
+  # over four of them even more.
+  unsplit: "ROWS == 64 ? cdiv(batch * cdiv(m, 64) * cdiv(n, 64), 2) : squares"
+  wanted: max(compute_units * 7 / 8 / unsplit, min(compute_units / unsplit, 2))
+  at_once: "(SPLITS > 2 ? compute_units * 7 / 8 : compute_units) / SPLITS"
+  # The narrowest blocks that need no more waves than the widest.
+  waves: cdiv(down * cdiv(n, 256), at_once)
+  narrowest: 32 * cdiv(n, 32 * max(waves * at_once / down, 1))
+  blocks: batch * cdiv(m, ROWS) * cdiv(n, COLS)
+require: cuda_arch == 90 && trans_b == 1 && k % 8 == 0 && k <= 65536 # matrix units truncate, which shows in longer sums
+align: 16
+*/
+// For products with too few blocks to fill the card, or too short to hide a pass before them.
+#include "../cuda/clustered_gemm.inc"
+
+CLUSTERED matmul(const half_bits *a, const half_bits *b, half_bits *c, int m, int n, int k) {
+    block at(m, n);
+    sum_tile<COLS> sums = {};
+    sum_own_terms(sums, matrix_rows<ROWS>(a + (size_t)at.product * m * k, at.row, m, k),
+                  matrix_rows<COLS>(b + (size_t)at.product * n * k, at.col, n, k), k);
+    join_and_store(sums, at, nullptr, c, m, n);
+}
