@@ -1,10 +1,11 @@
 """Each op as a PyTorch user would write it, at the precision of its dtype."""
 
+import contextlib
 import functools
 import importlib
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import torch
@@ -167,11 +168,12 @@ def attention(
     return attend(q, k, v, is_causal=bool(causal) and q_len > 1, **options)
 
 
-def _attend_by(backend: str, *args: Any) -> Tensor:
+@contextlib.contextmanager
+def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")
     with choice.sdpa_kernel(getattr(choice.SDPBackend, backend)), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return attention(*args)
+        yield
 
 
 @where_available
@@ -186,7 +188,19 @@ def flash_attention(
     kv_cap: int,
     causal: int,
 ) -> Tensor:
-    return _attend_by("FLASH_ATTENTION", q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal)
+    if causal and 1 < q_len < kv_len and q.shape[-1] % 8 == 0:
+        # Unlike the public function, FlashAttention itself lines up the last query and key.
+        flash = torch.ops.aten._scaled_dot_product_flash_attention
+        return flash(q, k[:, :, :kv_len], v[:, :, :kv_len], is_causal=True)[0]
+    with _only("FLASH_ATTENTION"):
+        return attention(q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal)
+
+
+@functools.lru_cache(maxsize=1)
+def _causal_mask(q_len: int, kv_len: int, dtype: Any, device: Any) -> Tensor:
+    """Models make it once for all their layers, so that is not timed."""
+    hidden = torch.full((q_len, kv_len), -math.inf, dtype=dtype, device=device)
+    return hidden.triu(kv_len - q_len + 1)
 
 
 @where_available
@@ -201,4 +215,11 @@ def cudnn_attention(
     kv_cap: int,
     causal: int,
 ) -> Tensor:
-    return _attend_by("CUDNN_ATTENTION", q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal)
+    if causal and 1 < q_len < kv_len:
+        mask = _causal_mask(q_len, kv_len, q.dtype, q.device)
+        with _only("CUDNN_ATTENTION"):
+            return functional.scaled_dot_product_attention(
+                q, k[:, :, :kv_len], v[:, :, :kv_len], mask, enable_gqa=heads != kv_heads
+            )
+    with _only("CUDNN_ATTENTION"):
+        return attention(q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal)

@@ -37,6 +37,4 @@ kernels:
     entry: cudnn_attention
     backend: cuda
     dtype: [f16, bf16]
-    require:
-      - dim <= 128 && dim % 8 == 0 && kv_len > 1 && max(batch, heads) < 65536
-      - causal == 0 || q_len == kv_len || q_len == 1
+    require: dim <= 256 && dim % 8 == 0 && kv_len > 1 && max(batch, heads) < 65536
