@@ -10,7 +10,7 @@ define:
   ROWS: max(pow2(m), 2)
   TEAM: "batch * n < 32 * compute_units && k * dtype_size >= 4096 ? WG : 32"
   WG: 128
-require: trans_b == 1 && m <= 16 && k * dtype_size % 16 == 0
+require: trans_b == 1 && m <= 16 && k * dtype_size % 16 == 0 && k < 1 << 30
 align: 16
 */
 /* For decoding in f32, or on a device without matrix units. */

@@ -13,7 +13,7 @@ let:
   threads: cdiv(k, 8 * HELD)
   turns: cdiv(threads, most)
   most: 256
-require: k % 8 == 0
+require: k % 8 == 0 && k < 1 << 30
 align: 16
 */
 /* Half types in chunks of sixteen bytes, and as many threads for a row as leaves few of them

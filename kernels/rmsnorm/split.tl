@@ -9,7 +9,7 @@ define:
 let:
   chunks: "cdiv(cols * dtype_size, 16) + (ALIGNED ? 0 : 1)"
   parts: cdiv(chunks, WG * HELD)
-require: cols >= 8192
+require: cols >= 8192 && cols < 1 << 30
 scratch: {squares: "f32[rows * parts]"}
 groups: min(rows * parts, max_groups)
 local: WG

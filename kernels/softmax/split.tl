@@ -9,7 +9,7 @@ define:
 let:
   chunks: "cdiv(cols * dtype_size, 16) + (ALIGNED ? 0 : 1)"
   parts: cdiv(chunks, WG * HELD)
-require: cols >= 2048
+require: cols >= 2048 && cols < 1 << 30
 scratch: {statistics: "f32[rows * parts * 2]"}
 groups: min(rows * parts, max_groups)
 local: WG
