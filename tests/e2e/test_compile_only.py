@@ -130,6 +130,20 @@ def test_bad_usage(tlbench, words, message):
     assert message in tlbench("check", "add/naive", "--compile-only", *words, code=2).err
 
 
+# Without matrix units these must be asked for. They compile slowly there, so each gets one shape.
+ON_TILES = {
+    name: ("-D", "ANYWHERE=1", "--set", sizes)
+    for name, sizes in {
+        "matmul/tiles": "m=8,n=8,k=8,trans_a=1,trans_b=0,batch=1",
+        "matmul/few_rows": "m=8,n=8,k=32,batch=1",
+        "dense/tiles": "m=8,n=8,k=8",
+        "dense/few_rows": "m=8,n=8,k=32",
+        "conv2d/tiles": "batch=1,height=4,width=4,channels=8,filters=8,kh=1,kw=1",
+        "attention/tiles": "batch=1,heads=1,q_len=4,kv_len=4,dim=16",
+    }.items()
+}
+
+
 @pytest.mark.parametrize("target", list(COMPILERS))
 def test_every_portable_kernel_compiles_in_every_dtype(tlbench, target):
     """To keep to one build of each, an op's example settles the macros where it is admitted."""
@@ -137,11 +151,10 @@ def test_every_portable_kernel_compiles_in_every_dtype(tlbench, target):
     kernels = tlbench("list", "kernels", "--format", "json").json["kernels"]
     for op in tlbench("list", "ops", "--format", "json").json["ops"]:
         own = [k for k in kernels if k["op"] == op["name"] and k["language"] == "portable"]
-        builds = builds_of(
-            tlbench, target, *[k["name"] for k in own], "--set", op["example"], "--quick", code=None
-        )
+        names = [k["name"] for k in own]
+        builds = builds_of(tlbench, target, *names, "--set", op["example"], "--quick", code=None)
         for skipped in [b["kernel"] for b in builds if b["dtype"] is None]:
-            builds += builds_of(tlbench, target, skipped, "--quick")
+            builds += builds_of(tlbench, target, skipped, "--quick", *ON_TILES.get(skipped, ()))
         assert [b for b in builds if b["status"] != "compiled" and b["dtype"]] == []
         compiled = {(b["kernel"], b["dtype"]) for b in builds if b["dtype"]}
         assert compiled == {(k["name"], dtype) for k in own for dtype in k["dtypes"]}
