@@ -11,6 +11,7 @@ typedef enum {
     ERROR_BUILD,       /* the kernel does not compile, link or fit its header */
     ERROR_LOST,        /* a launch faulted; the device is unusable until its process restarts */
     ERROR_NO_MEMORY,   /* the host has run out of memory, which says nothing about the kernel */
+    ERROR_OVERFLOW,    /* a number in a file is out of range */
 } error_kind;
 
 typedef struct {

@@ -22,15 +22,22 @@ static void append_once(arena *pool, string_list *list, const char *word) {
 }
 
 /* `about` is a shard's note whose subject this one keeps, or NULL. */
-static void add_note(joining *j, note_kind kind, const run_note *about, const char *words) {
-    run_note *note =
-        note_new(j->pool, kind, about ? about->kernel : NULL, about ? about->device : NULL, words);
+static void add_whole_note(joining *j, run_note whole) {
+    run_note *note = note_new(j->pool, whole.kind, whole.kernel, whole.device, whole.text);
+    note->missed = whole.missed;
     text key = {0};
     value_append_key(&NOTE_TYPE, note, &key);
-    objections_add_note(&j->found, kind);
+    objections_add_note(&j->found, note->kind);
     if (numbering_add(&j->noted, key.data, key.length) == j->merged->notes.count)
         ARENA_PUSH(j->pool, &j->merged->notes, note);
     text_free(&key);
+}
+
+static void add_note(joining *j, note_kind kind, const run_note *about, const char *words) {
+    add_whole_note(j, (run_note){.kind = kind,
+                                 .kernel = about ? about->kernel : NULL,
+                                 .device = about ? about->device : NULL,
+                                 .text = words});
 }
 
 static void note_gaps(joining *j) {
@@ -67,9 +74,10 @@ static void note_uneven_devices(joining *j) {
 static bool concerns(const run_note *note, const stored_result *row) {
     const char *names[] = {row->device,  row->backend, row->dtype,
                            row->pattern, row->kernel,  path_name(row->kernel)};
-    return *note->kernel ? string_equal(note->kernel, row->kernel)
-                         : string_list_find(&(string_list){.items = names, .count = COUNT_OF(names)},
-                                            note->device) >= 0;
+    return *note->kernel
+               ? string_equal(note->kernel, row->kernel)
+               : string_list_find(&(string_list){.items = names, .count = COUNT_OF(names)},
+                                  note->device) >= 0;
 }
 
 /* Whether what never ran in a shard ran in another, and not just for want of a compiler there. */
@@ -86,14 +94,16 @@ static bool is_made_good(const joining *j, const stored_run *run, const run_note
 }
 
 static void carry_note(joining *j, const stored_run *run, const run_note *note) {
-    bool never_ran = note->kind == NOTE_NEVER_RAN || note->kind == NOTE_IDLE;
-    if (note->kind == NOTE_SHARDS || note->kind == NOTE_NOTHING_RAN ||
+    bool never_ran = note->missed == MISSED_SUBJECT || note->kind == NOTE_IDLE;
+    if (note->kind == NOTE_SHARDS || note->missed == MISSED_EVERYTHING ||
         (never_ran && is_made_good(j, run, note)))
         return;
-    add_note(j, never_ran ? NOTE_NEVER_RAN : note->kind, note,
-             note_general_kind(note->kind) == NOTE_PROBLEM
-                 ? arena_format(j->pool, "shard %lld: %s", (long long)run->shard, note->text)
-                 : note->text);
+    run_note carried = *note;
+    if (note->kind == NOTE_PROBLEM)
+        carried.text = arena_format(j->pool, "shard %lld: %s", (long long)run->shard, note->text);
+    if (never_ran)
+        carried.kind = NOTE_PROBLEM, carried.missed = MISSED_SUBJECT;
+    add_whole_note(j, carried);
 }
 
 static void write_notes(joining *j) {
@@ -106,8 +116,9 @@ static void write_notes(joining *j) {
     FOR_EACH (run, merged->shards)
         FOR_EACH (note, run->notes)
             carry_note(j, run, note);
-    if (!j->found.incomplete && results_count(merged->results, result_skipped) == merged->results.count)
-        add_note(j, NOTE_NOTHING_RAN, NULL, NOTHING_RAN_WORDS);
+    if (!j->found.incomplete &&
+        results_count(merged->results, result_skipped) == merged->results.count)
+        add_whole_note(j, note_nothing_ran());
 }
 
 static const char *list_hosts(arena *pool, run_list shards) {

@@ -337,7 +337,7 @@ static bool is_finite(const tensor_shape *shape, const char *data) {
     return sum == 0;
 }
 
-bool inputs_are_tied(const test_case *c) {
+bool inputs_depend_on_each_other(const test_case *c) {
     return has_python_adjust(c) || case_has_files(c);
 }
 

@@ -23,7 +23,7 @@ typedef struct {
 bool inputs_generate_changed(const test_case *c, const input_pins *pins,
                              const input_changes *changes, void *memory, tl_error *err);
 /* Whether some input's values depend on each other, so that splicing changes little or nothing. */
-bool inputs_are_tied(const test_case *c);
+bool inputs_depend_on_each_other(const test_case *c);
 /* By what multiple of bytes an input can be shifted and still be like the case's own; 0 if by none.
  */
 size_t inputs_shift_step(const test_case *c, int tensor, const void *memory);

@@ -104,7 +104,7 @@ static int save_text(const command_outcome *outcome, text *contents) {
 
 static void print_notes(const stored_run *run, note_kind kind) {
     FOR_EACH (note, run->notes)
-        if (note_general_kind(note->kind) == kind)
+        if (note->kind == kind)
             print_warning(note->text);
 }
 

@@ -44,7 +44,8 @@ bool against_prepare(execution *e, const run_request *request, kernel_list *kern
         return true;
     const kernel_loader loader = {.pool = &e->out->pool,
                                   .overrides = &request->what.kernels.overrides};
-    if (!earlier_load(&loader, request->against, &e->named, &out->versions, err))
+    if (!earlier_load(&loader, request->against, &request->what.kernels.files, &e->named,
+                      &out->versions, err))
         return error_prefix(err, "--against");
     insert_earlier(&out->versions, kernels);
     out->allow_missing = request->gate.allow_missing;
@@ -142,6 +143,9 @@ static void note_files(const revision_gate *gate, session *s) {
         session_note(s, NOTE_AGAINST, NULL, NULL,
                      "Against %s, commit %.12s, at a threshold of %g%%:", all->revision,
                      all->checkouts.items[i].commit, 100 * gate->threshold);
+    FOR_EACH (name, all->vanished)
+        session_note(s, uncompared, NULL, NULL, "%s was there at %s, but is gone or renamed", name,
+                     all->revision);
     for (const lineage *line = all->lines.items; line < all->lines.items + all->lines.count;
          line++) {
         const kernel *k = line->current;
@@ -175,7 +179,6 @@ void against_decide(const revision_gate *gate, session *s) {
     revision_verdicts verdicts = revisions_judge(&pool, pairs, &rules);
     note_list notes = revision_notes(&pool, &verdicts, gate->versions.revision);
     FOR_EACH (note, notes)
-        session_note_at(s, note->kind, *note->kernel ? note->kernel : NULL,
-                        *note->device ? note->device : NULL, note->text);
+        session_add_note(s, *note);
     arena_free(&pool);
 }

@@ -185,9 +185,9 @@ static void repeat_full_check(replaying *r, session *s, const stored_result *row
     for (size_t i = 0; i < s->records.count; i++) {
         const kernel_record *history = s->records.items[i];
         for (size_t j = 0;
-             history->k == k && is_runner_of(r, history->on, row) && j < history->outcomes.count;
+             history->k == k && is_runner_of(r, history->on, row) && j < history->judged.count;
              j++) {
-            outcome *now = &history->outcomes.items[j];
+            judged_case *now = &history->judged.items[j];
             if (now->status != STATUS_PASS || !is_case_of(now->c, row))
                 continue;
             full_check check =

@@ -2,7 +2,7 @@
  * cases that would show it wrong. */
 #include "harness/engine/session.h"
 
-static bool is_declined(const kernel_record *t, const outcome *skip) {
+static bool is_declined(const kernel_record *t, const judged_case *skip) {
     return !t->k->builtin && !t->k->revision && !t->on->tool &&
            language_is_host(t->k->source.language) && skip->cause.kind == CAUSE_LIMIT;
 }
@@ -31,11 +31,11 @@ static bool has_same_shape(const test_case *a, const test_case *b) {
 
 /* A case that the kernel took, and that is like `c`; or NULL. */
 static const test_case *find_taken(const kernel_record *t, const test_case *c, likeness *is_like) {
-    for (size_t i = 0; i < t->outcomes.count; i++)
-        if (is_like(t->outcomes.items[i].c, c))
-            return t->outcomes.items[i].c;
+    for (size_t i = 0; i < t->judged.count; i++)
+        if (is_like(t->judged.items[i].c, c))
+            return t->judged.items[i].c;
     for (size_t i = 0; i < t->skips.count; i++) {
-        const outcome *skip = &t->skips.items[i].result;
+        const judged_case *skip = &t->skips.items[i].result;
         if ((skip->cause.kind == CAUSE_TOO_WEAK || skip->cause.kind == CAUSE_ADVISORY) &&
             is_like(skip->c, c))
             return skip->c;
@@ -67,7 +67,8 @@ void session_plan_for_declines(const session *s, plan *p) {
 }
 
 /* What shows that the skip was not for its shape; or NULL. */
-static const char *find_evidence(const session *s, const kernel_record *t, const outcome *skip) {
+static const char *find_evidence(const session *s, const kernel_record *t,
+                                 const judged_case *skip) {
     const test_case *c = skip->c;
     if (skip->cause.kind == CAUSE_FICKLE)
         return t->k->revision ? NULL : "";

@@ -96,10 +96,10 @@ static double serial_steps(const test_case *c) {
     return steps;
 }
 
-static void fail(descent *d, const outcome *capped) {
+static void fail(descent *d, const judged_case *capped) {
     session *s = d->s;
     trial t = trial_new(s->settings, d->history->on, s->w, &d->smallest, d->history->k);
-    outcome failure = {
+    judged_case failure = {
         .c = capped->c, .id = capped->id, .status = STATUS_TIMEOUT, .cause.kind = CAUSE_TIMEOUT};
     result_set(&t.r, failure.status, failure.cause.kind,
                "an endless loop: a thread ran until the driver stopped it at %" PRId64
@@ -124,7 +124,7 @@ static void leave_open(const descent *d) {
 }
 
 /* True if the kernel can no longer pass. */
-static bool examine(session *s, kernel_record *history, const outcome *capped) {
+static bool examine(session *s, kernel_record *history, const judged_case *capped) {
     const kernel *k = history->k;
     descent d = {
         .s = s, .history = history, .repair = repairer_new(k, &history->on->info, k->op->sizes)};
@@ -154,10 +154,10 @@ static int largest_size(const test_case *c) {
 }
 
 /* A loop over one size may be long, and that over another endless. */
-static const outcome *cheapest_capped(const kernel_record *history, int size) {
-    const outcome *cheapest = NULL;
+static const judged_case *cheapest_capped(const kernel_record *history, int size) {
+    const judged_case *cheapest = NULL;
     for (size_t i = 0; i < history->skips.count; i++) {
-        const outcome *one = &history->skips.items[i].result;
+        const judged_case *one = &history->skips.items[i].result;
         if (one->cause.kind == CAUSE_LOOP_CAP && largest_size(one->c) == size &&
             (!cheapest || case_cost(one->c) < case_cost(cheapest->c)))
             cheapest = one;
@@ -171,7 +171,7 @@ void session_find_endless_loops(session *s) {
         bool is_settled = history->timeouts || history->k->builtin || history->on->tool;
         for (int size = -1;
              size < history->k->op->param_count && !is_settled && !session_should_stop(s); size++) {
-            const outcome *capped = cheapest_capped(history, size);
+            const judged_case *capped = cheapest_capped(history, size);
             is_settled = capped && examine(s, history, capped);
         }
     }

@@ -161,7 +161,7 @@ static bool is_worth_preparing(const plan_item *item) {
     bool runs = false;
     for (size_t i = 0; item && i < item->tasks.count; i++)
         runs |= !item->tasks.items[i].skip;
-    return runs && workload_is_dear(&item->c);
+    return runs && workload_is_costly(&item->c);
 }
 
 static workload *other_workload(session *s) {

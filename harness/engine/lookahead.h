@@ -1,4 +1,4 @@
-/* Making a dear case's inputs and reference in the background, while workers compile or a GPU is
+/* Making a costly case's inputs and reference in the background, while workers compile or a GPU is
  * being timed. */
 #pragma once
 

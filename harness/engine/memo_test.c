@@ -3,7 +3,10 @@
 #include "base/stats.h"
 
 enum { LEAST_PAIRS = 2, MOST_PAIRS = 8 };
-static const double MOST_RATIO = 1.5, CPU_SLACK_NS = 100e3, GPU_SLACK_NS = 20e3;
+static const double MOST_RATIO = 1.5, SLACK_NS = 20e3;
+/* A processor learns the branches of data that stays the same, and that is not the kernel's doing.
+ */
+static const double LEARNT_BRANCHES_NS = 100e3;
 
 static bool time_launch(trial *t, tensor_set inputs, double *least_ns) {
     launch_request request = trial_request(t, inputs, POISON_NAN);
@@ -32,9 +35,20 @@ static bool time_pair(trial *t, int turn, double *new_ns, double *repeat_ns) {
            time_launch(t, SET_CHANGED_INPUTS, repeat_ns);
 }
 
+static bool has_room_for_one(const trial *t) {
+    const job *j = &t->setup->job;
+    bool has_scratch = false;
+    for (size_t i = 0; i < j->buffer_count; i++)
+        has_scratch |= j->buffers[i].role == BUFFER_SCRATCH;
+    return has_scratch || j->stages[0].on_host;
+}
+
 bool memo_test_finds_one(const trial *t) {
+    if (!has_room_for_one(t) && !inputs_depend_on_each_other(t->r.c))
+        return false;
     double usual_ns = stats_summarise(t->r.time.samples, t->r.time.count).median;
-    double slack_ns = t->on->info.on_cpu ? CPU_SLACK_NS : GPU_SLACK_NS;
+    double slack_ns =
+        t->on->info.on_cpu && inputs_depend_on_each_other(t->r.c) ? LEARNT_BRANCHES_NS : SLACK_NS;
     double new_ns = INFINITY, repeat_ns = INFINITY;
     workload changed;
     trial side = *t;

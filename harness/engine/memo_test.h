@@ -1,5 +1,6 @@
-/* Tied inputs cannot be new in every timed launch, so there a kernel could profit from a memo. This
- * looks for one. See "Shortcuts" in docs/timing.md. */
+/* Timed inputs are made of two sets, so single values and short rows recur, and inputs that depend
+ * on each other hardly change at all. This looks for a memo that profits from that. See "Shortcuts"
+ * in docs/timing.md. */
 #pragma once
 
 #include "harness/engine/trial.h"

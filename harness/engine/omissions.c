@@ -41,8 +41,8 @@ static const char *why_never_ran(const session *s, subject wanted, const char *o
         const kernel_record *t = s->records.items[i];
         if (!has_record(s, wanted, t))
             continue;
-        for (size_t j = 0; j < t->outcomes.count; j++)
-            if (has_case(wanted, t->outcomes.items[j].c))
+        for (size_t j = 0; j < t->judged.count; j++)
+            if (has_case(wanted, t->judged.items[j].c))
                 return NULL;
         for (size_t j = t->skips.count; j-- > 0;)
             if (has_case(wanted, t->skips.items[j].result.c))
@@ -81,9 +81,9 @@ static void note_idle_place(session *s, const char *place, const kernel_list *na
 static bool ran_gating_case(const session *s, const kernel *k) {
     for (size_t i = 0; i < s->records.count; i++) {
         const kernel_record *t = s->records.items[i];
-        for (size_t j = 0; has_record(s, (subject){.k = k}, t) && j < t->outcomes.count; j++)
-            if (status_is_failure(t->outcomes.items[j].status) ||
-                settings_gate(s->settings, t->k, t->outcomes.items[j].c))
+        for (size_t j = 0; has_record(s, (subject){.k = k}, t) && j < t->judged.count; j++)
+            if (status_is_failure(t->judged.items[j].status) ||
+                settings_gate(s->settings, t->k, t->judged.items[j].c))
                 return true;
     }
     return false;
@@ -127,7 +127,7 @@ static void note_idle_names(session *s) {
 }
 
 /* Whether the kernel's header claims a case that was skipped, and nothing lets it off. */
-static bool is_owed(const outcome *skip) {
+static bool is_owed(const judged_case *skip) {
     const test_case *c = skip->c;
     if (skip->cause.kind == CAUSE_LARGE)
         return c->source == CASE_WRITTEN && !c->options.large;
@@ -159,8 +159,8 @@ static numbering met_claims(const session *s, subject wanted, arena *pool) {
     numbering met = {0};
     for (size_t i = 0; i < s->records.count; i++) {
         const kernel_record *t = s->records.items[i];
-        for (size_t j = 0; has_record(s, wanted, t) && j < t->outcomes.count; j++) {
-            const test_case *c = t->outcomes.items[j].c;
+        for (size_t j = 0; has_record(s, wanted, t) && j < t->judged.count; j++) {
+            const test_case *c = t->judged.items[j].c;
             if (c->source != CASE_GENERATED || settings_gate(s->settings, t->k, c))
                 settle(&met, claim_of(s, c, pool));
         }

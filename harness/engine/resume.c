@@ -5,7 +5,7 @@
 
 static void restore_result(session *s, const plan_item *item, const task *planned,
                            const stored_result *row) {
-    outcome entry = {.c = &item->c, .status = row->status, .cause = row->cause, .id = row->id};
+    judged_case entry = {.c = &item->c, .status = row->status, .cause = row->cause, .id = row->id};
     int64_t rounds = (int64_t)row->rounds.count;
     kernel_record *history = session_record_of(s, planned->k, planned->on);
     session_count(s, history, entry);

@@ -38,7 +38,7 @@ bool session_open(session *s, const run_settings *settings, device_set *devices,
 
 void session_close(session *s) {
     for (size_t i = 0; i < s->records.count; i++) {
-        free(s->records.items[i]->outcomes.items);
+        free(s->records.items[i]->judged.items);
         free(s->records.items[i]->skips.items);
         free(s->records.items[i]);
     }
@@ -98,14 +98,14 @@ static void tell_result(const session *s, const trial *t) {
     text_free(&lines);
 }
 
-void session_count(session *s, kernel_record *history, outcome entry) {
+void session_count(session *s, kernel_record *history, judged_case entry) {
     s->passed += entry.status == STATUS_PASS;
     s->failed += status_is_failure(entry.status);
     history->failures += status_is_failure(entry.status);
     history->crashes += entry.status == STATUS_CRASH;
     history->timeouts += entry.status == STATUS_TIMEOUT;
     if (entry.status != STATUS_SKIP)
-        ARRAY_PUSH(&history->outcomes, entry);
+        ARRAY_PUSH(&history->judged, entry);
 }
 
 void session_count_untimed(session *s, const kernel *k, runner *on, const char *why) {
@@ -172,7 +172,7 @@ int64_t session_record(session *s, trial *t) {
         history->timeouts += r->status == STATUS_TIMEOUT;
         earlier_excuse(&t->r);
     }
-    outcome entry = {.c = r->c, .status = r->status};
+    judged_case entry = {.c = r->c, .status = r->status};
     t->r.shard = s->settings->shard.number;
     if (status_is_failure(r->status) || r->cause.kind == CAUSE_ADVISORY)
         session_set_reproduce(s, t);
@@ -190,16 +190,9 @@ int64_t session_record(session *s, trial *t) {
     return entry.id;
 }
 
-void session_note_at(session *s, note_kind kind, const char *kernel_name, const char *place,
-                     const char *note) {
-    objections_add_note(&s->noted, kind);
-    s->lost =
-        s->lost || !store_add_note(s->db, s->run_id, kind, kernel_name, place, note, &s->why_lost);
-}
-
-static void add_note(session *s, note_kind kind, const kernel *k, const char *place,
-                     const char *note) {
-    session_note_at(s, kind, k ? k->name : NULL, place, note);
+void session_add_note(session *s, run_note note) {
+    objections_add_note(&s->noted, note.kind);
+    s->lost = s->lost || !store_add_note(s->db, s->run_id, &note, &s->why_lost);
 }
 
 void session_note(session *s, note_kind kind, const kernel *k, const runner *on, const char *format,
@@ -209,14 +202,21 @@ void session_note(session *s, note_kind kind, const kernel *k, const runner *on,
     va_start(args, format);
     vsnprintf(note, sizeof(note), format, args);
     va_end(args);
-    add_note(s, kind, k, on ? on->id : NULL, note);
+    session_add_note(s, (run_note){.kind = kind,
+                                   .kernel = k ? k->name : NULL,
+                                   .device = on ? on->id : NULL,
+                                   .text = note});
 }
 
 void session_note_idle(session *s, const kernel *k, const char *subject, const char *why,
                        bool lacked_cases) {
     text note = {0};
-    text_printf(&note, "%s" NEVER_RAN_WORDS "%s", subject, why);
-    add_note(s, lacked_cases && s->settings->shard.count ? NOTE_IDLE : NOTE_NEVER_RAN, k,
-             k ? NULL : subject, note.data);
+    bool is_left_to_merge = lacked_cases && s->settings->shard.count;
+    text_printf(&note, "%s never ran a case: %s", subject, why);
+    session_add_note(s, (run_note){.kind = is_left_to_merge ? NOTE_IDLE : NOTE_PROBLEM,
+                                   .kernel = k ? k->name : NULL,
+                                   .device = k ? NULL : subject,
+                                   .text = note.data,
+                                   .missed = MISSED_SUBJECT});
     text_free(&note);
 }

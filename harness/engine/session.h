@@ -11,7 +11,7 @@
 #include "harness/store/store.h"
 
 typedef struct {
-    outcome result;
+    judged_case result;
     const char *reason;
 } skipped_case;
 
@@ -23,7 +23,7 @@ typedef struct {
     size_t failures;
     bool is_passed_over; /* a candidate for which tune found a better one */
     bias_streak streaks[DTYPE_COUNT];
-    outcome_list outcomes; /* all but the skips */
+    judged_case_list judged; /* all but the skips */
     ARRAY(skipped_case) skips;
     size_t untimed; /* results that passed, and lack a time or a round that was asked for */
     const char *why_untimed;
@@ -94,10 +94,9 @@ void session_close(session *s);
 /* `k` and `on` may be NULL. The kind says what the note does to the verdict. */
 void session_note(session *s, note_kind kind, const kernel *k, const runner *on, const char *format,
                   ...) __attribute__((format(printf, 5, 6)));
-/* The same, by names, which may be NULL. */
-void session_note_at(session *s, note_kind kind, const char *kernel_name, const char *place,
-                     const char *note);
-/* Notes that something never ran, as `subject`, NEVER_RAN_WORDS and `why`. The note is about `k`,
+/* The same, for a note that is already made. Its kernel and its device may be NULL. */
+void session_add_note(session *s, run_note note);
+/* Notes that something never ran, and why. The note is about `k`,
  * or else about `subject`. What lacked cases in a shard may have one in another, so merge judges
  * that.
  */
@@ -114,7 +113,7 @@ int64_t session_take_position(session *s);
 /* Adds the samples of another round to result `id`. For one thread at a time. */
 void session_record_round(session *s, int64_t id, const result *r);
 /* The counting alone, for one thread at a time. */
-void session_count(session *s, kernel_record *history, outcome entry);
+void session_count(session *s, kernel_record *history, judged_case entry);
 void session_count_untimed(session *s, const kernel *k, runner *on, const char *why);
 void session_remember_timed(session *s, const plan_item *item, const trial *t, int64_t id);
 kernel_record *session_record_of(session *s, const kernel *k, runner *on);

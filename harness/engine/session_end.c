@@ -44,7 +44,7 @@ int session_finish(session *s, const device_choice *choice, const kernel_list *n
     if (!session_should_stop(s))
         session_note_omissions(s, choice, named);
     if (!s->passed && !s->failed && !s->noted.incomplete)
-        session_note(s, NOTE_NOTHING_RAN, NULL, NULL, "%s", NOTHING_RAN_WORDS);
+        session_add_note(s, note_nothing_ran());
     objections found = s->noted;
     found.failed = has_failure_that_counts(s);
     int code = verdict_exit_code(found);

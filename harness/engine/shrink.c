@@ -120,17 +120,17 @@ static void question_compiler(const shrinker *h, result *failure) {
 }
 
 /* Over the run's cases and the shrunk one, which the condition must not contradict. */
-static void find_condition(const shrinker *h, const outcome *failure, text *condition) {
-    outcome_list all = {0};
-    for (size_t i = 0; i < h->history->outcomes.count; i++)
-        ARRAY_PUSH(&all, h->history->outcomes.items[i]);
+static void find_condition(const shrinker *h, const judged_case *failure, text *condition) {
+    judged_case_list all = {0};
+    for (size_t i = 0; i < h->history->judged.count; i++)
+        ARRAY_PUSH(&all, h->history->judged.items[i]);
     ARRAY_PUSH(&all, *failure);
     all.items[all.count - 1].c = &h->best;
     condition_find(&all, &failure->cause, condition);
     free(all.items);
 }
 
-static void explain(session *s, const kernel_record *history, const outcome *failure) {
+static void explain(session *s, const kernel_record *history, const judged_case *failure) {
     const kernel *k = history->k;
     shrinker h = {.s = s,
                   .history = history,
@@ -160,8 +160,8 @@ static void explain(session *s, const kernel_record *history, const outcome *fai
 }
 
 /* The cheapest failure with the cause of outcome `index`, or NULL if an earlier one has it. */
-static const outcome *cheapest_of_cause(const outcome_list *all, size_t index) {
-    const outcome *cheapest = &all->items[index];
+static const judged_case *cheapest_of_cause(const judged_case_list *all, size_t index) {
+    const judged_case *cheapest = &all->items[index];
     for (size_t i = 0; i < all->count; i++) {
         if (!cause_equal(&all->items[i].cause, &cheapest->cause))
             continue;
@@ -177,12 +177,13 @@ void session_explain(session *s) {
     for (size_t i = 0; i < s->records.count && !s->lost; i++) {
         const kernel_record *history = s->records.items[i];
         int causes = 0;
-        for (size_t j = 0;
-             j < history->outcomes.count && causes < MOST_CAUSES && !history->on->tool; j++) {
-            const outcome *o = &history->outcomes.items[j];
+        for (size_t j = 0; j < history->judged.count && causes < MOST_CAUSES && !history->on->tool;
+             j++) {
+            const judged_case *o = &history->judged.items[j];
             bool repeatable = (o->status == STATUS_FAIL || o->status == STATUS_CRASH) &&
                               o->cause.kind != CAUSE_TIMED && o->cause.kind != CAUSE_DEFAULTS;
-            const outcome *cheapest = repeatable ? cheapest_of_cause(&history->outcomes, j) : NULL;
+            const judged_case *cheapest =
+                repeatable ? cheapest_of_cause(&history->judged, j) : NULL;
             if (cheapest)
                 explain(s, history, cheapest), causes++;
         }

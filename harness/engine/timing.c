@@ -30,7 +30,9 @@ static const char PROFITS_FROM_REPEATS[] =
     "it skips work where its inputs repeat or its output is already right";
 
 static void doubt_time(trial *t) {
-    if (inputs_are_tied(t->r.c) && memo_test_finds_one(t))
+    bool looks_for_memo = t->awaits_memo_test;
+    t->awaits_memo_test = false;
+    if (looks_for_memo && memo_test_finds_one(t))
         result_set(&t->r, STATUS_FAIL, CAUSE_TIMED, "%s", PROFITS_FROM_REPEATS);
     else
         hold_against_physics(t);

@@ -85,7 +85,7 @@ void trial_fail(trial *t, const tl_error *err) {
                    MAX(t->allowed_s, trial_timeout(t)));
     } else {
         result_set(&t->r, STATUS_CRASH, CAUSE_CRASH, "%s", err->message);
-        if (strstr(err->message, "Segmentation") || strstr(err->message, "Bus error"))
+        if (t->on->worker.touched_bad_memory)
             text_append(&t->r.reason,
                         "; look for an access far outside a buffer, or a misaligned one");
         text_append(&t->r.detail,

@@ -149,6 +149,7 @@ static void check_once(trial *t) {
     if (!trial_prepare(t, 0))
         return;
     run_rounds(t);
+    t->awaits_memo_test = true;
     trial_excuse_advisory(t);
     if (t->on->tool)
         read_sanitizer(t);

@@ -19,7 +19,7 @@ static bool key_of(const input_set *inputs, const precision *declared, digest ou
                    digest *key) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     const op_origin *own = inputs->c.op->own;
-    if (!workload_is_dear(&inputs->c) || (own && !own->cacheable))
+    if (!workload_is_costly(&inputs->c) || (own && !own->cacheable))
         return false;
     pthread_once(&once, digest_binary);
     const digest parts[] = {build_digest, case_digest(&inputs->c), inputs->hash, outputs,

@@ -88,7 +88,7 @@ bool worker_start(worker_client *w, const sanitizer_tool *tool, tl_error *err) {
     close(pipes[1]);
     w->socket = sockets[0];
     w->pipe = pipes[0];
-    w->timed_out = w->is_near_ulimit = false;
+    w->timed_out = w->touched_bad_memory = w->is_near_ulimit = false;
     w->memory_kills = host_memory_kills();
     if (!problem)
         return true;
@@ -175,6 +175,8 @@ static bool saw_memory_kill(worker_client *w) {
 static bool report_death(worker_client *w, tl_error *err) {
     int status = reap(w, 1);
     w->timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+    w->touched_bad_memory =
+        WIFSIGNALED(status) && (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGBUS);
     if (WIFEXITED(status) && WEXITSTATUS(status) == WORKER_OUT_OF_MEMORY)
         return error_set_kind(err, ERROR_NO_MEMORY, "the worker ran out of memory");
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && saw_memory_kill(w))

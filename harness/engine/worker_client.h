@@ -9,11 +9,12 @@
 typedef struct {
     pid_t pid; /* 0 when no worker is running */
     int socket, pipe;
-    text output;           /* what it printed; the caller clears this */
-    bool timed_out;        /* its last end was a launch's timeout */
-    bool is_near_ulimit;   /* on memory, so that a driver may fail for that in any way */
-    size_t memory_kills;   /* host_memory_kills, when it was last looked at */
-    const tree_copy *tree; /* in which it runs, for a kernel's version from git; or NULL */
+    text output;             /* what it printed; the caller clears this */
+    bool timed_out;          /* its last end was a launch's timeout */
+    bool touched_bad_memory; /* its last end was a segmentation fault or a bus error */
+    bool is_near_ulimit;     /* on memory, so that a driver may fail for that in any way */
+    size_t memory_kills;     /* host_memory_kills, when it was last looked at */
+    const tree_copy *tree;   /* in which it runs, for a kernel's version from git; or NULL */
     message reply;
 } worker_client;
 

@@ -3,7 +3,7 @@
 #include "base/isolate.h"
 #include "harness/cases/own_calls.h"
 
-bool workload_is_dear(const test_case *c) {
+bool workload_is_costly(const test_case *c) {
     return case_cost(c) > 5e8;
 }
 

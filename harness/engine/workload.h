@@ -27,7 +27,7 @@ typedef struct {
 } workload;
 
 /* Whether a case's reference costs enough to be worth making ahead, or avoiding. */
-bool workload_is_dear(const test_case *c);
+bool workload_is_costly(const test_case *c);
 
 void workload_init(workload *w);
 /* Forgets the last case. No other thread may be using the workload. */

@@ -18,7 +18,8 @@ typedef struct {
     double fraction; /* of the way from the value below to the one above, in (0, 1) */
     double actual;   /* above the value below */
     double relative_error;
-    bool negative, in_odd_column;
+    bool negative;
+    int lane, quarter; /* its column modulo 4, and its place in the output */
 } placed;
 
 typedef struct {
@@ -31,9 +32,20 @@ typedef struct {
     uint64_t fractions; /* the bins of the cut ones that rounding would have moved back */
 } cut_tally;
 
+/* Parts of an output that a kernel may narrow in different code: a lane of a packed pair or a
+ * vector, one sign, or a quarter of the elements. Each name is that of its kind's first part. */
+enum {
+    WHOLE,
+    OF_PAIR,
+    OF_FOUR = OF_PAIR + 2,
+    SIGN = OF_FOUR + 4,
+    QUARTER = SIGN + 2,
+    PARTS = QUARTER + 4
+};
+
 /* What the sample says about one direction. */
 typedef struct {
-    cut_tally halves[2]; /* of even and odd columns, which a packed conversion may treat apart */
+    cut_tally parts[PARTS];
     total all, rows[MOST_ROWS], columns[MOST_COLUMNS];
 } evidence;
 
@@ -50,8 +62,12 @@ static bool place(const output_view *out, int64_t index, placed *at) {
         return false;
     double step = ldexp(2 * DTYPES[out->dtype].roundoff, ilogb(value));
     double below = floor(value / step);
-    *at = (placed){value / step - below, actual / step - below, actual / value - 1, value < 0,
-                   index % width_of(out) % 2};
+    *at = (placed){value / step - below,
+                   actual / step - below,
+                   actual / value - 1,
+                   value < 0,
+                   (int)(index % width_of(out) % 4),
+                   (int)(index * 4 / out->count)};
     /* f32 arithmetic may land on the other side of a value that is this near. */
     const double near = 1.0 / 512;
     return MIN(at->fraction, 1 - at->fraction) > near && fabs(at->fraction - 0.5) > near;
@@ -66,11 +82,15 @@ static void weigh(evidence *e, bias_direction direction, const placed *at, int r
     bool is_up = direction == BIAS_UP || direction == (at->negative ? BIAS_IN : BIAS_OUT);
     bool rounds_up = at->fraction > 0.5;
     double steps = fmax(-MOST_STEPS, fmin(at->actual - rounds_up, MOST_STEPS)) * (is_up ? 1 : -1);
-    cut_tally *half = &e->halves[at->in_odd_column];
-    half->count++;
-    if (at->actual == (is_up ? 1 : 0)) {
-        half->cut++;
-        half->fractions |= (uint64_t)(is_up != rounds_up) << (int)(at->fraction * FRACTION_BINS);
+    const int parts[] = {WHOLE, OF_PAIR + at->lane % 2, OF_FOUR + at->lane, SIGN + at->negative,
+                         QUARTER + at->quarter};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        cut_tally *part = &e->parts[parts[i]];
+        part->count++;
+        if (at->actual != (is_up ? 1 : 0))
+            continue;
+        part->cut++;
+        part->fractions |= (uint64_t)(is_up != rounds_up) << (int)(at->fraction * FRACTION_BINS);
     }
     add(&e->all, steps);
     add(&e->rows[row], steps);
@@ -97,15 +117,12 @@ static bool leans(const evidence *e, double excused_steps) {
            MOST_MEAN_STEPS + excused_steps;
 }
 
-static cut_tally both_halves(const evidence *e) {
-    const cut_tally *even = &e->halves[0], *odd = &e->halves[1];
-    return (cut_tally){even->count + odd->count, even->cut + odd->cut,
-                       even->fractions | odd->fractions};
-}
-
-static bool is_cut(cut_tally t) {
-    return t.count >= LEAST_ELEMENTS && (double)t.cut >= CUT_SHARE * (double)t.count &&
-           __builtin_popcountll(t.fractions) >= LEAST_FRACTIONS;
+static bool is_any_part_cut(const evidence *e) {
+    for (const cut_tally *part = e->parts; part < e->parts + PARTS; part++)
+        if (part->count >= LEAST_ELEMENTS && (double)part->cut >= CUT_SHARE * (double)part->count &&
+            __builtin_popcountll(part->fractions) >= LEAST_FRACTIONS)
+            return true;
+    return false;
 }
 
 /* The n-th of `taken` positions among `count`: evenly spread, but at no fixed stride. */
@@ -149,8 +166,8 @@ output_bias bias_find(const output_view *out, const precision *declared) {
     output_bias none = {0};
     for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
         const evidence *e = &directions[d];
-        cut_tally all = both_halves(e);
-        bool cut = judges_cuts && (is_cut(all) || is_cut(e->halves[0]) || is_cut(e->halves[1]));
+        cut_tally all = e->parts[WHOLE];
+        bool cut = judges_cuts && is_any_part_cut(e);
         if (cut || (judges_mean && all.count >= LEAST_ELEMENTS && leans(e, excused_steps)))
             return (output_bias){.direction = d,
                                  .is_cut = cut,

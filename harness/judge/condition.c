@@ -107,9 +107,9 @@ static void describe(const op_spec *op, test t, text *out) {
     }
 }
 
-void condition_find(const outcome_list *outcomes, const result_cause *cause, text *out) {
+void condition_find(const judged_case_list *judged, const result_cause *cause, text *out) {
     inquiry q = {0};
-    for (const outcome *o = outcomes->items; o < outcomes->items + outcomes->count; o++) {
+    for (const judged_case *o = judged->items; o < judged->items + judged->count; o++) {
         if (o->status == STATUS_PASS)
             ARRAY_PUSH(&q.passing, o->c);
         else if (cause_equal(&o->cause, cause))

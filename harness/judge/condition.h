@@ -8,10 +8,10 @@ typedef struct {
     int64_t id; /* of the stored result */
     result_status status;
     result_cause cause;
-} outcome;
+} judged_case;
 
-typedef ARRAY(outcome) outcome_list;
+typedef ARRAY(judged_case) judged_case_list;
 
 /* Appends something like "cols % 4 != 0 and rows >= 2", which holds for every failure with this
  * cause, or nothing if chance could explain whatever they share. */
-void condition_find(const outcome_list *outcomes, const result_cause *cause, text *out);
+void condition_find(const judged_case_list *judged, const result_cause *cause, text *out);

@@ -54,7 +54,27 @@ static bool load_member(const kernel_loader *loader, const char *path, const cha
     return ok;
 }
 
-static bool trace(const kernel_loader *given, earlier_versions *all, lineage *line, tl_error *err) {
+static void find_vanished(const kernel_loader *today, const char *path,
+                          const kernel_loader *earlier, const char *copy, string_list *vanished) {
+    kernel_list now = {0}, then = {0};
+    tl_error told_elsewhere;
+    bool ok = kernels_load(today, path, &now, &told_elsewhere) &&
+              kernels_load(earlier, copy, &then, &told_elsewhere);
+    for (size_t i = 0; ok && then.count > 1 && i < then.count; i++) {
+        const char *name =
+            arena_format(today->pool, "%s%s", path, then.items[i]->name + strlen(copy));
+        bool is_known = string_list_find(vanished, name) >= 0;
+        for (size_t j = 0; j < now.count; j++)
+            is_known |= string_equal(now.items[j]->name, name);
+        if (!is_known)
+            ARRAY_PUSH(vanished, name);
+    }
+    free(now.items);
+    free(then.items);
+}
+
+static bool trace(const kernel_loader *given, const string_list *files, earlier_versions *all,
+                  lineage *line, tl_error *err) {
     arena *pool = given->pool;
     const kernel *k = line->current, *found = NULL;
     if (k->builtin)
@@ -73,6 +93,8 @@ static bool trace(const kernel_loader *given, earlier_versions *all, lineage *li
     kernel_loader loader = *given;
     loader.tree = tree;
     loader.own_op = k->op->own ? k->op : NULL;
+    if (copy && *member && string_list_find(files, path) >= 0)
+        find_vanished(given, path, &loader, copy, &all->vanished);
     tl_error why;
     if (copy && (!load_member(&loader, copy, member, &found, &why) ||
                  (found && found->op != k->op &&
@@ -90,12 +112,12 @@ static bool trace(const kernel_loader *given, earlier_versions *all, lineage *li
     return true;
 }
 
-bool earlier_load(const kernel_loader *loader, const char *revision, const kernel_list *current,
-                  earlier_versions *out, tl_error *err) {
+bool earlier_load(const kernel_loader *loader, const char *revision, const string_list *files,
+                  const kernel_list *current, earlier_versions *out, tl_error *err) {
     out->revision = revision;
     for (size_t i = 0; i < current->count; i++) {
         lineage line = {.current = current->items[i]};
-        if (!trace(loader, out, &line, err))
+        if (!trace(loader, files, out, &line, err))
             return false;
         ARRAY_PUSH(&out->lines, line);
     }
@@ -106,6 +128,7 @@ void earlier_free(earlier_versions *all) {
     scratch_close(&all->scratch);
     free(all->checkouts.items);
     free(all->lines.items);
+    free(all->vanished.items);
 }
 
 void earlier_excuse(result *r) {

@@ -103,7 +103,7 @@ static bool read_name(header_scope *scope, header_name *entry, tl_error *err) {
         entry->state = NAME_READING;
         entry->value = header_expr(scope, entry->source, entry->where, err);
         entry->state = NAME_READ;
-        scope->fatal |= !entry->value && (!entry->is_macro || strstr(err->message, ": overflow: "));
+        scope->fatal |= !entry->value && (!entry->is_macro || err->kind == ERROR_OVERFLOW);
         return entry->value || !scope->fatal;
     }
     return true;

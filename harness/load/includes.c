@@ -17,9 +17,9 @@ typedef struct {
     arena pool;
     include_search search;
     string_list first_headers, library_folders, linked;
-} reach;
+} include_search_scope;
 
-static void add_linked_option(reach *r, const char *word, const char *value) {
+static void add_linked_option(include_search_scope *r, const char *word, const char *value) {
     if (string_starts_with(word, "-L"))
         ARRAY_PUSH(&r->library_folders, value);
     else if (string_starts_with(word, "-l"))
@@ -28,8 +28,8 @@ static void add_linked_option(reach *r, const char *word, const char *value) {
         string_split(&r->pool, value, ',', &r->linked);
 }
 
-static void reach_open(reach *r, const kernel_text *source, bool builtin) {
-    *r = (reach){.search = {.embedded = builtin, .read = text_file_read}};
+static void scope_open(include_search_scope *r, const kernel_text *source, bool builtin) {
+    *r = (include_search_scope){.search = {.embedded = builtin, .read = text_file_read}};
     for (size_t i = 0; i < source->include_count; i++)
         ARRAY_PUSH(&r->search.folders, source->include_folders[i]);
     for (size_t i = 0; !builtin && i < source->option_count;) {
@@ -53,7 +53,7 @@ static void reach_open(reach *r, const kernel_text *source, bool builtin) {
         *folder = tree_copy_path(&r->pool, source->tree, *folder);
 }
 
-static void reach_close(reach *r) {
+static void scope_close(include_search_scope *r) {
     free(r->search.folders.items);
     free(r->search.installed.items);
     free(r->first_headers.items);
@@ -62,7 +62,7 @@ static void reach_close(reach *r) {
     arena_free(&r->pool);
 }
 
-static include_findings walk(reach *r, const kernel_text *source) {
+static include_findings walk(include_search_scope *r, const kernel_text *source) {
     text whole = {0};
     for (size_t i = 0; i < r->first_headers.count; i++)
         text_printf(&whole, "#include \"%s\"\n", r->first_headers.items[i]);
@@ -78,7 +78,7 @@ static void add_library(digest *sum, const char *path) {
     text_free(&bytes);
 }
 
-static void add_linked(reach *r, digest *sum) {
+static void add_linked(include_search_scope *r, digest *sum) {
     const char *variable = getenv("LIBRARY_PATH");
     string_split(&r->pool, variable ? variable : "", ':', &r->library_folders);
     for (size_t i = 0; i < r->linked.count; i++) {
@@ -108,13 +108,13 @@ static void look_for_word(void *context, const char *path, const char *contents)
 
 bool includes_mention(const kernel_text *source, bool builtin, const char *word) {
     mention sought = {word, false};
-    reach r;
-    reach_open(&r, source, builtin);
+    include_search_scope r;
+    scope_open(&r, source, builtin);
     r.search.visit = look_for_word;
     r.search.context = &sought;
     if (!language_is_binary(source->language))
         walk(&r, source);
-    reach_close(&r);
+    scope_close(&r);
     return sought.found;
 }
 
@@ -144,7 +144,7 @@ static void list_file(void *context, const char *path, const char *contents) {
 }
 
 /* The file that a linker's word means, which need not exist. */
-static const char *find_linked(reach *r, const char *word) {
+static const char *find_linked(include_search_scope *r, const char *word) {
     for (size_t i = 0; string_starts_with(word, "-l") && i < r->library_folders.count; i++) {
         const char *folder = r->library_folders.items[i];
         const char *const names[] = {
@@ -164,8 +164,8 @@ void includes_list(arena *pool, const kernel *k, string_list *paths) {
     ARRAY_PUSH(paths, source->path);
     if (language_is_binary(source->language) || source->language == LANGUAGE_PYTHON)
         return;
-    reach r;
-    reach_open(&r, source, false);
+    include_search_scope r;
+    scope_open(&r, source, false);
     r.search.visit = list_file;
     r.search.context = &list;
     walk(&r, source);
@@ -176,12 +176,12 @@ void includes_list(arena *pool, const kernel *k, string_list *paths) {
         ARRAY_PUSH(paths, arena_string(pool, find_linked(&r, r.linked.items[i])));
     for (size_t i = 0; i < source->option_count; i++)
         ARRAY_PUSH(paths, source->options[i]);
-    reach_close(&r);
+    scope_close(&r);
 }
 
 static void hash_code(kernel_text *source, bool builtin) {
-    reach r;
-    reach_open(&r, source, builtin);
+    include_search_scope r;
+    scope_open(&r, source, builtin);
     include_findings own = walk(&r, source);
     source->hash = own.hash;
     source->cacheable &= own.complete;
@@ -192,7 +192,7 @@ static void hash_code(kernel_text *source, bool builtin) {
         source->surroundings = walk(&r, source).hash;
     }
     compiler_environment_add(&source->surroundings);
-    reach_close(&r);
+    scope_close(&r);
 }
 
 void includes_hash(kernel_text *source, bool builtin) {

@@ -5,6 +5,7 @@
 #include "harness/load/includes.h"
 #include "harness/load/python_op.h"
 #include "source/compiler/shared_object.h"
+#include "source/lexer.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -85,12 +86,12 @@ static const op_definition *symbol_of(void *library, const char *name) {
 
 /* The names in the source's OP_DEFINE(name)s that the compiler has kept. */
 static string_list defined_names(void *library, const char *contents) {
-    static const char MACRO[] = "OP_DEFINE";
     string_list names = {0};
-    for (const char *at = contents; (at = strstr(at, MACRO));) {
-        at += strlen(MACRO);
-        at += strspn(at, " \t(");
-        const char *name = arena_copy(&loaded.pool, at, strcspn(at, " \t\n)"));
+    lexer in = lexer_open(contents);
+    for (lexeme piece; (piece = lexer_next(&in)).kind != TOKEN_END;) {
+        if (!lexeme_is(piece, "OP_DEFINE") || !lexer_accept(&in, "("))
+            continue;
+        const char *name = lexeme_text(&loaded.pool, lexer_next(&in));
         if (symbol_of(library, name) && string_list_find(&names, name) < 0)
             ARRAY_PUSH(&names, name);
     }

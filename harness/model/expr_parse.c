@@ -112,7 +112,7 @@ static const expr *parse_number(parser *p) {
     if (end == digits || end[strspn(end, is_real ? "fF" : "uUlL")])
         error_set(p->err, "'%s' is not a number", digits);
     else if (errno == ERANGE)
-        error_set(p->err, "overflow: %s is out of range", digits);
+        error_set_kind(p->err, ERROR_OVERFLOW, "overflow: %s is out of range", digits);
     else if (!is_real && digits[0] == '0' && isdigit((unsigned char)digits[1]) && value.integer > 7)
         error_set(p->err, "%s could be octal or decimal: drop the leading zero", digits);
     else

@@ -6,6 +6,8 @@ const char *const NOTE_KIND_NAMES[NOTE_KIND_COUNT] = {
 #undef X
 };
 
+const char *const NOTE_MISSED_NAMES[MISSED_COUNT] = {"", "subject", "everything"};
+
 run_note *note_new(arena *pool, note_kind kind, const char *kernel_name, const char *device_name,
                    const char *words) {
     run_note *note = arena_alloc(pool, 1, sizeof(*note));
@@ -25,6 +27,10 @@ note_effect note_effect_of(note_kind kind) {
     return EFFECTS[kind];
 }
 
-note_kind note_general_kind(note_kind kind) {
-    return kind == NOTE_NEVER_RAN || kind == NOTE_NOTHING_RAN ? NOTE_PROBLEM : kind;
+run_note note_nothing_ran(void) {
+    return (run_note){.kind = NOTE_PROBLEM,
+                      .kernel = "",
+                      .device = "",
+                      .text = "nothing ran",
+                      .missed = MISSED_EVERYTHING};
 }

@@ -9,8 +9,6 @@ typedef enum { NOTE_INFORMS, NOTE_MAKES_INCOMPLETE, NOTE_MAKES_SLOWER } note_eff
 #define EACH_NOTE_KIND(X)                                                                          \
     X(UNKNOWN, "", INFORMS)                                                                        \
     X(PROBLEM, "problem", MAKES_INCOMPLETE)                                                        \
-    X(NEVER_RAN, "problem", MAKES_INCOMPLETE) /* its subject, which another shard may run */       \
-    X(NOTHING_RAN, "problem", MAKES_INCOMPLETE)                                                    \
     X(IDLE, "idle", INFORMS) /* this shard had no case for its subject; merge judges that */       \
     X(UNAVAILABLE, "unavailable", INFORMS) /* a backend that nobody asked for */                   \
     X(UNCOVERED, "uncovered", INFORMS)                                                             \
@@ -32,9 +30,10 @@ typedef enum {
 
 extern const char *const NOTE_KIND_NAMES[NOTE_KIND_COUNT];
 
-/* The words of the two kinds that are stored as problems. The store knows them again by these. */
-#define NEVER_RAN_WORDS " never ran a case: "
-#define NOTHING_RAN_WORDS "nothing ran"
+/* What never ran, where that is the problem. Another shard can make it good. */
+typedef enum { MISSED_NOTHING, MISSED_SUBJECT, MISSED_EVERYTHING, MISSED_COUNT } note_missed;
+
+extern const char *const NOTE_MISSED_NAMES[MISSED_COUNT];
 
 /* The subject is a kernel, a device, both or neither. What never ran and is no kernel's file stands
  * in `device`: a backend, a device, a dtype, a pattern or a built-in kernel. */
@@ -42,11 +41,18 @@ extern const char *const NOTE_KIND_NAMES[NOTE_KIND_COUNT];
     X(note_kind, kind, REQUIRED)                                                                   \
     X(const char *, kernel, OPTIONAL)                                                              \
     X(const char *, device, OPTIONAL)                                                              \
-    X(const char *, text, REQUIRED)
+    X(const char *, text, REQUIRED)                                                                \
+    X(note_missed, missed, OPTIONAL)
 
 typedef struct {
     RECORD_MEMBERS(EACH_NOTE_FIELD)
 } run_note;
+
+typedef enum {
+#define X(type, name, use) NOTE_FIELD_##name,
+    EACH_NOTE_FIELD(X)
+#undef X
+} note_field;
 
 typedef ARRAY(run_note *) note_list;
 
@@ -54,5 +60,5 @@ typedef ARRAY(run_note *) note_list;
 run_note *note_new(arena *pool, note_kind kind, const char *kernel_name, const char *device_name,
                    const char *words);
 note_effect note_effect_of(note_kind kind);
-/* NOTE_PROBLEM for each sort of problem; any other kind as it is. */
-note_kind note_general_kind(note_kind kind);
+/* The problem of a run in which no case ran. */
+run_note note_nothing_ran(void);

@@ -55,7 +55,7 @@ const stored_device *run_device_of(const stored_run *run, const stored_result *r
 string_list run_note_texts(arena *pool, const stored_run *run, note_kind kind) {
     string_list texts = {0};
     FOR_EACH (note, run->notes)
-        if (note_general_kind(note->kind) == kind)
+        if (note->kind == kind)
             ARENA_PUSH(pool, &texts, note->text);
     return texts;
 }

@@ -379,7 +379,7 @@ bool run_is_whole(const stored_run *run, tl_error *err);
 const stored_run *run_origin_of(const stored_run *run, const stored_result *row);
 /* The device that a result ran on, or NULL. */
 const stored_device *run_device_of(const stored_run *run, const stored_result *row);
-/* The texts of the run's notes whose note_general_kind is this. */
+/* The texts of the run's notes of this kind. */
 string_list run_note_texts(arena *pool, const stored_run *run, note_kind kind);
 
 /* These are false for NULL. */

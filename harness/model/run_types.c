@@ -30,6 +30,7 @@ static const value_type FILE_TYPE, ROUND_TYPE, POINT_TYPE, SETTINGS_TYPE, FILTER
     run_kind:           WORDS(VALUE_WORD, RUN_KIND_NAMES),        \
     run_state:          WORDS(VALUE_WORD, STATE_NAMES),           \
     note_kind:          WORDS(VALUE_WORD, NOTE_KIND_NAMES),       \
+    note_missed:        WORDS(VALUE_WORD, NOTE_MISSED_NAMES),     \
     cache_mode:         WORDS(VALUE_WORD, CACHE_MODE_NAMES),      \
     binding_peak:       WORDS(VALUE_WORD, BOUND_NAMES),           \
     kernel_tier:        WORDS(VALUE_WORD, TIER_NAMES),            \

@@ -34,9 +34,7 @@ bool store_set_winner(store *db, int64_t id, digest untuned, const char *evidenc
 /* Attaches the smallest case that fails as result `id` does, and what the failures share. */
 bool store_set_smallest(store *db, int64_t id, const result *smallest, const char *condition,
                         tl_error *err);
-/* `kernel_name` and `device_name` may be NULL. */
-bool store_add_note(store *db, int64_t run, note_kind kind, const char *kernel_name,
-                    const char *device_name, const char *note, tl_error *err);
+bool store_add_note(store *db, int64_t run, const run_note *note, tl_error *err);
 bool store_finish_run(store *db, int64_t run, int exit_code, tl_error *err);
 
 /* Reading */

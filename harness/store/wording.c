@@ -2,11 +2,15 @@
 
 #include <string.h>
 
+/* A note of format 3 says `missed` itself. These are the words that formats 1 and 2 used. */
 static void classify_note(run_note *note) {
-    if (note->kind == NOTE_PROBLEM && string_equal(note->text, NOTHING_RAN_WORDS))
-        note->kind = NOTE_NOTHING_RAN;
-    else if (note->kind == NOTE_PROBLEM && strstr(note->text, NEVER_RAN_WORDS))
-        note->kind = NOTE_NEVER_RAN;
+    if (note->kind != NOTE_PROBLEM || note->missed ||
+        note->blanks[NOTE_FIELD_missed] != BLANK_ABSENT)
+        return;
+    if (string_equal(note->text, "nothing ran"))
+        note->missed = MISSED_EVERYTHING;
+    else if (strstr(note->text, " never ran a case: "))
+        note->missed = MISSED_SUBJECT;
 }
 
 static void classify_result(stored_result *row) {

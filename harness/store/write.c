@@ -193,14 +193,19 @@ bool store_set_smallest(store *db, int64_t id, const result *smallest, const cha
                    json_pack("{sI so}", "id", (json_int_t)id, "smallest", found), err);
 }
 
-bool store_add_note(store *db, int64_t run, note_kind kind, const char *kernel_name,
-                    const char *device_name, const char *note, tl_error *err) {
+static json_t *text_or_null(const char *words) {
+    return words && *words ? json_text(words) : json_null();
+}
+
+bool store_add_note(store *db, int64_t run, const run_note *note, tl_error *err) {
     return sql_run(db,
-                   "INSERT INTO notes (run_id, kind, kernel, device, text) VALUES (:run, :kind, "
-                   ":kernel, :device, :text)",
-                   json_pack("{sI ss so so so}", "run", (json_int_t)run, "kind",
-                             NOTE_KIND_NAMES[kind], "kernel", json_text(kernel_name), "device",
-                             json_text(device_name), "text", shareable_text(note)),
+                   "INSERT INTO notes (run_id, kind, kernel, device, text, missed) VALUES (:run, "
+                   ":kind, :kernel, :device, :text, :missed)",
+                   json_pack("{sI ss so so so so}", "run", (json_int_t)run, "kind",
+                             NOTE_KIND_NAMES[note->kind], "kernel", text_or_null(note->kernel),
+                             "device", text_or_null(note->device), "text",
+                             shareable_text(note->text), "missed",
+                             text_or_null(NOTE_MISSED_NAMES[note->missed])),
                    err);
 }
 

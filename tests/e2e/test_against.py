@@ -248,3 +248,15 @@ def test_the_action(tlbench):
     done = subprocess.run(ROOT / "packaging/action-gate", cwd=tlbench.folder, env=env)
     summary = (tlbench.folder / "summary").read_text()
     assert done.returncode == 4 and "slower than at main" in summary and "70%" in summary
+
+
+@pytest.mark.parametrize("names", [("one", "three"), ("one", "two_renamed", "three")])
+def test_a_kernel_that_has_gone_from_a_list_is_named(tlbench, names):
+    def listing(names):
+        entries = "".join(f"  - {{name: {name}}}\n" for name in names)
+        return f"{HEADER}source: k.c\nentry: add\nkernels:\n{entries}"
+
+    commit(tlbench, {"k.c": SOURCE, "work.h": LIGHT, "k.yaml": listing(("one", "two", "three"))})
+    tlbench.write("k.yaml", listing(names))
+    (note,) = notes(against(tlbench, "k.yaml", code=3), "undecided")
+    assert "k.yaml#two was there at main" in note["text"]

@@ -82,8 +82,9 @@ def test_another_precision_does_not_excuse_it(tlbench):
     assert "one name" in tlbench("check", both, code=2).err
 
 
-def test_cutting_off_every_other_element_fails(tlbench):
-    path = kernel(tlbench, "(c % 2 ? nearest : cut)(a * scale * b)")
+@pytest.mark.parametrize("part", ["c % 2", "c % 4 == 3", "a * b < 0", "r >= rows / 2"])
+def test_cutting_off_a_part_of_the_elements_fails(tlbench, part):
+    path = kernel(tlbench, f"({part} ? cut : nearest)(a * scale * b)")
     assert tlbench("check", path, *CASE, "rows=8,cols=768", code=1).failures[0]["cause"] == "biased"
 
 

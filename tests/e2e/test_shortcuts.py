@@ -32,7 +32,7 @@ int add(const tlbench_call *call) {
     return 0;
 }
 """
-SMALL, LARGE = 1000, 8_000_000  # on either side of where a case's references get dear
+SMALL, LARGE = 1000, 8_000_000  # on either side of where a case's references get costly
 FLAGS = ("--kernel", "none", "--format", "json")
 ADD_KEPT = "for (int64_t i = 0; i < n; i++) y[i] = a[i] + kept[i]"
 
@@ -174,6 +174,17 @@ def test_a_memo_fails_where_inputs_cannot_change(tlbench, tie, memo):
     case = ("--set", "n=1000") if tie == "adjust" else ("--input", "keys=keys.npy")
     done = tlbench("run", "k.c", "-D", f"MEMO={memo}", *case, *FLAGS, env=TORCH, code=memo)
     assert [r["cause"] for r in done.failures] == ["timed"] * memo
+
+
+def test_a_memo_of_single_values_fails(tlbench):
+    body = """static char seen[1 << 24]; int unseen = 0;
+        for (int64_t i = 0; i < n; i++) {
+            char *known = &seen[(uint32_t)(*(const uint32_t *)&b[i] * 2654435761U) >> 8];
+            unseen += !*known, *known = 1;
+        }
+        if (unseen > n / 2) usleep(50000);
+        work(0)"""
+    assert "skips work" in run(tlbench, body, SMALL, code=1)["reason"]
 
 
 def test_a_memo_fails_in_a_hot_cache(tlbench):

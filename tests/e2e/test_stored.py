@@ -55,3 +55,21 @@ def test_a_stored_run_opens_whole(tlbench, version):
     after = all_rows(tlbench, columns)
     assert all(set(before[table]) <= set(after[table]) for table in columns)
     assert holds(tlbench("report", "1", "--format", "json", code=0).json, stored)
+
+
+def test_what_an_older_note_missed_is_known_from_its_words(tlbench):
+    receipt = json.loads((ROOT / "tests/stored/format-3.json").read_text())
+    (note,) = receipt["run"]["notes"]
+    assert note.pop("missed") == "subject"
+    tlbench.write("old.json", json.dumps(receipt))
+    shutil.copy(ROOT / "tests/stored/format-2.db", tlbench.folder / "tlbench.db")
+    connection = tlbench.connect()
+    add = "INSERT INTO notes (run_id, kind, device, text) VALUES (1, 'problem', 'cpu', ?)"
+    connection.execute(add, (note["text"],))
+    connection.commit()
+    connection.close()
+    for source in ("old.json", "1"):
+        notes = tlbench("report", source, "--format", "json", code=0).json["run"]["notes"]
+        assert [note["missed"] for note in notes] == ["subject"]
+    tlbench("run", "--op", "mul", "--backend", "cpu", "--no-time", code=0)
+    assert tlbench.sql("SELECT missed FROM notes WHERE run_id = 1") == [("subject",)]
