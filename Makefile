@@ -25,11 +25,12 @@ REFERENCES = $(sort $(wildcard reference/*.c))
 SOURCES = $(filter-out $(MAIN),$(wildcard base/*.c source/*.c source/*/*.c backends/*.c backends/*/*.c \
                                           backends/shared/*/*.c harness/*/*.c)) \
           $(REFERENCES)
-CPU_KERNELS = $(sort $(wildcard kernels/*/*.c))
+CPU_KERNELS = $(sort $(wildcard kernels/*/*.c harness/worker/probe_kernels/*.c))
 CPU_LEVELS = base $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2)
 EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*.sql include/*.h \
                              reference/*.h python/*.py harness/report/*.css harness/report/*.js \
-                             harness/report/html/*.* harness/draft/*.txt))
+                             harness/report/html/*.* harness/draft/*.txt kernels/shared/cuda/*.* \
+                             source/dialect/prelude/*.* harness/worker/probe_kernels/*.*))
 TABLES = $(addprefix $(BUILD)/tables/,embedded ops cpu)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) \
           $(foreach level,$(CPU_LEVELS),$(CPU_KERNELS:%.c=$(BUILD)/%.$(level).o))

@@ -29,7 +29,7 @@ typedef struct {
 } finding;
 
 static bool load_probes(arena *pool, kernel_list *out, tl_error *err) {
-    const embedded_file *file = embedded_find("kernels/probe/doctor.tl");
+    const embedded_file *file = embedded_find("harness/worker/probe_kernels/doctor.tl");
     const char *stamp = arena_format(pool, "STAMP=%d", (int)fmod(clock_ns() / 1e3, 1e9) + 1);
     kernel_loader loader = {.pool = pool, .overrides = &(string_list){.items = &stamp, .count = 1}};
     kernel *k = arena_alloc(pool, 1, sizeof(*k));

@@ -12,7 +12,7 @@ enum { MOST_SECONDS = 60 }; /* for a batch, which takes milliseconds where the d
 bool probe_build(device *dev, const char *file_name, dtype type, uint32_t threads,
                  probe_kernel *out, tl_error *err) {
     char path[64];
-    snprintf(path, sizeof(path), "kernels/probe/%s", file_name);
+    snprintf(path, sizeof(path), "harness/worker/probe_kernels/%s", file_name);
     const embedded_file *file = embedded_find(path);
     if (!file)
         return error_set(err, "the binary lacks %s", path);

@@ -1,4 +1,5 @@
-/* The worker's own kernels, in kernels/probe/. Each takes two buffers and a count. */
+/* The worker's own kernels, in harness/worker/probe_kernels/. Each takes two buffers and a count.
+ */
 #pragma once
 
 #include "harness/worker/loaded_job.h"

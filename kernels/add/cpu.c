@@ -3,7 +3,7 @@ op: add
 dtype: [f32, f16, bf16]
 args: a, b, y, i64(n)
 */
-#include "kernels/cpu/elementwise.h"
+#include "kernels/shared/cpu/elementwise.h"
 
 ALWAYS_INLINE vec apply(vec a, vec b) {
     return a + b;

@@ -7,8 +7,8 @@ local: 256
 align: 16
 */
 /* Sixteen bytes a thread keep more of them in flight. */
-#include "../common/chunks.inc"
-#include "../common/grid.inc"
+#include "../shared/chunks.inc"
+#include "../shared/grid.inc"
 
 kernel void add(in T a[], in T b[], out T y[], int n) {
     GRID_LOOP(nth, cdiv(n, CHUNK)) {

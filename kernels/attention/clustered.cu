@@ -28,7 +28,7 @@ align: 16
 // Both products on Hopper's tensor cores in a single pass, for short sequences, few queries and wide
 // heads. The groups of a cluster split the keys, and join their sums through shared memory.
 #define THREADS (2 * QUERIES)
-#include "../cuda/warpgroup_tiles.inc"
+#include "../shared/cuda/warpgroup_tiles.inc"
 
 const int PARTS = DIM / 64; // tiles that a row of q, k or v takes
 #define MINUS_INFINITY __uint_as_float(0xff800000U)

@@ -6,8 +6,8 @@ args: q, k, v, o, i64(batch), i64(heads), i64(kv_heads), i64(q_len), i64(kv_len)
 */
 /* An online softmax over runs of keys. The queries that share a KV head lie together. Where they
  * are many, each takes a lane and both products are tiled; a few go one at a time. */
-#include "kernels/cpu/gemm.h"
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/gemm.h"
+#include "kernels/shared/cpu/rows.h"
 
 enum { Q, K, V, O, BATCH, HEADS, KV_HEADS, Q_LEN, KV_LEN, KV_CAP, DIM, CAUSAL };
 enum { KEYS = 16 * TILE_ROWS, QUERIES = 64, TILE_COLS = 2 * LANES };

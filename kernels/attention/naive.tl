@@ -7,7 +7,7 @@ local: 32
 define: {SLICE: 128}
 */
 /* One thread for each query and 128 channels of its output, one key at a time. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 #include "rows.inc"
 
 kernel void attention(in T q[], in T k[], in T v[], out T o[], int batch, int heads, int kv_heads,

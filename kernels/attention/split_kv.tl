@@ -29,7 +29,7 @@ launch:
 /* For decoding: a group takes up to 512 keys and four queries that share them, so that a few queries
  * still fill the device. The queries stay in registers, and keys and values go straight there. A
  * second pass joins the splits by their maxima and totals. */
-#include "../common/squares.inc"
+#include "../shared/squares.inc"
 #include "rows.inc"
 
 #define WG 128

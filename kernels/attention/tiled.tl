@@ -14,7 +14,7 @@ align: 16
 */
 /* Online softmax over tiles of 64 keys, so that the scores never reach memory. A thread holds ROWS
  * queries in registers: their scores for 4 keys, and a sixteenth of their outputs. */
-#include "../common/squares.inc"
+#include "../shared/squares.inc"
 #include "rows.inc"
 
 #define WG 128

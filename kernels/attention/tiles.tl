@@ -45,7 +45,7 @@ launch:
  * group stand in a grid: DOWN of them have STRIPS tiles of queries each, and where queries are few,
  * ACROSS of them share the channels of the output. Where groups are too few to fill the device,
  * they split the keys, and a second pass joins their sums. */
-#include "../common/slices.inc"
+#include "../shared/slices.inc"
 #include "rows.inc"
 
 #define QUERIES (16 * DOWN * STRIPS)

@@ -22,7 +22,7 @@ launch:
 */
 // Both products on Hopper's tensor cores. Two warpgroups take 64 queries each and 128 keys at a time,
 // and take the exponentials of one tile while the values of the one before are multiplied.
-#include "../cuda/hopper.inc"
+#include "../shared/cuda/hopper.inc"
 
 const int BOX = 128 * 128, TILE = DIM / 64 * BOX;
 

@@ -3,7 +3,7 @@ op: attention_scores
 dtype: [f32, f16, bf16]
 args: q, k, s, i64(heads), i64(kv_heads), i64(kv_len), i64(dim)
 */
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/rows.h"
 
 enum { Q, K, S, HEADS, KV_HEADS, KV_LEN, DIM };
 enum { RUN = 128 }; /* keys that stay in the cache while the heads that share them take turns */

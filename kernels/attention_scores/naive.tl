@@ -6,7 +6,7 @@ groups: min(cdiv(heads * kv_len, 256), max_groups)
 local: 256
 */
 /* One thread for each score. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void attention_scores(in T q[], in T k[], out T s[], int heads, int kv_heads, int kv_len,
                              int dim) {

@@ -11,7 +11,7 @@ align: 16
 */
 /* Neighbouring threads share a key, so its vector loads are coalesced, and the heads that use
  * one key follow each other, so it comes from memory once. */
-#include "../common/vectors.inc"
+#include "../shared/vectors.inc"
 
 /* Rows run over KV heads, then keys, then the heads of a KV head. */
 #define HEAD_OF(row) (row / ratio / kv_len * ratio + row % ratio)
@@ -26,5 +26,5 @@ align: 16
 kernel void attention_scores(in T q[], in T k[], out T s[], int heads, int kv_heads, int kv_len,
                              int dim, int lanes) {
     int ratio = heads / kv_heads;
-#include "../common/row_dots.inc"
+#include "../shared/row_dots.inc"
 }

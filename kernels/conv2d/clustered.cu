@@ -36,7 +36,7 @@ align: 16
 */
 // The product of [pixels, taps * channels] and the filters on Hopper's tensor cores. The first matrix
 // is gathered straight into their tiles, and never stored.
-#include "../cuda/clustered_gemm.inc"
+#include "../shared/cuda/clustered_gemm.inc"
 
 struct geometry {
     int height, width, channels, kh, kw, out_h, out_w, stride, stride_w, pad, pad_w, dilation;

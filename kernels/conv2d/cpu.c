@@ -5,7 +5,7 @@ args: x, w, y, i64(batch), i64(height), i64(width), i64(channels), i64(filters),
   i64(stride), i64(stride_w), i64(pad), i64(pad_w), i64(dilation), nchw, i64(out_h), i64(out_w)
 */
 /* An implicit GEMM: patches are gathered as the product's blocks are packed. */
-#include "kernels/cpu/gemm.h"
+#include "kernels/shared/cpu/gemm.h"
 
 enum {
     X,

@@ -18,7 +18,7 @@ align: 16
 */
 /* The register-tiled product of [pixels, taps * channels] and the filters, whose first matrix is
  * gathered tile by tile and never stored. The usual filter sizes are compiled in. */
-#include "../common/squares.inc"
+#include "../shared/squares.inc"
 #include "places.inc"
 
 #define KH (FILTER != 0 ? FILTER : kh)
@@ -102,5 +102,5 @@ kernel void conv2d(in T x[], in T w[], out T y[], int batch, int height, int wid
     int pixels = out_h * out_w, m = batch * pixels, n = filters, k = kh * kw * channels;
     place pixel0, pixel1, pixel2, pixel3;
     int inside = 0;
-#include "../common/gemm.inc"
+#include "../shared/gemm.inc"
 }

@@ -7,7 +7,7 @@ groups: min(cdiv(batch * out_h * out_w * filters, 256), max_groups)
 local: 256
 */
 /* One thread for each output. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void conv2d(in T x[], in T w[], out T y[], int batch, int height, int width, int channels,
                    int filters, int kh, int kw, int out_h, int out_w, int stride, int stride_w,

@@ -26,7 +26,7 @@ launch:
 */
 // The pipelined product, over 16 channels of one tap at a time: a pixel then asks only once a slice
 // whether it sees the image or the padding. A first pass lays the filters out in that order.
-#include "../cuda/pipeline.inc"
+#include "../shared/cuda/pipeline.inc"
 
 INLINE int whole_slices(int channels) { return cdiv(channels, DEPTH) * DEPTH; }
 

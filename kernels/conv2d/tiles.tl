@@ -42,7 +42,7 @@ launch:
 */
 /* The product of [pixels, taps * channels] and the filters on tiles. The first matrix is gathered
  * slice by slice, and never stored. */
-#include "../common/tile_product.inc"
+#include "../shared/tile_product.inc"
 #include "places.inc"
 
 #define PIECES SHARE(ROWS, DEPTH)

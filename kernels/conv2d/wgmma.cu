@@ -31,4 +31,4 @@ launch:
     shared: 226 * 1024
 */
 // With filters of 1 x 1, the convolution is the product of the pixels and the filters as they lie.
-#include "../cuda/wgmma_gemm.inc"
+#include "../shared/cuda/wgmma_gemm.inc"

@@ -29,7 +29,7 @@ require: cuda_arch == 90 && k % 8 == 0 && k <= 65536 # matrix units truncate, wh
 align: 16
 */
 // The product that splits its terms over a cluster, with the bias added before the sums are rounded.
-#include "../cuda/clustered_gemm.inc"
+#include "../shared/cuda/clustered_gemm.inc"
 
 CLUSTERED dense(const half_bits *x, const half_bits *w, const half_bits *bias, half_bits *y, int m, int n, int k) {
     block at(m, n);

@@ -3,7 +3,7 @@ op: dense
 dtype: [f32, f16, bf16, f64]
 args: x, w, bias, y, i64(m), i64(n), i64(k)
 */
-#include "kernels/cpu/gemm.h"
+#include "kernels/shared/cpu/gemm.h"
 
 enum { X, W, BIAS, Y, M, N, K };
 

@@ -14,4 +14,4 @@ require: m <= 16 && k * dtype_size % 16 == 0 && k < 1 << 30
 align: 16
 */
 /* For decoding in f32, or on a device without matrix units. */
-#include "../common/few_dots.inc"
+#include "../shared/few_dots.inc"

@@ -20,4 +20,4 @@ require:
 align: 16
 */
 /* For decoding: the product of few rows, with the bias added to the sums before they are rounded. */
-#include "../common/tile_few_rows.inc"
+#include "../shared/tile_few_rows.inc"

@@ -6,7 +6,7 @@ groups: min(cdiv(m * n, 256), max_groups)
 local: 256
 */
 /* One thread for each output. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void dense(in T x[], in T w[], in T bias[], out T y[], int m, int n, int k) {
     GRID_LOOP(i, m * n) {

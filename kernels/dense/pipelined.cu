@@ -14,7 +14,7 @@ require: cuda_arch >= 80 && max(m, max(n, k)) < 1 << 24
 align: 16
 */
 // The f32 product with asynchronous copies. Narrower tiles fill the card sooner.
-#include "../cuda/matrix_copier.inc"
+#include "../shared/cuda/matrix_copier.inc"
 
 extern "C" __global__ void __launch_bounds__(THREADS, 2)
     dense(const float *x, const float *w, const float *bias, float *y, int m, int n, int k) {

@@ -11,7 +11,7 @@ define:
 align: 32
 */
 /* The register-tiled product, with the bias added as it is stored. */
-#include "../common/squares.inc"
+#include "../shared/squares.inc"
 
 #define A_ALONG_K true
 #define B_ALONG_K true
@@ -22,5 +22,5 @@ align: 32
                  add_outer(values, splat(1.0f), LOAD_SOME(bias, col, n - col, 0.0f)))
 
 kernel void dense(in T x[], in T w[], in T bias[], out T y[], int m, int n, int k) {
-#include "../common/gemm.inc"
+#include "../shared/gemm.inc"
 }

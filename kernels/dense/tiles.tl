@@ -39,4 +39,4 @@ launch:
     local: 128
 */
 /* The product on tiles, whose sums start from the bias. */
-#include "../common/tile_gemm.inc"
+#include "../shared/tile_gemm.inc"

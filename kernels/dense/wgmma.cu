@@ -26,4 +26,4 @@ launch:
     shared: 226 * 1024
 */
 // Hopper's tensor cores, with the bias added to the sums before they are rounded.
-#include "../cuda/wgmma_gemm.inc"
+#include "../shared/cuda/wgmma_gemm.inc"

@@ -3,7 +3,7 @@ op: dequantize_q8_0
 dtype: f32
 args: x, y, i64(n)
 */
-#include "kernels/cpu/blocks.h"
+#include "kernels/shared/cpu/blocks.h"
 
 static void dequantize(const void *call, int64_t first, int64_t end, void *workspace) {
     (void)workspace;

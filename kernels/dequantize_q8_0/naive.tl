@@ -8,4 +8,4 @@ define: {BITS: 8}
 align: 4
 */
 /* One thread for each value. */
-#include "../common/blocks_naive.inc"
+#include "../shared/blocks_naive.inc"

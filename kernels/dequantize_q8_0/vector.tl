@@ -8,4 +8,4 @@ define: {BITS: 8, WG: 256}
 align: 16
 */
 /* Four values a thread, from 16-bit loads into one vector store. */
-#include "../common/blocks_parallel.inc"
+#include "../shared/blocks_parallel.inc"

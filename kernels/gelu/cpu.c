@@ -3,7 +3,7 @@ op: gelu
 dtype: [f32, f16, bf16]
 args: x, x, y, i64(n)
 */
-#include "kernels/cpu/elementwise.h"
+#include "kernels/shared/cpu/elementwise.h"
 
 ALWAYS_INLINE vec apply(vec a, vec b) {
     (void)b;

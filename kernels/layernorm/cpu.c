@@ -3,7 +3,7 @@ op: layernorm
 dtype: [f32, f16, bf16]
 args: x, w, bias, y, i64(rows), i64(cols), eps
 */
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/rows.h"
 
 enum { X, W, BIAS, Y, ROWS, COLS, EPS };
 

@@ -6,7 +6,7 @@ groups: min(cdiv(rows, 32), max_groups)
 local: 32
 */
 /* One thread for each row, in three passes. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void layernorm(in T x[], in T w[], in T bias[], out T y[], int rows, int cols, float eps) {
     GRID_LOOP(row, rows) {

@@ -10,7 +10,7 @@ align: 16
 */
 /* A group for each row, with coalesced vector loads. The variance has its own pass, from the
  * cache, because mean(x^2) - mean(x)^2 cancels. */
-#include "../common/vectors.inc"
+#include "../shared/vectors.inc"
 
 kernel void layernorm(in T x[], in T w[], in T bias[], out T y[], int rows, int cols, float eps) {
     for (int row = group_id(0); row < rows; row += group_count(0)) {

@@ -18,7 +18,7 @@ require: WG <= max_local
 align: 16
 */
 /* The row stays in registers, so it is read once. Short rows share a group. */
-#include "../common/resident.inc"
+#include "../shared/resident.inc"
 
 #define OF_ROW(b) LOAD_IN_ROW(b, 0, column_of(i, first), cols, 0.0f)
 

@@ -29,7 +29,7 @@ require: cuda_arch == 90 && trans_b == 1 && k % 8 == 0 && k <= 65536 # matrix un
 align: 16
 */
 // For products with too few blocks to fill the card, or too short to hide a pass before them.
-#include "../cuda/clustered_gemm.inc"
+#include "../shared/cuda/clustered_gemm.inc"
 
 CLUSTERED matmul(const half_bits *a, const half_bits *b, half_bits *c, int m, int n, int k) {
     block at(m, n);

@@ -3,7 +3,7 @@ op: matmul
 dtype: [f32, f16, bf16, f64]
 args: a, b, c, i64(m), i64(n), i64(k), trans_a, trans_b, i64(batch)
 */
-#include "kernels/cpu/gemm.h"
+#include "kernels/shared/cpu/gemm.h"
 
 enum { A, B, C, M, N, K, TRANS_A, TRANS_B, BATCH };
 

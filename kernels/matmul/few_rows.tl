@@ -20,4 +20,4 @@ require:
 align: 16
 */
 /* For decoding, where the product is as fast as the weights can be read. */
-#include "../common/tile_few_rows.inc"
+#include "../shared/tile_few_rows.inc"

@@ -26,7 +26,7 @@ launch:
 */
 // The tensor cores of Ampere and later. A warp makes 64 x 64 outputs from registers that ldmatrix
 // fills, while the next slices of 32 terms are on their way to shared memory.
-#include "../cuda/padding.inc"
+#include "../shared/cuda/padding.inc"
 
 extern "C" __global__ void pad(const half_bits *a, const half_bits *b, half_bits *padded_a,
                                half_bits *padded_b, int m, int n, int k, int batch) {

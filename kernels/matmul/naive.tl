@@ -6,7 +6,7 @@ groups: min(cdiv(batch * m * n, 256), max_groups)
 local: 256
 */
 /* One thread for each output. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void matmul(in T a[], in T b[], out T c[], int m, int n, int k, int trans_a, int trans_b,
                    int batch) {

@@ -13,7 +13,7 @@ require: cuda_arch >= 80 && max(m, max(n, k)) < 1 << 24
 align: 16
 */
 // Asynchronous copies turn the operands on their way to shared memory, and no register holds them.
-#include "../cuda/matrix_copier.inc"
+#include "../shared/cuda/matrix_copier.inc"
 
 extern "C" __global__ void __launch_bounds__(THREADS, 2)
     gemm(const float *given_a, const float *given_b, float *c, int m, int n, int k) {

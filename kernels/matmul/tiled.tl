@@ -12,7 +12,7 @@ require: batch <= 2048 || m * n >= 1024
 align: 32
 */
 /* Tiles in shared memory and in registers: a value that is read from memory serves 128 products. */
-#include "../common/squares.inc"
+#include "../shared/squares.inc"
 
 #define BATCHES batch
 #define A_ALONG_K (trans_a == 0)
@@ -26,5 +26,5 @@ align: 32
 
 kernel void matmul(in T a[], in T b[], out T c[], int m, int n, int k, int trans_a, int trans_b,
                    int batch) {
-#include "../common/gemm.inc"
+#include "../shared/gemm.inc"
 }

@@ -40,4 +40,4 @@ launch:
     local: 128
 */
 /* The dialect's tiles, which run on matrix units where the device has them. */
-#include "../common/tile_gemm.inc"
+#include "../shared/tile_gemm.inc"

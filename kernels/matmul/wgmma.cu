@@ -30,4 +30,4 @@ launch:
 */
 // Hopper's tensor cores read their operands from shared memory, which the copy engine fills, so no
 // thread spends an instruction on either.
-#include "../cuda/wgmma_gemm.inc"
+#include "../shared/cuda/wgmma_gemm.inc"

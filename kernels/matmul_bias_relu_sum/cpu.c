@@ -3,8 +3,8 @@ op: matmul_bias_relu_sum
 dtype: [f32, f16, bf16]
 args: a, b, bias, y, i64(m), i64(n), i64(k)
 */
-#include "kernels/cpu/gemm.h"
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/gemm.h"
+#include "kernels/shared/cpu/rows.h"
 
 enum { A, B, BIAS, Y, M, N, K };
 

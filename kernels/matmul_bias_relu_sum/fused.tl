@@ -20,9 +20,9 @@ launch:
     local: 256
 */
 /* The register-tiled product, summed from the registers: no activation reaches memory. */
-#include "../common/activations.inc"
-#include "../common/totals.inc"
-#include "../common/squares.inc"
+#include "../shared/activations.inc"
+#include "../shared/totals.inc"
+#include "../shared/squares.inc"
 
 /* Of the first `rows` x `cols` of a square. */
 float sum_activations(square values, float4 bias, int rows, int cols) {
@@ -43,7 +43,7 @@ float sum_activations(square values, float4 bias, int rows, int cols) {
 
 kernel void sum_tiles(in T a[], in T b[], in T bias[], out float partial[], int m, int n, int k) {
     float total = 0.0f;
-#include "../common/gemm.inc"
+#include "../shared/gemm.inc"
     total = group_sum(total);
     if (local_id(0) == 0)
         store(partial, group_id(0), total);

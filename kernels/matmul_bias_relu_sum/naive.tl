@@ -17,9 +17,9 @@ launch:
     local: 1
 */
 /* Unfused: stores every activation, then sums each row, then the rows. */
-#include "../common/activations.inc"
-#include "../common/grid.inc"
-#include "../common/totals.inc"
+#include "../shared/activations.inc"
+#include "../shared/grid.inc"
+#include "../shared/totals.inc"
 
 kernel void activate(in T a[], in T b[], in T bias[], out float activations[], int m, int n,
                      int k) {

@@ -22,7 +22,7 @@ launch:
     local: 256
 */
 // The fused epilogue on the product with asynchronous copies. Narrower tiles fill the card sooner.
-#include "../cuda/matrix_copier.inc"
+#include "../shared/cuda/matrix_copier.inc"
 
 // Only thread 0 gets the sum.
 template <int COUNT, typename T> INLINE T group_sum(T value) {

@@ -3,7 +3,7 @@ op: matmul_i2s
 dtype: i8
 args: a, b, c, i64(m), i64(n), i64(k)
 */
-#include "kernels/cpu/kernel.h"
+#include "kernels/shared/cpu/kernel.h"
 
 enum { A, B, C, M, N, K };
 /* An item unpacks COLS rows of weights once, and multiplies up to ROWS rows of `a` by them. */

@@ -9,7 +9,7 @@ require: cuda_arch >= 80 && k % 64 == 0
 align: 16
 */
 // Four products in one instruction. A warp takes ROWS rows of b, 64 weights a thread and load.
-#include "../cuda/basics.inc"
+#include "../shared/cuda/basics.inc"
 
 INLINE int add_products(int sum, unsigned codes, unsigned activations) {
     asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(codes), "r"(activations));

@@ -6,7 +6,7 @@ groups: min(cdiv(m * n, 256), max_groups)
 local: 256
 */
 /* One thread for each output. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void matmul_i2s(in i8 a[], in u8 b[], out float c[], int m, int n, int k) {
     GRID_LOOP(i, m * n) {

@@ -18,7 +18,7 @@ align: 16
 */
 /* Half types in chunks of sixteen bytes, and as many threads for a row as leaves few of them
  * idle. Short rows share a group. */
-#include "../common/resident.inc"
+#include "../shared/resident.inc"
 
 kernel void matvec(in T a[], in T x[], out T y[], int m, int k) {
     for (int block = group_id(0); block < cdiv(m, WG / TEAM); block += group_count(0)) {

@@ -3,7 +3,7 @@ op: matvec
 dtype: [f32, f16, bf16, f64]
 args: a, x, y, i64(m), i64(k)
 */
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/rows.h"
 
 enum { A, X, Y, M, K };
 

@@ -6,7 +6,7 @@ groups: min(cdiv(m, 32), max_groups)
 local: 32
 */
 /* One thread for each row. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void matvec(in T a[], in T x[], out T y[], int m, int k) {
     GRID_LOOP(row, m) {

@@ -10,7 +10,7 @@ let:
 align: 32
 */
 /* Up to 64 threads share a row, so its vector loads are coalesced. */
-#include "../common/vectors.inc"
+#include "../shared/vectors.inc"
 
 #define ROWS m
 #define STEPS cdiv(k, 4)
@@ -20,5 +20,5 @@ align: 32
 #define EMIT(row, total) store(y, row, total)
 
 kernel void matvec(in T a[], in T x[], out T y[], int m, int k, int lanes) {
-#include "../common/row_dots.inc"
+#include "../shared/row_dots.inc"
 }

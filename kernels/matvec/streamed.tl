@@ -13,7 +13,7 @@ require: k >= 512
 align: 32
 */
 /* A whole group spans a row, and each thread has four vectors of it in flight together. */
-#include "../common/squares.inc"
+#include "../shared/squares.inc"
 
 #define COLUMN(i) (col + 4 * WG * i)
 #if WHOLE_TURNS

@@ -11,7 +11,7 @@ define:
 align: 32
 */
 /* The rows of a group take each tile of x from shared memory, so that only a is streamed. */
-#include "../common/vectors.inc"
+#include "../shared/vectors.inc"
 
 #define WG (ROWS * LANES)
 

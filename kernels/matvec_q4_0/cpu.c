@@ -3,7 +3,7 @@ op: matvec_q4_0
 dtype: f32
 args: a, x, y, i64(m), i64(k)
 */
-#include "kernels/cpu/blocks.h"
+#include "kernels/shared/cpu/blocks.h"
 
 static void multiply(const void *call, int64_t first, int64_t end, void *workspace) {
     (void)workspace;

@@ -11,4 +11,4 @@ require: cuda_arch >= 80 && warps <= 32 && bytes + 2048 <= max_shared
 align: 16
 */
 // Rows reach shared memory in whole vectors, several ahead, and x is read once for all of them.
-#include "../cuda/blocks_staged.inc"
+#include "../shared/cuda/blocks_staged.inc"

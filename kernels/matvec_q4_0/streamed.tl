@@ -8,4 +8,4 @@ tune: {WG: [128, 64, 256]}
 align: 16
 */
 /* Four rows share each value of x, and codes become floats without a conversion. */
-#include "../common/blocks_streamed.inc"
+#include "../shared/blocks_streamed.inc"

@@ -10,4 +10,4 @@ let:
 align: 16
 */
 /* Up to 64 threads share a row, and a scale is applied once to eight products. */
-#include "../common/blocks_parallel.inc"
+#include "../shared/blocks_parallel.inc"

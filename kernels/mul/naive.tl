@@ -6,7 +6,7 @@ groups: min(cdiv(n, 256), max_groups)
 local: 256
 */
 /* One thread for each element. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void mul(in T a[], in T b[], out T y[], int n) {
     GRID_LOOP(i, n)

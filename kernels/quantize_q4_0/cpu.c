@@ -3,7 +3,7 @@ op: quantize_q4_0
 dtype: f32
 args: x, y, i64(n)
 */
-#include "kernels/cpu/blocks.h"
+#include "kernels/shared/cpu/blocks.h"
 
 /* The value farthest from 0 gets code 0, that is -8 steps. */
 static float find_scale(const float *x) {

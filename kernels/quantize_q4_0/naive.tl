@@ -8,4 +8,4 @@ define: {BITS: 4}
 align: 4
 */
 /* One thread for each block. */
-#include "../common/blocks_naive.inc"
+#include "../shared/blocks_naive.inc"

@@ -8,4 +8,4 @@ define: {BITS: 4, WG: 256}
 align: 16
 */
 /* Eight threads share a block, so its loads and stores are coalesced. */
-#include "../common/blocks_parallel.inc"
+#include "../shared/blocks_parallel.inc"

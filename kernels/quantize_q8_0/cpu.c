@@ -3,7 +3,7 @@ op: quantize_q8_0
 dtype: f32
 args: x, y, i64(n)
 */
-#include "kernels/cpu/blocks.h"
+#include "kernels/shared/cpu/blocks.h"
 
 static void quantize_block(const float *restrict x, uint8_t *restrict block) {
     float scale = block_max_abs(x) / 127, inverse = scale != 0 ? 1 / scale : 0;

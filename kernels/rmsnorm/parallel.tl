@@ -9,7 +9,7 @@ define:
 align: 16
 */
 /* A group for each row, with coalesced vector loads. */
-#include "../common/vectors.inc"
+#include "../shared/vectors.inc"
 
 kernel void rmsnorm(in T x[], in T w[], out T y[], int rows, int cols, float eps) {
     for (int row = group_id(0); row < rows; row += group_count(0)) {

@@ -20,7 +20,7 @@ launch:
 */
 /* For a few long rows: many groups share one. The first pass sums the squares of each part, and in
  * the second every group adds up those of its row. */
-#include "../common/resident.inc"
+#include "../shared/resident.inc"
 
 #define COLUMN(i) (job % parts * (WG * HELD * CHUNK) + column_of(i, first))
 

@@ -3,7 +3,7 @@ op: rope
 dtype: [f32, f16, bf16]
 args: x, y, i64(tokens), i64(heads), i64(dim), i64(pos), theta, interleaved
 */
-#include "kernels/cpu/kernel.h"
+#include "kernels/shared/cpu/kernel.h"
 
 enum { X, Y, TOKENS, HEADS, DIM, POS, THETA, INTERLEAVED };
 

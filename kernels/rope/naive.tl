@@ -6,7 +6,7 @@ groups: min(cdiv(tokens * heads * dim / 2, 256), max_groups)
 local: 256
 */
 /* One thread for each pair. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void rope(in T x[], out T y[], int tokens, int heads, int dim, int pos, float theta,
                  int interleaved) {

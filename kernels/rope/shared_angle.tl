@@ -7,7 +7,7 @@ local: 256
 define: {HEADS: 8}
 */
 /* A thread turns one pair in several heads, which share the power, the sine and the cosine. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void rope(in T x[], out T y[], int tokens, int heads, int dim, int pos, float theta,
                  int interleaved) {

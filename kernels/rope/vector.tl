@@ -10,7 +10,7 @@ align: 16
 */
 /* A group takes many heads of one token. It works out each angle once, while sixteen bytes of both
  * halves of a head are on their way to each thread. */
-#include "../common/chunks.inc"
+#include "../shared/chunks.inc"
 
 #define FOUR_OF(table, i) float4(table[i], table[i + 1], table[i + 2], table[i + 3])
 #define CHUNK_OF(table, i) chunk_of(FOUR_OF(table, i), FOUR_OF(table, i + CHUNK - 4))

@@ -7,9 +7,9 @@ local: 256
 align: 16
 */
 /* Sixteen bytes a thread keep more of them in flight. */
-#include "../common/activations.inc"
-#include "../common/chunks.inc"
-#include "../common/grid.inc"
+#include "../shared/activations.inc"
+#include "../shared/chunks.inc"
+#include "../shared/grid.inc"
 
 kernel void silu(in T x[], out T y[], int n) {
     GRID_LOOP(nth, cdiv(n, CHUNK)) {

@@ -6,8 +6,8 @@ groups: min(cdiv(n, 256), max_groups)
 local: 256
 */
 /* One thread for each element. */
-#include "../common/activations.inc"
-#include "../common/grid.inc"
+#include "../shared/activations.inc"
+#include "../shared/grid.inc"
 
 kernel void silu_mul(in T gate[], in T up[], out T y[], int n) {
     GRID_LOOP(i, n)

@@ -3,7 +3,7 @@ op: softmax
 dtype: [f32, f16, bf16]
 args: x, y, i64(rows), i64(cols)
 */
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/rows.h"
 
 enum { X, Y, ROWS, COLS };
 

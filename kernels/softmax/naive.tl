@@ -6,7 +6,7 @@ groups: min(cdiv(rows, 32), max_groups)
 local: 32
 */
 /* One thread for each row, in three passes. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void softmax(in T x[], out T y[], int rows, int cols) {
     GRID_LOOP(row, rows) {

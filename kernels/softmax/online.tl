@@ -9,7 +9,7 @@ define:
 align: 16
 */
 /* A group for each row, which finds the maximum and the sum in one pass of vector loads. */
-#include "../common/vectors.inc"
+#include "../shared/vectors.inc"
 
 kernel void softmax(in T x[], out T y[], int rows, int cols) {
     for (int row = group_id(0); row < rows; row += group_count(0)) {

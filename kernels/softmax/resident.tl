@@ -19,7 +19,7 @@ align: 16
 */
 /* The row stays in registers, so it is read once and each exponential is taken once. Short rows
  * share a group. */
-#include "../common/resident.inc"
+#include "../shared/resident.inc"
 #include "weights.inc"
 
 kernel void softmax(in T x[], out T y[], int rows, int cols) {

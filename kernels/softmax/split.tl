@@ -20,7 +20,7 @@ launch:
 */
 /* For a few long rows, such as a vocabulary's: many groups share a row. The first pass finds the
  * maximum and the sum of each part, and in the second every group joins those of its row. */
-#include "../common/resident.inc"
+#include "../shared/resident.inc"
 #include "weights.inc"
 
 #define COLUMN(i) (job % parts * (WG * HELD * CHUNK) + column_of(i, first))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../common/chunks.inc"
+#include "../shared/chunks.inc"
 
 /* exp(x - top), by the fastest exponential. */
 float weight_of(float x, float top) { return exp2((x - top) * 1.44269504f); }

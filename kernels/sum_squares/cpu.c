@@ -3,7 +3,7 @@ op: sum_squares
 dtype: [f32, f16, bf16, f64]
 args: x, y, i64(n)
 */
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/rows.h"
 
 /* Runs of a fixed length make the result the same for any number of threads. */
 enum { RUN = 1 << 14 };

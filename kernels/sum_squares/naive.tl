@@ -15,8 +15,8 @@ launch:
     local: 1
 */
 /* One thread sums each block of 1024 elements, and then one thread sums the blocks. */
-#include "../common/grid.inc"
-#include "../common/totals.inc"
+#include "../shared/grid.inc"
+#include "../shared/totals.inc"
 
 kernel void sum_blocks(in T x[], out real partial[], int n) {
     GRID_LOOP(block, cdiv(n, 1024)) {

@@ -16,9 +16,9 @@ launch:
     local: 256
 */
 /* Neighbouring threads read neighbouring vectors, and groups reduce in both passes. */
-#include "../common/grid.inc"
-#include "../common/totals.inc"
-#include "../common/vectors.inc"
+#include "../shared/grid.inc"
+#include "../shared/totals.inc"
+#include "../shared/vectors.inc"
 
 kernel void sum_strided(in T x[], out real partial[], int n) {
     real4 totals = splat(0.0f);

@@ -3,7 +3,7 @@ op: weighted_sum
 dtype: [f32, f16, bf16]
 args: p, v, o, i64(heads), i64(kv_heads), i64(kv_len), i64(dim)
 */
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/rows.h"
 
 enum { P, V, O, HEADS, KV_HEADS, KV_LEN, DIM };
 enum { RUN = 256 };

@@ -6,7 +6,7 @@ groups: min(cdiv(heads * dim, 64), max_groups)
 local: 64
 */
 /* One thread for each output. */
-#include "../common/grid.inc"
+#include "../shared/grid.inc"
 
 kernel void weighted_sum(in T p[], in T v[], out T o[], int heads, int kv_heads, int kv_len,
                          int dim) {

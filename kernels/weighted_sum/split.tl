@@ -16,8 +16,8 @@ launch:
     local: 64
 */
 /* Splitting the keys gives up to 64 times as many threads, each with vector loads. */
-#include "../common/grid.inc"
-#include "../common/vectors.inc"
+#include "../shared/grid.inc"
+#include "../shared/vectors.inc"
 
 kernel void sum_splits(in T p[], in T v[], out float partial[], int heads, int kv_heads, int kv_len,
                        int dim, int splits) {

@@ -1,5 +1,5 @@
 /* Rewrites what macros cannot: signatures, shared arrays, names and literals. The preludes in
- * kernels/prelude/ do the rest. */
+ * source/dialect/prelude/ do the rest. */
 #include "source/dialect/dialect.h"
 
 #include "base/embedded.h"
@@ -339,7 +339,7 @@ static void define_dtype_macro(translation *t) {
 }
 
 static bool write_prelude(translation *t, const char *name, tl_error *err) {
-    const char *path = arena_format(&t->pool, "kernels/prelude/%s.inc", name);
+    const char *path = arena_format(&t->pool, "source/dialect/prelude/%s.inc", name);
     const embedded_file *prelude = embedded_find(path);
     if (!prelude)
         return error_set(err, "this binary was built without %s", path);

@@ -6,9 +6,7 @@ import pytest
 from conftest import ROOT
 
 CPU_KERNELS = sorted(f"{p.parent.name}/cpu" for p in ROOT.glob("kernels/*/cpu.c"))
-CUDA_KERNELS = sorted(
-    f"{p.parent.name}/{p.stem}" for p in ROOT.glob("kernels/*/*.cu") if p.parent.name != "probe"
-)
+CUDA_KERNELS = sorted(f"{p.parent.name}/{p.stem}" for p in ROOT.glob("kernels/*/*.cu"))
 # One of each family of shared code, spread over backends and dtypes.
 PORTABLE_SAMPLE = [
     ("attention/split_kv", "opencl", "f16"),

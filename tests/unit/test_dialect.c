@@ -212,7 +212,7 @@ static void built_ins_need_no_files(void **state) {
     assert_int_equal(fchdir(here), 0);
     close(here);
     assert_true(ok);
-    assert_holds(output.data, "\"kernels/common/row_dots.inc\"");
+    assert_holds(output.data, "\"kernels/shared/row_dots.inc\"");
 }
 
 int main(void) {

@@ -1,6 +1,6 @@
 // Hopper's barriers, copy engine and warpgroup products. Tiles in shared memory have rows of 64
 // halves, swizzled by 128 bytes, and start at multiples of 1024.
-#include "../cuda/basics.inc"
+#include "basics.inc"
 
 INLINE void barrier_init(unsigned barrier, int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));

@@ -2,7 +2,7 @@
 // shared memory, STAGES - 1 ahead, so that a thread's registers and instructions are left for its
 // ROWS x 8 sums. A copier's `fetch<FIRST>(stage, exists)` starts its share of the next slice towards a
 // tile of [DEPTH][PITCH] that lies `stage` bytes after its first.
-#include "../cuda/basics.inc"
+#include "basics.inc"
 
 #ifndef COLS
 #define COLS 128 // or 64

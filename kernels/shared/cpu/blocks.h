@@ -1,7 +1,7 @@
 /* GGUF's blocks of 32 values, an f16 scale and then codes, and the kernels' bodies over them. */
 #pragma once
 
-#include "kernels/cpu/rows.h"
+#include "kernels/shared/cpu/rows.h"
 
 enum { BLOCK_VALUES = 32, BLOCK_VECTORS = BLOCK_VALUES / LANES, Q8_0_BYTES = 34, Q4_0_BYTES = 18 };
 

@@ -1,7 +1,7 @@
 // A product of quantised rows and a vector. A thread keeps one block's values of x in registers for
 // good. A group's rows are one stretch of memory, which streams through shared memory in whole
 // vectors, four rows at a time, however the blocks are aligned.
-#include "../cuda/basics.inc"
+#include "basics.inc"
 
 const int BLOCK_BYTES = 2 + 4 * BITS;
 

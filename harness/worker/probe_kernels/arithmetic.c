@@ -1,6 +1,6 @@
 /* The host's multiply-add rate: 3072 operations a round on each thread. The arguments are those of
  * arithmetic.tl. */
-#include "kernels/cpu/kernel.h"
+#include "kernels/shared/cpu/kernel.h"
 
 enum { OPERATIONS = 3072, CHAINS = 12 };
 

@@ -1,6 +1,6 @@
 // Named tiles for Hopper's warpgroup products, filled by the group's own THREADS threads. They need no
 // tensor maps, and so no pass that makes those, and their rows may come from anywhere.
-#include "../cuda/hopper.inc"
+#include "hopper.inc"
 
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 

@@ -1,7 +1,7 @@
 /* What every cpu kernel needs: its arguments, and its work spread over threads. */
 #pragma once
 
-#include "kernels/cpu/vector.h"
+#include "kernels/shared/cpu/vector.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The whole of an element-wise kernel but for `apply`. Its `args` are two inputs, y and n. */
 #pragma once
 
-#include "kernels/cpu/kernel.h"
+#include "kernels/shared/cpu/kernel.h"
 
 ALWAYS_INLINE vec apply(vec a, vec b);
 

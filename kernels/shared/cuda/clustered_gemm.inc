@@ -1,7 +1,7 @@
 // A block of ROWS x COLS outputs of a b' on Hopper, in one pass. The SPLITS groups of a cluster each
 // take a part of the terms, and add up their sums through each other's shared memory.
 #define THREADS (2 * ROWS)
-#include "../cuda/warpgroup_tiles.inc"
+#include "warpgroup_tiles.inc"
 
 struct block {
     int product, row, col;

@@ -2,8 +2,8 @@
 // 128 x WIDTH: one thread keeps a ring of STAGES slices filled, and two warpgroups multiply. The
 // CLUSTER groups of a cluster lie above one another and share the loads of b. The kernel defines
 // A_ALONG_K and B_ALONG_K. `bias` may be null.
-#include "../cuda/hopper.inc"
-#include "../cuda/padding.inc"
+#include "hopper.inc"
+#include "padding.inc"
 
 const int BOX = 64 * 128, SLICE = (2 + WIDTH / 64) * BOX, STAGES = 192 * 1024 / SLICE;
 const int STRIP = 16 * 128; // a warp's outputs on their way out; each warp has two

@@ -2,7 +2,7 @@
  * in its cache, and multiplies them a register tile at a time. */
 #pragma once
 
-#include "kernels/cpu/kernel.h"
+#include "kernels/shared/cpu/kernel.h"
 
 enum { TILE_ROWS = 6, TILE_BYTES = 2 * VECTOR_BYTES };
 

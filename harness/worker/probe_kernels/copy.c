@@ -1,5 +1,5 @@
 /* The host's copy bandwidth; the arguments are those of copy.tl. */
-#include "kernels/cpu/kernel.h"
+#include "kernels/shared/cpu/kernel.h"
 
 enum { VECTOR_SIZE = 16, GRAIN = 1 << 16 };
 

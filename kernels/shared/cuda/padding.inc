@@ -1,6 +1,6 @@
 // Tensor cores are fed in pieces of 16 bytes. A matrix whose rows are not whole pieces is first
 // copied to one whose rows are.
-#include "../cuda/basics.inc"
+#include "basics.inc"
 
 INLINE int pitch_of(int cols) { return cdiv(cols, 8) * 8; }
 

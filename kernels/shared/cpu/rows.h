@@ -1,7 +1,7 @@
 /* Loops along one row of a tensor. */
 #pragma once
 
-#include "kernels/cpu/kernel.h"
+#include "kernels/shared/cpu/kernel.h"
 
 /* Four sums at once hide the latency of an addition. */
 ALWAYS_INLINE float dot(tensor a, tensor b, int64_t count) {

@@ -1,5 +1,5 @@
 // The copier of pipeline.inc for a plain matrix. VECTORS says that rows across k are whole vectors.
-#include "../cuda/pipeline.inc"
+#include "pipeline.inc"
 
 // A thread's share in copying LINES lines of a or b to tiles of [DEPTH][PITCH]. The first slice starts
 // before the matrix, so that only it can be partial. Lines past the end repeat the last one.
