@@ -152,8 +152,9 @@ static const stored_result *counterpart(result_index *index, const stored_result
         return NULL;
     FOR_EACH (other, index->groups.items[place]) {
         bool here = string_equal(other->device, row->device);
-        int likeness = 4 * likeness_of_inputs(other->case_options.inputs, row->case_options.inputs) +
-                       2 * here + !result_skipped(other);
+        int likeness =
+            4 * likeness_of_inputs(other->case_options.inputs, row->case_options.inputs) +
+            2 * here + !result_skipped(other);
         if ((here || moved) && likeness > most)
             nearest = other, most = likeness;
     }

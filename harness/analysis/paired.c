@@ -37,15 +37,16 @@ static double wall_change(const stored_result *first, const stored_result *secon
     return median;
 }
 
-static double processor_change(const stored_result *first, const stored_result *second, size_t round) {
+static double processor_change(const stored_result *first, const stored_result *second,
+                               size_t round) {
     return log(second->rounds.items[round].cpu_ns / first->rounds.items[round].cpu_ns);
 }
 
 typedef double round_change(const stored_result *first, const stored_result *second, size_t round);
 
 /* The trimmed mean of the rounds' changes, with Tukey and McLaughlin's interval for it. */
-static time_ratio over_rounds(const stored_result *first, const stored_result *second, round_change *change_of,
-                              size_t count, double noise, double risk) {
+static time_ratio over_rounds(const stored_result *first, const stored_result *second,
+                              round_change *change_of, size_t count, double noise, double risk) {
     double *changes = xcalloc(count, sizeof(double));
     for (size_t i = 0; i < count; i++)
         changes[i] = change_of(first, second, i);
@@ -79,8 +80,8 @@ static bool is_cleared(time_ratio ratio, size_t rounds, double threshold) {
             ratio.high < 1 + 2 * threshold);
 }
 
-paired_ratio paired_compare(const stored_result *first, const stored_result *second, double threshold,
-                            double risk) {
+paired_ratio paired_compare(const stored_result *first, const stored_result *second,
+                            double threshold, double risk) {
     size_t count = MIN(first->rounds.count, second->rounds.count);
     bool on_cpu = isfinite(processor_change(first, second, 0));
     double first_ns = first->median_ns,

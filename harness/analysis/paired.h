@@ -9,6 +9,7 @@ typedef struct {
     bool decided; /* more rounds would hardly move it across the threshold */
 } paired_ratio;
 
-/* Both have at least one round, and their `samples`. The interval misses with a chance of `risk`. */
-paired_ratio paired_compare(const stored_result *first, const stored_result *second, double threshold,
-                            double risk);
+/* Both have at least one round, and their `samples`. The interval misses with a chance of `risk`.
+ */
+paired_ratio paired_compare(const stored_result *first, const stored_result *second,
+                            double threshold, double risk);

@@ -35,8 +35,7 @@ typedef struct {
 } estimate;
 
 static double sampling_deviation(const stored_result *row) {
-    double deviation =
-        log(row->high_ns / row->low_ns) / (2 * Z_95);
+    double deviation = log(row->high_ns / row->low_ns) / (2 * Z_95);
     return isfinite(deviation) ? deviation : 0;
 }
 
@@ -49,8 +48,7 @@ static double prior_deviation(const stored_result *row) {
         return CPU_NOISE;
     bool unsteady = *row->throttle || !row->held;
     double jitter_ns = fmax(GPU_JITTER_NS, FLOOR_JITTER * row->floor_ns);
-    return hypot(unsteady ? UNSTEADY_GPU_NOISE : GPU_NOISE,
-                 jitter_ns / row->median_ns);
+    return hypot(unsteady ? UNSTEADY_GPU_NOISE : GPU_NOISE, jitter_ns / row->median_ns);
 }
 
 static double round_time(const stored_result *row, size_t round, bool by_cpu_time) {
@@ -101,7 +99,8 @@ static double pace_of(const stored_result *row) {
 }
 
 /* A kernel may follow the device's pace wholly or not at all, so the interval covers both. */
-static time_ratio allow_for_pace(time_ratio ratio, const stored_result *first, const stored_result *second) {
+static time_ratio allow_for_pace(time_ratio ratio, const stored_result *first,
+                                 const stored_result *second) {
     double slower = pace_of(second) / pace_of(first);
     if (isfinite(slower) && slower > 0)
         *(slower > 1 ? &ratio.low : &ratio.high) /= slower;
@@ -110,8 +109,7 @@ static time_ratio allow_for_pace(time_ratio ratio, const stored_result *first, c
 
 /* What a launch on the CPU may take longer in another run, with no change to the kernel. */
 static double slack_ns(const stored_result *row, bool busy) {
-    bool waits_for_memory = row->bound == BOUND_MEMORY &&
-                            row->limit_share > MEMORY_BOUND_SHARE;
+    bool waits_for_memory = row->bound == BOUND_MEMORY && row->limit_share > MEMORY_BOUND_SHARE;
     return CPU_WAKE_NS + (busy && waits_for_memory ? row->median_ns : 0);
 }
 
@@ -122,7 +120,8 @@ static time_ratio with_slack(time_ratio ratio, double first_ns, double second_ns
 }
 
 /* What an empty kernel took longer in one run is none of this kernel's doing. */
-static time_ratio allow_for_floor(time_ratio ratio, const stored_result *first, const stored_result *second) {
+static time_ratio allow_for_floor(time_ratio ratio, const stored_result *first,
+                                  const stored_result *second) {
     double risen_ns = second->floor_ns - first->floor_ns;
     return with_slack(ratio, fmax(risen_ns, 0), fmax(-risen_ns, 0));
 }
@@ -142,9 +141,9 @@ bool ratio_was_busy(const stored_result *row) {
 
 /* Processor time does not show a kernel that sleeps or uses fewer cores. Its best sample does, if
  * that is longer than the waiting for cores explains. */
-static double suspected_on_cpu(time_ratio ratio, const stored_result *first, const stored_result *second) {
-    double slack =
-        second->tier == TIER_LIBRARY ? HOST_CALL_NS : CPU_WAKE_NS;
+static double suspected_on_cpu(time_ratio ratio, const stored_result *first,
+                               const stored_result *second) {
+    double slack = second->tier == TIER_LIBRARY ? HOST_CALL_NS : CPU_WAKE_NS;
     double unhindered_ns = second->min_ns / (1 + 2 * waited_share(second));
     double usual_ns = first->median_ns;
     return fmax(ratio.second_ns > LARGE_ON_CPU * (ratio.first_ns + slack) ? ratio.value : 0,
@@ -152,7 +151,8 @@ static double suspected_on_cpu(time_ratio ratio, const stored_result *first, con
                                                                         : 0);
 }
 
-time_ratio ratio_between_runs(const stored_result *first, const stored_result *second, double risk) {
+time_ratio ratio_between_runs(const stored_result *first, const stored_result *second,
+                              double risk) {
     time_ratio wall = ratio_of_rounds(first, second, false, risk);
     if (!has_cpu_time(first) || !has_cpu_time(second)) {
         wall.suspected = wall.value > LARGE_ON_GPU ? wall.value : 0;

@@ -24,8 +24,9 @@ revision_verdicts revisions_judge(arena *pool, pair_list pairs, const comparison
     FOR_EACH (pair, pairs) {
         if (result_failed(pair.newer) || !(result_passed(pair.base) || result_passed(pair.newer)))
             continue;
-        revision_verdict one = {
-            pair, .kind = rules->allow_missing || was_unfit(pair.base) ? NOTE_AGAINST : NOTE_UNDECIDED};
+        revision_verdict one = {pair, .kind = rules->allow_missing || was_unfit(pair.base)
+                                                  ? NOTE_AGAINST
+                                                  : NOTE_UNDECIDED};
         if (pair_is_timed(pair))
             one = judge_times(pair, rules->threshold, risk);
         if (pair_is_timed(pair) && one.kind == NOTE_AGAINST && !isnan(one.times.ratio.high))

@@ -48,7 +48,8 @@ static bool are_one_run(const stored_run *a, const stored_run *b) {
     return a && b && string_equal(a->uuid, b->uuid);
 }
 
-/* Whether an unfinished run may be dropped for another run of its shard without hiding a failure. */
+/* Whether an unfinished run may be dropped for another run of its shard without hiding a failure.
+ */
 static bool gives_way(const stored_run *run, const stored_run *other) {
     return !run_finished(run) && (!results_find(run->results, result_failed) ||
                                   results_find(other->results, result_failed));
@@ -86,9 +87,10 @@ static bool is_fuller(result_list rows, result_list than) {
 void shard_group_absorb(shard_group *g, shard_group other) {
     for (size_t i = 0; i < g->count; i++) {
         stored_run *ours = g->items[i], *theirs = shard_at(other, i);
-        bool is_better = is_finished(theirs) != is_finished(ours)
-                             ? is_finished(theirs)
-                             : are_one_run(ours, theirs) && is_fuller(theirs->results, ours->results);
+        bool is_better =
+            is_finished(theirs) != is_finished(ours)
+                ? is_finished(theirs)
+                : are_one_run(ours, theirs) && is_fuller(theirs->results, ours->results);
         if (!ours || is_better)
             g->items[i] = theirs;
     }

@@ -38,10 +38,8 @@ static void print_details(page *p, const stored_result *row) {
         return;
     text line = {0};
     text_printf(&line, "%s to %s, minimum %s, spread %.1f%%, %lld samples of %lld",
-                format_time(row->low_ns).text,
-                format_time(row->high_ns).text,
-                format_time(row->min_ns).text,
-                100 * row->spread, (long long)row->sample_count,
+                format_time(row->low_ns).text, format_time(row->high_ns).text,
+                format_time(row->min_ns).text, 100 * row->spread, (long long)row->sample_count,
                 (long long)row->sample_launches);
     if (row->core_mhz)
         text_printf(&line, ", %lld MHz", (long long)row->core_mhz);
@@ -59,13 +57,12 @@ static void print_row(page *p, const stored_result *row, speedup_kinds ratios) {
     layout_cell(p->out, result_device(&p->pool, row), DEVICE + 1);
     layout_cell(p->out, result_kernel(&p->pool, row), KERNEL);
     text_append(p->out, " ");
-    page_status(p, row->status, row->status == STATUS_BUILD_ERROR ? "build" : STATUS_NAMES[row->status], VERDICT);
+    page_status(p, row->status,
+                row->status == STATUS_BUILD_ERROR ? "build" : STATUS_NAMES[row->status], VERDICT);
     layout_cell(p->out, format_error(row->max_rel_error).text, -ERROR);
     layout_cell(p->out, format_time(ns).text, -TIME);
     layout_cell(p->out, format_share(result_margin(row)).text, -INTERVAL);
-    layout_cell(p->out,
-                format_rate(row->flops, row->bytes, ns).text,
-                -RATE);
+    layout_cell(p->out, format_rate(row->flops, row->bytes, ns).text, -RATE);
     layout_cell(p->out, marks_limit(row).text, -LIMIT);
     for (size_t i = 0; i < ratios.count; i++)
         layout_cell(p->out, format_ratio(result_speedup(row, ratios.items[i])).text,
@@ -79,13 +76,13 @@ static void print_row(page *p, const stored_result *row, speedup_kinds ratios) {
 static void print_duels(page *p, result_list ranked) {
     duel_list duels = speedups_duels(&p->pool, ranked);
     FOR_EACH (one, duels)
-        layout_line(p->out, 2,
-                    one.is_decided
-                        ? "on %s, %s is faster than %s: %.3f times as fast (%.3f to %.3f)"
-                        : "on %s, %s and %s cannot be told apart: %.3f times as fast (%.3f to %.3f)",
-                    one.best->device, result_kernel(&p->pool, one.best),
-                    result_kernel(&p->pool, one.rival), one.ratio.value, one.ratio.low,
-                    one.ratio.high);
+        layout_line(
+            p->out, 2,
+            one.is_decided
+                ? "on %s, %s is faster than %s: %.3f times as fast (%.3f to %.3f)"
+                : "on %s, %s and %s cannot be told apart: %.3f times as fast (%.3f to %.3f)",
+            one.best->device, result_kernel(&p->pool, one.best), result_kernel(&p->pool, one.rival),
+            one.ratio.value, one.ratio.low, one.ratio.high);
 }
 
 static void print_case(page *p, result_list rows, speedup_kinds ratios) {

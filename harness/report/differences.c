@@ -5,10 +5,12 @@
 
 enum { MOST_OF_A_KIND = 10 };
 
-static const char *const KIND_WORDS[DIFFERENCE_KINDS] = {
-    [DIFFERS_IN_STATUS] = "with another verdict", [DIFFERS_IN_INPUTS] = "with other inputs",
-    [DIFFERS_IN_ERROR] = "with another error",    [DIFFERS_IN_TIME] = "with another time",
-    [DIFFERS_IN_PRESENCE] = "not run again"};
+static const char *const KIND_WORDS[DIFFERENCE_KINDS] = {[DIFFERS_IN_STATUS] =
+                                                             "with another verdict",
+                                                         [DIFFERS_IN_INPUTS] = "with other inputs",
+                                                         [DIFFERS_IN_ERROR] = "with another error",
+                                                         [DIFFERS_IN_TIME] = "with another time",
+                                                         [DIFFERS_IN_PRESENCE] = "not run again"};
 
 static void say_once(arena *pool, string_list *lines, const char *line) {
     if (string_list_find(lines, line) < 0)
@@ -18,17 +20,18 @@ static void say_once(arena *pool, string_list *lines, const char *line) {
 static const char *describe_circumstance(arena *pool, const changed_circumstance *one) {
     if (one->kind == CIRCUMSTANCE_OF_SOURCE)
         return arena_format(pool, "%s: its source has changed", one->row->kernel);
-    const char *subject = one->kind == CIRCUMSTANCE_OF_DEVICE
-                              ? arena_format(pool, "%s, %s", result_place(pool, one->row), one->name)
-                              : one->name;
+    const char *subject =
+        one->kind == CIRCUMSTANCE_OF_DEVICE
+            ? arena_format(pool, "%s, %s", result_place(pool, one->row), one->name)
+            : one->name;
     return arena_format(pool, "%s: was %s, is %s", subject, one->was, one->is);
 }
 
 static const char *verdict_of(arena *pool, const stored_result *row) {
     result_cause cause = result_telling_cause(row);
-    return cause.kind == CAUSE_NONE
-               ? STATUS_NAMES[row->status]
-               : arena_format(pool, "%s (%s)", STATUS_NAMES[row->status], cause_format(&cause).text);
+    return cause.kind == CAUSE_NONE ? STATUS_NAMES[row->status]
+                                    : arena_format(pool, "%s (%s)", STATUS_NAMES[row->status],
+                                                   cause_format(&cause).text);
 }
 
 static const char *describe_finding(arena *pool, difference_kind kind, const result_difference *d) {

@@ -33,7 +33,8 @@ void history_cells(arena *pool, const stored_run *run, const stored_result *row,
     cells[5] = arena_string(pool, format_error(point->max_rel_error).text);
     cells[6] = arena_string(pool, format_time(point_time(point)).text);
     cells[7] = arena_string(pool, format_share(point_margin(point)).text);
-    cells[8] = isfinite(percent) ? arena_format(pool, "%+.*f%%", fabs(percent) < 99.95, percent) : "-";
+    cells[8] =
+        isfinite(percent) ? arena_format(pool, "%+.*f%%", fabs(percent) < 99.95, percent) : "-";
 }
 
 /* `point` is NULL for the headings. */

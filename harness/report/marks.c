@@ -17,8 +17,12 @@ const time_mark MARKS[MARK_COUNT] = {
 };
 
 unsigned marks_of(const stored_result *row) {
-    const bool applies[MARK_COUNT] = {result_is_baseline(row), result_is_near_floor(row), !row->held,
-                                      row->noisy, *row->throttle != '\0', row->impossible};
+    const bool applies[MARK_COUNT] = {result_is_baseline(row),
+                                      result_is_near_floor(row),
+                                      !row->held,
+                                      row->noisy,
+                                      *row->throttle != '\0',
+                                      row->impossible};
     unsigned marks = 0;
     for (size_t i = 0; i < MARK_COUNT; i++)
         marks |= (unsigned)applies[i] << i;
@@ -58,13 +62,16 @@ string_list marks_legend(arena *pool, result_list rows, unsigned marks) {
     summary_add(pool, &lines,
                 "time: the median with a %s cache and its 95%% interval; limit: the share of the "
                 "peak that binds",
-CACHE_MODE_NAMES[timed->cache]);
+                CACHE_MODE_NAMES[timed->cache]);
     if (results_find(rows, result_has_baseline))
-        summary_add(pool, &lines, "vs lib: the speed-up over the fastest passing baseline on that card");
+        summary_add(pool, &lines,
+                    "vs lib: the speed-up over the fastest passing baseline on that card");
     if (results_find(rows, is_timed_at_lower_precision))
-        summary_add(pool, &lines, "a type in brackets: the lower precision that the kernel declares");
+        summary_add(pool, &lines,
+                    "a type in brackets: the lower precision that the kernel declares");
     if (results_find(rows, result_is_tuned))
-        summary_add(pool, &lines, "[tuned]: with the settings that tune stored; --untuned ignores them");
+        summary_add(pool, &lines,
+                    "[tuned]: with the settings that tune stored; --untuned ignores them");
     for (size_t i = 0; i < MARK_COUNT; i++)
         if (marks >> i & 1)
             summary_add(pool, &lines, "%s: %s", MARKS[i].letter, MARKS[i].meaning);

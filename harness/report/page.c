@@ -13,14 +13,20 @@ static void append_coloured(page *p, const char *colour, const char *word, int w
 }
 
 void page_status(page *p, result_status status, const char *word, int width) {
-    append_coloured(p, status == STATUS_PASS ? GREEN : status == STATUS_SKIP ? YELLOW : RED, word,
-                    width);
+    append_coloured(p,
+                    status == STATUS_PASS   ? GREEN
+                    : status == STATUS_SKIP ? YELLOW
+                                            : RED,
+                    word, width);
 }
 
 void page_verdict(page *p, verdict_kind verdict, int padding) {
     const char *word = VERDICT_NAMES[verdict];
-    append_coloured(p, verdict_is_good(verdict) ? GREEN : verdict == VERDICT_SKIP ? YELLOW : RED, word,
-                    (int)strlen(word) + padding);
+    append_coloured(p,
+                    verdict_is_good(verdict)  ? GREEN
+                    : verdict == VERDICT_SKIP ? YELLOW
+                                              : RED,
+                    word, (int)strlen(word) + padding);
 }
 
 void page_verdict_line(page *p, verdict_kind verdict, const char *rest) {

@@ -103,7 +103,8 @@ static void add_problems(arena *pool, string_list *lines, const stored_run *run)
     if (!run_finished(run))
         summary_add(pool, lines, "This run did not finish: %s.", why_unfinished(run));
     if (hidden)
-        summary_add(pool, lines, "The filter hides %lld failure%s.", hidden, plural((size_t)hidden));
+        summary_add(pool, lines, "The filter hides %lld failure%s.", hidden,
+                    plural((size_t)hidden));
 }
 
 string_list summary_problems(arena *pool, const stored_run *run) {

@@ -3,7 +3,6 @@
 
 #include "harness/analysis/coverage.h"
 
-
 void summary_add(arena *pool, string_list *lines, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

@@ -57,7 +57,8 @@ static void print_passed_over(page *p, result_list rows) {
     for (size_t i = 0; i < shown; i++) {
         const stored_result *row = losers.items[i];
         layout_line(p->out, 2, "passed over %s: %s: %s%s", result_settings(&p->pool, row),
-                    STATUS_NAMES[row->status], row->reason, result_passed(row) ? row->warnings : "");
+                    STATUS_NAMES[row->status], row->reason,
+                    result_passed(row) ? row->warnings : "");
     }
     if (shown < losers.count)
         layout_line(p->out, 2, "%zu more passed over (--verbose shows them)", losers.count - shown);
