@@ -8,17 +8,20 @@ static const double MOST_RATIO = 1.5, SLACK_NS = 20e3;
  */
 static const double LEARNT_BRANCHES_NS = 100e3;
 
-static bool time_launch(trial *t, tensor_set inputs, double *least_ns) {
+static bool time_launch(trial *t, tensor_set inputs, bool discounts_waits, double *least_ns) {
     launch_request request = trial_request(t, inputs, POISON_NAN);
     launch_report report;
     request.keep_scratch = true;
+    request.discounts_waits = discounts_waits;
     if (!t->on->opened || !trial_launch(t, &request, &report))
         return false;
     *least_ns = MIN(*least_ns, report.launch_ns);
     return true;
 }
 
-/* A launch on the case's own inputs comes first, so that neither of the pair wakes the device. */
+/* A launch on the case's own inputs comes first, so that neither of the pair wakes the device. A
+ * busy machine may take the core away at the same point of every pair, so such waits never count
+ * against a kernel. */
 static bool time_pair(trial *t, int turn, double *new_ns, double *repeat_ns) {
     static atomic_uint_least64_t draws; /* a worker may have been through this test before */
     test_case other = *t->r.c;
@@ -31,8 +34,9 @@ static bool time_pair(trial *t, int turn, double *new_ns, double *repeat_ns) {
     workload_select(t->changed, &other, &t->w->pins);
     workload_change(t->changed, &changes);
     return workload_inputs(t->changed, SET_CHANGED_INPUTS, &ignored) &&
-           time_launch(t, SET_INPUTS, &unused) && time_launch(t, SET_CHANGED_INPUTS, new_ns) &&
-           time_launch(t, SET_CHANGED_INPUTS, repeat_ns);
+           time_launch(t, SET_INPUTS, false, &unused) &&
+           time_launch(t, SET_CHANGED_INPUTS, true, new_ns) &&
+           time_launch(t, SET_CHANGED_INPUTS, false, repeat_ns);
 }
 
 static bool has_room_for_one(const trial *t) {

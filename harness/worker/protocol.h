@@ -99,7 +99,8 @@ typedef struct {
     int job_index;
     tensor_set inputs;
     bool keep_scratch, keep_outputs;
-    int64_t repeats; /* launches before the one whose output is read */
+    bool discounts_waits; /* on the CPU, takes the time spent waiting for a core off `launch_ns` */
+    int64_t repeats;      /* launches before the one whose output is read */
     double timeout_s;
     uint32_t loops_to_spare; /* see `device` */
     poison_style poison[MAX_BUFFERS][ZONE_COUNT];

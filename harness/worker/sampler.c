@@ -224,7 +224,8 @@ bool stopwatch_sample(stopwatch *w, tl_error *err) {
  */
 static bool look_for_faster_repeats(stopwatch *w, tl_error *err) {
     int64_t launches = w->report.so_far.launches;
-    double slack_ns = w->s->bench->dev->info.on_cpu ? 100e3 : 10e3;
+    bool on_cpu = w->s->bench->dev->info.on_cpu;
+    double slack_ns = on_cpu ? 100e3 : 10e3;
     double first_ns = INFINITY, repeat_ns = INFINITY;
     uint64_t serials = w->serials;
     bool ok = true;
@@ -234,7 +235,10 @@ static bool look_for_faster_repeats(stopwatch *w, tl_error *err) {
         command_list commands = {0};
         pcg before = w->inputs.random;
         double ns[2] = {0};
-        ok = renew(w, false, err) && measure(w, loaded_job_add_run, &ns[0], err);
+        ok = renew(w, false, err);
+        double waited_ns = on_cpu ? sensors_waited_ns() : 0; /* for a core, which is no work */
+        ok = ok && measure(w, loaded_job_add_run, &ns[0], err);
+        ns[0] -= on_cpu ? MAX(sensors_waited_ns() - waited_ns, 0) : 0;
         w->inputs.random = before;
         ok = ok && variation_add_new(&w->inputs, 0, &commands, err);
         ok = bench_finish(w->s->bench, &commands, ok, err) &&
