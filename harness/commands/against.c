@@ -80,7 +80,8 @@ static pair_list load_pairs(arena *pool, const revision_gate *gate, session *s) 
             stored_result *copy = record_copy(pool, &RESULT_TYPE, row);
             copy->kernel = name;
             s->lost |= !store_read_samples(s->db, pool, copy, &s->why_lost);
-            ARENA_PUSH(pool, result_is_current(row) ? &now : &before, copy);
+            result_list *side = result_is_current(row) ? &now : &before;
+            ARENA_PUSH(pool, side, copy);
         }
     }
     return matching_pairs(pool, before, now);
