@@ -47,12 +47,12 @@ def test_a_report_that_cannot_be_written_is_no_pass(tlbench):
 
 
 def test_reading_needs_no_room_and_a_report_without_room_keeps_the_old_one(tlbench):
-    tlbench(*SMALL, code=0)
-    tlbench.write("r.txt", "old")
+    old = tlbench(*SMALL, code=0).out
+    tlbench.write("r.txt", old)
     full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8))}
     assert "PASS" in execute(tlbench, "report", **full).stdout
     assert execute(tlbench, "report", "--output", "r.txt", **full).returncode == 3
-    assert (tlbench.folder / "r.txt").read_text() == "old"
+    assert (tlbench.folder / "r.txt").read_text() == old
 
 
 @pytest.mark.parametrize("backend, variable", [("opencl", "TLBENCH_CACHE"), ("vulkan", "TMPDIR")])
