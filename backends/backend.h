@@ -142,7 +142,8 @@ struct backend {
     device *(*open)(int index, const open_options *options, tl_error *err);
     void (*close)(device *dev);
 
-    /* Device-local, aligned to 256 bytes or more. Out of memory is ERROR_UNSUPPORTED. */
+    /* Device-local, aligned to 256 bytes or more. Out of memory is ERROR_UNSUPPORTED, or
+     * ERROR_NO_MEMORY where the device's memory is the host's. */
     device_buffer *(*allocate)(device *dev, size_t bytes, tl_error *err);
     void (*release)(device *dev, device_buffer *buffer);
     bool (*write)(device *dev, buffer_range to, const void *from, tl_error *err);

@@ -107,10 +107,18 @@ static time_ratio allow_for_pace(time_ratio ratio, const stored_result *first,
     return ratio;
 }
 
+/* A user's function that returns within a microsecond or so has woken no thread. */
+static double wake_ns(const stored_result *row) {
+    enum { MOST_GROWTH = 20 };
+    return row->tier == TIER_LIBRARY
+               ? fmin(CPU_WAKE_NS, fmax(HOST_CALL_NS, MOST_GROWTH * row->median_ns))
+               : CPU_WAKE_NS;
+}
+
 /* What a launch on the CPU may take longer in another run, with no change to the kernel. */
 static double slack_ns(const stored_result *row, bool busy) {
     bool waits_for_memory = row->bound == BOUND_MEMORY && row->limit_share > MEMORY_BOUND_SHARE;
-    return CPU_WAKE_NS + (busy && waits_for_memory ? row->median_ns : 0);
+    return wake_ns(row) + (busy && waits_for_memory ? row->median_ns : 0);
 }
 
 static time_ratio with_slack(time_ratio ratio, double first_ns, double second_ns) {
@@ -165,7 +173,7 @@ time_ratio ratio_between_runs(const stored_result *first, const stored_result *s
     ratio.by_cpu_time = busy;
     ratio.suspected = suspected_on_cpu(ratio, first, second);
     /* Waiting threads spin, so processor time proves no change that the wall time lacks. */
-    wall = with_slack(wall, CPU_WAKE_NS, CPU_WAKE_NS);
+    wall = with_slack(wall, wake_ns(first), wake_ns(second));
     ratio.low = fmin(ratio.low, wall.low);
     ratio.high = fmax(ratio.high, wall.high);
     return ratio;

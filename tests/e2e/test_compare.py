@@ -119,6 +119,7 @@ def compare(tlbench, plant):
         (SKIPPED, gpu(MS), "added", 0),
         (gpu(MS), UNTIMED, "untimed", 1),
         (UNTIMED, gpu(MS), "untimed", 0),
+        (cpu(300) | {"tier": "library"}, cpu(60e3) | {"tier": "library"}, "slower", 4),
     ],
 )
 def test_verdicts(compare, base, new, verdict, code):

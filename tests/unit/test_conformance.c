@@ -161,7 +161,7 @@ static void transfers_large_buffers(void **state) {
 static void too_much_memory_is_unsupported(void **state) {
     (void)state;
     assert_null(api->allocate(dev, (size_t)1 << 50, &err));
-    assert_int_equal(err.kind, ERROR_UNSUPPORTED);
+    assert_true(err.kind == ERROR_UNSUPPORTED || (dev->info.on_cpu && err.kind == ERROR_NO_MEMORY));
     download(first);
     assert_int_equal(host.u32[WORDS - 1], UNTOUCHED);
 }
