@@ -87,7 +87,8 @@ static void write_header(recipe *r, text *out) {
     if (r->given.require)
         text_printf(out, "require: %s%s\n", r->given.require,
                     strstr(r->given.require, "2e9") ? "  # indices are ints" : "");
-    if (s->language == LANGUAGE_GLSL && DTYPES[__builtin_ctz(s->dtypes)].bits < 32)
+    const dtype_info *type = &DTYPES[__builtin_ctz(s->dtypes)];
+    if (s->language == LANGUAGE_GLSL && type->bits < 32 && type->bits > 8) /* bytes come in words */
         text_append(out, "backend: vulkan  # OpenGL has no 16-bit storage\n");
     text_append(out, "*/\n");
     free(args.items);

@@ -163,21 +163,23 @@ output_bias bias_find(const output_view *out, const precision *declared) {
      * and so may a pattern that makes them alike. A lower precision may sum on matrix units. */
     bool judges_mean = !c->op->own && !declared && OP_PLAIN_PATTERNS >> c->pattern & 1;
     bool judges_cuts = excused_steps < MOST_MEAN_STEPS;
-    output_bias none = {0};
+    output_bias found = {0}, none = {0};
     for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
         const evidence *e = &directions[d];
         cut_tally all = e->parts[WHOLE];
         bool cut = judges_cuts && is_any_part_cut(e);
-        if (cut || (judges_mean && all.count >= LEAST_ELEMENTS && leans(e, excused_steps)))
-            return (output_bias){.direction = d,
-                                 .is_cut = cut,
-                                 .steps = e->all.sum / e->all.count,
-                                 .mean_error = mean_error,
-                                 .elements = all.count};
+        bool fails = cut || (judges_mean && all.count >= LEAST_ELEMENTS && leans(e, excused_steps));
+        /* On the elements of one sign two directions agree, so the whole output decides. */
+        if (fails && (!found.direction || e->all.sum / e->all.count > found.steps))
+            found = (output_bias){.direction = d,
+                                  .is_cut = cut,
+                                  .steps = e->all.sum / e->all.count,
+                                  .mean_error = mean_error,
+                                  .elements = all.count};
         none.cut_somewhere |= (unsigned)(judges_cuts && all.fractions) << d;
         none.uncut_somewhere |= (unsigned)(judges_cuts && all.cut < all.count) << d;
     }
-    return none;
+    return found.direction ? found : none;
 }
 
 static const char *const DIRECTION_WORDS[BIAS_DIRECTIONS] = {
