@@ -9,11 +9,12 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/tensor_map.h"
 #include "base/text.h"
 #include "include/tlbench.h"
 #include "source/kernel_source.h"
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, MAX_BLOCK_BYTES = 4096 };
 
 typedef struct backend backend;
 
@@ -43,6 +44,24 @@ typedef struct {
     size_t offset, bytes;
 } buffer_range;
 
+/* A place in an arg_block that the backend fills in, with the address that lies `displacement`
+ * bytes after the start of `range`, or with a descriptor of the tensor at that address. */
+typedef struct {
+    size_t offset; /* in the block */
+    buffer_range range;
+    int64_t displacement;
+    const tensor_map *map; /* NULL: the address itself, in 8 bytes; else TENSOR_MAP_BYTES */
+} arg_patch;
+
+/* An argument as bytes: a struct, a vector, a tensor map, or a scalar that has no kind of its own.
+ * Only devices with `has_pointers` get patches, and only those with `has_tensor_maps` get maps. */
+typedef struct {
+    const void *bytes; /* zeros where the patches go */
+    size_t size;       /* all blocks of a launch together have at most MAX_BLOCK_BYTES */
+    const arg_patch *patches;
+    size_t patch_count;
+} arg_block;
+
 typedef enum {
     ARG_BUFFER, /* the offset obeys offset_align; the size is a multiple of 4 */
     ARG_NULL,   /* a null pointer; in GLSL a binding that the shader must not use */
@@ -52,6 +71,7 @@ typedef enum {
     ARG_F16,
     ARG_F32,
     ARG_F64,
+    ARG_BLOCK, /* by value. Never for GLSL or SPIR-V, which get its members one by one */
 } arg_kind;
 
 typedef struct {
@@ -64,7 +84,11 @@ typedef struct {
         uint16_t f16;
         float f32;
         double f64;
+        const arg_block *block;
     };
+    /* The kernel gets a pointer this many bytes after the start of `range`, and may reach all of
+     * the range from it. Always 0 on a device without `has_pointers`. */
+    int64_t displacement;
 } launch_arg;
 
 /* Already checked against the device's limits and the function's parameters. */
@@ -148,6 +172,9 @@ struct backend {
     void (*release)(device *dev, device_buffer *buffer);
     bool (*write)(device *dev, buffer_range to, const void *from, tl_error *err);
     bool (*read)(device *dev, buffer_range from, void *to, tl_error *err);
+    /* As `write`, with the patches made: for a kernel that takes a pointer to a struct or to a
+     * tensor map. Only devices with `has_pointers` need it. */
+    bool (*write_block)(device *dev, buffer_range to, const arg_block *block, tl_error *err);
 
     /* Never sees LANGUAGE_PORTABLE: call device_build. The compiler's messages go to `log`, with
      * the source's own file name and lines. `info` arrives as function_info_unknown(). */

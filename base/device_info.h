@@ -26,6 +26,8 @@ typedef struct {
     bool has_subgroup_ops;   /* shuffles and reductions */
     bool takes_ptx;          /* in OpenCL C, as inline assembly */
     bool has_matrix_units;   /* NVIDIA's from Ampere on, which the dialect's tiles run on */
+    bool has_pointers;       /* kernels take addresses: at any offset, and inside structs */
+    bool has_tensor_maps;    /* NVIDIA's from Hopper on */
     int64_t subgroup_size;   /* 0 where there are none */
     int64_t compute_units;   /* at least 1 */
 

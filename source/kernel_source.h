@@ -49,9 +49,10 @@ typedef enum {
 
 typedef struct {
     param_kind kind;
-    size_t size;      /* bytes of a scalar; 0 if unknown */
+    size_t size;      /* bytes of what is passed by value; 0 if unknown */
     bool has_element; /* a buffer whose element type is known; vectors count as their lanes */
     dtype element;
+    int lanes;     /* of a vector of `element` that is passed by value, which is opaque; else 0 */
     char name[48]; /* "" if unknown */
 } function_param;
 

@@ -49,6 +49,7 @@ static device_info describe(void) {
         .languages = CPU_LANGUAGES,
         .has_f64 = true,
         .has_narrow_storage = true,
+        .has_pointers = true,
         .compute_units = parallel_thread_count(),
         .max_local = 1,
         .max_local_size = {1, 1, 1},
@@ -151,6 +152,14 @@ static void *pointer_of(buffer_range range, tl_error *err) {
     return address(range);
 }
 
+static const patch_makers MAKERS = {.pointer_of = pointer_of};
+
+static bool cpu_write_block(device *dev, buffer_range to, const arg_block *block, tl_error *err) {
+    block_room room = {.used = 0};
+    const void *bytes = block_finish(block, &MAKERS, &room, err);
+    return bytes && cpu_write(dev, to, bytes, err);
+}
+
 static void fill_words(buffer_range range, uint32_t word) {
     uint32_t *words = (uint32_t *)address(range);
     for (size_t i = 0; i < range.bytes / sizeof(word); i++)
@@ -167,7 +176,7 @@ static bool cpu_run(device *dev, const batch *work, batch_result *result, tl_err
             fill_words(step->fill.range, step->fill.word);
         else if (step->kind == COMMAND_COPY)
             memcpy(address(step->copy.to), address(step->copy.from), step->copy.to.bytes);
-        else if (!host_call(dev, &step->launch, pointer_of, NULL, err))
+        else if (!host_call(dev, &step->launch, &MAKERS, NULL, err))
             return false;
     }
     /* There is no queue, so there is no queueing to keep out of the time. */
@@ -185,6 +194,7 @@ const backend cpu_backend = {
     .release = cpu_release,
     .write = cpu_write,
     .read = cpu_read,
+    .write_block = cpu_write_block,
     .build = cpu_build,
     .unload = cpu_unload,
     .run = cpu_run,

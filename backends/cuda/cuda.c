@@ -41,6 +41,7 @@ static int describe(int id, device_info *info) {
     info->dialect_target = LANGUAGE_CUDA;
     info->has_f16 = 10 * major + minor >= 53;
     info->has_matrix_units = major >= 8;
+    info->has_tensor_maps = major >= 9;
     info->max_shared = MAX(info->max_shared, 48 << 10); /* cards without the opt-in report 0 */
     arena_free(&pool);
     return status;
@@ -137,6 +138,7 @@ static const stream_vendor VENDOR = {
     .wait_value = wait_value,
     .load_module = load_module,
     .prepare_launch = prepare_launch,
+    .encode_map = cuda_encode_tensor_map,
     .launch_cooperative = launch_cooperative,
     .graph_of = cuda_graph_of,
     .graph_launch = cuda_graph_launch,
@@ -178,6 +180,7 @@ static bool cuda_describe_arch(const char *arch, device_info *info) {
     info->dialect_target = LANGUAGE_CUDA;
     info->has_f16 = number >= 53;
     info->has_matrix_units = number >= 80;
+    info->has_tensor_maps = number >= 90;
     info->max_shared = shared_kib(number) << 10;
     cuda_toolkit_name(info->compiler, sizeof(info->compiler));
     return true;

@@ -61,5 +61,6 @@ void ptxas_take_figures(text *log, kernel_list *kernels);
 gpu_handle cuda_graph_of(stream_device *dev, const batch *work);
 int cuda_graph_launch(gpu_handle graph, gpu_handle stream);
 void cuda_graphs_forget(void);
+bool cuda_encode_tensor_map(const tensor_map *map, void *address, void *descriptor, tl_error *err);
 
 void cuda_advise(const tl_error *problem, text *advice);

@@ -17,6 +17,10 @@ static bool set_argument(cl_kernel kernel, cl_uint index, const launch_arg *arg,
         value = NULL;
         size = MAX(arg->shared_bytes, 4); /* 0 is not allowed */
         break;
+    case ARG_BLOCK:
+        value = arg->block->bytes;
+        size = arg->block->size;
+        break;
     case ARG_F16: size = 2; break;
     case ARG_I32:
     case ARG_F32: size = 4; break;
@@ -151,7 +155,8 @@ static bool enqueue_with_calls(opencl_device *dev, const batch *work, batch_even
         if (ok && host_function_of(step)) /* its own queues must find the earlier commands done */
             ok = (events->gate || !host_function_of(step)->holds.broken ||
                   opencl_check(cl.Finish(dev->queue), ERROR_LOST, "the launch faulted", err)) &&
-                 host_call(&dev->base, &step->launch, pointer_of, dev->queue, err);
+                 host_call(&dev->base, &step->launch, &(patch_makers){.pointer_of = pointer_of},
+                           dev->queue, err);
         else if (ok && !is_empty(step))
             ok = enqueue(step, (queue_place){.queue = dev->queue}, err);
     }

@@ -34,6 +34,18 @@ static tlbench_arg scalar_of(const launch_arg *arg) {
     }
 }
 
+static bool make_arg(const launch_arg *arg, const patch_makers *makers, block_room *room,
+                     tlbench_arg *out, tl_error *err) {
+    *out = scalar_of(arg);
+    if (arg->kind == ARG_BLOCK)
+        return (out->pointer = block_finish(arg->block, makers, room, err)) != NULL;
+    if (arg->kind != ARG_BUFFER)
+        return true;
+    char *start = makers->pointer_of(arg->range, err);
+    out->pointer = start ? start + arg->displacement : NULL;
+    return start != NULL;
+}
+
 static bool judge_return(int code, char *message, tl_error *err) {
     if (!code)
         return true;
@@ -46,19 +58,18 @@ static bool judge_return(int code, char *message, tl_error *err) {
                     : error_set(err, "the function returned %d", code);
 }
 
-bool host_call(const device *dev, const launch *work, host_pointer_of *pointer_of, void *stream,
+bool host_call(const device *dev, const launch *work, const patch_makers *makers, void *stream,
                tl_error *err) {
     const host_function *function = (const host_function *)work->function;
     static int threads;
     tlbench_arg args[MAX_ARGS];
+    block_room room;
     char message[TLBENCH_MESSAGE_SIZE] = "";
     threads = threads ? threads : parallel_thread_count();
-    for (size_t i = 0; i < work->arg_count; i++) {
-        args[i] = scalar_of(&work->args[i]);
-        if (work->args[i].kind == ARG_BUFFER &&
-            !(args[i].pointer = pointer_of(work->args[i].range, err)))
+    room.used = 0;
+    for (size_t i = 0; i < work->arg_count; i++)
+        if (!make_arg(&work->args[i], makers, &room, &args[i], err))
             return false;
-    }
     tlbench_call call = {.size = sizeof(call),
                          .args = args,
                          .arg_count = work->arg_count,

@@ -2,7 +2,7 @@
  * them here, and its `run` calls them with its own pointers and stream. They are never unloaded. */
 #pragma once
 
-#include "backends/backend.h"
+#include "backends/shared/blocks/blocks.h"
 #include "backends/shared/host/hold.h"
 
 typedef struct {
@@ -29,11 +29,8 @@ bool host_compile(const kernel_source *source, host_tools *tools, text *binary, 
 /* For a function that is part of this binary. */
 device_function *host_wrap(tlbench_function *call, dtype type);
 
-/* What a host function gets for a range. NULL, with the error, if that cannot be made. */
-typedef void *host_pointer_of(buffer_range range, tl_error *err);
-
 /* TLBENCH_SKIP is ERROR_UNSUPPORTED. */
-bool host_call(const device *dev, const launch *work, host_pointer_of *pointer_of, void *stream,
+bool host_call(const device *dev, const launch *work, const patch_makers *makers, void *stream,
                tl_error *err);
 /* Follows the last command of a batch, and its clock. */
 bool host_finish(const batch *work, tl_error *err);

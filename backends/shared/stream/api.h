@@ -72,6 +72,9 @@ typedef uint64_t gpu_address;
       (gpu_handle *, gpu_handle, unsigned long long))                                              \
     X(graph_upload, cuGraphUpload, true, int, (gpu_handle, gpu_handle))                            \
     X(graph_launch, cuGraphLaunch, true, int, (gpu_handle, gpu_handle))                            \
+    X(encode_tiled, cuTensorMapEncodeTiled, true, int,                                             \
+      (void *, int, uint32_t, void *, const uint64_t *, const uint64_t *, const uint32_t *,        \
+       const uint32_t *, int, int, int, int))                                                      \
     X(graph_destroy, cuGraphDestroy, true, int, (gpu_handle))                                      \
     X(executable_destroy, cuGraphExecDestroy, true, int, (gpu_handle))
 
@@ -120,6 +123,17 @@ typedef uint64_t gpu_address;
     X(CUDA_ARCH_MINOR, 76, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)                           \
     X(CUDA_MAX_DYNAMIC_SHARED, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)                 \
     X(CUDA_CAPTURE_RELAXED, 2, CU_STREAM_CAPTURE_MODE_RELAXED)                                     \
+    X(CUDA_MAP_U8, 0, CU_TENSOR_MAP_DATA_TYPE_UINT8)                                               \
+    X(CUDA_MAP_U16, 1, CU_TENSOR_MAP_DATA_TYPE_UINT16)                                             \
+    X(CUDA_MAP_U32, 2, CU_TENSOR_MAP_DATA_TYPE_UINT32)                                             \
+    X(CUDA_MAP_I32, 3, CU_TENSOR_MAP_DATA_TYPE_INT32)                                              \
+    X(CUDA_MAP_U64, 4, CU_TENSOR_MAP_DATA_TYPE_UINT64)                                             \
+    X(CUDA_MAP_I64, 5, CU_TENSOR_MAP_DATA_TYPE_INT64)                                              \
+    X(CUDA_MAP_F16, 6, CU_TENSOR_MAP_DATA_TYPE_FLOAT16)                                            \
+    X(CUDA_MAP_F32, 7, CU_TENSOR_MAP_DATA_TYPE_FLOAT32)                                            \
+    X(CUDA_MAP_F64, 8, CU_TENSOR_MAP_DATA_TYPE_FLOAT64)                                            \
+    X(CUDA_MAP_BF16, 9, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16)                                          \
+    X(CUDA_MAP_U4, 13, CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B)                                       \
     X(CUDA_JIT_ERROR_LOG, 5, CU_JIT_ERROR_LOG_BUFFER)                                              \
     X(CUDA_JIT_ERROR_LOG_SIZE, 6, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
 

@@ -19,7 +19,8 @@ bool stream_run(device *handle, const batch *work, batch_result *result, tl_erro
         return stream_run_host(dev, work, result, err);
     for (size_t i = 0; i < work->count; i++)
         if (work->commands[i].kind == COMMAND_LAUNCH &&
-            !vendor->prepare_launch(dev, &work->commands[i].launch, err))
+            (!stream_check_blocks(dev, &work->commands[i].launch, err) ||
+             !vendor->prepare_launch(dev, &work->commands[i].launch, err)))
             return false;
     bool as_graph = vendor->graph_of && work->serial && work->hold;
     gpu_handle graph = as_graph ? vendor->graph_of(dev, work) : NULL;

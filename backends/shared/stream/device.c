@@ -26,6 +26,7 @@ device_info stream_typical_device(const backend *api, const char *arch) {
         .has_f64 = true,
         .has_narrow_storage = true,
         .has_subgroup_ops = true,
+        .has_pointers = true,
         .subgroup_size = 32,
         .compute_units = 64,
         .max_local = 1024,

@@ -9,11 +9,6 @@ typedef struct {
     int status; /* the first that was not 0; nothing more is queued after it */
 } queue;
 
-static void *pointer_of(buffer_range range, tl_error *err) {
-    (void)err;
-    return (void *)(uintptr_t)stream_address(range); // NOLINT(performance-no-int-to-ptr)
-}
-
 static void fence(queue *q) {
     if (!q->status)
         q->status = q->has_fences ? q->dev->vendor->fence(q->dev) : q->dev->vendor->finish_device();
@@ -27,6 +22,7 @@ static void record(queue *q, gpu_handle event) {
 /* The clock is read after the stream's own work, after all work, and after one more fence. */
 static bool enqueue_all(queue *q, const batch *work, tl_error *err) {
     stream_device *dev = q->dev;
+    patch_makers makers = stream_patch_makers(dev);
     bool after_call = false;
     for (size_t i = 0; i < work->count && !q->status; i++) {
         bool is_call = host_function_of(&work->commands[i]);
@@ -39,7 +35,7 @@ static bool enqueue_all(queue *q, const batch *work, tl_error *err) {
         if (i == work->first_timed)
             record(q, dev->begun);
         if (is_call && !q->status &&
-            !host_call(&dev->base, &work->commands[i].launch, pointer_of, dev->stream, err))
+            !host_call(&dev->base, &work->commands[i].launch, &makers, dev->stream, err))
             return false;
         if (!is_call && !q->status)
             q->status = stream_enqueue(dev, work, i, i + 1);

@@ -12,6 +12,15 @@ gpu_address stream_address(buffer_range range) {
     return (uintptr_t)range.buffer + range.offset;
 }
 
+static void *pointer_of(buffer_range range, tl_error *err) {
+    (void)err;
+    return (void *)(uintptr_t)stream_address(range); // NOLINT(performance-no-int-to-ptr)
+}
+
+patch_makers stream_patch_makers(const stream_device *dev) {
+    return (patch_makers){pointer_of, dev->vendor->encode_map};
+}
+
 device_buffer *stream_allocate(device *handle, size_t bytes, tl_error *err) {
     stream_device *dev = (stream_device *)handle;
     gpu_address address = 0;
@@ -103,4 +112,11 @@ bool stream_read(device *handle, buffer_range from, void *to, tl_error *err) {
     else if (from.bytes)
         status = dev->api->download(to, stream_address(from), from.bytes, dev->stream);
     return finish_transfer(dev, status, "cannot read from the device", err);
+}
+
+bool stream_write_block(device *handle, buffer_range to, const arg_block *block, tl_error *err) {
+    patch_makers makers = stream_patch_makers((stream_device *)handle);
+    block_room room = {.used = 0};
+    const void *bytes = block_finish(block, &makers, &room, err);
+    return bytes && stream_write(handle, to, bytes, err);
 }

@@ -24,7 +24,7 @@ bool stream_hold(stream_device *dev, hold_record *record, hold *state) {
 static uint64_t argument_bits(const launch_arg *arg) {
     uint32_t word = 0;
     switch (arg->kind) {
-    case ARG_BUFFER: return stream_address(arg->range);
+    case ARG_BUFFER: return stream_address(arg->range) + (uint64_t)arg->displacement;
     case ARG_I32: return (uint64_t)(int64_t)arg->i32;
     case ARG_F16: return arg->f16;
     case ARG_F32: memcpy(&word, &arg->f32, sizeof(word)); return word;
@@ -34,26 +34,52 @@ static uint64_t argument_bits(const launch_arg *arg) {
     }
 }
 
+/* As the driver takes them. */
+typedef struct {
+    block_room blocks;
+    uint64_t values[MAX_ARGS];
+    void *pointers[MAX_ARGS];
+} driver_args;
+
+static bool make_args(const stream_device *dev, const launch *work, driver_args *out,
+                      tl_error *err) {
+    patch_makers makers = stream_patch_makers(dev);
+    out->blocks.used = 0;
+    for (size_t i = 0; i < work->arg_count; i++) {
+        const launch_arg *arg = &work->args[i];
+        out->values[i] = argument_bits(arg);
+        out->pointers[i] = arg->kind == ARG_BLOCK
+                               ? block_finish(arg->block, &makers, &out->blocks, err)
+                               : &out->values[i];
+        if (!out->pointers[i])
+            return error_prefix(err, "argument %zu", i + 1);
+    }
+    return true;
+}
+
+bool stream_check_blocks(const stream_device *dev, const launch *work, tl_error *err) {
+    driver_args args;
+    return make_args(dev, work, &args, err);
+}
+
 static int enqueue_launch(stream_device *dev, const launch *work) {
     const stream_function *function = (const stream_function *)work->function;
-    uint64_t values[MAX_ARGS];
-    void *args[MAX_ARGS];
+    driver_args args;
+    tl_error seen_before;
     if (!work->groups[0] || !work->groups[1] || !work->groups[2])
         return 0;
-    for (size_t i = 0; i < work->arg_count; i++) {
-        values[i] = argument_bits(&work->args[i]);
-        args[i] = &values[i];
-    }
+    if (!make_args(dev, work, &args, &seen_before))
+        return STATUS_NOT_SUPPORTED;
     /* A grid that cannot be launched so may still be fine: it need not synchronise. */
     if (function->cooperative && dev->vendor->launch_cooperative) {
-        int status = dev->vendor->launch_cooperative(dev->stream, work, args);
+        int status = dev->vendor->launch_cooperative(dev->stream, work, args.pointers);
         if (status != STATUS_GRID_NOT_RESIDENT && status != STATUS_NOT_SUPPORTED)
             return status;
     }
     return dev->api->launch(function->function, (unsigned)work->groups[0],
                             (unsigned)work->groups[1], (unsigned)work->groups[2], work->local[0],
                             work->local[1], work->local[2], (unsigned)work->shared_bytes,
-                            dev->stream, args, NULL);
+                            dev->stream, args.pointers, NULL);
 }
 
 static int enqueue(stream_device *dev, const command *step) {

@@ -36,6 +36,8 @@ typedef struct {
                         tl_error *err);
     /* Comes before the batch is queued. */
     bool (*prepare_launch)(stream_device *dev, const launch *work, tl_error *err);
+    /* As in patch_makers, or NULL. */
+    bool (*encode_map)(const tensor_map *map, void *address, void *descriptor, tl_error *err);
     /* As api->launch, for a grid whose groups must all be resident; or NULL. */
     int (*launch_cooperative)(gpu_handle stream, const launch *work, void **args);
     /* The timed commands of a batch that has a serial, as one unit for `graph_launch`; NULL if they
@@ -74,6 +76,7 @@ struct stream_device {
 bool stream_check(const stream_vendor *vendor, int status, error_kind kind, const char *action,
                   tl_error *err);
 gpu_address stream_address(buffer_range range);
+patch_makers stream_patch_makers(const stream_device *dev);
 /* The features and limits that all these GPUs share, for a device that is not there. */
 device_info stream_typical_device(const backend *api, const char *arch);
 
@@ -86,12 +89,15 @@ device_buffer *stream_allocate(device *handle, size_t bytes, tl_error *err);
 void stream_release(device *dev, device_buffer *buffer);
 bool stream_write(device *handle, buffer_range to, const void *from, tl_error *err);
 bool stream_read(device *handle, buffer_range from, void *to, tl_error *err);
+bool stream_write_block(device *handle, buffer_range to, const arg_block *block, tl_error *err);
 device_function *stream_build(device *handle, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);
 /* What a backend's `compile` does. */
 bool stream_compile(const stream_vendor *vendor, const device_info *target,
                     const kernel_source *source, function_info *info, text *log, tl_error *err);
 void stream_unload(device *dev, device_function *handle);
+/* Whether the launch's tensor maps can be encoded, which stream_enqueue takes for granted. */
+bool stream_check_blocks(const stream_device *dev, const launch *work, tl_error *err);
 /* Queues commands [first, end) of the batch, and returns a status. */
 int stream_enqueue(stream_device *dev, const batch *work, size_t first, size_t end);
 /* Holds the stream, and with `record` NULL counts broken holds against the device. False if it is
@@ -105,4 +111,4 @@ bool stream_run(device *handle, const batch *work, batch_result *result, tl_erro
 #define STREAM_BACKEND_MEMBERS                                                                     \
     .close = stream_close, .allocate = stream_allocate, .release = stream_release,                 \
     .write = stream_write, .read = stream_read, .build = stream_build, .unload = stream_unload,    \
-    .run = stream_run
+    .write_block = stream_write_block, .run = stream_run
