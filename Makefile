@@ -23,14 +23,15 @@ LDLIBS = -lsqlite3 -lyaml -ljansson $(MSGPACK_LIBS) -ldl -lm
 MAIN = harness/cli/main.c
 REFERENCES = $(sort $(wildcard reference/*.c))
 SOURCES = $(filter-out $(MAIN),$(wildcard base/*.c source/*.c source/*/*.c backends/*.c backends/*/*.c \
-                                          backends/shared/*/*.c harness/*/*.c)) \
+                                          backends/shared/*/*.c backends/sim/*/*.c harness/*/*.c)) \
           $(REFERENCES)
 CPU_KERNELS = $(sort $(wildcard kernels/*/*.c harness/worker/probe_kernels/*.c))
 CPU_LEVELS = base $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2)
 EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*.sql include/*.h \
                              reference/*.h python/*.py harness/report/*.css harness/report/*.js \
                              harness/report/html/*.* harness/draft/*.txt kernels/shared/cuda/*.* \
-                             source/dialect/prelude/*.* harness/worker/probe_kernels/*.*))
+                             source/dialect/prelude/*.* harness/worker/probe_kernels/*.* \
+                             backends/sim/languages/prelude/*.*))
 TABLES = $(addprefix $(BUILD)/tables/,embedded ops cpu)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) \
           $(foreach level,$(CPU_LEVELS),$(CPU_KERNELS:%.c=$(BUILD)/%.$(level).o))

@@ -9,6 +9,7 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/hazard.h"
 #include "base/tensor_map.h"
 #include "base/text.h"
 #include "include/tlbench.h"
@@ -118,6 +119,16 @@ typedef struct {
     };
 } command;
 
+/* How a device that `is_simulated` runs a batch's launches. Zeros ask for the usual. */
+typedef struct {
+    /* Runs the build that keeps every access of the source, with subgroups in the reverse order. */
+    bool literal;
+    /* The batch is cut short after this many instructions of a subgroup; 0: never. */
+    uint64_t most_steps;
+    /* Unless both are 0, only this many groups at each end of a grid are run. */
+    uint64_t first_groups, last_groups;
+} simulation_terms;
+
 /* Commands run in order, each seeing all writes of those before it. */
 typedef struct {
     const command *commands;
@@ -127,13 +138,29 @@ typedef struct {
     /* Batches with the same serial, unless it is 0, are the same in all else too, and nothing that
      * they use is released in between. So a backend may keep what it made of the first. */
     uint64_t serial;
+    simulation_terms simulation;
 } batch;
 
 typedef struct {
     double elapsed_ns;
     bool held;      /* the hold was asked for and kept */
-    bool cut_short; /* the driver's loop cap ended a loop in this batch */
+    bool cut_short; /* the driver's loop cap, or `most_steps`, ended a loop in this batch */
+    /* On a simulated device */
+    const hazard *found;   /* the first, which ended the batch; or NULL. Good until the next run */
+    uint64_t steps;        /* instructions of subgroups */
+    uint64_t thread_steps; /* the same, for each thread that took part */
 } batch_result;
+
+/* What a simulated device must know of a buffer to judge its use and to speak of it. */
+typedef struct {
+    const char *name;
+    dtype type;
+    int rank; /* of a dense tensor, whose elements are then named by their indices; else 0 */
+    const int64_t *dims;
+    size_t spare_bytes; /* behind the data, which the kernel may read as well */
+    bool is_read_only;
+    bool is_result; /* what it holds after the batch matters */
+} buffer_facts;
 
 /* Sanitizers */
 
@@ -182,6 +209,11 @@ struct backend {
                               text *log, tl_error *err);
     void (*unload)(device *dev, device_function *function);
     bool (*run)(device *dev, const batch *work, batch_result *result, tl_error *err);
+
+    /* Of a simulated device: `data` is exactly what a kernel may reach through any argument whose
+     * range starts there. It holds until the buffer is released or that place is described again.
+     * Without it a kernel may read and write an argument's whole range. */
+    void (*describe)(device *dev, buffer_range data, const buffer_facts *facts);
 
     /* Optional: lets a sweep evict the lines that a kernel has asked the cache to keep. On CUDA
      * that makes each launch of a graph 0.35 us slower, so it is only for kernels that may pin. */

@@ -17,6 +17,7 @@ typedef struct {
     unsigned char uuid[16]; /* of the card, the same through every API; zeros if unknown */
     bool on_cpu;            /* runs on the host's cores */
     bool emulated;          /* a GPU API in software: PoCL, lavapipe, llvmpipe, Oclgrind */
+    bool is_simulated;      /* it finds hazards, and gives no time */
 
     unsigned languages;      /* LANGUAGE_BITs that it builds */
     language dialect_target; /* what the portable dialect is translated to for it */

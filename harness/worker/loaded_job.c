@@ -9,7 +9,11 @@
 
 bool bench_run(workbench *bench, command_list *commands, batch_terms terms, batch_result *outcome,
                tl_error *err) {
-    batch work = {commands->items, commands->count, terms.first_timed, terms.hold, terms.serial};
+    batch work = {.commands = commands->items,
+                  .count = commands->count,
+                  .first_timed = terms.first_timed,
+                  .hold = terms.hold,
+                  .serial = terms.serial};
     *outcome = (batch_result){0};
     commands->count = 0;
     if (!work.count)
