@@ -73,7 +73,8 @@ OP_DEFINE(matmul_i2s) = {
                {"n", OP_SIZE, .model_sizes = "640, 2560, 6912"},
                {"k", OP_SIZE, .model_sizes = "2560, 4096, 6912, 14336"}},
     .require = "127 * k <= 16777216", /* so that f32 holds every result */
-    .inputs = {{"a", "m, k", OP_DATA, "i8"}, {"b", "n, cdiv(k, 4)", OP_WEIGHT, "u8"}},
+    .inputs = {{"a", "m, k", OP_DATA, .dtype = "i8"},
+               {"b", "n, cdiv(k, 4)", OP_WEIGHT, .dtype = "u8"}},
     .outputs = {{"c", "m, n", .dtype = "f32"}},
     .flops = "2 * m * n * k",
     .tolerance = {0.9999, 0},

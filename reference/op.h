@@ -10,12 +10,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { OP_MAX_PARAMS = 20, OP_MAX_TENSORS = 8, OP_MAX_RANK = 6, OP_MAX_HINTS = 8 };
+enum { OP_MAX_PARAMS = 20, OP_MAX_TENSORS = 12, OP_MAX_RANK = 6, OP_MAX_HINTS = 8 };
 
 /* Parameters */
 
 typedef enum {
-    OP_SIZE,        /* an integer of at least 1 that every case gives */
+    OP_SIZE,        /* an integer that every case gives; 0 only where a user asks for it */
     OP_OPTION,      /* an integer of at least 0 with a default */
     OP_REAL_OPTION, /* a real with a default */
     OP_DERIVED,     /* an integer that follows from the parameters before it */
@@ -65,11 +65,14 @@ typedef enum {
     OP_WEIGHT, /* takes positive, normal and exact (dense, never 0); else it is signed */
 } op_role;
 
+/* An output with the name of an input is that input, updated in place: {"cache"} says it all.
+ * `compute` gives every element of it, and one that it leaves as it was must keep its bits. */
 typedef struct {
     const char *name;
     const char *shape; /* expressions, separated by commas */
     op_role role;      /* of an input */
     const char *dtype; /* NULL: the case's */
+    bool optional;     /* of an output: a kernel may leave it out. `compute` always gives it */
 } op_tensor;
 
 /* Has an input drawn uniformly between two expressions, whatever the pattern. An integer input
@@ -158,9 +161,9 @@ typedef struct {
     op_param params[OP_MAX_PARAMS];
     const char *require; /* expression that every case obeys, or NULL; join clauses with && */
     op_tensor inputs[OP_MAX_TENSORS];
-    op_tensor outputs[OP_MAX_TENSORS];
-    op_range ranges[OP_MAX_TENSORS]; /* {{"ids", "0", "vocab - 1"}} */
-    const char *gguf_blocks;         /* the block format that its u8 input holds: "q4_K"; or NULL */
+    op_tensor outputs[OP_MAX_TENSORS]; /* with the inputs, at most 16 different tensors */
+    op_range ranges[OP_MAX_TENSORS];   /* {{"ids", "0", "vocab - 1"}} */
+    const char *gguf_blocks; /* the block format that its u8 input holds: "q4_K"; or NULL */
 
     const char *flops; /* expression, evaluated in reals */
     const char *bytes; /* the least traffic, with `dtype_size`; NULL: every tensor once */

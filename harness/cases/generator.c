@@ -65,7 +65,7 @@ bool generator_spare_long_sum(const generator *g, test_case *c) {
     if (is_users_choice || !has_exact)
         return is_users_choice || !drifts;
     if (drifts ||
-        tolerance_for(c, g->op->input_count, g->request->k->precision).honest > WIDEST_LIMIT)
+        tolerance_for(c, g->op->output_order[0], g->request->k->precision).honest > WIDEST_LIMIT)
         c->pattern = PATTERN_EXACT;
     return true;
 }

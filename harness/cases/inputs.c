@@ -157,9 +157,9 @@ op_case inputs_view(const test_case *c, const void *memory) {
     for (int i = 0; i < c->op->param_count; i++)
         view.params[i] = (op_value){.integer = c->params[i].is_real ? 0 : c->params[i].integer,
                                     .real = number_value(c->params[i])};
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         view.inputs[i] =
-            (op_input){.data = memory ? (const char *)memory + c->tensors[i].offset : NULL,
+            (op_input){.data = memory ? (const char *)memory + c->tensors[i].input_offset : NULL,
                        .count = c->tensors[i].count,
                        .type = (int)c->tensors[i].dtype,
                        .read = read_input};
@@ -202,7 +202,7 @@ static void draw_stretch(const order *wanted, int tensor, bool other_stream, int
                  .pattern = pattern_for(role, c->pattern),
                  .row_length = shape->dims[shape->rank - 1],
                  .pin = is_pinned(wanted, tensor) ? &wanted->pins->values[tensor] : NULL,
-                 .data = (char *)wanted->memory + shape->offset,
+                 .data = (char *)wanted->memory + shape->input_offset,
                  .start = first};
     d.key = op_mix(~d.view.seed, (uint64_t)tensor);
     d.stream = pcg_seed(other_stream ? ~d.key : d.key, (pcg_word)tensor);
@@ -212,7 +212,7 @@ static void draw_stretch(const order *wanted, int tensor, bool other_stream, int
 
 static void draw_all(void *context) {
     const order *wanted = context;
-    for (int i = 0; i < wanted->c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, wanted->c->op->inputs) {
         int64_t first = wanted->changes->stretches[i].first,
                 end = wanted->changes->stretches[i].end;
         if (!is_redrawn(wanted, i))
@@ -260,7 +260,7 @@ static void rotate(char *data, size_t bytes, size_t by) {
 static void change_own_values(const order *wanted, int tensor) {
     const tensor_shape *shape = &wanted->c->tensors[tensor];
     const dtype_info *type = &DTYPES[shape->dtype];
-    char *data = (char *)wanted->memory + shape->offset;
+    char *data = (char *)wanted->memory + shape->input_offset;
     int turn = wanted->changes->turn;
     if (!wanted->changes->stretches[tensor].end || is_redrawn(wanted, tensor) ||
         is_pinned(wanted, tensor))
@@ -286,14 +286,15 @@ static bool adjust_in_python(const test_case *c, unsigned fixed, void *inputs, t
         return true;
     double *results[MAX_TENSORS] = {0};
     op_case view = inputs_view(c, inputs);
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         results[i] = fixed >> i & 1 ? NULL : op_alloc(c->tensors[i].count);
     bool ok = python_op_call(c->op->own->host, PYTHON_ADJUST, c, &view, own_call_seconds(c),
                              results, err);
-    for (int i = 0; i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         const tensor_shape *shape = &c->tensors[i];
         if (ok && results[i])
-            dtype_store(shape->dtype, (char *)inputs + shape->offset, 0, shape->count, results[i]);
+            dtype_store(shape->dtype, (char *)inputs + shape->input_offset, 0, shape->count,
+                        results[i]);
         free(results[i]);
     }
     return ok || own_call_blame(c, "adjust", err);
@@ -303,21 +304,21 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
                              const input_changes *changes, void *memory, tl_error *err) {
     order wanted = {c, pins, changes, memory};
     unsigned fixed = pins->pinned;
-    for (int i = 0; i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         if (!c->files[i] || is_pinned(&wanted, i))
             continue;
         fixed |= 1U << i;
         if (!tensor_file_copy(c->files[i], c->tensors[i].dtype,
-                              (char *)memory + c->tensors[i].offset, err))
+                              (char *)memory + c->tensors[i].input_offset, err))
             return false;
     }
     if (!draw_guarded(&wanted, err))
         return false;
-    for (int i = 0; !changes->for_splicing && i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, changes->for_splicing ? 0 : c->op->inputs)
         change_own_values(&wanted, i);
     if (!adjust_in_python(c, fixed, memory, err))
         return false;
-    for (int i = 0; changes->for_splicing && i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, changes->for_splicing ? c->op->inputs : 0)
         change_own_values(&wanted, i);
     return true;
 }
@@ -346,7 +347,7 @@ size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {
     const tensor_shape *shape = &c->tensors[tensor];
     bool is_float = DTYPES[shape->dtype].is_float;
     if (has_python_adjust(c) || c->files[tensor] || (c->op->own && c->op->def->adjust_input) ||
-        (is_float && !is_finite(shape, (const char *)memory + shape->offset)))
+        (is_float && !is_finite(shape, (const char *)memory + shape->input_offset)))
         return 0;
     /* The built-in ops' integers are packed blocks, which only a row's end surely does not cut. */
     bool elements_are_alike = OP_PLAIN_PATTERNS >> c->pattern & 1 && (is_float || c->op->own);
@@ -377,9 +378,9 @@ digest tensor_digest(const void *bytes, size_t length) {
 
 digest inputs_digest(const test_case *c, const void *memory) {
     digest sum = {0};
-    for (int i = 0; i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         digest one =
-            tensor_digest((const char *)memory + c->tensors[i].offset, c->tensors[i].bytes);
+            tensor_digest((const char *)memory + c->tensors[i].input_offset, c->tensors[i].bytes);
         digest_add(&sum, &one, sizeof(one));
     }
     return sum;

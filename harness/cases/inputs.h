@@ -10,7 +10,7 @@ bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, t
 typedef struct {
     struct {
         int64_t first, end;
-    } stretches[OP_MAX_TENSORS]; /* of each input, the elements that get other values */
+    } stretches[MAX_TENSORS]; /* of each input, the elements that get other values */
     /* The result will be cut and joined with the case's own inputs. So where values depend on each
      * other, as in a file or after a user's `adjust`, only their last bit changes. */
     bool for_splicing;

@@ -223,7 +223,7 @@ static unsigned patterns_for(const shape_request *request) {
     unsigned all = c->op->def->patterns | c->op->def->advisory_patterns, drawn = 0;
     if (request->patterns || !case_has_files(c))
         return request->patterns ? request->patterns : all;
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         if (!c->files[i])
             drawn |= c->op->tensors[i].def->role == OP_DATA ? all : OP_PLAIN_PATTERNS;
     return (all & drawn & ~OP_PATTERN(EXACT)) | 1U << c->pattern;

@@ -8,7 +8,8 @@ static void note(execution *e, note_kind kind, const kernel *k, const runner *on
 static void note_pins(execution *e, const kernel *k, const runner *on) {
     arena *pool = &e->out->pool;
     text pins = {0};
-    for (const kernel_buffer *b = k->buffers; b < k->buffers + k->op->input_count; b++) {
+    FOR_EACH_TENSOR (i, k->op->inputs) {
+        const kernel_buffer *b = &k->buffers[i];
         if (b->fill) {
             text_separate(&pins, ", ");
             text_printf(&pins, "%s = %s", b->name, b->fill->source);

@@ -52,7 +52,7 @@ static void pin_params(const kernel *k, unsigned params, test_case *c) {
 /* The options that decide how the files' dimensions are read, such as trans_b. */
 static unsigned layout_options(const test_case *c) {
     unsigned found = 0;
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         for (int d = 0; c->files[i] && d < c->op->tensors[i].rank; d++)
             if (c->op->tensors[i].dims[d]->kind == EXPR_CHOOSE)
                 found |=

@@ -24,7 +24,7 @@ static listed_op describe_op(const op_spec *op) {
         if (!case_assign(&c, &op->example, ~0U, &ignored) || !case_complete(&c, &ignored))
             continue;
         listed.example_dtypes |= 1U << c.dtype;
-        listed.tolerances[c.dtype] = tolerance_for(&c, op->input_count, NULL);
+        listed.tolerances[c.dtype] = tolerance_for(&c, op->output_order[0], NULL);
     }
     return listed;
 }

@@ -134,7 +134,7 @@ static void write_args(const matching *m, text *out) {
 
 static void write_buffers(const matching *m, text *out) {
     const op_spec *op = m->op;
-    const char *output = op->tensors[op->input_count].def->name;
+    const char *output = op->tensors[op->output_order[0]].def->name;
     arena *pool = m->file->pool;
     text fills = {0};
     if (m->overwritten >= 0)
@@ -145,7 +145,7 @@ static void write_buffers(const matching *m, text *out) {
             out);
     else if (m->reads_output)
         write_key(m, "zero", (guess){output, "it seems to read its output"}, out);
-    for (int t = 0; t < op->input_count; t++) {
+    FOR_EACH_TENSOR (t, op->inputs) {
         const char *name = op->tensors[t].def->name;
         if (m->takers[t] < 0 && m->optional >> t & 1)
             write_key(m, arena_format(pool, "  %s", name),

@@ -116,7 +116,7 @@ typedef enum { BY_NAME, BY_SYNONYM, BY_CONSTNESS, BY_ORDER } evidence;
 
 static bool suits_tensor(const matching *m, const formal *f, int tensor, evidence how) {
     const char *name = m->op->tensors[tensor].def->name;
-    bool is_output = tensor >= m->op->input_count;
+    bool is_output = m->op->outputs & TENSOR_BIT(tensor);
     if (f->kind != FORMAL_BUFFER || (is_output ? f->read_only : f->write_only))
         return false;
     switch (how) {
@@ -131,7 +131,7 @@ static bool suits_tensor(const matching *m, const formal *f, int tensor, evidenc
 
 /* Weights and biases of one dimension are what a kernel may do without. */
 static bool is_optional(const op_spec *op, int tensor) {
-    return tensor < op->input_count && op->tensors[tensor].rank == 1 &&
+    return op->tensors[tensor].role == ROLE_READ && op->tensors[tensor].rank == 1 &&
            is_among(op->tensors[tensor].def->name, "w bias");
 }
 
@@ -145,7 +145,7 @@ static size_t buffers_left(const matching *m) {
 static void match_tensors(matching *m, evidence how) {
     const formal_list *params = &m->sig->params;
     for (int t = 0; t < m->op->tensor_count; t++) {
-        if (how == BY_ORDER && is_optional(m->op, t) && m->takers[m->op->input_count] < 0 &&
+        if (how == BY_ORDER && is_optional(m->op, t) && m->takers[m->op->output_order[0]] < 0 &&
             buffers_left(m) == 1)
             continue;
         for (size_t i = 0; i < params->count && m->takers[t] < 0; i++) {
@@ -239,13 +239,14 @@ static guess leftover_template_arg(matching *m, const formal *f) {
 /* With no parameter left for the output, a writable input must be it. */
 static void match_in_place(matching *m) {
     m->overwritten = -1;
-    for (int t = m->op->input_count; m->takers[m->op->input_count] < 0 && t-- > 0;)
-        if (m->takers[t] >= 0 && !m->sig->params.items[m->takers[t]].read_only)
+    FOR_EACH_TENSOR (t, m->takers[m->op->output_order[0]] < 0 ? m->op->inputs & ~m->op->outputs : 0)
+        if (m->overwritten < 0 && m->takers[t] >= 0 &&
+            !m->sig->params.items[m->takers[t]].read_only)
             m->overwritten = t;
 }
 
 static bool adds_to_output(const matching *m) {
-    int taker = m->takers[m->op->input_count];
+    int taker = m->takers[m->op->output_order[0]];
     for (const token *at = m->sig->body; taker >= 0 && at + 3 < m->sig->body_end; at++)
         if (token_among(at, "atomicAdd atomic_add atomic_fetch_add unsafeAtomicAdd") &&
             token_is(at + 2 + token_is(at + 2, "&"), m->sig->params.items[taker].name))
@@ -276,6 +277,6 @@ void match_params(matching *m) {
             m->template_args[i] = leftover_template_arg(m, &templated->items[i]);
     match_in_place(m);
     m->reads_output |= adds_to_output(m);
-    for (int t = 0; t < m->op->input_count; t++)
+    FOR_EACH_TENSOR (t, m->op->inputs)
         m->optional |= is_optional(m->op, t) ? 1U << t : 0;
 }

@@ -77,7 +77,7 @@ static size_t count_operators(const token *first, const token *end) {
 
 /* Without a test in the body: a group for each row, or a thread for each element of a vector. */
 static const char *usual_extent(const op_spec *op, bool by_thread) {
-    const tensor_spec *output = &op->tensors[op->input_count];
+    const tensor_spec *output = &op->tensors[op->output_order[0]];
     bool fits =
         (output->rank == 1 || (output->rank == 2 && !by_thread)) && output->dims[0]->variables;
     return fits ? output->dims[0]->source : NULL;

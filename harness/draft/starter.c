@@ -46,7 +46,7 @@ static bool find_recipe(recipe *r) {
 
 static void make_empty_recipe(recipe *r) {
     const op_spec *op = r->s->op;
-    const tensor_spec *output = &op->tensors[op->input_count];
+    const tensor_spec *output = &op->tensors[op->output_order[0]];
     text keys = {0};
     for (int d = 0; d < output->rank; d++)
         text_printf(&keys, "%s(%s)", d ? " * " : "global: \"", output->dims[d]->source);
@@ -103,7 +103,7 @@ static const char *declare_param(recipe *r, int param) {
 static const char *declare_tensor(recipe *r, int tensor) {
     const char *type = spelling_of_tensor(r->s, tensor).type,
                *name = r->s->op->tensors[tensor].def->name;
-    bool is_input = tensor < r->s->op->input_count;
+    bool is_input = r->s->op->tensors[tensor].role == ROLE_READ;
     if (r->s->language == LANGUAGE_PORTABLE)
         return arena_format(&r->pool, "%s %s %s[]", is_input ? "in" : "out", type, name);
     if (r->s->language == LANGUAGE_GLSL)

@@ -10,7 +10,7 @@ static bool defaults_take_case(const trial *t) {
         !kernel_pins(t->r.k, t->r.c, &winners, &ignored))
         return false;
     bool same = true;
-    for (int i = 0; i < t->r.c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, t->r.c->op->inputs)
         same &= own.values[i] == winners.values[i];
     return same;
 }

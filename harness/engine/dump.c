@@ -21,7 +21,7 @@ static char *folder_for(arena *pool, const run_settings *settings, const test_ca
 }
 
 static bool is_input_of(const test_case *c, const char *path) {
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->files[i] && path_is_same(c->files[i]->path, path))
             return true;
     return false;
@@ -46,7 +46,7 @@ static bool check_folder(const char *folder, const test_case *c, const plan *all
     bool ok = true;
     for (int i = 0; ok && i < c->op->tensor_count; i++)
         for (size_t j = 0; ok && j < COUNT_OF(ENDINGS); j++)
-            ok = (j == 0) != (i < c->op->input_count) ||
+            ok = !((j == 0 ? c->op->inputs : c->op->outputs) & TENSOR_BIT(i)) ||
                  check_file(arena_format(&pool, "%s/%s%s", folder, c->op->tensors[i].def->name,
                                          ENDINGS[j]),
                             c, all, err);
@@ -77,15 +77,15 @@ static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *e
     for (int i = 0; ok && i < c->op->tensor_count; i++) {
         const tensor_shape *shape = &c->tensors[i];
         const char *stem = path_join(pool, folder, c->op->tensors[i].def->name);
-        if (i < c->op->input_count)
+        if (c->op->inputs & TENSOR_BIT(i))
             ok = npy_write(arena_format(pool, "%s.npy", stem), shape, shape->dtype,
-                           inputs->memory.data + shape->offset, err);
-        else
+                           inputs->memory.data + shape->input_offset, err);
+        if (ok && c->op->outputs & TENSOR_BIT(i))
             ok = npy_write(arena_format(pool, "%s.expected.npy", stem), shape, DTYPE_F64,
                            reference->tensors[i].value, err) &&
                  (!t->has_output ||
                   npy_write(arena_format(pool, "%s.actual.npy", stem), shape, shape->dtype,
-                            t->on->outputs.data + shape->offset, err));
+                            t->on->outputs.data + shape->output_offset, err));
     }
     return ok;
 }

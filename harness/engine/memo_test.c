@@ -29,7 +29,7 @@ static bool time_pair(trial *t, int turn, double *new_ns, double *repeat_ns) {
     tl_error ignored;
     double unused = 0;
     other.seed = op_mix(other.seed, draws++);
-    for (int i = 0; i < other.op->input_count; i++)
+    FOR_EACH_TENSOR (i, other.op->inputs)
         changes.stretches[i].end = other.tensors[i].count;
     workload_select(t->changed, &other, &t->w->pins);
     workload_change(t->changed, &changes);

@@ -121,7 +121,7 @@ static bool suits_device(const plan *p, const test_case *c, const runner *on, tl
 }
 
 static bool takes_files(const plan_item *item, tl_error *err) {
-    for (int i = 0; i < item->c.op->input_count; i++)
+    FOR_EACH_TENSOR (i, item->c.op->inputs)
         if (item->c.files[i] && item->pins.pinned >> i & 1)
             return error_set_kind(err, ERROR_UNSUPPORTED,
                                   "the header pins %s with 'fill', so it cannot come from a file",

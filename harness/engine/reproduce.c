@@ -23,7 +23,7 @@ void session_set_reproduce(const session *s, trial *t) {
         return;
     }
     arena pool = {0};
-    for (int i = 0; i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         if (c->files[i]) {
             text_printf(out, " --input %s=", c->op->tensors[i].def->name);
             text_append_shell_word(out, shareable_path(&pool, c->files[i]->source));

@@ -127,7 +127,7 @@ static bool enter(trial *t, contender *one, tl_error *err) {
     if (!has_peaks || !probe(t->on, err) || !share_inputs(t, SET_INPUTS, err) ||
         (varies && !share_inputs(t, SET_TIMED_INPUTS, err)))
         return false;
-    for (int i = 0; varies && i < t->r.c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, varies ? t->r.c->op->inputs : 0)
         one->request.shift_steps[i] =
             inputs_shift_step(t->r.c, i, t->w->sets[SET_INPUTS].memory.data);
     t->on->holds_much = true;

@@ -212,8 +212,9 @@ bool trial_launch(trial *t, const launch_request *request, launch_report *report
 digest trial_output_digest(const trial *t) {
     const test_case *c = t->r.c;
     digest sum = {0};
-    for (int i = c->op->input_count; i < c->op->tensor_count; i++) {
-        digest one = tensor_digest(t->on->outputs.data + c->tensors[i].offset, c->tensors[i].bytes);
+    FOR_EACH_TENSOR (i, c->op->outputs) {
+        digest one =
+            tensor_digest(t->on->outputs.data + c->tensors[i].output_offset, c->tensors[i].bytes);
         digest_add(&sum, &one, sizeof(one));
     }
     return sum;

@@ -108,9 +108,9 @@ static bool change_each_input(trial *t) {
     t->changed = xmalloc(sizeof(*t->changed));
     workload_init(t->changed);
     workload_select(t->changed, c, &t->w->pins);
-    for (int i = 0; ok && i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, ok ? c->op->inputs : 0) {
         int64_t count = c->tensors[i].count, first = count * 19 / 32;
-        bool ignored = false, judges = i + 1 == c->op->input_count && is_small(t);
+        bool ignored = false, judges = !(c->op->inputs >> (i + 1)) && is_small(t);
         changes.stretches[i].first = first;
         changes.stretches[i].end = first + MAX(1, MIN(count / 64, MOST_CHANGED));
         ok = run_changed(t, &changes, i, judges, &ignored);

@@ -65,7 +65,7 @@ static bool judge_memory(trial *t, const launch_report *report) {
     for (int i = 0; i < (int)t->setup->job.buffer_count; i++) {
         for (buffer_zone zone = 0; zone < ZONE_COUNT; zone++) {
             const damage *d = &report->damage[i][zone];
-            if (d->count && intact && (zone != ZONE_INSIDE || i < t->r.c->op->input_count))
+            if (d->count && intact)
                 describe_damage(t, i, zone, d), intact = false;
             spread |= d->count && d->to_the_edge;
         }

@@ -22,7 +22,7 @@ void workload_select(workload *w, const test_case *c, const input_pins *pins) {
         set->c = *c;
         set->c.seed = i == SET_FRESH_INPUTS ? ~c->seed : c->seed;
         set->changes = (input_changes){.for_splicing = i == SET_TIMED_INPUTS};
-        for (int j = 0; i == SET_TIMED_INPUTS && j < c->op->input_count; j++)
+        FOR_EACH_TENSOR (j, i == SET_TIMED_INPUTS ? c->op->inputs : 0)
             set->changes.stretches[j].end = c->tensors[j].count;
         set->drawn = set->computed = false;
         /* A later launch needs other values. A user's op may rely on what its files hold. */

@@ -37,7 +37,7 @@ output_view output_view_of(const expected *reference, int tensor, const void *ou
                          .tensor = tensor,
                          .dtype = shape->dtype,
                          .count = shape->count,
-                         .actual = (const char *)outputs + shape->offset,
+                         .actual = (const char *)outputs + shape->output_offset,
                          .limits = tolerance_for(reference->c, tensor, declared)};
 }
 
@@ -62,8 +62,8 @@ static double error_of_exact(const output_view *out, int64_t index, double actua
     if (!DTYPES[out->dtype].is_float &&
         is_beside_tie(reference->tensors[out->tensor].value[index], actual))
         return 0;
-    if (op->def->accepts &&
-        op->def->accepts(&reference->view, out->tensor - op->input_count, index, out->actual))
+    if (op->def->accepts && op->def->accepts(&reference->view, op->tensors[out->tensor].output_slot,
+                                             index, out->actual))
         return 0;
     return fabs(actual - rounded) / scale;
 }
@@ -234,12 +234,12 @@ comparison compare_outputs(const expected *reference, const void *outputs,
                            const precision *declared) {
     const op_spec *op = reference->c->op;
     comparison worst = {0};
-    for (int i = op->input_count; i < op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, op->outputs) {
         output_view out = output_view_of(reference, i, outputs, declared);
         comparison c = compare_one(&out);
         if (comparison_passes(&c))
             c.bias = bias_find(&out, declared);
-        if (i == op->input_count || severity(&c) > severity(&worst))
+        if (i == tensor_from(op->outputs, 0) || severity(&c) > severity(&worst))
             worst = c;
     }
     return worst;

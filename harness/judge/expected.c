@@ -22,16 +22,16 @@ static void compute_rows(void *context, int64_t first, int64_t end) {
     const expected *e = context;
     const op_spec *op = e->c->op;
     op_output pieces[OP_MAX_TENSORS] = {{0}};
-    for (int i = op->input_count; i < op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, op->outputs) {
         int64_t width = e->c->tensors[i].count / e->c->rows, count = (end - first) * width;
-        pieces[i - op->input_count] =
+        pieces[op->tensors[i].output_slot] =
             (op_output){e->tensors[i].value + first * width, op_alloc(count),
                         op->def->has_noise ? op_alloc(count) : NULL};
     }
     op->def->compute(&e->view, first, end, pieces);
-    for (int i = op->input_count; i < op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, op->outputs) {
         int64_t width = e->c->tensors[i].count / e->c->rows;
-        const op_output *piece = &pieces[i - op->input_count];
+        const op_output *piece = &pieces[op->tensors[i].output_slot];
         expected_keep(piece, (end - first) * width, &e->tensors[i], first * width);
         free(piece->scale);
         free(piece->noise);
@@ -43,11 +43,12 @@ static void share_arrays(expected *e) {
     const op_spec *op = e->c->op;
     e->shared_bytes = 2 * (size_t)expected_elements(e->c) * sizeof(double);
     double *at = e->shared = isolate_share(e->shared_bytes);
-    for (int i = op->input_count; i < op->tensor_count; at += 2 * e->c->tensors[i++].count) {
+    FOR_EACH_TENSOR (i, op->outputs) {
         int64_t count = e->c->tensors[i].count;
         uint32_t *scale = (void *)(at + count);
         e->tensors[i] =
             (expected_tensor){at, scale, op->def->has_noise ? (void *)(scale + count) : NULL};
+        at += 2 * count;
     }
 }
 
@@ -60,7 +61,7 @@ bool expected_compute(const test_case *c, const void *inputs, expected *out, tl_
         share_arrays(out);
         return own_reference_compute(out, err);
     }
-    for (int i = c->op->input_count; i < c->op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->outputs) {
         int64_t count = c->tensors[i].count;
         out->tensors[i] =
             (expected_tensor){allocate(count, sizeof(double)), allocate(count, sizeof(uint32_t)),

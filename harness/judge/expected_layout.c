@@ -19,7 +19,7 @@ void expected_keep(const op_output *piece, int64_t count, const expected_tensor 
 
 int64_t expected_elements(const test_case *c) {
     int64_t count = 0;
-    for (int i = c->op->input_count; i < c->op->tensor_count; i++)
+    FOR_EACH_TENSOR (i, c->op->outputs)
         count += c->tensors[i].count;
     return count;
 }

@@ -44,15 +44,15 @@ static bool margins_are_intact(const double *array, int64_t count) {
 static void compute_piece(const evaluation *e, int64_t first, int64_t end) {
     const op_spec *op = e->c->op;
     op_output pieces[OP_MAX_TENSORS] = {{0}};
-    for (int i = op->input_count; i < op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, op->outputs) {
         int64_t count = (end - first) * (e->c->tensors[i].count / e->c->rows);
-        pieces[i - op->input_count] =
+        pieces[op->tensors[i].output_slot] =
             (op_output){alloc_with_margins(count), alloc_with_margins(count),
                         op->def->has_noise ? alloc_with_margins(count) : NULL};
     }
     op->def->compute(e->view, first, end, pieces);
-    for (int i = op->input_count; i < op->tensor_count; i++) {
-        const op_output *piece = &pieces[i - op->input_count], *whole = &e->whole[i];
+    FOR_EACH_TENSOR (i, op->outputs) {
+        const op_output *piece = &pieces[op->tensors[i].output_slot], *whole = &e->whole[i];
         double *from[] = {piece->value, piece->scale, piece->noise};
         double *to[] = {whole->value, whole->scale, whole->noise};
         int64_t width = e->c->tensors[i].count / e->c->rows, count = (end - first) * width;
@@ -113,9 +113,9 @@ static bool probe(const evaluation *plain, unsigned bare, tl_error *err) {
     for (unsigned left = bare; left; left &= left - 1)
         nudged.whole[__builtin_ctz(left)].value = op_alloc(c->tensors[__builtin_ctz(left)].count);
     for (uint64_t round = 0; ok && round < SCALE_PROBES; round++) {
-        for (int i = 0; i < c->op->input_count; i++)
+        FOR_EACH_TENSOR (i, c->op->inputs)
             if (DTYPES[c->tensors[i].dtype].is_float)
-                view.inputs[i].probe = op_mix(view.seed, round * OP_MAX_TENSORS + (uint64_t)i) | 1;
+                view.inputs[i].probe = op_mix(view.seed, round * MAX_TENSORS + (uint64_t)i) | 1;
         ok = evaluate(&nudged, err) ||
              error_set(err, "%s, after its inputs were nudged to find a default scale",
                        err->message);
@@ -134,7 +134,7 @@ static bool probe(const evaluation *plain, unsigned bare, tl_error *err) {
 static unsigned outputs_without_scale(const evaluation *e) {
     const test_case *c = e->c;
     unsigned bare = 0;
-    for (int i = c->op->input_count; i < c->op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->outputs) {
         int64_t at = 0;
         while (at < c->tensors[i].count && e->whole[i].scale[at] == 0)
             at++;
@@ -147,7 +147,7 @@ static unsigned outputs_without_scale(const evaluation *e) {
 /* Values are compared as doubles, which hold no larger integers apart. */
 static bool check_integers(const evaluation *e, tl_error *err) {
     const test_case *c = e->c;
-    for (int i = c->op->input_count; i < c->op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->outputs) {
         for (int64_t at = 0; !DTYPES[c->tensors[i].dtype].is_float && at < c->tensors[i].count;
              at++) {
             if (fabs(e->whole[i].value[at]) >= 0x1p53) {
@@ -166,9 +166,9 @@ static bool compute_all(const expected *out, tl_error *err) {
     const op_spec *op = c->op;
     op_case view = out->view;
     evaluation plain = {c, &view, {{0}}};
-    for (int i = 0; i < op->input_count; i++)
+    FOR_EACH_TENSOR (i, op->inputs)
         view.inputs[i].read = read_checked;
-    for (int i = op->input_count; i < op->tensor_count; i++)
+    FOR_EACH_TENSOR (i, op->outputs)
         plain.whole[i] = (op_output){out->tensors[i].value, op_alloc(c->tensors[i].count),
                                      op->def->has_noise ? op_alloc(c->tensors[i].count) : NULL};
     bool ok =
@@ -176,7 +176,7 @@ static bool compute_all(const expected *out, tl_error *err) {
         (!python_op_has(op->own->host, PYTHON_SCALE) || call_python(&plain, PYTHON_SCALE, err));
     unsigned bare = ok ? outputs_without_scale(&plain) : 0;
     ok = ok && (!bare || probe(&plain, bare, err));
-    for (int i = op->input_count; i < op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, op->outputs) {
         expected_keep(&plain.whole[i], c->tensors[i].count, &out->tensors[i], 0);
         free(plain.whole[i].scale);
         free(plain.whole[i].noise);

@@ -32,7 +32,7 @@ static double arithmetic_peak(const result *r) {
  * zeros, masks and pinned inputs let a right kernel leave work out. */
 static bool is_work_certain(const result *r) {
     bool pinned = false;
-    for (int i = 0; i < r->c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, r->c->op->inputs)
         pinned |= r->k->buffers[i].fill != NULL;
     return !r->c->op->own && !pinned && !case_has_files(r->c) &&
            OP_PLAIN_PATTERNS >> r->c->pattern & 1;

@@ -13,16 +13,18 @@ int kernel_buffer_index(const kernel *k, const char *name) {
     return -1;
 }
 
-/* Finds a buffer among [first, end). */
-static bool find_buffer(const kernel *k, const char *name, const char *what, size_t first,
-                        size_t end, const char *where, int *index, tl_error *err) {
+/* `among` has a bit for each buffer that will do. */
+static bool find_buffer(const kernel *k, const char *name, const char *what, unsigned among,
+                        const char *where, int *index, tl_error *err) {
     *index = kernel_buffer_index(k, name);
-    if (*index >= (int)first && *index < (int)end)
+    if (*index >= 0 && among >> *index & 1)
         return true;
     const char *names[MAX_BUFFERS];
-    for (size_t i = first; i < end; i++)
-        names[i - first] = k->buffers[i].name;
-    error_unknown_name(err, what, name, names, end - first);
+    size_t count = 0;
+    for (size_t i = 0; i < k->buffer_count; i++)
+        if (among >> i & 1)
+            names[count++] = k->buffers[i].name;
+    error_unknown_name(err, what, name, names, count);
     return error_prefix(err, "%s", where);
 }
 
@@ -67,7 +69,8 @@ static bool read_scratch(header_scope *scope, const node *map, tl_error *err) {
         if (k->buffer_count == MAX_BUFFERS)
             return error_set(err, "%s: more than the limit of %d buffers", where, MAX_BUFFERS);
         kernel_buffer *buffer = &k->buffers[k->buffer_count];
-        *buffer = (kernel_buffer){.name = name, .same_as = (int)k->buffer_count++};
+        *buffer =
+            (kernel_buffer){.name = name, .role = ROLE_WRITTEN, .same_as = (int)k->buffer_count++};
         if (!node_text(map->items[i], name, err) ||
             !read_scratch_shape(scope, map->items[i], buffer, err))
             return false;
@@ -76,15 +79,15 @@ static bool read_scratch(header_scope *scope, const node *map, tl_error *err) {
 }
 
 static bool read_inplace(kernel *k, const node *map, tl_error *err) {
-    size_t inputs = (size_t)k->op->input_count, tensors = (size_t)k->op->tensor_count;
+    unsigned read = k->op->inputs & ~k->op->outputs, written = k->op->outputs & ~k->op->inputs;
     for (size_t i = 0; map && i < map->count; i++) {
         const char *where = map->keys[i]->where;
         int output = 0, input = 0;
         if (!node_text(map->items[i], "inplace", err) ||
-            !find_buffer(k, map->keys[i]->text, "output", inputs, tensors, where, &output, err) ||
-            !find_buffer(k, map->items[i]->text, "input", 0, inputs, where, &input, err))
+            !find_buffer(k, map->keys[i]->text, "output", written, where, &output, err) ||
+            !find_buffer(k, map->items[i]->text, "input", read, where, &input, err))
             return false;
-        for (size_t other = inputs; other < tensors; other++)
+        FOR_EACH_TENSOR (other, written)
             if (k->buffers[other].same_as == input)
                 return error_set(err, "%s: two outputs overwrite %s", where, map->items[i]->text);
         k->buffers[output].same_as = input;
@@ -96,7 +99,7 @@ static bool set_fill(header_scope *scope, const char *name, const char *value, c
                      tl_error *err) {
     kernel *k = scope->k;
     int index = 0;
-    if (!find_buffer(k, name, "tensor", 0, k->buffer_count, where, &index, err))
+    if (!find_buffer(k, name, "tensor", ~0U, where, &index, err))
         return false;
     kernel_buffer *buffer = &k->buffers[index];
     if (buffer->fill)
@@ -106,7 +109,8 @@ static bool set_fill(header_scope *scope, const char *name, const char *value, c
                          where, name);
     if (!(buffer->fill = header_expr(scope, value, where, err)))
         return false;
-    return index >= k->op->input_count || !(buffer->fill->variables >> VARIABLE_SUBGROUP_SIZE) ||
+    return !(k->op->inputs & TENSOR_BIT(index)) ||
+           !(buffer->fill->variables >> VARIABLE_SUBGROUP_SIZE) ||
            error_set(err, "%s: the value of an input cannot depend on the device", where);
 }
 
@@ -129,8 +133,8 @@ bool header_read_buffers(header_scope *scope, const node *header, tl_error *err)
             return false;
     kernel *k = scope->k;
     for (int i = 0; i < k->op->tensor_count; i++)
-        k->buffers[k->buffer_count++] =
-            (kernel_buffer){.name = k->op->tensors[i].def->name, .same_as = i};
+        k->buffers[k->buffer_count++] = (kernel_buffer){
+            .name = k->op->tensors[i].def->name, .role = k->op->tensors[i].role, .same_as = i};
     return read_scratch(scope, node_get(header, "scratch"), err) &&
            read_inplace(k, node_get(header, "inplace"), err) &&
            read_fills(scope, node_get(header, "zero"), node_get(header, "fill"), err);

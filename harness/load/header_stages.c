@@ -66,9 +66,9 @@ static bool read_arg(header_scope *scope, const char *word, const char *where, k
 /* Python gets a null and the outputs after its own arguments. */
 static void add_unseen_args(const kernel *k, kernel_stage *stage, string_list *words) {
     ARRAY_PUSH(words, "null");
-    for (int i = k->op->input_count; i < k->op->tensor_count; i++)
-        ARRAY_PUSH(words, k->buffers[i].name);
-    stage->unseen_args = (size_t)(1 + k->op->tensor_count - k->op->input_count);
+    for (int slot = 0; slot < k->op->output_count; slot++)
+        ARRAY_PUSH(words, k->buffers[k->op->output_order[slot]].name);
+    stage->unseen_args = 1 + (size_t)k->op->output_count;
 }
 
 static bool read_args(header_scope *scope, const node *value, kernel_stage *stage, tl_error *err) {
@@ -171,7 +171,7 @@ static bool read_stage(header_scope *scope, const node *own, const node *header,
 }
 
 static bool check_outputs_passed(const kernel *k, tl_error *err) {
-    for (int output = k->op->input_count; output < k->op->tensor_count; output++) {
+    FOR_EACH_TENSOR (output, k->op->outputs) {
         bool passed = false;
         for (const kernel_stage *stage = k->stages; stage < k->stages + k->stage_count; stage++)
             for (const kernel_arg *arg = stage->args; arg < stage->args + stage->arg_count; arg++)

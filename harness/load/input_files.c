@@ -4,7 +4,7 @@
 
 static bool unknown_input(const op_spec *op, const char *name, tl_error *err) {
     text names = {0};
-    for (int i = 0; i < op->input_count; i++) {
+    FOR_EACH_TENSOR (i, op->inputs) {
         text_separate(&names, ", ");
         text_append(&names, op->tensors[i].def->name);
     }
@@ -29,7 +29,7 @@ static bool check_blocks(const op_spec *op, int input, const tensor_file *file, 
 
 bool case_set_file(test_case *c, const char *name, const char *source, tl_error *err) {
     int input = op_tensor_index(c->op, name);
-    if (input < 0 || input >= c->op->input_count)
+    if (input < 0 || !(c->op->inputs & TENSOR_BIT(input)))
         return unknown_input(c->op, name, err);
     if (c->files[input])
         return error_set(err, "the input %s is given twice", name);

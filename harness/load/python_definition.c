@@ -32,9 +32,11 @@ static bool read_tensors(arena *pool, const json_t *description, const char *key
     const json_t *list = json_object_get(description, key);
     for (size_t i = 0; i < MIN(json_array_size(list), OP_MAX_TENSORS); i++) {
         const json_t *tensor = json_array_get(list, i);
-        out[i] = (op_tensor){text_of(pool, tensor, "name"), text_of(pool, tensor, "shape"),
-                             json_get_flag(tensor, "weight") ? OP_WEIGHT : OP_DATA,
-                             text_of(pool, tensor, "dtype")};
+        out[i] = (op_tensor){.name = text_of(pool, tensor, "name"),
+                             .shape = text_of(pool, tensor, "shape"),
+                             .role = json_get_flag(tensor, "weight") ? OP_WEIGHT : OP_DATA,
+                             .dtype = text_of(pool, tensor, "dtype"),
+                             .optional = json_get_flag(tensor, "optional")};
     }
     return check_count(list, key, OP_MAX_TENSORS, err);
 }

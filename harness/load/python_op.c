@@ -157,22 +157,26 @@ static void widen_range(void *context, int64_t first, int64_t end) {
     w->input->read(w->input, first, end - first, w->values + first);
 }
 
-/* The tensors lie end to end, in the op's order. */
+static json_t *describe_tensor(const test_case *c, int tensor, bool is_input) {
+    const tensor_shape *shape = &c->tensors[tensor];
+    json_t *dims = json_array();
+    for (int d = 0; d < shape->rank; d++)
+        json_array_append_new(dims, json_integer(shape->dims[d]));
+    return json_pack("{ss so sb sb}", "name", c->op->tensors[tensor].def->name, "shape", dims,
+                     "is_input", is_input, "is_float", DTYPES[shape->dtype].is_float);
+}
+
+/* The inputs lie end to end, and then the outputs. An updated tensor is among both. */
 static bool send_request(python_op *host, python_function function, const test_case *c) {
     json_t *params = json_pack("{ss}", "dtype", DTYPES[c->dtype].name), *tensors = json_array();
     for (int i = 0; i < c->op->param_count; i++)
         json_object_set_new(params, op_variable_name(c->op, i),
                             c->params[i].is_real ? json_real(c->params[i].real)
                                                  : json_integer(c->params[i].integer));
-    for (int i = 0; i < c->op->tensor_count; i++) {
-        json_t *dims = json_array();
-        for (int d = 0; d < c->tensors[i].rank; d++)
-            json_array_append_new(dims, json_integer(c->tensors[i].dims[d]));
-        json_array_append_new(tensors,
-                              json_pack("{ss so sb sb}", "name", c->op->tensors[i].def->name,
-                                        "shape", dims, "is_input", i < c->op->input_count,
-                                        "is_float", DTYPES[c->tensors[i].dtype].is_float));
-    }
+    FOR_EACH_TENSOR (i, c->op->inputs)
+        json_array_append_new(tensors, describe_tensor(c, i, true));
+    for (int slot = 0; slot < c->op->output_count; slot++)
+        json_array_append_new(tensors, describe_tensor(c, c->op->output_order[slot], false));
     json_t *request = json_pack("{ss so so}", "function", FUNCTION_NAMES[function], "params",
                                 params, "tensors", tensors);
     text line = {0};
@@ -184,6 +188,13 @@ static bool send_request(python_op *host, python_function function, const test_c
     return sent;
 }
 
+/* Copies a tensor unless `to` is NULL, and returns where the next one lies. */
+static double *take_result(const test_case *c, int tensor, double *at, double *to) {
+    if (to)
+        memcpy(to, at, (size_t)c->tensors[tensor].count * sizeof(double));
+    return at + c->tensors[tensor].count;
+}
+
 static bool exchange(python_op *host, python_function function, const test_case *c,
                      const op_case *view, double seconds, double *const *results, tl_error *err) {
     if (!host->pid)
@@ -191,8 +202,10 @@ static bool exchange(python_op *host, python_function function, const test_case 
     if (!reserve(host, (size_t)c->elements * sizeof(double), err))
         return false;
     double *at = host->memory;
-    for (int i = 0; i < c->op->input_count; at += c->tensors[i++].count)
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         parallel_for(c->tensors[i].count, GRAIN, widen_range, &(widening){&view->inputs[i], at});
+        at += c->tensors[i].count;
+    }
     if (!send_request(host, function, c))
         return bury(host, 0, err);
     json_t *answer = receive(host, seconds, err);
@@ -200,9 +213,10 @@ static bool exchange(python_op *host, python_function function, const test_case 
         return false;
     json_decref(answer);
     at = host->memory;
-    for (int i = 0; i < c->op->tensor_count; at += c->tensors[i++].count)
-        if (results[i])
-            memcpy(results[i], at, (size_t)c->tensors[i].count * sizeof(double));
+    FOR_EACH_TENSOR (i, c->op->inputs)
+        at = take_result(c, i, at, function == PYTHON_ADJUST ? results[i] : NULL);
+    for (int slot = 0; function != PYTHON_ADJUST && slot < c->op->output_count; slot++)
+        at = take_result(c, c->op->output_order[slot], at, results[c->op->output_order[slot]]);
     return true;
 }
 

@@ -6,13 +6,14 @@
 #include "harness/model/tensor_file.h"
 
 typedef struct {
+    tensor_role role;
     dtype dtype;
     int rank;
     int64_t dims[OP_MAX_RANK];
     int64_t count;
     size_t bytes;
-    size_t offset;    /* among the case's inputs, or among its outputs, laid end to end */
-    double low, high; /* of an input that has a range */
+    size_t input_offset, output_offset; /* among the case's inputs and outputs, laid end to end */
+    double low, high;                   /* of an input that has a range */
 } tensor_shape;
 
 /* How a case is to be run, beyond what it computes. Zeros ask for nothing special. */
@@ -44,13 +45,13 @@ typedef struct {
     number params[OP_MAX_PARAMS];
     unsigned given; /* PARAM_BITs of the values that were set, not defaulted */
     case_options options;
-    int64_t ordinal; /* in a shard: its place among the cases of all shards */
-    const tensor_file *files[OP_MAX_TENSORS]; /* of the inputs that are not drawn */
+    int64_t ordinal;                       /* in a shard: its place among the cases of all shards */
+    const tensor_file *files[MAX_TENSORS]; /* of the inputs that are not drawn */
 
     /* case_complete fills in the rest. */
     tensor_shape tensors[MAX_TENSORS];
     size_t input_bytes, output_bytes;
-    int64_t elements; /* of all tensors */
+    int64_t elements; /* of all inputs and all outputs */
     int64_t terms, rows;
     double flops, bytes;
 } test_case;

@@ -55,11 +55,23 @@ static bool bound_values(const tensor_spec *spec, const number *variables, tenso
                      shape->low, shape->high, DTYPES[shape->dtype].name);
 }
 
+/* Counts a tensor among the inputs or the outputs, and returns its offset there. */
+static size_t append_tensor(test_case *c, int index, size_t *total) {
+    const tensor_shape *shape = &c->tensors[index];
+    size_t offset = *total;
+    *total += ROUND_UP(shape->bytes, TENSOR_ALIGN);
+    c->elements += shape->count;
+    c->bytes += c->op->tensors[index].def->optional ? 0 : (double)shape->bytes;
+    return offset;
+}
+
 static bool shape_tensor(test_case *c, int index, const number *variables, tl_error *err) {
     const tensor_spec *spec = &c->op->tensors[index];
     tensor_shape *shape = &c->tensors[index];
-    *shape = (tensor_shape){
-        .dtype = spec->has_own_dtype ? spec->dtype : c->dtype, .rank = spec->rank, .count = 1};
+    *shape = (tensor_shape){.role = spec->role,
+                            .dtype = spec->has_own_dtype ? spec->dtype : c->dtype,
+                            .rank = spec->rank,
+                            .count = 1};
     for (int d = 0; d < spec->rank; d++) {
         if (!expr_eval_integer(spec->dims[d], variables, 1, &shape->dims[d], err))
             return false;
@@ -68,17 +80,16 @@ static bool shape_tensor(test_case *c, int index, const number *variables, tl_er
             return error_set(err, "%s: the tensor %s would pass the limit of 2^40 elements",
                              c->op->name, spec->def->name);
     }
-    size_t *total = index < c->op->input_count ? &c->input_bytes : &c->output_bytes;
     shape->bytes = (size_t)shape->count * DTYPES[shape->dtype].size;
-    shape->offset = *total;
-    *total += ROUND_UP(shape->bytes, TENSOR_ALIGN);
-    c->elements += shape->count;
-    c->bytes += (double)shape->bytes;
+    if (c->op->inputs & TENSOR_BIT(index))
+        shape->input_offset = append_tensor(c, index, &c->input_bytes);
+    if (c->op->outputs & TENSOR_BIT(index))
+        shape->output_offset = append_tensor(c, index, &c->output_bytes);
     return !spec->low || bound_values(spec, variables, shape, err);
 }
 
 static bool check_rows(const test_case *c, tl_error *err) {
-    for (int i = c->op->input_count; i < c->op->tensor_count; i++)
+    FOR_EACH_TENSOR (i, c->op->outputs)
         if (c->tensors[i].count % c->rows)
             return error_set(
                 err, "%s: its rows, %" PRId64 ", do not divide the %" PRId64 " elements of %s",

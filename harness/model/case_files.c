@@ -3,7 +3,7 @@
 #include <string.h>
 
 bool case_has_files(const test_case *c) {
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->files[i])
             return true;
     return false;
@@ -11,7 +11,7 @@ bool case_has_files(const test_case *c) {
 
 unsigned case_stored_dtype(const test_case *c, unsigned choices) {
     unsigned found = 0;
-    for (int i = 0; i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         dtype type = DTYPE_F32;
         tl_error no_such_dtype;
         if (c->files[i] && !c->op->tensors[i].has_own_dtype &&
@@ -95,7 +95,7 @@ static bool use_dim(test_case *c, const expr *e, int64_t dim, clue kind) {
 }
 
 static bool use_clue(test_case *c, clue kind) {
-    for (int i = 0; i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         const tensor_spec *spec = &c->op->tensors[i];
         for (int d = 0; c->files[i] && d < spec->rank; d++)
             if (use_dim(c, spec->dims[d], stored_dim(&c->files[i]->layout, spec->rank, d), kind))
@@ -137,7 +137,7 @@ void case_describe_files(const test_case *c, text *message) {
         return;
     text_append(message, ", but has ");
     case_format_params(c, ",", message);
-    for (int i = 0; i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         const op_tensor *def = c->op->tensors[i].def;
         if (!c->files[i])
             continue;
@@ -177,7 +177,7 @@ static bool check_values(const test_case *c, int input, tl_error *err) {
 }
 
 bool case_check_files(const test_case *c, tl_error *err) {
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->files[i] && !(has_shape(c, i) ? check_values(c, i, err) : misfit(c, i, err)))
             return false;
     return c->pattern != PATTERN_EXACT || !case_has_files(c) ||

@@ -40,7 +40,7 @@ bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error
     number variables[VARIABLE_COUNT], value;
     case_variables(c, NULL, variables);
     memset(pins, 0, sizeof(*pins));
-    for (int i = 0; i < c->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
         if (!k->buffers[i].fill)
             continue;
         if (!expr_eval(k->buffers[i].fill, variables, &value, err))
@@ -51,17 +51,23 @@ bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error
     return true;
 }
 
+static const buffer_role BUFFER_ROLES[] = {[ROLE_READ] = BUFFER_INPUT,
+                                           [ROLE_WRITTEN] = BUFFER_OUTPUT,
+                                           [ROLE_UPDATED] = BUFFER_INPLACE,
+                                           [ROLE_ADDED_TO] = BUFFER_INPLACE,
+                                           [ROLE_LEFT_OUT] = BUFFER_UNUSED};
+
 static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out, tl_error *err) {
     const tensor_shape *shape = &c->tensors[index];
     job_buffer *buffer = &out->buffers[index];
-    bool is_input = index < c->op->input_count;
-    buffer->role = is_input ? BUFFER_INPUT : BUFFER_OUTPUT;
+    buffer->role = BUFFER_ROLES[k->buffers[index].role];
     buffer->dtype = shape->dtype;
     buffer->rank = shape->rank;
     memcpy(buffer->dims, shape->dims, sizeof(buffer->dims));
     buffer->bytes = shape->bytes;
     buffer->row_bytes = (size_t)shape->dims[shape->rank - 1] * DTYPES[shape->dtype].size;
-    *(is_input ? &buffer->input_offset : &buffer->output_offset) = shape->offset;
+    buffer->input_offset = shape->input_offset;
+    buffer->output_offset = shape->output_offset;
     if (k->source.language == LANGUAGE_PORTABLE && shape->count > INT32_MAX)
         return error_set_kind(err, ERROR_UNSUPPORTED,
                               "the portable dialect's indices end at 2^31 elements");
@@ -73,7 +79,7 @@ static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out
                          buffer->name, input->name);
     buffer->role = BUFFER_UNUSED;
     input->role = BUFFER_INPLACE;
-    input->output_offset = shape->offset;
+    input->output_offset = shape->output_offset;
     return true;
 }
 
@@ -139,7 +145,7 @@ static bool bind_buffers(const kernel *k, const test_case *c, const device_info 
         if (c->options.unaligned && buffer->role != BUFFER_SCRATCH)
             buffer->skew = least_alignment(k, device, buffer->dtype) % 256;
         number fill;
-        if (i < c->op->input_count || !k->buffers[i].fill)
+        if (c->op->inputs & TENSOR_BIT(i) || !k->buffers[i].fill)
             continue;
         if (!expr_eval(k->buffers[i].fill, variables, &fill, err))
             return false;

@@ -86,7 +86,7 @@ digest bound_build_digest(const bound_kernel *bound, const device_info *device);
 /* The inputs that a kernel pins with `fill`. */
 typedef struct {
     unsigned pinned; /* a bit for each input */
-    double values[OP_MAX_TENSORS];
+    double values[MAX_TENSORS];
 } input_pins;
 
 bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error *err);

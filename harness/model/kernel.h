@@ -43,6 +43,7 @@ typedef enum { SCRATCH_FIXED, SCRATCH_STORAGE, SCRATCH_REAL } scratch_typing;
 /* The op's tensors, in its order, and then the scratch. */
 typedef struct {
     const char *name;
+    tensor_role role;  /* scratch counts as written */
     int same_as;       /* an in-place output: the input that it overwrites; else its own index */
     const expr *fill;  /* sets it before each run; pins it, if it is an input */
     const expr *count; /* scratch only, like the two below */

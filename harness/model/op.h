@@ -29,10 +29,32 @@ enum {
 #define PARAM_VARIABLES ((1ULL << OP_MAX_PARAMS) - 1)
 #define PARAM_BIT(param) (1U << (param))
 
-enum { MAX_TENSORS = 2 * OP_MAX_TENSORS };
+enum { MAX_TENSORS = 16 };
+
+/* A set of tensors is an unsigned, with a bit for each. */
+#define TENSOR_BIT(tensor) (1U << (tensor))
+#define FOR_EACH_TENSOR(i, set)                                                                    \
+    for (int i = tensor_from(set, 0); (i) < MAX_TENSORS; (i) = tensor_from(set, (i) + 1))
+
+/* The first member from `least` on, or MAX_TENSORS. */
+static inline int tensor_from(unsigned set, int least) {
+    return set >> least ? least + __builtin_ctz(set >> least) : MAX_TENSORS;
+}
+
+/* What a kernel does with a tensor. An op gives the first three; a header may change an output's.
+ */
+typedef enum {
+    ROLE_READ,
+    ROLE_WRITTEN,
+    ROLE_UPDATED,  /* read, and written in place */
+    ROLE_ADDED_TO, /* an output that holds values already */
+    ROLE_LEFT_OUT, /* an optional output that the kernel does not give */
+} tensor_role;
 
 typedef struct {
     const op_tensor *def;
+    tensor_role role;
+    int output_slot; /* its place among the op's outputs, or -1 */
     int rank;
     const expr *dims[OP_MAX_RANK];
     bool has_own_dtype;
@@ -73,10 +95,13 @@ typedef struct {
     const op_origin *own; /* NULL for a built-in op */
     unsigned dtypes;      /* a bit for each */
     dtype default_dtype;
-    int param_count, input_count, tensor_count;
+    int param_count, tensor_count, output_count;
     param_spec params[OP_MAX_PARAMS];
-    unsigned sizes, options;          /* PARAM_BITs */
-    tensor_spec tensors[MAX_TENSORS]; /* the inputs, then the outputs */
+    unsigned sizes, options; /* PARAM_BITs */
+    /* In the order in which the op first names them, so an input has its index in op_case too. */
+    tensor_spec tensors[MAX_TENSORS];
+    unsigned inputs, outputs;         /* TENSOR_BITs; an updated tensor is in both */
+    int output_order[OP_MAX_TENSORS]; /* the tensor in each output slot */
     expr_list require;
     const expr *flops, *bytes, *terms, *rows;
     assignments_list edge_cases;

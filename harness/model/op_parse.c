@@ -130,12 +130,18 @@ static bool add_param(parser *p, int index) {
     return true;
 }
 
-static bool add_tensor(parser *p, const op_tensor *def) {
+static bool add_tensor(parser *p, const op_tensor *def, tensor_role role) {
     if (!check_new_name(p, "a tensor", def->name, -1))
         return false;
+    if (p->op->tensor_count == MAX_TENSORS)
+        return error_set(p->err, "it has more than the limit of %d tensors", MAX_TENSORS);
     tensor_spec *tensor = &p->op->tensors[p->op->tensor_count++];
     string_list dims = split(p, def->shape, ',');
-    *tensor = (tensor_spec){.def = def, .rank = (int)dims.count, .has_own_dtype = def->dtype};
+    *tensor = (tensor_spec){.def = def,
+                            .role = role,
+                            .output_slot = -1,
+                            .rank = (int)dims.count,
+                            .has_own_dtype = def->dtype};
     bool ok =
         (dims.count >= 1 && dims.count <= OP_MAX_RANK) ||
         error_set(p->err, "the shape of %s must have 1 to %d dimensions", def->name, OP_MAX_RANK);
@@ -147,17 +153,63 @@ static bool add_tensor(parser *p, const op_tensor *def) {
                   error_prefix(p->err, "%s", def->name));
 }
 
-static bool add_tensors(parser *p, const char *what, const op_tensor *defs) {
-    for (const op_tensor *def = defs; def < defs + OP_MAX_TENSORS && def->name; def++)
-        if (!add_tensor(p, def))
+static bool add_inputs(parser *p, const op_tensor *defs) {
+    for (const op_tensor *def = defs; def < defs + OP_MAX_TENSORS && def->name; def++) {
+        if (def->optional)
+            return error_set(p->err, "the input %s cannot be optional; a header can pin it",
+                             def->name);
+        if (!add_tensor(p, def, ROLE_READ))
             return false;
-    return defs->name || error_set(p->err, "it has no %s", what);
+        p->op->inputs |= TENSOR_BIT(p->op->tensor_count - 1);
+    }
+    return defs->name || error_set(p->err, "it has no inputs");
+}
+
+/* Whether `again` is empty, or `first` but for spaces. */
+static bool repeats(const char *first, const char *again) {
+    if (!again || !*again)
+        return true;
+    for (; first; first++, again++) {
+        first += strspn(first, " "), again += strspn(again, " ");
+        if (*first != *again || !*first)
+            return *first == *again;
+    }
+    return false;
+}
+
+static bool mark_updated(parser *p, tensor_spec *input, const op_tensor *again) {
+    input->role = ROLE_UPDATED;
+    return (repeats(input->def->shape, again->shape) && repeats(input->def->dtype, again->dtype) &&
+            !again->optional) ||
+           error_set(p->err,
+                     "%s is an input and an output, so it is updated in place: it has one shape "
+                     "and one type, and is not optional",
+                     again->name);
+}
+
+static bool add_outputs(parser *p, const op_tensor *defs) {
+    op_spec *op = p->op;
+    bool has_required = false;
+    for (const op_tensor *def = defs; def < defs + OP_MAX_TENSORS && def->name; def++) {
+        int index = op_tensor_index(op, def->name);
+        bool is_input = index >= 0 && op->tensors[index].role == ROLE_READ;
+        if (is_input ? !mark_updated(p, &op->tensors[index], def)
+                     : !add_tensor(p, def, ROLE_WRITTEN))
+            return false;
+        index = is_input ? index : op->tensor_count - 1;
+        op->outputs |= TENSOR_BIT(index);
+        op->tensors[index].output_slot = op->output_count;
+        op->output_order[op->output_count++] = index;
+        has_required |= !def->optional;
+    }
+    return has_required ||
+           error_set(p->err, "it has no outputs%s", defs->name ? " that are not optional" : "");
 }
 
 static bool add_ranges(parser *p, const op_range *ranges) {
     for (const op_range *range = ranges; range < ranges + OP_MAX_TENSORS && range->input; range++) {
         int input = op_tensor_index(p->op, range->input);
-        if (input < 0 || input >= p->op->input_count || !range->low || !range->high)
+        if (input < 0 || !(p->op->inputs & TENSOR_BIT(input)) || !range->low || !range->high)
             return error_set(p->err, "ranges: '%s' is not an input, or lacks an end", range->input);
         if (!parse(p, "ranges", range->low, &p->op->tensors[input].low) ||
             !parse(p, "ranges", range->high, &p->op->tensors[input].high))
@@ -204,9 +256,6 @@ bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error 
     while (op->param_count < OP_MAX_PARAMS && def->params[op->param_count].name)
         if (!add_param(&p, op->param_count++))
             return false;
-    if (!add_tensors(&p, "inputs", def->inputs))
-        return false;
-    op->input_count = op->tensor_count;
-    return add_tensors(&p, "outputs", def->outputs) && add_ranges(&p, def->ranges) &&
-           add_formulas(&p);
+    return add_inputs(&p, def->inputs) && add_outputs(&p, def->outputs) &&
+           add_ranges(&p, def->ranges) && add_formulas(&p);
 }

@@ -22,11 +22,19 @@ const char *listing_dtypes_text(arena *pool, unsigned set) {
     return text_finish(&names, pool);
 }
 
-static json_t *tensors_json(const op_spec *op, int first, int end) {
+/* `listed` is the op's inputs or its outputs. An updated tensor is described among the inputs. */
+static const op_tensor *tensor_at(const op_spec *op, const op_tensor *listed, int place) {
+    if (place == OP_MAX_TENSORS || !listed[place].name)
+        return NULL;
+    return op->tensors[op_tensor_index(op, listed[place].name)].def;
+}
+
+static json_t *tensors_json(const op_spec *op, const op_tensor *listed) {
     json_t *all = json_array();
-    for (const tensor_spec *t = op->tensors + first; t < op->tensors + end; t++)
-        json_array_append_new(all, json_pack("{ss ss ss?}", "name", t->def->name, "shape",
-                                             t->def->shape, "dtype", t->def->dtype));
+    const op_tensor *t = NULL;
+    for (int i = 0; (t = tensor_at(op, listed, i)); i++)
+        json_array_append_new(all, json_pack("{ss ss ss? sb}", "name", t->name, "shape", t->shape,
+                                             "dtype", t->dtype, "optional", t->optional));
     return all;
 }
 
@@ -63,26 +71,26 @@ static json_t *tolerances_json(const listed_op *listed) {
 json_t *listing_op_json(const listed_op *listed) {
     const op_spec *op = listed->op;
     const op_definition *def = op->def;
-    return json_pack("{ss ss so so so so ss? so so so ss?}", "name", op->name, "summary",
-                     def->summary, "inputs", tensors_json(op, 0, op->input_count), "outputs",
-                     tensors_json(op, op->input_count, op->tensor_count), "params", params_json(op),
-                     "dtypes", listing_dtypes_json(op->dtypes), "require", def->require,
-                     "tolerances", tolerances_json(listed), "patterns",
-                     patterns_json(def->patterns), "advisory_patterns",
-                     patterns_json(def->advisory_patterns), "example", def->example);
+    return json_pack(
+        "{ss ss so so so so ss? so so so ss?}", "name", op->name, "summary", def->summary, "inputs",
+        tensors_json(op, op->def->inputs), "outputs", tensors_json(op, op->def->outputs), "params",
+        params_json(op), "dtypes", listing_dtypes_json(op->dtypes), "require", def->require,
+        "tolerances", tolerances_json(listed), "patterns", patterns_json(def->patterns),
+        "advisory_patterns", patterns_json(def->advisory_patterns), "example", def->example);
 }
 
-static const char *format_tensors(arena *pool, const op_spec *op, int first, int end,
+static const char *format_tensors(arena *pool, const op_spec *op, const op_tensor *listed,
                                   bool with_shapes) {
     text out = {0};
-    for (int i = first; i < end; i++) {
-        const op_tensor *tensor = op->tensors[i].def;
+    const op_tensor *tensor = NULL;
+    for (int i = 0; (tensor = tensor_at(op, listed, i)); i++) {
         text_separate(&out, ", ");
         text_append(&out, tensor->name);
         if (with_shapes && tensor->dtype)
             text_printf(&out, " %s", tensor->dtype);
         if (with_shapes)
             text_printf(&out, "[%s]", tensor->shape);
+        text_append(&out, tensor->optional ? " (optional)" : "");
     }
     return text_finish(&out, pool);
 }
@@ -135,8 +143,8 @@ static void print_tolerances(arena *pool, const listed_op *listed, text *out) {
 static void print_in_full(arena *pool, const listed_op *listed, text *out) {
     const op_spec *op = listed->op;
     layout_line(out, 0, "%s: %s", op->name, op->def->summary);
-    print_field("inputs", format_tensors(pool, op, 0, op->input_count, true), out);
-    print_field("outputs", format_tensors(pool, op, op->input_count, op->tensor_count, true), out);
+    print_field("inputs", format_tensors(pool, op, op->def->inputs, true), out);
+    print_field("outputs", format_tensors(pool, op, op->def->outputs, true), out);
     print_field("sizes", format_params(pool, op, op->sizes), out);
     print_field("options", format_params(pool, op, op->options), out);
     print_field("derived", format_params(pool, op, ~(op->sizes | op->options)), out);
@@ -152,8 +160,8 @@ static void print_briefly(arena *pool, const listed_op *listed, text *out) {
     enum { NAME_WIDTH = 22 };
     const op_spec *op = listed->op;
     layout_line(out, 0, "%-*s%s -> %s  (%s)", NAME_WIDTH, op->name,
-                format_tensors(pool, op, 0, op->input_count, false),
-                format_tensors(pool, op, op->input_count, op->tensor_count, false),
+                format_tensors(pool, op, op->def->inputs, false),
+                format_tensors(pool, op, op->def->outputs, false),
                 listing_dtypes_text(pool, op->dtypes));
     layout_line(out, NAME_WIDTH, "%s%s%s", format_params(pool, op, op->sizes),
                 op->options ? ", " : "", format_params(pool, op, op->options));

@@ -23,7 +23,7 @@ static void set_options(arena *pool, const test_case *c, stored_options *out) {
     out->workers = o->workers;
     out->error_limit = o->has_error ? o->tolerance.error : NAN;
     out->correlation_limit = o->has_correlation ? o->tolerance.correlation : NAN;
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->files[i])
             ARENA_PUSH(pool, &out->inputs,
                        (stored_input){c->op->tensors[i].def->name,
@@ -120,7 +120,7 @@ static void add_if_changed(const char *source, digest hash, const char *stored_h
 void stored_case_find_changes(const stored_result *row, const test_case *c, string_list *sources) {
     if (c->op->own)
         add_if_changed(c->op->own->source, c->op->own->hash, row->case_options.op_hash, sources);
-    for (int i = 0; i < c->op->input_count; i++)
+    FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->files[i])
             add_if_changed(c->files[i]->source, c->files[i]->hash,
                            stored_hash_of(row, c->op->tensors[i].def->name), sources);

@@ -10,7 +10,7 @@ static const char *or_empty(const char *string) {
 
 static const char *list_pinned(arena *pool, const kernel *k) {
     text names = {0};
-    for (int i = 0; i < k->op->input_count; i++) {
+    FOR_EACH_TENSOR (i, k->op->inputs) {
         if (k->buffers[i].fill) {
             text_separate(&names, ", ");
             text_append(&names, k->buffers[i].name);

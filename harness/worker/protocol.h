@@ -128,7 +128,7 @@ typedef struct {
     bool unpins;        /* the cache, before each batch on new inputs */
     bool distrusts;     /* look for work that is skipped, or left undone on return */
     tensor_set checked; /* the inputs of the last launch, whose output is collected */
-    size_t shift_steps[OP_MAX_TENSORS]; /* as inputs_shift_step gives them */
+    size_t shift_steps[MAX_TENSORS]; /* as inputs_shift_step gives them */
     double timeout_s, estimate_ns;
 } timing_request;
 

@@ -20,12 +20,12 @@ bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_e
     size_t bytes = 0;
     *v = (variation){
         .s = s, .shift_steps = shift_steps, .random = pcg_seed((uint64_t)clock_ns(), 0)};
-    for (size_t i = 0; i < OP_MAX_TENSORS; i++)
+    for (size_t i = 0; i < MAX_TENSORS; i++)
         bytes += is_read(&s->job, i) ? s->job.buffers[i].bytes : 0;
     if (dev->info.on_cpu || bytes > (size_t)dev->info.memory / 16)
         return true;
     for (size_t set = 0; set < COUNT_OF(SETS); set++) {
-        for (size_t i = 0; i < OP_MAX_TENSORS; i++) {
+        for (size_t i = 0; i < MAX_TENSORS; i++) {
             pooled_buffer *kept = &v->sets[set][i];
             size_t size = s->job.buffers[i].bytes;
             if (is_read(&s->job, i) && (!pool_take(&s->bench->pool, ROUND_UP(size, 4), kept, err) ||
@@ -39,7 +39,7 @@ bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_e
 
 void variation_close(variation *v) {
     for (size_t set = 0; v->s && set < COUNT_OF(SETS); set++)
-        for (size_t i = 0; i < OP_MAX_TENSORS; i++)
+        for (size_t i = 0; i < MAX_TENSORS; i++)
             pool_give_back(&v->s->bench->pool, &v->sets[set][i]);
     *v = (variation){0};
 }
@@ -62,7 +62,7 @@ static bool add_piece(variation *v, piece p, command_list *commands, tl_error *e
 }
 
 bool variation_add_new(variation *v, size_t copy, command_list *commands, tl_error *err) {
-    for (size_t i = 0; i < OP_MAX_TENSORS; i++) {
+    for (size_t i = 0; i < MAX_TENSORS; i++) {
         if (!is_read(&v->s->job, i))
             continue;
         size_t bytes = v->s->job.buffers[i].bytes, shift = v->shift_steps[i];
@@ -79,7 +79,7 @@ bool variation_add_new(variation *v, size_t copy, command_list *commands, tl_err
 
 bool variation_add_whole(variation *v, size_t copy, tensor_set set, command_list *commands,
                          tl_error *err) {
-    for (size_t i = 0; i < OP_MAX_TENSORS; i++) {
+    for (size_t i = 0; i < MAX_TENSORS; i++) {
         piece all = {i, set != SETS[0], 0, copy, 0, v->s->job.buffers[i].bytes};
         if (is_read(&v->s->job, i) && !add_piece(v, all, commands, err))
             return false;

@@ -10,7 +10,7 @@ typedef struct {
     const size_t *shift_steps;
     /* SET_INPUTS and SET_TIMED_INPUTS on the device. One that is empty comes from the host.
      */
-    pooled_buffer sets[2][OP_MAX_TENSORS];
+    pooled_buffer sets[2][MAX_TENSORS];
     pcg random;
 } variation;
 

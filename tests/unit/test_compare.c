@@ -38,7 +38,7 @@ static rig *rig_new(const char *op, const char *sizes, dtype type, op_pattern pa
     tl_error err;
     assert_true(inputs_generate(&r->c, &(input_pins){0}, r->inputs, &err));
     assert_true(expected_compute(&r->c, r->inputs, &r->reference, &err));
-    r->tensor = r->c.op->input_count;
+    r->tensor = r->c.op->output_order[0];
     r->count = r->c.tensors[r->tensor].count;
     r->right = r->reference.tensors[r->tensor].value;
     put_scaled(r, 1);
@@ -174,7 +174,7 @@ typedef struct {
 } area;
 
 static void assert_location(const test_case *c, area a) {
-    error_location marked = error_location_new(c, c->op->input_count);
+    error_location marked = error_location_new(c, c->op->output_order[0]);
     text words = {0};
     for (int64_t row = a.top; row < a.bottom; row++)
         for (int64_t column = a.left; column < a.right; column += a.step)

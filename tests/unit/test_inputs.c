@@ -77,7 +77,7 @@ static void test_a_pin_fixes_one_input_alone(void **state) {
     char *plain = draw(&c, (input_pins){0}), *pinned = draw(&c, (input_pins){2, {0, 1.5}});
     assert_memory_equal(plain, pinned, c.tensors[0].bytes);
     for (int64_t i = 0; i < c.tensors[1].count; i++)
-        assert_true(dtype_get(DTYPE_F32, pinned + c.tensors[1].offset, i) == 1.5);
+        assert_true(dtype_get(DTYPE_F32, pinned + c.tensors[1].input_offset, i) == 1.5);
     free(plain);
     free(pinned);
 }
@@ -107,7 +107,7 @@ static void test_exact_sums_fit_bf16_in_any_order(void **state) {
         double total = 0;
         for (int64_t i = 0; i < TERMS; i++)
             total += fabs(dtype_get(DTYPE_BF16, memory, row * TERMS + i) *
-                          dtype_get(DTYPE_BF16, memory + c.tensors[1].offset, i));
+                          dtype_get(DTYPE_BF16, memory + c.tensors[1].input_offset, i));
         assert_true(total == floor(total) && total > 0 && total <= 256);
     }
     free(memory);

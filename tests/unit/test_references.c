@@ -30,7 +30,7 @@ static test_case edge_case(const op_spec *op, dtype type, size_t index) {
 
 /* All values, then all scales, then all noise, from calls of `step` rows. */
 static double *compute_in_steps(const test_case *c, int64_t step) {
-    int64_t count = c->tensors[c->op->input_count].count, width = count / c->rows;
+    int64_t count = c->tensors[c->op->output_order[0]].count, width = count / c->rows;
     void *inputs = xmalloc(c->input_bytes);
     tl_error err;
     assert_true(inputs_generate(c, &(input_pins){0}, inputs, &err));
@@ -56,7 +56,7 @@ static void test_the_split_changes_no_bit(void **state) {
             if (c.flops > 4e6 || c.elements > 300000)
                 continue;
             double *whole = compute_in_steps(&c, c.rows), *pieces = compute_in_steps(&c, 7);
-            size_t bytes = 3 * (size_t)c.tensors[op->input_count].count * sizeof(double);
+            size_t bytes = 3 * (size_t)c.tensors[op->output_order[0]].count * sizeof(double);
             if (memcmp(whole, pieces, bytes) != 0)
                 fail_msg("%s, edge case %zu", op->name, i);
             compared++;
