@@ -89,7 +89,7 @@ static bool any_compiled(const build_list *builds, subject wanted) {
     return false;
 }
 
-/* Each named file and dtype needs a build; so does each dtype that a user's header claims
+/* Each named file, target and dtype needs a build; so does each dtype that a user's header claims
  * on a target. Tells of the first that has none. */
 static bool has_omission(const compile_request *request, const kernel_list *kernels,
                          const build_list *builds) {
@@ -101,6 +101,11 @@ static bool has_omission(const compile_request *request, const kernel_list *kern
         }
     }
     for (const target_build *b = builds->items; b < builds->items + builds->count; b++) {
+        if (!any_compiled(builds, (subject){.arch = b->target->arch})) {
+            request_warn(&request->common, "nothing was built for %s: %s", b->target->arch,
+                         b->why.message);
+            return true;
+        }
         subject claim = {b->k, b->target->arch, 1U << b->type};
         if (b->is_build && !b->k->builtin && !any_compiled(builds, claim)) {
             request_warn(&request->common, "%s was not built for %s: %s", b->k->name, claim.arch,

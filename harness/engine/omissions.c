@@ -13,6 +13,7 @@ typedef struct {
     const char *builtin; /* as --kernel names it */
     const char *place;   /* a backend or a device */
     bool sanitized;
+    bool (*counts)(const run_settings *settings, const kernel *k);
     unsigned dtypes, patterns; /* these count only for the kernels that the command is about */
 } subject;
 
@@ -22,10 +23,14 @@ static bool is_at(const runner *on, const char *place) {
     return string_equal(place, on->id) || string_equal(place, on->info.backend);
 }
 
+static bool is_called(const kernel *k, const char *name) {
+    return string_equal(name, k->name) || string_equal(name, path_name(k->name));
+}
+
 static bool has_record(const session *s, subject wanted, const kernel_record *t) {
     return (!wanted.k || t->k == wanted.k || t->k->origin == wanted.k) &&
-           (!wanted.builtin || string_equal(wanted.builtin, t->k->name) ||
-            string_equal(wanted.builtin, path_name(t->k->name))) &&
+           (!wanted.builtin || is_called(t->k, wanted.builtin)) &&
+           (!wanted.counts || wanted.counts(s->settings, t->k)) &&
            (!wanted.sanitized || t->on->tool) && (!wanted.place || is_at(t->on, wanted.place)) &&
            (!(wanted.dtypes | wanted.patterns) || settings_concern(s->settings, t->k));
 }
@@ -67,12 +72,35 @@ static bool can_build_any(const device_set *f, const char *place, const kernel_l
     return false;
 }
 
+/* Whether --kernel or --baselines has asked for it. */
+static bool is_chosen_rival(const run_settings *settings, const kernel *k) {
+    bool found = k->baseline;
+    for (size_t i = 0; i < settings->named.builtins.count; i++)
+        found |= is_called(k, settings->named.builtins.items[i]);
+    return found;
+}
+
+/* Reports give speed-ups over the cpu backend, which is reason enough to name it. */
+static bool is_yardstick(const device_set *f, const char *place) {
+    for (size_t i = 0; i < f->runners.count; i++)
+        if (is_at(f->runners.items[i], place) && is_at(f->runners.items[i], "cpu"))
+            return true;
+    return false;
+}
+
+/* Built-in kernels that merely run beside the user's do not make a place good. */
 static void note_idle_place(session *s, const char *place, const kernel_list *named) {
     static const char NO_KERNEL[] = "no kernel had a case for it";
-    bool unfit = named->count && !can_build_any(s->devices, place, named);
-    const char *why =
-        why_never_ran(s, (subject){.place = place},
-                      unfit ? "it can build none of the kernels that were named" : NO_KERNEL);
+    subject wanted = {.place = place, .counts = settings_concern};
+    const char *why = NO_KERNEL;
+    if (named->count && !can_build_any(s->devices, place, named)) {
+        wanted.counts = is_yardstick(s->devices, place) ? NULL : is_chosen_rival;
+        why = s->settings->kind == RUN_KIND_RUN
+                  ? "it can build none of the kernels that were named; to time built-in kernels "
+                    "there, ask for them with --kernel or --baselines"
+                  : "it can build none of the kernels that were named";
+    }
+    why = why_never_ran(s, wanted, why);
     if (why && !is_absent(s->devices, place))
         session_note_idle(s, NULL, place, why, why == NO_KERNEL);
 }

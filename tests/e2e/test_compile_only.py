@@ -104,10 +104,14 @@ def test_each_dtype_that_is_claimed_or_named_needs_a_build(tlbench, arch):
     assert "bf16" in compile_only(tlbench, arch, path, "--dtype", "f32,bf16", code=3).err
 
 
-def test_each_file_needs_one_target(tlbench):
+def test_each_file_needs_a_target_and_each_target_a_file(tlbench):
     need_compiler(tlbench, "sm_90a")
+    need_compiler(tlbench, "gfx90a")
     path = write(tlbench, "sm_90a")
-    assert [b["status"] for b in builds_of(tlbench, "sm_90a,gfx90a", path)] == ["compiled", "skip"]
+    done = compile_only(tlbench, "sm_90a,gfx90a", path, "--format", "json", code=3)
+    assert [b["status"] for b in done.json["builds"]] == ["compiled", "skip"]
+    assert "nothing was built for gfx90a" in done.err
+    compile_only(tlbench, "sm_90a,gfx90a", path, write(tlbench, "gfx90a"), code=0)
     other = tlbench.write("my.cl", HEADER.format("") + "__kernel void add() {}")
     assert "my.cl" in compile_only(tlbench, "sm_90a", path, other, code=3).err
 

@@ -1,9 +1,10 @@
 """What the user names either runs or is exit 3, and a pass says how far it holds."""
 
 import json
+import re
 
 import pytest
-from conftest import TORCH
+from conftest import ADD, TORCH
 
 CPU = ("--backend", "cpu")
 ALONE = (*CPU, "--kernel", "none", "--no-time")
@@ -208,3 +209,24 @@ def test_a_quick_check_under_a_tight_require_has_several_shapes_and_every_patter
     assert len({str(c["params"]) for c in cases}) >= 3
     for size in "mnk":
         assert len({c["params"][size] for c in cases}) >= 2
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("k.c --backend cpu,opencl", 3),
+        ("k.c --device cpu:0,opencl:0", 3),
+        ("k.c --backend cpu,opencl --kernel cpu", 3),
+        ("k.c --backend cpu,opencl --kernel naive", 0),
+        ("k.c k.cl --backend cpu,opencl", 0),
+        ("k.cl --backend cpu,opencl", 0),  # for the report's speed-ups over the cpu
+        ("k.cl large.c --backend cpu,opencl", 3),
+    ],
+)
+def test_a_named_place_must_run_a_kernel_that_was_asked_for(tlbench, words, code):
+    tlbench.need("opencl")
+    tlbench.write("k.c", add())
+    tlbench.write("k.cl", ADD)
+    tlbench.write("large.c", add("backend: [cpu, opencl]\nrequire: n > 9"))
+    done = tlbench("run", *words.split(), "--set", "n=9", "--no-time", code=code)
+    assert bool(re.search(r"(cpu|opencl)(:0)? never ran a case", done.err)) == (code == 3)
