@@ -186,20 +186,11 @@ static bool enqueue_all(cl_command_queue queue, const batch *work, batch_events 
     return true;
 }
 
-static bool read_events(const batch_events *events, bool needs_clock, double *elapsed_ns,
-                        tl_error *err) {
+static bool read_clock(const batch_events *events, cl_event last, bool needs_clock,
+                       double *elapsed_ns, tl_error *err) {
     enum { LEAST_REAL_NS = 1000 }; /* early rusticl gives every command the times 0, 1, 2 and 3 */
-    cl_event last = events->last ? events->last : events->first;
-    cl_int outcome = CL_COMPLETE, status = CL_SUCCESS;
-    if (last)
-        status = cl.GetEventInfo(last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(outcome), &outcome,
-                                 NULL);
-    if (!opencl_check(MIN(status, outcome), ERROR_LOST, "the launch faulted", err))
-        return false;
-    if (!events->first)
-        return true;
     cl_ulong start = 0, end = 0;
-    status = cl.GetEventProfilingInfo(
+    cl_int status = cl.GetEventProfilingInfo(
         events->first, events->are_ticks ? CL_PROFILING_COMMAND_END : CL_PROFILING_COMMAND_START,
         sizeof(start), &start, NULL);
     if (status == CL_SUCCESS)
@@ -210,6 +201,25 @@ static bool read_events(const batch_events *events, bool needs_clock, double *el
     return opencl_check(status, ERROR_FAILED, "cannot read the device's clock", err) &&
            (!needs_clock || end >= LEAST_REAL_NS ||
             error_set_kind(err, ERROR_UNSUPPORTED, "the driver's profiling clock does not run"));
+}
+
+/* NVIDIA's driver may give the ticks no times while another queue still has work. */
+static bool blame_own_queue(tl_error *err) {
+    return error_prefix(err, "the function seems to leave work in a queue of its own; use "
+                             "call->stream, or call clFinish on that queue before returning");
+}
+
+static bool read_events(const batch_events *events, bool needs_clock, double *elapsed_ns,
+                        tl_error *err) {
+    cl_event last = events->last ? events->last : events->first;
+    cl_int outcome = CL_COMPLETE, status = CL_SUCCESS;
+    if (last)
+        status = cl.GetEventInfo(last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(outcome), &outcome,
+                                 NULL);
+    if (!opencl_check(MIN(status, outcome), ERROR_LOST, "the launch faulted", err))
+        return false;
+    return !events->first || read_clock(events, last, needs_clock, elapsed_ns, err) ||
+           (events->are_ticks && blame_own_queue(err));
 }
 
 static void open_gate(void *context) {

@@ -298,7 +298,7 @@ def test_work_in_a_queue_of_its_own_is_timed_or_fails(tlbench, end):
     tlbench.write("k.c", OWN_QUEUE.replace("END", end))
     for result in tlbench("run", "k.c", "--set", "n=16384", *FLAGS).results:
         if end == "clFlush" and result["status"] == "fail":
-            assert "written" in result["reason"]
+            assert "written" in result["reason"] or "clFinish" in result["reason"]
         else:  # no device loops more than once a nanosecond in a thread
             assert result["min_ns"] > 4000 * (16384 / 1000 if result["software"] else 1)
 

@@ -192,6 +192,40 @@ static void a_stopped_clock_checks_but_gives_no_time(void **state) {
     assert_int_equal(err.kind, ERROR_UNSUPPORTED);
 }
 
+static cl_int no_time(cl_event event, cl_profiling_info name, size_t size, void *value,
+                      size_t *written) {
+    (void)event, (void)name, (void)size, (void)value, (void)written;
+    return CL_PROFILING_INFO_NOT_AVAILABLE;
+}
+
+static int do_nothing(const tlbench_call *call) {
+    (void)call;
+    return 0;
+}
+
+static void a_host_function_without_times_is_told_to_wait_for_its_queue(void **state) {
+    (void)state;
+    const backend *api = &opencl_backend;
+    device_function *opening = build(test_source("k.cl", "kernel void f(global int *x) {}", NULL));
+    api->unload(dev, opening);
+    command call = {
+        COMMAND_LAUNCH,
+        .launch = {host_wrap(do_nothing, DTYPE_F32), {1, 1, 1}, .shapes = &(tlbench_shape){0}}};
+    command fill = {COMMAND_FILL, .fill = {{api->allocate(dev, 64, &err), 0, 64}, 0}};
+    batch_result result;
+    tl_error of_fill;
+    const opencl_api real = cl;
+    cl.GetEventProfilingInfo = no_time;
+    bool ran = api->run(dev, &(batch){&call, .count = 1}, &result, &err);
+    ran |= api->run(dev, &(batch){&fill, .count = 1}, &result, &of_fill);
+    cl = real;
+    api->release(dev, fill.fill.range.buffer);
+    free(call.launch.function);
+    assert_false(ran);
+    assert_contains(err.message, "call clFinish on that queue");
+    assert_null(strstr(of_fill.message, "queue"));
+}
+
 /* An event is an array of its times, from CL_PROFILING_COMMAND_QUEUED on. */
 static cl_int listed_time(cl_event event, cl_profiling_info name, size_t size, void *value,
                           size_t *written) {
@@ -371,6 +405,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(includes_are_found_and_never_stale),
         cmocka_unit_test(launches_exact_thread_counts),
         cmocka_unit_test(a_stopped_clock_checks_but_gives_no_time),
+        cmocka_unit_test(a_host_function_without_times_is_told_to_wait_for_its_queue),
         cmocka_unit_test(the_lead_in_follows_the_drivers_pace),
         cmocka_unit_test(a_card_that_waited_behind_the_longest_lead_in_was_not_held),
         cmocka_unit_test(the_first_device_is_a_card_that_opens),
