@@ -2,6 +2,7 @@
 
 #include "base/numbering.h"
 #include "harness/analysis/comparison.h"
+#include "harness/analysis/matching.h"
 #include "harness/analysis/results.h"
 
 #include <math.h>
@@ -105,12 +106,8 @@ typedef struct {
 
 static void make_key(const stored_result *row, text *key) {
     const stored_options *o = &row->case_options;
-    result_make_key(row,
-                    RESULT_FIELDS(RESULT_op, RESULT_dtype, RESULT_shape, RESULT_pattern,
-                                  RESULT_seed, RESULT_kernel, RESULT_sanitizer),
-                    key);
-    text_printf(key, "%d %lld %lld %g %g %s", o->unaligned, (long long)o->launches,
-                (long long)o->workers, o->error_limit, o->correlation_limit, o->name);
+    matching_begin_key(row, key);
+    text_printf(key, "%lld %g %g", (long long)row->seed, o->error_limit, o->correlation_limit);
 }
 
 static result_index index_results(arena *pool, result_list rows) {

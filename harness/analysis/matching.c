@@ -14,17 +14,22 @@ typedef struct {
     ARRAY(likes) groups;
 } matcher;
 
-/* Not the seed: other inputs take the same time, and a run may draw its seed. Nor a suite's limits,
- * for a comparison tells when those were loosened. Nor where an input's file lies. */
-static void make_key(const stored_result *row, text *key) {
+void matching_begin_key(const stored_result *row, text *key) {
     const stored_options *options = &row->case_options;
     result_make_key(row,
                     RESULT_FIELDS(RESULT_op, RESULT_shape, RESULT_dtype, RESULT_pattern,
-                                  RESULT_kernel, RESULT_device, RESULT_sanitizer),
+                                  RESULT_kernel, RESULT_sanitizer),
                     key);
     text_printf(key, "%d %lld %lld %s%c", options->unaligned, (long long)options->launches,
                 (long long)options->workers, options->name, '\0');
-    FOR_EACH (input, options->inputs)
+}
+
+/* Not the seed: other inputs take the same time, and a run may draw its seed. Nor a suite's limits,
+ * for a comparison tells when those were loosened. Nor where an input's file lies. */
+static void make_key(const stored_result *row, text *key) {
+    matching_begin_key(row, key);
+    text_printf(key, "%s%c", row->device, '\0');
+    FOR_EACH (input, row->case_options.inputs)
         text_printf(key, "%s=%s ", input.name, input.value.hash);
 }
 

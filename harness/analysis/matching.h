@@ -10,6 +10,8 @@ typedef struct {
 
 typedef ARRAY(result_pair) pair_list;
 
+/* Makes `key` what tells kernels and cases apart in any matching. Callers append to it. */
+void matching_begin_key(const stored_result *row, text *key);
 /* Each row of both lists is in exactly one pair: itself, or a copy whose kernel has lost a "./". */
 pair_list matching_pairs(arena *pool, result_list base_rows, result_list new_rows);
 /* Whether both sides have a time. */
