@@ -82,7 +82,8 @@ static change judge_time(result_pair p, double threshold, double risk, time_rati
                         .first_ns = if_finite(ratio.first_ns),
                         .second_ns = if_finite(ratio.second_ns),
                         .by_cpu_time = ratio.by_cpu_time,
-                        .suspected = ratio.suspected};
+                        .suspected = ratio.suspected,
+                        .is_masked = ratio.is_masked};
     change verdict = comparison_judge(ratio, threshold);
     if (verdict == CHANGE_SLOWER && (only_tuned(p) != SIDE_NEITHER || is_impossible(p.base)))
         return CHANGE_UNDECIDED;

@@ -21,10 +21,10 @@ static const double PRIOR_ROUNDS = 2;
 /* The share of the noise that all rounds of one run have in common, so that none averages it out.
  */
 static const double COMMON_SHARE = 0.5;
-/* Threads that waited for a core this share of the time that they ran were on a busy machine. */
-static const double BUSY_WAIT = 0.1;
 /* Ratios that separate runs of the same code seldom reach. */
 static const double LARGE_ON_GPU = 1.2, LARGE_ON_CPU = 1.4;
+/* Less counts where the first run was disturbed, for a kernel may suffer more than the pace. */
+static const double LARGE_AT_EQUAL_PACE = 1.3;
 /* A user's host function wakes none of tlbench's threads, but a call's time still varies by this.
  */
 static const double HOST_CALL_NS = 2e3;
@@ -147,11 +147,27 @@ bool ratio_was_busy(const stored_result *row) {
     return row->noisy || waited_share(row) > BUSY_WAIT;
 }
 
+static double suspicion_slack_ns(const stored_result *row) {
+    return !has_cpu_time(row) ? 0 : row->tier == TIER_LIBRARY ? HOST_CALL_NS : CPU_WAKE_NS;
+}
+
+/* A first time that was taken on a disturbed device can hide any slowdown of the second. */
+static time_ratio suspect_masking(time_ratio ratio, const stored_result *first,
+                                  const stored_result *second) {
+    double quicker = pace_of(first) / pace_of(second);
+    double undisturbed_ns = ratio.first_ns / quicker + suspicion_slack_ns(second);
+    ratio.is_masked = ratio.suspected == 0 && quicker > CALM_PACE &&
+                      ratio.second_ns > LARGE_AT_EQUAL_PACE * undisturbed_ns;
+    if (ratio.is_masked)
+        ratio.suspected = ratio.value * quicker;
+    return ratio;
+}
+
 /* Processor time does not show a kernel that sleeps or uses fewer cores. Its best sample does, if
  * that is longer than the waiting for cores explains. */
 static double suspected_on_cpu(time_ratio ratio, const stored_result *first,
                                const stored_result *second) {
-    double slack = second->tier == TIER_LIBRARY ? HOST_CALL_NS : CPU_WAKE_NS;
+    double slack = suspicion_slack_ns(second);
     double unhindered_ns = second->min_ns / (1 + 2 * waited_share(second));
     double usual_ns = first->median_ns;
     return fmax(ratio.second_ns > LARGE_ON_CPU * (ratio.first_ns + slack) ? ratio.value : 0,
@@ -164,6 +180,7 @@ time_ratio ratio_between_runs(const stored_result *first, const stored_result *s
     time_ratio wall = ratio_of_rounds(first, second, false, risk);
     if (!has_cpu_time(first) || !has_cpu_time(second)) {
         wall.suspected = wall.value > LARGE_ON_GPU ? wall.value : 0;
+        wall = suspect_masking(wall, first, second);
         return allow_for_floor(allow_for_pace(wall, first, second), first, second);
     }
     bool busy = ratio_was_busy(first) || ratio_was_busy(second);
@@ -176,7 +193,7 @@ time_ratio ratio_between_runs(const stored_result *first, const stored_result *s
     wall = with_slack(wall, wake_ns(first), wake_ns(second));
     ratio.low = fmin(ratio.low, wall.low);
     ratio.high = fmax(ratio.high, wall.high);
-    return ratio;
+    return suspect_masking(ratio, first, second);
 }
 
 time_ratio ratio_interleaved(const stored_result *first, const stored_result *second) {

@@ -3,11 +3,17 @@
 
 #include "harness/model/run.h"
 
+/* Threads that waited for a core this share of the time that they ran were on a busy machine. */
+#define BUSY_WAIT 0.1
+/* A device that takes more than this many times as long for the same fixed work is disturbed. */
+#define CALM_PACE 1.2
+
 typedef struct {
     double value, low, high;    /* the second's time over the first's */
     double first_ns, second_ns; /* the two times that were divided */
     bool by_cpu_time;           /* the machine was busy, so processor time was compared */
     double suspected; /* a ratio seen that noise seldom makes, whatever the interval; else 0 */
+    bool is_masked;   /* it is suspected only because the first's device was disturbed */
 } time_ratio;
 
 /* For results of separate runs. The interval misses with a chance of `risk`. */

@@ -4,13 +4,15 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/parallel.h"
+#include "base/stats.h"
 #include "base/version.h"
+#include "harness/analysis/ratio.h"
+#include "harness/worker/sensors.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char SECTION[] = "pace";
-/* The fixed loop may take this many times its best time. */
-static const double CALM = 1.2;
 static const double PATIENCE_NS = 15e9;
 
 static digest machine_key(void) {
@@ -20,6 +22,28 @@ static digest machine_key(void) {
                                          (int)parallel_thread_count()));
     arena_free(&pool);
     return key;
+}
+
+/* The best pace of a second or so, which most disturbances do not outlast. */
+static double scout_pace(void) {
+    enum { LOOKS = 25, LOOPS = 9, PAUSE_US = 40000 };
+    double best_ns = INFINITY, loops[LOOPS];
+    for (int look = 0; look < LOOKS; look++) {
+        usleep(PAUSE_US);
+        for (int i = 0; i < LOOPS; i++)
+            loops[i] = sensors_pace_ns();
+        best_ns = MIN(best_ns, stats_summarise(loops, LOOPS).median);
+    }
+    return best_ns;
+}
+
+static double best_pace(void) {
+    double best_ns = 0;
+    if (!cache_get_value(SECTION, machine_key(), &best_ns, sizeof(best_ns))) {
+        best_ns = scout_pace();
+        cache_put(SECTION, machine_key(), &best_ns, sizeof(best_ns));
+    }
+    return best_ns;
 }
 
 /* The worst among trials that were timed together; 0 if one has none, as on a GPU or after a
@@ -54,20 +78,21 @@ static double try_again(trial **trials, size_t count, double pace_ns) {
 size_t calm_time_next(calm_search *search, trial **trials, size_t count) {
     double began = clock_ns();
     size_t together = trials_time_next(trials, count);
-    double pace_ns = pace_of(trials, together), try_ns = clock_ns() - began, best_ns = INFINITY;
+    double pace_ns = pace_of(trials, together), try_ns = clock_ns() - began;
     if (pace_ns <= 0)
         return together;
-    cache_get_value(SECTION, machine_key(), &best_ns, sizeof(best_ns));
+    double best_ns = search->best_ns > 0 ? search->best_ns : best_pace();
     double waited_before_ns = search->waited_ns;
-    while (pace_ns > CALM * best_ns && search->waited_ns + try_ns < PATIENCE_NS) {
+    while (pace_ns > CALM_PACE * best_ns && search->waited_ns + try_ns < PATIENCE_NS) {
         began = clock_ns();
         pace_ns = try_again(trials, together, pace_ns);
         search->waited_ns += clock_ns() - began;
     }
     /* A pace that stays out of reach for so long is no longer this machine's. */
     bool is_outdated =
-        pace_ns > CALM * best_ns && search->waited_ns - waited_before_ns > PATIENCE_NS / 2;
-    if (pace_ns > 0 && (pace_ns < best_ns || is_outdated))
+        pace_ns > CALM_PACE * best_ns && search->waited_ns - waited_before_ns > PATIENCE_NS / 2;
+    search->best_ns = pace_ns > 0 && (pace_ns < best_ns || is_outdated) ? pace_ns : best_ns;
+    if (search->best_ns != best_ns)
         cache_put(SECTION, machine_key(), &pace_ns, sizeof(pace_ns));
     return together;
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     double waited_ns; /* spent on timing again, in this run */
+    double best_ns;   /* the best pace that is known; 0 before the first timing */
 } calm_search;
 
 /* trials_time_next, done again while the CPU is well below the best pace that is known for it,

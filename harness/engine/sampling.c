@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/stats.h"
+#include "harness/analysis/ratio.h"
 #include "harness/worker/card_lock.h"
 
 enum { LEAST_SAMPLES = 5, LEAST_SLOW_SAMPLES = 3, ENOUGH_SAMPLES = 10 };
@@ -10,7 +11,7 @@ enum { CALL_SECONDS = 600, MOST_LAUNCHES_A_CALL = 1000 };
 static const double BUDGET_NS = 25e6, VARIED_BUDGET_NS = 50e6, SLOW_NS = 20e6, TIGHT = 0.002;
 /* On a busy CPU, waiting uses up that budget, just where the few samples scatter most. */
 enum { BUSY_SAMPLES = 25 };
-static const double BUSY_WAIT = 0.1, BUSY_BUDGET_NS = 750e6;
+static const double BUSY_BUDGET_NS = 750e6;
 
 static bool ask(contender *one, message_type type, tl_error *err) {
     runner *on = one->t->on;

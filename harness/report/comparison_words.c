@@ -70,6 +70,9 @@ static const char *reservation(const comparison_entry *entry) {
         return "; the base's time is impossible, so make a new baseline";
     if (entry->newer->impossible)
         return "; the new time beats the device's measured limit";
+    if (entry->verdict == CHANGE_UNDECIDED && entry->ratio.is_masked)
+        return "; the base's device was slowed down, which can hide a regression, so make a new "
+               "baseline";
     return entry->verdict == CHANGE_UNDECIDED
                ? "; `run --against` or `run --repeat` can tell it from noise"
                : "";

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 
 #include <dirent.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -133,6 +134,8 @@ typedef struct {
     int threads;
     atomic_int arrived;
     atomic_llong spent_ns;
+    pthread_t caller;
+    double callers_ns;
 } pace_run;
 
 /* Short chains that overlap only as far as the core looks ahead, which a sibling thread halves. */
@@ -152,12 +155,16 @@ static void keep_pace(void *context, int64_t first, int64_t end) {
             value = value * 0.5F + 1;
         sink = value;
     }
-    run->spent_ns += (long long)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start);
+    double spent_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start;
+    run->spent_ns += (long long)spent_ns;
+    if (pthread_equal(pthread_self(), run->caller))
+        run->callers_ns = spent_ns;
     (void)sink, (void)first, (void)end;
 }
 
 double sensors_pace_ns(void) {
-    pace_run run = {.threads = parallel_thread_count()};
+    pace_run run = {.threads = parallel_thread_count(), .caller = pthread_self()};
     parallel_for(run.threads, 1, keep_pace, &run);
-    return (double)run.spent_ns / run.threads;
+    /* A kernel of one thread ran on the caller's core, whose trouble the mean would hide. */
+    return MAX((double)run.spent_ns / run.threads, run.callers_ns);
 }

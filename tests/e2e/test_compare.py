@@ -90,6 +90,11 @@ def compare(tlbench, plant):
         (cpu(MS), cpu(2 * MS), "slower", 4),
         (cpu(MS), cpu(2 * MS, pace=75e3), "undecided", 3),
         (cpu(MS, pace=75e3), cpu(2 * MS), "slower", 4),
+        (cpu(2.3 * MS, pace=68e3), cpu(2 * MS), "undecided", 3),  # a disturbed baseline
+        (cpu(4 * MS, 2.3 * MS, pace=68e3), cpu(2 * MS), "undecided", 3),
+        (cpu(1.7 * MS, pace=68e3), cpu(MS), "inconclusive", 0),
+        (gpu(2 * MS, core_mhz=990), gpu(2 * MS, core_mhz=1980), "undecided", 3),
+        (gpu(2 * MS, core_mhz=990), gpu(MS, core_mhz=1980), "inconclusive", 0),
         (gpu(MS, core_mhz=1980), gpu(1.08 * MS, core_mhz=1830), "inconclusive", 0),
         (gpu(MS, core_mhz=1980), gpu(1.08 * MS, core_mhz=1980), "slower", 4),
         (cpu(2 * US), cpu(MS), "slower", 4),

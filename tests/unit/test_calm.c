@@ -1,6 +1,7 @@
 /* Timing again on a disturbed CPU. The times are made up: this file stands in for the sampler. */
 #include "base/file.h"
 #include "harness/engine/calm.h"
+#include "harness/worker/sensors.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -18,11 +19,17 @@ size_t trials_time_next(trial **trials, size_t count) {
     return count;
 }
 
+/* A disturbance that ends while the harness watches. */
+double sensors_pace_ns(void) {
+    static int calls;
+    return calls++ < 100 ? 80 : 60;
+}
+
 static result time_at(const int *paces, size_t count, double waited_ns) {
     trial one = {0}, *list = &one;
     for (size_t i = 0; i < count; i++)
         will_return(trials_time_next, paces[i]);
-    assert_int_equal(calm_time_next(&(calm_search){waited_ns}, &list, 1), 1);
+    assert_int_equal(calm_time_next(&(calm_search){.waited_ns = waited_ns}, &list, 1), 1);
     return one.r;
 }
 
@@ -34,7 +41,7 @@ static void a_disturbed_time_is_taken_again(void **state) {
     tl_error err;
     const char *cache = folder_create_temporary(&pool, &err);
     setenv("TLBENCH_CACHE", cache, 1);
-    assert_float_equal(time_at(PACES(80), 0).time.samples[0], 800, 0); /* none better is known */
+    assert_float_equal(time_at(PACES(80, 62), 0).time.samples[0], 620, 0); /* the cache is empty */
     assert_float_equal(time_at(PACES(50), 0).time.samples[0], 500, 0);
     assert_float_equal(time_at(PACES(80, 90, 70, 55), 0).time.samples[0], 550, 0);
     assert_float_equal(time_at(PACES(80), 1e12).time.samples[0], 800, 0); /* out of patience */
