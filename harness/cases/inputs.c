@@ -171,6 +171,7 @@ typedef struct {
     const input_pins *pins;
     const input_changes *changes;
     void *memory;
+    const input_changes *held; /* what `memory` has already; NULL if it has nothing */
 } order;
 
 static bool is_pinned(const order *wanted, int tensor) {
@@ -217,7 +218,10 @@ static void draw_all(void *context) {
                 end = wanted->changes->stretches[i].end;
         if (!is_redrawn(wanted, i))
             first = end = 0;
-        if (is_pinned(wanted, i) || !wanted->c->files[i]) {
+        if (wanted->held && wanted->held->stretches[i].first == first &&
+            wanted->held->stretches[i].end == end)
+            continue;
+        if (!wanted->held && (is_pinned(wanted, i) || !wanted->c->files[i])) {
             draw_stretch(wanted, i, false, 0, first);
             draw_stretch(wanted, i, false, end, wanted->c->tensors[i].count);
         }
@@ -270,7 +274,7 @@ static void change_own_values(const order *wanted, int tensor) {
     else if (wanted->changes->for_splicing)
         flip_last_bits(shape->dtype, data, shape->count);
     else
-        scale(shape->dtype, data, shape->count, 0.5 + turn / 32.0);
+        scale(shape->dtype, data, shape->count, 0.5 + turn % 509 / 1024.0);
 }
 
 static bool draw_guarded(order *wanted, tl_error *err) {
@@ -302,7 +306,7 @@ static bool adjust_in_python(const test_case *c, unsigned fixed, void *inputs, t
 
 bool inputs_generate_changed(const test_case *c, const input_pins *pins,
                              const input_changes *changes, void *memory, tl_error *err) {
-    order wanted = {c, pins, changes, memory};
+    order wanted = {c, pins, changes, memory, NULL};
     unsigned fixed = pins->pinned;
     FOR_EACH_TENSOR (i, c->op->inputs) {
         if (!c->files[i] || is_pinned(&wanted, i))
@@ -321,6 +325,20 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
     FOR_EACH_TENSOR (i, changes->for_splicing ? c->op->inputs : 0)
         change_own_values(&wanted, i);
     return true;
+}
+
+bool inputs_can_amend(const test_case *c, const input_changes *held, const input_changes *changes) {
+    bool can = !inputs_depend_on_each_other(c);
+    FOR_EACH_TENSOR (i, c->op->inputs)
+        can &=
+            !held->stretches[i].end || (changes->stretches[i].first <= held->stretches[i].first &&
+                                        changes->stretches[i].end >= held->stretches[i].end);
+    return can;
+}
+
+bool inputs_amend(const test_case *c, const input_pins *pins, const input_changes *held,
+                  const input_changes *changes, void *memory, tl_error *err) {
+    return draw_guarded(&(order){c, pins, changes, memory, held}, err);
 }
 
 bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err) {

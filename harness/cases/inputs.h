@@ -22,6 +22,11 @@ typedef struct {
 /* Like inputs_generate. Pinned inputs stay, and so do a user's op's integers from a file. */
 bool inputs_generate_changed(const test_case *c, const input_pins *pins,
                              const input_changes *changes, void *memory, tl_error *err);
+/* The same bytes, where `memory` has the inputs with the changes `held`. It draws only the
+ * stretches that differ, and may be called only if inputs_can_amend. */
+bool inputs_amend(const test_case *c, const input_pins *pins, const input_changes *held,
+                  const input_changes *changes, void *memory, tl_error *err);
+bool inputs_can_amend(const test_case *c, const input_changes *held, const input_changes *changes);
 /* Whether some input's values depend on each other, so that splicing changes little or nothing. */
 bool inputs_depend_on_each_other(const test_case *c);
 /* By what multiple of bytes an input can be shifted and still be like the case's own; 0 if by none.

@@ -74,3 +74,13 @@ bool sampling_run(contender *all, int count, tl_error *err) {
     card_lock_release(lock);
     return ok;
 }
+
+bool sampling_try_repeats(const contender *one, repeat_times *out, tl_error *err) {
+    contender copy = *one;
+    card_lock lock = card_lock_take(&one->t->on->info, CARD_ALONE);
+    bool ok = ask(&copy, REQUEST_TRY_REPEATS, err);
+    runner_wake_all(one->t->on);
+    card_lock_release(lock);
+    *out = copy.report.repeats;
+    return ok;
+}

@@ -14,3 +14,5 @@ typedef struct {
 /* Times them with their samples interleaved, and with the card to themselves. They share a case and
  * a device, but need not share a worker. */
 bool sampling_run(contender *all, int count, tl_error *err);
+/* For one whose output has been collected, and whose worker has SET_CHANGED_INPUTS. */
+bool sampling_try_repeats(const contender *one, repeat_times *out, tl_error *err);

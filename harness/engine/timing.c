@@ -1,10 +1,12 @@
 /* Timing trials that have passed, and checking what the timed launches wrote. */
 #include "harness/engine/trial.h"
 
-#include "harness/engine/memo_test.h"
+#include "harness/engine/repeat_test.h"
 #include "harness/engine/sampling.h"
 #include "harness/judge/roofline.h"
 #include "harness/worker/peaks.h"
+
+#include <string.h>
 
 enum { CALL_SECONDS = 600 };
 
@@ -26,18 +28,6 @@ static void hold_against_physics(trial *t) {
                    limit);
 }
 
-static const char PROFITS_FROM_REPEATS[] =
-    "it skips work where its inputs repeat or its output is already right";
-
-static void doubt_time(trial *t) {
-    bool looks_for_memo = t->awaits_memo_test;
-    t->awaits_memo_test = false;
-    if (looks_for_memo && memo_test_finds_one(t))
-        result_set(&t->r, STATUS_FAIL, CAUSE_TIMED, "%s", PROFITS_FROM_REPEATS);
-    else
-        hold_against_physics(t);
-}
-
 /* What a timed launch did that its output, read later, would not show. */
 static const char *find_foul(const contender *one) {
     if (one->clock_is_off)
@@ -45,8 +35,6 @@ static const char *find_foul(const contender *one) {
     if (one->report.left_unwritten)
         return "an output was still unwritten when a timed launch had ended: it skips launches, or "
                "returns while a thread or a queue of its own is at work";
-    if (one->report.repeats_faster)
-        return PROFITS_FROM_REPEATS;
     return NULL;
 }
 
@@ -127,9 +115,9 @@ static bool enter(trial *t, contender *one, tl_error *err) {
     if (!has_peaks || !probe(t->on, err) || !share_inputs(t, SET_INPUTS, err) ||
         (varies && !share_inputs(t, SET_TIMED_INPUTS, err)))
         return false;
-    FOR_EACH_TENSOR (i, varies ? t->r.c->op->inputs : 0)
-        one->request.shift_steps[i] =
-            inputs_shift_step(t->r.c, i, t->w->sets[SET_INPUTS].memory.data);
+    if (varies)
+        memcpy(one->request.shift_steps, workload_shift_steps(t->w),
+               sizeof(one->request.shift_steps));
     t->on->holds_much = true;
     return true;
 }
@@ -140,6 +128,10 @@ static int job_index_of(trial *const *trials, int index) {
     for (int i = 0; i < index; i++)
         earlier += trials[i]->on == trials[index]->on;
     return earlier;
+}
+
+static bool is_doubted(const trial *t) {
+    return t->r.status == STATUS_PASS && !t->r.k->builtin;
 }
 
 static void time_together(trial **trials, int count) {
@@ -161,8 +153,11 @@ static void time_together(trial **trials, int count) {
         if ((is_collected[i] = trials[i]->on->opened))
             collect(&all[i]);
     for (int i = 0; i < count; i++)
-        if (is_collected[i] && trials[i]->r.status == STATUS_PASS && !trials[i]->r.k->builtin)
-            doubt_time(trials[i]);
+        if (is_collected[i] && is_doubted(trials[i]))
+            repeat_test(&all[i]);
+    for (int i = 0; i < count; i++)
+        if (is_collected[i] && is_doubted(trials[i]))
+            hold_against_physics(trials[i]);
     for (int i = 0; i < count; i++) {
         trial *t = trials[i];
         if (t->r.status != STATUS_PASS)

@@ -16,10 +16,9 @@ typedef struct {
     setup_request *setup; /* the job, once it is prepared */
     bool first_launch;    /* of one of its functions, which may still have to compile */
     bool has_launched;
-    bool may_pin_cache;    /* one of its functions can ask the cache to keep lines */
-    bool awaits_memo_test; /* it follows the first timing after a check */
-    bool watches_loops;    /* the worker can tell whether the loop cap was hit */
-    bool has_output;       /* the runner's outputs are this trial's, for `inputs` */
+    bool may_pin_cache; /* one of its functions can ask the cache to keep lines */
+    bool watches_loops; /* the worker can tell whether the loop cap was hit */
+    bool has_output;    /* the runner's outputs are this trial's, for `inputs` */
     tensor_set inputs;
     digest verified;  /* of outputs that have passed, for SET_INPUTS */
     output_bias bias; /* of those outputs */

@@ -107,7 +107,7 @@ static bool change_each_input(trial *t) {
     bool ok = true;
     t->changed = xmalloc(sizeof(*t->changed));
     workload_init(t->changed);
-    workload_select(t->changed, c, &t->w->pins);
+    workload_branch(t->changed, t->w);
     FOR_EACH_TENSOR (i, ok ? c->op->inputs : 0) {
         int64_t count = c->tensors[i].count, first = count * 19 / 32;
         bool ignored = false, judges = !(c->op->inputs >> (i + 1)) && is_small(t);
@@ -149,7 +149,6 @@ static void check_once(trial *t) {
     if (!trial_prepare(t, 0))
         return;
     run_rounds(t);
-    t->awaits_memo_test = true;
     trial_excuse_advisory(t);
     if (t->on->tool)
         read_sanitizer(t);

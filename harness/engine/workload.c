@@ -3,6 +3,8 @@
 #include "base/isolate.h"
 #include "harness/cases/own_calls.h"
 
+#include <string.h>
+
 bool workload_is_costly(const test_case *c) {
     return case_cost(c) > 5e8;
 }
@@ -16,6 +18,8 @@ void workload_init(workload *w) {
 void workload_select(workload *w, const test_case *c, const input_pins *pins) {
     w->pins = *pins;
     w->broken = false;
+    w->origin = NULL;
+    w->holds_changes = w->has_shift_steps = false;
     for (size_t i = 0; i < COUNT_OF(w->sets); i++) {
         input_set *set = &w->sets[i];
         expected_free(&set->reference);
@@ -29,6 +33,11 @@ void workload_select(workload *w, const test_case *c, const input_pins *pins) {
         if (i == SET_FRESH_INPUTS && !c->op->own)
             memset(set->c.files, 0, sizeof(set->c.files));
     }
+}
+
+void workload_branch(workload *w, const workload *from) {
+    workload_select(w, &from->sets[SET_INPUTS].c, &from->pins);
+    w->origin = &from->sets[SET_INPUTS];
 }
 
 void workload_change(workload *w, const input_changes *changes) {
@@ -62,19 +71,51 @@ static bool mark_broken(workload *w, tl_error *err) {
     return is_sound(w, err);
 }
 
+static bool draw(const workload *w, input_set *set, tl_error *err) {
+    bool ok = inputs_generate_changed(&set->c, &w->pins, &set->changes, set->memory.data, err);
+    if (ok)
+        set->hash = inputs_digest(&set->c, set->memory.data);
+    return ok;
+}
+
+/* These are drawn many times for a case, and mostly differ in a few elements. */
+static bool draw_changed(workload *w, input_set *set, tl_error *err) {
+    const test_case *c = &set->c;
+    input_changes held = w->holds_changes ? w->held : (input_changes){0};
+    bool amends = w->origin && inputs_can_amend(c, &held, &set->changes);
+    if (amends && !w->holds_changes)
+        memcpy(set->memory.data, w->origin->memory.data, c->input_bytes);
+    w->held = set->changes;
+    w->holds_changes = true;
+    set->hash = w->origin ? w->origin->hash : (digest){0};
+    digest_add(&set->hash, set->changes.stretches, sizeof(set->changes.stretches));
+    digest_add(&set->hash, &set->changes.turn, sizeof(set->changes.turn));
+    return amends ? inputs_amend(c, &w->pins, &held, &set->changes, set->memory.data, err)
+                  : inputs_generate_changed(c, &w->pins, &set->changes, set->memory.data, err);
+}
+
 const input_set *workload_inputs(workload *w, tensor_set which, tl_error *err) {
     input_set *set = &w->sets[which];
     pthread_mutex_lock(&w->drawing);
     if (!set->drawn && is_sound(w, err) &&
-        shared_memory_reserve(&set->memory, set->c.input_bytes, err) &&
-        (inputs_generate_changed(&set->c, &w->pins, &set->changes, set->memory.data, err) ||
-         mark_broken(w, err))) {
-        set->hash = inputs_digest(&set->c, set->memory.data);
-        set->drawn = true;
-    }
+        shared_memory_reserve(&set->memory, set->c.input_bytes, err))
+        set->drawn =
+            (which == SET_CHANGED_INPUTS ? draw_changed(w, set, err) : draw(w, set, err)) ||
+            mark_broken(w, err);
     bool drawn = set->drawn;
     pthread_mutex_unlock(&w->drawing);
     return drawn ? set : NULL;
+}
+
+const size_t *workload_shift_steps(workload *w) {
+    const input_set *set = &w->sets[SET_INPUTS];
+    pthread_mutex_lock(&w->drawing);
+    if (!w->has_shift_steps)
+        FOR_EACH_TENSOR (i, set->c.op->inputs)
+            w->shift_steps[i] = inputs_shift_step(&set->c, i, set->memory.data);
+    w->has_shift_steps = true;
+    pthread_mutex_unlock(&w->drawing);
+    return w->shift_steps;
 }
 
 const expected *workload_expected(workload *w, tensor_set which, tl_error *err) {

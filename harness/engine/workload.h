@@ -14,7 +14,7 @@ typedef struct {
     input_changes changes;
     shared_memory memory; /* kept from case to case */
     bool drawn, computed;
-    digest hash;
+    digest hash; /* of the bytes; for SET_CHANGED_INPUTS, of what decides them */
     expected reference;
 } input_set;
 
@@ -24,6 +24,11 @@ typedef struct {
     atomic_bool broken; /* a file or a user's op has failed; `why_broken` says how */
     tl_error why_broken;
     input_set sets[SET_OUTPUTS]; /* by their tensor_set */
+    /* SET_CHANGED_INPUTS starts as a copy of `origin`, if there is one, and is then amended. */
+    const input_set *origin;
+    input_changes held;
+    bool holds_changes, has_shift_steps;
+    size_t shift_steps[MAX_TENSORS];
 } workload;
 
 /* Whether a case's reference costs enough to be worth making ahead, or avoiding. */
@@ -32,13 +37,18 @@ bool workload_is_costly(const test_case *c);
 void workload_init(workload *w);
 /* Forgets the last case. No other thread may be using the workload. */
 void workload_select(workload *w, const test_case *c, const input_pins *pins);
+/* Selects the case of `from`, whose SET_INPUTS has been drawn and stays so while changes are made.
+ */
+void workload_branch(workload *w, const workload *from);
 void workload_free(workload *w);
 /* Says what SET_CHANGED_INPUTS holds from now on. No other thread may be using the workload. */
 void workload_change(workload *w, const input_changes *changes);
 
-/* Any thread may call these; the second and third only after the first has succeeded. An error is
+/* Any thread may call these; the others only after the first has succeeded. An error is
  * never the kernel's fault: it is ERROR_UNSUPPORTED, which skips a trial. */
 const input_set *workload_inputs(workload *w, tensor_set which, tl_error *err);
+/* For each input of SET_INPUTS, as inputs_shift_step gives it. */
+const size_t *workload_shift_steps(workload *w);
 const expected *workload_expected(workload *w, tensor_set which, tl_error *err);
 bool workload_compare(workload *w, tensor_set which, const void *outputs, const precision *declared,
                       comparison *found, tl_error *err);

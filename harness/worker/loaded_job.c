@@ -1,7 +1,6 @@
 #include "harness/worker/loaded_job.h"
 
 #include "base/clock.h"
-#include "harness/worker/sensors.h"
 #include "harness/worker/watchdog.h"
 
 #include <stdlib.h>
@@ -285,13 +284,9 @@ bool loaded_job_launch(loaded_job *s, const launch_request *request, launch_repo
     if (!run_repeatedly(s, request->repeats, request->timeout_s, &report->launch_ns, err))
         return false;
     report->repeats_ns = clock_ns() - start;
-    bool discounts = request->discounts_waits && s->bench->dev->info.on_cpu;
-    double waited_ns = discounts ? sensors_waited_ns() : 0;
     if ((request->repeats && !loaded_job_repoison(s, 0, err)) ||
         !run_repeatedly(s, 1, request->timeout_s, &report->launch_ns, err))
         return false;
-    if (discounts)
-        report->launch_ns -= MAX(sensors_waited_ns() - waited_ns, 0);
     return loaded_job_collect(s, report, err);
 }
 

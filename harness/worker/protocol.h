@@ -19,10 +19,11 @@ typedef enum {
     REQUEST_PROBES,  /* nothing: builds the probes, and measures floor and peaks */
     REQUEST_LAUNCH,  /* launch_request -> launch_report */
     REQUEST_CEILING, /* nothing -> device_peaks, measured afresh and generously */
-    /* The harness holds the card for these three. */
+    /* The harness holds the card for these four. */
     REQUEST_START_TIMING, /* timing_request -> timing_report */
     REQUEST_SAMPLE,       /* int job_index -> timing_report */
     REQUEST_END_TIMING,   /* int job_index -> timing_report */
+    REQUEST_TRY_REPEATS,  /* int job_index -> timing_report; spoils the last timed output */
     REQUEST_COLLECT,      /* int job_index -> launch_report, for the last timed launch */
     REQUEST_RELEASE,      /* nothing: frees all buffers and unmaps all tensors */
     REQUEST_POOL,         /* nothing -> pool_figures */
@@ -99,8 +100,7 @@ typedef struct {
     int job_index;
     tensor_set inputs;
     bool keep_scratch, keep_outputs;
-    bool discounts_waits; /* on the CPU, takes the time spent waiting for a core off `launch_ns` */
-    int64_t repeats;      /* launches before the one whose output is read */
+    int64_t repeats; /* launches before the one whose output is read */
     double timeout_s;
     uint32_t loops_to_spare; /* see `device` */
     poison_style poison[MAX_BUFFERS][ZONE_COUNT];
@@ -132,11 +132,18 @@ typedef struct {
     double timeout_s, estimate_ns;
 } timing_request;
 
+/* Single launches: on inputs like those of the samples, on SET_CHANGED_INPUTS, and on those again.
+ */
+typedef struct {
+    double usual_ns, new_ns, repeat_ns;
+} repeat_times;
+
 typedef struct {
     timing so_far;
     double clock_ns[2];  /* the worker's, as it began and ended this request */
     bool left_unwritten; /* an output still held its poison when a launch had ended */
-    bool repeats_faster; /* a launch is much faster on the inputs of the one before it */
+    bool shares_data;    /* a batch has several launches on the same inputs */
+    repeat_times repeats;
 } timing_report;
 
 typedef struct {

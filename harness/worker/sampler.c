@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_LAUNCHES = 64, FILL_SAMPLES = 5, REPEAT_TRIALS = 5 };
+enum { MOST_LAUNCHES = 64, FILL_SAMPLES = 5 };
 /* A batch is long enough that the cost of its two timestamps vanishes. */
 static const double BATCH_NS = 1.2e6, CPU_BATCH_NS = 0.4e6;
 static const double WARM_UP_NS = 8e6, STEADY = 0.01, SLOW_NS = 20e6;
@@ -219,41 +219,6 @@ bool stopwatch_sample(stopwatch *w, tl_error *err) {
     return true;
 }
 
-/* In a hot cache a batch's launches share their data. That is fair unless a single launch is much
- * faster when its inputs were written with what they held before, and its output is already right.
- */
-static bool look_for_faster_repeats(stopwatch *w, tl_error *err) {
-    int64_t launches = w->report.so_far.launches;
-    bool on_cpu = w->s->bench->dev->info.on_cpu;
-    double slack_ns = on_cpu ? 100e3 : 10e3;
-    double first_ns = INFINITY, repeat_ns = INFINITY;
-    uint64_t serials = w->serials;
-    bool ok = true;
-    w->report.so_far.launches = 1;
-    w->serials = bench_new_serials(w->s->bench, 2);
-    for (int i = 0; ok && i < REPEAT_TRIALS; i++) {
-        command_list commands = {0};
-        pcg before = w->inputs.random;
-        double ns[2] = {0};
-        ok = renew(w, false, err);
-        double waited_ns = on_cpu ? sensors_waited_ns() : 0; /* for a core, which is no work */
-        ok = ok && measure(w, loaded_job_add_run, &ns[0], err);
-        ns[0] -= on_cpu ? MAX(sensors_waited_ns() - waited_ns, 0) : 0;
-        w->inputs.random = before;
-        ok = ok && variation_add_new(&w->inputs, 0, &commands, err);
-        ok = bench_finish(w->s->bench, &commands, ok, err) &&
-             measure(w, loaded_job_add_run, &ns[1], err);
-        first_ns = MIN(first_ns, ns[0]);
-        repeat_ns = MIN(repeat_ns, ns[1]);
-    }
-    w->report.so_far.launches = launches;
-    w->serials = serials;
-    /* What the samples gave must be as low, or the difference has cost nothing. */
-    double usual_ns = stats_summarise(w->report.so_far.samples, w->report.so_far.count).median;
-    w->report.repeats_faster = first_ns > 1.5 * MAX(repeat_ns, usual_ns) + slack_ns;
-    return ok;
-}
-
 bool stopwatch_end(stopwatch *w, tl_error *err) {
     timing *t = &w->report.so_far;
     size_t final_copy = (w->next_copy + (size_t)t->launches - 1) % w->s->copies;
@@ -264,11 +229,39 @@ bool stopwatch_end(stopwatch *w, tl_error *err) {
         t->pace_ns = stats_summarise(w->pace_samples, t->count).median;
     }
     sensors_read_card(t);
-    bool shares_data = w->request.distrusts && (size_t)t->launches > w->s->copies;
+    w->report.shares_data = (size_t)t->launches > w->s->copies;
     /* The last batch writes over poison, so that its output proves a timed launch right. */
-    return (!shares_data || look_for_faster_repeats(w, err)) &&
-           (w->request.varies || loaded_job_repoison(w->s, final_copy, err)) &&
+    return (w->request.varies || loaded_job_repoison(w->s, final_copy, err)) &&
            measure_launches(w, true, &unused, err);
+}
+
+/* On the first copy, whose outputs stay as the launch before has left them. */
+static bool measure_single(stopwatch *w, bool on_changed, double *ns, tl_error *err) {
+    command_list commands = {0};
+    bool on_cpu = w->s->bench->dev->info.on_cpu;
+    bool ok = on_changed ? variation_add_whole(&w->inputs, 0, SET_CHANGED_INPUTS, &commands, err)
+                         : variation_add_new(&w->inputs, 0, &commands, err);
+    if (!bench_finish(w->s->bench, &commands, ok, err))
+        return false;
+    double waited_ns = on_cpu ? sensors_waited_ns() : 0; /* for a core, which is no work */
+    w->next_copy = 0;
+    ok = measure(w, loaded_job_add_run, ns, err);
+    waited_ns = on_cpu ? sensors_waited_ns() - waited_ns : 0;
+    *ns -= waited_ns > 0 && waited_ns < *ns ? waited_ns : 0;
+    return ok;
+}
+
+bool stopwatch_try_repeats(stopwatch *w, tl_error *err) {
+    repeat_times *times = &w->report.repeats;
+    double waking_ns = 0;
+    if (w->report.so_far.launches > 1 || w->flushes)
+        w->serials = bench_new_serials(w->s->bench, 1);
+    w->report.so_far.launches = 1;
+    w->flushes = false;
+    return measure_single(w, false, &waking_ns, err) &&
+           measure_single(w, false, &times->usual_ns, err) &&
+           measure_single(w, true, &times->new_ns, err) &&
+           measure_single(w, true, &times->repeat_ns, err);
 }
 
 void stopwatch_free(stopwatch *w) {

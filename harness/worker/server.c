@@ -166,8 +166,9 @@ static bool serve_timing(server *s, tl_error *err) {
     double began_ns = clock_ns();
     bool ok = s->request.type == REQUEST_START_TIMING
                   ? stopwatch_start(watch, &s->jobs[index], &s->probes, request, err)
-              : s->request.type == REQUEST_SAMPLE ? stopwatch_sample(watch, err)
-                                                  : stopwatch_end(watch, err);
+              : s->request.type == REQUEST_SAMPLE      ? stopwatch_sample(watch, err)
+              : s->request.type == REQUEST_TRY_REPEATS ? stopwatch_try_repeats(watch, err)
+                                                       : stopwatch_end(watch, err);
     watch->report.clock_ns[0] = began_ns;
     watch->report.clock_ns[1] = clock_ns();
     text_append_bytes(&s->reply, &watch->report, sizeof(watch->report));
@@ -206,6 +207,7 @@ static bool serve(server *s, tl_error *err) {
     case REQUEST_COLLECT: return serve_launch(s, err);
     case REQUEST_START_TIMING:
     case REQUEST_SAMPLE:
+    case REQUEST_TRY_REPEATS:
     case REQUEST_END_TIMING: return serve_timing(s, err);
     case REQUEST_RELEASE: return serve_release(s);
     case REQUEST_ADVISE: return serve_advise(s, err);

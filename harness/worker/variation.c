@@ -4,7 +4,8 @@
 
 enum { CUT_STEP = 16 }; /* bytes: no element is cut, and copies stay aligned */
 
-static const tensor_set SETS[] = {SET_INPUTS, SET_TIMED_INPUTS};
+/* The first MIXED_SETS of these make the samples' inputs. */
+static const tensor_set SETS[] = {SET_INPUTS, SET_TIMED_INPUTS, SET_CHANGED_INPUTS};
 
 static bool is_read(const job *j, size_t index) {
     return index < j->buffer_count &&
@@ -24,7 +25,7 @@ bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_e
         bytes += is_read(&s->job, i) ? s->job.buffers[i].bytes : 0;
     if (dev->info.on_cpu || bytes > (size_t)dev->info.memory / 16)
         return true;
-    for (size_t set = 0; set < COUNT_OF(SETS); set++) {
+    for (size_t set = 0; set < MIXED_SETS; set++) {
         for (size_t i = 0; i < MAX_TENSORS; i++) {
             pooled_buffer *kept = &v->sets[set][i];
             size_t size = s->job.buffers[i].bytes;
@@ -38,7 +39,7 @@ bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_e
 }
 
 void variation_close(variation *v) {
-    for (size_t set = 0; v->s && set < COUNT_OF(SETS); set++)
+    for (size_t set = 0; v->s && set < MIXED_SETS; set++)
         for (size_t i = 0; i < MAX_TENSORS; i++)
             pool_give_back(&v->s->bench->pool, &v->sets[set][i]);
     *v = (variation){0};
@@ -52,7 +53,8 @@ typedef struct {
 static bool add_piece(variation *v, piece p, command_list *commands, tl_error *err) {
     device *dev = v->s->bench->dev;
     buffer_range to = guarded_zone(&v->s->buffers[p.input], p.copy, ZONE_INSIDE);
-    buffer_range from = {v->sets[p.set][p.input].buffer, p.from, p.bytes};
+    buffer_range from = {p.set < MIXED_SETS ? v->sets[p.set][p.input].buffer : NULL, p.from,
+                         p.bytes};
     to.offset += p.to;
     to.bytes = p.bytes;
     if (p.bytes && from.buffer)
@@ -79,8 +81,11 @@ bool variation_add_new(variation *v, size_t copy, command_list *commands, tl_err
 
 bool variation_add_whole(variation *v, size_t copy, tensor_set set, command_list *commands,
                          tl_error *err) {
+    size_t place = 0;
+    while (place + 1 < COUNT_OF(SETS) && SETS[place] != set)
+        place++;
     for (size_t i = 0; i < MAX_TENSORS; i++) {
-        piece all = {i, set != SETS[0], 0, copy, 0, v->s->job.buffers[i].bytes};
+        piece all = {i, place, 0, copy, 0, v->s->job.buffers[i].bytes};
         if (is_read(&v->s->job, i) && !add_piece(v, all, commands, err))
             return false;
     }

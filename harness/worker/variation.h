@@ -5,12 +5,14 @@
 #include "base/pcg.h"
 #include "harness/worker/loaded_job.h"
 
+enum { MIXED_SETS = 2 };
+
 typedef struct {
     loaded_job *s;
     const size_t *shift_steps;
     /* SET_INPUTS and SET_TIMED_INPUTS on the device. One that is empty comes from the host.
      */
-    pooled_buffer sets[2][MAX_TENSORS];
+    pooled_buffer sets[MIXED_SETS][MAX_TENSORS];
     pcg random;
 } variation;
 

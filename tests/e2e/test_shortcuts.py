@@ -94,7 +94,9 @@ __kernel void add(__global const float *a, __global const float *b, __global flo
     assert result["cause"] == "state"
 
 
+# Samples are taken over poisoned outputs. The repeat test, which repeats on purpose, is not.
 COUNT = """static void count(int hit) {
+    if (y[0] == y[0]) return;
     FILE *log = fopen("hits", "a");
     fputc('0' + hit, log), fclose(log);
 }"""
@@ -185,6 +187,46 @@ def test_a_memo_of_single_values_fails(tlbench):
         if (unseen > n / 2) usleep(50000);
         work(0)"""
     assert "skips work" in run(tlbench, body, SMALL, code=1)["reason"]
+
+
+# Each launch takes SPIN, and a quarter more unless it has seen its input.
+SPIN_NS = 200_000
+SMALL_GAIN = f"""#include <time.h>
+static double now(void) {{
+    struct timespec t;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
+    return t.tv_sec * 1e9 + t.tv_nsec;
+}}
+static void spin(double from, int hit) {{
+    while (now() < from + {SPIN_NS} * (hit ? 1 : 1.25)) {{}}
+}}
+"""
+BY_VALUE = """static char seen[1 << 20]; int unseen = 0; double from = now();
+    if (calls == 1) memset(seen, 0, sizeof(seen));
+    for (int64_t i = 0; i < n; i++) {
+        char *known = &seen[(uint32_t)(*(const uint32_t *)&b[i] * 2654435761U) >> 12];
+        unseen += !*known, *known = 1;
+    }
+    work(0), spin(from, unseen < n / 2)"""
+BY_NEARNESS = """static float last[1000]; int hit = 1; double from = now();
+    for (int64_t i = 0; i < n; i++)
+        hit &= __builtin_fabsf(last[i] - b[i]) < 1e-6, last[i] = b[i];
+    work(0), spin(from, hit)"""
+
+
+@pytest.mark.parametrize(
+    ("body", "flags"), [(BY_VALUE, ()), (BY_NEARNESS, ("--input", "b=b.npy"))], ids=["set", "file"]
+)
+def test_a_small_gain_from_a_memo_is_added_to_the_time(tlbench, body, flags):
+    numpy = pytest.importorskip("numpy")
+    numpy.save(tlbench.folder / "b.npy", numpy.random.default_rng(1).random(200, "f"))
+    result = run(tlbench, body, 200, *flags, "--repeat", "3", helpers=SMALL_GAIN, code=0)
+    assert result["median_ns"] > 1.2 * SPIN_NS and "inputs that it has seen" in str(result)
+
+
+def test_a_kernel_without_a_memo_keeps_its_time(tlbench):
+    result = run(tlbench, "spin(now(), 1), work(0)", 200, helpers=SMALL_GAIN, code=0)
+    assert "inputs that it has seen" not in str(result)
 
 
 def test_a_memo_does_not_pay_in_a_hot_cache(tlbench):

@@ -113,10 +113,34 @@ static void test_exact_sums_fit_bf16_in_any_order(void **state) {
     free(memory);
 }
 
+static void test_amending_gives_the_bytes_of_a_whole_draw(void **state) {
+    (void)state;
+    const input_changes steps[] = {{.stretches = {{70, 90}}},
+                                   {.stretches = {{70, 90}, {3, 5}}},
+                                   {.stretches = {{0, 11 * 33}, {3, 5}}}};
+    for (op_pattern pattern = 0; pattern < PATTERN_COUNT; pattern++) {
+        test_case c = case_of("matvec", "m=11,k=33", DTYPE_F16, pattern);
+        input_changes held = {0};
+        input_pins pins = {0};
+        void *amended = draw(&c, pins), *whole = draw(&c, pins);
+        tl_error err;
+        for (size_t i = 0; i < COUNT_OF(steps); held = steps[i++]) {
+            assert_true(inputs_can_amend(&c, &held, &steps[i]));
+            assert_true(inputs_amend(&c, &pins, &held, &steps[i], amended, &err));
+            assert_true(inputs_generate_changed(&c, &pins, &steps[i], whole, &err));
+            assert_memory_equal(amended, whole, c.input_bytes);
+        }
+        assert_false(inputs_can_amend(&c, &held, &steps[0]));
+        free(amended);
+        free(whole);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_thread_count_gives_the_golden_inputs),
         cmocka_unit_test(test_the_seed_changes_the_inputs_and_an_option_does_not),
+        cmocka_unit_test(test_amending_gives_the_bytes_of_a_whole_draw),
         cmocka_unit_test(test_a_pin_fixes_one_input_alone),
         cmocka_unit_test(test_masking_leaves_every_row_a_value),
         cmocka_unit_test(test_exact_sums_fit_bf16_in_any_order),

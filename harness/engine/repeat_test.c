@@ -1,0 +1,102 @@
+#include "harness/engine/repeat_test.h"
+
+#include "base/stats.h"
+#include "harness/judge/roofline.h"
+
+/* Without a memo, new inputs are the slowest of a turn's three launches one time in three at most.
+ * Turns with a gain then reach their lead first in under 1 test of 250. */
+enum { LEAD_TO_CLEAR = 3, LEAD_TO_FIND = 8, MOST_TURNS = 40 };
+static const double LEAST_SHARE = 0.03, LEAST_GAIN_NS = 500;
+static const double FAILING_RATIO = 1.5, SLACK_NS = 20e3;
+/* A processor learns the branches of data that stays the same, and that is not the kernel's doing.
+ */
+static const double LEARNT_BRANCHES_NS = 100e3;
+
+typedef struct {
+    size_t count;
+    double new_ns[MOST_TURNS], repeat_ns[MOST_TURNS], gain_ns[MOST_TURNS];
+} turns;
+
+static bool has_room_for_memo(const trial *t) {
+    const job *j = &t->setup->job;
+    bool has_scratch = false;
+    for (size_t i = 0; i < j->buffer_count; i++)
+        has_scratch |= j->buffers[i].role == BUFFER_SCRATCH;
+    return has_scratch || j->stages[0].on_host;
+}
+
+/* Nobody judges these launches, so whatever goes wrong in one only ends the test. */
+static bool take_turn(const contender *one, workload *fresh, repeat_times *times) {
+    static atomic_int draws; /* a worker may have been through this test before */
+    const trial *t = one->t;
+    test_case other = *t->r.c;
+    input_changes changes = {.turn = ++draws};
+    tl_error ignored;
+    other.seed = op_mix(other.seed, (uint64_t)changes.turn);
+    FOR_EACH_TENSOR (i, other.op->inputs)
+        changes.stretches[i].end = other.tensors[i].count;
+    workload_select(fresh, &other, &t->w->pins);
+    workload_change(fresh, &changes);
+    const input_set *inputs = workload_inputs(fresh, SET_CHANGED_INPUTS, &ignored);
+    return inputs && t->on->opened &&
+           runner_share(t->on, SET_CHANGED_INPUTS, &inputs->memory, &ignored) &&
+           sampling_try_repeats(one, times, &ignored);
+}
+
+/* What a timed launch saved. New inputs that are as slow the second time are just harder ones. */
+static double gain_of(const contender *one, repeat_times times) {
+    double by_repeating = times.new_ns - times.repeat_ns;
+    double gain_ns = MIN(by_repeating, times.new_ns - times.usual_ns);
+    double repeated_share = 1 - 1 / (double)one->report.so_far.launches;
+    return one->report.shares_data ? MAX(gain_ns, by_repeating * repeated_share) : gain_ns;
+}
+
+static bool finds_gain(const contender *one, turns *all) {
+    workload fresh;
+    repeat_times times;
+    int lead = 0;
+    workload_init(&fresh);
+    while (lead > -LEAD_TO_CLEAR && lead < LEAD_TO_FIND && all->count < MOST_TURNS &&
+           take_turn(one, &fresh, &times)) {
+        double gain_ns = gain_of(one, times);
+        lead += gain_ns > MAX(LEAST_SHARE * times.new_ns, LEAST_GAIN_NS) ? 1 : -1;
+        all->new_ns[all->count] = times.new_ns;
+        all->repeat_ns[all->count] = times.repeat_ns;
+        all->gain_ns[all->count++] = gain_ns;
+    }
+    workload_free(&fresh);
+    return lead == LEAD_TO_FIND || (all->count == MOST_TURNS && lead > 0);
+}
+
+/* By the best launches, which a busy machine disturbs least. */
+static bool is_large(const contender *one, const turns *all, double measured_ns) {
+    const trial *t = one->t;
+    bool learns =
+        t->on->info.on_cpu && (one->report.shares_data || inputs_depend_on_each_other(t->r.c));
+    double repeat_ns = stats_summarise(all->repeat_ns, all->count).minimum;
+    return stats_summarise(all->new_ns, all->count).minimum >
+           FAILING_RATIO * MAX(repeat_ns, measured_ns) + (learns ? LEARNT_BRANCHES_NS : SLACK_NS);
+}
+
+static void lengthen(result *r, double factor) {
+    for (size_t i = 0; i < r->time.count; i++)
+        r->time.samples[i] *= factor;
+    r->time.cpu_ns *= factor;
+    roofline_apply(r);
+    result_warn(r, "it is faster on inputs that it has seen, so that gain was added to its time");
+}
+
+void repeat_test(const contender *one) {
+    result *r = &one->t->r;
+    turns all = {0};
+    if (!(has_room_for_memo(one->t) || inputs_depend_on_each_other(r->c) ||
+          one->report.shares_data) ||
+        !finds_gain(one, &all))
+        return;
+    double measured_ns = stats_summarise(r->time.samples, r->time.count).median;
+    if (is_large(one, &all, measured_ns))
+        result_set(r, STATUS_FAIL, CAUSE_TIMED,
+                   "it skips work where its inputs repeat or its output is already right");
+    else if (measured_ns > 0)
+        lengthen(r, 1 + stats_summarise(all.gain_ns, all.count).median / measured_ns);
+}
