@@ -10,7 +10,8 @@
 #include <stdint.h>
 
 /* One of the header's `args`: tensors as pointers (on OpenCL, a cl_mem), integers of any width as
- * `integer`, and reals as `real`. */
+ * `integer`, and reals as `real`. A struct or a tensor map is a pointer to its bytes, in host
+ * memory. */
 typedef union {
     void *pointer;
     int64_t integer;
@@ -26,7 +27,17 @@ typedef enum {
     TLBENCH_DTYPE_U8,
     TLBENCH_DTYPE_I32,
     TLBENCH_DTYPE_U32,
-    TLBENCH_DTYPE_I64
+    TLBENCH_DTYPE_I64,
+    TLBENCH_DTYPE_F8E4M3,
+    TLBENCH_DTYPE_F8E5M2,
+    TLBENCH_DTYPE_F4E2M1, /* two to a byte, the first in its low half, as for I4 and U4 */
+    TLBENCH_DTYPE_E8M0,
+    TLBENCH_DTYPE_I4,
+    TLBENCH_DTYPE_U4,
+    TLBENCH_DTYPE_I16,
+    TLBENCH_DTYPE_U16,
+    TLBENCH_DTYPE_U64,
+    TLBENCH_DTYPE_BOOL /* a byte that is 0 or 1 */
 } tlbench_dtype;
 
 enum { TLBENCH_MAX_RANK = 8, TLBENCH_MESSAGE_SIZE = 512 };

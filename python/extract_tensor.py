@@ -86,7 +86,10 @@ def copy_from_torch(path: str, is_zip: bool, wanted: "str | None", out: BinaryIO
         raise Refusal(f"cannot use a tensor of {tensor.dtype}, {tensor.layout}, on {tensor.device}")
     tensor = tensor.resolve_neg().contiguous()
     size = tensor.numel() * tensor.element_size()
-    entry = {"dtype": code, "shape": list(tensor.shape), "data_offsets": [0, size]}
+    shape = list(tensor.shape)
+    if str(tensor.dtype).endswith("_x2"):  # PyTorch counts pairs, and safetensors elements
+        shape = [*shape[:-1], 2 * (shape or [1])[-1]]
+    entry = {"dtype": code, "shape": shape, "data_offsets": [0, size]}
     header = json.dumps({"tensor": entry}).encode()
     out.write(len(header).to_bytes(8, "little") + header)
     out.write((ctypes.c_char * size).from_address(tensor.data_ptr()))

@@ -147,6 +147,8 @@ class Device:
             is_real = self.dtypes[shape.dtype]["is_float"]
             return None if shape.rank else arg.real if is_real else arg.integer
         dtype, dims = self.torch_dtype(shape.dtype), shape.dims[: shape.rank]
+        if self.dtypes[shape.dtype]["bits"] < 8:  # PyTorch counts the bytes, each of two elements
+            dims[-1] = (dims[-1] + 1) // 2
         size = math.prod(dims) * self.torch.empty(0, dtype=dtype).element_size()
         if self.place.type == "cuda":
             layout = {

@@ -104,6 +104,30 @@ def describe_range(name: str, ends: Any) -> dict[str, str]:
     return {"input": name, "low": expression(ends[0]), "high": expression(ends[1])}
 
 
+def describe_tolerance(what: str, given: Any) -> dict[str, float]:
+    limits = {"error": 1e-5, "correlation": 0.9999}
+    check_names(f"{what}'s key", as_map(what, given), limits)
+    return {name: float(given.get(name, usual)) for name, usual in limits.items()}
+
+
+def describe_tolerances(op: dict[str, Any]) -> dict[str, Any]:
+    """Within `tolerance`, an output's name gives that output a tolerance of its own."""
+    given = as_map("tolerance", op.get("tolerance", {}))
+    own = {name: value for name, value in given.items() if isinstance(value, dict)}
+    check_names("the output", own, op.get("outputs", {}))
+    out: dict[str, Any] = {
+        "output_tolerances": {
+            name: describe_tolerance(f"the tolerance of {name}", own[name]) for name in own
+        }
+    }
+    for key in op.keys() & TOLERANCE_KEYS:
+        shared = {
+            k: v for k, v in as_map(key, op[key]).items() if op[key] is not given or k not in own
+        }
+        out[key] = describe_tolerance(key, shared)
+    return out
+
+
 def describe(module: types.ModuleType, path: str) -> dict[str, Any]:
     if not hasattr(module, "OP") or not callable(getattr(module, "reference", None)):
         raise Mistake("an op's file needs a dict called OP and a function called reference")
@@ -125,10 +149,7 @@ def describe(module: types.ModuleType, path: str) -> dict[str, Any]:
     edges = as_list(op.get("edge_cases", []))
     out["edge_cases"] = "; ".join(assignments("an edge case", edge) for edge in edges)
     out["roundoffs"] = float(op.get("roundoffs", 0))
-    for key in op.keys() & TOLERANCE_KEYS:
-        check_names(f"{key}'s key", as_map(key, op[key]), ("error", "correlation"))
-        out[key] = {"error": 1e-5, "correlation": 0.9999}
-        out[key].update({name: float(value) for name, value in op[key].items()})
+    out.update(describe_tolerances(op))
     offered = [item["name"] for item in out["inputs"] + out["params"]] + ["dtype"]
     for name in FUNCTIONS:
         out[name] = callable(getattr(module, name, None))

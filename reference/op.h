@@ -89,7 +89,7 @@ typedef struct {
 } op_value;
 
 typedef struct op_input {
-    const void *data; /* as stored, for packed formats */
+    const void *data; /* as stored, for packed bytes; a kernel may change any other input's type */
     int64_t count;
     int type; /* the harness's business, like `probe` */
     uint64_t probe;
@@ -128,6 +128,12 @@ typedef struct {
     double correlation; /* at least */
     double error;       /* under; 0 demands an exact match */
 } op_tolerance;
+
+/* Takes the place of both of the op's tolerances for one output. */
+typedef struct {
+    const char *output;
+    op_tolerance tolerance;
+} op_output_tolerance;
 
 /* What `tlbench new` knows of an op */
 
@@ -200,6 +206,8 @@ typedef struct {
     op_starter starter;
     op_synonyms synonyms[OP_MAX_HINTS];
     op_usual_arg usual_args[OP_MAX_HINTS];
+
+    op_output_tolerance output_tolerances[OP_MAX_TENSORS]; /* {{"lse", {0.9999, 1e-4}}} */
 } op_definition;
 
 /* Defines an op: `OP_DEFINE(softmax) = {...};` at the start of a line, where the build finds it. */

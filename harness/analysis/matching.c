@@ -20,8 +20,8 @@ void matching_begin_key(const stored_result *row, text *key) {
                     RESULT_FIELDS(RESULT_op, RESULT_shape, RESULT_dtype, RESULT_pattern,
                                   RESULT_kernel, RESULT_sanitizer),
                     key);
-    text_printf(key, "%d %lld %lld %s%c", options->unaligned, (long long)options->launches,
-                (long long)options->workers, options->name, '\0');
+    text_printf(key, "%d %lld %lld %s%c%s%c", options->unaligned, (long long)options->launches,
+                (long long)options->workers, options->name, '\0', options->types, '\0');
 }
 
 /* Not the seed: other inputs take the same time, and a run may draw its seed. Nor a suite's limits,

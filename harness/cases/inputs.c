@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/pcg.h"
+#include "harness/cases/narrow_values.h"
 #include "harness/cases/own_calls.h"
 #include "harness/load/python_op.h"
 #include "harness/load/tensor_read.h"
@@ -24,7 +25,8 @@ typedef struct {
     double density, largest_integer; /* of PATTERN_EXACT */
     const double *pin;
     char *data;
-    int64_t start; /* the element that draw_range's 0 stands for */
+    bool is_narrow; /* see narrow_values.h */
+    int64_t start;  /* the first element to draw */
 } drawing;
 
 static double draw_signed(uint64_t random) {
@@ -97,12 +99,14 @@ static double draw(const drawing *d, int64_t index, uint64_t random) {
     }
 }
 
+/* Counts from the even element at or before `start`, so that no two threads share a byte. */
 static void draw_range(void *context, int64_t first, int64_t end) {
     const drawing *d = context;
     pcg stream = d->stream;
     double values[STRETCH];
     uint64_t random[STRETCH];
-    first += d->start, end += d->start;
+    dtype type = d->c->tensors[d->tensor].dtype;
+    first = MAX(first + d->start / 2 * 2, d->start), end += d->start / 2 * 2;
     pcg_advance(&stream, (uint64_t)first);
     for (; first < end; first += STRETCH) {
         int64_t count = MIN(STRETCH, end - first);
@@ -110,17 +114,32 @@ static void draw_range(void *context, int64_t first, int64_t end) {
             random[i] = pcg_next(&stream);
             values[i] = d->pin ? *d->pin : draw(d, first + i, random[i]);
         }
+        const op_stretch stretch = {d->tensor, first, count, values, random};
+        if (!d->pin && d->is_narrow && !d->c->op->tensors[d->tensor].low)
+            narrow_values_spread(type, d->pattern, &stretch);
         if (!d->pin && d->c->op->def->adjust_input)
-            d->c->op->def->adjust_input(&d->view,
-                                        &(op_stretch){d->tensor, first, count, values, random});
-        dtype_store(d->c->tensors[d->tensor].dtype, d->data, first, count, values);
+            d->c->op->def->adjust_input(&d->view, &stretch);
+        if (d->is_narrow)
+            narrow_values_saturate(type, &stretch);
+        dtype_store(type, d->data, first, count, values);
     }
+}
+
+/* The coarsest float that a sum may be kept in: the case's, or that of an output. */
+static dtype summing_type(const test_case *c) {
+    dtype coarsest = dtype_computed_in(c->dtype);
+    FOR_EACH_TENSOR (i, c->op->outputs) {
+        dtype type = dtype_computed_in(c->tensors[i].dtype);
+        if (c->retyped & TENSOR_BIT(i) && DTYPES[type].roundoff > DTYPES[coarsest].roundoff)
+            coarsest = type;
+    }
+    return coarsest;
 }
 
 /* Keeps the expected sum of |terms| to a quarter of where the type stops holding every integer. */
 static void plan_exact(drawing *d, op_role role) {
-    bool is_narrow = dtype_is_narrow_float(d->c->dtype);
-    double capacity = is_narrow ? 1 / DTYPES[d->c->dtype].roundoff : 0x1p24;
+    bool is_narrow = dtype_is_narrow_float(summing_type(d->c));
+    double capacity = is_narrow ? 1 / DTYPES[summing_type(d->c)].roundoff : 0x1p24;
     double mean_square = is_narrow ? 2.5 : 7.5;
     d->largest_integer = is_narrow ? 2 : 4;
     d->density = role == OP_WEIGHT ? 1 : capacity / 4 / (mean_square * (double)MAX(d->c->terms, 1));
@@ -154,6 +173,8 @@ op_case inputs_view(const test_case *c, const void *memory) {
                     .seed = case_key(c),
                     .floor = dtype_floor(c->dtype),
                     .huge = dtype_huge(c->dtype)};
+    FOR_EACH_TENSOR (i, c->op->inputs & c->retyped)
+        view.huge = MIN(view.huge, dtype_huge(c->tensors[i].dtype));
     for (int i = 0; i < c->op->param_count; i++)
         view.params[i] = (op_value){.integer = c->params[i].is_real ? 0 : c->params[i].integer,
                                     .real = number_value(c->params[i])};
@@ -204,11 +225,12 @@ static void draw_stretch(const order *wanted, int tensor, bool other_stream, int
                  .row_length = shape->dims[shape->rank - 1],
                  .pin = is_pinned(wanted, tensor) ? &wanted->pins->values[tensor] : NULL,
                  .data = (char *)wanted->memory + shape->input_offset,
+                 .is_narrow = narrow_values_apply(c, tensor),
                  .start = first};
     d.key = op_mix(~d.view.seed, (uint64_t)tensor);
     d.stream = pcg_seed(other_stream ? ~d.key : d.key, (pcg_word)tensor);
     plan_exact(&d, role);
-    parallel_for(end - first, GRAIN, draw_range, &d);
+    parallel_for(end > first ? end - first / 2 * 2 : 0, GRAIN, draw_range, &d);
 }
 
 static void draw_all(void *context) {
@@ -249,7 +271,7 @@ static void flip_last_bits(dtype type, char *data, int64_t count) {
         dtype_load(type, data, first, length, values);
         for (int64_t i = 0; i < length; i++)
             if (isfinite(values[i]) && values[i] != floor(values[i]))
-                data[(size_t)(first + i) * DTYPES[type].size] ^= 1;
+                dtype_set_bits(type, data, first + i, dtype_get_bits(type, data, first + i) ^ 1);
     }
 }
 
@@ -270,7 +292,7 @@ static void change_own_values(const order *wanted, int tensor) {
         is_pinned(wanted, tensor))
         return;
     if (!type->is_float)
-        rotate(data, shape->bytes, (size_t)(turn % shape->count) * type->size);
+        rotate(data, shape->bytes, dtype_bytes(shape->dtype, turn % shape->count));
     else if (wanted->changes->for_splicing)
         flip_last_bits(shape->dtype, data, shape->count);
     else
@@ -371,7 +393,7 @@ size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {
     bool elements_are_alike = OP_PLAIN_PATTERNS >> c->pattern & 1 && (is_float || c->op->own);
     if (elements_are_alike)
         return VECTOR_BYTES;
-    return shape->rank > 1 ? (size_t)shape->dims[shape->rank - 1] * DTYPES[shape->dtype].size : 0;
+    return shape->rank > 1 ? dtype_bytes(shape->dtype, shape->dims[shape->rank - 1]) : 0;
 }
 
 typedef struct {

@@ -239,6 +239,7 @@ static generator generator_new(const shape_request *request) {
                    .sizes = k->op->sizes & ~request->fixed.given,
                    .options = k->named_options & ~request->fixed.given,
                    .patterns = patterns_for(request)};
+    g.start.types = k->types;
     /* These show any misplaced element; zeros or masks could hide one. */
     g.plain_patterns = g.patterns & def->patterns & (OP_PLAIN_PATTERNS | OP_PATTERN(EXACT));
     g.plain_patterns = g.plain_patterns ? g.plain_patterns : g.patterns;

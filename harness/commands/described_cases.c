@@ -61,6 +61,7 @@ static unsigned layout_options(const test_case *c) {
 }
 
 static bool start_case(const case_request *wanted, const kernel *k, test_case *c, tl_error *err) {
+    c->types = k ? k->types : c->types;
     if (!described_apply(wanted, c, err))
         return false;
     if (k)
@@ -72,6 +73,7 @@ static bool start_case(const case_request *wanted, const kernel *k, test_case *c
 bool described_dtypes(const case_request *wanted, const op_spec *op, const kernel *k,
                       unsigned *dtypes, tl_error *err) {
     test_case c = case_new(op, 0);
+    c.types = k ? k->types : c.types;
     if (!described_apply(wanted, &c, err))
         return false;
     unsigned stored = case_stored_dtype(&c, k ? k->dtypes : op->dtypes);

@@ -53,15 +53,11 @@ static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
  * the kernel wrote. One that kept the poison here and the zero there was only left out. */
 static bool written_elements_differ(const trial *t, const job_buffer *buffer, const char *calm,
                                     poison_style style) {
-    static const char ZERO[sizeof(double)] = {0};
-    uint32_t word = poison_inside(buffer->dtype, style), poison[] = {word, word};
-    const char *actual = t->on->outputs.data;
-    size_t size = DTYPES[buffer->dtype].size;
-    for (size_t i = 0; i < buffer->bytes; i += size) {
-        size_t at = buffer->output_offset + i;
-        bool left_out = memcmp(actual + at, (const char *)poison + i % sizeof(word), size) == 0 &&
-                        memcmp(calm + at, ZERO, size) == 0;
-        if (!left_out && memcmp(actual + at, calm + at, size) != 0)
+    const char *actual = t->on->outputs.data + buffer->output_offset;
+    for (int64_t i = 0; i < dtype_count(buffer->dtype, buffer->bytes); i++) {
+        uint64_t on_zeros = dtype_get_bits(buffer->dtype, calm + buffer->output_offset, i);
+        bool left_out = !on_zeros && poison_is_at(buffer->dtype, style, actual, i);
+        if (!left_out && dtype_get_bits(buffer->dtype, actual, i) != on_zeros)
             return true;
     }
     return false;
@@ -128,6 +124,19 @@ static bool has_empty_grid(const job *j) {
     return false;
 }
 
+/* In a type without NaN, what the first launch left unwritten can be right by chance. */
+static bool first_poison_passes(trial *t, const launch_request *failed) {
+    launch_request request = trial_request(t, failed->inputs, POISON_NAN);
+    observation seen = {0};
+    if (t->r.cause.kind != CAUSE_UNWRITTEN || failed->inputs != SET_INPUTS || t->on->tool)
+        return false;
+    void *outputs = copy_outputs(t);
+    observe(t, &request, &seen);
+    memcpy(t->on->outputs.data, outputs, t->r.c->output_bytes);
+    free(outputs);
+    return seen.is_right;
+}
+
 void blame_failure(trial *t, const launch_request *failed, const char *when) {
     result *r = &t->r;
     bool about_values = cause_is_wrong_value(r->cause.kind), explained = false;
@@ -140,7 +149,7 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
     if (t->has_output && has_empty_grid(&t->setup->job))
         text_append(&r->detail,
                     "\nthe header's grid has 0 groups for this case: round up with cdiv");
-    if (explained || !when)
+    if (explained || !when || first_poison_passes(t, failed))
         return;
     /* A second launch can also show what the first one's NaN poison hid, so that is no state. */
     bool is_state = about_values || r->cause.kind == CAUSE_UNWRITTEN;

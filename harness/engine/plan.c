@@ -153,7 +153,18 @@ static bool header_fault(const test_case *c, const runner *on, tl_error *err) {
     return false;
 }
 
-bool plan_add(plan *p, const test_case *c, const kernel *k, runner *on, tl_error *err) {
+/* A case takes the types of each kernel, unless it has fixed its own or cannot have those. */
+static test_case typed_for(const test_case *c, const kernel *k) {
+    test_case typed = *c;
+    tl_error told_as_a_skip;
+    if (c->types.are_fixed || !tensor_types_differ(c->op, &c->types, &k->types, c->dtype))
+        return typed;
+    typed.types = k->types;
+    return case_complete(&typed, &told_as_a_skip) ? typed : *c;
+}
+
+bool plan_add(plan *p, const test_case *wanted, const kernel *k, runner *on, tl_error *err) {
+    const test_case typed = typed_for(wanted, k), *c = &typed;
     input_pins pins;
     if (!kernel_pins(k, c, &pins, err))
         return header_fault(c, on, err);
@@ -196,6 +207,13 @@ static test_case fit_to_device(test_case c, const device_info *info) {
     return c;
 }
 
+/* A built-in kernel with types of its own is only for the cases that ask for them. */
+static bool is_built_for(const kernel *k, const test_case *c) {
+    bool may_adapt = !c->types.are_fixed && !k->types.given;
+    return k->dtypes & 1U << c->dtype &&
+           (may_adapt || !tensor_types_differ(c->op, &c->types, &k->types, c->dtype));
+}
+
 bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, runner *const *runners,
                   size_t runner_count, tl_error *err) {
     for (size_t i = 0; i < runner_count; i++) {
@@ -205,7 +223,7 @@ bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, runne
         for (size_t j = 0; j < kernels->count; j++) {
             const kernel *k = kernels->items[j];
             bool applies = k->op == c->op && kernel_runs_on(k, &runners[i]->info) &&
-                           (!k->builtin || k->dtypes & 1U << c->dtype);
+                           (!k->builtin || is_built_for(k, c));
             if (applies && p->substitute)
                 k = p->substitute(p->substitutes, k, &sized, &runners[i]->info);
             if (applies && !plan_add(p, &sized, k, runners[i], err))

@@ -153,7 +153,7 @@ static double gather(const output_view *out, evidence *directions) {
 output_bias bias_find(const output_view *out, const precision *declared) {
     const test_case *c = out->reference->c;
     double roundoff = DTYPES[out->dtype].roundoff;
-    if (roundoff <= DTYPES[DTYPE_F32].roundoff || out->limits.exact ||
+    if (roundoff <= DTYPES[DTYPE_F32].roundoff || out->limits.exact || out->limits.is_coarse ||
         (declared && declared->truncates))
         return (output_bias){0};
     evidence directions[BIAS_DIRECTIONS] = {0};

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "harness/judge/bias.h"
+#include "harness/judge/coarse.h"
 #include "harness/model/case_files.h"
 
 #include <stdlib.h>
@@ -65,7 +66,16 @@ static double error_of_exact(const output_view *out, int64_t index, double actua
     if (op->def->accepts && op->def->accepts(&reference->view, op->tensors[out->tensor].output_slot,
                                              index, out->actual))
         return 0;
-    return fabs(actual - rounded) / scale;
+    return isnan(rounded) ? INFINITY : fabs(actual - rounded) / scale;
+}
+
+static double error_of_coarse(const output_view *out, int64_t index, double actual, double scale) {
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    double distance = coarse_distance(
+        out->dtype, &out->limits, tolerance_limit(&out->limits, e, index), e->value[index], actual);
+    if (distance == 0 || isinf(distance))
+        return distance;
+    return out->limits.exact ? error_of_exact(out, index, actual, scale) : distance / scale;
 }
 
 static inline double error_at(const output_view *out, int64_t index, double actual) {
@@ -73,6 +83,8 @@ static inline double error_at(const output_view *out, int64_t index, double actu
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
     if (actual == value)
         return 0;
+    if (out->limits.is_coarse)
+        return error_of_coarse(out, index, actual, scale);
     if (!isfinite(value) || !isfinite(actual))
         return error_beyond_finite(out, value, actual, tolerance_limit(&out->limits, e, index));
     if (out->limits.exact)
@@ -216,7 +228,8 @@ static comparison compare_one(const output_view *out) {
         c.correlation = fmax(-1, fmin(1, m->xy / sqrt(m->xx) / sqrt(m->yy)));
     /* Noise of variance v lowers the correlation by about v / (2 xx). Bytes of blocks and exact
      * outputs have nothing left to correlate. */
-    bool can_tell = !out->limits.exact && m->rounding < m->xx * (1 - c.least_correlation);
+    bool can_tell = !out->limits.exact && !out->limits.is_coarse &&
+                    m->rounding < m->xx * (1 - c.least_correlation);
     c.uncorrelated = can_tell && !(c.correlation >= c.least_correlation);
     return c;
 }

@@ -1,5 +1,6 @@
 #include "harness/judge/diagnose.h"
 
+#include "harness/judge/coarse.h"
 #include "harness/judge/error_location.h"
 #include "harness/judge/error_map.h"
 
@@ -26,12 +27,7 @@ static double actual_at(const evidence *v, int64_t index) {
 }
 
 static bool is_unwritten(const output_view *out, int64_t index, poison_style style) {
-    uint32_t word = poison_inside(out->dtype, style);
-    size_t size = DTYPES[out->dtype].size, start = (size_t)index * size;
-    for (size_t i = start; i < start + size; i++)
-        if (((const unsigned char *)out->actual)[i] != (word >> 8 * (i % 4) & 0xFF))
-            return false;
-    return style != POISON_NONE;
+    return style != POISON_NONE && poison_is_at(out->dtype, style, out->actual, index);
 }
 
 static evidence gather(const output_view *out, poison_style style) {
@@ -181,7 +177,8 @@ static bool find_bias(const evidence *v, text *out) {
 static bool find_rounding(const evidence *v, const comparison *found, text *out) {
     const test_case *c = v->out->reference->c;
     double error = v->largest_error, root_terms = sqrt((double)MAX(c->terms, 1));
-    bool is_narrow = dtype_is_narrow_float(c->dtype);
+    dtype type = v->out->limits.rounds_to;
+    bool is_narrow = dtype_is_narrow_float(type);
     if (v->out->limits.exact)
         return false;
     bool drifts = c->terms >= 65536 ? error < 30 * found->limit
@@ -193,15 +190,13 @@ static bool find_rounding(const evidence *v, const comparison *found, text *out)
                     c->terms);
     else if (find_bias(v, out))
         return true;
-    else if (c->dtype == DTYPE_F64 && error < 64 * 0x1p-24 * root_terms)
+    else if (type == DTYPE_F64 && error < 64 * 0x1p-24 * root_terms)
         text_append(out, "the error is the size of f32 rounding");
-    else if (is_narrow && c->terms >= 8 &&
-             error < MIN(0.3, 6 * DTYPES[c->dtype].roundoff * root_terms))
-        text_printf(out, "the error is the size of accumulating in %s%s", DTYPES[c->dtype].name,
+    else if (is_narrow && c->terms >= 8 && error < MIN(0.3, 6 * DTYPES[type].roundoff * root_terms))
+        text_printf(out, "the error is the size of accumulating in %s%s", DTYPES[type].name,
                     error * root_terms > 0.5 ? ", or of a lost term" : "");
     else if (is_narrow && error < 4 * found->limit && v->out->count >= LEAST_EVIDENCE)
-        text_printf(out, "the error is the size of a few extra roundings to %s",
-                    DTYPES[c->dtype].name);
+        text_printf(out, "the error is the size of a few extra roundings to %s", DTYPES[type].name);
     else if (!is_narrow && error < 8 * 0x1p-8 && found->limit < 0x1p-12 &&
              v->where.count * 2 >= v->out->count && v->out->count >= LEAST_EVIDENCE)
         text_printf(out,
@@ -212,12 +207,37 @@ static bool find_rounding(const evidence *v, const comparison *found, text *out)
     return true;
 }
 
+/* A coarse output whose wrong elements all lie next to the right ones was narrowed wrongly. */
+static bool find_narrowing(const evidence *v, text *out) {
+    const char *name = DTYPES[v->out->dtype].name;
+    size_t count = v->suspects.count, beside = 0, inwards = 0, at_end = 0;
+    double first_size = fabs(actual_at(v, v->suspects.items[0]));
+    for (size_t i = 0; v->out->limits.is_coarse && i < count; i++) {
+        double value = v->e->value[v->suspects.items[i]],
+               actual = actual_at(v, v->suspects.items[i]);
+        beside += coarse_is_neighbour(v->out->dtype, value, actual);
+        inwards += fabs(actual) < fabs(value);
+        at_end += fabs(actual) == first_size && fabs(value) > first_size;
+    }
+    if (at_end == count && beside < count)
+        text_printf(out, "they stop at %g, but %s reaches %g", first_size, name,
+                    dtype_largest(v->out->dtype));
+    else if (beside == count && inwards == count && count >= LEAST_EVIDENCE)
+        text_printf(out, "they are cut off towards 0, not rounded to the nearest %s", name);
+    else if (beside == count)
+        text_printf(out, "each is the other neighbour in %s: look at ties, and at rounding twice",
+                    name);
+    return beside == count || at_end == count;
+}
+
 /* Appends what the wrong values have in common, if anything. */
 static void find_pattern(const evidence *v, const comparison *found, text *out) {
     bool enough = v->suspects.count >= LEAST_EVIDENCE && isfinite(v->largest_error);
     bool stands_out = v->largest_error > 8 * found->limit; /* else any small factor would fit */
     if (v->zeros == v->where.count)
         text_append(out, v->zeros == 1 ? "it is zero" : "they are all zero");
+    else if (find_narrowing(v, out))
+        return;
     else if (!enough || !stands_out ||
              !(find_factor(v, out) || find_transpose(v, out) || find_shift(v, out) ||
                find_offset(v, out) || find_row_factors(v, out)))
@@ -238,6 +258,9 @@ static void describe_worst(const output_view *out, const comparison *found, bool
         return;
     }
     text_printf(detail, "actual %.*g", digits, dtype_get(out->dtype, out->actual, found->worst));
+    if (out->limits.is_coarse)
+        text_printf(detail, " for %g in %s", dtype_round(out->dtype, value),
+                    DTYPES[out->dtype].name);
     if (out->limits.exact)
         text_append(detail, " (must match exactly)");
     else if (isfinite(found->error))

@@ -1,6 +1,7 @@
 #include "harness/load/header.h"
 
 #include "harness/load/kernel_load.h"
+#include "harness/load/types_key.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 static const char *const KEYS[] = {
     "op",
     "dtype",
+    "types",
     "entry",
     "args",
     "groups",
@@ -152,6 +154,10 @@ static bool read_require(header_scope *scope, const node *value, tl_error *err) 
         ok = e != NULL;
     }
     kernel *k = scope->k;
+    for (int i = 0; i < k->op->tensor_count; i++)
+        if (k->types.given >> i & 1 && k->types.of[i] != DTYPE_OF_CASE &&
+            dtype_shares_bytes(k->types.of[i]))
+            ARRAY_PUSH(&clauses, k->op->tensors[i].has_even_rows);
     k->clauses = arena_alloc(scope->pool, clauses.count, sizeof(const expr *));
     for (; k->clause_count < clauses.count; k->clause_count++)
         k->clauses[k->clause_count] = clauses.items[k->clause_count];
@@ -201,6 +207,7 @@ bool header_equal(const kernel *a, const kernel *b) {
 bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_error *err) {
     if (!header_read_op(loader, header, k, err) || !header_read_host(header, k, err) ||
         !read_dtypes(loader->pool, node_get(header, "dtype"), k, err) ||
+        !types_key_read(node_get(header, "types"), k->op, &k->types, err) ||
         !read_backends(loader, node_get(header, "backend"), k, err) ||
         !read_precision(loader->pool, node_get(header, "precision"), k, err) ||
         !read_align(node_get(header, "align"), k, err))

@@ -25,7 +25,8 @@ bool npy_write(const char *path, const tensor_shape *shape, dtype type, const vo
                tl_error *err) {
     const dtype_info *row = &DTYPES[type];
     bool is_widened = !row->npy || (row->is_float && row->bits < 16);
-    const dtype_info *written = is_widened ? &DTYPES[DTYPE_F32] : row;
+    dtype wider = row->is_float ? DTYPE_F32 : dtype_of_integer(8, row->is_signed);
+    const dtype_info *written = is_widened ? &DTYPES[wider] : row;
     text file = {0};
     text_append_bytes(&file, MAGIC, MAGIC_BYTES);
     text_printf(&file, "..{'descr': '%c%s', 'fortran_order': False, 'shape': (",
@@ -40,8 +41,10 @@ bool npy_write(const char *path, const tensor_shape *shape, dtype type, const vo
     if (!is_widened)
         text_append_bytes(&file, data, (size_t)shape->count * row->size);
     for (int64_t i = 0; is_widened && i < shape->count; i++) {
-        float value = (float)dtype_get(type, data, i);
-        text_append_bytes(&file, &value, sizeof(value));
+        double value = dtype_get(type, data, i);
+        _Alignas(float) char element[sizeof(float)];
+        dtype_store(wider, element, 0, 1, &value);
+        text_append_bytes(&file, element, written->size);
     }
     bool ok = file_write_atomic(path, file.data, file.length, 0666, err);
     text_free(&file);

@@ -69,6 +69,13 @@ static op_tolerance tolerance_of(const json_t *description, const char *key) {
                           json_number_value(json_object_get(limits, "error"))};
 }
 
+static bool read_output_tolerances(arena *pool, json_t *map, op_output_tolerance *out) {
+    for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at))
+        *out++ = (op_output_tolerance){arena_string(pool, json_object_iter_key(at)),
+                                       tolerance_of(map, json_object_iter_key(at))};
+    return true;
+}
+
 bool python_definition_read(arena *pool, const json_t *description, op_definition *def,
                             tl_error *err) {
     *def = (op_definition){
@@ -88,6 +95,8 @@ bool python_definition_read(arena *pool, const json_t *description, op_definitio
     return read_params(pool, json_object_get(description, "params"), def->params, err) &&
            read_tensors(pool, description, "inputs", def->inputs, err) &&
            read_tensors(pool, description, "outputs", def->outputs, err) &&
+           read_output_tolerances(pool, json_object_get(description, "output_tolerances"),
+                                  def->output_tolerances) &&
            read_ranges(pool, json_object_get(description, "ranges"), def->ranges, err) &&
            read_patterns(description, "patterns", &def->patterns, err) &&
            read_patterns(description, "advisory_patterns", &def->advisory_patterns, err);

@@ -57,7 +57,7 @@ static bool read_entry(const json_t *entry, size_t data_start, tensor_layout *ou
             return false;
     json_int_t begin = json_integer_value(json_array_get(offsets, 0));
     json_int_t given = json_integer_value(json_array_get(offsets, 1)) - begin;
-    json_int_t needed = out->count * (json_int_t)out->type->size;
+    json_int_t needed = (json_int_t)tensor_layout_bytes(out);
     out->offset = data_start + (size_t)begin;
     return given == needed ||
            error_set(

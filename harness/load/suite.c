@@ -6,6 +6,7 @@
 #include "harness/load/document.h"
 #include "harness/load/input_files.h"
 #include "harness/load/op_lookup.h"
+#include "harness/load/types_key.h"
 #include "harness/model/case_files.h"
 
 #include <stdlib.h>
@@ -25,7 +26,7 @@ typedef struct {
 static const char *const SUITE_KEYS[] = {"description", "include", "cases", "uncovered"};
 static const char *const CASE_KEYS[] = {"op",   "dtype",     "params", "pattern",  "seed",
                                         "name", "large",     "time",   "launches", "workers",
-                                        "fit",  "tolerance", "inputs"};
+                                        "fit",  "tolerance", "inputs", "types"};
 static const char *const TOLERANCE_KEYS[] = {"error", "correlation"};
 
 /* Leaves `out` alone where the key is absent. */
@@ -190,7 +191,9 @@ static bool read_entry(loader *l, const node *entry, const char *folder) {
         return error_set(err, "%s: more than the limit of %d cases in a suite", entry->where,
                          MOST_SUITE_CASES);
     test_case c = case_new(op, l->seed);
-    return read_options(entry, &c, err) && read_files(l, entry, folder, &c) &&
+    c.types.are_fixed = node_get(entry, "types");
+    return types_key_read(node_get(entry, "types"), op, &c.types, err) &&
+           read_options(entry, &c, err) && read_files(l, entry, folder, &c) &&
            expand(l, entry, c, axes, count);
 }
 

@@ -99,6 +99,20 @@ static bool parse(tensor_file *file, const char *bytes, size_t length, tl_error 
     return error_set(err, "it is not a %s file", FORMATS);
 }
 
+/* Integers hold several elements of 4 bits each, along the last dimension. Raw bytes hold one, as
+ * ml_dtypes saves them. */
+static bool unpack(tensor_file *file, tl_error *err) {
+    tensor_layout *layout = &file->layout;
+    int64_t each = layout->type->bits / file->stated->bits;
+    if (layout->column_major || (layout->big_endian && layout->type->size > 1) || !layout->rank)
+        return error_set(err,
+                         "only rows of little-endian integers, in C's order, can be read as %s",
+                         file->stated->name);
+    layout->dims[layout->rank - 1] *= each;
+    layout->count *= each;
+    return true;
+}
+
 static bool apply_stated_type(tensor_file *file, tl_error *err) {
     tensor_layout *layout = &file->layout;
     if (!file->stated)
@@ -106,8 +120,13 @@ static bool apply_stated_type(tensor_file *file, tl_error *err) {
                error_set(err,
                          "it holds raw bytes, as NumPy saves a type that it lacks; say which, as "
                          "in %s@%s",
-                         file->source, layout->type->size == 2 ? "bf16" : "f8_e4m3");
-    if (file->stated->size != layout->type->size)
+                         file->source, layout->type->size == 2 ? "bf16" : "f8e4m3");
+    bool is_small = file->stated->bits < 8;
+    bool holds_several = is_small && !layout->type->is_float && !layout->type->is_raw;
+    layout->is_unpacked = is_small && layout->type->is_raw;
+    if (holds_several && !unpack(file, err))
+        return false;
+    if (!holds_several && (layout->is_unpacked ? 8 : file->stated->bits) != layout->type->bits)
         return error_set(err, "its elements are %s, whose bits cannot be read as %s",
                          layout->blocks ? layout->blocks : layout->type->name, file->stated->name);
     layout->type = file->stated;

@@ -122,6 +122,7 @@ digest case_digest(const test_case *c) {
                 o->launches, o->workers, o->has_error, o->tolerance.error, o->has_correlation,
                 o->tolerance.correlation);
     case_format_params(c, ",", &all);
+    tensor_types_format(c->op, &c->types, c->dtype, &all);
     FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->files[i])
             text_printf(&all, " %d:%s", i, digest_hex(c->files[i]->hash).hex);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/hash.h"
-#include "harness/model/op.h"
 #include "harness/model/tensor_file.h"
+#include "harness/model/tensor_types.h"
 
 typedef struct {
     tensor_role role;
@@ -40,6 +40,7 @@ typedef struct {
     const op_spec *op;
     case_source source;
     dtype dtype;
+    tensor_types types;
     op_pattern pattern;
     uint64_t seed;
     number params[OP_MAX_PARAMS];
@@ -50,6 +51,7 @@ typedef struct {
 
     /* case_complete fills in the rest. */
     tensor_shape tensors[MAX_TENSORS];
+    unsigned retyped; /* the tensors whose type is not the one that the op gives them */
     size_t input_bytes, output_bytes;
     int64_t elements; /* of all inputs and all outputs */
     int64_t terms, rows;

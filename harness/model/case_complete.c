@@ -46,10 +46,11 @@ static bool bound_values(const tensor_spec *spec, const number *variables, tenso
         return false;
     shape->low = number_value(low);
     shape->high = number_value(high);
-    bool held = DTYPES[shape->dtype].is_float
-                    ? isfinite(dtype_round(shape->dtype, MAX(-shape->low, shape->high)))
-                    : dtype_round(shape->dtype, shape->low) == shape->low &&
-                          dtype_round(shape->dtype, shape->high) == shape->high;
+    bool held =
+        DTYPES[shape->dtype].is_float
+            ? dtype_reaches(shape->dtype, shape->low) && dtype_reaches(shape->dtype, shape->high)
+            : dtype_round(shape->dtype, shape->low) == shape->low &&
+                  dtype_round(shape->dtype, shape->high) == shape->high;
     return (held && shape->low <= shape->high) ||
            error_set(err, "the range of %s, %g to %g, is empty or does not fit %s", spec->def->name,
                      shape->low, shape->high, DTYPES[shape->dtype].name);
@@ -69,7 +70,7 @@ static bool shape_tensor(test_case *c, int index, const number *variables, tl_er
     const tensor_spec *spec = &c->op->tensors[index];
     tensor_shape *shape = &c->tensors[index];
     *shape = (tensor_shape){.role = spec->role,
-                            .dtype = spec->has_own_dtype ? spec->dtype : c->dtype,
+                            .dtype = tensor_type(c->op, &c->types, c->dtype, index),
                             .rank = spec->rank,
                             .count = 1};
     for (int d = 0; d < spec->rank; d++) {
@@ -80,7 +81,10 @@ static bool shape_tensor(test_case *c, int index, const number *variables, tl_er
             return error_set(err, "%s: the tensor %s would pass the limit of 2^40 elements",
                              c->op->name, spec->def->name);
     }
-    shape->bytes = (size_t)shape->count * DTYPES[shape->dtype].size;
+    if (dtype_shares_bytes(shape->dtype) && shape->dims[spec->rank - 1] % 2)
+        return error_set(err, "%s is %s, two to a byte, so it requires %s", spec->def->name,
+                         DTYPES[shape->dtype].name, spec->has_even_rows->source);
+    shape->bytes = dtype_bytes(shape->dtype, shape->count);
     if (c->op->inputs & TENSOR_BIT(index))
         shape->input_offset = append_tensor(c, index, &c->input_bytes);
     if (c->op->outputs & TENSOR_BIT(index))
@@ -108,6 +112,15 @@ static bool eval_work(const expr *e, const number *variables, double *out, tl_er
     return true;
 }
 
+/* Of all tensors, if they had the op's own types. */
+static double usual_bytes(const test_case *c) {
+    size_t bytes = 0;
+    for (int i = 0; i < c->op->tensor_count; i++)
+        bytes +=
+            dtype_bytes(tensor_type(c->op, &(tensor_types){0}, c->dtype, i), c->tensors[i].count);
+    return (double)MAX(bytes, 1);
+}
+
 bool case_complete(test_case *c, tl_error *err) {
     const op_spec *op = c->op;
     number variables[VARIABLE_COUNT];
@@ -120,9 +133,14 @@ bool case_complete(test_case *c, tl_error *err) {
     for (int i = 0; i < op->tensor_count; i++)
         if (!shape_tensor(c, i, variables, err))
             return false;
-    return eval_work(op->flops, variables, &c->flops, err) &&
-           (!op->bytes || eval_work(op->bytes, variables, &c->bytes, err)) &&
-           (!op->terms || expr_eval_integer(op->terms, variables, 0, &c->terms, err)) &&
+    double each_once = c->bytes;
+    c->retyped = tensor_types_differ(op, &c->types, NULL, c->dtype);
+    if (!eval_work(op->flops, variables, &c->flops, err) ||
+        (op->bytes && !eval_work(op->bytes, variables, &c->bytes, err)))
+        return false;
+    if (op->bytes && c->retyped) /* the op's formula knows only its own */
+        c->bytes *= each_once / usual_bytes(c);
+    return (!op->terms || expr_eval_integer(op->terms, variables, 0, &c->terms, err)) &&
            expr_eval_integer(op->rows, variables, 1, &c->rows, err) && check_rows(c, err) &&
            case_check_files(c, err);
 }

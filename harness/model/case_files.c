@@ -14,7 +14,7 @@ unsigned case_stored_dtype(const test_case *c, unsigned choices) {
     FOR_EACH_TENSOR (i, c->op->inputs) {
         dtype type = DTYPE_F32;
         tl_error no_such_dtype;
-        if (c->files[i] && !c->op->tensors[i].has_own_dtype &&
+        if (c->files[i] && !c->op->tensors[i].has_own_dtype && !(c->types.given >> i & 1) &&
             dtype_parse(c->files[i]->layout.type->name, &type, &no_such_dtype))
             found |= 1U << type;
     }
@@ -127,6 +127,9 @@ static bool misfit(const test_case *c, int input, tl_error *err) {
     dims_format(c->tensors[input].dims, c->tensors[input].rank, &message);
     text_append(&message, " for ");
     case_format_params(c, ",", &message);
+    if (dtype_shares_bytes(c->tensors[input].dtype) && !file->stated)
+        text_printf(&message, "; if its elements are packed, write %s@%s", file->source,
+                    DTYPES[c->tensors[input].dtype].name);
     error_set(err, "%s", message.data);
     text_free(&message);
     return false;
@@ -162,10 +165,14 @@ static bool check_values(const test_case *c, int input, tl_error *err) {
                          "%s holds %s, which is also how bf16 is saved; write %s@bf16 for that, or "
                          "%s@%s if they are integers",
                          file->source, stored->name, file->source, file->source, stored->name);
+    bool may_be_bits = !stored->is_float && !stored->is_bool && !file->stated &&
+                       dtype_is_coarse(shape->dtype) && stored->bits == 8;
+    if (may_be_bits)
+        return error_set(err, "%s holds %s; write %s@%s if those are the bits of %s", file->source,
+                         stored->name, file->source, type->name, type->name);
     const double ends[] = {file->least, file->most};
     for (const double *end = ends; end < ends + COUNT_OF(ends); end++) {
-        double held = dtype_round(shape->dtype, *end);
-        if (type->is_float ? !isfinite(held) : held != *end)
+        if (!dtype_reaches(shape->dtype, *end))
             return error_set(err, "%s holds %.10g, which is beyond %s, the type of %s here",
                              file->source, *end, type->name, name);
         if (!type->is_float && c->op->tensors[input].low &&

@@ -33,7 +33,9 @@ bool kernel_admits(const kernel *k, const test_case *c, const device_info *devic
         if (number_value(holds) == 0)
             return error_set_kind(err, ERROR_UNSUPPORTED, "requires %s", k->clauses[i]->source);
     }
-    return true;
+    unsigned unlike = tensor_types_differ(c->op, &k->types, &c->types, c->dtype);
+    return !unlike || error_set_kind(err, ERROR_UNSUPPORTED, "its header gives %s another type",
+                                     c->op->tensors[__builtin_ctz(unlike)].def->name);
 }
 
 bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error *err) {
@@ -65,7 +67,7 @@ static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out
     buffer->rank = shape->rank;
     memcpy(buffer->dims, shape->dims, sizeof(buffer->dims));
     buffer->bytes = shape->bytes;
-    buffer->row_bytes = (size_t)shape->dims[shape->rank - 1] * DTYPES[shape->dtype].size;
+    buffer->row_bytes = dtype_bytes(shape->dtype, shape->dims[shape->rank - 1]);
     buffer->input_offset = shape->input_offset;
     buffer->output_offset = shape->output_offset;
     if (k->source.language == LANGUAGE_PORTABLE && shape->count > INT32_MAX)
@@ -98,7 +100,7 @@ static bool bind_scratch(const kernel_buffer *spec, const test_case *c, const nu
                                                    : c->dtype;
     buffer->rank = 1;
     buffer->dims[0] = MAX(count, 1);
-    buffer->bytes = (size_t)MAX(count, 1) * DTYPES[buffer->dtype].size;
+    buffer->bytes = dtype_bytes(buffer->dtype, MAX(count, 1));
     return true;
 }
 

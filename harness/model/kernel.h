@@ -92,6 +92,7 @@ typedef struct kernel {
     bool baseline; /* a vendor's library; these count as built in too */
     const op_spec *op;
     unsigned dtypes;
+    tensor_types types;
     kernel_text source;
     digest hash; /* of source, header and overrides */
     size_t override_count;

@@ -79,7 +79,9 @@ void patterns_format(unsigned set, text *out) {
 }
 
 void variables_set_dtype(number *variables, dtype type) {
-    variables[VARIABLE_DTYPE_SIZE] = number_integer((int64_t)DTYPES[type].size);
+    variables[VARIABLE_DTYPE_SIZE] = dtype_shares_bytes(type)
+                                         ? number_real(DTYPES[type].bits / 8.0)
+                                         : number_integer((int64_t)DTYPES[type].size);
     variables[VARIABLE_IS_F32] = number_integer(type == DTYPE_F32);
     variables[VARIABLE_IS_F16] = number_integer(type == DTYPE_F16);
     variables[VARIABLE_IS_BF16] = number_integer(type == DTYPE_BF16);

@@ -59,7 +59,9 @@ typedef struct {
     const expr *dims[OP_MAX_RANK];
     bool has_own_dtype;
     dtype dtype;
-    const expr *low, *high; /* NULL without a range */
+    const expr *has_even_rows;     /* which it must have where two elements share a byte */
+    const op_tolerance *tolerance; /* of an output that has its own; else NULL */
+    const expr *low, *high;        /* NULL without a range */
 } tensor_spec;
 
 /* "kv_heads = 2, heads = 3 * kv_heads, pattern = peaked" */

@@ -218,6 +218,43 @@ static bool add_ranges(parser *p, const op_range *ranges) {
     return true;
 }
 
+static bool add_tolerances(parser *p, const op_output_tolerance *list) {
+    for (const op_output_tolerance *own = list; own < list + OP_MAX_TENSORS && own->output; own++) {
+        int output = op_tensor_index(p->op, own->output);
+        if (output < 0 || !(p->op->outputs & TENSOR_BIT(output)))
+            return error_set(p->err, "'%s' has a tolerance, but is not an output", own->output);
+        if (!(own->tolerance.error >= 0 && own->tolerance.error < 0.05 &&
+              own->tolerance.correlation <= 1))
+            return error_set(
+                p->err,
+                "the tolerance of %s needs a correlation of at most 1 and an error under 0.05",
+                own->output);
+        p->op->tensors[output].tolerance = &own->tolerance;
+    }
+    return true;
+}
+
+/* Each row of a tensor starts on a byte. */
+static bool require_even_rows(parser *p, tensor_spec *tensor) {
+    const expr *width = tensor->dims[tensor->rank - 1], *clause = NULL;
+    const char *rule = arena_format(
+        p->pool, width->kind == EXPR_VARIABLE ? "%s %% 2 == 0" : "(%s) %% 2 == 0", width->source);
+    bool may_share = false;
+    for (dtype type = 0; type < DTYPE_COUNT; type++)
+        may_share |= dtype_shares_bytes(type) &&
+                     (tensor->has_own_dtype ? type == tensor->dtype : p->op->dtypes >> type & 1);
+    if (!parse(p, "a shape", rule, &tensor->has_even_rows))
+        return false;
+    if (!may_share)
+        return true;
+    if (!parse(p, "a shape",
+               tensor->has_own_dtype ? rule : arena_format(p->pool, "dtype_size >= 1 || %s", rule),
+               &clause))
+        return false;
+    ARRAY_PUSH(&p->op->require, clause);
+    return true;
+}
+
 static bool add_dtypes(parser *p) {
     string_list names = split(p, p->op->def->dtypes, ',');
     bool ok = names.count || error_set(p->err, "it has no dtypes");
@@ -245,6 +282,8 @@ static bool add_formulas(parser *p) {
               parse_trials(p, "edge_cases", def->edge_cases, &op->edge_cases) &&
               parse_assignments(p, "example", def->example, &op->example);
     expr_clauses(ok ? require : NULL, &op->require);
+    for (int i = 0; ok && i < op->tensor_count; i++)
+        ok = require_even_rows(p, &op->tensors[i]);
     return ok;
 }
 
@@ -257,5 +296,6 @@ bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error 
         if (!add_param(&p, op->param_count++))
             return false;
     return add_inputs(&p, def->inputs) && add_outputs(&p, def->outputs) &&
-           add_ranges(&p, def->ranges) && add_formulas(&p);
+           add_ranges(&p, def->ranges) && add_tolerances(&p, def->output_tolerances) &&
+           add_formulas(&p);
 }

@@ -5,7 +5,7 @@ enum { TAG_BITS = 6 };
 /* An integer's plain value is 3. Its guards are f16's, for quantised blocks hold f16 scales. */
 static dtype_poison poison_of(dtype type) {
     const dtype_info *row = &DTYPES[type];
-    if (row->is_float)
+    if (row->poison.inside.nan)
         return row->poison;
     dtype_poison words = DTYPES[DTYPE_F16].poison;
     words.inside = (poison_words){.nan = 0x7DA57DA5, .huge = 0x5A5A5A5A};
@@ -22,6 +22,12 @@ uint32_t poison_inside(dtype type, poison_style style) {
     case POISON_PLAIN: return words.plain;
     default: return 0;
     }
+}
+
+bool poison_is_at(dtype type, poison_style style, const void *data, int64_t index) {
+    const uint32_t word = poison_inside(type, style), words[] = {word, word};
+    return dtype_get_bits(type, data, index) ==
+           dtype_get_bits(type, words, index % dtype_count(type, sizeof(words)));
 }
 
 /* Puts the tag's bits in the places of the mask's, over again if the mask has more. */

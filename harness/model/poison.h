@@ -17,3 +17,5 @@ typedef enum { ZONE_BEFORE, ZONE_AFTER, ZONE_INSIDE, ZONE_COUNT } buffer_zone;
 uint32_t poison_word(const job_buffer *buffer, int index, buffer_zone zone, poison_style style);
 /* The word inside an output or scratch buffer. */
 uint32_t poison_inside(dtype type, poison_style style);
+/* Whether an element of such a buffer holds that word's bits. */
+bool poison_is_at(dtype type, poison_style style, const void *data, int64_t index);

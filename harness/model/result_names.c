@@ -49,6 +49,8 @@ const char *result_case(arena *pool, const stored_result *row) {
     const stored_options *options = &row->case_options;
     text out = {0};
     text_printf(&out, "%s %s ", row->op, row->dtype);
+    if (*options->types)
+        text_printf(&out, "(%s) ", options->types);
     if (*options->name)
         text_printf(&out, "\"%s\" ", options->name);
     text_append(&out, row->shape);

@@ -62,6 +62,7 @@ typedef ARRAY(stored_input) input_list;
 
 #define EACH_OPTION_FIELD(X)                                                                       \
     X(const char *, name, SPARSE)                                                                  \
+    X(const char *, types, SPARSE)                                                                 \
     X(bool, large, SPARSE)                                                                         \
     X(bool, unaligned, SPARSE)                                                                     \
     X(int64_t, launches, SPARSE)                                                                   \

@@ -3,10 +3,18 @@
 #include <inttypes.h>
 
 const dtype_info *stored_type_named(const char *name) {
-    for (const dtype_info *type = DTYPES; type->name; type++)
-        if (string_equal(type->name, name) && !type->is_raw)
-            return type;
-    return NULL;
+    dtype type = DTYPE_F32;
+    tl_error unknown;
+    return dtype_parse(name, &type, &unknown) ? &DTYPES[type] : NULL;
+}
+
+static bool is_packed(const tensor_layout *layout) {
+    return layout->type->bits < 8 && !layout->is_unpacked;
+}
+
+size_t tensor_layout_bytes(const tensor_layout *layout) {
+    size_t count = (size_t)layout->count;
+    return is_packed(layout) ? CEIL_DIV(count, 2) : count * layout->type->size;
 }
 
 bool tensor_layout_add_dim(tensor_layout *layout, int64_t dim, tl_error *err) {
@@ -23,7 +31,7 @@ bool tensor_layout_add_dim(tensor_layout *layout, int64_t dim, tl_error *err) {
 }
 
 bool tensor_layout_fits(const tensor_layout *layout, size_t length, tl_error *err) {
-    size_t needed = (size_t)layout->count * layout->type->size;
+    size_t needed = tensor_layout_bytes(layout);
     size_t left = length - MIN(layout->offset, length);
     return needed <= left || error_set(err,
                                        "it is truncated: %" PRId64
@@ -45,15 +53,20 @@ static int64_t column_major_place(const tensor_layout *layout, int64_t index) {
     return place;
 }
 
+uint64_t tensor_layout_bits(const tensor_layout *layout, const void *bytes, int64_t index) {
+    const unsigned char *data = (const unsigned char *)bytes + layout->offset;
+    size_t size = layout->type->size;
+    int64_t place = layout->column_major ? column_major_place(layout, index) : index;
+    if (is_packed(layout))
+        return data[place / 2] >> (place % 2 * 4) & 0xFU;
+    return stored_bits(data + (size_t)place * size, size, layout->big_endian) &
+           UINT64_MAX >> (64 - layout->type->bits);
+}
+
 void tensor_layout_read(const tensor_layout *layout, const void *bytes, int64_t first,
                         int64_t count, double *values) {
-    const char *data = (const char *)bytes + layout->offset;
-    size_t size = layout->type->size;
-    for (int64_t i = 0; i < count; i++) {
-        int64_t place = layout->column_major ? column_major_place(layout, first + i) : first + i;
-        values[i] = dtype_decode(
-            layout->type, stored_bits(data + (size_t)place * size, size, layout->big_endian));
-    }
+    for (int64_t i = 0; i < count; i++)
+        values[i] = dtype_decode(layout->type, tensor_layout_bits(layout, bytes, first + i));
 }
 
 void dims_format(const int64_t *dims, int rank, text *out) {

@@ -22,15 +22,45 @@ static void lower_precision(tolerance *t, const precision *declared, double root
         t->floor = dtype_floor(DTYPE_F16);
 }
 
+/* An output is only as fine as the arithmetic, and a coarse one is judged before its rounding. */
+static dtype rounding_type(const test_case *c, int tensor) {
+    dtype type = c->tensors[tensor].dtype;
+    if (dtype_is_coarse(type))
+        return dtype_computed_in(c->dtype);
+    bool is_widened = c->retyped & TENSOR_BIT(tensor) && type == DTYPE_F64 && c->dtype != DTYPE_F64;
+    return is_widened ? DTYPE_F32 : type;
+}
+
+/* Where narrow inputs give an f32 output, two errors show that its rounding would have hidden:
+ * matrix units cut their sums off, and some ops round a factor to the case's dtype on the way. */
+static double error_of_narrow_inputs(const test_case *c, dtype type) {
+    enum { TERMS_PER_CUT = 12 };
+    if (type != DTYPE_F32 || !dtype_is_narrow_float(c->dtype) || c->op->own)
+        return 0;
+    return F32_ROUNDOFF * (double)c->terms / TERMS_PER_CUT +
+           MAX(c->op->def->roundoffs - 2, 0) * DTYPES[dtype_computed_in(c->dtype)].roundoff;
+}
+
+static op_tolerance table_of(const test_case *c, int tensor, dtype type) {
+    const op_definition *op = c->op->def;
+    bool is_half = dtype_is_narrow_float(c->retyped & TENSOR_BIT(tensor) ? type : c->dtype);
+    if (c->op->tensors[tensor].tolerance)
+        return *c->op->tensors[tensor].tolerance;
+    return is_half && op->half_tolerance.error > 0 ? op->half_tolerance : op->tolerance;
+}
+
 tolerance tolerance_for(const test_case *c, int tensor, const precision *declared) {
     const op_definition *op = c->op->def;
-    dtype type = c->tensors[tensor].dtype;
-    bool is_half = dtype_is_narrow_float(c->dtype) && op->half_tolerance.error > 0;
-    op_tolerance table = is_half ? op->half_tolerance : op->tolerance;
+    dtype type = rounding_type(c, tensor);
+    op_tolerance table = table_of(c, tensor, type);
     double root_terms = sqrt((double)c->terms), roundoffs = op->roundoffs > 0 ? op->roundoffs : 2;
     tolerance t = {
+        .is_coarse = dtype_is_coarse(c->tensors[tensor].dtype),
+        .truncates = declared && declared->truncates,
+        .rounds_to = type,
         .table = table.error,
-        .honest = SUM_ROUNDOFFS * F32_ROUNDOFF * root_terms + roundoffs * DTYPES[type].roundoff,
+        .honest = SUM_ROUNDOFFS * F32_ROUNDOFF * root_terms + roundoffs * DTYPES[type].roundoff +
+                  error_of_narrow_inputs(c, type),
         .noise_gain = 1,
         .noise_cap = NOISE_CAP,
         .floor = dtype_floor(type),

@@ -4,9 +4,12 @@
 #include "harness/model/kernel.h"
 
 typedef struct {
-    bool exact;    /* the output must be the reference, rounded to its type */
-    double table;  /* the op's limit, or a suite's */
-    double honest; /* what rounding and summing cost a right kernel */
+    bool exact;      /* the output must be the reference, rounded to its type */
+    bool is_coarse;  /* the error is what remains beyond that rounding: see judge/coarse.h */
+    bool truncates;  /* that rounding may go either way */
+    dtype rounds_to; /* the float whose rounding `honest` allows for */
+    double table;    /* the op's limit, or a suite's */
+    double honest;   /* what rounding and summing cost a right kernel */
     double noise_gain, noise_cap;
     double floor;       /* of the scale */
     double correlation; /* at least */

@@ -18,7 +18,7 @@ static void describe_arg(const test_case *c, const job *j, const job_arg *arg, t
     } else {
         text_printf(out, "%s %s[", ROLES[buffer->role], DTYPES[buffer->dtype].name);
         if (buffer->role == BUFFER_SCRATCH)
-            text_printf(out, "%zu", buffer->bytes / DTYPES[buffer->dtype].size);
+            text_printf(out, "%lld", (long long)dtype_count(buffer->dtype, buffer->bytes));
         for (int d = 0; buffer->role != BUFFER_SCRATCH && d < c->tensors[arg->buffer].rank; d++)
             text_printf(out, "%s%" PRId64, d ? ", " : "", c->tensors[arg->buffer].dims[d]);
         text_append(out, "]");

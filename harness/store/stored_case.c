@@ -17,6 +17,9 @@ static const char *hash_text(arena *pool, digest hash) {
 static void set_options(arena *pool, const test_case *c, stored_options *out) {
     const case_options *o = &c->options;
     out->name = o->name ? o->name : "";
+    text types = {0};
+    tensor_types_format(c->op, &c->types, c->dtype, &types);
+    out->types = text_finish(&types, pool);
     out->large = o->large;
     out->unaligned = o->unaligned;
     out->launches = o->launches;
@@ -94,6 +97,9 @@ bool stored_case_load(const stored_result *row, const char *folder, test_case *o
         return false;
     *out = case_new(op, (uint64_t)row->seed);
     out->options = load_options(&row->case_options);
+    out->types.are_fixed = true;
+    if (!tensor_types_parse(op, row->case_options.types, &out->types, err))
+        return false;
     FOR_EACH (param, row->params)
         if (!load_param(param, out, err))
             return false;

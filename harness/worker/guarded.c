@@ -117,11 +117,10 @@ static void inspect_guard(const guarded_buffer *g, buffer_range range, buffer_zo
     if (range.bytes >= 4 && memcmp(bytes, &word, 4) == 0 &&
         memcmp(bytes, bytes + 4, range.bytes - 4) == 0)
         return;
-    size_t size = DTYPES[g->spec->dtype].size;
     for (size_t away = 0; away < range.bytes; away++) {
         size_t i = zone == ZONE_AFTER ? away : range.bytes - 1 - away;
         if (bytes[i] != (word >> 8 * (i % 4) & 0xFF)) {
-            note_element(d, (int64_t)(away / size) + 1);
+            note_element(d, dtype_count(g->spec->dtype, away) + 1);
             d->to_the_edge = away + 64 >= range.bytes;
         }
     }
@@ -133,7 +132,7 @@ static void inspect_input(const guarded_buffer *g, size_t start, size_t length,
         return;
     for (size_t i = 0; i < length; i++)
         if (bytes[i] != unchanged[start + i])
-            note_element(d, (int64_t)((start + i) / DTYPES[g->spec->dtype].size));
+            note_element(d, dtype_count(g->spec->dtype, start + i));
 }
 
 static bool inspect_small(device *dev, const guarded_buffer *g, size_t copy, const void *unchanged,

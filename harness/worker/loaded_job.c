@@ -38,9 +38,8 @@ bool bench_finish(workbench *bench, command_list *commands, bool ok, tl_error *e
 /* Whether repeating one word over the buffer fills it as the header asks. */
 static bool fill_word(const job_buffer *spec, uint32_t *word) {
     _Alignas(8) uint32_t words[2] = {0};
-    size_t size = DTYPES[spec->dtype].size;
-    for (size_t i = 0; i < sizeof(words) / size; i++)
-        dtype_store(spec->dtype, words, (int64_t)i, 1, &spec->fill);
+    for (int64_t i = 0; i < dtype_count(spec->dtype, sizeof(words)); i++)
+        dtype_store(spec->dtype, words, i, 1, &spec->fill);
     *word = words[0];
     return words[0] == words[1] && spec->bytes % 4 == 0 && spec->skew % 4 == 0;
 }
@@ -59,9 +58,9 @@ static bool make_template(loaded_job *s, size_t index, tl_error *err) {
         return false;
     if (!spec->filled)
         return true;
-    void *contents = xmalloc(spec->bytes);
-    for (size_t i = 0; i < spec->bytes / DTYPES[spec->dtype].size; i++)
-        dtype_store(spec->dtype, contents, (int64_t)i, 1, &spec->fill);
+    void *contents = xcalloc(spec->bytes, 1);
+    for (int64_t i = 0; i < dtype_count(spec->dtype, spec->bytes); i++)
+        dtype_store(spec->dtype, contents, i, 1, &spec->fill);
     bool ok = dev->api->write(dev, template_range(s, index), contents, err);
     free(contents);
     return ok;

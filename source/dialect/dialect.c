@@ -23,6 +23,9 @@ typedef struct {
 } translation;
 
 enum { TILE_TEAM = 32 }; /* the threads that hold a tile */
+#define CODE_WORDS                                                                                 \
+    "f8e4m3_bits f8e5m2_bits f4e2m1_bits e8m0_bits f8e4m3_from_bits f8e5m2_from_bits "             \
+    "f4e2m1_from_bits e8m0_from_bits"
 #define TILE_WORDS "sum_tile left_tile right_tile"
 
 /* Words whose support costs shared memory, bindings or compile time, or takes names that other
@@ -363,6 +366,17 @@ static bool write_tile_preludes(translation *t, tl_error *err) {
            write_prelude(t, "tiles_nvidia", err);
 }
 
+/* The rarer types cost compile time and take names, so only kernels that use them get them. */
+static bool write_code_preludes(translation *t, tl_error *err) {
+    const unsigned usual = 1U << DTYPE_F32 | 1U << DTYPE_F16 | 1U << DTYPE_BF16 | 1U << DTYPE_F64 |
+                           1U << DTYPE_I8 | 1U << DTYPE_U8 | 1U << DTYPE_I32 | 1U << DTYPE_U32;
+    bool wanted = mentions(t, CODE_WORDS);
+    for (int i = 0; i < t->file.entry->param_count; i++)
+        wanted |= !(usual >> t->file.entry->params[i].type & 1);
+    return !wanted || (write_prelude(t, "codes", err) &&
+                       write_prelude(t, t->glsl ? "codes_glsl" : "codes_pointers", err));
+}
+
 static bool write_preludes(translation *t, tl_error *err) {
     static const char *const PRELUDES[LANGUAGE_COUNT][5] = {
         [LANGUAGE_CUDA] = {"cuda", "ptx", "common", "pointers"},
@@ -379,7 +393,7 @@ static bool write_preludes(translation *t, tl_error *err) {
     for (; *names; names++)
         if (!write_prelude(t, *names, err))
             return false;
-    return write_tile_preludes(t, err);
+    return write_code_preludes(t, err) && write_tile_preludes(t, err);
 }
 
 static void describe_entry(translation *t, function_info *signature) {

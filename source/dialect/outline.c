@@ -81,10 +81,11 @@ static bool read_type(const token *at, dtype of_case, outline_param *param, tl_e
     if (at->directive)
         return token_error(at, err, "a directive cannot stand inside a kernel's signature");
     if (param->access)
-        return token_error(at, err,
-                           "'%s' is no element type: use T, real, float, f16, bf16, f64, i8, u8, "
-                           "int or uint",
-                           at->text);
+        return token_error(
+            at, err,
+            "'%s' is no element type: use T, real, float, int, uint, or a dtype such "
+            "as f16 or f8e4m3",
+            at->text);
     return token_error(at, err,
                        "'%s' cannot start a parameter: write a buffer as 'in T x[]', with in, out "
                        "or inout, and a scalar as int, uint, float or double",

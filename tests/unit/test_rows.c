@@ -13,6 +13,8 @@
 static double float_value(const dtype_info *row, uint64_t bits) {
     int top = (1 << row->exponent_bits) - 1, exponent = (int)(bits >> row->mantissa_bits) & top;
     uint64_t one = 1ULL << row->mantissa_bits, mantissa = bits & (one - 1);
+    if (!row->is_signed)
+        return exponent == top ? NAN : ldexp(1, exponent - top / 2);
     double size = ldexp((double)(mantissa + (exponent ? one : 0)),
                         MAX(exponent, 1) - top / 2 - row->mantissa_bits);
     if (exponent == top && row->specials == SPECIALS_IEEE)
@@ -43,8 +45,8 @@ static void rows_are_complete_and_distinct(void **state) {
     (void)state;
     assert_true(DTYPE_COUNT <= 32); /* a set of dtypes is an unsigned */
     for (const dtype_info *row = DTYPES; row->name; row++) {
-        assert_true(row->bits == 8 || row->bits == 16 || row->bits == 32 || row->bits == 64);
-        assert_int_equal(row->is_float, row->specials != SPECIALS_NONE);
+        assert_true(row->bits >= 4 && row->bits <= 64 && !(row->bits & (row->bits - 1)));
+        assert_true(row->is_float || row->specials == SPECIALS_NONE);
         assert_int_equal(row->macro != NULL, row - DTYPES < DTYPE_COUNT);
         for (const dtype_info *other = DTYPES; other < row; other++) {
             assert_string_not_equal(row->name, other->name);
@@ -65,7 +67,7 @@ static void names_lead_back_to_their_row(void **state) {
         for (size_t i = 0; i < COUNT_OF(row->other_names) && row->other_names[i]; i++)
             assert_true(dtype_parse(row->other_names[i], &found, &err) && found == type);
         assert_non_null(dtype_spelled(type, LANGUAGE_C).type);
-        if (!row->is_float)
+        if (!row->is_float && !row->is_bool)
             assert_int_equal(dtype_of_integer(row->bits, row->is_signed), type);
     }
 }
@@ -82,9 +84,11 @@ static void elements_survive_a_load_and_a_store(void **state) {
     for (dtype type = 0; type < DTYPE_COUNT; type++) {
         const dtype_info *row = &DTYPES[type];
         for (uint64_t i = 0; i < SAMPLES; i++) {
-            uint64_t bits = sample(row, i);
+            uint64_t bits = row->is_bool ? i % 2 : sample(row, i);
             _Alignas(8) unsigned char stored[24] = {0}, back[24] = {0};
-            memcpy(stored + row->size, &bits, row->size);
+            dtype_set_bits(type, stored, 1, bits);
+            assert_true(dtype_get_bits(type, stored, 1) == bits &&
+                        !dtype_get_bits(type, stored, 0));
             double value = dtype_get(type, stored, 1);
             assert_true(is_same(value, value_of(row, bits)));
             dtype_store(type, back, 1, 1, &value);
@@ -99,13 +103,13 @@ static void ties_go_to_even(void **state) {
     (void)state;
     for (dtype type = 0; type < DTYPE_COUNT; type++) {
         const dtype_info *row = &DTYPES[type];
-        for (uint64_t i = 0; row->bits < 64 && i < SAMPLES; i++) {
+        for (uint64_t i = 0; row->bits < 64 && !row->is_bool && i < SAMPLES; i++) {
             uint64_t bits = sample(row, i) & UINT64_MAX >> (65 - row->bits);
             double low = value_of(row, bits);
             if (!(low < dtype_largest(type)))
                 continue;
             double high = value_of(row, bits + 1), tie = (low + high) / 2;
-            assert_true(dtype_round(type, tie) == (bits % 2 ? high : low));
+            assert_true(dtype_round(type, tie) == (bits % 2 || row->roundoff == 0.5 ? high : low));
             assert_true(dtype_round(type, nextafter(tie, 0)) == low);
             assert_true(dtype_round(type, nextafter(tie, INFINITY)) == high);
         }
@@ -118,6 +122,10 @@ static void ranges_end_where_they_are_said_to(void **state) {
         const dtype_info *row = &DTYPES[type];
         double least = dtype_least(type), largest = dtype_largest(type);
         assert_true(dtype_round(type, least) == least && dtype_round(type, largest) == largest);
+        if (row->is_bool) {
+            assert_true(largest == 1 && dtype_round(type, -0.25) == 1);
+            continue;
+        }
         if (!row->is_float) {
             assert_true(dtype_round(type, -INFINITY) == least && dtype_round(type, NAN) == 0);
             assert_true(dtype_round(type, INFINITY) == largest);
@@ -125,8 +133,11 @@ static void ranges_end_where_they_are_said_to(void **state) {
             continue;
         }
         double beyond = dtype_round(type, largest * (1 + 2 * row->roundoff));
-        assert_true(row->specials == SPECIALS_IEEE ? isinf(beyond) : isnan(beyond));
-        assert_true(dtype_round(type, 1 + row->roundoff) == 1);
+        assert_true(row->specials == SPECIALS_IEEE ? isinf(beyond)
+                    : dtype_has_nan(type)          ? isnan(beyond)
+                                                   : beyond == largest);
+        assert_true(dtype_reaches(type, largest) && !dtype_reaches(type, 2 * largest));
+        assert_true(dtype_round(type, 1 + row->roundoff * 0.99) == 1);
         assert_true(dtype_round(type, 1 + 2 * row->roundoff) > 1);
         assert_true(dtype_huge(type) <= largest && dtype_huge(type) >= MIN(largest / 2, 1e30));
         assert_true(dtype_floor(type) >= value_of(row, 1ULL << row->mantissa_bits));
@@ -138,8 +149,8 @@ static void ranges_end_where_they_are_said_to(void **state) {
 static void expect_filling(dtype type, uint32_t word, double low, double high) {
     _Alignas(8) unsigned char filled[8];
     memcpy(filled, (uint32_t[]){word, word}, sizeof(filled));
-    for (size_t i = 0; i < sizeof(filled) / DTYPES[type].size; i++) {
-        double value = fabs(dtype_get(type, filled, (int64_t)i));
+    for (int64_t i = 0; i < dtype_count(type, sizeof(filled)); i++) {
+        double value = fabs(dtype_get(type, filled, i));
         if (isnan(low) ? !isnan(value) : !(value >= low && value <= high))
             fail_msg("%s: the word %08x holds %g", DTYPES[type].name, word, value);
     }
@@ -153,14 +164,30 @@ static void poison_is_what_its_style_promises(void **state) {
                        DTYPES[type].is_float ? 1 : 0x1p34);
         if (!DTYPES[type].is_float)
             continue;
-        expect_filling(type, poison_inside(type, POISON_NAN), NAN, NAN);
+        double worst = dtype_has_nan(type) ? NAN : largest;
+        expect_filling(type, poison_inside(type, POISON_NAN), worst, worst);
         expect_filling(type, poison_inside(type, POISON_FINITE), huge, largest);
         job_buffer in = {.dtype = type, .role = BUFFER_INPUT},
                    out = {.dtype = type, .role = BUFFER_OUTPUT};
         for (int i = 0; i < MAX_BUFFERS; i++) {
-            expect_filling(type, poison_word(&in, i, ZONE_AFTER, POISON_NAN), NAN, NAN);
+            expect_filling(type, poison_word(&in, i, ZONE_AFTER, POISON_NAN), worst, worst);
             expect_filling(type, poison_word(&in, i, ZONE_AFTER, POISON_FINITE), huge, largest);
-            expect_filling(type, poison_word(&out, i, ZONE_AFTER, POISON_FINITE), 0.5, 1);
+            expect_filling(type, poison_word(&out, i, ZONE_AFTER, POISON_FINITE), 0.125, 1);
+        }
+    }
+}
+
+/* Without a NaN, that is what shows an element that no launch has written. */
+static void no_element_is_the_same_in_two_launches(void **state) {
+    (void)state;
+    for (dtype type = 0; type < DTYPE_COUNT; type++) {
+        uint32_t first = poison_inside(type, POISON_NAN),
+                 second = poison_inside(type, POISON_FINITE);
+        _Alignas(8) const uint32_t a[] = {first, first}, b[] = {second, second};
+        for (int64_t i = 0; i < dtype_count(type, sizeof(a)); i++) {
+            assert_false(dtype_get(type, a, i) == dtype_get(type, b, i));
+            assert_true(poison_is_at(type, POISON_NAN, a, i) &&
+                        !poison_is_at(type, POISON_NAN, b, i));
         }
     }
 }
@@ -215,6 +242,7 @@ int main(void) {
         cmocka_unit_test(ties_go_to_even),
         cmocka_unit_test(ranges_end_where_they_are_said_to),
         cmocka_unit_test(poison_is_what_its_style_promises),
+        cmocka_unit_test(no_element_is_the_same_in_two_launches),
         cmocka_unit_test(finite_guards_differ),
         cmocka_unit_test(every_language_can_be_reached),
     };

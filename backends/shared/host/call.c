@@ -4,11 +4,10 @@
 
 #include <string.h>
 
-#define SAME_DTYPE(name) ((int)TLBENCH_DTYPE_##name == (int)DTYPE_##name)
-_Static_assert(SAME_DTYPE(F32) && SAME_DTYPE(F16) && SAME_DTYPE(BF16) && SAME_DTYPE(F64) &&
-                   SAME_DTYPE(I8) && SAME_DTYPE(U8) && SAME_DTYPE(I32) && SAME_DTYPE(U32) &&
-                   SAME_DTYPE(I64),
-               "the public numbers of dtypes never change");
+#define DTYPE(id, ...)                                                                             \
+    _Static_assert((int)TLBENCH_DTYPE_##id == (int)DTYPE_##id, "the public numbers never change");
+#define FILE_TYPE(...)
+#include "base/dtypes.def"
 
 host_function *host_function_of(const command *step) {
     return step->kind == COMMAND_LAUNCH && step->launch.shapes

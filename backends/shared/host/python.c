@@ -92,9 +92,9 @@ static bool start(python_hooks *hooks, tl_error *err) {
 static json_t *describe_dtypes(void) {
     json_t *all = json_array();
     for (dtype type = 0; type < DTYPE_COUNT; type++)
-        json_array_append_new(all, json_pack("{ss ss? sb}", "name", DTYPES[type].name, "torch",
+        json_array_append_new(all, json_pack("{ss ss? sb si}", "name", DTYPES[type].name, "torch",
                                              dtype_spelled(type, LANGUAGE_PYTHON).type, "is_float",
-                                             DTYPES[type].is_float));
+                                             DTYPES[type].is_float, "bits", DTYPES[type].bits));
     return all;
 }
 

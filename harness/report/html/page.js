@@ -69,7 +69,7 @@ function change({history}) {
 
 function runSections(data, rows, state, choose) {
     const timed = rows.filter(row => row.median_ns), roofs = data.devices.map(device => roofline(device, timed)).filter(Boolean);
-    const sized = [...groupBy(timed, row => `${row.op} ${row.dtype}`).values()].filter(members => distinct(members, row => row.bytes).length > 1);
+    const sized = [...groupBy(timed, row => `${row.op} ${row.dtype} ${row.case_options?.types ?? ""}`).values()].filter(members => distinct(members, row => row.bytes).length > 1);
     const tracked = rows.filter(row => row.history).sort((a, b) => change(b) - change(a));
     const historyCard = row => make("div.card", make("h3", `${row.label} on ${row.place}`), make("p.soft", row.case), historyCharts(row, data.runs));
     return [section("grid", "Ops and devices", verdictGrid(rows, choose)),

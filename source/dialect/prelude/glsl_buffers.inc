@@ -40,18 +40,19 @@ uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v
 #endif
 
 /* tl_put_NAME stores the low bits of a value as element i. */
-#if TL_NARROW_STORES
-#define TL_PUT(b, q, type, bits) \
-    q buffer tl_narrow_of_##b { type tl_narrow_##b[]; }; \
-    void tl_put_##b(int tl_i, uint tl_v) { tl_narrow_##b[tl_i] = type(tl_v); }
-#else
-#define TL_PUT(b, q, type, bits) \
+#define TL_PUT_IN_WORD(b, bits) \
     void tl_put_##b(int tl_i, uint tl_v) { \
         uint tl_word = uint(tl_i) / (32u / bits), tl_shift = (uint(tl_i) * bits) & 31u; \
         uint tl_mask = ((1u << bits) - 1u) << tl_shift; \
         atomicAnd(tl_words_##b[tl_word], ~tl_mask); \
         atomicOr(tl_words_##b[tl_word], (tl_v << tl_shift) & tl_mask); \
     }
+#if TL_NARROW_STORES
+#define TL_PUT(b, q, type, bits) \
+    q buffer tl_narrow_of_##b { type tl_narrow_##b[]; }; \
+    void tl_put_##b(int tl_i, uint tl_v) { tl_narrow_##b[tl_i] = type(tl_v); }
+#else
+#define TL_PUT(b, q, type, bits) TL_PUT_IN_WORD(b, bits)
 #endif
 
 #define TL_READ_PLAIN(b, q, stored, value, convert) \

@@ -142,8 +142,7 @@ static void give_suites(sample_taker *take, void *context) {
 static bool read_all(bool parsed, const tensor_layout *layout, const void *bytes, size_t length) {
     if (!parsed)
         return false;
-    promise(layout->count >= 1 &&
-                layout->offset + (size_t)layout->count * layout->type->size <= length,
+    promise(layout->count >= 1 && layout->offset + tensor_layout_bytes(layout) <= length,
             "a tensor lies inside its file");
     double *values = xcalloc((size_t)layout->count, sizeof(double));
     tensor_layout_read(layout, bytes, 0, layout->count, values);
