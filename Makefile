@@ -32,6 +32,8 @@ EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*
                              harness/report/html/*.* harness/draft/*.txt kernels/shared/cuda/*.* \
                              source/dialect/prelude/*.* harness/worker/probe_kernels/*.* \
                              backends/sim/languages/prelude/*.*))
+# Embedded too, under this name, which the assembler finds in $(BUILD).
+PRELOADED = base/preload/read_log.so
 TABLES = $(addprefix $(BUILD)/tables/,embedded ops cpu)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) \
           $(foreach level,$(CPU_LEVELS),$(CPU_KERNELS:%.c=$(BUILD)/%.$(level).o))
@@ -78,7 +80,7 @@ $(BUILD)/%.avx2.o: %.c Makefile
 	$(COMPILE) $(KERNEL_FLAGS) -mavx2 -mfma -mf16c -DCPU_KERNEL=$(subst /,_,$*)_avx2 -c -o $@ $<
 
 # Tables are made on every build, so that a removed file is noticed, but change only if they differ.
-$(BUILD)/tables/embedded.c: LISTED = $(EMBEDDED)
+$(BUILD)/tables/embedded.c: LISTED = $(sort $(EMBEDDED) $(PRELOADED))
 $(BUILD)/tables/ops.c: LISTED = $(REFERENCES)
 $(BUILD)/tables/cpu.c: LISTED = $(CPU_KERNELS)
 $(TABLES:=.c): $(BUILD)/tables/%.c: FORCE
@@ -86,8 +88,14 @@ $(TABLES:=.c): $(BUILD)/tables/%.c: FORCE
 	@scripts/generate-tables $* $(LISTED) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 $(TABLES:=.o): %.o: %.c
-	$(COMPILE) -c -o $@ $<
-$(BUILD)/tables/embedded.o: $(EMBEDDED)
+	$(COMPILE) -Wa,-I$(BUILD) -c -o $@ $<
+$(BUILD)/tables/embedded.o: $(EMBEDDED) $(BUILD)/$(PRELOADED)
+
+# It goes into other people's programs, so it has no sanitizers. They may pass NULL for a path.
+$(BUILD)/$(PRELOADED): base/preload/read_log.c base/preload/read_log.h Makefile
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) -O2 -fno-delete-null-pointer-checks -fPIC -shared -s \
+	      -o $@ $< -ldl
 
 include packaging/rules.mk
 

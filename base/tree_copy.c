@@ -1,10 +1,14 @@
 #include "base/tree_copy.h"
 
+#include "base/embedded.h"
 #include "base/file.h"
+#include "base/preload/read_log.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { LARGEST_MAP = 64 << 20 };
@@ -100,17 +104,37 @@ static const char *new_value(arena *pool, const tree_copy *tree, const char *nam
     return text_finish(&joined, pool);
 }
 
+/* In memory, for a folder might forbid programs or have a name that LD_PRELOAD cannot spell. If
+ * that fails, the log lacks its mark. */
+static int logging_library = -1;
+
+static void make_logging_library(void) {
+    const embedded_file *file = embedded_find("base/preload/read_log.so");
+    logging_library = memfd_create("read_log.so", MFD_CLOEXEC);
+    fd_write_all(logging_library, file->data, (size_t)(file->end - file->data));
+}
+
+static const char *preload_variable(arena *pool, const tree_copy *tree) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const char *others = getenv("LD_PRELOAD");
+    pthread_once(&once, make_logging_library);
+    const char *turned = others ? new_value(pool, tree, "LD_PRELOAD", others) : "";
+    return arena_format(pool, "LD_PRELOAD=%s /proc/%d/fd/%d", turned ? turned : others,
+                        (int)getpid(), logging_library);
+}
+
 const char *tree_copy_environment(arena *pool, const tree_copy *tree, string_list *variables) {
     for (char **variable = environ; *variable; variable++) {
         const char *equals = strchrnul(*variable, '='),
                    *name = arena_copy(pool, *variable, (size_t)(equals - *variable)),
                    *value = *equals ? new_value(pool, tree, name, equals + 1) : NULL;
-        if (value)
+        if (value && !string_equal(name, "LD_PRELOAD"))
             ARRAY_PUSH(variables, arena_format(pool, "%s=%s", name, value));
     }
     ARRAY_PUSH(variables, arena_format(pool, "TLBENCH_EARLIER_TREE=%s", tree->work_tree));
     ARRAY_PUSH(variables, arena_format(pool, "TLBENCH_EARLIER_COPY=%s", tree->copy));
-    ARRAY_PUSH(variables, arena_format(pool, "TLBENCH_EARLIER_LOG=%s", tree->log));
+    ARRAY_PUSH(variables, arena_format(pool, READ_LOG_VARIABLE "=%s", tree->log));
+    ARRAY_PUSH(variables, preload_variable(pool, tree));
     const char *here = tree_copy_name(pool, tree, "."),
                *start = here ? path_join(pool, tree->copy, here) : ".";
     tl_error ignored; /* then the worker does not start, and says why */

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *work_tree, *copy; /* both are resolved */
-    const char *log; /* a file to which its workers add the paths that they read, one a line */
+    const char *log; /* of the paths that its workers read; see base/preload/read_log.h */
 } tree_copy;
 
 /* The name of `path` within the work tree, "" for its root; NULL if it lies elsewhere. */

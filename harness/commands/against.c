@@ -113,19 +113,30 @@ static bool choose_open(const revision_gate *gate, session *s, pair_list pairs) 
     return any;
 }
 
-static void note_reads(const earlier_versions *all, const lineage *line, session *s) {
+static void note_reads(const earlier_versions *all, const lineage *line, note_kind uncompared,
+                       session *s) {
     arena pool = {0};
     const kernel *k = line->current;
     earlier_reads reads = earlier_reads_survey(&pool, all, line);
     if (*reads.todays)
         session_note(s, NOTE_UNDECIDED, k, NULL,
                      "%s was not compared, for its version at %s reads today's %s; name that by a "
-                     "relative path",
+                     "relative path, or use an editable install",
                      k->name, all->revision, reads.todays);
     if (*reads.shared)
-        session_note(s, NOTE_AGAINST, k, NULL,
-                     "Not covered: both versions of %s use today's %s, which git does not hold",
-                     k->name, reads.shared);
+        session_note(s, uncompared, k, NULL,
+                     "The comparison of %s does not cover %s, for git does not hold that as it was "
+                     "at %s%s",
+                     k->name, reads.shared, all->revision,
+                     uncompared == NOTE_UNDECIDED
+                         ? "; #include its sources, or give --allow-missing if it has not changed"
+                         : "");
+    if (reads.is_unwatched)
+        session_note(
+            s, uncompared, k, NULL,
+            "%s was not compared, for this system does not let tlbench see which files its "
+            "version at %s reads",
+            k->name, all->revision);
     if (*reads.unused)
         session_note(s, NOTE_AGAINST, k, NULL,
                      "Both versions of %s seem to be the same code, so this does not cover what "
@@ -159,7 +170,7 @@ static void note_files(const revision_gate *gate, session *s) {
                          "%s was not compared, for it is new since %s%s", k->name, all->revision,
                          all_new && !gate->allow_missing ? "; --allow-missing lets that pass" : "");
         else
-            note_reads(all, line, s);
+            note_reads(all, line, uncompared, s);
     }
 }
 

@@ -5,9 +5,10 @@
 
 /* Names within the repository; each list is joined with commas, and is "" if it is empty. */
 typedef struct {
-    const char *todays; /* files that it got from the work tree, though the revision's differ */
-    const char *shared; /* files that both versions used, and that git does not hold */
+    const char *todays; /* files that it got as they are today, though the revision's differ */
+    const char *shared; /* files that it wanted, and whose earlier state git does not hold */
     const char *unused; /* if both versions seem the same code: the tracked files that differ */
+    bool is_unwatched;  /* its code ran, and what that opened is not known */
 } earlier_reads;
 
 /* The line has an earlier version, whose workers have all been stopped. */

@@ -1,5 +1,6 @@
 """The earlier version gets the revision's files, by whatever way it finds them, or says why not."""
 
+import os
 import subprocess
 
 import pytest
@@ -86,15 +87,98 @@ def test_an_include_by_its_absolute_path_is_named_once_it_differs(tlbench, inclu
     assert "reads today's work.h" in said(against(tlbench, "k.c", "--allow-missing", code=3))
 
 
-def test_a_library_is_that_of_the_revision_or_is_not_covered(tlbench):
+def test_a_library_is_that_of_the_revision_or_leaves_it_undecided(tlbench):
     source = with_header(f"options: -L{tlbench.folder}/lib -lspin", CALLER)
     commit(tlbench, {"k.c": source, "work.h": LIGHT, ".gitignore": "lib\n"})
     tlbench.write("work.h", HEAVY)
     build_library(tlbench, LIGHT, "lib/libspin.so")
-    words = said(against(tlbench, "k.c", code=0))
-    assert "Not covered: both versions of k.c use today's lib/libspin.so, which" in words
+    assert "does not cover lib/libspin.so" in said(against(tlbench, "k.c", code=3))
+    words = said(against(tlbench, "k.c", "--allow-missing", code=0))
+    assert "does not cover lib/libspin.so" in words
     assert "same code" in words and "changed: work.h" in words
     git(tlbench.folder, "add", "-f", "lib")
     git(tlbench.folder, "commit", "-qm", "Add the library")
     build_library(tlbench, HEAVY, "lib/libspin.so")
     assert "cover" not in said(against(tlbench, "k.c", code=4))
+
+
+@pytest.mark.parametrize("way", ["outside", "through a link"])
+def test_a_library_that_is_built_elsewhere_leaves_it_undecided(tlbench, way):
+    folder = tlbench.folder / ("lib" if way == "outside" else "repo/lib")
+    source = with_header(f"options: -L{folder} -lspin", CALLER)
+    commit(tlbench, {"k.c": source, "work.h": LIGHT}, "repo")
+    tlbench.write("repo/work.h", HEAVY)
+    build_library(tlbench, LIGHT, "lib/libspin.so")
+    (tlbench.folder / "repo/lib").symlink_to(tlbench.folder / "lib")
+    assert "libspin.so, for git" in said(against(tlbench, "repo/k.c", code=3))
+    if way == "outside":  # one that is older than every change was not built from them
+        os.utime(folder / "libspin.so", (1, 1))
+        against(tlbench, "repo/k.c", code=0)
+
+
+READER = """#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+static long work(void) {
+    static int calls;
+    char path[4200];
+    snprintf(path, sizeof(path), "%s/%s", getenv("PROJECT"), "data");
+    if (!calls++) READ;
+    return 10000;
+}
+#define WORK work()
+"""
+
+
+def commit_reader(tlbench, read, files):
+    commit(tlbench, {"k.c": KERNEL, "work.h": READER.replace("READ", read), **files})
+    return {"PROJECT": str(tlbench.folder)}
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        'fopen(path, "r")',
+        "open(path, O_RDONLY)",
+        'openat(open(getenv("PROJECT"), O_DIRECTORY), "data", O_RDONLY)',
+        'system("cat $PROJECT/data")',
+    ],
+    ids=["fopen", "open", "openat", "child"],
+)
+def test_a_path_that_is_built_at_run_time_is_named_once_it_differs(tlbench, read):
+    env = commit_reader(tlbench, read, {"data": "1"})
+    tlbench.write("data", "2")
+    assert "reads today's data" in said(against(tlbench, "k.c", code=3, env=env))
+
+
+def test_such_a_path_is_fine_while_its_file_is_the_same_and_not_once_it_is_gone(tlbench):
+    env = commit_reader(tlbench, 'fopen(path, "r")', {"data": "1"})
+    against(tlbench, "k.c", code=0, env=env)
+    (tlbench.folder / "data").unlink()
+    assert "reads today's data" in said(against(tlbench, "k.c", code=3, env=env))
+
+
+@pytest.mark.parametrize(
+    "read", ["dlclose(dlopen(path, RTLD_NOW))", 'fopen("data", "r")'], ids=["unloaded", "missed"]
+)
+def test_an_ignored_file_that_is_wanted_at_run_time_leaves_it_undecided(tlbench, read):
+    env = commit_reader(tlbench, read, {".gitignore": "data\n"})
+    build_library(tlbench, LIGHT, "data")
+    assert "does not cover data" in said(against(tlbench, "k.c", code=3, env=env))
+
+
+def test_environments_and_caches_in_the_work_tree_are_no_part_of_it(tlbench):
+    names = ["env/pyvenv.cfg", "env/lib/x", "jit/x", "pkg.egg-info/x"]
+    env = commit_reader(tlbench, f'system("cd $PROJECT && cat {" ".join(names)}")', {})
+    for name in names:
+        tlbench.write(name, "x")
+    against(tlbench, "k.c", code=0, env=env | {"TRITON_CACHE_DIR": str(tlbench.folder / "jit")})
+
+
+def test_an_installed_copy_of_a_changed_module_is_named(tlbench):
+    commit(tlbench, {"k/k.py": PYTHON % "from work import spin", "py/work.py": MODULE % 100000})
+    for folder in ("py", "site-packages"):
+        tlbench.write(f"{folder}/work.py", MODULE % 100001)
+    done = against(tlbench, "k/k.py", code=3, env={**TORCH, "PYTHONPATH": "site-packages"})
+    assert "today's py/work.py through an installed copy" in said(done)
