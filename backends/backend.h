@@ -101,6 +101,7 @@ typedef struct {
     const launch_arg *args;
     size_t arg_count;
     const tlbench_shape *shapes; /* of the args, if `function` is a host_function; else NULL */
+    tlbench_strides *strides;    /* beside `shapes` */
 } launch;
 
 typedef enum { COMMAND_LAUNCH, COMMAND_FILL, COMMAND_COPY } command_kind;

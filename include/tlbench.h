@@ -42,12 +42,16 @@ typedef enum {
 
 enum { TLBENCH_MAX_RANK = 8, TLBENCH_MESSAGE_SIZE = 512 };
 
-/* What an argument is. Tensors are row-major and contiguous; scratch has one dimension. */
+/* What an argument is. Tensors are row-major and contiguous, but for the strides that the header
+ * names. Scratch has one dimension. */
 typedef struct {
     tlbench_dtype dtype;
     int rank; /* 0 for a scalar, and -1 for a null pointer */
     int64_t dims[TLBENCH_MAX_RANK];
 } tlbench_shape;
+
+/* A tensor's strides, in elements. */
+typedef int64_t tlbench_strides[TLBENCH_MAX_RANK];
 
 /* Fields are only ever added at the end. */
 typedef struct {
@@ -65,6 +69,7 @@ typedef struct {
     const char *backend; /* "cpu", "cuda", "hip" or "opencl" */
     int device;          /* its index; a CUDA or HIP device is already current */
     char *message;       /* TLBENCH_MESSAGE_SIZE bytes, for saying why a call failed */
+    const tlbench_strides *strides; /* one for each of `args`: strides[arg][dimension] */
 } tlbench_call;
 
 /* Returns 0; or TLBENCH_SKIP for a shape that it does not support; or else the launch has failed.

@@ -53,7 +53,11 @@ class Call(ctypes.Structure):
         ("backend", ctypes.c_char_p),
         ("device", ctypes.c_int),
         ("message", ctypes.c_void_p),
+        ("strides", ctypes.c_void_p),
     ]
+
+
+Strides = ctypes.c_int64 * MAX_RANK
 
 
 FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
@@ -142,14 +146,18 @@ class Device:
             raise Unavailable(f"PyTorch {self.torch.__version__} has no {dtype['name']}")
         return found
 
-    def wrap(self, arg: Arg, shape: Shape) -> Any:
+    def wrap(self, arg: Arg, shape: Shape, strides: list[int]) -> Any:
         if shape.rank <= 0:
             is_real = self.dtypes[shape.dtype]["is_float"]
             return None if shape.rank else arg.real if is_real else arg.integer
         dtype, dims = self.torch_dtype(shape.dtype), shape.dims[: shape.rank]
         if self.dtypes[shape.dtype]["bits"] < 8:  # PyTorch counts the bytes, each of two elements
             dims[-1] = (dims[-1] + 1) // 2
-        size = math.prod(dims) * self.torch.empty(0, dtype=dtype).element_size()
+            strides = [stride // 2 for stride in strides[: shape.rank - 1]] + [1]
+        if 0 in dims:
+            return self.torch.empty(dims, dtype=dtype, device=self.place)
+        places = 1 + sum((dim - 1) * strides[d] for d, dim in enumerate(dims))
+        size = places * self.torch.empty(0, dtype=dtype).element_size()
         if self.place.type == "cuda":
             layout = {
                 "shape": (size,),
@@ -162,13 +170,14 @@ class Device:
         else:
             bytes_there = (ctypes.c_char * size).from_address(arg.pointer)
             raw = self.torch.frombuffer(bytes_there, dtype=self.torch.uint8)
-        return raw.view(dtype).view(dims)
+        return raw.view(dtype).as_strided(dims, strides[: shape.rank])
 
     def arguments(self, call: Call) -> tuple[list[Any], list[Any]]:
         """The function's own, and the outputs. Wrapping is slow, so it is done once."""
         count = call.arg_count
         key = ctypes.string_at(call.args, 8 * count)
         key += ctypes.string_at(call.shapes, ctypes.sizeof(Shape) * count)
+        key += ctypes.string_at(call.strides, ctypes.sizeof(Strides) * count)
         if key not in self.remembered:
             if not self.ready:
                 self.join(call)
@@ -176,7 +185,12 @@ class Device:
                 self.remembered.clear()
             args = (Arg * count).from_address(call.args)
             shapes = (Shape * count).from_address(call.shapes)
-            values = [self.wrap(args[i], shapes[i]) for i in range(count)]
+            strides = (Strides * count).from_address(call.strides)
+            made: dict[int, Any] = {}  # an empty tensor has no address to be known by
+            values = [self.wrap(args[i], shapes[i], list(strides[i])) for i in range(count)]
+            for i in range(count):
+                if shapes[i].rank > 0 and 0 in values[i].shape:
+                    values[i] = made.setdefault(args[i].pointer, values[i])
             mark = max(i for i in range(count) if values[i] is None)
             self.remembered[key] = values[:mark], values[mark + 1 :]
         return self.remembered[key]
@@ -185,7 +199,13 @@ class Device:
         """Notes where returned tensors belong: in all the outputs, or in those not passed."""
         values = list(value) if isinstance(value, (tuple, list)) else [value]
         passed = {arg.data_ptr() for arg in args if self.torch.is_tensor(arg)}
-        missing = [output for output in outputs if output.data_ptr() not in passed]
+        missing = [
+            output
+            for output in outputs
+            if not (
+                output.data_ptr() in passed if output.numel() else any(output is a for a in args)
+            )
+        ]
         if not all(map(self.torch.is_tensor, values)):
             if missing:
                 kind = type(value).__name__
@@ -217,11 +237,13 @@ class Device:
             raise Mistake(f"it returned {gave} for an output of {wanted}")
         address = output.data_ptr()
         self.returned.pop(address, None)
-        if self.is_finished(value, passed):
+        if not output.numel():
+            return
+        if output.is_contiguous() and self.is_finished(value, passed):
             self.returned[address] = value.data_ptr(), value.numel() * value.element_size(), value
         elif value.data_ptr() != address:
             output.copy_(value.reshape(output.shape) if value.shape != output.shape else value)
-        elif not value.is_contiguous() or value.is_neg():
+        elif long_strides(value) != long_strides(output) or value.is_neg():
             output.copy_(value.clone().reshape(output.shape))
 
     def deliver(self) -> None:
@@ -233,6 +255,10 @@ class Device:
 
 def long_axes(tensor: Any) -> list[int]:
     return [n for n in tensor.shape if n != 1]
+
+
+def long_strides(tensor: Any) -> list[int]:
+    return [tensor.stride(d) for d, n in enumerate(tensor.shape) if n != 1]
 
 
 def constant(text: str) -> Any:

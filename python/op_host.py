@@ -27,7 +27,7 @@ SET_PARENT_DEATH_SIGNAL = 1
 FUNCTIONS = ("reference", "scale", "adjust")
 TEXT_KEYS = ("name", "summary", "require", "flops", "bytes", "terms")
 MAP_KEYS = ("inputs", "outputs", "sizes", "options", "derived", "ranges", "example")
-LIST_KEYS = ("dtypes", "weights", "patterns", "advisory_patterns")
+LIST_KEYS = ("dtypes", "weights", "optional", "patterns", "advisory_patterns")
 TOLERANCE_KEYS = ("tolerance", "half_tolerance")
 KEYS = TEXT_KEYS + MAP_KEYS + LIST_KEYS + TOLERANCE_KEYS + ("edge_cases", "roundoffs")
 
@@ -143,6 +143,9 @@ def describe(module: types.ModuleType, path: str) -> dict[str, Any]:
     for key in ("inputs", "outputs"):
         tensors = op.get(key, {}).items()
         out[key] = [describe_tensor(name, shape, out["weights"]) for name, shape in tensors]
+    check_names("the output", out["optional"], op.get("outputs", {}))
+    for tensor in out["outputs"]:
+        tensor["optional"] = tensor["name"] in out["optional"]
     out["params"] = describe_params(op, [t["shape"] for t in out["inputs"] + out["outputs"]])
     out["ranges"] = [describe_range(*item) for item in op.get("ranges", {}).items()]
     out["example"] = assignments("example", op.get("example", {})) or None

@@ -177,7 +177,7 @@ OP_DEFINE(attention) = {
              .trials = "kv_cap = kv_len + 3; kv_cap = cdiv(kv_len, 64) * 64 + 64"},
         },
     .require = "kv_heads >= 1 && heads % max(kv_heads, 1) == 0 && causal <= 1 && "
-               "(causal == 0 || q_len <= kv_len) && kv_cap >= kv_len",
+               "(causal == 0 || q_len <= kv_len) && kv_cap >= kv_len && kv_len >= 1",
     .inputs = {{"q", "batch, heads, q_len, dim", .role = OP_DATA},
                {"k", "batch, kv_heads, kv_cap, dim", .role = OP_WEIGHT},
                {"v", "batch, kv_heads, kv_cap, dim", .role = OP_WEIGHT}},

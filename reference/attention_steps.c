@@ -56,7 +56,7 @@ static void adjust_weights(const op_case *c, const op_stretch *stretch) {
                {"kv_heads", OP_OPTION, "heads",                                                    \
                 .trials = "kv_heads = 1; kv_heads = 2, heads = 6; kv_heads = 3, heads = 12;"       \
                           "kv_heads = 2, heads = 24"}},                                            \
-    .require = "kv_heads >= 1 && heads % max(kv_heads, 1) == 0",                                   \
+    .require = "kv_heads >= 1 && heads % max(kv_heads, 1) == 0 && dim >= 1",                       \
     .flops = "2 * heads * kv_len * dim", PRODUCT_TOLERANCES, .patterns = PRODUCT_PATTERNS,         \
     .advisory_patterns = EXTREME_PATTERNS,                                                         \
     .edge_cases = "heads = 28, kv_heads = 4, kv_len = 67, dim = 128;"                              \

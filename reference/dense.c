@@ -59,7 +59,7 @@ static void draw_exact(const op_case *c, const op_stretch *stretch) {
 
 /* In f16 the two factors share the shrinking, to keep them clear of the subnormals. */
 static void adjust_relu_sum(const op_case *c, const op_stretch *stretch) {
-    if (c->pattern == PATTERN_EXACT) {
+    if (c->pattern == PATTERN_EXACT && op_int(c, M) && op_int(c, N)) {
         draw_exact(c, stretch);
         return;
     }
@@ -72,7 +72,10 @@ static void adjust_relu_sum(const op_case *c, const op_stretch *stretch) {
 
 static void compute_relu_sum(const op_case *c, int64_t first, int64_t end, const op_output *out) {
     (void)first, (void)end;
-    int64_t m = op_int(c, M), n = op_int(c, N), band = least(m, 1 + (1 << 17) / n);
+    int64_t m = op_int(c, M), n = op_int(c, N);
+    if (!m || !n)
+        return;
+    int64_t band = least(m, 1 + (1 << 17) / n);
     double *sums = op_alloc(2 * band * n), *squares = sums + band * n;
     for (int64_t row = 0; row < m; row += band) {
         int64_t rows = least(band, m - row);

@@ -59,6 +59,9 @@ void generator_add_families(generator *g, size_t least);
 /* variety.c: the cases without which a check is none, whatever they cost: several values of each
  * free size and option, and every pattern. */
 void generator_ensure_variety(generator *g);
+/* declared.c: strides and sizes of 0, where the header allows them. Lines on what cannot be tried
+ * go to `notes`, which may be NULL. */
+void generator_add_declared(generator *g, text *notes);
 /* extremes.c: the few dear cases that only one dtype gets. Lines on those left out go to `notes`.
  */
 void generator_add_extremes(generator *g, text *notes);

@@ -7,6 +7,7 @@
 #include "harness/load/python_op.h"
 #include "harness/load/tensor_read.h"
 #include "harness/model/case_files.h"
+#include "harness/model/case_strides.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -326,6 +327,15 @@ static bool adjust_in_python(const test_case *c, unsigned fixed, void *inputs, t
     return ok || own_call_blame(c, "adjust", err);
 }
 
+static void repeat_where_broadcast(const test_case *c, char *memory) {
+    FOR_EACH_TENSOR (i, c->op->inputs) {
+        if (c->tensors[i].is_strided) {
+            strided layout = case_strided(c, i);
+            strided_repeat(&layout, memory + c->tensors[i].input_offset);
+        }
+    }
+}
+
 bool inputs_generate_changed(const test_case *c, const input_pins *pins,
                              const input_changes *changes, void *memory, tl_error *err) {
     order wanted = {c, pins, changes, memory, NULL};
@@ -346,6 +356,7 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
         return false;
     FOR_EACH_TENSOR (i, changes->for_splicing ? c->op->inputs : 0)
         change_own_values(&wanted, i);
+    repeat_where_broadcast(c, memory);
     return true;
 }
 
@@ -360,7 +371,9 @@ bool inputs_can_amend(const test_case *c, const input_changes *held, const input
 
 bool inputs_amend(const test_case *c, const input_pins *pins, const input_changes *held,
                   const input_changes *changes, void *memory, tl_error *err) {
-    return draw_guarded(&(order){c, pins, changes, memory, held}, err);
+    bool ok = draw_guarded(&(order){c, pins, changes, memory, held}, err);
+    repeat_where_broadcast(c, memory);
+    return ok;
 }
 
 bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err) {
@@ -386,7 +399,8 @@ size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {
     enum { VECTOR_BYTES = 16 };
     const tensor_shape *shape = &c->tensors[tensor];
     bool is_float = DTYPES[shape->dtype].is_float;
-    if (has_python_adjust(c) || c->files[tensor] || (c->op->own && c->op->def->adjust_input) ||
+    if (has_python_adjust(c) || c->files[tensor] || shape->is_strided ||
+        (c->op->own && c->op->def->adjust_input) ||
         (is_float && !is_finite(shape, (const char *)memory + shape->input_offset)))
         return 0;
     /* The built-in ops' integers are packed blocks, which only a row's end surely does not cut. */

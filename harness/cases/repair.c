@@ -1,5 +1,7 @@
 #include "harness/cases/repair.h"
 
+#include "harness/cases/layouts.h"
+
 #include <stdlib.h>
 
 enum { MOST_STEPS = 12, RESTARTS = 24, MOST_CONSTANTS = 24, MULTIPLES = 8, SCAN = 1024 };
@@ -45,7 +47,8 @@ repairer repairer_new(const kernel *k, const device_info *device, unsigned free)
     for (size_t i = 0; i < k->op->require.count; i++)
         ARRAY_PUSH(&r.clauses, k->op->require.items[i]);
     for (size_t i = 0; i < k->clause_count; i++)
-        if (device || !(k->clauses[i]->variables >> VARIABLE_SUBGROUP_SIZE))
+        if (!(k->clauses[i]->variables & STRIDE_VARIABLES) && /* those are for layout_fit */
+            (device || !(k->clauses[i]->variables >> VARIABLE_SUBGROUP_SIZE)))
             ARRAY_PUSH(&r.clauses, k->clauses[i]);
     for (int type = 0; type < DTYPE_COUNT; type++) {
         number variables[VARIABLE_COUNT];
@@ -199,7 +202,7 @@ bool repair_case(repairer *r, test_case *c, unsigned keep) {
     for (int attempt = 0; attempt <= RESTARTS; attempt++) {
         unsigned stuck = 0;
         if (descend(r, c, keep, &stuck))
-            return case_complete(c, &ignored);
+            return case_complete(c, &ignored) && layout_fit(r->k, r->device, c);
         if (!stuck)
             return false;
         /* Some clauses need two changes at once: start again from the header's constants. */

@@ -19,7 +19,7 @@ repairer repairer_new(const kernel *k, const device_info *device, unsigned free)
 void repairer_free(repairer *r);
 
 /* Changes free parameters, those in `keep` last, until every clause holds, and completes the
- * case. False if it finds no way. */
+ * case. Strides change where a clause needs it. False if it finds no way. */
 bool repair_case(repairer *r, test_case *c, unsigned keep);
 /* Halves the largest free sizes outside `keep` until the case costs at most `budget`, as far as
  * the clauses let it; it goes from 2 to 1 only to save much. `c` is complete before and after. */

@@ -261,6 +261,8 @@ bool shapes_generate(const shape_request *request, case_list *out, text *notes, 
         g.random = pcg_seed(request->fixed.seed, g.start.dtype);
         g.cases.count = 0;
         ok = generate_dtype(&g, &builds_wanted, &builds_kept, err);
+        if (ok)
+            generator_add_declared(&g, left == request->dtypes ? notes : NULL);
         if (ok && left == request->dtypes)
             generator_add_extremes(&g, notes);
         for (size_t i = 0; i < g.cases.count; i++)

@@ -21,6 +21,13 @@ static void note_pins(execution *e, const kernel *k, const runner *on) {
                           text_finish(&pins, pool)));
 }
 
+static void note_left_out(execution *e, const kernel *k, const runner *on) {
+    FOR_EACH_TENSOR (i, kernel_tensors(k, ROLE_LEFT_OUT))
+        note(e, NOTE_UNCOVERED, k, on,
+             arena_format(&e->out->pool, "the optional output %s, which the header leaves out",
+                          k->buffers[i].name));
+}
+
 /* What a user's op or real tensors keep from varying. */
 static void note_untried(execution *e, const check_request *request, const kernel *k,
                          const runner *on) {
@@ -50,6 +57,7 @@ void check_note_gaps(execution *e, const check_request *request, const kernel *k
     arena *pool = &e->out->pool;
     text names = {0};
     note_pins(e, k, on);
+    note_left_out(e, k, on);
     for (unsigned left = k->op->options & ~k->named_options; left; left &= left - 1) {
         text_separate(&names, ", ");
         text_append(&names, op_variable_name(k->op, __builtin_ctz(left)));

@@ -3,6 +3,7 @@
 #include "harness/cases/repair.h"
 #include "harness/load/input_files.h"
 #include "harness/model/case_files.h"
+#include "harness/model/case_strides.h"
 
 bool described_check_sets(const case_request *wanted, tl_error *err) {
     if ((uint64_t)wanted->dtypes >> DTYPE_COUNT)
@@ -15,11 +16,16 @@ bool described_apply(const case_request *wanted, test_case *c, tl_error *err) {
     for (size_t i = 0; i < wanted->params.count; i++) {
         const named_value *param = &wanted->params.items[i];
         unsigned before = c->given;
+        stride_id id = {0};
+        bool is_stride = stride_is_meant(param->name);
+        if (is_stride && !stride_parse(c->op, param->name, &id, err))
+            return false;
+        bool was_given = is_stride && c->stride_rules[id.tensor][id.dim].given;
         if (!param->value)
             return error_set(err, "--set takes NAME=VALUE, not '%s'", param->name);
         if (!case_set_text(c, param->name, param->value, err))
             return false;
-        if (c->given == before)
+        if (is_stride ? was_given : c->given == before)
             return error_set(err, "--set gives %s twice", param->name);
     }
     for (size_t i = 0; i < wanted->inputs.count; i++) {

@@ -36,10 +36,16 @@ static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
     result *r = &t->r;
     const char *name = buffer->name, *symptom = text_string(&r->reason);
     cause_kind cause = zone == ZONE_INSIDE  ? CAUSE_STALE
+                       : zone == ZONE_GAPS  ? CAUSE_GAP_READ
                        : zone == ZONE_AFTER ? CAUSE_OVERREAD
                                             : CAUSE_UNDERREAD;
     r->cause = cause_about(cause, name);
-    if (zone != ZONE_INSIDE)
+    if (zone == ZONE_GAPS)
+        result_set(r, STATUS_FAIL, cause,
+                   "reads the gaps that the strides of %s leave, and what lies there reaches the "
+                   "output: %s",
+                   name, symptom);
+    else if (zone != ZONE_INSIDE)
         result_set(r, STATUS_FAIL, cause,
                    "reads %s of %s, and what lies there reaches the output: %s",
                    zone == ZONE_AFTER ? "past the end" : "before the start", name, symptom);
@@ -54,7 +60,7 @@ static void accuse(trial *t, const job_buffer *buffer, buffer_zone zone) {
 static bool written_elements_differ(const trial *t, const job_buffer *buffer, const char *calm,
                                     poison_style style) {
     const char *actual = t->on->outputs.data + buffer->output_offset;
-    for (int64_t i = 0; i < dtype_count(buffer->dtype, buffer->bytes); i++) {
+    for (int64_t i = 0; i < dtype_count(buffer->dtype, buffer->packed_bytes); i++) {
         uint64_t on_zeros = dtype_get_bits(buffer->dtype, calm + buffer->output_offset, i);
         bool left_out = !on_zeros && poison_is_at(buffer->dtype, style, actual, i);
         if (!left_out && dtype_get_bits(buffer->dtype, actual, i) != on_zeros)
@@ -68,11 +74,11 @@ static bool find_culprit(trial *t, const launch_request *failed, const observati
                          const char *calm_outputs, bool repeatable) {
     const job *j = &t->setup->job;
     /* Reading beyond an input comes first: it often fills scratch with poison too. */
-    static const buffer_zone ORDER[] = {ZONE_AFTER, ZONE_BEFORE, ZONE_INSIDE};
+    static const buffer_zone ORDER[] = {ZONE_GAPS, ZONE_AFTER, ZONE_BEFORE, ZONE_INSIDE};
     for (size_t z = 0; z < COUNT_OF(ORDER); z++) {
         for (size_t i = 0; i < j->buffer_count; i++) {
             buffer_role role = j->buffers[i].role;
-            if (role == BUFFER_UNUSED ||
+            if (role == BUFFER_UNUSED || (ORDER[z] == ZONE_GAPS && !j->buffers[i].is_strided) ||
                 (ORDER[z] == ZONE_INSIDE && role != BUFFER_OUTPUT && role != BUFFER_SCRATCH))
                 continue;
             launch_request request = trial_request(t, failed->inputs, POISON_NONE);

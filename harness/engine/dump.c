@@ -41,15 +41,14 @@ static bool check_file(const char *path, const test_case *c, const plan *all, tl
 }
 
 static bool check_folder(const char *folder, const test_case *c, const plan *all, tl_error *err) {
-    static const char *const ENDINGS[] = {".npy", ".expected.npy", ".actual.npy"};
+    static const char *const ENDINGS[] = {".npy", ".expected.npy", ".actual.npy", ".strides.npy"};
     arena pool = {0};
     bool ok = true;
     for (int i = 0; ok && i < c->op->tensor_count; i++)
         for (size_t j = 0; ok && j < COUNT_OF(ENDINGS); j++)
-            ok = !((j == 0 ? c->op->inputs : c->op->outputs) & TENSOR_BIT(i)) ||
-                 check_file(arena_format(&pool, "%s/%s%s", folder, c->op->tensors[i].def->name,
-                                         ENDINGS[j]),
-                            c, all, err);
+            ok = check_file(
+                arena_format(&pool, "%s/%s%s", folder, c->op->tensors[i].def->name, ENDINGS[j]), c,
+                all, err);
     arena_free(&pool);
     return ok;
 }
@@ -68,25 +67,37 @@ bool dump_check(const plan *p, tl_error *err) {
     return ok;
 }
 
+static bool write_tensor(arena *pool, const trial *t, const input_set *set, int tensor,
+                         const char *folder, tl_error *err) {
+    const tensor_shape *shape = &set->c.tensors[tensor];
+    const tensor_shape list = {.rank = 1, .dims = {shape->rank}, .count = shape->rank};
+    const char *stem = path_join(pool, folder, set->c.op->tensors[tensor].def->name);
+    size_t offset = shape->role == ROLE_ADDED_TO
+                        ? starting_values_offset(&set->c) + shape->output_offset
+                        : shape->input_offset;
+    if (shape->is_strided && !npy_write(arena_format(pool, "%s.strides.npy", stem), &list,
+                                        DTYPE_I64, shape->strides, err))
+        return false;
+    if (shape->role != ROLE_WRITTEN && !npy_write(arena_format(pool, "%s.npy", stem), shape,
+                                                  shape->dtype, set->memory.data + offset, err))
+        return false;
+    return shape->role == ROLE_READ ||
+           (npy_write(arena_format(pool, "%s.expected.npy", stem), shape, DTYPE_F64,
+                      set->reference.tensors[tensor].value, err) &&
+            (!t->has_output ||
+             npy_write(arena_format(pool, "%s.actual.npy", stem), shape, shape->dtype,
+                       t->on->outputs.data + shape->output_offset, err)));
+}
+
 static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *err) {
     const test_case *c = t->r.c;
     workload *w = trial_workload(t, t->inputs);
     const input_set *inputs = workload_inputs(w, t->inputs, err);
-    const expected *reference = inputs ? workload_expected(w, t->inputs, err) : NULL;
-    bool ok = reference && check_folder(folder, c, NULL, err) && folder_create(folder, 0777, err);
-    for (int i = 0; ok && i < c->op->tensor_count; i++) {
-        const tensor_shape *shape = &c->tensors[i];
-        const char *stem = path_join(pool, folder, c->op->tensors[i].def->name);
-        if (c->op->inputs & TENSOR_BIT(i))
-            ok = npy_write(arena_format(pool, "%s.npy", stem), shape, shape->dtype,
-                           inputs->memory.data + shape->input_offset, err);
-        if (ok && c->op->outputs & TENSOR_BIT(i))
-            ok = npy_write(arena_format(pool, "%s.expected.npy", stem), shape, DTYPE_F64,
-                           reference->tensors[i].value, err) &&
-                 (!t->has_output ||
-                  npy_write(arena_format(pool, "%s.actual.npy", stem), shape, shape->dtype,
-                            t->on->outputs.data + shape->output_offset, err));
-    }
+    bool ok = inputs && workload_expected(w, t->inputs, err) &&
+              check_folder(folder, c, NULL, err) && folder_create(folder, 0777, err);
+    for (int i = 0; ok && i < c->op->tensor_count; i++)
+        ok = inputs->c.tensors[i].role == ROLE_LEFT_OUT ||
+             write_tensor(pool, t, inputs, i, folder, err);
     return ok;
 }
 

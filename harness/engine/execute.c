@@ -116,7 +116,7 @@ static void *check_share(void *item) {
         *t = trial_new(s->settings, work->on, s->w, &work->item->c, planned->k);
         t->r.position = work->first_position + (int64_t)i;
         check_task(work, planned, t);
-        if (t->r.status == STATUS_PASS && s->settings->timed && !t->r.c->options.untimed)
+        if (t->r.status == STATUS_PASS && s->settings->timed && case_is_timed(t->r.c))
             ARRAY_PUSH(&work->to_time, t);
         else
             finish_trial(work, t);

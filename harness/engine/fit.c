@@ -9,7 +9,7 @@ static const char AXES[] = "xyz";
 size_t job_bytes(const job *j) {
     size_t bytes = 0;
     for (const job_buffer *b = j->buffers; b < j->buffers + j->buffer_count; b++)
-        bytes += b->bytes; /* an in-place output stands for the pristine copy of its input */
+        bytes += b->role == BUFFER_UNUSED ? 0 : b->bytes * (job_buffer_is_restored(b) ? 2 : 1);
     return bytes;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/stats.h"
 #include "harness/judge/roofline.h"
+#include "harness/model/case_strides.h"
 
 /* Without a memo, new inputs are the slowest of a turn's three launches one time in three at most.
  * Turns with a gain then reach their lead first in under 1 test of 250. */
@@ -89,7 +90,7 @@ static void lengthen(result *r, double factor) {
 void repeat_test(const contender *one) {
     result *r = &one->t->r;
     turns all = {0};
-    if (!(has_room_for_memo(one->t) || inputs_depend_on_each_other(r->c) ||
+    if (!(has_room_for_memo(one->t) || inputs_depend_on_each_other(r->c) || case_is_strided(r->c) ||
           one->report.shares_data) ||
         !finds_gain(one, &all))
         return;

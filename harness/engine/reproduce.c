@@ -29,9 +29,13 @@ void session_set_reproduce(const session *s, trial *t) {
             text_append_shell_word(out, shareable_path(&pool, c->files[i]->source));
         }
     }
+    text params = {0};
+    case_format_params(c, ",", &params);
+    if (params.length) {
+        text_append(out, " --set ");
+        text_append_shell_word(out, text_finish(&params, &pool));
+    }
     arena_free(&pool);
-    text_append(out, c->op->sizes | case_changed_options(c) ? " --set " : "");
-    case_format_params(c, ",", out);
     text_printf(out, " --dtype %s --pattern %s --seed %" PRIu64 " --device %s%s%s%s",
                 DTYPES[c->dtype].name, PATTERN_NAMES[c->pattern], c->seed, t->on->id,
                 o->unaligned ? " --unaligned" : "", s->settings->strict ? " --strict" : "",

@@ -11,7 +11,7 @@ static void restore_result(session *s, const plan_item *item, const task *planne
     session_count(s, history, entry);
     if (entry.status == STATUS_SKIP)
         ARRAY_PUSH(&history->skips, (skipped_case){entry, arena_string(&s->reasons, row->reason)});
-    if (entry.status == STATUS_PASS && !rounds && s->settings->timed && !item->c.options.untimed)
+    if (entry.status == STATUS_PASS && !rounds && s->settings->timed && case_is_timed(&item->c))
         session_count_untimed(s, planned->k, planned->on, "timing failed before the run resumed");
     if (rounds && (rounds < s->settings->rounds || s->settings->against))
         ARRAY_PUSH(&s->timed, (timed_result){item, planned->k, planned->on, entry.id,

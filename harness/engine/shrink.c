@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "harness/cases/repair.h"
 #include "harness/engine/dump.h"
+#include "harness/model/case_strides.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,6 +76,28 @@ static bool shrink_size(shrinker *h, int param) {
     return h->best.params[param].integer < before;
 }
 
+/* Packs each tensor if the failure stays, and else each of its dimensions, or all but packs it. */
+static void simplify_strides(shrinker *h) {
+    static const stride_rule PLAINER[] = {{0}, {.factor = 1, .gap = 1, .multiple = 1}};
+    FOR_EACH_TENSOR (i, kernel_strided_tensors(h->history->k)) {
+        test_case c = h->best;
+        memset(c.stride_rules[i], 0, sizeof(c.stride_rules[i]));
+        if (!case_changed_strides(&h->best, i) || attempt(h, c, 0, false))
+            continue;
+        for (unsigned left = case_changed_strides(&h->best, i); left; left &= left - 1) {
+            stride_rule *rule = &c.stride_rules[i][__builtin_ctz(left)];
+            for (size_t j = 0; j < COUNT_OF(PLAINER); j++) {
+                c = h->best;
+                int8_t swapped_with = rule->swapped_with;
+                *rule = PLAINER[j];
+                rule->swapped_with = swapped_with;
+                if (attempt(h, c, 0, false))
+                    break;
+            }
+        }
+    }
+}
+
 static void simplify(shrinker *h) {
     const op_spec *op = h->best.op;
     test_case plain = h->best;
@@ -88,6 +111,7 @@ static void simplify(shrinker *h) {
     }
     h->best.given &=
         op->sizes | case_changed_options(&h->best); /* defaults follow the sizes down */
+    simplify_strides(h);
     for (bool progress = true; progress;) {
         progress = false;
         for (unsigned left = op->sizes; left; left &= left - 1)

@@ -28,13 +28,16 @@ static void hold_against_physics(trial *t) {
                    limit);
 }
 
+static const char LEFT_UNDONE[] =
+    "an output was still unwritten when a timed launch had ended: it skips launches, or returns "
+    "while a thread or a queue of its own is at work";
+
 /* What a timed launch did that its output, read later, would not show. */
 static const char *find_foul(const contender *one) {
     if (one->clock_is_off)
         return "it has changed the clock of its process";
     if (one->report.left_unwritten)
-        return "an output was still unwritten when a timed launch had ended: it skips launches, or "
-               "returns while a thread or a queue of its own is at work";
+        return LEFT_UNDONE;
     return NULL;
 }
 
@@ -52,6 +55,8 @@ static void collect(const contender *one) {
                                 CALL_SECONDS, &report, sizeof(report), &err);
     if (!t->has_output) {
         trial_fail(t, &err);
+    } else if (report.written_late) {
+        result_set(&t->r, STATUS_FAIL, CAUSE_TIMED, "%s", LEFT_UNDONE);
     } else if (trial_judge(t, &poisoned, &report)) {
         t->r.time = one->report.so_far;
         roofline_apply(&t->r);

@@ -212,7 +212,7 @@ bool trial_launch(trial *t, const launch_request *request, launch_report *report
 digest trial_output_digest(const trial *t) {
     const test_case *c = t->r.c;
     digest sum = {0};
-    FOR_EACH_TENSOR (i, c->op->outputs) {
+    FOR_EACH_TENSOR (i, c->op->outputs & ~kernel_tensors(t->r.k, ROLE_LEFT_OUT)) {
         digest one =
             tensor_digest(t->on->outputs.data + c->tensors[i].output_offset, c->tensors[i].bytes);
         digest_add(&sum, &one, sizeof(one));

@@ -111,6 +111,8 @@ static bool change_each_input(trial *t) {
     FOR_EACH_TENSOR (i, ok ? c->op->inputs : 0) {
         int64_t count = c->tensors[i].count, first = count * 19 / 32;
         bool ignored = false, judges = !(c->op->inputs >> (i + 1)) && is_small(t);
+        if (!count)
+            continue;
         changes.stretches[i].first = first;
         changes.stretches[i].end = first + MAX(1, MIN(count / 64, MOST_CHANGED));
         ok = run_changed(t, &changes, i, judges, &ignored);
@@ -131,7 +133,7 @@ static void run_rounds(trial *t) {
     again.keep_scratch = true;
     again.repeats = MAX(c->options.launches - 2, 0);
     if (!run_round(t, again, again.repeats ? "after many launches" : "on the second launch") ||
-        (t->r.k->builtin && !is_small(t)))
+        (t->r.k->builtin && !is_small(t) && !t->w->pins.added_to))
         return;
     if (!is_small(t) && 2 * c->input_bytes + expected_bytes(c) > host_available_memory() / 4 * 3) {
         result_set(&t->r, STATUS_SKIP, CAUSE_LIMIT,

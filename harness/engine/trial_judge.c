@@ -5,6 +5,7 @@
 #include "harness/judge/bias.h"
 #include "harness/judge/diagnose.h"
 #include "harness/judge/error_location.h"
+#include "harness/judge/starting_values.h"
 #include "harness/model/case_files.h"
 
 #include <inttypes.h>
@@ -36,8 +37,21 @@ static void judge_cut_short(trial *t) {
                    t->on->info.loop_cap);
 }
 
+static void describe_gaps(trial *t, const job_buffer *buffer, const damage *d) {
+    t->r.cause = cause_about(CAUSE_GAP_WRITE, buffer->name);
+    result_set(&t->r, STATUS_FAIL, CAUSE_GAP_WRITE,
+               "writes into the gaps that the strides of %s leave: %" PRId64
+               " element%s, the first at offset %" PRId64 "; its strides are ",
+               buffer->name, d->count, d->count == 1 ? "" : "s", d->first);
+    dims_format(buffer->strides, buffer->rank, &t->r.reason);
+}
+
 static void describe_damage(trial *t, int index, buffer_zone zone, const damage *d) {
     const job_buffer *buffer = &t->setup->job.buffers[index];
+    if (zone == ZONE_GAPS) {
+        describe_gaps(t, buffer, d);
+        return;
+    }
     const char *plural = d->count == 1 ? "" : "s";
     cause_kind cause = zone == ZONE_INSIDE  ? CAUSE_MODIFIED
                        : zone == ZONE_AFTER ? CAUSE_OVERRUN
@@ -115,6 +129,22 @@ static void describe_bias(result *r, const comparison *found) {
     text_free(&reason);
 }
 
+static void describe_lost(result *r, const comparison *found) {
+    const char *name = r->c->op->tensors[found->tensor].def->name;
+    r->cause = cause_about(CAUSE_MODIFIED, name);
+    result_set(r, STATUS_FAIL, CAUSE_MODIFIED,
+               "changes %" PRId64 " element%s of %s that the op leaves alone, from ", found->lost,
+               found->lost == 1 ? "" : "s", name);
+    element_format(r->c, found->tensor, found->worst, &r->reason);
+}
+
+static void describe_overwriting(result *r, int tensor) {
+    const char *name = r->c->op->tensors[tensor].def->name;
+    r->cause = cause_about(CAUSE_OVERWRITES, name);
+    result_set(r, STATUS_FAIL, CAUSE_OVERWRITES, "overwrites %s, which it should add to: %s", name,
+               text_string(&r->reason));
+}
+
 static bool judge_values(trial *t, const launch_request *request) {
     result *r = &t->r;
     bool repeats = request->inputs == SET_INPUTS && !digest_equal(t->verified, (digest){0});
@@ -125,6 +155,10 @@ static bool judge_values(trial *t, const launch_request *request) {
     tl_error err;
     if (!compare_or_recall(t, request->inputs, outputs, &found, &err)) {
         result_set(r, STATUS_SKIP, CAUSE_REFERENCE, "%s", err.message);
+        return false;
+    }
+    if (found.lost) {
+        describe_lost(r, &found);
         return false;
     }
     if (found.bias.direction) {
@@ -138,7 +172,11 @@ static bool judge_values(trial *t, const launch_request *request) {
         output_view out =
             output_view_of(reference, found.tensor, t->on->outputs.data, r->k->precision);
         record_errors(r, &found);
-        diagnose_output(&out, &found, request->poison[found.tensor][ZONE_INSIDE], r);
+        bool is_poisoned = t->setup->job.buffers[found.tensor].role == BUFFER_OUTPUT;
+        diagnose_output(&out, &found,
+                        is_poisoned ? request->poison[found.tensor][ZONE_INSIDE] : POISON_NONE, r);
+        if (found.wrong && starting_value_is_lost(&out, found.worst))
+            describe_overwriting(r, found.tensor);
         suggest_terms(r);
         return false;
     }

@@ -2,6 +2,7 @@
 
 #include "base/isolate.h"
 #include "harness/cases/own_calls.h"
+#include "harness/judge/starting_values.h"
 
 #include <string.h>
 
@@ -24,6 +25,8 @@ void workload_select(workload *w, const test_case *c, const input_pins *pins) {
         input_set *set = &w->sets[i];
         expected_free(&set->reference);
         set->c = *c;
+        FOR_EACH_TENSOR (j, pins->added_to | pins->left_out)
+            set->c.tensors[j].role = pins->added_to & TENSOR_BIT(j) ? ROLE_ADDED_TO : ROLE_LEFT_OUT;
         set->c.seed = i == SET_FRESH_INPUTS ? ~c->seed : c->seed;
         set->changes = (input_changes){.for_splicing = i == SET_TIMED_INPUTS};
         FOR_EACH_TENSOR (j, i == SET_TIMED_INPUTS ? c->op->inputs : 0)
@@ -94,14 +97,33 @@ static bool draw_changed(workload *w, input_set *set, tl_error *err) {
                   : inputs_generate_changed(c, &w->pins, &set->changes, set->memory.data, err);
 }
 
+/* Outputs that are added to start at 0 for the case's own inputs, which are then judged as strictly
+ * as any. For other inputs they hold values, which are made from the reference. */
+static bool start_outputs(workload *w, tensor_set which, tl_error *err) {
+    input_set *set = &w->sets[which];
+    if (!w->pins.added_to)
+        return true;
+    char *starts = set->memory.data + starting_values_offset(&set->c);
+    memset(starts, 0, set->c.output_bytes);
+    if (which != SET_FRESH_INPUTS && which != SET_TIMED_INPUTS)
+        return true;
+    if (!workload_expected(w, which, err))
+        return false;
+    starting_values_add(&set->reference, starts);
+    digest sum = tensor_digest(starts, set->c.output_bytes);
+    digest_add(&set->hash, &sum, sizeof(sum));
+    return true;
+}
+
 const input_set *workload_inputs(workload *w, tensor_set which, tl_error *err) {
     input_set *set = &w->sets[which];
+    size_t bytes = set->c.input_bytes + (w->pins.added_to ? set->c.output_bytes : 0);
     pthread_mutex_lock(&w->drawing);
-    if (!set->drawn && is_sound(w, err) &&
-        shared_memory_reserve(&set->memory, set->c.input_bytes, err))
+    if (!set->drawn && is_sound(w, err) && shared_memory_reserve(&set->memory, bytes, err))
         set->drawn =
-            (which == SET_CHANGED_INPUTS ? draw_changed(w, set, err) : draw(w, set, err)) ||
-            mark_broken(w, err);
+            ((which == SET_CHANGED_INPUTS ? draw_changed(w, set, err) : draw(w, set, err)) ||
+             mark_broken(w, err)) &&
+            start_outputs(w, which, err);
     bool drawn = set->drawn;
     pthread_mutex_unlock(&w->drawing);
     return drawn ? set : NULL;

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "harness/judge/bias.h"
 #include "harness/judge/coarse.h"
+#include "harness/judge/kept.h"
 #include "harness/model/case_files.h"
 
 #include <stdlib.h>
@@ -157,7 +158,8 @@ static void judge_stretch(const output_view *out, int64_t first, int64_t count, 
             continue;
         double honest = tolerance_honest(limits, e, i) * scale;
         rounding += honest * honest;
-        if (!t.sensitive && magnitude > NEGLIGIBLE && dtype_round(out->dtype, magnitude) != 0) {
+        if (!t.sensitive && !(e->kept && e->kept[i]) && magnitude > NEGLIGIBLE &&
+            dtype_round(out->dtype, magnitude) != 0) {
             t.nonzero = true;
             t.sensitive = PLANTED_ERROR * magnitude >= limit * scale;
         }
@@ -223,6 +225,7 @@ static comparison compare_one(const output_view *out) {
         c.error = error_at(out, all.worst, dtype_get(out->dtype, out->actual, all.worst));
         c.limit = tolerance_limit(&out->limits, &out->reference->tensors[out->tensor], all.worst);
     }
+    c.lost = kept_count_changed(out->reference, out->tensor, out->actual, &c.worst);
     const moments *m = &all.pairs;
     if (m->xx > 0 && m->yy > 0)
         c.correlation = fmax(-1, fmin(1, m->xy / sqrt(m->xx) / sqrt(m->yy)));
@@ -235,7 +238,8 @@ static comparison compare_one(const output_view *out) {
 }
 
 static double severity(const comparison *c) {
-    return c->wrong            ? 5
+    return c->lost             ? 6
+           : c->wrong          ? 5
            : c->uncorrelated   ? 4
            : c->bias.direction ? 3
            : c->too_weak       ? 2
@@ -246,13 +250,17 @@ static double severity(const comparison *c) {
 comparison compare_outputs(const expected *reference, const void *outputs,
                            const precision *declared) {
     const op_spec *op = reference->c->op;
-    comparison worst = {0};
-    FOR_EACH_TENSOR (i, op->outputs) {
+    unsigned judged = 0;
+    FOR_EACH_TENSOR (i, op->outputs)
+        if (reference->c->tensors[i].count && reference->c->tensors[i].role != ROLE_LEFT_OUT)
+            judged |= TENSOR_BIT(i);
+    comparison worst = {.tensor = op->output_order[0], .correlation = NAN};
+    FOR_EACH_TENSOR (i, judged) {
         output_view out = output_view_of(reference, i, outputs, declared);
         comparison c = compare_one(&out);
         if (comparison_passes(&c))
             c.bias = bias_find(&out, declared);
-        if (i == tensor_from(op->outputs, 0) || severity(&c) > severity(&worst))
+        if (i == tensor_from(judged, 0) || severity(&c) > severity(&worst))
             worst = c;
     }
     return worst;

@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     int tensor;
+    int64_t lost;  /* elements that had to keep their bits, and did not; `worst` is the first */
     int64_t wrong; /* elements at or over their limit */
     int64_t worst; /* the one furthest over it */
     /* Of the worst element if any is wrong; else the largest error and the largest limit. */
@@ -55,5 +56,5 @@ comparison compare_outputs(const expected *reference, const void *outputs,
                            const precision *declared);
 
 static inline bool comparison_passes(const comparison *c) {
-    return !c->wrong && !c->uncorrelated && !c->bias.direction;
+    return !c->lost && !c->wrong && !c->uncorrelated && !c->bias.direction;
 }

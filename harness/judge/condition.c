@@ -1,5 +1,7 @@
 #include "harness/judge/condition.h"
 
+#include "harness/model/case_strides.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -15,12 +17,15 @@ typedef enum {
     CHANGED,
     DTYPE_AMONG,
     PATTERN_AMONG,
-    UNALIGNED
+    UNALIGNED,
+    STRIDE_CHANGED,
+    STRIDE_ZERO,
+    STRIDE_NOT_MULTIPLE
 } test_kind;
 
 typedef struct {
     test_kind kind;
-    int param;
+    int param;     /* or a stride's variable */
     int64_t value; /* a modulus, a bound or a set */
 } test;
 
@@ -32,7 +37,17 @@ typedef struct {
     size_t fewest;
 } inquiry;
 
+static bool stride_meets(const test_case *c, test t) {
+    stride_id id = stride_of_variable(t.param);
+    int64_t stride = c->tensors[id.tensor].strides[id.dim];
+    return t.kind == STRIDE_CHANGED ? case_changed_strides(c, id.tensor) >> id.dim & 1
+           : t.kind == STRIDE_ZERO  ? stride == 0
+                                    : stride % t.value != 0;
+}
+
 static bool meets(const test_case *c, test t) {
+    if (t.param >= VARIABLE_STRIDES)
+        return stride_meets(c, t);
     int64_t value = c->params[t.param].integer;
     switch (t.kind) {
     case NOT_MULTIPLE: return value % t.value != 0;
@@ -73,6 +88,22 @@ static void weigh_size(inquiry *q, int param) {
     weigh(q, (test){AT_MOST, param, most});
 }
 
+static void weigh_strides(inquiry *q, const op_spec *op) {
+    enum { WIDEST_VECTOR = 16 };
+    for (int i = 0; i < op->tensor_count; i++) {
+        for (int d = 0; d < op->tensors[i].rank; d++) {
+            int variable = stride_variable((stride_id){i, d});
+            test changed = {STRIDE_CHANGED, variable, 0};
+            if (!count_meeting(&q->failing, changed))
+                continue;
+            weigh(q, changed);
+            weigh(q, (test){STRIDE_ZERO, variable, 0});
+            for (int64_t modulus = 2; modulus <= WIDEST_VECTOR; modulus *= 2)
+                weigh(q, (test){STRIDE_NOT_MULTIPLE, variable, modulus});
+        }
+    }
+}
+
 static void weigh_all(inquiry *q, const op_spec *op) {
     int64_t dtypes = 0, patterns = 0;
     for (size_t i = 0; i < q->failing.count; i++) {
@@ -88,6 +119,7 @@ static void weigh_all(inquiry *q, const op_spec *op) {
         weigh(q, (test){CHANGED, __builtin_ctz(left), 0});
     for (unsigned left = op->sizes; left; left &= left - 1)
         weigh_size(q, __builtin_ctz(left));
+    weigh_strides(q, op);
 }
 
 static void describe(const op_spec *op, test t, text *out) {
@@ -95,7 +127,15 @@ static void describe(const op_spec *op, test t, text *out) {
                                           "%s >= %" PRId64, "%s <= %" PRId64};
     const char *name = op_variable_name(op, t.param);
     text_separate(out, " and ");
-    if (t.kind <= AT_MOST) {
+    if (t.param >= VARIABLE_STRIDES) {
+        text_append(out, stride_format(op, stride_of_variable(t.param)).text);
+        if (t.kind == STRIDE_NOT_MULTIPLE)
+            text_printf(out, " %% %" PRId64 " != 0", t.value);
+        else
+            text_append(out, t.kind == STRIDE_ZERO ? " == 0" : " is not the packed one");
+    } else if (t.kind == AT_MOST && !t.value) {
+        text_printf(out, "%s == 0", name);
+    } else if (t.kind <= AT_MOST) {
         text_printf(out, FORMATS[t.kind], name, t.value);
     } else if (t.kind == CHANGED) {
         text_printf(out, "%s != %s", name, op->params[t.param].def->value);

@@ -59,7 +59,7 @@ static double scale_span(const op_output *plain, int64_t first, int64_t end) {
 /* A few probes can all be near 0 by chance, and an honest 1 + tanh(x) cancels where no nudge shows
  * it. So no scale is far under those of its row, or of several short rows. */
 void default_scale_finish(const op_output *plain, const tensor_shape *shape) {
-    int64_t span = ROUND_UP(LEAST_NEIGHBOURS, shape->dims[shape->rank - 1]);
+    int64_t span = ROUND_UP(LEAST_NEIGHBOURS, MAX(shape->dims[shape->rank - 1], 1));
     for (int64_t first = 0, end = 0; first < shape->count; first = end) {
         end = shape->count - first < 2 * span ? shape->count : first + span;
         double least = SHARE_OF_TYPICAL * scale_span(plain, first, end);

@@ -3,6 +3,7 @@
 #include "base/isolate.h"
 #include "base/parallel.h"
 #include "harness/cases/inputs.h"
+#include "harness/judge/kept.h"
 #include "harness/judge/own_reference.h"
 #include "harness/model/case_files.h"
 
@@ -47,31 +48,56 @@ static void share_arrays(expected *e) {
         int64_t count = e->c->tensors[i].count;
         uint32_t *scale = (void *)(at + count);
         e->tensors[i] =
-            (expected_tensor){at, scale, op->def->has_noise ? (void *)(scale + count) : NULL};
+            (expected_tensor){.value = at,
+                              .scale = scale,
+                              .noise = op->def->has_noise ? (void *)(scale + count) : NULL};
         at += 2 * count;
     }
 }
 
-bool expected_compute(const test_case *c, const void *inputs, expected *out, tl_error *err) {
+static bool compute_values(const test_case *c, const void *inputs, expected *out, tl_error *err) {
     *out = (expected){.c = c, .view = inputs_view(c, inputs)};
     if (case_has_files(
             c)) /* real tensors have heavy tails, which the references' noise must know */
         out->view.pattern = PATTERN_OUTLIERS;
+    if (!case_has_output(c)) /* a reference need not cope with that */
+        return true;
     if (c->op->own) {
         share_arrays(out);
         return own_reference_compute(out, err);
     }
     FOR_EACH_TENSOR (i, c->op->outputs) {
         int64_t count = c->tensors[i].count;
-        out->tensors[i] =
-            (expected_tensor){allocate(count, sizeof(double)), allocate(count, sizeof(uint32_t)),
-                              c->op->def->has_noise ? allocate(count, sizeof(float)) : NULL};
+        out->tensors[i] = (expected_tensor){
+            .value = allocate(count, sizeof(double)),
+            .scale = allocate(count, sizeof(uint32_t)),
+            .noise = c->op->def->has_noise ? allocate(count, sizeof(float)) : NULL};
     }
     parallel_for(c->rows, expected_grain(c), compute_rows, out);
     return true;
 }
 
+static bool confirm_kept(expected *e, const void *inputs, tl_error *err) {
+    const test_case *c = e->c;
+    void *varied = memcpy(isolate_share(c->input_bytes), inputs, c->input_bytes);
+    expected other;
+    kept_vary(c, varied);
+    bool ok = compute_values(c, varied, &other, err);
+    if (ok)
+        kept_confirm(e, &other, varied);
+    expected_free(&other);
+    isolate_unshare(varied, c->input_bytes);
+    return ok;
+}
+
+bool expected_compute(const test_case *c, const void *inputs, expected *out, tl_error *err) {
+    return compute_values(c, inputs, out, err) &&
+           (!kept_mark(out, inputs) || confirm_kept(out, inputs, err));
+}
+
 void expected_free(expected *e) {
+    for (int i = 0; i < MAX_TENSORS; i++)
+        free(e->tensors[i].kept);
     isolate_unshare(e->shared, e->shared_bytes);
     for (int i = 0; !e->shared && i < MAX_TENSORS; i++) {
         free(e->tensors[i].value);

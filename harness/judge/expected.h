@@ -7,8 +7,10 @@
 
 typedef struct {
     double *value;
-    uint32_t *scale; /* the upper half of a double: its range in half the memory */
-    float *noise;    /* NULL where the op has none */
+    uint32_t *scale;    /* the upper half of a double: its range in half the memory */
+    float *noise;       /* NULL where the op has none */
+    const void *before; /* what it holds before a launch, if it is updated or added to; or NULL */
+    bool *kept;         /* of an updated tensor: the elements that must keep their bits */
 } expected_tensor;
 
 typedef struct {
@@ -32,6 +34,12 @@ size_t expected_bytes(const test_case *c);
  */
 int64_t expected_grain(const test_case *c);
 void expected_keep(const op_output *piece, int64_t count, const expected_tensor *to, int64_t first);
+
+static inline void expected_set_scale(const expected_tensor *tensor, int64_t index, double scale) {
+    uint64_t bits;
+    memcpy(&bits, &scale, sizeof(bits));
+    tensor->scale[index] = (uint32_t)(bits >> 32);
+}
 
 static inline double expected_scale(const expected_tensor *tensor, int64_t index) {
     uint64_t bits = (uint64_t)tensor->scale[index] << 32;

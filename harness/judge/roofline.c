@@ -2,6 +2,7 @@
 
 #include "base/stats.h"
 #include "harness/model/case_files.h"
+#include "harness/model/case_strides.h"
 #include "harness/model/run.h"
 
 /* Pure reads run a little faster than a copy, and clocks vary. A CPU's peaks are rough: its caches
@@ -29,11 +30,11 @@ static double arithmetic_peak(const result *r) {
 }
 
 /* Whether the case's `flops` and `bytes` bind every kernel. A user's op may overstate them, and
- * zeros, masks and pinned inputs let a right kernel leave work out. */
+ * zeros, masks, and pinned or broadcast inputs let a right kernel leave work out. */
 static bool is_work_certain(const result *r) {
     bool pinned = false;
     FOR_EACH_TENSOR (i, r->c->op->inputs)
-        pinned |= r->k->buffers[i].fill != NULL;
+        pinned |= r->k->buffers[i].fill != NULL || case_distinct_share(r->c, i) < 1;
     return !r->c->op->own && !pinned && !case_has_files(r->c) &&
            OP_PLAIN_PATTERNS >> r->c->pattern & 1;
 }
@@ -50,13 +51,21 @@ static double fastest_arithmetic(const result *r, const device_peaks *peaks) {
     return peaks->f32 * (r->c->dtype != DTYPE_F32 || r->k->precision ? CPU_MATRIX_GAIN : 1);
 }
 
+/* Not of tensors that are updated or added to, where most may stay as it is. */
+static double written_bytes(const result *r) {
+    double bytes = 0;
+    FOR_EACH_TENSOR (i, kernel_tensors(r->k, ROLE_WRITTEN))
+        bytes += (double)r->c->tensors[i].bytes;
+    return bytes;
+}
+
 const char *roofline_find_beaten(const result *r, const device_peaks *peaks) {
     bool certain = is_work_certain(r);
     double seconds = seconds_of(r) * (r->device->on_cpu ? MOST_CPU_SHARE : MOST_SHARE);
     double arithmetic = fastest_arithmetic(r, peaks);
     /* Outputs must be written whatever the op, though a batch's last ones may stay in the cache. */
     double kept_bytes = fmax((double)r->device->cache, 256e6) / (double)r->time.launches;
-    double bytes = certain ? r->c->bytes : (double)r->c->output_bytes - kept_bytes;
+    double bytes = certain ? r->c->bytes : written_bytes(r) - kept_bytes;
     if (r->time.cold && peaks->bandwidth > 0 && bytes > peaks->bandwidth * seconds)
         return "memory";
     return certain && arithmetic > 0 && r->c->flops > arithmetic * seconds ? "arithmetic" : NULL;

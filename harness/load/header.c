@@ -28,6 +28,10 @@ static const char *const KEYS[] = {
     "zero",
     "fill",
     "inplace",
+    "accumulate",
+    "returns",
+    "strides",
+    "empty",
     "launch",
     "backend",
     "align",
@@ -213,7 +217,9 @@ bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_
         !read_align(node_get(header, "align"), k, err))
         return false;
     header_scope scope = {.pool = loader->pool, .k = k};
-    bool ok = header_scope_open(&scope, header, loader->overrides, err) &&
+    bool ok = header_read_tensors(loader->pool, header, k, err) &&
+              header_read_layouts(loader->pool, header, k, err) &&
+              header_scope_open(&scope, header, loader->overrides, err) &&
               read_require(&scope, node_get(header, "require"), err) &&
               read_constants(&scope, node_get(header, "spec"), err) &&
               header_read_buffers(&scope, header, err) && header_read_stages(&scope, header, err);

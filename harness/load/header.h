@@ -1,6 +1,7 @@
 /* From a header's YAML to a kernel. */
 #pragma once
 
+#include "harness/load/header_layouts.h"
 #include "harness/load/header_names.h"
 #include "harness/load/kernel_load.h"
 
@@ -11,9 +12,15 @@ bool header_read(const kernel_loader *loader, const node *header, kernel *k, tl_
 
 /* The parts of header_read. */
 bool header_read_op(const kernel_loader *loader, const node *header, kernel *k, tl_error *err);
+/* The op's tensors and their roles, which come before any expression. */
+bool header_read_tensors(arena *pool, const node *header, kernel *k, tl_error *err);
 bool header_read_buffers(header_scope *scope, const node *header, tl_error *err);
 bool header_read_stages(header_scope *scope, const node *header, tl_error *err);
 int kernel_buffer_index(const kernel *k, const char *name); /* or -1 */
+/* Notes that the header uses a buffer, and returns the one that stands for it. */
+int header_use_buffer(kernel *k, int buffer);
+/* Checks that the kernel is given the outputs that it must write. */
+bool header_check_outputs(const kernel *k, tl_error *err);
 
 /* header_host.c. The first reads `host`, which may change the language, and `compiler`. */
 bool header_read_host(const node *header, kernel *k, tl_error *err);

@@ -1,4 +1,4 @@
-/* The header's keys about memory: scratch, inplace, zero and fill. */
+/* The header's keys about memory: scratch, inplace, accumulate, returns, zero and fill. */
 #include "harness/load/header.h"
 
 #include <stdlib.h>
@@ -52,6 +52,10 @@ static bool read_scratch_shape(header_scope *scope, const node *value, kernel_bu
     return buffer->count != NULL;
 }
 
+static bool expect_map(const node *header, const char *key, tl_error *err) {
+    return !node_get(header, key) || node_expect_map(node_get(header, key), key, err);
+}
+
 static bool read_scratch(header_scope *scope, const node *map, tl_error *err) {
     kernel *k = scope->k;
     for (size_t i = 0; map && i < map->count; i++) {
@@ -91,6 +95,7 @@ static bool read_inplace(kernel *k, const node *map, tl_error *err) {
             if (k->buffers[other].same_as == input)
                 return error_set(err, "%s: two outputs overwrite %s", where, map->items[i]->text);
         k->buffers[output].same_as = input;
+        header_use_buffer(k, output);
     }
     return true;
 }
@@ -104,7 +109,10 @@ static bool set_fill(header_scope *scope, const char *name, const char *value, c
     kernel_buffer *buffer = &k->buffers[index];
     if (buffer->fill)
         return error_set(err, "%s: %s is filled twice", where, name);
-    if (buffer->same_as != index)
+    if (buffer->role == ROLE_ADDED_TO)
+        return error_set(err, "%s: %s is under 'accumulate', so tlbench gives it values to add to",
+                         where, name);
+    if (header_use_buffer(k, index) != index)
         return error_set(err, "%s: %s is written in place, so filling it would wipe the input",
                          where, name);
     if (!(buffer->fill = header_expr(scope, value, where, err)))
@@ -127,15 +135,78 @@ static bool read_fills(header_scope *scope, const node *zero, const node *fill, 
 }
 
 bool header_read_buffers(header_scope *scope, const node *header, tl_error *err) {
-    static const char *const MAPS[] = {"scratch", "inplace", "fill"};
-    for (size_t i = 0; i < COUNT_OF(MAPS); i++)
-        if (node_get(header, MAPS[i]) && !node_expect_map(node_get(header, MAPS[i]), MAPS[i], err))
-            return false;
-    kernel *k = scope->k;
-    for (int i = 0; i < k->op->tensor_count; i++)
-        k->buffers[k->buffer_count++] = (kernel_buffer){
-            .name = k->op->tensors[i].def->name, .role = k->op->tensors[i].role, .same_as = i};
-    return read_scratch(scope, node_get(header, "scratch"), err) &&
-           read_inplace(k, node_get(header, "inplace"), err) &&
+    return expect_map(header, "scratch", err) && expect_map(header, "fill", err) &&
+           read_scratch(scope, node_get(header, "scratch"), err) &&
            read_fills(scope, node_get(header, "zero"), node_get(header, "fill"), err);
+}
+
+/* Gives this role to the outputs that a key lists, each of which must be `among`. */
+static bool read_roles(arena *pool, const node *header, const char *key, unsigned among,
+                       tensor_role role, kernel *k, tl_error *err) {
+    const node *value = node_get(header, key);
+    string_list names = {0};
+    bool ok = node_words(pool, value, key, &names, err);
+    for (size_t i = 0; ok && value && i < names.count; i++) {
+        int index = 0;
+        ok = find_buffer(k, names.items[i], "output", k->op->outputs, value->where, &index, err) &&
+             (among & TENSOR_BIT(index) ||
+              error_set(err, "%s: %s is written in place, so it cannot be under '%s'", value->where,
+                        names.items[i], key));
+        if (ok && k->buffers[index].role != ROLE_UPDATED)
+            k->buffers[index].role = role;
+    }
+    free(names.items);
+    return ok;
+}
+
+/* An optional output is left out until the header passes it, or names it under some key. */
+bool header_read_tensors(arena *pool, const node *header, kernel *k, tl_error *err) {
+    const node *returns = node_get(header, "returns");
+    if (returns && k->source.language != LANGUAGE_PYTHON)
+        return error_set(err, "%s: 'returns' is for Python; pass the output in args",
+                         returns->where);
+    for (int i = 0; i < k->op->tensor_count; i++) {
+        const tensor_spec *spec = &k->op->tensors[i];
+        k->buffers[k->buffer_count++] =
+            (kernel_buffer){.name = spec->def->name,
+                            .role = spec->def->optional ? ROLE_LEFT_OUT : spec->role,
+                            .same_as = i};
+    }
+    if (!expect_map(header, "inplace", err) || !read_inplace(k, node_get(header, "inplace"), err))
+        return false;
+    unsigned own_buffers = 0;
+    FOR_EACH_TENSOR (i, k->op->outputs & ~k->op->inputs)
+        own_buffers |= k->buffers[i].same_as == i ? TENSOR_BIT(i) : 0;
+    return read_roles(pool, header, "returns", k->op->outputs, ROLE_WRITTEN, k, err) &&
+           read_roles(pool, header, "accumulate", own_buffers, ROLE_ADDED_TO, k, err);
+}
+
+static bool is_passed(const kernel *k, int buffer, bool seen) {
+    for (const kernel_stage *stage = k->stages; stage < k->stages + k->stage_count; stage++)
+        for (size_t i = 0; i < stage->arg_count - (seen ? stage->unseen_args : 0); i++)
+            if (stage->args[i].kind == HEADER_ARG_BUFFER && stage->args[i].buffer == buffer)
+                return true;
+    return false;
+}
+
+bool header_check_outputs(const kernel *k, tl_error *err) {
+    const char *where = k->stages[0].where;
+    FOR_EACH_TENSOR (i, k->op->outputs & ~kernel_tensors(k, ROLE_LEFT_OUT)) {
+        const kernel_buffer *output = &k->buffers[i];
+        if (is_passed(k, output->same_as, output->role == ROLE_ADDED_TO))
+            continue;
+        if (output->role != ROLE_WRITTEN || k->op->tensors[i].def->optional)
+            return error_set(err, "%s: args never passes the output %s", where, output->name);
+        return error_set(err,
+                         "%s: args never passes the output %s; if the kernel overwrites an "
+                         "input, say so with 'inplace: {%s: %s}'",
+                         where, output->name, output->name, k->buffers[0].name);
+    }
+    return true;
+}
+
+int header_use_buffer(kernel *k, int buffer) {
+    if (k->buffers[buffer].role == ROLE_LEFT_OUT)
+        k->buffers[buffer].role = ROLE_WRITTEN;
+    return k->buffers[buffer].same_as;
 }

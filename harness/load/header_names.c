@@ -1,6 +1,8 @@
 #include "harness/load/header_names.h"
 
+#include "harness/load/header_layouts.h"
 #include "harness/load/includes.h"
+#include "harness/model/case_strides.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -131,6 +133,8 @@ static void unknown_name(const header_scope *scope, const char *name, tl_error *
 
 static const expr *resolve(void *context, const char *name, tl_error *err) {
     header_scope *scope = context;
+    if (stride_is_meant(name))
+        return header_name_stride(scope->pool, scope->k, name, err);
     int variable = op_variable_index(scope->k->op, name);
     if (variable >= 0)
         return expr_variable(scope->pool, variable);

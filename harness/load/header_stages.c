@@ -39,7 +39,7 @@ static bool read_arg(header_scope *scope, const char *word, const char *where, k
     *arg = (kernel_arg){.kind = HEADER_ARG_SCALAR, .source = word};
     if (buffer >= 0) {
         arg->kind = HEADER_ARG_BUFFER;
-        arg->buffer = k->buffers[buffer].same_as;
+        arg->buffer = header_use_buffer(scope->k, buffer);
         return true;
     }
     if (string_equal(word, "null") || string_equal(word, "NULL") || string_equal(word, "nullptr")) {
@@ -65,10 +65,14 @@ static bool read_arg(header_scope *scope, const char *word, const char *where, k
 
 /* Python gets a null and the outputs after its own arguments. */
 static void add_unseen_args(const kernel *k, kernel_stage *stage, string_list *words) {
+    size_t seen = words->count;
     ARRAY_PUSH(words, "null");
-    for (int slot = 0; slot < k->op->output_count; slot++)
-        ARRAY_PUSH(words, k->buffers[k->op->output_order[slot]].name);
-    stage->unseen_args = 1 + (size_t)k->op->output_count;
+    for (int slot = 0; slot < k->op->output_count; slot++) {
+        const kernel_buffer *output = &k->buffers[k->op->output_order[slot]];
+        if (output->role != ROLE_LEFT_OUT || string_list_find(words, output->name) >= 0)
+            ARRAY_PUSH(words, output->name);
+    }
+    stage->unseen_args = words->count - seen;
 }
 
 static bool read_args(header_scope *scope, const node *value, kernel_stage *stage, tl_error *err) {
@@ -170,27 +174,10 @@ static bool read_stage(header_scope *scope, const node *own, const node *header,
            check_stage(scope->k->source.language, stage, err);
 }
 
-static bool check_outputs_passed(const kernel *k, tl_error *err) {
-    FOR_EACH_TENSOR (output, k->op->outputs) {
-        bool passed = false;
-        for (const kernel_stage *stage = k->stages; stage < k->stages + k->stage_count; stage++)
-            for (const kernel_arg *arg = stage->args; arg < stage->args + stage->arg_count; arg++)
-                passed |=
-                    arg->kind == HEADER_ARG_BUFFER && arg->buffer == k->buffers[output].same_as;
-        if (!passed)
-            return error_set(err,
-                             "%s: args never passes the output %s; if the kernel overwrites an "
-                             "input, say so with 'inplace: {%s: %s}'",
-                             k->stages[0].where, k->buffers[output].name, k->buffers[output].name,
-                             k->buffers[0].name);
-    }
-    return true;
-}
-
 bool header_read_stages(header_scope *scope, const node *header, tl_error *err) {
     const node *list = node_get(header, "launch");
     if (!list)
-        return read_stage(scope, header, header, err) && check_outputs_passed(scope->k, err);
+        return read_stage(scope, header, header, err) && header_check_outputs(scope->k, err);
     if (scope->k->source.language == LANGUAGE_PYTHON)
         return error_set(err, "%s: a Python kernel is one function, so it has no 'launch'",
                          list->where);
@@ -203,5 +190,5 @@ bool header_read_stages(header_scope *scope, const node *header, tl_error *err) 
             !read_stage(scope, own, header, err))
             return false;
     }
-    return check_outputs_passed(scope->k, err);
+    return header_check_outputs(scope->k, err);
 }

@@ -13,6 +13,7 @@
 #include <string.h>
 
 enum { MOST_FILES = 256, MOST_LAUNCHES = 100000000, MOST_WORKERS = 16 };
+enum { MOST_SETTINGS = OP_MAX_PARAMS + MAX_TENSORS * OP_MAX_RANK }; /* parameters and strides */
 
 typedef struct {
     arena *pool;
@@ -170,10 +171,10 @@ static bool read_entry(loader *l, const node *entry, const char *folder) {
     const op_spec *op = op_find_from(folder, op_name->text, err);
     if (!op)
         return error_prefix(err, "%s", op_name->where);
-    if (params && params->count > OP_MAX_PARAMS)
+    if (params && params->count > MOST_SETTINGS)
         return error_set(err, "%s: more parameters than %s has", params->where, op->name);
 
-    axis axes[OP_MAX_PARAMS + 2];
+    axis axes[MOST_SETTINGS + 2];
     size_t count = 0;
     for (; params && count < params->count; count++)
         axes[count] = (axis){params->keys[count]->text, params->items[count], true};

@@ -1,5 +1,7 @@
 #include "harness/model/case.h"
 
+#include "harness/model/case_strides.h"
+
 #include <inttypes.h>
 
 test_case case_new(const op_spec *op, uint64_t seed) {
@@ -28,6 +30,8 @@ static bool unknown_param(const op_spec *op, const char *name, tl_error *err) {
 }
 
 bool case_set_text(test_case *c, const char *name, const char *value, tl_error *err) {
+    if (stride_is_meant(name))
+        return case_set_stride(c, name, value, err);
     int param = op_param_index(c->op, name);
     if (param < 0)
         return unknown_param(c->op, name, err);
@@ -37,12 +41,11 @@ bool case_set_text(test_case *c, const char *name, const char *value, tl_error *
     number n;
     if (!expr_constant(value, &n, err))
         return error_prefix(err, "%s=%s", name, value);
-    int64_t integer = 0, least = kind == OP_SIZE;
+    int64_t integer = 0;
     if (kind == OP_REAL_OPTION && !isfinite(number_value(n)))
         return error_set(err, "%s must be finite, not %s", name, value);
-    if (kind != OP_REAL_OPTION && (!number_to_integer(n, &integer) || integer < least))
-        return error_set(err, "%s must be a whole number of at least %d, not %s", name, (int)least,
-                         value);
+    if (kind != OP_REAL_OPTION && (!number_to_integer(n, &integer) || integer < 0))
+        return error_set(err, "%s must be a whole number of at least 0, not %s", name, value);
     if (kind != OP_REAL_OPTION && integer && integer < 1000 && string_ends_with(value, ".000"))
         return error_set(err, "%s=%s could be %d or %d000: write it without the point", name, value,
                          (int)integer, (int)integer);
@@ -66,16 +69,24 @@ bool case_assign(test_case *c, const assignments *list, unsigned allowed, tl_err
     return true;
 }
 
-void case_variables(const test_case *c, const device_info *device, number *variables) {
-    for (int i = 0; i < VARIABLE_COUNT; i++)
+static void set_own_variables(const test_case *c, number *variables) {
+    for (int i = 0; i < VARIABLE_STRIDES; i++)
         variables[i] = i < OP_MAX_PARAMS ? c->params[i] : number_integer(0);
     variables_set_dtype(variables, c->dtype);
+}
+
+void case_variables(const test_case *c, const device_info *device, number *variables) {
+    set_own_variables(c, variables);
+    for (int i = VARIABLE_STRIDES; i < VARIABLE_COUNT; i++) {
+        stride_id id = stride_of_variable(i);
+        variables[i] = number_integer(c->tensors[id.tensor].strides[id.dim]);
+    }
     if (device)
         variables_set_device(variables, device);
 }
 
 bool case_resolve(test_case *c, number *variables, tl_error *err) {
-    case_variables(c, NULL, variables);
+    set_own_variables(c, variables);
     for (int i = 0; i < c->op->param_count; i++) {
         const expr *value = c->op->params[i].value;
         if (!value || c->given & PARAM_BIT(i))
@@ -92,7 +103,7 @@ unsigned case_changed_options(const test_case *c) {
     number variables[VARIABLE_COUNT], usual;
     unsigned changed = 0;
     tl_error ignored;
-    case_variables(c, NULL, variables);
+    set_own_variables(c, variables);
     for (int i = 0; i < c->op->param_count; i++) {
         if (c->op->options & c->given & PARAM_BIT(i) &&
             (!expr_eval(c->op->params[i].value, variables, &usual, &ignored) ||
@@ -112,6 +123,7 @@ void case_format_params(const test_case *c, const char *separator, text *out) {
         if (shown >> (i + 1))
             text_append(out, separator);
     }
+    case_format_strides(c, separator, !shown, out);
 }
 
 digest case_digest(const test_case *c) {
@@ -132,6 +144,17 @@ digest case_digest(const test_case *c) {
     digest_add(&sum, all.data, all.length);
     text_free(&all);
     return sum;
+}
+
+bool case_has_output(const test_case *c) {
+    FOR_EACH_TENSOR (i, c->op->outputs)
+        if (c->tensors[i].count)
+            return true;
+    return false;
+}
+
+bool case_is_timed(const test_case *c) {
+    return !c->options.untimed && case_has_output(c);
 }
 
 double case_cost(const test_case *c) {

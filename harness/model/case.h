@@ -10,11 +10,23 @@ typedef struct {
     dtype dtype;
     int rank;
     int64_t dims[OP_MAX_RANK];
+    int64_t strides[OP_MAX_RANK]; /* in elements, on the device. The harness keeps it packed */
+    bool is_strided;              /* they put some element elsewhere than packing would */
     int64_t count;
     size_t bytes;
     size_t input_offset, output_offset; /* among the case's inputs and outputs, laid end to end */
     double low, high;                   /* of an input that has a range */
 } tensor_shape;
+
+/* How one stride follows from the case's sizes. Zeros pack the dimensions behind it. */
+typedef struct {
+    const expr *given; /* by the user; it goes before the rest */
+    /* Unless `multiple` is 0: the packed stride times `factor`, plus `gap`, rounded up to that. */
+    int32_t gap;
+    uint16_t multiple;
+    uint8_t factor;
+    int8_t swapped_with; /* in memory, the dimension this many further on takes its place */
+} stride_rule;
 
 /* How a case is to be run, beyond what it computes. Zeros ask for nothing special. */
 typedef struct {
@@ -45,6 +57,7 @@ typedef struct {
     uint64_t seed;
     number params[OP_MAX_PARAMS];
     unsigned given; /* PARAM_BITs of the values that were set, not defaulted */
+    stride_rule stride_rules[MAX_TENSORS][OP_MAX_RANK];
     case_options options;
     int64_t ordinal;                       /* in a shard: its place among the cases of all shards */
     const tensor_file *files[MAX_TENSORS]; /* of the inputs that are not drawn */
@@ -62,13 +75,13 @@ typedef ARRAY(test_case) case_list;
 
 test_case case_new(const op_spec *op, uint64_t seed);
 void case_set(test_case *c, int param, number value);
-/* Sets a parameter from a user's text, and rejects what it cannot take. */
+/* Sets a parameter or a stride from a user's text, and rejects what it cannot take. */
 bool case_set_text(test_case *c, const char *name, const char *value, tl_error *err);
 /* Makes the assignments to the parameters in `allowed`, in order. */
 bool case_assign(test_case *c, const assignments *list, unsigned allowed, tl_error *err);
 
 /* Gives options their defaults, derives the rest, and fills `variables` (VARIABLE_COUNT of them)
- * with all but the device's names. */
+ * with all but the device's names and the strides. */
 bool case_resolve(test_case *c, number *variables, tl_error *err);
 /* Resolves, checks the op's constraints, and works out shapes and work. */
 bool case_complete(test_case *c, tl_error *err);
@@ -77,9 +90,12 @@ void case_variables(const test_case *c, const device_info *device, number *varia
 
 /* The options of a complete case whose values are not their defaults, as PARAM_BITs. */
 unsigned case_changed_options(const test_case *c);
-/* Appends "rows=7,cols=769": sizes and changed options, as --set takes them. */
+/* Appends "rows=7,cols=769": sizes, changed options and strides, as --set takes them. */
 void case_format_params(const test_case *c, const char *separator, text *out);
 /* Equal for cases that have the same name and run the same way. */
 digest case_digest(const test_case *c);
+/* False for a complete case in which a kernel has nothing to write. */
+bool case_has_output(const test_case *c);
+bool case_is_timed(const test_case *c);
 /* A rough price of running and checking it, in arithmetic operations. */
 double case_cost(const test_case *c);

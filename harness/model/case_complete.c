@@ -1,6 +1,7 @@
 /* Checking a case against its op's rules, and working out its shapes and its work. */
 #include "harness/model/case.h"
 #include "harness/model/case_files.h"
+#include "harness/model/case_strides.h"
 
 #include <inttypes.h>
 
@@ -60,7 +61,7 @@ static bool bound_values(const tensor_spec *spec, const number *variables, tenso
 static size_t append_tensor(test_case *c, int index, size_t *total) {
     const tensor_shape *shape = &c->tensors[index];
     size_t offset = *total;
-    *total += ROUND_UP(shape->bytes, TENSOR_ALIGN);
+    *total += ROUND_UP(MAX(shape->bytes, 1), TENSOR_ALIGN);
     c->elements += shape->count;
     c->bytes += c->op->tensors[index].def->optional ? 0 : (double)shape->bytes;
     return offset;
@@ -74,7 +75,7 @@ static bool shape_tensor(test_case *c, int index, const number *variables, tl_er
                             .rank = spec->rank,
                             .count = 1};
     for (int d = 0; d < spec->rank; d++) {
-        if (!expr_eval_integer(spec->dims[d], variables, 1, &shape->dims[d], err))
+        if (!expr_eval_integer(spec->dims[d], variables, 0, &shape->dims[d], err))
             return false;
         if (__builtin_mul_overflow(shape->count, shape->dims[d], &shape->count) ||
             shape->count > MOST_ELEMENTS)
@@ -89,12 +90,13 @@ static bool shape_tensor(test_case *c, int index, const number *variables, tl_er
         shape->input_offset = append_tensor(c, index, &c->input_bytes);
     if (c->op->outputs & TENSOR_BIT(index))
         shape->output_offset = append_tensor(c, index, &c->output_bytes);
-    return !spec->low || bound_values(spec, variables, shape, err);
+    return case_lay_out(c, index, variables, err) &&
+           (!spec->low || !shape->count || bound_values(spec, variables, shape, err));
 }
 
 static bool check_rows(const test_case *c, tl_error *err) {
     FOR_EACH_TENSOR (i, c->op->outputs)
-        if (c->tensors[i].count % c->rows)
+        if (c->rows ? c->tensors[i].count % c->rows : c->tensors[i].count)
             return error_set(
                 err, "%s: its rows, %" PRId64 ", do not divide the %" PRId64 " elements of %s",
                 c->op->name, c->rows, c->tensors[i].count, c->op->tensors[i].def->name);
@@ -104,7 +106,7 @@ static bool check_rows(const test_case *c, tl_error *err) {
 /* Work can pass 64 bits, so it is counted in reals where integers fail. */
 static bool eval_work(const expr *e, const number *variables, double *out, tl_error *err) {
     number reals[VARIABLE_COUNT], value;
-    for (int i = 0; i < VARIABLE_COUNT; i++)
+    for (int i = 0; i < VARIABLE_STRIDES; i++)
         reals[i] = number_real(number_value(variables[i]));
     if (!expr_eval(e, reals, &value, err) && !expr_eval(e, variables, &value, err))
         return false;
@@ -121,6 +123,20 @@ static double usual_bytes(const test_case *c) {
     return (double)MAX(bytes, 1);
 }
 
+/* A broadcast tensor's repeats need not be read. */
+static bool count_bytes(test_case *c, const number *variables, tl_error *err) {
+    double each_once = c->bytes;
+    if (c->op->bytes && !eval_work(c->op->bytes, variables, &c->bytes, err))
+        return false;
+    if (c->op->bytes && c->retyped) /* the op's formula knows only its own */
+        c->bytes *= each_once / usual_bytes(c);
+    double repeats = 0;
+    FOR_EACH_TENSOR (i, c->op->inputs)
+        repeats += (double)c->tensors[i].bytes * (1 - case_distinct_share(c, i));
+    c->bytes = repeats < c->bytes ? c->bytes - repeats : c->bytes;
+    return true;
+}
+
 bool case_complete(test_case *c, tl_error *err) {
     const op_spec *op = c->op;
     number variables[VARIABLE_COUNT];
@@ -133,14 +149,9 @@ bool case_complete(test_case *c, tl_error *err) {
     for (int i = 0; i < op->tensor_count; i++)
         if (!shape_tensor(c, i, variables, err))
             return false;
-    double each_once = c->bytes;
     c->retyped = tensor_types_differ(op, &c->types, NULL, c->dtype);
-    if (!eval_work(op->flops, variables, &c->flops, err) ||
-        (op->bytes && !eval_work(op->bytes, variables, &c->bytes, err)))
-        return false;
-    if (op->bytes && c->retyped) /* the op's formula knows only its own */
-        c->bytes *= each_once / usual_bytes(c);
-    return (!op->terms || expr_eval_integer(op->terms, variables, 0, &c->terms, err)) &&
-           expr_eval_integer(op->rows, variables, 1, &c->rows, err) && check_rows(c, err) &&
+    return eval_work(op->flops, variables, &c->flops, err) && count_bytes(c, variables, err) &&
+           (!op->terms || expr_eval_integer(op->terms, variables, 0, &c->terms, err)) &&
+           expr_eval_integer(op->rows, variables, 0, &c->rows, err) && check_rows(c, err) &&
            case_check_files(c, err);
 }

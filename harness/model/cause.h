@@ -24,6 +24,9 @@
     X(MODIFIED, "modified")                                                                        \
     X(OVERREAD, "overread")                                                                        \
     X(UNDERREAD, "underread")                                                                      \
+    X(GAP_READ, "gap read")                                                                        \
+    X(GAP_WRITE, "gap write")                                                                      \
+    X(OVERWRITES, "overwrites") /* what it should add to */                                        \
     X(STALE, "stale")                                                                              \
     /* Skips */                                                                                    \
     X(REQUIRE, "require")                                                                          \

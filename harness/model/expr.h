@@ -78,7 +78,8 @@ typedef struct expr {
 
 typedef ARRAY(const expr *) expr_list;
 
-/* Gives names their meaning: a variable (expr_variable) or another expression. */
+/* Gives names their meaning: a variable (expr_variable) or another expression. All of
+ * "stride(x, 0)" is one name. */
 typedef struct {
     arena *pool;
     const expr *(*resolve)(void *context, const char *name, tl_error *err); /* NULL: no names */

@@ -160,6 +160,14 @@ static const expr *parse_sizeof(parser *p, const char *start) {
     return NULL;
 }
 
+static const expr *parse_stride(parser *p, const char *start) {
+    p->at += strcspn(p->at, ")");
+    if (!accept(p, ')'))
+        return expected(p, "')'");
+    const char *name = arena_copy(p->names->pool, start, (size_t)(p->at - start));
+    return p->names->resolve(p->names->context, name, p->err);
+}
+
 static bool is_one_of(const char *name, const char *a, const char *b) {
     return strcasecmp(name, a) == 0 || strcasecmp(name, b) == 0;
 }
@@ -167,7 +175,9 @@ static bool is_one_of(const char *name, const char *a, const char *b) {
 static const expr *parse_name(parser *p) {
     const char *start = p->at, *name = read_word(p);
     if (accept(p, '('))
-        return string_equal(name, "sizeof") ? parse_sizeof(p, start) : parse_call(p, start, name);
+        return string_equal(name, "sizeof")                        ? parse_sizeof(p, start)
+               : string_equal(name, "stride") && p->names->resolve ? parse_stride(p, start)
+                                                                   : parse_call(p, start, name);
     /* A header's own INF or TRUE goes before ours. */
     const expr *named =
         p->names->resolve ? p->names->resolve(p->names->context, name, p->err) : NULL;

@@ -1,5 +1,6 @@
 #include "harness/model/job.h"
 
+#include "harness/model/case_strides.h"
 #include "source/tokens.h"
 
 #include <inttypes.h>
@@ -15,6 +16,29 @@ bool kernel_runs_on(const kernel *k, const device_info *device) {
            (!backends.count || string_list_find(&backends, device->backend) >= 0);
 }
 
+/* A user's kernel gets any size that the user asks for. */
+static bool admits_sizes(const kernel *k, const test_case *c, tl_error *err) {
+    for (unsigned left = k->builtin ? c->op->sizes & ~k->empty_sizes : 0; left; left &= left - 1)
+        if (!c->params[__builtin_ctz(left)].integer)
+            return error_set_kind(err, ERROR_UNSUPPORTED, "its header does not let %s be 0",
+                                  op_variable_name(c->op, __builtin_ctz(left)));
+    return true;
+}
+
+static bool admits_strides(const kernel *k, const test_case *c, tl_error *err) {
+    for (int i = 0; i < c->op->tensor_count; i++) {
+        unsigned unnamed = case_changed_strides(c, i) & ~k->named_strides[i];
+        if (unnamed && k->buffers[i].role != ROLE_LEFT_OUT)
+            return error_set_kind(
+                err, ERROR_UNSUPPORTED, "its header does not name %s",
+                stride_format(c->op, (stride_id){i, __builtin_ctz(unnamed)}).text);
+        if (case_distinct_share(c, i) < 1 && kernel_writes(k, i))
+            return error_set_kind(err, ERROR_UNSUPPORTED, "it overwrites %s, which is broadcast",
+                                  k->buffers[i].name);
+    }
+    return true;
+}
+
 bool kernel_admits(const kernel *k, const test_case *c, const device_info *device, tl_error *err) {
     if (!(k->dtypes & 1U << c->dtype))
         return error_set_kind(err, ERROR_UNSUPPORTED, "its header does not list the dtype %s",
@@ -23,6 +47,8 @@ bool kernel_admits(const kernel *k, const test_case *c, const device_info *devic
     if (unnamed)
         return error_set_kind(err, ERROR_UNSUPPORTED, "its header does not name the option %s",
                               op_variable_name(c->op, __builtin_ctz(unnamed)));
+    if (!admits_sizes(k, c, err) || !admits_strides(k, c, err))
+        return false;
     number variables[VARIABLE_COUNT], holds;
     case_variables(c, device, variables);
     for (size_t i = 0; i < k->clause_count; i++) {
@@ -42,6 +68,8 @@ bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error
     number variables[VARIABLE_COUNT], value;
     case_variables(c, NULL, variables);
     memset(pins, 0, sizeof(*pins));
+    pins->added_to = kernel_tensors(k, ROLE_ADDED_TO);
+    pins->left_out = kernel_tensors(k, ROLE_LEFT_OUT);
     FOR_EACH_TENSOR (i, c->op->inputs) {
         if (!k->buffers[i].fill)
             continue;
@@ -59,6 +87,20 @@ static const buffer_role BUFFER_ROLES[] = {[ROLE_READ] = BUFFER_INPUT,
                                            [ROLE_ADDED_TO] = BUFFER_INPLACE,
                                            [ROLE_LEFT_OUT] = BUFFER_UNUSED};
 
+static void bind_layout(const test_case *c, int index, job_buffer *buffer) {
+    const tensor_shape *shape = &c->tensors[index];
+    memcpy(buffer->strides, shape->strides, sizeof(buffer->strides));
+    buffer->packed_bytes = shape->bytes;
+    buffer->partly_used = shape->is_strided || shape->role == ROLE_UPDATED;
+    buffer->is_strided = shape->is_strided;
+    if (!shape->is_strided)
+        return;
+    buffer->layout = case_strided(c, index);
+    buffer->bytes = strided_image_bytes(&buffer->layout);
+    size_t row_step = (size_t)buffer->layout.strides[MAX(shape->rank - 2, 0)] * buffer->layout.size;
+    buffer->row_bytes = MAX(buffer->row_bytes, row_step);
+}
+
 static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out, tl_error *err) {
     const tensor_shape *shape = &c->tensors[index];
     job_buffer *buffer = &out->buffers[index];
@@ -70,13 +112,20 @@ static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out
     buffer->row_bytes = dtype_bytes(shape->dtype, shape->dims[shape->rank - 1]);
     buffer->input_offset = shape->input_offset;
     buffer->output_offset = shape->output_offset;
-    if (k->source.language == LANGUAGE_PORTABLE && shape->count > INT32_MAX)
+    if (k->buffers[index].role == ROLE_ADDED_TO)
+        buffer->input_offset = starting_values_offset(c) + shape->output_offset;
+    bind_layout(c, index, buffer);
+    if (!buffer->bytes && buffer->measured)
+        return error_set_kind(err, ERROR_UNSUPPORTED,
+                              "the source uses .length(), and no empty buffer can be bound");
+    if (k->source.language == LANGUAGE_PORTABLE &&
+        MAX(shape->count, dtype_count(shape->dtype, buffer->bytes)) > INT32_MAX)
         return error_set_kind(err, ERROR_UNSUPPORTED,
                               "the portable dialect's indices end at 2^31 elements");
     if (k->buffers[index].same_as == index)
         return true;
     job_buffer *input = &out->buffers[k->buffers[index].same_as];
-    if (input->bytes != buffer->bytes || input->dtype != buffer->dtype)
+    if (input->packed_bytes != buffer->packed_bytes || input->dtype != buffer->dtype)
         return error_set(err, "%s: inplace: %s and %s differ in size or type", k->stages[0].where,
                          buffer->name, input->name);
     buffer->role = BUFFER_UNUSED;
@@ -99,6 +148,7 @@ static bool bind_scratch(const kernel_buffer *spec, const test_case *c, const nu
                     : spec->typing == SCRATCH_REAL ? real
                                                    : c->dtype;
     buffer->rank = 1;
+    buffer->strides[0] = 1;
     buffer->dims[0] = MAX(count, 1);
     buffer->bytes = dtype_bytes(buffer->dtype, MAX(count, 1));
     return true;
@@ -191,9 +241,13 @@ static bool bind_stage(const kernel_stage *stage, const number *variables, job_s
             (stage->local[d] &&
              !expr_eval_integer(stage->local[d], variables, 0, &out->local[d], err)))
             return false;
-        if (stage->local[d] && !out->local[d])
+    }
+    bool is_launched = out->grid[0] && out->grid[1] && out->grid[2];
+    for (int d = 0; d < 3 && stage->local[d]; d++) {
+        if (is_launched && !out->local[d])
             return error_set(err, "%s: local is 0 in '%s'; rule such cases out with require",
                              stage->local[d]->where, stage->local[d]->source);
+        out->local[d] = MAX(out->local[d], 1);
     }
     for (size_t i = 0; i < stage->arg_count; i++)
         if (!bind_arg(&stage->args[i], variables, out->on_host, &out->args[i], err))
@@ -308,7 +362,7 @@ static uint64_t variables_of(const expr *e) {
     return e ? e->variables : 0;
 }
 
-unsigned kernel_build_params(const kernel *k, const device_info *device) {
+static uint64_t build_variables(const kernel *k, const device_info *device) {
     uint64_t variables = 0;
     bool local_counts = device->builds_per_local || LANGUAGES[k->source.language].compiles_local_in;
     for (size_t i = 0; i < k->macro_count; i++)
@@ -321,6 +375,18 @@ unsigned kernel_build_params(const kernel *k, const device_info *device) {
         for (int d = 0; d < 3 && local_counts; d++)
             variables |= variables_of(stage->local[d]);
     }
+    return variables;
+}
+
+bool kernel_builds_per_stride(const kernel *k, const device_info *device) {
+    return build_variables(k, device) & STRIDE_VARIABLES;
+}
+
+unsigned kernel_build_params(const kernel *k, const device_info *device) {
+    uint64_t variables = build_variables(k, device);
+    FOR_EACH_TENSOR (i, variables & STRIDE_VARIABLES ? kernel_strided_tensors(k) : 0)
+        for (int d = __builtin_ctz(k->named_strides[i]) + 1; d < k->op->tensors[i].rank; d++)
+            variables |= k->op->tensors[i].dims[d]->variables;
     /* A derived value or a default stands for what it is made from. */
     for (int i = k->op->param_count; i-- > 0;)
         if (variables >> i & 1)

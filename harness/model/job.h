@@ -3,29 +3,43 @@
 #pragma once
 
 #include "harness/model/kernel.h"
+#include "harness/model/strides.h"
 
 typedef enum {
-    BUFFER_INPUT,
+    BUFFER_INPUT, /* the only kind that a kernel may not write to */
     BUFFER_OUTPUT,
-    BUFFER_INPLACE,
+    BUFFER_INPLACE, /* starts with values and is written: overwritten, updated or added to */
     BUFFER_SCRATCH,
     BUFFER_UNUSED
 } buffer_role;
 
-/* Indexed like kernel.buffers. An in-place output is BUFFER_UNUSED: its input stands for it. */
+/* Indexed like kernel.buffers. An in-place output is BUFFER_UNUSED: its input stands for it. So is
+ * an output that is left out. */
 typedef struct {
     char name[48];
     buffer_role role;
     dtype dtype;
     int rank;
     int64_t dims[OP_MAX_RANK];
-    size_t bytes, row_bytes;
+    int64_t strides[OP_MAX_RANK]; /* in elements */
+    /* Its elements do not lie packed. Then the places of `layout` that strided_index_at gives -1
+     * for are gaps: they hold poison, and a kernel may neither use nor change them. */
+    bool is_strided;
+    strided layout;
+    bool partly_used;                   /* a launch may touch far less than its bytes */
+    size_t bytes, row_bytes;            /* on the device, gaps included */
+    size_t packed_bytes;                /* in the case's inputs and outputs */
     size_t input_offset, output_offset; /* in the case's inputs and outputs */
     size_t skew;                        /* bytes by which it starts off a 256-byte boundary */
     bool measured; /* the kernel may ask for its length, so nothing may be bound behind it */
     bool filled;   /* set to `fill` before each run */
     double fill;
 } job_buffer;
+
+/* Whether launches start from a second copy of it, which the device keeps as well. */
+static inline bool job_buffer_is_restored(const job_buffer *b) {
+    return b->role == BUFFER_INPLACE || (b->role == BUFFER_OUTPUT && b->is_strided);
+}
 
 typedef struct {
     header_arg_kind kind;
@@ -80,13 +94,20 @@ bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_
                  bound_kernel *out, tl_error *err);
 /* The PARAM_BITs whose values can change what must be compiled. */
 unsigned kernel_build_params(const kernel *k, const device_info *device);
+bool kernel_builds_per_stride(const kernel *k, const device_info *device);
 /* Equal for two jobs where running the second costs no further compile. */
 digest bound_build_digest(const bound_kernel *bound, const device_info *device);
 
-/* The inputs that a kernel pins with `fill`. */
+/* What a header changes about a case's data: the inputs that it pins with `fill`, and the outputs
+ * that it adds to or leaves out. */
 typedef struct {
-    unsigned pinned; /* a bit for each input */
+    unsigned pinned, added_to, left_out; /* TENSOR_BITs */
     double values[MAX_TENSORS];
 } input_pins;
+
+/* Outputs' starting values lie behind the case's inputs, laid out like its outputs. */
+static inline size_t starting_values_offset(const test_case *c) {
+    return c->input_bytes;
+}
 
 bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error *err);

@@ -113,7 +113,8 @@ typedef struct kernel {
     int64_t align;              /* 0: that of its elements */
     const precision *precision; /* NULL: full */
 
-    unsigned named_options; /* PARAM_BITs */
+    unsigned named_options, empty_sizes;      /* PARAM_BITs */
+    unsigned char named_strides[MAX_TENSORS]; /* a bit for each dimension */
     size_t landmark_count;
     int64_t *landmarks; /* the header's own constants, near which shapes are worth trying */
 } kernel;
@@ -131,3 +132,8 @@ typedef enum {
 } kernel_tier;
 
 kernel_tier kernel_tier_of(const kernel *k);
+/* TENSOR_BITs: those with this role, and those of which the header names a stride. */
+unsigned kernel_tensors(const kernel *k, tensor_role role);
+unsigned kernel_strided_tensors(const kernel *k);
+/* Whether it writes to this tensor's buffer, which `inplace` can make it do to an input. */
+bool kernel_writes(const kernel *k, int tensor);

@@ -14,9 +14,9 @@ const char *const PATTERN_NAMES[PATTERN_COUNT] = {
 };
 
 static const char *const SHARED_VARIABLE_NAMES[VARIABLE_COUNT - OP_MAX_PARAMS] = {
-    "dtype_size",    "is_f32",        "is_f16",           "is_bf16",   "is_f64",
-    "subgroup_size", "compute_units", "max_shared",       "max_local", "max_groups",
-    "has_f16",       "has_f64",       "has_matrix_units", "cuda_arch",
+    "dtype_size", "is_f32",        "is_f16",        "is_bf16",          "is_f64",
+    NULL,         "subgroup_size", "compute_units", "max_shared",       "max_local",
+    "max_groups", "has_f16",       "has_f64",       "has_matrix_units", "cuda_arch",
 };
 
 int op_param_index(const op_spec *op, const char *name) {
@@ -37,7 +37,7 @@ const char *op_variable_name(const op_spec *op, int variable) {
 }
 
 int op_variable_index(const op_spec *op, const char *name) {
-    for (int variable = 0; variable < VARIABLE_COUNT; variable++)
+    for (int variable = 0; variable < VARIABLE_STRIDES; variable++)
         if (string_equal(op_variable_name(op, variable), name))
             return variable;
     return -1;

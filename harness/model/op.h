@@ -7,6 +7,8 @@
 #include "harness/model/expr.h"
 #include "reference/op.h"
 
+enum { MAX_TENSORS = 16 };
+
 /* What expressions can read. The op's parameters come first. */
 enum {
     VARIABLE_DTYPE_SIZE = OP_MAX_PARAMS,
@@ -14,6 +16,7 @@ enum {
     VARIABLE_IS_F16,
     VARIABLE_IS_BF16,
     VARIABLE_IS_F64,
+    VARIABLE_ANY_STRIDE,    /* has no value: its bit in expr.variables stands for every stride */
     VARIABLE_SUBGROUP_SIZE, /* the device's start here */
     VARIABLE_COMPUTE_UNITS,
     VARIABLE_MAX_SHARED,
@@ -23,13 +26,13 @@ enum {
     VARIABLE_HAS_F64,
     VARIABLE_HAS_MATRIX_UNITS,
     VARIABLE_CUDA_ARCH,
-    VARIABLE_COUNT
+    VARIABLE_STRIDES, /* OP_MAX_RANK for each tensor; only a complete case has them */
+    VARIABLE_COUNT = VARIABLE_STRIDES + MAX_TENSORS * OP_MAX_RANK
 };
 
 #define PARAM_VARIABLES ((1ULL << OP_MAX_PARAMS) - 1)
+#define STRIDE_VARIABLES (1ULL << VARIABLE_ANY_STRIDE)
 #define PARAM_BIT(param) (1U << (param))
-
-enum { MAX_TENSORS = 16 };
 
 /* A set of tensors is an unsigned, with a bit for each. */
 #define TENSOR_BIT(tensor) (1U << (tensor))

@@ -47,5 +47,5 @@ uint32_t poison_word(const job_buffer *buffer, int index, buffer_zone zone, pois
     uint32_t word = style == POISON_NAN            ? words.guard.nan
                     : buffer->role == BUFFER_INPUT ? words.guard.huge
                                                    : words.guard.plain;
-    return word | spread(1 + 2 * (uint32_t)index + (zone == ZONE_AFTER), words.tag_bits);
+    return word | spread(1 + 2 * (uint32_t)index + (zone != ZONE_BEFORE), words.tag_bits);
 }

@@ -11,7 +11,8 @@ typedef enum {
     POISON_NONE,   /* zeros, to find out which poison a wrong result came from */
 } poison_style;
 
-typedef enum { ZONE_BEFORE, ZONE_AFTER, ZONE_INSIDE, ZONE_COUNT } buffer_zone;
+/* The gaps lie inside, between the elements of a strided tensor. */
+typedef enum { ZONE_BEFORE, ZONE_AFTER, ZONE_INSIDE, ZONE_GAPS, ZONE_COUNT } buffer_zone;
 
 /* Every guard of a job has its own word, so that copying one into another shows. */
 uint32_t poison_word(const job_buffer *buffer, int index, buffer_zone zone, poison_style style);

@@ -22,6 +22,10 @@ static void describe_arg(const test_case *c, const job *j, const job_arg *arg, t
         for (int d = 0; buffer->role != BUFFER_SCRATCH && d < c->tensors[arg->buffer].rank; d++)
             text_printf(out, "%s%" PRId64, d ? ", " : "", c->tensors[arg->buffer].dims[d]);
         text_append(out, "]");
+        if (buffer->is_strided) {
+            text_append(out, " with the strides ");
+            dims_format(buffer->strides, buffer->rank, out);
+        }
         if (buffer->filled)
             text_printf(out, ", filled with %g", buffer->fill);
     }

@@ -7,6 +7,7 @@
 #include "harness/load/own_op.h"
 #include "harness/load/tensor_read.h"
 #include "harness/model/case_files.h"
+#include "harness/model/case_strides.h"
 
 #include <string.h>
 
@@ -38,6 +39,17 @@ static void set_options(arena *pool, const test_case *c, stored_options *out) {
     }
 }
 
+static void set_strides(arena *pool, const test_case *c, stored_result *row) {
+    for (int i = 0; i < c->op->tensor_count; i++) {
+        for (unsigned left = case_changed_strides(c, i); left; left &= left - 1) {
+            stride_id id = {i, __builtin_ctz(left)};
+            ARENA_PUSH(pool, &row->params,
+                       (stored_param){arena_string(pool, stride_format(c->op, id).text),
+                                      number_integer(c->tensors[i].strides[id.dim])});
+        }
+    }
+}
+
 void stored_case_set(arena *pool, const test_case *c, stored_result *row) {
     text shape = {0};
     case_format_params(c, ",", &shape);
@@ -52,6 +64,7 @@ void stored_case_set(arena *pool, const test_case *c, stored_result *row) {
         if ((c->op->sizes | c->op->options) & PARAM_BIT(i))
             ARENA_PUSH(pool, &row->params,
                        (stored_param){op_variable_name(c->op, i), c->params[i]});
+    set_strides(pool, c, row);
     set_options(pool, c, &row->case_options);
 }
 

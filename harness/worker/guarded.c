@@ -24,6 +24,7 @@ static void lay_out(const buffer_pool *pool, size_t copies, guarded_buffer *g) {
         before = after = 0;
     after = MIN(after, (size_t)info->max_range - MIN(bytes, (size_t)info->max_range)) / 4 * 4;
     after = g->spec->measured ? 0 : after;
+    after = bytes ? after : MAX(after, 4); /* no device binds an empty range */
     g->before = before ? ROUND_UP(before, align) + g->spec->skew : 0;
     g->after = bytes + after - g->spec->bytes;
     g->stride = ROUND_UP(g->before + bytes + after, copies > 1 ? align : 4);
@@ -172,5 +173,5 @@ bool guarded_inspect(device *dev, const guarded_buffer *g, size_t copy, const vo
             return false;
         inspect_input(g, start, piece.bytes, space, unchanged, &zones[ZONE_INSIDE]);
     }
-    return !output || dev->api->read(dev, data, output, err);
+    return !output || !data.bytes || dev->api->read(dev, data, output, err);
 }

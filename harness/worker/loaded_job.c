@@ -1,6 +1,7 @@
 #include "harness/worker/loaded_job.h"
 
 #include "base/clock.h"
+#include "harness/worker/strided_buffer.h"
 #include "harness/worker/watchdog.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static bool fill_word(const job_buffer *spec, uint32_t *word) {
     for (int64_t i = 0; i < dtype_count(spec->dtype, sizeof(words)); i++)
         dtype_store(spec->dtype, words, i, 1, &spec->fill);
     *word = words[0];
-    return words[0] == words[1] && spec->bytes % 4 == 0 && spec->skew % 4 == 0;
+    return words[0] == words[1] && spec->bytes % 4 == 0 && spec->skew % 4 == 0 && !spec->is_strided;
 }
 
 static buffer_range template_range(const loaded_job *s, size_t index) {
@@ -52,11 +53,12 @@ static bool make_template(loaded_job *s, size_t index, tl_error *err) {
     const job_buffer *spec = &s->job.buffers[index];
     device *dev = s->bench->dev;
     uint32_t word = 0;
-    if (spec->role != BUFFER_INPLACE && (!spec->filled || fill_word(spec, &word)))
+    if (!spec->bytes ||
+        (!job_buffer_is_restored(spec) && (!spec->filled || fill_word(spec, &word))))
         return true;
     if (!pool_take(&s->bench->pool, ROUND_UP(spec->bytes, 4), &s->templates[index], err))
         return false;
-    if (!spec->filled)
+    if (!spec->filled || spec->is_strided)
         return true;
     void *contents = xcalloc(spec->bytes, 1);
     for (int64_t i = 0; i < dtype_count(spec->dtype, spec->bytes); i++)
@@ -86,7 +88,7 @@ static launch_arg make_arg(const loaded_job *s, const job_arg *arg, size_t copy)
     }
 }
 
-static tlbench_shape shape_of(const job *j, const job_arg *arg) {
+static tlbench_shape shape_of(const job *j, const job_arg *arg, tlbench_strides strides) {
     _Static_assert((int)OP_MAX_RANK <= (int)TLBENCH_MAX_RANK,
                    "a host function sees every dimension");
     if (arg->kind != HEADER_ARG_BUFFER)
@@ -95,6 +97,7 @@ static tlbench_shape shape_of(const job *j, const job_arg *arg) {
     const job_buffer *buffer = &j->buffers[arg->buffer];
     tlbench_shape shape = {.dtype = (tlbench_dtype)buffer->dtype, .rank = buffer->rank};
     memcpy(shape.dims, buffer->dims, (size_t)buffer->rank * sizeof(int64_t));
+    memcpy(strides, buffer->strides, (size_t)buffer->rank * sizeof(int64_t));
     return shape;
 }
 
@@ -109,8 +112,10 @@ void loaded_job_release(loaded_job *s) {
     }
     free(s->args);
     free(s->shapes);
+    free(s->strides);
     s->args = NULL;
     s->shapes = NULL;
+    s->strides = NULL;
     s->copies = s->args_per_copy = s->last_copy = 0;
     s->uploaded = s->cut_short = false;
 }
@@ -132,13 +137,48 @@ bool loaded_job_allocate(loaded_job *s, size_t copies, tl_error *err) {
              stage++)
             for (size_t i = 0; i < stage->arg_count; i++)
                 *next++ = make_arg(s, &stage->args[i], copy);
+    tlbench_strides *strides = s->strides = xcalloc(s->args_per_copy + 1, sizeof(*strides));
     tlbench_shape *shape = s->shapes = xcalloc(s->args_per_copy + 1, sizeof(*shape));
     for (const job_stage *stage = s->job.stages; stage < s->job.stages + s->job.stage_count;
          stage++)
         for (size_t i = 0; i < stage->arg_count; i++)
-            *shape++ = shape_of(&s->job, &stage->args[i]);
+            *shape++ = shape_of(&s->job, &stage->args[i], *strides++);
     s->copies = copies;
     return true;
+}
+
+static void add_template_copy(const loaded_job *s, size_t index, size_t copy,
+                              command_list *commands) {
+    ARRAY_PUSH(commands, (command){.kind = COMMAND_COPY,
+                                   .copy = {guarded_zone(&s->buffers[index], copy, ZONE_INSIDE),
+                                            template_range(s, index)}});
+}
+
+static bool add_poison(loaded_job *s, size_t index, size_t copy, command_list *commands,
+                       tl_error *err) {
+    guarded_buffer *g = &s->buffers[index];
+    if (!g->spec->is_strided)
+        return guarded_paint(s->bench->dev, g, copy, ZONE_INSIDE, g->words[ZONE_INSIDE], commands,
+                             err);
+    add_template_copy(s, index, copy, commands);
+    return true;
+}
+
+static bool upload(loaded_job *s, size_t index, tensor_set inputs, uint32_t gap_word,
+                   tl_error *err) {
+    device *dev = s->bench->dev;
+    guarded_buffer *g = &s->buffers[index];
+    const job_buffer *spec = g->spec;
+    bool is_current = s->uploaded && s->inputs == inputs && inputs != SET_CHANGED_INPUTS &&
+                      (!spec->is_strided || g->words[ZONE_GAPS] == gap_word);
+    if (is_current || !spec->bytes)
+        return true;
+    const char *values = s->bench->mapped[inputs] + spec->input_offset;
+    buffer_range to =
+        spec->role == BUFFER_INPUT ? guarded_zone(g, 0, ZONE_INSIDE) : template_range(s, index);
+    g->words[ZONE_GAPS] = gap_word;
+    return spec->is_strided ? strided_buffer_write(dev, g, values, to, err)
+                            : dev->api->write(dev, to, values, err);
 }
 
 static bool load_buffer(loaded_job *s, size_t index, const launch_request *request,
@@ -148,22 +188,23 @@ static bool load_buffer(loaded_job *s, size_t index, const launch_request *reque
     const job_buffer *spec = &s->job.buffers[index];
     if (spec->role == BUFFER_UNUSED)
         return true;
-    bool poisoned = (spec->role == BUFFER_OUTPUT && !request->keep_outputs) ||
-                    (spec->role == BUFFER_SCRATCH && !request->keep_scratch);
-    for (buffer_zone zone = 0; zone < ZONE_COUNT; zone++) {
-        uint32_t word = poison_word(spec, (int)index, zone, request->poison[index][zone]);
-        if ((zone != ZONE_INSIDE || poisoned) &&
-            !guarded_paint(dev, g, 0, zone, word, commands, err))
-            return false;
+    uint32_t words[ZONE_COUNT];
+    for (buffer_zone zone = 0; zone < ZONE_COUNT; zone++)
+        words[zone] = poison_word(spec, (int)index, zone, request->poison[index][zone]);
+    bool ok = guarded_paint(dev, g, 0, ZONE_BEFORE, words[ZONE_BEFORE], commands, err) &&
+              guarded_paint(dev, g, 0, ZONE_AFTER, words[ZONE_AFTER], commands, err);
+    if (spec->role == BUFFER_INPUT || spec->role == BUFFER_INPLACE) {
+        ok = ok && upload(s, index, request->inputs, words[ZONE_GAPS], err);
+    } else if (!(spec->role == BUFFER_OUTPUT ? request->keep_outputs : request->keep_scratch)) {
+        g->words[ZONE_INSIDE] = words[ZONE_INSIDE];
+        g->words[ZONE_GAPS] = words[ZONE_GAPS];
+        ok = ok &&
+             (!spec->is_strided ||
+              strided_buffer_write_blank(dev, g, template_range(s, index), err)) &&
+             add_poison(s, index, 0, commands, err);
     }
-    bool is_input = spec->role == BUFFER_INPUT,
-         current = s->uploaded && s->inputs == request->inputs && s->inputs != SET_CHANGED_INPUTS;
-    if ((is_input || spec->role == BUFFER_INPLACE) && !current &&
-        !dev->api->write(dev, is_input ? guarded_zone(g, 0, ZONE_INSIDE) : template_range(s, index),
-                         s->bench->mapped[request->inputs] + spec->input_offset, err))
-        return false;
     guarded_replicate(g, s->copies, commands);
-    return true;
+    return ok;
 }
 
 bool loaded_job_load(loaded_job *s, const launch_request *request, tl_error *err) {
@@ -180,9 +221,7 @@ bool loaded_job_load(loaded_job *s, const launch_request *request, tl_error *err
 bool loaded_job_add_poison(loaded_job *s, size_t copy, command_list *commands, tl_error *err) {
     bool ok = true;
     for (size_t i = 0; ok && i < s->job.buffer_count; i++)
-        if (s->job.buffers[i].role == BUFFER_OUTPUT)
-            ok = guarded_paint(s->bench->dev, &s->buffers[i], copy, ZONE_INSIDE,
-                               s->buffers[i].words[ZONE_INSIDE], commands, err);
+        ok = s->job.buffers[i].role != BUFFER_OUTPUT || add_poison(s, i, copy, commands, err);
     return ok;
 }
 
@@ -191,23 +230,16 @@ bool loaded_job_repoison(loaded_job *s, size_t copy, tl_error *err) {
     return bench_finish(s->bench, &commands, loaded_job_add_poison(s, copy, &commands, err), err);
 }
 
-static void add_template_copy(const loaded_job *s, size_t index, size_t copy,
-                              command_list *commands) {
-    ARRAY_PUSH(commands, (command){.kind = COMMAND_COPY,
-                                   .copy = {guarded_zone(&s->buffers[index], copy, ZONE_INSIDE),
-                                            template_range(s, index)}});
-}
-
 void loaded_job_add_restore(const loaded_job *s, size_t copy, command_list *commands) {
     for (size_t i = 0; i < s->job.buffer_count; i++)
-        if (s->job.buffers[i].role == BUFFER_INPLACE)
+        if (s->job.buffers[i].role == BUFFER_INPLACE && s->job.buffers[i].bytes)
             add_template_copy(s, i, copy, commands);
 }
 
 void loaded_job_add_fills(const loaded_job *s, size_t copy, command_list *commands) {
     for (size_t i = 0; i < s->job.buffer_count; i++) {
         uint32_t word = 0;
-        if (!s->job.buffers[i].filled)
+        if (!s->job.buffers[i].filled || !s->job.buffers[i].bytes)
             continue;
         if (fill_word(&s->job.buffers[i], &word))
             ARRAY_PUSH(commands,
@@ -228,7 +260,8 @@ void loaded_job_add_run(const loaded_job *s, size_t copy, command_list *commands
                        .shared_bytes = (size_t)stage->shared,
                        .args = args,
                        .arg_count = stage->arg_count,
-                       .shapes = stage->on_host ? shapes : NULL};
+                       .shapes = stage->on_host ? shapes : NULL,
+                       .strides = s->strides + (shapes - s->shapes)};
         shapes += stage->arg_count;
         args += stage->arg_count;
         for (int d = 0; d < 3; d++) {
@@ -297,13 +330,14 @@ bool loaded_job_collect(loaded_job *s, launch_report *report, tl_error *err) {
         bool is_output = spec->role == BUFFER_OUTPUT || spec->role == BUFFER_INPLACE;
         if (spec->role == BUFFER_UNUSED)
             continue;
-        if (!guarded_inspect(
+        if (!(spec->is_strided ? strided_buffer_inspect : guarded_inspect)(
                 bench->dev, &s->buffers[i], s->last_copy,
                 spec->role == BUFFER_INPUT ? bench->mapped[s->inputs] + spec->input_offset : NULL,
                 is_output ? bench->mapped[SET_OUTPUTS] + spec->output_offset : NULL,
                 report->damage[i], err))
             return false;
-        s->uploaded &= spec->role != BUFFER_INPUT || !report->damage[i][ZONE_INSIDE].count;
+        s->uploaded &= spec->role != BUFFER_INPUT || !(report->damage[i][ZONE_INSIDE].count ||
+                                                       report->damage[i][ZONE_GAPS].count);
         report->unguarded |= !bench->pool.exact && s->buffers[i].after < 4;
     }
     report->cut_short = s->cut_short;

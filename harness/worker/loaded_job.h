@@ -20,11 +20,12 @@ typedef struct {
     job job;
     size_t copies; /* of the buffers; 0 until they are made */
     guarded_buffer buffers[MAX_BUFFERS];
-    /* The pristine input of an in-place buffer, or a fill that no repeated word can express. */
+    /* The pristine input of an in-place buffer, or a fill or poison that no word can express. */
     pooled_buffer templates[MAX_BUFFERS];
     launch_arg *args; /* for each copy, for each stage */
     size_t args_per_copy;
     tlbench_shape *shapes; /* of one copy's args */
+    tlbench_strides *strides;
     bool uploaded;
     tensor_set inputs; /* what was uploaded */
     size_t last_copy;  /* the one that ran last */

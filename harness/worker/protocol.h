@@ -107,7 +107,7 @@ typedef struct {
 } launch_request;
 
 /* Elements that a launch should have left alone. For a guard, `first` and `last` count away from
- * the buffer, from 1; inside an input they are indices. */
+ * the buffer, from 1; inside an input they are indices, and in gaps offsets from its start. */
 typedef struct {
     int64_t count, first, last;
     bool to_the_edge; /* of the guard, so other memory may be damaged too */
@@ -116,7 +116,8 @@ typedef struct {
 typedef struct {
     damage damage[MAX_BUFFERS][ZONE_COUNT];
     bool cut_short;
-    bool unguarded; /* a buffer is so near the device's limit that no guard fits behind it */
+    bool written_late; /* a buffer that is written in place changed after the clock had stopped */
+    bool unguarded;    /* a buffer is so near the device's limit that no guard fits behind it */
     double upload_ns, launch_ns, download_ns;
     double repeats_ns; /* all of the repeats, on the host's clock */
 } launch_report;

@@ -18,11 +18,11 @@ static size_t plan_copies(stopwatch *w, double estimate_ns) {
     const job *j = &w->s->job;
     const device_info *info = &w->s->bench->dev->info;
     size_t bytes = 0, largest = 1, cache = probes_cache_bytes(w->p);
-    bool in_place = false;
+    bool in_place = job_works_in_place(j), partly_used = false;
     for (const job_buffer *b = j->buffers; b < j->buffers + j->buffer_count; b++) {
         bytes += b->role == BUFFER_UNUSED ? 0 : b->bytes;
         largest = MAX(largest, b->bytes);
-        in_place |= b->role == BUFFER_INPLACE;
+        partly_used |= b->partly_used;
     }
     bytes = MAX(bytes, 1);
     double batch_ns = info->on_cpu ? CPU_BATCH_NS : BATCH_NS;
@@ -36,7 +36,8 @@ static size_t plan_copies(stopwatch *w, double estimate_ns) {
     /* A launch that needs its inputs put in place before the batch needs a copy of its own. */
     bool copy_each = in_place || (w->request.varies && w->request.cold);
     size_t most_copies = MIN(copy_each ? launches : MAX(launches, 4), affordable);
-    w->flushes = w->request.cold && ((in_place && !w->request.varies) || to_evict > most_copies);
+    w->flushes = w->request.cold &&
+                 ((in_place && !w->request.varies) || partly_used || to_evict > most_copies);
     if (w->flushes || copy_each) /* then no copy may run twice in a batch */
         launches = MIN(launches, affordable);
     size_t copies = w->flushes || copy_each ? launches : w->request.cold ? to_evict : 1;
@@ -110,7 +111,7 @@ static bool look_for_poison(stopwatch *w, tl_error *err) {
     loaded_job *s = w->s;
     for (size_t i = 0; i < s->job.buffer_count; i++) {
         const job_buffer *spec = &s->job.buffers[i];
-        if (spec->role != BUFFER_OUTPUT || spec->filled)
+        if (spec->role != BUFFER_OUTPUT || spec->filled || !spec->bytes)
             continue;
         const struct {
             size_t copy, offset;
@@ -129,10 +130,20 @@ static bool look_for_poison(stopwatch *w, tl_error *err) {
     return true;
 }
 
+static bool begin_watch(stopwatch *w, tl_error *err) {
+    command_list commands = {0};
+    size_t twin = pcg_below(&w->inputs.random, MAX(w->s->copies - 1, 1));
+    bool ok = variation_add_whole(&w->inputs, twin, w->request.checked, &commands, err);
+    return bench_finish(w->s->bench, &commands, ok, err) &&
+           in_place_watch_begin(&w->in_place, w->s, twin, err);
+}
+
 static bool measure_launches(stopwatch *w, bool checked, double *ns_each, tl_error *err) {
-    return (!w->request.varies || renew(w, checked, err)) &&
-           measure(w, loaded_job_add_run, ns_each, err) &&
-           (!w->request.distrusts || !w->s->job.stages[0].on_host || look_for_poison(w, err));
+    bool suspects = w->request.distrusts && w->s->job.stages[0].on_host;
+    bool watches = suspects && checked && job_works_in_place(&w->s->job);
+    return (!w->request.varies || renew(w, checked, err)) && (!watches || begin_watch(w, err)) &&
+           measure(w, loaded_job_add_run, ns_each, err) && (!suspects || look_for_poison(w, err)) &&
+           (!watches || in_place_watch_stop(&w->in_place, &w->report.left_unwritten, err));
 }
 
 static bool has_fills(const loaded_job *s) {

@@ -2,6 +2,7 @@
  * harness says when to take each sample. See docs/timing.md. */
 #pragma once
 
+#include "harness/worker/in_place_watch.h"
 #include "harness/worker/probes.h"
 #include "harness/worker/variation.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     timing_request request;
     timing_report report;
     variation inputs;
+    in_place_watch in_place;
     bool flushes; /* the copies together are too small to push each other out of the cache */
     size_t next_copy;
     uint64_t serials; /* one for the batch that starts at each copy, and one for the fills */

@@ -150,9 +150,11 @@ static bool serve_launch(server *s, tl_error *err) {
     launch_report report = {0};
     card_lock lock = card_lock_take(&s->bench.dev->info, CARD_SHARED);
     s->bench.dev->loops_to_spare = s->request.type == REQUEST_LAUNCH ? request->loops_to_spare : 0;
+    int index = *(const int *)s->request.body.data;
     bool ok = s->request.type == REQUEST_LAUNCH
-                  ? loaded_job_launch(&s->jobs[request->job_index], request, &report, err)
-                  : loaded_job_collect(&s->jobs[*(const int *)s->request.body.data], &report, err);
+                  ? loaded_job_launch(&s->jobs[index], request, &report, err)
+                  : loaded_job_collect(&s->jobs[index], &report, err) &&
+                        in_place_watch_end(&s->watches[index].in_place, &report.written_late, err);
     s->bench.dev->loops_to_spare = 0;
     card_lock_release(lock);
     text_append_bytes(&s->reply, &report, sizeof(report));

@@ -1,6 +1,9 @@
 #include "harness/worker/variation.h"
 
 #include "base/clock.h"
+#include "harness/worker/strided_buffer.h"
+
+#include <stdlib.h>
 
 enum { CUT_STEP = 16 }; /* bytes: no element is cut, and copies stay aligned */
 
@@ -8,12 +11,25 @@ enum { CUT_STEP = 16 }; /* bytes: no element is cut, and copies stay aligned */
 static const tensor_set SETS[] = {SET_INPUTS, SET_TIMED_INPUTS, SET_CHANGED_INPUTS};
 
 static bool is_read(const job *j, size_t index) {
-    return index < j->buffer_count &&
+    return index < j->buffer_count && j->buffers[index].bytes &&
            (j->buffers[index].role == BUFFER_INPUT || j->buffers[index].role == BUFFER_INPLACE);
 }
 
 static const char *on_host(const variation *v, size_t set, size_t index) {
+    if (v->images[set][index])
+        return v->images[set][index];
     return v->s->bench->mapped[SETS[set]] + v->s->job.buffers[index].input_offset;
+}
+
+static void make_images(variation *v, size_t set) {
+    for (size_t i = 0; i < MAX_TENSORS; i++) {
+        const job_buffer *spec = &v->s->job.buffers[i];
+        free(v->images[set][i]);
+        v->images[set][i] = NULL;
+        if (is_read(&v->s->job, i) && spec->is_strided)
+            v->images[set][i] = strided_buffer_image(
+                spec, on_host(v, set, i), poison_word(spec, (int)i, ZONE_GAPS, POISON_NAN));
+    }
 }
 
 bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_error *err) {
@@ -23,6 +39,8 @@ bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_e
         .s = s, .shift_steps = shift_steps, .random = pcg_seed((uint64_t)clock_ns(), 0)};
     for (size_t i = 0; i < MAX_TENSORS; i++)
         bytes += is_read(&s->job, i) ? s->job.buffers[i].bytes : 0;
+    for (size_t set = 0; set < MIXED_SETS; set++)
+        make_images(v, set);
     if (dev->info.on_cpu || bytes > (size_t)dev->info.memory / 16)
         return true;
     for (size_t set = 0; set < MIXED_SETS; set++) {
@@ -39,9 +57,13 @@ bool variation_open(variation *v, loaded_job *s, const size_t *shift_steps, tl_e
 }
 
 void variation_close(variation *v) {
-    for (size_t set = 0; v->s && set < MIXED_SETS; set++)
-        for (size_t i = 0; i < MAX_TENSORS; i++)
-            pool_give_back(&v->s->bench->pool, &v->sets[set][i]);
+    for (size_t set = 0; v->s && set < COUNT_OF(SETS); set++) {
+        for (size_t i = 0; i < MAX_TENSORS; i++) {
+            if (set < MIXED_SETS)
+                pool_give_back(&v->s->bench->pool, &v->sets[set][i]);
+            free(v->images[set][i]);
+        }
+    }
     *v = (variation){0};
 }
 
@@ -84,6 +106,8 @@ bool variation_add_whole(variation *v, size_t copy, tensor_set set, command_list
     size_t place = 0;
     while (place + 1 < COUNT_OF(SETS) && SETS[place] != set)
         place++;
+    if (place >= MIXED_SETS)
+        make_images(v, place);
     for (size_t i = 0; i < MAX_TENSORS; i++) {
         piece all = {i, place, 0, copy, 0, v->s->job.buffers[i].bytes};
         if (is_read(&v->s->job, i) && !add_piece(v, all, commands, err))

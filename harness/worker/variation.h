@@ -13,6 +13,7 @@ typedef struct {
     /* SET_INPUTS and SET_TIMED_INPUTS on the device. One that is empty comes from the host.
      */
     pooled_buffer sets[MIXED_SETS][MAX_TENSORS];
+    void *images[MIXED_SETS + 1][MAX_TENSORS]; /* on the host, of the inputs that are strided */
     pcg random;
 } variation;
 

@@ -4,6 +4,7 @@ dtype: [f32, f16, bf16]
 args: a, b, y, n
 groups: min(cdiv(n, 256), max_groups)
 local: 256
+empty: n
 */
 /* One thread for each element. */
 #include "../shared/grid.inc"

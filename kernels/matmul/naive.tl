@@ -4,6 +4,7 @@ dtype: [f32, f16, bf16, f64]
 args: a, b, c, m, n, k, trans_a, trans_b, batch
 groups: min(cdiv(batch * m * n, 256), max_groups)
 local: 256
+empty: m, n, k
 */
 /* One thread for each output. */
 #include "../shared/grid.inc"

@@ -4,6 +4,7 @@ dtype: [f32, f16, bf16, f64]
 args: a, x, y, m, k
 groups: min(cdiv(m, 32), max_groups)
 local: 32
+empty: m, k
 */
 /* One thread for each row. */
 #include "../shared/grid.inc"

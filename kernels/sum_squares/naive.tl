@@ -13,6 +13,7 @@ launch:
     args: partial, y, blocks
     groups: 1
     local: 1
+empty: n
 */
 /* One thread sums each block of 1024 elements, and then one thread sums the blocks. */
 #include "../shared/grid.inc"

@@ -74,7 +74,8 @@ static void test_the_seed_changes_the_inputs_and_an_option_does_not(void **state
 static void test_a_pin_fixes_one_input_alone(void **state) {
     (void)state;
     test_case c = case_of("add", "n=2000", DTYPE_F32, PATTERN_NORMAL);
-    char *plain = draw(&c, (input_pins){0}), *pinned = draw(&c, (input_pins){2, {0, 1.5}});
+    char *plain = draw(&c, (input_pins){0}),
+         *pinned = draw(&c, (input_pins){.pinned = 2, .values = {0, 1.5}});
     assert_memory_equal(plain, pinned, c.tensors[0].bytes);
     for (int64_t i = 0; i < c.tensors[1].count; i++)
         assert_true(dtype_get(DTYPE_F32, pinned + c.tensors[1].input_offset, i) == 1.5);

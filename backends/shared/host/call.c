@@ -79,7 +79,8 @@ bool host_call(const device *dev, const launch *work, const patch_makers *makers
                          .stream = stream,
                          .backend = dev->info.backend,
                          .device = dev->info.index,
-                         .message = message};
+                         .message = message,
+                         .strides = (const tlbench_strides *)work->strides};
     return judge_return(function->call(&call), message, err);
 }
 
