@@ -20,11 +20,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static void *find_usual(void *_Atomic *kept, const char *name) {
+    if (!atomic_load(kept))
+        atomic_store(kept, dlsym(RTLD_NEXT, name));
+    return atomic_load(kept);
+}
+
 /* The function that this library stands in for. */
 #define USUAL(name)                                                                                \
     __extension__({                                                                                \
-        static void *_Atomic usual;                                                                \
-        (__typeof__(name) *)(usual ? usual : (usual = dlsym(RTLD_NEXT, #name)));                   \
+        static void *_Atomic kept;                                                                 \
+        (__typeof__(name) *)find_usual(&kept, #name);                                              \
     })
 
 /* It may forget a line, which is then logged twice. */
@@ -112,6 +118,7 @@ static void log_open(int folder, const char *path, int flags) {
         return USUAL(freopen##bits)(path, how, stream);                                            \
     }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 DEFINE_OPENERS()
 DEFINE_OPENERS(64)
 
@@ -131,6 +138,7 @@ int dlclose(void *library) {
     log_libraries();
     return USUAL(dlclose)(library);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 __attribute__((constructor)) static void log_program(void) {
     char program[PATH_MAX] = "";
