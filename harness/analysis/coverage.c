@@ -1,5 +1,7 @@
 #include "harness/analysis/coverage.h"
 
+#include "harness/model/case_strides.h"
+
 #include <math.h>
 
 static bool was_judged(const stored_result *row) {
@@ -14,8 +16,17 @@ static bool lacks_reference(const stored_result *row) {
     return row->cause.kind == CAUSE_REFERENCE;
 }
 
+static bool has_strides(const stored_result *row) {
+    FOR_EACH (param, row->params)
+        if (stride_is_meant(param.name))
+            return true;
+    return false;
+}
+
 static void find_ranges(arena *pool, kernel_coverage *c) {
     FOR_EACH (param, c->judged.items[0]->params) {
+        if (stride_is_meant(param.name))
+            continue;
         param_range range = {param.name, param_value(param), param_value(param)};
         FOR_EACH (row, c->judged) {
             range.least = fmin(range.least, result_param(row, param.name));
@@ -49,6 +60,7 @@ static kernel_coverage coverage_of(arena *pool, const stored_run *run, result_li
                 : c.counts.passed && !c.unjudged ? VERDICT_PASS
                                                  : VERDICT_SKIP;
     c.closest = c.counts.failed ? NULL : closest_to_limit(rows);
+    c.strided = results_count(c.judged, has_strides);
     if (c.judged.count)
         find_ranges(pool, &c);
     FOR_EACH (note, run->notes)

@@ -19,6 +19,7 @@ typedef struct {
     const stored_result *closest; /* to its error limit; NULL if any failed */
     result_list judged;           /* those whose values were compared */
     ARRAY(param_range) ranges;    /* of those */
+    size_t strided;               /* how many of those have a stride that is not the usual one */
     result_groups gaps;           /* skips, by their reasons */
     note_list notes;              /* about this kernel there */
 } kernel_coverage;

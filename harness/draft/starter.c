@@ -103,9 +103,14 @@ static const char *declare_param(recipe *r, int param) {
 static const char *declare_tensor(recipe *r, int tensor) {
     const char *type = spelling_of_tensor(r->s, tensor).type,
                *name = r->s->op->tensors[tensor].def->name;
-    bool is_input = r->s->op->tensors[tensor].role == ROLE_READ;
+    tensor_role role = r->s->op->tensors[tensor].role;
+    bool is_input = role == ROLE_READ;
     if (r->s->language == LANGUAGE_PORTABLE)
-        return arena_format(&r->pool, "%s %s %s[]", is_input ? "in" : "out", type, name);
+        return arena_format(&r->pool, "%s %s %s[]",
+                            is_input               ? "in"
+                            : role == ROLE_UPDATED ? "inout"
+                                                   : "out",
+                            type, name);
     if (r->s->language == LANGUAGE_GLSL)
         return arena_format(&r->pool, "layout(std430, binding = %d) %sbuffer %c%s { %s %s[]; };",
                             tensor, is_input ? "readonly " : "", toupper(*name), name + 1, type,

@@ -21,6 +21,9 @@ void layout_line(text *out, int indent, const char *format, ...) {
     text_printf(out, "%*s", indent, "");
     for (const char *word = paragraph; *word;) {
         size_t size = strcspn(word, " ,");
+        size_t digits = word[size] == ',' ? strspn(word + size + 1, "0123456789") : 0;
+        if (digits && word[size + 1 + digits] == ')') /* "stride(x,0)=8" is one word */
+            size += 1 + strcspn(word + size + 1, " ,");
         size += word[size] == ',';
         if (column > indent + 2 && column + printable_columns(word, size) > PAGE_WIDTH) {
             layout_end_row(out);

@@ -195,6 +195,9 @@ static const char *describe_ranges(arena *pool, const kernel_coverage *covered) 
         text_printf(&words, range.least < range.most ? "%s %.10g to %.10g" : "%s %.10g", range.name,
                     range.least, range.most);
     }
+    if (covered->strided)
+        text_printf(&words, "; other strides in %zu case%s", covered->strided,
+                    plural(covered->strided));
     return text_finish(&words, pool);
 }
 

@@ -1,6 +1,7 @@
 """Strides, outputs that are added to or optional, tensors that are updated, and sizes of 0.
 tests/kernels has more wrong and right kernels for each."""
 
+import re
 import shlex
 
 import numpy as np
@@ -190,6 +191,47 @@ def test_timed_launches_that_add_are_all_done(tlbench):
     outcome = tlbench("run", host_add(tlbench, "accumulate: y", body), *flags, *JSON, code=1)
     assert outcome.failures[0]["cause"] == "timed"
     assert "skips launches" in outcome.failures[0]["reason"]
+
+
+def test_timed_launches_that_add_have_ended(tlbench):
+    """Once it has seen several buffers, it leaves the work until its caller is asleep."""
+    body = """static char *first;
+    static pthread_t thread;
+    static int is_pending, is_timed;
+    if (is_pending) pthread_join(thread, NULL);
+    first = first ? first : call->args[2].pointer;
+    is_timed |= first != call->args[2].pointer;
+    kept = *call;
+    kept.args = memcpy(kept_args, call->args, sizeof(kept_args));
+    is_pending = is_timed && !pthread_create(&thread, NULL, work, &thread);
+    if (!is_pending) work(NULL);"""
+    helper = """*/
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <tlbench.h>
+#include <unistd.h>
+static tlbench_call kept;
+static tlbench_arg kept_args[4];
+static void *work(void *late) {
+    float *a = kept.args[0].pointer, *b = kept.args[1].pointer, *y = kept.args[2].pointer;
+    for (char state = 0; late && state != 'S'; usleep(20)) {
+        FILE *status = fopen("/proc/self/stat", "r");
+        fscanf(status, "%*d (%*[^)]) %c", &state);
+        fclose(status);
+    }
+    for (int i = 0; i < kept.args[3].integer; i++) y[i] += a[i] + b[i];
+    return late;
+}"""
+    path = tlbench.folder / host_add(tlbench, "accumulate: y\noptions: -pthread", body)
+    path.write_text(path.read_text().replace("*/", helper, 1))
+    flags = ("--set", "n=2000", "--backend", "cpu", "--kernel", "none")
+    assert tlbench("run", path, *flags, *JSON, code=1).failures[0]["cause"] == "timed"
+
+
+def test_the_verdict_counts_the_cases_with_strides(tlbench):
+    out = tlbench("check", host_add(tlbench, "strides: a"), "--set", "n=9", code=0).out
+    assert re.search(r"covered: n 9; other strides in \d+ cases", out)
 
 
 @pytest.mark.parametrize(("fault", "code"), [("", 0), (" || k == 0", 1)])
