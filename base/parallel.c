@@ -125,9 +125,15 @@ void parallel_spare_cores(int count) {
     pthread_mutex_unlock(&pool.lock);
 }
 
+static _Thread_local bool keeps_to_thread;
+
+void parallel_keep_to_thread(bool keeps) {
+    keeps_to_thread = keeps;
+}
+
 void parallel_for(int64_t count, int64_t grain, parallel_body *body, void *context) {
     loop work = {.body = body, .context = context, .count = count, .grain = MAX(grain, 1)};
-    if (count <= work.grain) {
+    if (count <= work.grain || keeps_to_thread) {
         take_ranges(&work);
         return;
     }

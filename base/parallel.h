@@ -1,6 +1,7 @@
 /* One pool of threads for the process. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef void parallel_body(void *context, int64_t first, int64_t end);
@@ -14,5 +15,7 @@ void parallel_for(int64_t count, int64_t grain, parallel_body *body, void *conte
 /* Later loops use this many fewer threads, but at least their caller's. Threads that are no longer
  * spared join a loop that is under way. */
 void parallel_spare_cores(int count);
+/* While it is set, the calling thread does its loops alone. For threads that fill the cores. */
+void parallel_keep_to_thread(bool keeps);
 /* For the child of a fork, which has none of the pool's threads. */
 void parallel_restart(void);

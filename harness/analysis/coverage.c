@@ -23,6 +23,18 @@ static bool has_strides(const stored_result *row) {
     return false;
 }
 
+static bool is_beyond_budget(const stored_result *row) {
+    return row->cause.kind == CAUSE_BUDGET;
+}
+
+static result_list rows_of_kernel(arena *pool, const stored_run *run, const char *name) {
+    result_list rows = {0};
+    FOR_EACH (row, run->results)
+        if (string_equal(row->kernel, name))
+            ARENA_PUSH(pool, &rows, row);
+    return rows;
+}
+
 static void find_ranges(arena *pool, kernel_coverage *c) {
     FOR_EACH (param, c->judged.items[0]->params) {
         if (stride_is_meant(param.name))
@@ -63,10 +75,17 @@ static kernel_coverage coverage_of(arena *pool, const stored_run *run, result_li
     c.strided = results_count(c.judged, has_strides);
     if (c.judged.count)
         find_ranges(pool, &c);
-    FOR_EACH (note, run->notes)
-        if (!*first->sanitizer && string_equal(note->kernel, first->kernel) &&
-            string_equal(note->device, first->device))
+    c.beyond_budget = results_count(rows, is_beyond_budget);
+    c.is_only_simulated = result_is_simulated(first) &&
+                          kernel_is_only_simulated(rows_of_kernel(pool, run, first->kernel));
+    FOR_EACH (note, run->notes) {
+        if (*first->sanitizer || !string_equal(note->kernel, first->kernel))
+            continue;
+        bool is_values_only = note->kind == NOTE_VALUES_ONLY && !result_is_simulated(first);
+        c.is_values_only |= is_values_only;
+        if (is_values_only || string_equal(note->device, first->device))
             ARENA_PUSH(pool, &c.notes, note);
+    }
     return c;
 }
 
@@ -75,11 +94,9 @@ coverage_list coverage_of_run(arena *pool, const stored_run *run) {
     if (run->kind != RUN_KIND_CHECK)
         return all;
     result_groups groups = results_by_kernel_and_place(pool, run->results);
-    FOR_EACH (rows, groups)
-        if (results_find(rows, result_failed))
-            ARENA_PUSH(pool, &all, coverage_of(pool, run, rows));
-    FOR_EACH (rows, groups)
-        if (!results_find(rows, result_failed))
-            ARENA_PUSH(pool, &all, coverage_of(pool, run, rows));
+    for (int rank = 0; rank < 4; rank++)
+        FOR_EACH (rows, groups)
+            if (rank == 2 * !results_find(rows, result_failed) + result_is_simulated(rows.items[0]))
+                ARENA_PUSH(pool, &all, coverage_of(pool, run, rows));
     return all;
 }

@@ -14,7 +14,10 @@ typedef struct {
     result_list rows;     /* at least one */
     verdict_kind verdict; /* PASS, FAIL or SKIP */
     result_counts counts;
-    size_t unjudged; /* cases on which the reference failed */
+    size_t unjudged;        /* cases on which the reference failed */
+    size_t beyond_budget;   /* cases that the simulator left out */
+    bool is_only_simulated; /* no real device has judged the kernel */
+    bool is_values_only;    /* the simulator should have seen the kernel, and could not */
     pass_reach reach;
     const stored_result *closest; /* to its error limit; NULL if any failed */
     result_list judged;           /* those whose values were compared */
@@ -26,5 +29,6 @@ typedef struct {
 
 typedef ARRAY(kernel_coverage) coverage_list;
 
-/* Of all kernels and places, failures first; none unless the run is a check. */
+/* Of all kernels and places, failures first, and then real devices; none unless the run is a check.
+ */
 coverage_list coverage_of_run(arena *pool, const stored_run *run);

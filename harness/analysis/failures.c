@@ -36,12 +36,35 @@ static failure_group summarise(result_list rows) {
     return group;
 }
 
+static void add_by_place(arena *pool, result_list rows, failure_list *failures) {
+    while (rows.count) {
+        result_list same = {0}, others = {0};
+        FOR_EACH (row, rows) {
+            result_list *side = string_equal(row->place, rows.items[0]->place) ? &same : &others;
+            ARENA_PUSH(pool, side, row);
+        }
+        ARENA_PUSH(pool, failures, summarise(same));
+        rows = others;
+    }
+}
+
+bool failure_is_repeated(result_list all, const failure_group *failure) {
+    const stored_result *own = failure->example;
+    if (!*own->place || own->smallest)
+        return false;
+    FOR_EACH (row, all)
+        if (row->smallest && string_equal(row->place, own->place) &&
+            string_equal(row->kernel, own->kernel) && cause_equal(&row->cause, &own->cause))
+            return true;
+    return false;
+}
+
 failure_list failures_group(arena *pool, result_list rows) {
     result_groups groups = results_group(
         pool, results_where(pool, rows, result_failed),
         RESULT_FIELDS(RESULT_kernel, RESULT_device, RESULT_sanitizer, RESULT_status, RESULT_cause));
     failure_list failures = {0};
     FOR_EACH (alike, groups)
-        ARENA_PUSH(pool, &failures, summarise(alike));
+        add_by_place(pool, alike, &failures);
     return failures;
 }

@@ -14,3 +14,5 @@ typedef struct {
 typedef ARRAY(failure_group) failure_list;
 
 failure_list failures_group(arena *pool, result_list rows);
+/* Whether another of `all` results tells of the same fault at the same line, and in more detail. */
+bool failure_is_repeated(result_list all, const failure_group *failure);

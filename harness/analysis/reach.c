@@ -6,7 +6,7 @@
 
 static bool is_out_of_reach(const stored_result *row) {
     return result_skipped(row) && row->cause.kind != CAUSE_ADVISORY &&
-           row->cause.kind != CAUSE_REQUIRE;
+           row->cause.kind != CAUSE_REQUIRE && row->cause.kind != CAUSE_BUDGET;
 }
 
 /* The largest value of a parameter that passed in this dtype, if any did. */
@@ -65,13 +65,29 @@ bool reach_is_limited(const pass_reach *reach) {
     return reach->bounds.count || reach->gaps;
 }
 
+bool kernel_is_only_simulated(result_list rows) {
+    bool has_verdict = false;
+    FOR_EACH (row, rows) {
+        if (!result_skipped(row) && !result_is_simulated(row))
+            return false;
+        has_verdict |= !result_skipped(row);
+    }
+    return has_verdict;
+}
+
+static bool is_no_skip_of_simulator(const stored_result *row) {
+    return !result_is_simulated(row) || !result_skipped(row);
+}
+
 reach_list reach_of_run(arena *pool, const stored_run *run) {
     reach_list limited = {0};
     if (run->kind != RUN_KIND_CHECK)
         return limited;
     result_groups kernels = results_group(pool, run->results, RESULT_FIELDS(RESULT_kernel));
     FOR_EACH (rows, kernels) {
-        pass_reach reach = reach_of(pool, rows);
+        if (!kernel_is_only_simulated(rows))
+            rows = results_where(pool, rows, is_no_skip_of_simulator);
+        pass_reach reach = rows.count ? reach_of(pool, rows) : (pass_reach){0};
         if (reach_is_limited(&reach))
             ARENA_PUSH(pool, &limited, reach);
     }

@@ -21,5 +21,7 @@ typedef ARRAY(pass_reach) reach_list;
 /* For the results of one kernel. Where none passed or any failed, there is no pass to qualify. */
 pass_reach reach_of(arena *pool, result_list rows);
 bool reach_is_limited(const pass_reach *reach);
+/* For the results of one kernel: whether it has verdicts, and none from a real device. */
+bool kernel_is_only_simulated(result_list rows);
 /* Those of a check's kernels that are limited; none for any other run. */
 reach_list reach_of_run(arena *pool, const stored_run *run);

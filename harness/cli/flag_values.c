@@ -115,7 +115,8 @@ bool read_execution(command_line *line, execution_request *out, tl_error *err) {
                                .label = line_text(line, FLAG_LABEL),
                                .dump = line_text(line, FLAG_DUMP),
                                .strict = line_has(line, FLAG_STRICT),
-                               .fail_fast = line_has(line, FLAG_FAIL_FAST)};
+                               .fail_fast = line_has(line, FLAG_FAIL_FAST),
+                               .omits_simulator = line_has(line, FLAG_NO_SIM)};
     return read_seconds(line, FLAG_TIMEOUT, &out->timeout_s, err);
 }
 

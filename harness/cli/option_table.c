@@ -52,6 +52,8 @@ const flag_entry FLAGS[] = {
      "give buffers only the alignment that the header declares"},
     {"--sanitize", "", TAKES_NOTHING, FLAG_SANITIZE, IN(CHECK), OFFER_NOTHING,
      "also run small cases under a race and memory checker"},
+    {"--no-sim", "", TAKES_NOTHING, FLAG_NO_SIM, IN(CHECK) | IN(TUNE), OFFER_NOTHING,
+     "leave out the simulator, which finds races and stray accesses"},
     {"--compile-only", "", TAKES_NOTHING, FLAG_COMPILE_ONLY, IN(CHECK), OFFER_NOTHING,
      "compile for --arch and run nothing; needs no GPU"},
     {"--arch", "A,B", TAKES_WORDS, FLAG_ARCH, IN(CHECK), OFFER_NOTHING,

@@ -40,6 +40,7 @@ typedef enum {
     FLAG_FOR,
     FLAG_UNALIGNED,
     FLAG_SANITIZE,
+    FLAG_NO_SIM,
     FLAG_COMPILE_ONLY,
     FLAG_ARCH,
     FLAG_STRICT,

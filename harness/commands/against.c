@@ -74,8 +74,9 @@ static pair_list load_pairs(arena *pool, const revision_gate *gate, session *s) 
     FOR_EACH (row, run->results) {
         FOR_EACH (line, gate->versions.lines) {
             const char *name = stored_name(pool, line.current);
-            if (!line.earlier || !(string_equal(row->kernel, name) ||
-                                   string_equal(row->kernel, stored_name(pool, line.earlier))))
+            if (!line.earlier || result_is_simulated(row) ||
+                !(string_equal(row->kernel, name) ||
+                  string_equal(row->kernel, stored_name(pool, line.earlier))))
                 continue;
             stored_result *copy = record_copy(pool, &RESULT_TYPE, row);
             copy->kernel = name;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "harness/commands/check_gaps.h"
+#include "harness/commands/check_simulation.h"
 #include "harness/commands/described_cases.h"
 #include "harness/commands/named_kernels.h"
 
@@ -11,6 +12,8 @@ typedef struct {
     const check_request *request;
     execution e;
     plan p;
+    plan leftovers; /* what falls to the simulator after all */
+    unsampled_list unsampled;
     double started_ns;
 } checking;
 
@@ -18,6 +21,17 @@ check_effort check_depth_effort(check_depth depth) {
     return depth == DEPTH_THOROUGH ? EFFORT_THOROUGH
            : depth == DEPTH_QUICK  ? EFFORT_QUICK
                                    : EFFORT_NORMAL;
+}
+
+/* Whether no other device has said what the kernel's cases leave out, or will. */
+static bool speaks_for_kernel(const checking *r, const kernel *k, const runner *on) {
+    if (on->tool || !on->info.is_simulated)
+        return !on->tool;
+    FOR_EACH (item, r->p.items)
+        FOR_EACH (t, item->tasks)
+            if (t.k == k && !t.skip)
+                return false;
+    return true;
 }
 
 static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort effort,
@@ -33,7 +47,7 @@ static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort e
         return false;
     wanted.fixed.options.unaligned = r->request->unaligned;
     bool ok = shapes_generate(&wanted, &cases, &remarks, err),
-         tells = effort != EFFORT_RANDOM && !on->tool;
+         tells = effort != EFFORT_RANDOM && speaks_for_kernel(r, k, on);
     if (!ok && err->kind == ERROR_UNSUPPORTED) {
         if (tells)
             ARRAY_PUSH(&r->e.notes, (early_note){NOTE_UNAVAILABLE,
@@ -48,10 +62,13 @@ static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort e
         ARRAY_PUSH(
             &r->e.notes,
             (early_note){NOTE_UNCOVERED, string_trim(pool, remarks.data, remarks.length), k, on});
+    text_free(&remarks);
+    if (ok && on->info.is_simulated)
+        return check_plan_simulation(&r->e, &r->p, (unsampled_cases){k, on, effort, cases},
+                                     &r->unsampled, err);
     for (size_t i = 0; ok && i < cases.count; i++)
         ok = plan_add(&r->p, &cases.items[i], k, on, err);
     free(cases.items);
-    text_free(&remarks);
     return ok;
 }
 
@@ -104,17 +121,22 @@ static void recheck_excused_shapes(checking *r, session *s) {
 
 static void run_further_cases(void *context, session *s) {
     checking *r = context;
+    check_plan_leftovers(s, &r->leftovers, &r->unsampled);
+    session_execute(s, &r->leftovers, 0, 0);
     if (r->request->duration_s > 0)
         draw_until(r, s, r->started_ns + r->request->duration_s * 1e9);
     recheck_excused_shapes(r, s);
+    check_note_simulation(&r->e, s, &r->unsampled);
 }
 
 static void plan_and_check(checking *r) {
     execution *e = &r->e;
     tl_error err;
     r->started_ns = clock_ns();
+    e->choice.adds_simulator = !e->settings.omits_simulator;
     execution_open_devices(e, &e->named);
     r->p = plan_new(&e->settings);
+    r->leftovers = plan_new(&e->settings);
     if (plan_all(r, check_depth_effort(r->request->depth), e->settings.seed, &err)) {
         e->settings.dump_all = r->p.items.count == 1;
         execution_perform_plan(e, &r->p, run_further_cases, r);
@@ -124,6 +146,8 @@ static void plan_and_check(checking *r) {
     if (e->out->kind == OUTCOME_PREVIEW)
         e->out->preview.is_generated = true;
     plan_free(&r->p);
+    plan_free(&r->leftovers);
+    check_free_unsampled(&r->unsampled);
 }
 
 static bool prepare(checking *r, tl_error *err) {
@@ -166,6 +190,7 @@ command_outcome check_variant(const run_settings *like, const kernel *k, dtype t
     r.e.settings.seed = like->seed;
     r.e.settings.timeout_s = like->timeout_s;
     r.e.settings.strict = like->strict;
+    r.e.settings.omits_simulator = like->omits_simulator;
     r.e.settings.fail_fast = true;
     r.e.choice.devices = (string_list){.items = &device_id, .count = 1};
     ARRAY_PUSH(&r.e.named, k);

@@ -22,8 +22,8 @@ command_outcome command_check(const check_request *request);
 
 /* For other commands. */
 
-/* A default check of a loaded kernel in one dtype on one device, up to its first failure. It takes
- * its database, seed and limits from `like`; that database may be open. */
+/* A default check of a loaded kernel in one dtype on one device and the simulator, up to its first
+ * failure. It takes its database, seed and limits from `like`; that database may be open. */
 command_outcome check_variant(const run_settings *like, const kernel *k, dtype type,
                               const char *device_id);
 check_effort check_depth_effort(check_depth depth);

@@ -1,5 +1,7 @@
 #include "harness/commands/check_gaps.h"
 
+#include "harness/commands/check_simulation.h"
+
 static void note(execution *e, note_kind kind, const kernel *k, const runner *on,
                  const char *words) {
     ARRAY_PUSH(&e->notes, (early_note){kind, words, k, on});
@@ -43,6 +45,17 @@ static void note_untried(execution *e, const check_request *request, const kerne
 
 static void note_unwatched(execution *e, const check_request *request, const kernel *k,
                            const runner *on) {
+    if (check_is_simulated(e, k)) {
+        if (request->depth != DEPTH_THOROUGH)
+            note(e, NOTE_UNCOVERED, k, on,
+                 k->align || request->unaligned
+                     ? "tensors past 2^31 elements (--thorough)"
+                     : "unaligned buffers and tensors past 2^31 elements (--thorough)");
+        if (on->info.is_simulated)
+            note(e, NOTE_UNCOVERED, k, on,
+                 "what a real device's compiler, limits and approximate functions make of it");
+        return;
+    }
     if (request->depth != DEPTH_THOROUGH)
         note(e, NOTE_UNCOVERED, k, on,
              "unaligned buffers and tensors past 2^31 elements (--thorough)");
@@ -77,7 +90,7 @@ void check_note_gaps(execution *e, const check_request *request, const kernel *k
         note(e, NOTE_UNCOVERED, k, on,
              arena_format(pool, "cases outside %s", text_finish(&names, pool)));
     note_unwatched(e, request, k, on);
-    if (on->info.bounded_ranges)
+    if (on->info.bounded_ranges && !check_is_simulated(e, k))
         note(e, NOTE_GUARDS, k, on,
              "behind each buffer only, for on this backend a negative index reaches no guard");
 }

@@ -30,6 +30,7 @@ command_outcome command_devices(const devices_request *request) {
         outcome_fail(&out, EXIT_USAGE, &err);
         return out;
     }
+    choice.adds_simulator = !choice.automatic && !choice.backends.count && !choice.devices.count;
     devices_open(&request->common, &choice, &devices);
     bool lacks_named = (choice.backends.count || choice.devices.count) && devices.absent.count;
     out.kind = OUTCOME_INVENTORY;

@@ -89,13 +89,20 @@ static checkup_step run_steps(trial *t, finding *f) {
     if (!trial_prepare(t, 0) && !trial_holds(t, f))
         return STEP_COMPILE;
     trial_check(t);
-    return !trial_holds(t, f) ? STEP_ANSWER : !timer_works(t, f) ? STEP_TIMER : STEP_COUNT;
+    if (!trial_holds(t, f))
+        return STEP_ANSWER;
+    return t->on->info.is_simulated || timer_works(t, f) ? STEP_COUNT : STEP_TIMER;
 }
 
 static finding examine(runner *on, const kernel_list *probes, const test_case *c) {
     const run_settings settings = {.timed = true, .hot = true};
     const kernel *k = probes->items[!kernel_runs_on(probes->items[0], &on->info)];
     finding f = {.name = on->id, .info = &on->info};
+    if (!kernel_runs_on(k, &on->info)) {
+        error_record(&f.problem, ERROR_UNAVAILABLE, "it has no compiler for the portable dialect");
+        f.info = NULL;
+        return f;
+    }
     workload w;
     workload_init(&w);
     workload_select(&w, c, &(input_pins){0});
@@ -178,6 +185,8 @@ static void examine_all(device_choice *choice, const kernel_list *probes, const 
     device_set devices;
     ARRAY(finding) findings = {0};
     choice->options.timed = true;
+    choice->adds_simulator =
+        !choice->automatic && !choice->backends.count && !choice->devices.count;
     device_set_open(choice, &devices);
     for (size_t i = 0; i < devices.runners.count; i++)
         ARRAY_PUSH(&findings, examine(devices.runners.items[i], probes, c));

@@ -33,6 +33,7 @@ bool execution_configure(execution *e, const execution_request *how, const times
     settings->timeout_s = how->timeout_s;
     settings->strict = how->strict;
     settings->fail_fast = how->fail_fast;
+    settings->omits_simulator = how->omits_simulator;
     settings->timed = !times->skipped;
     settings->hot = times->cache == CACHE_HOT;
     settings->rounds = times->rounds ? times->rounds : 1;
@@ -42,7 +43,9 @@ bool execution_configure(execution *e, const execution_request *how, const times
     return destinations_check(&e->out->places, err) &&
            request_check_time("timeout", how->timeout_s, err) &&
            request_seed(e->common, seed, &settings->seed, err) &&
-           devices_choose(&e->out->pool, &how->where, &e->choice, err);
+           devices_choose(&e->out->pool, &how->where, &e->choice, err) &&
+           (!how->omits_simulator || !device_choice_names_simulator(&e->choice) ||
+            error_set(err, "--no-sim leaves out the simulator, which --backend or --device names"));
 }
 
 void execution_open_devices(execution *e, const kernel_list *kernels) {

@@ -1,6 +1,7 @@
 #include "harness/commands/list.h"
 
 #include "backends/backend.h"
+#include "harness/engine/device_set.h"
 #include "harness/load/kernel_load.h"
 #include "harness/load/op_lookup.h"
 #include "harness/load/suite.h"
@@ -43,11 +44,8 @@ static bool gather_ops(const gathering *g, tl_error *err) {
 /* A bit for each of BACKENDS that can build the kernel. */
 static unsigned backends_of(const kernel *k) {
     unsigned set = 0;
-    for (int i = 0; BACKENDS[i]; i++) {
-        device_info any = {.languages = BACKENDS[i]->languages};
-        string_copy(any.backend, sizeof(any.backend), BACKENDS[i]->name);
-        set |= (unsigned)kernel_runs_on(k, &any) << i;
-    }
+    for (int i = 0; BACKENDS[i]; i++)
+        set |= (unsigned)backend_may_run(BACKENDS[i], k) << i;
     return set;
 }
 

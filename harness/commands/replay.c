@@ -1,6 +1,7 @@
 #include "harness/commands/replay.h"
 
 #include "base/file.h"
+#include "harness/analysis/results.h"
 #include "harness/commands/chosen_devices.h"
 #include "harness/commands/execution.h"
 #include "harness/commands/full_check.h"
@@ -27,6 +28,12 @@ typedef struct {
     full_check_list checks;
 } replaying;
 
+/* A check chooses what the simulator leaves out, and a replay leaves out the same. */
+static bool is_spared_simulation(const stored_run *run, const stored_result *row) {
+    return run->kind != RUN_KIND_RUN && result_is_simulated(row) && result_skipped(row) &&
+           run->exit_code != EXIT_NOT_RUN;
+}
+
 static bool load_run(replaying *r, tl_error *err) {
     arena *pool = &r->e.out->pool;
     if (r->one_result) {
@@ -39,9 +46,9 @@ static bool load_run(replaying *r, tl_error *err) {
     if (!r->run)
         return false;
     FOR_EACH (row, r->run->results)
-        if (result_is_current(row))
+        if (result_is_current(row) && (r->one_result || !is_spared_simulation(r->run, row)))
             ARENA_PUSH(pool, &r->results, row);
-    if (r->results.count < r->run->results.count)
+    if (results_count(r->run->results, result_is_current) < r->run->results.count)
         request_warn(
             r->e.common,
             "note: versions from git are not replayed; `run --against` compares with them");
@@ -98,6 +105,7 @@ static bool adopt_settings(replaying *r, tl_error *err) {
         timed |= !isnan(row->median_ns) || row->cause.kind == CAUSE_TIMED;
         r->e.settings.hot |=
             r->request->times.cache == CACHE_DEFAULT && row->cache == CACHE_MODE_HOT;
+        r->e.choice.adds_simulator |= r->moved && !r->one_result && result_is_simulated(row);
         r->e.settings.sanitize |= *row->sanitizer != '\0';
     }
     adopt_limits(r);
@@ -113,7 +121,10 @@ static bool is_runner_of(const replaying *r, const runner *on, const stored_resu
     const char *tool = row->sanitizer;
     if (on->tool || *tool)
         return on->tool && string_equal(on->tool->name, tool);
-    return r->moved || string_equal(on->id, row->device);
+    /* Where a run is moved to other devices, what was simulated still is. */
+    bool stays = r->e.choice.adds_simulator && !device_choice_names_simulator(&r->e.choice) &&
+                 (on->info.is_simulated || result_is_simulated(row));
+    return (r->moved && !stays) || string_equal(on->id, row->device);
 }
 
 static bool plan_result(replaying *r, plan *p, const stored_result *row, tl_error *err) {

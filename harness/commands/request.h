@@ -72,6 +72,7 @@ typedef struct {
     double timeout_s; /* for one launch */
     bool strict;      /* advisory patterns gate too */
     bool fail_fast;
+    bool omits_simulator; /* from `check`, and from the checks that other commands make */
 } execution_request;
 
 typedef enum { CACHE_DEFAULT, CACHE_COLD, CACHE_HOT } cache_request;

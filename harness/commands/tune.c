@@ -174,6 +174,8 @@ command_outcome command_tune(const tune_request *request) {
          error_set(&err, "say which kernel to tune; see `tlbench tune --help`")) &&
         request_check_time("budget", request->budget_s, &err) &&
         execution_configure(&r.e, &request->how, &times, request->what.cases.seed, &err) &&
+        (!device_choice_names_simulator(&r.e.choice) ||
+         error_set(&err, "the simulator gives no times, so nothing can be tuned on it")) &&
         selection_make(&r.e, &request->what, &r.chosen, &err))
         plan_and_tune(&r);
     else

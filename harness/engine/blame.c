@@ -78,7 +78,11 @@ static bool find_culprit(trial *t, const launch_request *failed, const observati
     for (size_t z = 0; z < COUNT_OF(ORDER); z++) {
         for (size_t i = 0; i < j->buffer_count; i++) {
             buffer_role role = j->buffers[i].role;
-            if (role == BUFFER_UNUSED || (ORDER[z] == ZONE_GAPS && !j->buffers[i].is_strided) ||
+            bool is_reachable = !t->on->info.is_simulated || ORDER[z] == ZONE_INSIDE ||
+                                ORDER[z] == ZONE_GAPS ||
+                                (ORDER[z] == ZONE_AFTER && j->buffers[i].spare_bytes);
+            if (role == BUFFER_UNUSED || !is_reachable ||
+                (ORDER[z] == ZONE_GAPS && !j->buffers[i].is_strided) ||
                 (ORDER[z] == ZONE_INSIDE && role != BUFFER_OUTPUT && role != BUFFER_SCRATCH))
                 continue;
             launch_request request = trial_request(t, failed->inputs, POISON_NONE);
@@ -104,7 +108,10 @@ static bool find_culprit(trial *t, const launch_request *failed, const observati
 static bool experiment(trial *t, const launch_request *failed) {
     launch_request request = trial_request(t, failed->inputs, POISON_NONE);
     observation first, second;
-    if (!observe(t, &request, &first) || !observe(t, &request, &second))
+    if (!observe(t, &request, &first))
+        return false;
+    second = first; /* the simulator never differs from itself */
+    if (!t->on->info.is_simulated && !observe(t, &request, &second))
         return false;
     bool repeatable = digest_equal(first.outputs, second.outputs);
     if (!repeatable && !(first.is_right && second.is_right)) {

@@ -63,18 +63,43 @@ static bool names_device_of(const device_choice *choice, const char *backend_nam
     return false;
 }
 
-static bool is_named(const device_choice *choice, const char *backend_name) {
+bool device_choice_names(const device_choice *choice, const char *backend_name) {
     return string_list_find(&choice->backends, backend_name) >= 0 ||
            names_device_of(choice, backend_name);
 }
 
-static bool is_wanted(const device_choice *choice, const backend *api) {
-    if (choice->backends.count || choice->devices.count)
-        return is_named(choice, api->name);
-    device_info any = {.languages = api->languages};
+static bool is_simulator(const backend *api) {
+    return api->describe != NULL;
+}
+
+bool backend_may_run(const backend *api, const kernel *k) {
+    device_info any = {.languages = api->languages, .is_simulated = is_simulator(api)};
     string_copy(any.backend, sizeof(any.backend), api->name);
+    return kernel_runs_on(k, &any);
+}
+
+bool device_choice_names_simulator(const device_choice *choice) {
+    for (const backend *const *api = BACKENDS; *api; api++)
+        if (is_simulator(*api) && device_choice_names(choice, (*api)->name))
+            return true;
+    return false;
+}
+
+bool device_choice_simulates(const device_choice *choice, const kernel *k) {
+    for (const backend *const *api = BACKENDS; *api && choice->adds_simulator; api++)
+        if (is_simulator(*api) && backend_may_run(*api, k))
+            return true;
+    return false;
+}
+
+static bool is_wanted(const device_choice *choice, const backend *api) {
+    if (device_choice_names(choice, api->name))
+        return true;
+    if (is_simulator(api) ? !choice->adds_simulator
+                          : choice->backends.count || choice->devices.count)
+        return false;
     for (size_t i = 0; choice->kernels && i < choice->kernels->count; i++)
-        if (kernel_runs_on(choice->kernels->items[i], &any))
+        if (backend_may_run(api, choice->kernels->items[i]))
             return true;
     return !choice->kernels;
 }
@@ -149,7 +174,7 @@ static void pick_best(const device_choice *choice, listing *lists, size_t count,
             for (size_t i = 0; list->ok && i < list->count; i++) {
                 const device_info *info = &list->devices[i];
                 bool is_api = info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE);
-                if (tier != (!info->on_cpu ? 0 : is_api ? 1 : 2))
+                if (info->is_simulated || tier != (!info->on_cpu ? 0 : is_api ? 1 : 2))
                     continue;
                 f->fell_back = !is_api;
                 want_device(list, i, true, choice->options, out);
@@ -159,15 +184,18 @@ static void pick_best(const device_choice *choice, listing *lists, size_t count,
     }
 }
 
+static int rank_of(const device_info *info) {
+    return info->is_simulated ? 2 : (info->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) != 0;
+}
+
 static void open_all(opening_list *wanted, device_set *f) {
     size_t timed_cards = 0;
     for (size_t i = 0; i < wanted->count; i++)
         timed_cards += wanted->items[i].on->keeps_times && !wanted->items[i].on->info.on_cpu;
     start_each(wanted->items, wanted->count, sizeof(opening), open_device, timed_cards > 1);
-    for (int gpu_apis = 0; gpu_apis < 2; gpu_apis++)
+    for (int rank = 0; rank < 3; rank++)
         for (opening *o = wanted->items; o < wanted->items + wanted->count; o++)
-            if (o->ok &&
-                gpu_apis == ((o->on->info.languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) != 0))
+            if (o->ok && rank == rank_of(&o->on->info))
                 ARRAY_PUSH(&f->runners, o->on);
     for (opening *o = wanted->items; o < wanted->items + wanted->count; o++) {
         if (!o->ok) {
@@ -192,8 +220,8 @@ static void find_and_open(const device_choice *choice, device_set *out) {
     for (listing *list = lists; list < lists + count; list++) {
         const char *name = list->scout->info.backend;
         if (!list->ok)
-            note_absence(out, name, is_named(choice, name), &list->why);
-        else if (!choice->automatic)
+            note_absence(out, name, device_choice_names(choice, name), &list->why);
+        else if (!choice->automatic || (list->count && list->devices[0].is_simulated))
             pick_named(choice, list, &wanted, out);
     }
     if (choice->automatic)

@@ -1,9 +1,11 @@
 /* Under a driver's loop cap (backends/shared/glsl/loop_cap.h), an endless loop and a long one end
  * alike. But a long loop grows with its case, so that a slightly smaller case comes near the cap
- * too. An endless one leaps from almost nothing to the cap. */
+ * too. An endless one leaps from almost nothing to the cap. Where the simulator is at hand,
+ * it has the last word. */
 #include "harness/engine/session.h"
 
 #include "harness/cases/repair.h"
+#include "harness/engine/simulated_loops.h"
 
 #include <inttypes.h>
 
@@ -88,27 +90,15 @@ static void descend(descent *d) {
     }
 }
 
-/* The passes of a plain loop in which one thread does all the work. */
-static double serial_steps(const test_case *c) {
-    double steps = c->flops;
-    for (int i = 0; i < c->op->tensor_count; i++)
-        steps = MAX(steps, (double)c->tensors[i].count);
-    return steps;
-}
-
 static void fail(descent *d, const judged_case *capped) {
     session *s = d->s;
     trial t = trial_new(s->settings, d->history->on, s->w, &d->smallest, d->history->k);
-    judged_case failure = {
-        .c = capped->c, .id = capped->id, .status = STATUS_TIMEOUT, .cause.kind = CAUSE_TIMEOUT};
-    result_set(&t.r, failure.status, failure.cause.kind,
+    result_set(&t.r, STATUS_TIMEOUT, CAUSE_TIMEOUT,
                "an endless loop: a thread ran until the driver stopped it at %" PRId64
                " iterations, which the work of the case does not explain",
                t.on->info.loop_cap);
     session_set_reproduce(s, &t);
-    s->lost = s->lost || !store_overturn(s->db, capped->id, &t.r, &s->why_lost) ||
-              !store_set_smallest(s->db, capped->id, &t.r, "", &s->why_lost);
-    session_count(s, d->history, failure);
+    session_fail_skip(s, d->history, capped->id, &t.r, capped->c);
     trial_free(&t);
 }
 
@@ -133,10 +123,12 @@ static bool examine(session *s, kernel_record *history, const judged_case *cappe
     if (leaps)
         descend(&d);
     repairer_free(&d.repair);
-    if (!leaps || d.is_excused)
+    loop_verdict simulated =
+        session_simulate_capped(s, k, leaps ? &d.smallest : capped->c, leaps && !d.is_excused);
+    if (!leaps || d.is_excused || simulated == LOOPS_END)
         return false;
-    double steps = serial_steps(&d.smallest);
-    if (steps < (d.saw_short ? cap : cap / FAR_LESS))
+    double steps = steps_if_serial(&d.smallest);
+    if (simulated == LOOPS_ENDLESS || steps < (d.saw_short ? cap : cap / FAR_LESS))
         fail(&d, capped);
     else if (d.saw_short && steps / d.threads < cap / FAR_LESS)
         leave_open(&d);
@@ -168,6 +160,7 @@ static const judged_case *cheapest_capped(const kernel_record *history, int size
 void session_find_endless_loops(session *s) {
     for (size_t i = 0; i < s->records.count; i++) {
         kernel_record *history = s->records.items[i];
+        session_revisit_cut_cases(s, history);
         bool is_settled = history->timeouts || history->k->builtin || history->on->tool;
         for (int size = -1;
              size < history->k->op->param_count && !is_settled && !session_should_stop(s); size++) {

@@ -10,6 +10,7 @@
 #include "harness/engine/dump.h"
 #include "harness/engine/lookahead.h"
 #include "harness/engine/precompile.h"
+#include "harness/engine/simulation.h"
 #include "harness/worker/card_lock.h"
 
 #include <stdlib.h>
@@ -80,17 +81,6 @@ static void check_alone_or_in_crowd(trial *t) {
         trial_check(t);
 }
 
-/* One sum, or a few, cannot show that it was cut off, but many cases together can. */
-static void pool_bias(kernel_record *history, trial *t) {
-    text reason = {0};
-    t->is_pooled = t->r.status == STATUS_PASS &&
-                   bias_streak_add(&history->streaks[t->r.c->dtype], &t->bias, &reason);
-    if (t->is_pooled)
-        result_set(&t->r, STATUS_FAIL, CAUSE_BIASED,
-                   "%s; if that is meant, say 'precision: truncating'", reason.data);
-    text_free(&reason);
-}
-
 static void check_task(runner_work *work, const task *planned, trial *t) {
     kernel_record *history = session_record_of(work->s, planned->k, work->on);
     if (planned->skip)
@@ -100,7 +90,7 @@ static void check_task(runner_work *work, const task *planned, trial *t) {
                    history->crashes >= MOST_CRASHES ? "crashing" : "hanging");
     else if (!trial_fails_with_defaults(t))
         check_alone_or_in_crowd(t);
-    pool_bias(history, t);
+    session_pool_bias(history, t);
     if (t->settings->dump_folder && t->settings->dump_all)
         trial_dump(t);
 }
@@ -160,7 +150,7 @@ static void time_at_once(runner_work *shares, size_t count) {
 static bool is_worth_preparing(const plan_item *item) {
     bool runs = false;
     for (size_t i = 0; item && i < item->tasks.count; i++)
-        runs |= !item->tasks.items[i].skip;
+        runs |= !item->tasks.items[i].skip && !item->tasks.items[i].on->info.is_simulated;
     return runs && workload_is_costly(&item->c);
 }
 
@@ -211,7 +201,7 @@ static void execute_item(session *s, const plan_item *item, const plan_item *nex
     lookahead ahead = {0};
     ARRAY(runner_work) shares = {0};
     for (size_t i = 0; i < item->tasks.count; i++) {
-        bool known = false;
+        bool known = item->tasks.items[i].on->info.is_simulated;
         for (size_t j = 0; j < shares.count; j++)
             known |= shares.items[j].on == item->tasks.items[i].on;
         if (!known)
@@ -232,12 +222,25 @@ static void execute_item(session *s, const plan_item *item, const plan_item *nex
     free(shares.items);
 }
 
+static bool has_real_device(const plan *p, size_t first) {
+    for (size_t i = first; i < p->items.count; i++)
+        FOR_EACH (t, p->items.items[i]->tasks)
+            if (!t.on->info.is_simulated)
+                return true;
+    return false;
+}
+
 void session_execute(session *s, const plan *p, size_t first, double deadline_ns) {
+    simulation *beside = simulation_new(s, p, first, deadline_ns);
+    bool has_real_work = !beside || has_real_device(p, first);
+    if (!s->settings->timed && !session_should_stop(s)) /* it would disturb the times */
+        simulation_start(beside);
     precompile(p, first);
-    for (size_t i = first; i < p->items.count && !session_should_stop(s); i++) {
+    for (size_t i = first; has_real_work && i < p->items.count && !session_should_stop(s); i++) {
         if (deadline_ns > 0 && clock_ns() > deadline_ns && s->passed + s->failed > 0)
             break;
         session_tell_progress(s, i, p->items.count, &p->items.items[i]->c);
         execute_item(s, p->items.items[i], i + 1 < p->items.count ? p->items.items[i + 1] : NULL);
     }
+    simulation_finish(beside);
 }

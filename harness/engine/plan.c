@@ -137,6 +137,8 @@ static bool examine(plan *p, plan_item *item, task *t, tl_error *err) {
     t->skip_cause = CAUSE_LIMIT;
     bool ok = kernel_bind(&pool, t->k, &item->c, &t->on->info, p->scratch, err);
     arena_free(&pool);
+    if (ok && t->on->info.is_simulated)
+        t->build = bound_build_digest(p->scratch, &t->on->info);
     t->device_bytes = ok ? job_bytes(&p->scratch->job) : 0;
     if ((ok || err->kind == ERROR_UNSUPPORTED) && !suits_device(p, &item->c, t->on, err)) {
         t->skip_cause = CAUSE_LARGE;
@@ -172,7 +174,7 @@ bool plan_add(plan *p, const test_case *wanted, const kernel *k, runner *on, tl_
     for (size_t i = 0; i < item->tasks.count; i++)
         if (item->tasks.items[i].k == k && item->tasks.items[i].on == on)
             return true;
-    task t = {.k = k, .on = on};
+    task t = {.k = k, .on = on, .allowance = p->allowance};
     if (!examine(p, item, &t, err)) {
         if (err->kind != ERROR_UNSUPPORTED && !k->revision)
             return header_fault(c, on, err);
@@ -214,6 +216,11 @@ static bool is_built_for(const kernel *k, const test_case *c) {
            (may_adapt || !tensor_types_differ(c->op, &c->types, &k->types, c->dtype));
 }
 
+/* What runs only for its time to be compared has no business on a device that gives none. */
+static bool is_worth_simulating(const plan *p, const kernel *k) {
+    return !k->revision && (settings_concern(p->settings, k) || p->settings->named.builtins.count);
+}
+
 bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, runner *const *runners,
                   size_t runner_count, tl_error *err) {
     for (size_t i = 0; i < runner_count; i++) {
@@ -223,7 +230,8 @@ bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, runne
         for (size_t j = 0; j < kernels->count; j++) {
             const kernel *k = kernels->items[j];
             bool applies = k->op == c->op && kernel_runs_on(k, &runners[i]->info) &&
-                           (!k->builtin || is_built_for(k, c));
+                           (!k->builtin || is_built_for(k, c)) &&
+                           (!runners[i]->info.is_simulated || is_worth_simulating(p, k));
             if (applies && p->substitute)
                 k = p->substitute(p->substitutes, k, &sized, &runners[i]->info);
             if (applies && !plan_add(p, &sized, k, runners[i], err))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/engine/runner.h"
-#include "harness/engine/settings.h"
+#include "harness/engine/simulation_budget.h"
 
 typedef struct {
     const kernel *k;
@@ -10,6 +10,9 @@ typedef struct {
     const char *skip; /* the reason; NULL if it is to run */
     cause_kind skip_cause;
     size_t device_bytes;
+    /* On a simulated device */
+    step_allowance allowance;
+    digest build; /* equal for tasks that need the same builds */
 } task;
 
 /* The tasks that share inputs and a reference. */
@@ -29,6 +32,7 @@ typedef struct {
     const kernel *(*substitute)(void *substitutes, const kernel *k, const test_case *c,
                                 const device_info *device);
     void *substitutes;
+    step_allowance allowance; /* for the tasks that are added next */
     arena pool;
     ARRAY(plan_item *) items; /* they stay where they are */
     plan_item **index;        /* open addressing, by key */

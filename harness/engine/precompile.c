@@ -106,7 +106,7 @@ void precompile(const plan *p, size_t first) {
     for (size_t i = first; i < p->items.count; i++) {
         const plan_item *item = p->items.items[i];
         for (const task *t = item->tasks.items; t < item->tasks.items + item->tasks.count; t++)
-            if (!t->skip && !t->on->tool && t->k->source.cacheable &&
+            if (!t->skip && !t->on->tool && !t->on->info.is_simulated && t->k->source.cacheable &&
                 LANGUAGES[t->k->source.language].is_precompiled)
                 add_task(backlog_of(&all, t->on), t->k, &item->c, p->scratch);
     }

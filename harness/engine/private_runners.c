@@ -26,6 +26,12 @@ runner *runner_for_kernel(runner *on, const kernel *k) {
     return own;
 }
 
+runner *runner_other_width(runner *on) {
+    if (!on->other_width)
+        on->other_width = runner_new(on->info.backend, !on->info.index, on->options, NULL);
+    return on->other_width;
+}
+
 /* The device's own runner for 0, then the private ones, then NULL. */
 static runner *nth_runner(runner *on, size_t n) {
     on = runner_of_device(on);

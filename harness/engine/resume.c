@@ -6,12 +6,15 @@
 static void restore_result(session *s, const plan_item *item, const task *planned,
                            const stored_result *row) {
     judged_case entry = {.c = &item->c, .status = row->status, .cause = row->cause, .id = row->id};
+    if (*row->place)
+        entry.cause = cause_at(row->cause.kind, row->place);
     int64_t rounds = (int64_t)row->rounds.count;
     kernel_record *history = session_record_of(s, planned->k, planned->on);
     session_count(s, history, entry);
     if (entry.status == STATUS_SKIP)
         ARRAY_PUSH(&history->skips, (skipped_case){entry, arena_string(&s->reasons, row->reason)});
-    if (entry.status == STATUS_PASS && !rounds && s->settings->timed && case_is_timed(&item->c))
+    if (entry.status == STATUS_PASS && !rounds && s->settings->timed && case_is_timed(&item->c) &&
+        !planned->on->info.is_simulated)
         session_count_untimed(s, planned->k, planned->on, "timing failed before the run resumed");
     if (rounds && (rounds < s->settings->rounds || s->settings->against))
         ARRAY_PUSH(&s->timed, (timed_result){item, planned->k, planned->on, entry.id,

@@ -28,6 +28,7 @@ void runner_free(runner *on) {
     for (size_t i = 0; i < on->private_runners.count; i++)
         runner_free(on->private_runners.items[i]);
     free(on->private_runners.items);
+    runner_free(on->other_width);
     runner_stop(on, false);
     worker_free(&on->worker);
     shared_memory_free(&on->outputs);

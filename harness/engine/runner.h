@@ -31,7 +31,8 @@ typedef struct runner {
     struct runner *parent; /* of a private runner: the device's own; else NULL */
     const kernel *owner;   /* of a private runner */
     ARRAY(struct runner *) private_runners;
-    bool holds_much;  /* its worker keeps large buffers */
+    struct runner *other_width; /* of a simulated device, once it was needed */
+    bool holds_much;            /* its worker keeps large buffers */
     bool varies_data; /* a user's kernel is in the run, so all are timed on changing inputs */
 } runner;
 
@@ -47,6 +48,8 @@ runner *runner_for_kernel(runner *on, const kernel *k);
 static inline runner *runner_of_device(runner *on) {
     return on->parent ? on->parent : on;
 }
+/* For a simulated device: a runner of its own on the one with the other size of subgroup. */
+runner *runner_other_width(runner *on);
 /* Has the device's other workers give up their large buffers. */
 void runner_make_room(runner *on);
 /* Keeps the device's other workers off the cores, where their idle threads may spin, until

@@ -40,6 +40,7 @@ void session_close(session *s) {
     for (size_t i = 0; i < s->records.count; i++) {
         free(s->records.items[i]->judged.items);
         free(s->records.items[i]->skips.items);
+        free(s->records.items[i]->efforts.items);
         free(s->records.items[i]);
     }
     free(s->records.items);
@@ -93,6 +94,10 @@ static void tell_result(const session *s, const trial *t) {
     case_format_params(t->r.c, ",", &lines);
     text_printf(&lines, " %s%s%s\n", PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
                 text_string(&t->r.reason));
+    if (t->simulation.steps)
+        text_printf(
+            &lines, "%11s %" PRIu64 " steps, %" PRIu64 " instructions of threads, %.3f ms\n", "",
+            t->simulation.steps, t->simulation.thread_steps, t->simulation.running_ns / 1e6);
     session_tell_detail(s, &lines);
     text_clear(&t->on->worker.output);
     text_free(&lines);
@@ -120,6 +125,25 @@ void session_overturn(session *s, runner *on, int64_t id, result_status was, con
     s->passed -= was == STATUS_PASS;
     s->failed = s->failed + status_is_failure(now->status) - status_is_failure(was);
     history->failures = history->failures + status_is_failure(now->status) - status_is_failure(was);
+}
+
+void session_fail_skip(session *s, kernel_record *history, int64_t id, const result *now,
+                       const test_case *c) {
+    s->lost = s->lost || !store_overturn(s->db, id, now, &s->why_lost) ||
+              !store_set_smallest(s->db, id, now, "", &s->why_lost);
+    session_count(s, history,
+                  (judged_case){.c = c, .id = id, .status = now->status, .cause = now->cause});
+}
+
+/* One sum, or a few, cannot show that it was cut off, but many cases together can. */
+void session_pool_bias(kernel_record *history, trial *t) {
+    text reason = {0};
+    t->is_pooled = t->r.status == STATUS_PASS &&
+                   bias_streak_add(&history->streaks[t->r.c->dtype], &t->bias, &reason);
+    if (t->is_pooled)
+        result_set(&t->r, STATUS_FAIL, CAUSE_BIASED,
+                   "%s; if that is meant, say 'precision: truncating'", reason.data);
+    text_free(&reason);
 }
 
 void session_pass_over(session *s, const kernel *k, runner *on) {

@@ -15,6 +15,14 @@ typedef struct {
     const char *reason;
 } skipped_case;
 
+/* What the first launch of a case took on a simulated device. */
+typedef struct {
+    const test_case *c;
+    int64_t id;
+    uint64_t steps;
+    bool was_cut_short;
+} case_effort;
+
 /* How one kernel has done in one runner. */
 typedef struct {
     const kernel *k;
@@ -25,6 +33,7 @@ typedef struct {
     bias_streak streaks[DTYPE_COUNT];
     judged_case_list judged; /* all but the skips */
     ARRAY(skipped_case) skips;
+    ARRAY(case_effort) efforts; /* where no real device would show an endless loop */
     size_t untimed; /* results that passed, and lack a time or a round that was asked for */
     const char *why_untimed;
 } kernel_record;
@@ -106,6 +115,11 @@ void session_note_idle(session *s, const kernel *k, const char *subject, const c
 int64_t session_record(session *s, trial *t);
 /* Replaces the verdict of the stored result `id`, whose status `was` another, and counts anew. */
 void session_overturn(session *s, runner *on, int64_t id, result_status was, const result *now);
+/* Makes a failure of the stored skip `id`, of the case `c`. `now` may be for a smaller case. */
+void session_fail_skip(session *s, kernel_record *history, int64_t id, const result *now,
+                       const test_case *c);
+/* Fails a trial that has passed, if its errors and those of earlier cases lean one way. */
+void session_pool_bias(kernel_record *history, trial *t);
 /* Keeps the failures of a kernel there from failing the run. */
 void session_pass_over(session *s, const kernel *k, runner *on);
 /* The position of a result that no plan has. */

@@ -35,10 +35,11 @@ typedef struct {
     uint64_t seed;
     double timeout_s; /* for one launch; 0 lets the case's size decide */
     bool timed, hot;
-    int64_t rounds;      /* of timing, each in fresh workers */
-    const char *against; /* the revision that the kernels are compared with, or NULL */
-    bool strict;         /* advisory patterns gate too */
-    bool large;          /* devices on the CPU take large cases too */
+    int64_t rounds;       /* of timing, each in fresh workers */
+    const char *against;  /* the revision that the kernels are compared with, or NULL */
+    bool strict;          /* advisory patterns gate too */
+    bool large;           /* devices on the CPU take large cases too */
+    bool omits_simulator; /* from checks */
     bool sanitize, fail_fast, verbose;
     const char *dump_folder;
     bool dump_all;         /* else only the smallest failure of each cause */

@@ -11,6 +11,8 @@
 
 enum { MOST_CAUSES = 4, MOST_ATTEMPTS = 200, MOST_NEW_BUILDS = 4, MOST_CRASHES = 4 };
 static const double MOST_NS = 5e9;
+/* On the simulator steps stand for time, so that the smallest case is always the same. */
+enum { MOST_STEPS = 40000000, STEPS_FOR_PREPARING = 20000 };
 
 typedef struct {
     session *s;
@@ -21,12 +23,15 @@ typedef struct {
     int attempts, crashes;
     size_t most_functions;
     double deadline_ns;
+    uint64_t steps;
 } shrinker;
 
-static trial run_case(const shrinker *h, const kernel *k, const test_case *c) {
+/* `most_steps` is for a simulated device; with 0 it gets what the reproducing command does. */
+static trial run_case(const shrinker *h, const kernel *k, const test_case *c, uint64_t most_steps) {
     input_pins pins = {0};
     tl_error ignored; /* binding meets the same error, which then fails the trial */
     trial t = trial_new(h->s->settings, h->history->on, h->s->w, c, k);
+    t.simulation.allowance.most_steps = most_steps;
     kernel_pins(k, c, &pins, &ignored);
     workload_select(h->s->w, c, &pins);
     trial_check(&t);
@@ -34,8 +39,10 @@ static trial run_case(const shrinker *h, const kernel *k, const test_case *c) {
 }
 
 static bool exhausted(const shrinker *h) {
-    return h->attempts >= MOST_ATTEMPTS || h->crashes >= MOST_CRASHES ||
-           clock_ns() > h->deadline_ns ||
+    bool is_spent = h->history->on->info.is_simulated
+                        ? h->steps > MOST_STEPS
+                        : h->crashes >= MOST_CRASHES || clock_ns() > h->deadline_ns;
+    return is_spent || h->attempts >= MOST_ATTEMPTS ||
            runner_for_kernel(h->history->on, h->history->k)->functions.count >= h->most_functions;
 }
 
@@ -44,9 +51,10 @@ static bool attempt(shrinker *h, test_case c, unsigned keep, bool must_be_cheape
     if (exhausted(h) || !repair_case(&h->repair, &c, keep) ||
         case_cost(&c) + must_be_cheaper > case_cost(&h->best))
         return false;
-    trial t = run_case(h, h->history->k, &c);
+    trial t = run_case(h, h->history->k, &c, MOST_STEPS / 8);
     bool same = status_is_failure(t.r.status) && cause_equal(&t.r.cause, h->cause);
     h->attempts++;
+    h->steps += t.simulation.steps + STEPS_FOR_PREPARING;
     h->crashes += t.r.status == STATUS_CRASH ? 1 : t.r.status == STATUS_TIMEOUT ? MOST_CRASHES : 0;
     trial_free(&t);
     if (same)
@@ -132,7 +140,7 @@ static void question_compiler(const shrinker *h, result *failure) {
     ARRAY_PUSH(&flags, option);
     source->options = flags.items;
     source->option_count = flags.count;
-    trial t = run_case(h, &cautious, &h->best);
+    trial t = run_case(h, &cautious, &h->best, 0);
     if (t.r.status == STATUS_PASS)
         text_printf(
             &failure->detail,
@@ -166,7 +174,7 @@ static void explain(session *s, const kernel_record *history, const judged_case 
                   .deadline_ns = clock_ns() + MOST_NS};
     h.best.options.name = NULL;
     simplify(&h);
-    trial t = run_case(&h, k, &h.best);
+    trial t = run_case(&h, k, &h.best, 0);
     if (status_is_failure(t.r.status)) { /* a race may not show again; then the original stands */
         text condition = {0};
         find_condition(&h, failure, &condition);
@@ -196,6 +204,16 @@ static const judged_case *cheapest_of_cause(const judged_case_list *all, size_t 
     return cheapest;
 }
 
+/* Whether an earlier simulated device has shown the same fault at the same line. */
+static bool is_found_at_other_width(const session *s, size_t record, const result_cause *cause) {
+    for (size_t i = 0; cause->place && i < record; i++)
+        FOR_EACH (other, s->records.items[i]->judged)
+            if (s->records.items[i]->k == s->records.items[record]->k &&
+                cause_equal(&other.cause, cause))
+                return true;
+    return false;
+}
+
 void session_explain(session *s) {
     session_find_endless_loops(s);
     for (size_t i = 0; i < s->records.count && !s->lost; i++) {
@@ -204,8 +222,10 @@ void session_explain(session *s) {
         for (size_t j = 0; j < history->judged.count && causes < MOST_CAUSES && !history->on->tool;
              j++) {
             const judged_case *o = &history->judged.items[j];
-            bool repeatable = (o->status == STATUS_FAIL || o->status == STATUS_CRASH) &&
-                              o->cause.kind != CAUSE_TIMED && o->cause.kind != CAUSE_DEFAULTS;
+            bool repeatable =
+                (o->status == STATUS_FAIL || o->status == STATUS_CRASH || o->cause.place) &&
+                !is_found_at_other_width(s, i, &o->cause) && o->cause.kind != CAUSE_TIMED &&
+                o->cause.kind != CAUSE_DEFAULTS;
             const judged_case *cheapest =
                 repeatable ? cheapest_of_cause(&history->judged, j) : NULL;
             if (cheapest)

@@ -2,6 +2,7 @@
 
 #include "harness/engine/fit.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +12,12 @@ enum {
     COMPILE_GRACE = 15,
     HOST_GRACE = 90, /* a library may compile or search for any new shape */
     SANITIZER_TIMEOUT = 120,
+    LITERAL_SHARE = 4, /* of the steps, which a build without optimisation takes more of */
     SHOWN_OUTPUT = 1500,
     MUCH_MEMORY = 32 << 20,
 };
 /* The cost that even a naive kernel gets through in a second. */
-static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9;
+static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9, SLOWEST_STEPS = 2e4;
 /* What an emulator spends on a thread with barriers, even if that has nothing to do. */
 static const double EMULATED_THREAD_COST = 200;
 
@@ -59,6 +61,9 @@ double trial_threads(const trial *t) {
 }
 
 double trial_timeout(const trial *t) {
+    if (t->on->info.is_simulated) /* its steps end a launch, so this is for a fault of its own */
+        return SANITIZER_TIMEOUT +
+               (double)steps_allowed(t->settings, &t->simulation.allowance) / SLOWEST_STEPS;
     if (t->settings->timeout_s > 0 && !t->on->tool)
         return t->settings->timeout_s;
     double least = t->on->tool ? SANITIZER_TIMEOUT : LEAST_TIMEOUT;
@@ -72,6 +77,9 @@ void trial_fail(trial *t, const tl_error *err) {
     t->has_output = false;
     if (err->kind == ERROR_NO_MEMORY) {
         result_set(&t->r, STATUS_SKIP, CAUSE_MEMORY, "%s", err->message);
+    } else if (err->kind == ERROR_LOST && t->on->info.is_simulated) {
+        result_set(&t->r, STATUS_SKIP, CAUSE_UNSIMULATED, "a fault of the simulator's own: %s",
+                   err->message);
     } else if (error_is_skip(err)) {
         result_set(&t->r, STATUS_SKIP,
                    err->kind == ERROR_UNSUPPORTED ? CAUSE_LIMIT : CAUSE_UNAVAILABLE, "%s",
@@ -94,11 +102,25 @@ void trial_fail(trial *t, const tl_error *err) {
     }
 }
 
+void trial_fail_as_endless(trial *t, uint64_t steps) {
+    result_set(&t->r, STATUS_TIMEOUT, CAUSE_TIMEOUT,
+               "an endless loop: it was still running after %" PRIu64
+               " steps, which the work of the case does not explain",
+               steps);
+}
+
+/* For an error of a build or a launch, which no limit of a simulated device explains. */
+static void fail_in_backend(trial *t, const tl_error *err) {
+    trial_fail(t, err);
+    if (t->on->info.is_simulated && t->r.status == STATUS_SKIP && t->r.cause.kind != CAUSE_MEMORY)
+        t->r.cause.kind = CAUSE_UNSIMULATED;
+}
+
 /* Says what is wrong the first time, and skips the cases that would only repeat it. */
 static bool fail_build(trial *t, built_function *f, const tl_error *err) {
     bool is_skip = error_is_skip(err);
     if (is_skip) {
-        trial_fail(t, err);
+        (f->failed ? fail_in_backend : trial_fail)(t, err);
     } else if (f->reported) {
         result_set(&t->r, STATUS_SKIP, CAUSE_DROPPED, "it did not build");
     } else {
@@ -138,6 +160,19 @@ static bool build_stages(trial *t, bound_kernel *bound) {
     return true;
 }
 
+static void settle_alignment(trial *t) {
+    job *j = &t->setup->job;
+    for (job_buffer *buffer = j->buffers; buffer < j->buffers + j->buffer_count; buffer++) {
+        if (t->simulation.keeps_aligned)
+            buffer->skew = 0;
+        if (buffer->is_overaligned)
+            result_warn(&t->r,
+                        "this device cannot misalign a buffer: each is still aligned to %" PRId64
+                        " bytes, and only the simulator gives less",
+                        t->on->info.offset_align);
+    }
+}
+
 bool trial_prepare(trial *t, int job_index) {
     runner *on = t->on;
     const kernel *k = t->r.k;
@@ -153,6 +188,7 @@ bool trial_prepare(trial *t, int job_index) {
         memset(t->setup, 0, offsetof(setup_request, job));
         memcpy(&t->setup->job, &bound->job, used);
         t->setup->job_index = job_index;
+        settle_alignment(t);
         on->holds_much |= job_bytes(&bound->job) > MUCH_MEMORY;
         ready = shared_memory_reserve(&on->outputs, t->r.c->output_bytes, &err) &&
                 runner_share(on, SET_OUTPUTS, &on->outputs, &err) &&
@@ -180,6 +216,11 @@ launch_request trial_request(const trial *t, tensor_set inputs, poison_style sty
     for (int i = 0; i < MAX_BUFFERS; i++)
         for (int zone = 0; zone < ZONE_COUNT; zone++)
             request.poison[i][zone] = style;
+    if (t->on->info.is_simulated)
+        request.simulation =
+            (simulation_terms){.literal = t->simulation.is_literal,
+                               .most_steps = steps_allowed(t->settings, &t->simulation.allowance) *
+                                             (t->simulation.is_literal ? LITERAL_SHARE : 1)};
     if (t->first_launch && t->on->info.compiles_at_launch)
         request.timeout_s = MAX(request.timeout_s, COMPILE_GRACE);
     if (t->first_launch && may_compile_on_host(t))
@@ -199,8 +240,13 @@ bool trial_launch(trial *t, const launch_request *request, launch_report *report
                                 sizeof(*report), &err);
     t->inputs = request->inputs;
     t->first_launch = false;
-    if (!t->has_output)
-        trial_fail(t, &err);
+    if (!t->has_output) {
+        (inputs ? fail_in_backend : trial_fail)(t, &err);
+    } else if (t->on->info.is_simulated) {
+        t->simulation.steps += report->steps;
+        t->simulation.thread_steps += report->thread_steps;
+        t->simulation.running_ns += report->launch_ns;
+    }
     if (!t->has_output && t->has_launched && t->r.cause.kind == CAUSE_LIMIT && !t->r.k->builtin &&
         language_is_host(t->r.k->source.language))
         result_set(&t->r, STATUS_SKIP, CAUSE_FICKLE,

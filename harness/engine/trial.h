@@ -3,8 +3,21 @@
 
 #include "harness/engine/runner.h"
 #include "harness/engine/settings.h"
+#include "harness/engine/simulation_budget.h"
 #include "harness/engine/workload.h"
 #include "harness/judge/compare.h"
+
+/* What a trial has only on a simulated device. */
+typedef struct {
+    step_allowance allowance;
+    bool is_literal;             /* its requests are for the build without optimisation */
+    bool keeps_aligned;          /* its buffers are prepared without the header's `align` */
+    uint64_t steps, first_steps; /* of all launches so far, and of the first */
+    uint64_t thread_steps;
+    double running_ns;                              /* the processor's time for them */
+    bool was_cut_short;                             /* the first */
+    char subgroup_place[sizeof((hazard){0}.place)]; /* where lanes first exchanged values, or "" */
+} simulated_trial;
 
 typedef struct {
     const run_settings *settings;
@@ -26,6 +39,7 @@ typedef struct {
     double launch_ns;
     double hopeless_ns; /* unless 0, timing ends with a first sample above this */
     double allowed_s;   /* for its latest launch */
+    simulated_trial simulation;
 } trial;
 
 typedef ARRAY(trial *) trial_list;
@@ -59,6 +73,7 @@ workload *trial_workload(const trial *t, tensor_set inputs);
 void trial_excuse_advisory(trial *t);
 /* Sets the result from a worker's error. */
 void trial_fail(trial *t, const tl_error *err);
+void trial_fail_as_endless(trial *t, uint64_t steps);
 void trial_forget_changed_inputs(trial *t);
 /* Of all its stages; 0 before it is prepared. */
 double trial_threads(const trial *t);

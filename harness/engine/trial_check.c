@@ -1,7 +1,7 @@
 /* The launches that make up the check of one case. See docs/checking.md. */
 #include "base/host.h"
 #include "harness/engine/blame.h"
-#include "harness/engine/trial.h"
+#include "harness/engine/trial_simulate.h"
 
 #include <string.h>
 
@@ -147,6 +147,12 @@ static void run_rounds(trial *t) {
 
 static void check_once(trial *t) {
     text_clear(&t->on->worker.output);
+    if (t->on->info.is_simulated) {
+        trial_simulate(t);
+        trial_excuse_advisory(t);
+        trial_compare_widths(t);
+        return;
+    }
     runner_make_room(t->on);
     if (!trial_prepare(t, 0))
         return;

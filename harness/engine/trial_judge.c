@@ -27,8 +27,27 @@ static double work_of(const test_case *c) {
     return c->flops + (double)c->elements;
 }
 
+static void describe_hazard(result *r, const hazard *found) {
+    static const cause_kind CAUSES[] = {
+        [HAZARD_RACE] = CAUSE_RACE,         [HAZARD_BARRIER] = CAUSE_BARRIER,
+        [HAZARD_SUBGROUP] = CAUSE_SUBGROUP, [HAZARD_UNSET] = CAUSE_UNSET,
+        [HAZARD_BOUNDS] = CAUSE_BOUNDS,     [HAZARD_MISALIGNED] = CAUSE_MISALIGNED,
+        [HAZARD_ASYNC] = CAUSE_ASYNC,       [HAZARD_TRAP] = CAUSE_CRASH,
+        [HAZARD_HANG] = CAUSE_TIMEOUT};
+    result_status status = found->kind == HAZARD_TRAP   ? STATUS_CRASH
+                           : found->kind == HAZARD_HANG ? STATUS_TIMEOUT
+                                                        : STATUS_FAIL;
+    r->cause = cause_at(CAUSES[found->kind], found->place);
+    result_set(r, status, r->cause.kind, "%s", found->summary);
+    text_clear(&r->detail);
+    text_append(&r->detail, found->details);
+    r->max_rel_error = r->error_limit = r->correlation = r->correlation_limit = NAN;
+}
+
 static void judge_cut_short(trial *t) {
-    if (work_of(t->r.c) > TRIVIAL_WORK)
+    if (t->on->info.is_simulated)
+        result_set(&t->r, STATUS_SKIP, CAUSE_BUDGET, "%s", BEYOND_BUDGET);
+    else if (work_of(t->r.c) > TRIVIAL_WORK)
         skip_for_loop_cap(t, "cut short by");
     else
         result_set(&t->r, STATUS_TIMEOUT, CAUSE_TIMEOUT,
@@ -180,6 +199,8 @@ static bool judge_values(trial *t, const launch_request *request) {
         suggest_terms(r);
         return false;
     }
+    if (repeats && t->on->info.is_simulated) /* in another build, or another order */
+        return true;
     if (repeats) {
         result_warn(
             r, "its results differ from launch to launch, within tolerance (atomics, or a race)");
@@ -200,6 +221,10 @@ static bool judge_values(trial *t, const launch_request *request) {
 }
 
 bool trial_judge(trial *t, const launch_request *request, const launch_report *report) {
+    if (report->found.kind) {
+        describe_hazard(&t->r, &report->found);
+        return false;
+    }
     if (report->cut_short) {
         judge_cut_short(t);
         return false;

@@ -32,6 +32,7 @@ static const char *const KEYS[] = {
     "returns",
     "strides",
     "empty",
+    "spare",
     "launch",
     "backend",
     "align",

@@ -1,4 +1,4 @@
-/* The header's keys about memory: scratch, inplace, accumulate, returns, zero and fill. */
+/* The header's keys about memory: scratch, inplace, accumulate, returns, spare, zero and fill. */
 #include "harness/load/header.h"
 
 #include <stdlib.h>
@@ -100,6 +100,19 @@ static bool read_inplace(kernel *k, const node *map, tl_error *err) {
     return true;
 }
 
+static bool read_spare(header_scope *scope, const node *map, tl_error *err) {
+    kernel *k = scope->k;
+    for (size_t i = 0; map && i < map->count; i++) {
+        const char *where = map->keys[i]->where;
+        int index = 0;
+        if (!node_text(map->items[i], "spare", err) ||
+            !find_buffer(k, map->keys[i]->text, "tensor", ~0U, where, &index, err) ||
+            !(k->buffers[index].spare = header_expr(scope, map->items[i]->text, where, err)))
+            return false;
+    }
+    return true;
+}
+
 static bool set_fill(header_scope *scope, const char *name, const char *value, const char *where,
                      tl_error *err) {
     kernel *k = scope->k;
@@ -137,6 +150,7 @@ static bool read_fills(header_scope *scope, const node *zero, const node *fill, 
 bool header_read_buffers(header_scope *scope, const node *header, tl_error *err) {
     return expect_map(header, "scratch", err) && expect_map(header, "fill", err) &&
            read_scratch(scope, node_get(header, "scratch"), err) &&
+           expect_map(header, "spare", err) && read_spare(scope, node_get(header, "spare"), err) &&
            read_fills(scope, node_get(header, "zero"), node_get(header, "fill"), err);
 }
 

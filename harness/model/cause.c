@@ -1,5 +1,6 @@
 #include "harness/model/cause.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -18,8 +19,14 @@ result_cause cause_about(cause_kind kind, const char *subject) {
     return cause;
 }
 
+result_cause cause_at(cause_kind kind, const char *place) {
+    digest sum = {0};
+    digest_add_string(&sum, place);
+    return (result_cause){.kind = kind, .place = sum.low | 1};
+}
+
 bool cause_equal(const result_cause *a, const result_cause *b) {
-    return a->kind == b->kind && string_equal(a->subject, b->subject);
+    return a->kind == b->kind && a->place == b->place && string_equal(a->subject, b->subject);
 }
 
 cause_words cause_format(const result_cause *cause) {

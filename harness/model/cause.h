@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* The enum's name, and the words under which it is stored. See docs/checking.md. */
 #define EACH_CAUSE(X)                                                                              \
@@ -18,6 +19,14 @@
     X(TIMEOUT, "timeout")                                                                          \
     X(BUILD, "build")                                                                              \
     X(DEFAULTS, "defaults") /* the file as written is wrong, though a tuned variant is not */      \
+    /* Failures that the simulator finds, each at a place in the source */                         \
+    X(RACE, "race")                                                                                \
+    X(BARRIER, "barrier")                                                                          \
+    X(SUBGROUP, "subgroup")                                                                        \
+    X(UNSET, "unset")                                                                              \
+    X(BOUNDS, "bounds")                                                                            \
+    X(MISALIGNED, "misaligned")                                                                    \
+    X(ASYNC, "async")                                                                              \
     /* Failures whose subject is a buffer */                                                       \
     X(OVERRUN, "overrun")                                                                          \
     X(UNDERRUN, "underrun")                                                                        \
@@ -35,6 +44,8 @@
     X(LARGE, "large")                                                                              \
     X(MEMORY, "memory") /* tlbench's own ran out, so the run cannot pass */                        \
     X(LOOP_CAP, "loop cap")                                                                        \
+    X(BUDGET, "budget")             /* the simulator's */                                          \
+    X(UNSIMULATED, "not simulated") /* the simulator lacks something that the kernel uses */       \
     X(TOO_WEAK, "too weak")                                                                        \
     X(ADVISORY, "advisory")                                                                        \
     X(DROPPED, "dropped")                                                                          \
@@ -58,6 +69,7 @@ enum { CAUSE_BYTES = 64 };
 typedef struct {
     cause_kind kind;
     char subject[CAUSE_BYTES]; /* or "" */
+    uint64_t place; /* stands for the line that the simulator names, or is 0; not stored */
 } result_cause;
 
 typedef struct {
@@ -65,6 +77,7 @@ typedef struct {
 } cause_words;
 
 result_cause cause_about(cause_kind kind, const char *subject);
+result_cause cause_at(cause_kind kind, const char *place);
 bool cause_equal(const result_cause *a, const result_cause *b);
 /* "overrun y", and back. Any text survives the round trip. */
 cause_words cause_format(const result_cause *cause);

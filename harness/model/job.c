@@ -13,7 +13,8 @@ bool kernel_runs_on(const kernel *k, const device_info *device) {
     if (!backends.count && PLAIN_HOST_LANGUAGES & LANGUAGE_BIT(k->source.language))
         backends = (string_list){.items = CPU, .count = 1};
     return device->languages & LANGUAGE_BIT(k->source.language) &&
-           (!backends.count || string_list_find(&backends, device->backend) >= 0);
+           (!backends.count || device->is_simulated ||
+            string_list_find(&backends, device->backend) >= 0);
 }
 
 /* A user's kernel gets any size that the user asks for. */
@@ -154,11 +155,26 @@ static bool bind_scratch(const kernel_buffer *spec, const test_case *c, const nu
     return true;
 }
 
-static size_t least_alignment(const kernel *k, const device_info *device, dtype type) {
+static bool bind_spare(const kernel_buffer *spec, const number *variables, job_buffer *buffer,
+                       tl_error *err) {
+    enum { MOST_SPARE_BYTES = 1 << 20 };
+    int64_t count = 0;
+    if (spec->spare && !expr_eval_integer(spec->spare, variables, 0, &count, err))
+        return false;
+    if (count > dtype_count(buffer->dtype, MOST_SPARE_BYTES))
+        return error_set_kind(err, ERROR_UNSUPPORTED,
+                              "the spare room of %s would pass the limit of 1 MiB", spec->name);
+    buffer->spare_bytes = MAX(buffer->spare_bytes, dtype_bytes(buffer->dtype, count));
+    return true;
+}
+
+static void skew_buffer(const kernel *k, const device_info *device, job_buffer *buffer) {
     /* The dialect's vectors are four elements, or four words of bytes. */
-    size_t size = DTYPES[type].size;
+    size_t size = DTYPES[buffer->dtype].size;
     size_t natural = k->source.language == LANGUAGE_PORTABLE ? MAX(16, 4 * size) : size;
-    return MAX(MAX((size_t)k->align, natural), (size_t)device->offset_align);
+    size_t needed = MAX((size_t)k->align, natural);
+    buffer->skew = MAX(needed, (size_t)device->offset_align) % 256;
+    buffer->is_overaligned = needed < (size_t)device->offset_align;
 }
 
 static bool declares_unsized(const token_list *tokens, const char *name) {
@@ -194,8 +210,11 @@ static bool bind_buffers(const kernel *k, const test_case *c, const device_info 
         if (i < c->op->tensor_count ? !bind_tensor(k, c, i, out, err)
                                     : !bind_scratch(&k->buffers[i], c, variables, buffer, err))
             return false;
-        if (c->options.unaligned && buffer->role != BUFFER_SCRATCH)
-            buffer->skew = least_alignment(k, device, buffer->dtype) % 256;
+        bool is_skewed = c->options.unaligned || (device->is_simulated && k->align);
+        if (is_skewed && buffer->role != BUFFER_SCRATCH)
+            skew_buffer(k, device, buffer);
+        if (!bind_spare(&k->buffers[i], variables, &out->buffers[k->buffers[i].same_as], err))
+            return false;
         number fill;
         if (c->op->inputs & TENSOR_BIT(i) || !k->buffers[i].fill)
             continue;

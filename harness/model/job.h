@@ -31,8 +31,10 @@ typedef struct {
     size_t packed_bytes;                /* in the case's inputs and outputs */
     size_t input_offset, output_offset; /* in the case's inputs and outputs */
     size_t skew;                        /* bytes by which it starts off a 256-byte boundary */
-    bool measured; /* the kernel may ask for its length, so nothing may be bound behind it */
-    bool filled;   /* set to `fill` before each run */
+    bool is_overaligned; /* the device cannot give it as little alignment as the case asks for */
+    size_t spare_bytes;  /* behind it, which the kernel may read */
+    bool measured;       /* the kernel may ask for its length, so nothing may be bound behind it */
+    bool filled;         /* set to `fill` before each run */
     double fill;
 } job_buffer;
 

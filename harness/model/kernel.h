@@ -46,6 +46,7 @@ typedef struct {
     tensor_role role;  /* scratch counts as written */
     int same_as;       /* an in-place output: the input that it overwrites; else its own index */
     const expr *fill;  /* sets it before each run; pins it, if it is an input */
+    const expr *spare; /* the elements behind it that the kernel may read, or NULL */
     const expr *count; /* scratch only, like the two below */
     scratch_typing typing;
     dtype dtype;

@@ -8,7 +8,7 @@ stored_run *stored_run_new(arena *pool) {
 
 stored_result *stored_result_new(arena *pool) {
     stored_result *row = record_new(pool, &RESULT_TYPE);
-    row->hint = "";
+    row->hint = row->place = "";
     return row;
 }
 
@@ -70,6 +70,10 @@ bool result_failed(const stored_result *row) {
 
 bool result_skipped(const stored_result *row) {
     return row && row->status == STATUS_SKIP;
+}
+
+bool result_is_simulated(const stored_result *row) {
+    return row && string_starts_with(row->device, "sim:");
 }
 
 bool result_is_baseline(const stored_result *row) {

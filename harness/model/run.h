@@ -199,7 +199,8 @@ struct stored_result {
     RECORD_MEMBERS(EACH_RESULT_FIELD)
     ARRAY(sample_list) samples; /* of each round, once store_read_samples has read them */
     const char *hint;           /* the end of `reason` that says what the wrong values share */
-    bool has_diagnosis;         /* `detail` is in tlbench's own words, and is no tool's log */
+    const char *place;  /* the start of `reason`, where the simulator names a line; else "" */
+    bool has_diagnosis; /* `detail` is in tlbench's own words, and is no tool's log */
 };
 
 /* Names a field: RESULT_dtype. RESULT_END ends a list of them. */
@@ -388,6 +389,7 @@ string_list run_note_texts(arena *pool, const stored_run *run, note_kind kind);
 bool result_passed(const stored_result *row);
 bool result_failed(const stored_result *row);
 bool result_skipped(const stored_result *row);
+bool result_is_simulated(const stored_result *row);
 bool result_is_baseline(const stored_result *row);
 /* It is not of a version from git. */
 bool result_is_current(const stored_result *row);

@@ -43,7 +43,8 @@ static const char *file_of(annotator *a, const char *kernel_name) {
     return kernel_name;
 }
 
-/* The line of the log's first error in `file`, written "file:12" or "file(12)"; else 1. */
+/* The line of the log's first error in `file`, or of a log that is only a place, written "file:12"
+ * or "file(12)"; else 1. */
 static long line_in_log(arena *pool, const char *log, const char *file) {
     const char *name = path_name(file);
     for (const char *rest = log; *rest && *name; rest += strspn(rest, "\n")) {
@@ -52,7 +53,7 @@ static long line_in_log(arena *pool, const char *log, const char *file) {
         bool is_whole_name = at && (at == line || strchr("/ \"", at[-1]));
         at = is_whole_name ? at + strlen(name) : "";
         if ((*at == ':' || *at == '(') && isdigit((unsigned char)at[1]) &&
-            strcasestr(line, "error"))
+            (strcasestr(line, "error") || string_equal(line, log)))
             return MAX(strtol(at + 1, NULL, 10), 1);
     }
     return 1;
@@ -81,9 +82,12 @@ static void annotate(annotator *a, const char *kernel_name, const char *log, con
 static void annotate_failures(annotator *a, result_list rows) {
     failure_list failures = failures_group(&a->pool, rows);
     FOR_EACH (failure, failures) {
+        if (failure_is_repeated(rows, &failure))
+            continue;
         text lines = {0};
         failure_describe(&failure, &lines);
-        annotate(a, failure.example->builtin ? NULL : failure.example->kernel, text_string(&lines),
+        annotate(a, failure.example->builtin ? NULL : failure.example->kernel,
+                 *failure.shown->place ? failure.shown->place : text_string(&lines),
                  failure_title(&a->pool, &failure),
                  arena_format(&a->pool, "%.*s%s%s", MOST_MESSAGE_BYTES, text_string(&lines),
                               lines.length > MOST_MESSAGE_BYTES ? "...\n" : "",

@@ -44,6 +44,6 @@ stored_run *report_compiled_as_run(arena *pool, const compiled_builds *builds, i
         row->position = (int64_t)i;
         ARENA_PUSH(pool, &run->results, row);
     }
-    wording_classify(run);
+    wording_classify(pool, run);
     return run;
 }

@@ -53,6 +53,11 @@ static void print_failure(page *p, const failure_group *failure, bool titled) {
     else
         layout_line(p->out, 2, "%s: %s", STATUS_NAMES[example->status],
                     failure_extent(&p->pool, failure));
+    if (failure_is_repeated(p->run->results, failure)) {
+        layout_line(p->out, 4, "%s: the same as with the other size of subgroup", example->place);
+        text_append(p->out, "\n");
+        return;
+    }
     if (titled && failure_changed_shape(failure))
         layout_line(p->out, 4, "%s: %s", result_case(&p->pool, example), example->reason);
     if (*case_line)

@@ -25,11 +25,11 @@ static json_t *device_json(const present_device *device) {
                   {"memory", d->memory},
                   {"cache", d->cache},
                   {"loop_cap", d->loop_cap}};
-    json_t *object =
-        json_pack("{ss ss so so so so sb sb sb}", "device", device->id, "backend", d->backend,
-                  "name", json_text(d->name), "driver", json_text(d->driver), "compiler",
-                  json_text(d->compiler), "arch", json_text(*d->arch ? d->arch : NULL), "software",
-                  d->emulated, "has_f16", d->has_f16, "has_f64", d->has_f64);
+    json_t *object = json_pack(
+        "{ss ss so so so so sb sb sb sb}", "device", device->id, "backend", d->backend, "name",
+        json_text(d->name), "driver", json_text(d->driver), "compiler", json_text(d->compiler),
+        "arch", json_text(*d->arch ? d->arch : NULL), "software", d->emulated, "simulated",
+        d->is_simulated, "has_f16", d->has_f16, "has_f64", d->has_f64);
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         json_object_set_new(object, limits[i].name, json_integer(limits[i].value));
     return object;
@@ -50,7 +50,9 @@ void report_inventory_json(const device_inventory *all, text *out) {
 static void print_device(const present_device *device, text *out) {
     const device_info *d = &device->info;
     layout_line(out, 0, "%-9s %s%s%s%s", device->id, d->name, *d->arch ? ", " : "", d->arch,
-                d->emulated ? " (software)" : "");
+                d->is_simulated ? " (simulated)"
+                : d->emulated   ? " (software)"
+                                : "");
     layout_line(out, INDENT, "driver    %s", d->driver);
     layout_line(out, INDENT, "compiler  %s", *d->compiler ? d->compiler : "none");
     layout_line(out, INDENT, "memory    %s, %s in one buffer", format_bytes((double)d->memory).text,
@@ -109,7 +111,7 @@ static void print_finding(const checkup_finding *f, text *out) {
         text_separate(&passed, ", ");
         text_append(&passed, PASSED[s]);
     }
-    if (f->reached == STEP_COUNT)
+    if (f->reached == STEP_COUNT && f->launch_ns > 0)
         text_printf(&passed, ", times a launch at %s", format_time(f->launch_ns).text);
     if (f->device_name)
         layout_line(out, INDENT, "%s", text_string(&passed));

@@ -33,12 +33,42 @@ static const char *describe_reach(arena *pool, const pass_reach *reach) {
     return text_finish(&words, pool);
 }
 
+static bool lacks_simulation(const stored_run *run, const char *kernel_name) {
+    FOR_EACH (note, run->notes)
+        if (note->kind == NOTE_VALUES_ONLY && string_equal(note->kernel, kernel_name))
+            return true;
+    return false;
+}
+
+/* Where the kernels that have passed were not seen by both a device and the simulator. */
+static void append_limits_of_passes(arena *pool, const stored_run *run, text *words) {
+    enum { MOST_NAMED = 3 };
+    static const char *const LIMITS[] = {"on the simulator alone", "values only"};
+    result_groups kernels = results_group(pool, run->results, RESULT_FIELDS(RESULT_kernel));
+    for (size_t limit = 0; limit < COUNT_OF(LIMITS); limit++) {
+        result_list named = {0};
+        FOR_EACH (rows, kernels) {
+            bool is_alone = kernel_is_only_simulated(rows);
+            if (results_find(rows, result_passed) && !results_find(rows, result_failed) &&
+                (limit ? !is_alone && lacks_simulation(run, rows.items[0]->kernel) : is_alone))
+                ARENA_PUSH(pool, &named, rows.items[0]);
+        }
+        if (named.count)
+            text_printf(words, "; %s", LIMITS[limit]);
+        if (named.count > MOST_NAMED && named.count < kernels.count)
+            text_printf(words, " for %zu kernels", named.count);
+        else if (named.count && named.count < kernels.count)
+            text_printf(words, " for %s", results_distinct(pool, named, RESULT_kernel));
+    }
+}
+
 const char *summary_totals(arena *pool, const stored_run *run) {
     result_counts counts = results_tally(run->results);
     reach_list limited = reach_of_run(pool, run);
     text words = {0};
     text_printf(&words, "%zu passed, %zu failed, %zu skipped", counts.passed, counts.failed,
                 counts.skipped);
+    append_limits_of_passes(pool, run, &words);
     FOR_EACH (reach, limited)
         text_printf(&words, "; %s passed, but %s", reach.kernel, describe_reach(pool, &reach));
     return text_finish(&words, pool);
@@ -129,12 +159,22 @@ string_list summary_remarks(arena *pool, const stored_run *run) {
 
 static bool is_hip_elsewhere(const stored_result *row) {
     return string_equal(row->language, LANGUAGES[LANGUAGE_HIP].name) &&
-           !string_equal(row->backend, "hip");
+           !string_equal(row->backend, "hip") && !result_is_simulated(row);
+}
+
+static bool has_results(const stored_run *run, const char *kernel_name) {
+    FOR_EACH (row, run->results)
+        if (string_equal(row->kernel, kernel_name))
+            return true;
+    return false;
 }
 
 string_list summary_device_notes(arena *pool, const stored_run *run) {
     string_list lines = run_note_texts(pool, run, NOTE_UNAVAILABLE);
     result_list moved = results_where(pool, run->results, is_hip_elsewhere);
+    FOR_EACH (note, run->notes) /* a kernel without results has no verdict to stand beside */
+        if (note->kind == NOTE_VALUES_ONLY && !has_results(run, note->kernel))
+            summary_add(pool, &lines, "%s", note->text);
     if (moved.count)
         summary_add(pool, &lines, "HIP compiled as CUDA on %s: %s",
                     results_distinct(pool, moved, RESULT_device),
@@ -181,6 +221,12 @@ const char *summary_coverage_title(arena *pool, const kernel_coverage *covered) 
                     plural(passed + failed));
     else
         text_printf(&title, ": %zu case%s passed", passed, plural(passed));
+    if (covered->verdict == VERDICT_PASS && covered->is_only_simulated)
+        text_append(&title, " on the simulator alone");
+    if (covered->verdict == VERDICT_PASS && covered->is_values_only)
+        text_append(&title, ", values only");
+    if (covered->beyond_budget && !failed)
+        text_printf(&title, " (%zu beyond its budget)", covered->beyond_budget);
     if (reach_is_limited(&covered->reach))
         text_printf(&title, ", but %s", describe_reach(pool, &covered->reach));
     if (covered->unjudged)
@@ -215,7 +261,10 @@ string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered) 
         summary_add(pool, &lines, "not covered: %zu case%s, from %s: %s", gap.count,
                     plural(gap.count), gap.items[0]->shape, gap.items[0]->reason);
     FOR_EACH (note, covered->notes)
-        summary_add(pool, &lines, "%s: %s", note->kind == NOTE_GUARDS ? "guards" : "not covered",
+        summary_add(pool, &lines, "%s: %s",
+                    note->kind == NOTE_GUARDS || note->kind == NOTE_VALUES_ONLY
+                        ? NOTE_KIND_NAMES[note->kind]
+                        : "not covered",
                     note->text);
     return lines;
 }

@@ -7,13 +7,13 @@
 #include <string.h>
 
 /* Turns `process` into `state`, and readies the fields for a reader. */
-static void settle(stored_run *run) {
+static void settle(arena *pool, stored_run *run) {
     run->state = run_finished(run)                  ? STATE_FINISHED
                  : run_is_merged(run)               ? STATE_INCOMPLETE
                  : host_process_lives(run->process) ? STATE_RUNNING
                                                     : STATE_INTERRUPTED;
     field_clear(&RUN_TYPE, run, RUN_process, BLANK_ABSENT);
-    wording_classify(run);
+    wording_classify(pool, run);
 }
 
 bool sql_select_runs(store *db, const char *sql, json_t *values, arena *pool, run_list *out,
@@ -22,7 +22,7 @@ bool sql_select_runs(store *db, const char *sql, json_t *values, arena *pool, ru
     bool ok = sql_select(db, sql, values, &RUN_TYPE, pool, out, err);
     FOR_EACH (run, *out) {
         run->folder = sql_withheld_folder(run->folder, ".");
-        settle(run);
+        settle(pool, run);
     }
     return ok;
 }
@@ -35,7 +35,7 @@ bool store_read_interrupted(store *db, arena *pool, run_list *out, tl_error *err
     *out = (run_list){0};
     FOR_EACH (run, unfinished) {
         run->folder = sql_located_folder(db, pool, run->folder);
-        settle(run);
+        settle(pool, run);
         if (run->state == STATE_INTERRUPTED)
             ARENA_PUSH(pool, out, run);
     }
@@ -95,7 +95,7 @@ static stored_run *read_run(store *db, arena *pool, int64_t id, const char *resu
     tl_error later;
     if (!sql_script(db, "RELEASE load", ok ? err : &later) || !ok)
         return NULL;
-    wording_classify(run);
+    wording_classify(pool, run);
     return run;
 }
 
@@ -140,7 +140,7 @@ stored_result *store_read_timed_result(store *db, arena *pool, int64_t id, tl_er
     if (!sql_select(db, "SELECT * FROM results WHERE id = :id", sql_id(id), &RESULT_TYPE, pool,
                     &found.results, err))
         return NULL;
-    wording_classify(&found);
+    wording_classify(pool, &found);
     if (found.results.count)
         return store_read_samples(db, pool, found.results.items[0], err) ? found.results.items[0]
                                                                          : NULL;

@@ -45,7 +45,7 @@ static stored_run *read_document(arena *pool, const json_t *document, const char
     for (size_t i = 0; ok && i < json_array_size(results); i++)
         ok = read_result(pool, json_array_get(results, i), run, err) ||
              error_prefix(err, "%s", path);
-    wording_classify(run);
+    wording_classify(pool, run);
     return ok ? run : NULL;
 }
 

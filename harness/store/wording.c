@@ -13,18 +13,29 @@ static void classify_note(run_note *note) {
         note->missed = MISSED_SUBJECT;
 }
 
-static void classify_result(stored_result *row) {
-    const char *hint = strstr(row->reason, "; ");
-    row->hint = hint ? hint + strlen("; ") : "";
-    row->has_diagnosis = string_starts_with(row->detail, "worst: ");
+/* The FILE:LINE with which the simulator starts a finding. */
+static const char *find_place(arena *pool, const char *reason) {
+    for (const char *colon = strchr(reason, ':'); colon; colon = strchr(colon + 1, ':')) {
+        size_t digits = strspn(colon + 1, "0123456789");
+        if (digits || colon[1] == ' ')
+            return arena_copy(pool, reason, digits ? (size_t)(colon + 1 - reason) + digits : 0);
+    }
+    return "";
 }
 
-void wording_classify(stored_run *run) {
+static void classify_result(arena *pool, stored_result *row, bool is_simulated) {
+    row->place = is_simulated && result_failed(row) ? find_place(pool, row->reason) : "";
+    const char *hint = strstr(row->reason, "; ");
+    row->hint = hint && !*row->place ? hint + strlen("; ") : "";
+    row->has_diagnosis = *row->place || string_starts_with(row->detail, "worst: ");
+}
+
+void wording_classify(arena *pool, stored_run *run) {
     FOR_EACH (note, run->notes)
         classify_note(note);
     FOR_EACH (part, run->shards)
-        wording_classify(part);
+        wording_classify(pool, part);
     FOR_EACH (row, run->results)
         for (stored_result *version = row; version; version = version->smallest)
-            classify_result(version);
+            classify_result(pool, version, result_is_simulated(row));
 }

@@ -6,4 +6,4 @@
 
 /* Sets `missed` for the notes of older formats, and each result's `hint` and `has_diagnosis`, which
  * only shape how a failure is shown. */
-void wording_classify(stored_run *run);
+void wording_classify(arena *pool, stored_run *run);

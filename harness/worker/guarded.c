@@ -23,18 +23,34 @@ static void lay_out(const buffer_pool *pool, size_t copies, guarded_buffer *g) {
     if (pool->exact || room < before + after + 3 * align)
         before = after = 0;
     after = MIN(after, (size_t)info->max_range - MIN(bytes, (size_t)info->max_range)) / 4 * 4;
-    after = g->spec->measured ? 0 : after;
+    after = g->spec->measured ? 0 : MAX(after, ROUND_UP(g->spec->spare_bytes, 4));
     after = bytes ? after : MAX(after, 4); /* no device binds an empty range */
-    g->before = before ? ROUND_UP(before, align) + g->spec->skew : 0;
+    g->before = ROUND_UP(before, align) + g->spec->skew;
     g->after = bytes + after - g->spec->bytes;
     g->stride = ROUND_UP(g->before + bytes + after, copies > 1 ? align : 4);
+}
+
+static void describe(device *dev, const guarded_buffer *g) {
+    const job_buffer *spec = g->spec;
+    buffer_facts facts = {.name = spec->name,
+                          .type = spec->dtype,
+                          .rank = spec->is_strided ? 0 : spec->rank,
+                          .dims = spec->dims,
+                          .spare_bytes = MIN(spec->spare_bytes, g->after),
+                          .is_read_only = spec->role == BUFFER_INPUT,
+                          .is_result = spec->role == BUFFER_OUTPUT || spec->role == BUFFER_INPLACE};
+    dev->api->describe(dev, guarded_zone(g, 0, ZONE_INSIDE), &facts);
 }
 
 bool guarded_create(buffer_pool *pool, const job_buffer *spec, size_t copies, guarded_buffer *out,
                     tl_error *err) {
     *out = (guarded_buffer){.spec = spec};
     lay_out(pool, copies, out);
-    return pool_take(pool, out->stride * copies, &out->memory, err);
+    if (!pool_take(pool, out->stride * copies, &out->memory, err))
+        return false;
+    if (pool->dev->info.is_simulated)
+        describe(pool->dev, out);
+    return true;
 }
 
 buffer_range guarded_zone(const guarded_buffer *g, size_t copy, buffer_zone zone) {

@@ -13,7 +13,8 @@ bool bench_run(workbench *bench, command_list *commands, batch_terms terms, batc
                   .count = commands->count,
                   .first_timed = terms.first_timed,
                   .hold = terms.hold,
-                  .serial = terms.serial};
+                  .serial = terms.serial,
+                  .simulation = terms.simulation};
     *outcome = (batch_result){0};
     commands->count = 0;
     if (!work.count)
@@ -280,8 +281,8 @@ size_t loaded_job_runs_per_batch(const loaded_job *s) {
     return MOST_COMMANDS / commands;
 }
 
-static bool run_repeatedly(loaded_job *s, int64_t runs, double timeout_s, double *elapsed_ns,
-                           tl_error *err) {
+static bool run_repeatedly(loaded_job *s, int64_t runs, const launch_request *request,
+                           launch_report *report, tl_error *err) {
     command_list commands = {0};
     bool ok = true;
     int64_t most = (int64_t)loaded_job_runs_per_batch(s);
@@ -289,7 +290,8 @@ static bool run_repeatedly(loaded_job *s, int64_t runs, double timeout_s, double
     while (ok && runs > 0) {
         int64_t now = MIN(runs, most);
         batch_terms terms = {.serial = now == most ? full_batch : 0,
-                             .timeout_s = timeout_s * (double)now};
+                             .timeout_s = request->timeout_s * (double)now,
+                             .simulation = request->simulation};
         batch_result outcome;
         for (int64_t i = 0; i < now; i++) {
             loaded_job_add_restore(s, 0, &commands);
@@ -297,7 +299,11 @@ static bool run_repeatedly(loaded_job *s, int64_t runs, double timeout_s, double
         }
         ok = bench_run(s->bench, &commands, terms, &outcome, err);
         s->cut_short |= outcome.cut_short;
-        *elapsed_ns = outcome.elapsed_ns;
+        report->launch_ns = outcome.elapsed_ns;
+        report->steps += outcome.steps;
+        report->thread_steps += outcome.thread_steps;
+        if (ok && outcome.found)
+            report->found = *outcome.found;
         runs -= now;
     }
     free(commands.items);
@@ -313,11 +319,11 @@ bool loaded_job_launch(loaded_job *s, const launch_request *request, launch_repo
         return false;
     report->upload_ns = clock_ns() - start;
     start = clock_ns();
-    if (!run_repeatedly(s, request->repeats, request->timeout_s, &report->launch_ns, err))
+    if (!run_repeatedly(s, request->repeats, request, report, err))
         return false;
     report->repeats_ns = clock_ns() - start;
     if ((request->repeats && !loaded_job_repoison(s, 0, err)) ||
-        !run_repeatedly(s, 1, request->timeout_s, &report->launch_ns, err))
+        !run_repeatedly(s, 1, request, report, err))
         return false;
     return loaded_job_collect(s, report, err);
 }
@@ -338,7 +344,8 @@ bool loaded_job_collect(loaded_job *s, launch_report *report, tl_error *err) {
             return false;
         s->uploaded &= spec->role != BUFFER_INPUT || !(report->damage[i][ZONE_INSIDE].count ||
                                                        report->damage[i][ZONE_GAPS].count);
-        report->unguarded |= !bench->pool.exact && s->buffers[i].after < 4;
+        report->unguarded |=
+            !bench->pool.exact && !bench->dev->info.is_simulated && s->buffers[i].after < 4;
     }
     report->cut_short = s->cut_short;
     report->download_ns = clock_ns() - start;

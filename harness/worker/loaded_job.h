@@ -56,6 +56,7 @@ typedef struct {
     bool hold;
     uint64_t serial;
     double timeout_s; /* if they outlast it, the watchdog ends the process. 0: no limit */
+    simulation_terms simulation;
 } batch_terms;
 
 /* Runs the commands and empties the list. */

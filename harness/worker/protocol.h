@@ -103,6 +103,7 @@ typedef struct {
     int64_t repeats; /* launches before the one whose output is read */
     double timeout_s;
     uint32_t loops_to_spare; /* see `device` */
+    simulation_terms simulation;
     poison_style poison[MAX_BUFFERS][ZONE_COUNT];
 } launch_request;
 
@@ -120,6 +121,9 @@ typedef struct {
     bool unguarded;    /* a buffer is so near the device's limit that no guard fits behind it */
     double upload_ns, launch_ns, download_ns;
     double repeats_ns; /* all of the repeats, on the host's clock */
+    /* On a simulated device */
+    hazard found;
+    uint64_t steps, thread_steps;
 } launch_report;
 
 typedef struct {

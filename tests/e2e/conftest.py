@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -58,11 +59,15 @@ class Outcome:
 class Tlbench:
     def __init__(self, folder):
         self.folder = folder
+        self.simulates = False  # most tests are about something else
         self.env = dict(os.environ, TLBENCH_DB=str(folder / "tlbench.db"))
         self.env.setdefault("TLBENCH_CACHE", str(ROOT / "build/test-cache"))
 
     def __call__(self, *args, code=None, env=None):
         """Runs the binary. With `code`, any other exit code fails the test."""
+        names_simulator = any(re.search(r"(^|[,=])sim(:|,|$)", str(word)) for word in args)
+        if args and args[0] in ("check", "tune") and not (self.simulates or names_simulator):
+            args = (args[0], "--no-sim", *args[1:])
         done = subprocess.run(
             [BINARY, *map(str, args)],
             cwd=self.folder,
@@ -109,3 +114,10 @@ _available = {}
 @pytest.fixture
 def tlbench(tmp_path):
     return Tlbench(tmp_path)
+
+
+@pytest.fixture
+def simulating(tlbench):
+    """The binary as users run it, with the simulator in every check."""
+    tlbench.simulates = True
+    return tlbench

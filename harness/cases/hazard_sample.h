@@ -1,0 +1,15 @@
+/* Choosing the cases that are most likely to show a race or a stray access. */
+#pragma once
+
+#include "harness/model/kernel.h"
+
+typedef struct {
+    const kernel *k;
+    const device_info *device;
+    size_t most_cases, most_builds;
+    double most_steps; /* cases that will likely take the simulator more are passed over */
+} sample_request;
+
+/* Moves the sample to the front of `cases`, the most telling first, and returns its size. That is
+ * 0 only if there are no cases. The others keep their order. */
+size_t hazard_sample_choose(const sample_request *request, case_list *cases);

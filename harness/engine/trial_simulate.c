@@ -1,0 +1,152 @@
+#include "harness/engine/trial_simulate.h"
+
+#include "harness/engine/blame.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    TRIVIAL_STEPS = 2000, /* up to here, a further launch costs less than preparing the case */
+    WIDEST_ACCESS = 16,   /* bytes */
+};
+
+static bool launch_and_judge(trial *t, const launch_request *request, const char *when) {
+    launch_report report;
+    bool passed = trial_launch(t, request, &report);
+    if (passed && request->inputs == SET_INPUTS)
+        t->r.input_hash = t->w->sets[SET_INPUTS].hash;
+    passed = passed && trial_judge(t, request, &report);
+    if (!passed && status_is_failure(t->r.status) && !t->r.cause.place)
+        blame_failure(t, request, when);
+    return passed;
+}
+
+static bool launch_first(trial *t) {
+    simulated_trial *state = &t->simulation;
+    double enough = steps_that_suffice(t->r.c, trial_threads(t));
+    launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
+    bool can_tell = enough <= (double)request.simulation.most_steps;
+    if (can_tell)
+        request.simulation.most_steps = (uint64_t)enough;
+    bool passed = launch_and_judge(t, &request, NULL);
+    state->first_steps = state->steps;
+    state->was_cut_short = t->r.cause.kind == CAUSE_BUDGET;
+    if (state->was_cut_short && can_tell)
+        trial_fail_as_endless(t, request.simulation.most_steps);
+    return passed;
+}
+
+/* A later launch can add a failure, but if it cannot run, the verdict of the first stands. */
+static bool launch_later(trial *t, const launch_request *request, const char *when,
+                         const char *what) {
+    result *r = &t->r;
+    result first = *r;
+    first.reason = (text){0};
+    text_append(&first.reason, text_string(&r->reason));
+    bool passed = launch_and_judge(t, request, when);
+    bool is_void = !passed && r->cause.kind != CAUSE_MEMORY && r->cause.kind != CAUSE_REFERENCE &&
+                   (r->status == STATUS_SKIP || r->status == STATUS_BUILD_ERROR);
+    if (is_void && r->cause.kind != CAUSE_BUDGET)
+        result_warn(r, "not simulated %s: %s", what, text_string(&r->reason));
+    if (is_void) {
+        result_set(r, first.status, first.cause.kind, "%s", text_string(&first.reason));
+    } else if (!passed && !when) {
+        text_separate(&r->detail, "\n");
+        text_printf(&r->detail, "it shows %s", what);
+    }
+    text_free(&first.reason);
+    return passed || (is_void && t->on->opened);
+}
+
+static bool launch_literally(trial *t) {
+    t->simulation.is_literal = true;
+    launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
+    bool ok = launch_later(t, &request, NULL,
+                           "without optimisation and with the subgroups in reverse order");
+    t->simulation.is_literal = false;
+    return ok;
+}
+
+/* One launch stands for all of a device's later ones. */
+static bool launch_on_leftovers(trial *t) {
+    launch_request request = trial_request(t, SET_FRESH_INPUTS, POISON_FINITE);
+    request.keep_scratch = true;
+    const char *when = t->r.status == STATUS_PASS ? "on a later launch with new inputs" : NULL;
+    return launch_later(t, &request, when, "on a later launch with new inputs");
+}
+
+/* A kernel may choose its path by the alignment that it finds. */
+static bool needs_aligned_launch(const trial *t, bool is_deep) {
+    const job *j = &t->setup->job;
+    size_t least = SIZE_MAX;
+    for (const job_buffer *b = j->buffers; b < j->buffers + j->buffer_count; b++)
+        least = b->skew ? MIN(least, b->skew) : least;
+    return !t->r.c->options.unaligned && least != SIZE_MAX && (is_deep || least < WIDEST_ACCESS);
+}
+
+static bool launch_aligned(trial *t) {
+    t->simulation.keeps_aligned = true;
+    if (!trial_prepare(t, 0))
+        return false;
+    launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
+    return launch_later(t, &request, NULL, "with buffers that are aligned to 256 bytes");
+}
+
+/* The device's own compiler says whether the kernel builds. */
+static void excuse_build(result *r) {
+    const char *log = text_string(&r->detail), *line = strcasestr(log, "error");
+    while (line && line > log && line[-1] != '\n')
+        line--;
+    line = line ? line : text_string(&r->reason);
+    result_set(r, STATUS_SKIP, CAUSE_UNSIMULATED, "the simulator's compiler rejects it: %.*s",
+               (int)strcspn(line, "\n"), line);
+}
+
+void trial_simulate(trial *t) {
+    const simulated_trial *state = &t->simulation;
+    if (!trial_prepare(t, 0) || !launch_first(t)) {
+        if (t->r.status == STATUS_BUILD_ERROR && state->allowance.is_beside_device)
+            excuse_build(&t->r);
+        return;
+    }
+    bool is_deep = !state->allowance.is_shallow;
+    if ((is_deep || state->first_steps <= TRIVIAL_STEPS) && !launch_on_leftovers(t))
+        return;
+    if (is_deep && !launch_literally(t))
+        return;
+    if (needs_aligned_launch(t, is_deep))
+        launch_aligned(t);
+}
+
+static bool is_right_on(trial *t, runner *other) {
+    tl_error ignored; /* then nothing is known of that width */
+    if (!runner_open(other, &ignored) || !kernel_runs_on(t->r.k, &other->info) ||
+        !kernel_admits(t->r.k, t->r.c, &other->info, &ignored))
+        return false;
+    trial twin = trial_new(t->settings, other, t->w, t->r.c, t->r.k);
+    twin.simulation.allowance = t->simulation.allowance;
+    trial_simulate(&twin);
+    bool is_right = twin.r.status == STATUS_PASS;
+    t->simulation.steps += twin.simulation.steps;
+    text_clear(&other->worker.output);
+    trial_free(&twin);
+    return is_right;
+}
+
+void trial_compare_widths(trial *t) {
+    result *r = &t->r;
+    cause_kind cause = r->cause.kind;
+    if (r->status != STATUS_FAIL || (!cause_is_wrong_value(cause) && cause != CAUSE_UNWRITTEN))
+        return;
+    runner *other = runner_other_width(t->on);
+    if (!is_right_on(t, other))
+        return;
+    const char *place = *t->simulation.subgroup_place ? t->simulation.subgroup_place : r->k->name;
+    r->cause = cause_at(CAUSE_SUBGROUP, place);
+    result_set(r, STATUS_FAIL, CAUSE_SUBGROUP,
+               "%s: right with subgroups of %" PRId64 ", but wrong with %" PRId64 ": %s", place,
+               other->info.subgroup_size, t->on->info.subgroup_size, text_string(&r->reason));
+    text_printf(&r->detail,
+                "\nif it is meant for one width only, say 'require: subgroup_size == %" PRId64 "'",
+                other->info.subgroup_size);
+}
