@@ -198,7 +198,9 @@ def test_timed_launches_that_add_have_ended(tlbench):
     body = """static char *first;
     static pthread_t thread;
     static int is_pending, is_timed;
+    is_dropped = is_pending && call->args[2].pointer <= kept.args[2].pointer;
     if (is_pending) pthread_join(thread, NULL);
+    is_dropped = 0;
     first = first ? first : call->args[2].pointer;
     is_timed |= first != call->args[2].pointer;
     kept = *call;
@@ -211,6 +213,7 @@ def test_timed_launches_that_add_have_ended(tlbench):
 #include <string.h>
 #include <tlbench.h>
 #include <unistd.h>
+static _Atomic int is_dropped; /* so that a batch does not inherit work */
 static tlbench_call kept;
 static tlbench_arg kept_args[4];
 static void *work(void *late) {
@@ -220,7 +223,7 @@ static void *work(void *late) {
         fscanf(status, "%*d (%*[^)]) %c", &state);
         fclose(status);
     }
-    for (int i = 0; i < kept.args[3].integer; i++) y[i] += a[i] + b[i];
+    for (int i = 0; !is_dropped && i < kept.args[3].integer; i++) y[i] += a[i] + b[i];
     return late;
 }"""
     path = tlbench.folder / host_add(tlbench, "accumulate: y\noptions: -pthread", body)
