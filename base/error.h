@@ -12,6 +12,9 @@ typedef enum {
     ERROR_LOST,        /* a launch faulted; the device is unusable until its process restarts */
     ERROR_NO_MEMORY,   /* the host has run out of memory, which says nothing about the kernel */
     ERROR_OVERFLOW,    /* a number in a file is out of range */
+    ERROR_RAISED,      /* a kernel in Python raised an exception, and its interpreter is sound */
+    ERROR_UNFIT,       /* an op's reference cannot judge these inputs, which nobody asked for */
+    ERROR_UNSTEADY,    /* an op's reference gives different answers for the same inputs */
 } error_kind;
 
 typedef struct {

@@ -20,6 +20,7 @@ from typing import Any
 
 # As in include/tlbench.h and python.c.
 SKIP, MESSAGE_SIZE, MAX_RANK, LOG_BYTES = 0x534B4950, 512, 8, 16384
+RAISED = 0x52414953  # as in call.c
 LOADED, LOAD_BROKEN, LOAD_UNAVAILABLE = range(3)
 MOST_REMEMBERED = 512
 
@@ -128,7 +129,6 @@ class Device:
         self.copy_bytes: Callable[[int, int, int], object] = ctypes.memmove
 
     def join(self, call: Call) -> None:
-        self.torch.set_grad_enabled(False)
         if self.place.type == "cuda":
             self.torch.cuda.set_device(self.place)
             self.torch.cuda.set_stream(self.torch.cuda.ExternalStream(call.stream, self.place))
@@ -170,7 +170,7 @@ class Device:
         else:
             bytes_there = (ctypes.c_char * size).from_address(arg.pointer)
             raw = self.torch.frombuffer(bytes_there, dtype=self.torch.uint8)
-        return raw.view(dtype).as_strided(dims, strides[: shape.rank])
+        return raw.view(dtype).as_strided(dims, strides[: shape.rank]).detach()
 
     def arguments(self, call: Call) -> tuple[list[Any], list[Any]]:
         """The function's own, and the outputs. Wrapping is slow, so it is done once."""
@@ -236,6 +236,7 @@ class Device:
             gave, wanted = (f"{t.dtype} {list(t.shape)} on {t.device}" for t in (value, output))
             raise Mistake(f"it returned {gave} for an output of {wanted}")
         address = output.data_ptr()
+        value = value.detach() if value.requires_grad else value
         self.returned.pop(address, None)
         if not output.numel():
             return
@@ -251,6 +252,13 @@ class Device:
         returned, self.returned = self.returned, {}
         for address, (source, size, _) in returned.items():
             self.copy_bytes(address, source, size)
+
+
+def forget_gradients(args: list[Any]) -> None:
+    """The next call gets the same tensors, and must find no graph or gradient on them."""
+    for i, arg in enumerate(args):
+        if getattr(arg, "requires_grad", False):
+            args[i] = arg.detach()
 
 
 def long_axes(tensor: Any) -> list[int]:
@@ -305,7 +313,7 @@ class Host:
             summary, trace = explain(error, self.path)
             print(trace, end="", file=sys.stderr)
             write(message, MESSAGE_SIZE, summary)
-            return 1
+            return RAISED
         return 0
 
     def caller(self, function: Any, path: str) -> Callable[[int], int]:
@@ -315,7 +323,10 @@ class Host:
 
             def action() -> None:
                 args, outputs = self.device.arguments(call)
-                self.device.keep(function(*args), args, outputs)
+                try:
+                    self.device.keep(function(*args), args, outputs)
+                finally:
+                    forget_gradients(args)
 
             code = self.guard(action, call.message)
             if code:

@@ -54,6 +54,7 @@ typedef enum {
     PATTERN_HUGE,        /* signed, times op_case.huge */
     PATTERN_INF,         /* signed; a few are +inf or -inf */
     PATTERN_NAN,         /* signed; a few are NaN */
+    PATTERN_TIES,        /* numbers of few bits, the types' limits, and their neighbours */
     PATTERN_COUNT
 } op_pattern;
 
@@ -73,6 +74,21 @@ typedef struct {
     op_role role;      /* of an input */
     const char *dtype; /* NULL: the case's */
     bool optional;     /* of an output: a kernel may leave it out. `compute` always gives it */
+    bool verified;     /* of an output: `verify` judges it, and `compute` gives one right answer */
+    /* Of an output of a user's op: it is rounded or chosen from inexact results, so beside a tie or
+     * a threshold either side is right. */
+    bool ties;
+    /* Of an input, in place of a range. Its arguments are expressions, and a row is the last
+     * dimension. NULL, or one of:
+     *   permutation                 each row holds each of its own indices
+     *   distinct(low, high)         no value comes twice in the tensor
+     *   distinct_in_row(low, high)  no value comes twice in a row
+     *   sorted(low, high)           each row ascends
+     *   lengths(low, high)          very uneven, and often at either end
+     *   split(total, least)         such lengths, of at least `least` (or 0); a row sums to `total`
+     *   offsets(total, least)       where the parts of such a split start, and then `total`
+     *   offsets(INPUT)              0, and then the running sums of an earlier input */
+    const char *structure;
 } op_tensor;
 
 /* Has an input drawn uniformly between two expressions, whatever the pattern. An integer input
@@ -92,7 +108,7 @@ typedef struct op_input {
     const void *data; /* as stored, for packed bytes; a kernel may change any other input's type */
     int64_t count;
     int type; /* the harness's business, like `probe` */
-    uint64_t probe;
+    const void *probe;
     void (*read)(const struct op_input *input, int64_t first, int64_t count, double *values);
 } op_input;
 
@@ -123,6 +139,17 @@ typedef struct {
     double *noise; /* with `has_noise`: the relative error that honest f32 arithmetic has at this
                       element, over and above rounding the output and summing `terms` terms */
 } op_output;
+
+/* What a kernel gave for rows [first, end) of an output, from index 0. It may be anything at all,
+ * so check an index before you use it. */
+typedef struct {
+    const double *value;
+    bool *right; /* arrives false; only a verified output's counts */
+} op_answer;
+
+typedef struct {
+    double flops, bytes;
+} op_work;
 
 typedef struct {
     double correlation; /* at least */
@@ -201,6 +228,20 @@ typedef struct {
     /* Optional, for quantisers: whether element `index` of `actual` (the whole output), which
      * differs from the reference's, is right too. Such ops are spared the too-weak test. */
     bool (*accepts)(const op_case *c, int output, int64_t index, const void *actual);
+
+    /* For an op with verified outputs, whose right answers are many: says which elements of rows
+     * [first, end) are right, in any order of the rows and on any thread. `answers` has every
+     * output. A case counts only if this also rejects an answer that the harness has spoilt. */
+    void (*verify)(const op_case *c, int64_t first, int64_t end, const op_answer *answers);
+
+    /* Optional: sets `unused[i]`, which arrives false, where no kernel may use element i of an
+     * input. Kernels find poison there, and the other functions 0, or the end of the range nearest
+     * to it. */
+    void (*unused)(const op_case *c, int input, bool *unused);
+
+    /* Optional, for work that depends on the data. `work` arrives with the values of `flops` and
+     * `bytes`; without an expression for the bytes, unused elements are left out of them. */
+    void (*count_work)(const op_case *c, op_work *work);
 
     /* Optional, for `tlbench new`. Without a starter, a new kernel's body is empty. */
     op_starter starter;

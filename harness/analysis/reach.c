@@ -6,7 +6,8 @@
 
 static bool is_out_of_reach(const stored_result *row) {
     return result_skipped(row) && row->cause.kind != CAUSE_ADVISORY &&
-           row->cause.kind != CAUSE_REQUIRE && row->cause.kind != CAUSE_BUDGET;
+           row->cause.kind != CAUSE_REQUIRE && row->cause.kind != CAUSE_BUDGET &&
+           row->cause.kind != CAUSE_UNFIT;
 }
 
 /* The largest value of a parameter that passed in this dtype, if any did. */

@@ -4,7 +4,8 @@ const char *const VERDICT_NAMES[VERDICT_COUNT] = {"PASS",     "FAIL",  "SLOWER",
                                                   "COMPILED", "TUNED", "UNDECIDED", "SKIP"};
 
 int verdict_exit_code(objections found) {
-    return found.failed       ? EXIT_FAILED
+    return found.misused      ? EXIT_USAGE
+           : found.failed     ? EXIT_FAILED
            : found.slower     ? EXIT_REGRESSION
            : found.incomplete ? EXIT_NOT_RUN
                               : EXIT_PASSED;

@@ -6,6 +6,7 @@
 
 /* What speaks against a pass. Starts as {0}. */
 typedef struct {
+    bool misused;    /* a user's op cannot be a judge, so nothing else that was found counts */
     bool failed;     /* a kernel is wrong, or no longer passes */
     bool slower;     /* a kernel is slower than it was */
     bool incomplete; /* something that was asked for did not run, or could not be decided */

@@ -4,7 +4,8 @@
 #include "base/pcg.h"
 #include "harness/cases/narrow_values.h"
 #include "harness/cases/own_calls.h"
-#include "harness/load/python_op.h"
+#include "harness/cases/structured.h"
+#include "harness/cases/tie_values.h"
 #include "harness/load/tensor_read.h"
 #include "harness/model/case_files.h"
 #include "harness/model/case_strides.h"
@@ -80,9 +81,12 @@ static double draw_in_range(const tensor_shape *shape, uint64_t random) {
 }
 
 static double draw(const drawing *d, int64_t index, uint64_t random) {
+    if (d->pattern == PATTERN_TIES && DTYPES[d->c->tensors[d->tensor].dtype].is_float)
+        return tie_value_draw(d->c, d->tensor, d->view.seed, random);
     if (d->c->op->tensors[d->tensor].low)
         return draw_in_range(&d->c->tensors[d->tensor], random);
     switch (d->pattern) {
+    case PATTERN_TIES:
     case PATTERN_SIGNED: return draw_signed(random);
     case PATTERN_POSITIVE: return 1 - op_uniform(random);
     case PATTERN_NORMAL: return op_normal(random);
@@ -204,13 +208,30 @@ static bool has_python_adjust(const test_case *c) {
     return c->op->own && python_op_has(c->op->own->host, PYTHON_ADJUST);
 }
 
+/* Whether the op's integers may say what is used, and how much. */
+static bool has_structure(const test_case *c) {
+    const struct python_op *host = c->op->own ? c->op->own->host : NULL;
+    bool found = c->op->def->unused || c->op->def->count_work ||
+                 python_op_has(host, PYTHON_UNUSED) || python_op_has(host, PYTHON_FLOPS) ||
+                 python_op_has(host, PYTHON_BYTES);
+    FOR_EACH_TENSOR (i, c->op->inputs)
+        found |= c->op->tensors[i].structure != STRUCTURE_NONE;
+    return found;
+}
+
+/* Pieces of two structures make none. */
+static bool must_stay_whole(const test_case *c, int tensor) {
+    return c->op->tensors[tensor].structure ||
+           (has_structure(c) && !DTYPES[c->tensors[tensor].dtype].is_float);
+}
+
 /* Whether an input's change is made of other random numbers, rather than of its own values. */
 static bool is_redrawn(const order *wanted, int tensor) {
     const test_case *c = wanted->c;
     bool splices = wanted->changes->for_splicing;
     if (c->files[tensor])
         return !c->op->own && !splices;
-    return !splices || !has_python_adjust(c);
+    return !splices || (!has_python_adjust(c) && !must_stay_whole(c, tensor));
 }
 
 /* Draws elements [first, end). The other stream keeps what rows and blocks have in common. */
@@ -290,7 +311,7 @@ static void change_own_values(const order *wanted, int tensor) {
     char *data = (char *)wanted->memory + shape->input_offset;
     int turn = wanted->changes->turn;
     if (!wanted->changes->stretches[tensor].end || is_redrawn(wanted, tensor) ||
-        is_pinned(wanted, tensor))
+        is_pinned(wanted, tensor) || must_stay_whole(wanted->c, tensor))
         return;
     if (!type->is_float)
         rotate(data, shape->bytes, dtype_bytes(shape->dtype, turn % shape->count));
@@ -298,6 +319,17 @@ static void change_own_values(const order *wanted, int tensor) {
         flip_last_bits(shape->dtype, data, shape->count);
     else
         scale(shape->dtype, data, shape->count, 0.5 + turn % 509 / 1024.0);
+}
+
+/* Any change to such an input is a change of all of it. */
+static void draw_structures(const order *wanted, unsigned fixed) {
+    const test_case *c = wanted->c;
+    FOR_EACH_TENSOR (i, c->op->inputs & ~fixed) {
+        bool changes = wanted->changes->stretches[i].end && is_redrawn(wanted, i);
+        uint64_t key = op_mix(case_key(c), 2 * (uint64_t)i + changes);
+        if (c->op->tensors[i].structure)
+            structured_draw(c, i, key, wanted->memory);
+    }
 }
 
 static bool draw_guarded(order *wanted, tl_error *err) {
@@ -311,20 +343,19 @@ static bool draw_guarded(order *wanted, tl_error *err) {
 static bool adjust_in_python(const test_case *c, unsigned fixed, void *inputs, tl_error *err) {
     if (!c->op->own || !python_op_has(c->op->own->host, PYTHON_ADJUST))
         return true;
-    double *results[MAX_TENSORS] = {0};
     op_case view = inputs_view(c, inputs);
-    FOR_EACH_TENSOR (i, c->op->inputs)
-        results[i] = fixed >> i & 1 ? NULL : op_alloc(c->tensors[i].count);
-    bool ok = python_op_call(c->op->own->host, PYTHON_ADJUST, c, &view, own_call_seconds(c),
-                             results, err);
-    FOR_EACH_TENSOR (i, c->op->inputs) {
+    python_call call = {.function = PYTHON_ADJUST, .c = c, .view = &view};
+    FOR_EACH_TENSOR (i, c->op->inputs & ~fixed)
+        call.tensors[i] = op_alloc(c->tensors[i].count);
+    bool ok = own_call_python(&call, err);
+    FOR_EACH_TENSOR (i, c->op->inputs & ~fixed) {
         const tensor_shape *shape = &c->tensors[i];
-        if (ok && results[i])
+        if (ok)
             dtype_store(shape->dtype, (char *)inputs + shape->input_offset, 0, shape->count,
-                        results[i]);
-        free(results[i]);
+                        call.tensors[i]);
+        free(call.tensors[i]);
     }
-    return ok || own_call_blame(c, "adjust", err);
+    return ok;
 }
 
 static void repeat_where_broadcast(const test_case *c, char *memory) {
@@ -350,6 +381,7 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
     }
     if (!draw_guarded(&wanted, err))
         return false;
+    draw_structures(&wanted, fixed);
     FOR_EACH_TENSOR (i, changes->for_splicing ? 0 : c->op->inputs)
         change_own_values(&wanted, i);
     if (!adjust_in_python(c, fixed, memory, err))
@@ -361,7 +393,7 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
 }
 
 bool inputs_can_amend(const test_case *c, const input_changes *held, const input_changes *changes) {
-    bool can = !inputs_depend_on_each_other(c);
+    bool can = !inputs_depend_on_each_other(c) && !has_structure(c);
     FOR_EACH_TENSOR (i, c->op->inputs)
         can &=
             !held->stretches[i].end || (changes->stretches[i].first <= held->stretches[i].first &&
@@ -399,8 +431,8 @@ size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {
     enum { VECTOR_BYTES = 16 };
     const tensor_shape *shape = &c->tensors[tensor];
     bool is_float = DTYPES[shape->dtype].is_float;
-    if (has_python_adjust(c) || c->files[tensor] || shape->is_strided ||
-        (c->op->own && c->op->def->adjust_input) ||
+    if (has_python_adjust(c) || must_stay_whole(c, tensor) || c->files[tensor] ||
+        shape->is_strided || (c->op->own && c->op->def->adjust_input) ||
         (is_float && !is_finite(shape, (const char *)memory + shape->input_offset)))
         return 0;
     /* The built-in ops' integers are packed blocks, which only a row's end surely does not cut. */

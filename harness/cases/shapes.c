@@ -240,6 +240,8 @@ static generator generator_new(const shape_request *request) {
                    .options = k->named_options & ~request->fixed.given,
                    .patterns = patterns_for(request)};
     g.start.types = k->types;
+    if (k->op->own && !request->patterns)
+        g.start.tentative_patterns = k->op->own->default_patterns;
     /* These show any misplaced element; zeros or masks could hide one. */
     g.plain_patterns = g.patterns & def->patterns & (OP_PLAIN_PATTERNS | OP_PATTERN(EXACT));
     g.plain_patterns = g.plain_patterns ? g.plain_patterns : g.patterns;

@@ -185,6 +185,7 @@ static void time_shares(session *s, runner_work *shares, size_t count, const pla
 void session_check_workload(session *s) {
     if (workload_problem(s->w)) {
         session_note(s, NOTE_PROBLEM, NULL, NULL, "%s", workload_problem(s->w));
+        s->noted.misused |= s->w->why_broken.kind == ERROR_UNSTEADY;
         s->halted = true;
     }
 }

@@ -163,7 +163,7 @@ static bool is_owed(const judged_case *skip) {
         return c->source != CASE_SUPPLIED;
     return skip->cause.kind != CAUSE_REQUIRE && skip->cause.kind != CAUSE_ADVISORY &&
            skip->cause.kind != CAUSE_DROPPED && skip->cause.kind != CAUSE_MEMORY &&
-           skip->cause.kind != CAUSE_FICKLE;
+           skip->cause.kind != CAUSE_FICKLE && skip->cause.kind != CAUSE_UNFIT;
 }
 
 /* What a case stands for: itself; or if it was generated, its dtype and any pattern that was named.

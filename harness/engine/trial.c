@@ -80,6 +80,12 @@ void trial_fail(trial *t, const tl_error *err) {
     } else if (err->kind == ERROR_LOST && t->on->info.is_simulated) {
         result_set(&t->r, STATUS_SKIP, CAUSE_UNSIMULATED, "a fault of the simulator's own: %s",
                    err->message);
+    } else if (err->kind == ERROR_UNFIT) {
+        if (t->r.status != STATUS_PASS) /* else only a later launch's inputs are so */
+            result_set(&t->r, STATUS_SKIP, CAUSE_UNFIT, "%s", err->message);
+    } else if (err->kind == ERROR_RAISED) {
+        result_set(&t->r, STATUS_FAIL, CAUSE_EXCEPTION, "%s", err->message);
+        text_append(&t->r.detail, text_string(output));
     } else if (error_is_skip(err)) {
         result_set(&t->r, STATUS_SKIP,
                    err->kind == ERROR_UNSUPPORTED ? CAUSE_LIMIT : CAUSE_UNAVAILABLE, "%s",

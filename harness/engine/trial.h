@@ -35,6 +35,7 @@ typedef struct {
     tensor_set inputs;
     digest verified;  /* of outputs that have passed, for SET_INPUTS */
     output_bias bias; /* of those outputs */
+    bool is_unfair;   /* its failure is on a pattern on which the op itself goes wrong */
     bool is_pooled;   /* its failure rests on earlier cases too */
     double launch_ns;
     double hopeless_ns; /* unless 0, timing ends with a first sample above this */

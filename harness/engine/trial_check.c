@@ -17,6 +17,7 @@ static bool run_round(trial *t, launch_request request, const char *when) {
     bool passed = trial_launch(t, &request, &report);
     if (passed && isnan(t->r.upload_ns)) {
         t->r.input_hash = t->w->sets[SET_INPUTS].hash;
+        t->r.work = t->w->sets[SET_INPUTS].work;
         t->r.upload_ns = report.upload_ns;
         t->r.download_ns = report.download_ns;
     }
@@ -36,7 +37,8 @@ void trial_excuse_advisory(trial *t) {
     cause_kind cause = r->cause.kind;
     bool about_values = cause_is_wrong_value(cause) || cause == CAUSE_UNWRITTEN ||
                         cause == CAUSE_STATE || cause == CAUSE_BIASED;
-    if (r->status != STATUS_FAIL || !about_values || settings_gate(t->settings, r->k, r->c))
+    bool gates = settings_gate(t->settings, r->k, r->c) && (!t->is_unfair || t->settings->strict);
+    if (r->status != STATUS_FAIL || !about_values || gates)
         return;
     const char *pattern = PATTERN_NAMES[r->c->pattern];
     text_printf(&r->detail, "\n%s", text_string(&r->reason));
@@ -145,6 +147,16 @@ static void run_rounds(trial *t) {
         trial_forget_changed_inputs(t);
 }
 
+/* A kernel need not even survive inputs on which the reference does not. */
+static bool is_fit(trial *t) {
+    tl_error err;
+    if (!case_is_tentative(t->r.c) ||
+        (workload_inputs(t->w, SET_INPUTS, &err) && workload_expected(t->w, SET_INPUTS, &err)))
+        return true;
+    trial_fail(t, &err);
+    return false;
+}
+
 static void check_once(trial *t) {
     text_clear(&t->on->worker.output);
     if (t->on->info.is_simulated) {
@@ -154,7 +166,7 @@ static void check_once(trial *t) {
         return;
     }
     runner_make_room(t->on);
-    if (!trial_prepare(t, 0))
+    if (!is_fit(t) || !trial_prepare(t, 0))
         return;
     run_rounds(t);
     trial_excuse_advisory(t);

@@ -129,13 +129,49 @@ static bool compare_or_recall(const trial *t, tensor_set which, digest outputs, 
     return true;
 }
 
-/* A slight excess on a user's op is often the op's omission. */
-static void suggest_terms(result *r) {
-    enum { SLIGHT_EXCESS = 10 };
-    if (r->c->op->own && !r->c->op->terms && r->max_rel_error < SLIGHT_EXCESS * r->error_limit &&
-        r->error_limit < 1e-4)
-        text_printf(&r->detail, "\n%s gives no `terms`, so the limit allows for no long sum",
-                    r->c->op->own->source);
+/* tlbench cannot tell every inexact step from an exact one, but the op can say which it has. */
+static void suggest_ties(result *r, const expected *reference, const comparison *found) {
+    const unsigned char *jumps = reference->tensors[found->tensor].jumps;
+    const op_tensor *output = r->c->op->tensors[found->tensor].def;
+    if (found->is_verified || !found->wrong || !jumps || jumps[found->worst] == JUMP_NONE ||
+        output->ties)
+        return;
+    text_printf(&r->detail,
+                "\nthe reference jumps there. If %s is rounded or chosen from inexact results, so "
+                "that either side of a tie is right, add ",
+                output->name);
+    if (r->c->op->own->host)
+        text_printf(&r->detail, "\"ties\": \"%s\" to OP", output->name);
+    else
+        text_printf(&r->detail, ".ties = true to %s", output->name);
+    text_printf(&r->detail, " in %s. If equal inputs may come in any order, judge it with verify()",
+                r->c->op->own->source);
+}
+
+static void mention_poison(result *r, const input_set *inputs) {
+    FOR_EACH_TENSOR (i, inputs->unused.poisoned)
+        text_printf(&r->detail,
+                    "\n%s holds poison where the op says that it is unused; multiplying that by 0 "
+                    "does not remove it",
+                    r->c->op->tensors[i].def->name);
+}
+
+static void describe_weakness(result *r, const comparison *found) {
+    const char *name = r->c->op->tensors[found->tensor].def->name;
+    if (found->all_nan)
+        result_set(r, STATUS_SKIP, CAUSE_TOO_WEAK,
+                   "too weak to count: the reference is NaN everywhere%s",
+                   case_has_files(r->c) ? "" : "; do the op's inputs need `ranges`?");
+    else if (found->too_weak && found->is_verified)
+        result_set(r, STATUS_SKIP, CAUSE_TOO_WEAK,
+                   "too weak to count: verify() accepts %s even with every element %s", name,
+                   DTYPES[r->c->tensors[found->tensor].dtype].is_float ? "5% too large"
+                                                                       : "off by one");
+    else if (found->too_weak)
+        result_set(r, STATUS_SKIP, CAUSE_TOO_WEAK,
+                   "too weak to count: its tolerance would accept an output 5%% too large");
+    else if (found->accepts_zeros)
+        result_warn(r, "the op's verify() would also accept %s if it were all zeros", name);
 }
 
 static void describe_bias(result *r, const comparison *found) {
@@ -173,7 +209,10 @@ static bool judge_values(trial *t, const launch_request *request) {
     comparison found;
     tl_error err;
     if (!compare_or_recall(t, request->inputs, outputs, &found, &err)) {
-        result_set(r, STATUS_SKIP, CAUSE_REFERENCE, "%s", err.message);
+        if (err.kind == ERROR_UNFIT)
+            trial_fail(t, &err);
+        else
+            result_set(r, STATUS_SKIP, CAUSE_REFERENCE, "%s", err.message);
         return false;
     }
     if (found.lost) {
@@ -186,8 +225,8 @@ static bool judge_values(trial *t, const launch_request *request) {
         return false;
     }
     if (!comparison_passes(&found)) {
-        const expected *reference =
-            &trial_workload(t, request->inputs)->sets[request->inputs].reference;
+        const workload *w = trial_workload(t, request->inputs);
+        const expected *reference = workload_judge_of(w, request->inputs, &found);
         output_view out =
             output_view_of(reference, found.tensor, t->on->outputs.data, r->k->precision);
         record_errors(r, &found);
@@ -196,7 +235,9 @@ static bool judge_values(trial *t, const launch_request *request) {
                         is_poisoned ? request->poison[found.tensor][ZONE_INSIDE] : POISON_NONE, r);
         if (found.wrong && starting_value_is_lost(&out, found.worst))
             describe_overwriting(r, found.tensor);
-        suggest_terms(r);
+        suggest_ties(r, reference, &found);
+        mention_poison(r, &w->sets[request->inputs]);
+        t->is_unfair = found.is_unfair;
         return false;
     }
     if (repeats && t->on->info.is_simulated) /* in another build, or another order */
@@ -209,13 +250,7 @@ static bool judge_values(trial *t, const launch_request *request) {
         t->bias = found.bias;
         record_errors(r, &found);
         r->status = STATUS_PASS;
-        if (found.all_nan)
-            result_set(r, STATUS_SKIP, CAUSE_TOO_WEAK,
-                       "too weak to count: the reference is NaN everywhere%s",
-                       case_has_files(r->c) ? "" : "; do the op's inputs need `ranges`?");
-        else if (found.too_weak)
-            result_set(r, STATUS_SKIP, CAUSE_TOO_WEAK,
-                       "too weak to count: its tolerance would accept an output 5%% too large");
+        describe_weakness(r, &found);
     }
     return true;
 }

@@ -1,7 +1,5 @@
 #include "harness/engine/workload.h"
 
-#include "base/isolate.h"
-#include "harness/cases/own_calls.h"
 #include "harness/judge/starting_values.h"
 
 #include <string.h>
@@ -16,6 +14,14 @@ void workload_init(workload *w) {
                     .breaking = PTHREAD_MUTEX_INITIALIZER};
 }
 
+static void forget(input_set *set) {
+    expected_free(&set->reference);
+    for (own_look look = 0; look < LOOK_COUNT; look++)
+        expected_free(&set->looks[look]);
+    unused_free(&set->unused);
+    set->drawn = set->computed = set->unfit = false;
+}
+
 void workload_select(workload *w, const test_case *c, const input_pins *pins) {
     w->pins = *pins;
     w->broken = false;
@@ -23,7 +29,7 @@ void workload_select(workload *w, const test_case *c, const input_pins *pins) {
     w->holds_changes = w->has_shift_steps = false;
     for (size_t i = 0; i < COUNT_OF(w->sets); i++) {
         input_set *set = &w->sets[i];
-        expected_free(&set->reference);
+        forget(set);
         set->c = *c;
         FOR_EACH_TENSOR (j, pins->added_to | pins->left_out)
             set->c.tensors[j].role = pins->added_to & TENSOR_BIT(j) ? ROLE_ADDED_TO : ROLE_LEFT_OUT;
@@ -31,7 +37,6 @@ void workload_select(workload *w, const test_case *c, const input_pins *pins) {
         set->changes = (input_changes){.for_splicing = i == SET_TIMED_INPUTS};
         FOR_EACH_TENSOR (j, i == SET_TIMED_INPUTS ? c->op->inputs : 0)
             set->changes.stretches[j].end = c->tensors[j].count;
-        set->drawn = set->computed = false;
         /* A later launch needs other values. A user's op may rely on what its files hold. */
         if (i == SET_FRESH_INPUTS && !c->op->own)
             memset(set->c.files, 0, sizeof(set->c.files));
@@ -45,14 +50,13 @@ void workload_branch(workload *w, const workload *from) {
 
 void workload_change(workload *w, const input_changes *changes) {
     input_set *set = &w->sets[SET_CHANGED_INPUTS];
-    expected_free(&set->reference);
+    forget(set);
     set->changes = *changes;
-    set->drawn = set->computed = false;
 }
 
 void workload_free(workload *w) {
     for (size_t i = 0; i < COUNT_OF(w->sets); i++) {
-        expected_free(&w->sets[i].reference);
+        forget(&w->sets[i]);
         shared_memory_free(&w->sets[i].memory);
     }
 }
@@ -61,23 +65,50 @@ const char *workload_problem(const workload *w) {
     return w->broken ? w->why_broken.message : NULL;
 }
 
-static bool is_sound(const workload *w, tl_error *err) {
-    return !w->broken || error_set_kind(err, ERROR_UNSUPPORTED, "%s", w->why_broken.message);
-}
-
-static bool mark_broken(workload *w, tl_error *err) {
+static bool is_sound(workload *w, const input_set *set, tl_error *err) {
     pthread_mutex_lock(&w->breaking);
-    if (!w->broken)
-        w->why_broken = *err;
-    w->broken = true;
+    bool sound = !w->broken && !set->unfit;
+    if (w->broken)
+        error_set_kind(err, ERROR_UNSUPPORTED, "%s", w->why_broken.message);
+    else if (set->unfit)
+        *err = set->why_unfit;
     pthread_mutex_unlock(&w->breaking);
-    return is_sound(w, err);
+    return sound;
 }
 
-static bool draw(const workload *w, input_set *set, tl_error *err) {
-    bool ok = inputs_generate_changed(&set->c, &w->pins, &set->changes, set->memory.data, err);
+/* An op need not take a pattern that it has not asked for. */
+bool workload_fail(workload *w, tensor_set which, tl_error *err) {
+    input_set *set = &w->sets[which];
+    pthread_mutex_lock(&w->breaking);
+    if (case_is_tentative(&set->c) && err->kind != ERROR_UNSTEADY) {
+        set->why_unfit = *err;
+        if (err->kind != ERROR_UNFIT)
+            error_set_kind(&set->why_unfit, ERROR_UNFIT,
+                           "the op cannot take the pattern '%s'; --pattern %s shows why",
+                           PATTERN_NAMES[set->c.pattern], PATTERN_NAMES[set->c.pattern]);
+        set->unfit = true;
+    } else if (!w->broken) {
+        w->why_broken = *err;
+        w->broken = true;
+    }
+    pthread_mutex_unlock(&w->breaking);
+    return is_sound(w, set, err);
+}
+
+/* NaN shows an unused element that is multiplied by 0, and a huge value one that wins a max(). */
+static bool poison(const workload *w, tensor_set which, input_set *set, tl_error *err) {
+    return unused_poison(&set->c, w->pins.pinned, which == SET_FRESH_INPUTS, set->memory.data,
+                         &set->unused, err);
+}
+
+static bool draw(const workload *w, tensor_set which, input_set *set, tl_error *err) {
+    void *inputs = set->memory.data;
+    bool ok =
+        inputs_generate_changed(&set->c, &w->pins, &set->changes, inputs, err) &&
+        poison(w, which, set, err) &&
+        (which != SET_INPUTS || unused_count_work(&set->c, &set->unused, inputs, &set->work, err));
     if (ok)
-        set->hash = inputs_digest(&set->c, set->memory.data);
+        set->hash = inputs_digest(&set->c, inputs);
     return ok;
 }
 
@@ -94,7 +125,8 @@ static bool draw_changed(workload *w, input_set *set, tl_error *err) {
     digest_add(&set->hash, set->changes.stretches, sizeof(set->changes.stretches));
     digest_add(&set->hash, &set->changes.turn, sizeof(set->changes.turn));
     return amends ? inputs_amend(c, &w->pins, &held, &set->changes, set->memory.data, err)
-                  : inputs_generate_changed(c, &w->pins, &set->changes, set->memory.data, err);
+                  : inputs_generate_changed(c, &w->pins, &set->changes, set->memory.data, err) &&
+                        poison(w, SET_CHANGED_INPUTS, set, err);
 }
 
 /* Outputs that are added to start at 0 for the case's own inputs, which are then judged as strictly
@@ -119,10 +151,10 @@ const input_set *workload_inputs(workload *w, tensor_set which, tl_error *err) {
     input_set *set = &w->sets[which];
     size_t bytes = set->c.input_bytes + (w->pins.added_to ? set->c.output_bytes : 0);
     pthread_mutex_lock(&w->drawing);
-    if (!set->drawn && is_sound(w, err) && shared_memory_reserve(&set->memory, bytes, err))
+    if (!set->drawn && is_sound(w, set, err) && shared_memory_reserve(&set->memory, bytes, err))
         set->drawn =
-            ((which == SET_CHANGED_INPUTS ? draw_changed(w, set, err) : draw(w, set, err)) ||
-             mark_broken(w, err)) &&
+            ((which == SET_CHANGED_INPUTS ? draw_changed(w, set, err) : draw(w, which, set, err)) ||
+             workload_fail(w, which, err)) &&
             start_outputs(w, which, err);
     bool drawn = set->drawn;
     pthread_mutex_unlock(&w->drawing);
@@ -142,41 +174,25 @@ const size_t *workload_shift_steps(workload *w) {
 
 const expected *workload_expected(workload *w, tensor_set which, tl_error *err) {
     input_set *set = &w->sets[which];
+    const void *inputs = set->unused.usable ? set->unused.usable : set->memory.data;
     pthread_mutex_lock(&w->computing);
-    if (!set->computed && is_sound(w, err))
-        set->computed = expected_compute(&set->c, set->memory.data, &set->reference, err) ||
-                        mark_broken(w, err);
+    if (!set->computed && is_sound(w, set, err))
+        set->computed =
+            expected_compute(&set->c, inputs, &set->reference, err) || workload_fail(w, which, err);
     bool computed = set->computed;
     pthread_mutex_unlock(&w->computing);
     return computed ? &set->reference : NULL;
 }
 
-typedef struct {
-    const expected *reference;
-    const void *outputs;
-    const precision *declared;
-    comparison found;
-} comparing;
-
-static void compare_isolated(void *context) {
-    comparing *c = context;
-    c->found = compare_outputs(c->reference, c->outputs, c->declared);
-}
-
-bool workload_compare(workload *w, tensor_set which, const void *outputs, const precision *declared,
-                      comparison *found, tl_error *err) {
-    const expected *reference = workload_expected(w, which, err);
-    if (!reference)
-        return false;
-    if (!reference->c->op->own || !reference->c->op->def->accepts) {
-        *found = compare_outputs(reference, outputs, declared);
-        return true;
+const expected *workload_look(workload *w, tensor_set which, own_look look, tl_error *err) {
+    input_set *set = &w->sets[which];
+    expected *wider = &set->looks[look];
+    pthread_mutex_lock(&w->computing);
+    if (!wider->c && is_sound(w, set, err) && !own_limits_find(&set->reference, look, wider, err)) {
+        expected_free(wider);
+        workload_fail(w, which, err);
     }
-    comparing *shared = isolate_share(sizeof(*shared));
-    *shared = (comparing){reference, outputs, declared, {0}};
-    bool ok = own_call_isolated(reference->c, "accepts", compare_isolated, shared, err) ||
-              mark_broken(w, err);
-    *found = shared->found;
-    isolate_unshare(shared, sizeof(*shared));
-    return ok;
+    bool found = wider->c;
+    pthread_mutex_unlock(&w->computing);
+    return found ? wider : NULL;
 }

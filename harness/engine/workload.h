@@ -2,8 +2,10 @@
 #pragma once
 
 #include "harness/cases/inputs.h"
+#include "harness/cases/unused.h"
 #include "harness/engine/worker_client.h"
 #include "harness/judge/compare.h"
+#include "harness/judge/own_limits.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -15,7 +17,12 @@ typedef struct {
     shared_memory memory; /* kept from case to case */
     bool drawn, computed;
     digest hash; /* of the bytes; for SET_CHANGED_INPUTS, of what decides them */
+    unused_elements unused;
+    op_work work; /* of SET_INPUTS alone */
     expected reference;
+    expected looks[LOOK_COUNT]; /* for a user's op; each has no case until it is needed */
+    bool unfit;                 /* the op cannot judge these inputs; `why_unfit` says so */
+    tl_error why_unfit;
 } input_set;
 
 typedef struct {
@@ -45,12 +52,18 @@ void workload_free(workload *w);
 void workload_change(workload *w, const input_changes *changes);
 
 /* Any thread may call these; the others only after the first has succeeded. An error is
- * never the kernel's fault: it is ERROR_UNSUPPORTED, which skips a trial. */
+ * never the kernel's fault: it is ERROR_UNSUPPORTED or ERROR_UNFIT, which skip a trial. */
 const input_set *workload_inputs(workload *w, tensor_set which, tl_error *err);
 /* For each input of SET_INPUTS, as inputs_shift_step gives it. */
 const size_t *workload_shift_steps(workload *w);
 const expected *workload_expected(workload *w, tensor_set which, tl_error *err);
 bool workload_compare(workload *w, tensor_set which, const void *outputs, const precision *declared,
                       comparison *found, tl_error *err);
+/* The expected values, with the limits that gave `found`. */
+const expected *workload_judge_of(const workload *w, tensor_set which, const comparison *found);
 /* Why a tensor's file or a user's op has failed on this case, or NULL. Such a run cannot pass. */
 const char *workload_problem(const workload *w);
+
+/* For workload_compare.c: wider limits; and noting that the op has failed, which returns false. */
+const expected *workload_look(workload *w, tensor_set which, own_look look, tl_error *err);
+bool workload_fail(workload *w, tensor_set which, tl_error *err);

@@ -35,12 +35,15 @@ typedef struct {
 output_view output_view_of(const expected *reference, int tensor, const void *outputs,
                            const precision *declared) {
     const tensor_shape *shape = &reference->c->tensors[tensor];
+    tolerance limits = tolerance_for(reference->c, tensor, declared);
+    if (reference->casts & TENSOR_BIT(tensor) && !declared && !reference->c->options.has_error)
+        limits.exact = true, limits.table = limits.honest = limits.noise_cap = 0;
     return (output_view){.reference = reference,
                          .tensor = tensor,
                          .dtype = shape->dtype,
                          .count = shape->count,
                          .actual = (const char *)outputs + shape->output_offset,
-                         .limits = tolerance_for(reference->c, tensor, declared)};
+                         .limits = limits};
 }
 
 static double error_beyond_finite(const output_view *out, double value, double actual,
@@ -57,12 +60,12 @@ static bool is_beside_tie(double value, double actual) {
     return fabs(actual - value) <= 0.5 + MIN(TIE_WIDTH * fabs(value), 0.25);
 }
 
-static double error_of_exact(const output_view *out, int64_t index, double actual, double scale) {
+static double error_of_exact(const output_view *out, int64_t index, double value, double actual,
+                             double scale) {
     const expected *reference = out->reference;
     const op_spec *op = reference->c->op;
-    double rounded = dtype_round(out->dtype, reference->tensors[out->tensor].value[index]);
-    if (!DTYPES[out->dtype].is_float &&
-        is_beside_tie(reference->tensors[out->tensor].value[index], actual))
+    double rounded = dtype_round(out->dtype, value);
+    if (!DTYPES[out->dtype].is_float && is_beside_tie(value, actual))
         return 0;
     if (op->def->accepts && op->def->accepts(&reference->view, op->tensors[out->tensor].output_slot,
                                              index, out->actual))
@@ -70,13 +73,25 @@ static double error_of_exact(const output_view *out, int64_t index, double actua
     return isnan(rounded) ? INFINITY : fabs(actual - rounded) / scale;
 }
 
-static double error_of_coarse(const output_view *out, int64_t index, double actual, double scale) {
+static double error_of_coarse(const output_view *out, int64_t index, double value, double actual,
+                              double scale) {
     const expected_tensor *e = &out->reference->tensors[out->tensor];
-    double distance = coarse_distance(
-        out->dtype, &out->limits, tolerance_limit(&out->limits, e, index), e->value[index], actual);
+    double distance = coarse_distance(out->dtype, &out->limits,
+                                      tolerance_limit(&out->limits, e, index), value, actual);
     if (distance == 0 || isinf(distance))
         return distance;
-    return out->limits.exact ? error_of_exact(out, index, actual, scale) : distance / scale;
+    return out->limits.exact ? error_of_exact(out, index, value, actual, scale) : distance / scale;
+}
+
+/* Of the answers that are right, the one nearest to `actual`. Integers that are far apart are
+ * indices, and those between them are no answers. */
+static double nearest_answer(const output_view *out, int64_t index, double actual) {
+    enum { WIDEST_ROUNDING = 16 };
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    double least = e->least[index], most = e->most[index];
+    if (!DTYPES[out->dtype].is_float && most - least > WIDEST_ROUNDING)
+        return actual == least || actual == most ? actual : e->value[index];
+    return actual < least ? least : actual > most ? most : actual;
 }
 
 static inline double error_at(const output_view *out, int64_t index, double actual) {
@@ -84,12 +99,14 @@ static inline double error_at(const output_view *out, int64_t index, double actu
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
     if (actual == value)
         return 0;
+    if (e->least && isfinite(value) && isfinite(actual))
+        value = nearest_answer(out, index, actual);
     if (out->limits.is_coarse)
-        return error_of_coarse(out, index, actual, scale);
+        return error_of_coarse(out, index, value, actual, scale);
     if (!isfinite(value) || !isfinite(actual))
         return error_beyond_finite(out, value, actual, tolerance_limit(&out->limits, e, index));
     if (out->limits.exact)
-        return error_of_exact(out, index, actual, scale);
+        return error_of_exact(out, index, value, actual, scale);
     return fabs(actual - value) / scale;
 }
 
@@ -156,12 +173,13 @@ static void judge_stretch(const output_view *out, int64_t first, int64_t count, 
         double magnitude = fabs(e->value[i]), scale = tolerance_scale(limits, e, i);
         if (!isfinite(magnitude))
             continue;
-        double honest = tolerance_honest(limits, e, i) * scale;
+        double spread = e->least ? e->most[i] - e->least[i] : 0;
+        double honest = tolerance_honest(limits, e, i) * scale + spread;
         rounding += honest * honest;
         if (!t.sensitive && !(e->kept && e->kept[i]) && magnitude > NEGLIGIBLE &&
             dtype_round(out->dtype, magnitude) != 0) {
             t.nonzero = true;
-            t.sensitive = PLANTED_ERROR * magnitude >= limit * scale;
+            t.sensitive = PLANTED_ERROR * magnitude >= limit * scale + spread;
         }
     }
     moments pairs = moments_of(e->value + first, actual, count);
@@ -249,18 +267,14 @@ static double severity(const comparison *c) {
 
 comparison compare_outputs(const expected *reference, const void *outputs,
                            const precision *declared) {
-    const op_spec *op = reference->c->op;
-    unsigned judged = 0;
-    FOR_EACH_TENSOR (i, op->outputs)
-        if (reference->c->tensors[i].count && reference->c->tensors[i].role != ROLE_LEFT_OUT)
-            judged |= TENSOR_BIT(i);
-    comparison worst = {.tensor = op->output_order[0], .correlation = NAN};
-    FOR_EACH_TENSOR (i, judged) {
+    unsigned compared = expected_compared(reference);
+    comparison worst = {.tensor = reference->c->op->output_order[0], .correlation = NAN};
+    FOR_EACH_TENSOR (i, compared) {
         output_view out = output_view_of(reference, i, outputs, declared);
         comparison c = compare_one(&out);
         if (comparison_passes(&c))
             c.bias = bias_find(&out, declared);
-        if (i == tensor_from(judged, 0) || severity(&c) > severity(&worst))
+        if (i == tensor_from(compared, 0) || severity(&c) > severity(&worst))
             worst = c;
     }
     return worst;

@@ -41,6 +41,11 @@ typedef struct {
     bool too_weak;     /* an output 5% too large would have passed */
     bool all_nan;      /* of a user's op on plain inputs, which makes it too weak as well */
     output_bias bias;  /* looked for only where all else passes */
+    int look;          /* for a user's op: 1 + the own_look whose limits these are, or 0 */
+    bool is_unfair;    /* the op itself goes wrong on this pattern, so a failure only warns */
+    /* Of an output that `verify` judges. There `worst` is the first rejected element, or -1. */
+    bool is_verified, accepts_zeros;
+    char rejection[400];
 } comparison;
 
 /* `outputs` is laid out as the case's tensors say. */
@@ -51,7 +56,7 @@ output_view output_view_of(const expected *reference, int tensor, const void *ou
 double output_error(const output_view *out, int64_t index, double actual);
 bool output_is_wrong(const output_view *out, int64_t index, double error);
 
-/* Of all the case's outputs, the one that does worst. */
+/* Of the case's outputs that are not verified, the one that does worst. */
 comparison compare_outputs(const expected *reference, const void *outputs,
                            const precision *declared);
 

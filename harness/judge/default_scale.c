@@ -1,25 +1,12 @@
 #include "harness/judge/default_scale.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* The root mean square of a relative nudge. Where the reference jumps or rounds, the scale grows by
- * the jump over this. So it is large: bf16's roundoff. */
-static const double NUDGE = 0x1p-8;
 static const double SHARE_OF_TYPICAL = 0.5, LEAST_MOVEMENT = 0.01;
+/* The root mean square of one relative rounding error in f64. */
+static const double ONE_ROUNDING = 0.42 * 0x1p-53;
 enum { LEAST_NEIGHBOURS = 32 };
-
-void default_scale_nudge(uint64_t key, int64_t first, int64_t count, double *values) {
-    const double reach = NUDGE * sqrt(3);
-    for (int64_t i = 0; i < count; i++)
-        values[i] *= 1 + reach * (2 * op_uniform(op_mix(key, (uint64_t)(first + i))) - 1);
-}
-
-void default_scale_add(const op_output *plain, const double *nudged, int64_t count) {
-    for (int64_t i = 0; i < count; i++) {
-        double moved = nudged[i] - plain->value[i], square = moved * moved;
-        plain->scale[i] += square < INFINITY ? square : 0;
-    }
-}
 
 /* Within 6% of a geometric mean: a double's upper bits rise with its logarithm. Unlike a root mean
  * square, it pays an outlier little heed. */
@@ -41,29 +28,157 @@ static double mean_of(rough_mean mean) {
     return value;
 }
 
-/* Sets the scales of [first, end) and returns a typical one. Elements that hardly follow the inputs
- * do not count, or a mask of -1e9 would hide every error beside it. */
-static double scale_span(const op_output *plain, int64_t first, int64_t end) {
+/* The end of the row that starts at `first`, or of several short ones. */
+static int64_t span_end(const tensor_shape *shape, int64_t first) {
+    int64_t span = ROUND_UP(LEAST_NEIGHBOURS, MAX(shape->dims[shape->rank - 1], 1));
+    return shape->count - first < 2 * span ? shape->count : first + span;
+}
+
+/* Elements that hardly follow the inputs do not count, or a mask of -1e9 would hide every error
+ * beside it. */
+static double typical_scale(const studied_output *o, int64_t first, int64_t end) {
     rough_mean moving = {0}, constant = {0};
     for (int64_t i = first; i < end; i++) {
-        double moved = sqrt(plain->scale[i] / SCALE_PROBES) / NUDGE, size = fabs(plain->value[i]);
-        plain->scale[i] = MAX(moved, size);
-        if (moved > LEAST_MOVEMENT * size)
-            mean_add(&moving, plain->scale[i]);
+        double size = fabs(o->value[i]);
+        if (o->slope[i] > LEAST_MOVEMENT * size)
+            mean_add(&moving, MAX(o->slope[i], size));
         else
             mean_add(&constant, size);
     }
     return moving.count > 0 ? mean_of(moving) : MIN(mean_of(constant), 1);
 }
 
-/* A few probes can all be near 0 by chance, and an honest 1 + tanh(x) cancels where no nudge shows
- * it. So no scale is far under those of its row, or of several short rows. */
-void default_scale_finish(const op_output *plain, const tensor_shape *shape) {
-    int64_t span = ROUND_UP(LEAST_NEIGHBOURS, MAX(shape->dims[shape->rank - 1], 1));
-    for (int64_t first = 0, end = 0; first < shape->count; first = end) {
-        end = shape->count - first < 2 * span ? shape->count : first + span;
-        double least = SHARE_OF_TYPICAL * scale_span(plain, first, end);
+/* A few nudges can all have little effect by chance, so no scale is far under those of its row. */
+static void set_scales(const studied_output *o, const tensor_shape *shape) {
+    for (int64_t first = 0, end = 0; first < o->count; first = end) {
+        end = span_end(shape, first);
+        double least = SHARE_OF_TYPICAL * typical_scale(o, first, end);
         for (int64_t i = first; i < end; i++)
-            plain->scale[i] = MAX(plain->scale[i], least);
+            o->scale[i] = MAX(o->scale[i], MAX(o->slope[i], least));
     }
+}
+
+static double square_if_finite(double x) {
+    return x * x < INFINITY ? x * x : 0;
+}
+
+/* The case's own inputs are not among the points, for they may lie right on a jump or a corner.
+ * Past that the reference is straight, so what bends it is its own rounding. `last` has two entries
+ * for each element: its latest value and its latest step. */
+static void add_point(const studied_output *o, int point, double *last) {
+    for (int64_t i = 0; i < o->count; i++, last += 2) {
+        double step = o->run[i] - last[0];
+        if (point == 0)
+            o->jolt[i] = fmax(o->jolt[i], fabs(o->run[i] - o->value[i]));
+        else if (point == 1)
+            o->slope[i] += square_if_finite(step);
+        else
+            o->noise[i] += square_if_finite(step - last[1]);
+        last[0] = o->run[i], last[1] = step;
+    }
+}
+
+bool default_scale_measure(study *s, int lines, int points, tl_error *err) {
+    enum { ROUNDINGS_IN_A_BEND = 6 }; /* the variance of a - 2 b + c */
+    double *last[MAX_TENSORS] = {0};
+    bool ok = true;
+    FOR_EACH_TENSOR (i, s->outputs)
+        last[i] = op_alloc(2 * s->of[i].count);
+    for (int line = 0; ok && line < lines; line++) {
+        uint64_t key = study_key(s);
+        for (int point = 0; ok && point < points; point++) {
+            ok = study_run(s, &(nudge){.key = key, .size = (point + 1) * STUDY_STEP}, err);
+            FOR_EACH_TENSOR (i, s->outputs)
+                add_point(&s->of[i], point, last[i]);
+        }
+    }
+    double bends = MAX(lines * (points - 2), 1);
+    FOR_EACH_TENSOR (i, s->outputs) {
+        const studied_output *o = &s->of[i];
+        for (int64_t at = 0; at < o->count; at++) {
+            o->slope[at] = sqrt(o->slope[at] / lines) / STUDY_STEP;
+            o->noise[at] = sqrt(o->noise[at] / bends / ROUNDINGS_IN_A_BEND) / ONE_ROUNDING;
+        }
+        if (o->is_float && !(s->base->scaled & TENSOR_BIT(i)))
+            set_scales(o, &s->c->tensors[i]);
+        free(last[i]);
+    }
+    return ok;
+}
+
+void default_scale_allow_cancellation(const study *s) {
+    enum { ROUNDOFFS = 8 }; /* for a kernel takes other steps than the reference */
+    FOR_EACH_TENSOR (i, s->outputs) {
+        const studied_output *o = &s->of[i];
+        for (int64_t at = 0; at < o->count; at++)
+            study_allow(o, at, ROUNDOFFS * o->roundoff * MAX(o->noise[at], o->slope[at]));
+    }
+}
+
+/* The most terms that the shapes leave room for. */
+static double guess_terms(const test_case *c, int output) {
+    int64_t terms = 1;
+    FOR_EACH_TENSOR (i, c->op->inputs) {
+        terms = MAX(terms, c->tensors[i].count / MAX(c->tensors[output].count, 1));
+        for (int d = 0; d < c->tensors[i].rank; d++)
+            terms = MAX(terms, c->tensors[i].dims[d]);
+    }
+    return (double)terms;
+}
+
+/* A serial sum errs by the root of its terms where they are random, and by their number where they
+ * are alike, or tiny beside a huge one. */
+static double error_of_sum(const study *s, int output) {
+    const double most = 0.01;
+    double terms = s->c->op->terms ? (double)s->c->terms : guess_terms(s->c, output);
+    double drift = OP_PLAIN_PATTERNS >> s->c->pattern & 1 ? 0 : terms / 4;
+    return MIN(s->of[output].roundoff * MAX(6 * sqrt(terms), drift), most);
+}
+
+/* An element that moves whenever a few inputs at random do depends on many. */
+void default_scale_allow_sums(study *s) {
+    enum { TRIES = 2, ONE_IN = 64 };
+    unsigned char *moves[MAX_TENSORS] = {0};
+    bool matters = false;
+    FOR_EACH_TENSOR (i, s->outputs) {
+        moves[i] = xcalloc((size_t)s->of[i].count, 1);
+        matters |= s->of[i].limit > 0 && error_of_sum(s, i) > s->of[i].limit;
+    }
+    for (int turn = 0; matters && turn < TRIES; turn++) {
+        nudge few = {.key = study_key(s), .size = 0x1p-20, .one_in = ONE_IN};
+        matters = study_try(s, &few, PYTHON_IN_F64);
+        FOR_EACH_TENSOR (i, s->outputs)
+            for (int64_t at = 0; matters && at < s->of[i].count; at++)
+                moves[i][at] += s->of[i].run[at] != s->of[i].value[at];
+    }
+    FOR_EACH_TENSOR (i, s->outputs) {
+        const studied_output *o = &s->of[i];
+        double error = error_of_sum(s, i);
+        for (int64_t at = 0; at < o->count; at++)
+            if (moves[i][at] == TRIES)
+                study_allow(o, at, error * o->scale[at]);
+        free(moves[i]);
+    }
+}
+
+static void raise_to_typical_run(const studied_output *o, const tensor_shape *shape) {
+    double share = dtype_is_narrow_float(o->dtype) ? SHARE_OF_TYPICAL / 8 : SHARE_OF_TYPICAL;
+    for (int64_t first = 0, end = 0; o->is_float && first < o->count; first = end) {
+        rough_mean mean = {0};
+        end = span_end(shape, first);
+        for (int64_t i = first; i < end; i++)
+            mean_add(&mean, fabs(o->run[i]));
+        double least = share * MIN(mean_of(mean), 1);
+        for (int64_t i = first; i < end; i++)
+            o->scale[i] = MAX(o->scale[i], least);
+    }
+}
+
+/* An honest 1 + tanh(x) loses every digit far down its tail, where no nudge shows it. So large
+ * inputs demand no smaller errors than mild ones do. */
+void default_scale_allow_tails(study *s) {
+    if (!(OP_PLAIN_PATTERNS >> s->base->view.pattern & 1) &&
+        study_try(s, &(nudge){.tames = true}, PYTHON_IN_F64))
+        FOR_EACH_TENSOR (i, s->outputs)
+            raise_to_typical_run(&s->of[i], &s->c->tensors[i]);
 }

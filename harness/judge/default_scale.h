@@ -1,15 +1,15 @@
-/* The scale of an output whose reference gives none: how far it moves when every input is nudged,
- * over the size of the nudge. For a sum of products, that is near the root of its squared terms.
- * See docs/own-ops.md. */
+/* What honest arithmetic costs where a reference is smooth. An element's scale is how far it moves
+ * when every input is nudged, over the size of the nudge: for a sum of products, near the root of
+ * its squared terms. See docs/own-ops.md. */
 #pragma once
 
-#include "harness/model/case.h"
+#include "harness/judge/study.h"
 
-enum { SCALE_PROBES = 8 };
-
-/* Nudges elements [first, first + count) of an input, as `key` and their indices decide. */
-void default_scale_nudge(uint64_t key, int64_t first, int64_t count, double *values);
-/* Gathers one probe's values in `plain->scale`, which starts at 0. */
-void default_scale_add(const op_output *plain, const double *nudged, int64_t count);
-/* Turns what all probes have gathered into scales. */
-void default_scale_finish(const op_output *plain, const tensor_shape *shape);
+/* Runs the reference at `points` evenly spaced places on each of `lines` lines that start at the
+ * inputs. Sets each output's slope, jolt and scale, and from three points on its noise. */
+bool default_scale_measure(study *s, int lines, int points, tl_error *err);
+/* These raise the scales: for terms that cancel inside the reference; for long sums; and for the
+ * tails of functions that saturate. */
+void default_scale_allow_cancellation(const study *s);
+void default_scale_allow_sums(study *s);
+void default_scale_allow_tails(study *s);

@@ -27,7 +27,9 @@ static double actual_at(const evidence *v, int64_t index) {
 }
 
 static bool is_unwritten(const output_view *out, int64_t index, poison_style style) {
-    return style != POISON_NONE && poison_is_at(out->dtype, style, out->actual, index);
+    bool is_likely_value = style == POISON_PLAIN && !DTYPES[out->dtype].is_float;
+    return style != POISON_NONE && !is_likely_value &&
+           poison_is_at(out->dtype, style, out->actual, index);
 }
 
 static evidence gather(const output_view *out, poison_style style) {
@@ -267,9 +269,28 @@ static void describe_worst(const output_view *out, const comparison *found, bool
         text_printf(detail, " (relative error %.2g, limit %.2g)", found->error, found->limit);
 }
 
+static void describe_rejection(const output_view *out, const comparison *found, poison_style style,
+                               result *r) {
+    bool unwritten = found->worst >= 0 && is_unwritten(out, found->worst, style);
+    result_set(r, STATUS_FAIL, unwritten ? CAUSE_UNWRITTEN : CAUSE_WRONG, "%s", found->rejection);
+    if (found->worst < 0)
+        return;
+    text_separate(&r->detail, "\n");
+    text_append(&r->detail, "first: ");
+    element_format(r->c, out->tensor, found->worst, &r->detail);
+    if (unwritten)
+        text_append(&r->detail, " still holds what tlbench put there");
+    else
+        text_printf(&r->detail, " is %.9g", dtype_get(out->dtype, out->actual, found->worst));
+}
+
 void diagnose_output(const output_view *out, const comparison *found, poison_style style,
                      result *r) {
     const char *name = r->c->op->tensors[out->tensor].def->name;
+    if (found->is_verified) {
+        describe_rejection(out, found, style, r);
+        return;
+    }
     if (!found->wrong) {
         result_set(r, STATUS_FAIL, CAUSE_WRONG,
                    "%s does not follow the reference: correlation %.6f, under %g", name,

@@ -56,7 +56,10 @@ static void share_arrays(expected *e) {
 }
 
 static bool compute_values(const test_case *c, const void *inputs, expected *out, tl_error *err) {
-    *out = (expected){.c = c, .view = inputs_view(c, inputs)};
+    *out = (expected){.c = c,
+                      .view = inputs_view(c, inputs),
+                      .given = c->op->outputs,
+                      .verified = c->op->verified};
     if (case_has_files(
             c)) /* real tensors have heavy tails, which the references' noise must know */
         out->view.pattern = PATTERN_OUTLIERS;
@@ -96,7 +99,7 @@ bool expected_compute(const test_case *c, const void *inputs, expected *out, tl_
 }
 
 void expected_free(expected *e) {
-    for (int i = 0; i < MAX_TENSORS; i++)
+    for (int i = 0; !e->borrows && i < MAX_TENSORS; i++)
         free(e->tensors[i].kept);
     isolate_unshare(e->shared, e->shared_bytes);
     for (int i = 0; !e->shared && i < MAX_TENSORS; i++) {

@@ -5,12 +5,18 @@
 
 #include <string.h>
 
+/* Whether a user's reference jumps at an element, as it does at a threshold. */
+typedef enum { JUMP_NONE, JUMP_BESIDE, JUMP_EXACT } jump_kind;
+
 typedef struct {
     double *value;
     uint32_t *scale;    /* the upper half of a double: its range in half the memory */
     float *noise;       /* NULL where the op has none */
     const void *before; /* what it holds before a launch, if it is updated or added to; or NULL */
     bool *kept;         /* of an updated tensor: the elements that must keep their bits */
+    /* From own_limits.h, else NULL: the answers that are as right as the value, and jump_kinds. */
+    double *least, *most;
+    unsigned char *jumps;
 } expected_tensor;
 
 typedef struct {
@@ -19,6 +25,12 @@ typedef struct {
     size_t shared_bytes; /* for a user's op: of the one mapping that holds all arrays */
     void *shared;
     expected_tensor tensors[MAX_TENSORS]; /* indexed like the case's; only outputs are set */
+    /* Of the outputs: those that have values, those that `verify` judges, and those to which a
+     * user's op gave scales. */
+    unsigned given, verified, scaled;
+    unsigned casts; /* the outputs that only narrow an input, which has one right result */
+    bool borrows;   /* all but its limits, from another */
+    bool is_unfair; /* the reference itself goes wrong in f32, on a pattern that nobody asked for */
 } expected;
 
 /* Runs the reference on all cores. `c` and `inputs` must outlive the result, which is to be freed
@@ -30,7 +42,7 @@ int64_t expected_elements(const test_case *c);
 /* The memory that expected_compute takes. */
 size_t expected_bytes(const test_case *c);
 
-/* For own_reference.c: the rows that a thread computes at once, and storing their scales and noise.
+/* For users' ops: the rows that a thread computes at once, and storing their scales and noise.
  */
 int64_t expected_grain(const test_case *c);
 void expected_keep(const op_output *piece, int64_t count, const expected_tensor *to, int64_t first);
@@ -39,6 +51,31 @@ static inline void expected_set_scale(const expected_tensor *tensor, int64_t ind
     uint64_t bits;
     memcpy(&bits, &scale, sizeof(bits));
     tensor->scale[index] = (uint32_t)(bits >> 32);
+}
+
+/* What an output that is added to held before the launch; 0 for any other. */
+static inline double expected_start(const expected *e, int tensor, int64_t index) {
+    const tensor_shape *shape = &e->c->tensors[tensor];
+    const void *before = e->tensors[tensor].before;
+    return shape->role == ROLE_ADDED_TO && before ? dtype_get(shape->dtype, before, index) : 0;
+}
+
+/* The outputs that the kernel gives, and that have elements. */
+static inline unsigned expected_judged(const expected *e) {
+    unsigned judged = 0;
+    FOR_EACH_TENSOR (i, e->c->op->outputs)
+        if (e->c->tensors[i].count && e->c->tensors[i].role != ROLE_LEFT_OUT)
+            judged |= TENSOR_BIT(i);
+    return judged;
+}
+
+/* Those of them that are held against their values, and those that `verify` judges. */
+static inline unsigned expected_compared(const expected *e) {
+    return expected_judged(e) & ~e->verified;
+}
+
+static inline unsigned expected_verified(const expected *e) {
+    return expected_judged(e) & e->verified;
 }
 
 static inline double expected_scale(const expected_tensor *tensor, int64_t index) {

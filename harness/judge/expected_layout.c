@@ -23,7 +23,7 @@ int64_t expected_elements(const test_case *c) {
 }
 
 size_t expected_bytes(const test_case *c) {
-    enum { OWN_WORKING_ARRAYS = 3 };
+    enum { OWN_WORKING_ARRAYS = 10 };
     size_t each = sizeof(double) + sizeof(uint32_t) + (c->op->def->has_noise ? sizeof(float) : 0);
     size_t kept = (size_t)expected_elements(c) * each;
     if (c->op->inputs & c->op->outputs) /* it is computed twice, to tell what must stay */

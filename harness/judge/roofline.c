@@ -65,19 +65,19 @@ const char *roofline_find_beaten(const result *r, const device_peaks *peaks) {
     double arithmetic = fastest_arithmetic(r, peaks);
     /* Outputs must be written whatever the op, though a batch's last ones may stay in the cache. */
     double kept_bytes = fmax((double)r->device->cache, 256e6) / (double)r->time.launches;
-    double bytes = certain ? r->c->bytes : written_bytes(r) - kept_bytes;
+    double bytes = certain ? r->work.bytes : written_bytes(r) - kept_bytes;
     if (r->time.cold && peaks->bandwidth > 0 && bytes > peaks->bandwidth * seconds)
         return "memory";
-    return certain && arithmetic > 0 && r->c->flops > arithmetic * seconds ? "arithmetic" : NULL;
+    return certain && arithmetic > 0 && r->work.flops > arithmetic * seconds ? "arithmetic" : NULL;
 }
 
 void roofline_apply(result *r) {
     double seconds = seconds_of(r);
     double bandwidth = r->time.peaks.bandwidth, arithmetic = arithmetic_peak(r);
-    double memory_s = bandwidth > 0 ? r->c->bytes / bandwidth : 0;
-    double arithmetic_s = arithmetic > 0 ? r->c->flops / arithmetic : 0;
+    double memory_s = bandwidth > 0 ? r->work.bytes / bandwidth : 0;
+    double arithmetic_s = arithmetic > 0 ? r->work.flops / arithmetic : 0;
     if (seconds <= 0 || bandwidth <= 0 ||
-        (arithmetic <= 0 && r->c->flops >= ARITHMETIC_INTENSITY * r->c->bytes))
+        (arithmetic <= 0 && r->work.flops >= ARITHMETIC_INTENSITY * r->work.bytes))
         return;
     r->bound = arithmetic_s > memory_s ? BOUND_ARITHMETIC : BOUND_MEMORY;
     r->limit_share = MAX(memory_s, arithmetic_s) / seconds;

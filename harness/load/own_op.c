@@ -98,6 +98,13 @@ static string_list defined_names(void *library, const char *contents) {
     return names;
 }
 
+static bool is_all_verified(const op_definition *def) {
+    for (const op_tensor *t = def->outputs; t < def->outputs + OP_MAX_TENSORS && t->name; t++)
+        if (!t->verified)
+            return false;
+    return true;
+}
+
 static bool load_c(own_op *op, const char *path, const char *contents, const char *only,
                    tl_error *err) {
     void *library = compile(path, contents, &op->origin, err);
@@ -115,7 +122,8 @@ static bool load_c(own_op *op, const char *path, const char *contents, const cha
         op->is_alone = names.count == 1;
         op->def = *symbol_of(library, name);
         op->def.name = op->def.name ? op->def.name : name;
-        ok = op->def.compute || error_set(err, "it has no function in .compute");
+        ok = op->def.compute || is_all_verified(&op->def) ||
+             error_set(err, "it has no function in .compute");
     }
     free(names.items);
     return ok;
@@ -137,15 +145,50 @@ static bool default_ranges(op_definition *def, tl_error *err) {
         tl_error reported_later;
         if (!dtype_parse(string_trim(&loaded.pool, named, strcspn(named, ",")), &type,
                          &reported_later) ||
-            DTYPES[type].is_float || has_range(def, t->name, &count))
+            DTYPES[type].is_float || t->structure || has_range(def, t->name, &count))
             continue;
         if (DTYPES[type].size > 1 || count == OP_MAX_TENSORS)
-            return error_set(err, "the integer input %s needs an entry in ranges", t->name);
+            return error_set(err, "the integer input %s needs an entry in ranges, or a structure",
+                             t->name);
         def->ranges[count] =
             (op_range){t->name, arena_format(&loaded.pool, "%.0f", dtype_least(type)),
                        arena_format(&loaded.pool, "%.0f", dtype_largest(type))};
     }
     return true;
+}
+
+static bool has_float_data(const op_spec *op) {
+    FOR_EACH_TENSOR (i, op->inputs) {
+        const tensor_spec *t = &op->tensors[i];
+        if (DTYPES[t->has_own_dtype ? t->dtype : op->default_dtype].is_float && !t->low &&
+            t->def->role == OP_DATA)
+            return true;
+    }
+    return false;
+}
+
+static bool has_float_input(const op_spec *op) {
+    FOR_EACH_TENSOR (i, op->inputs)
+        if (DTYPES[op->tensors[i].has_own_dtype ? op->tensors[i].dtype : op->default_dtype]
+                .is_float)
+            return true;
+    return false;
+}
+
+/* An op that lists no patterns gets every one that can change its inputs, but `exact`: only the op
+ * knows whether it sums exactly. Each case then shows whether the reference suits its pattern. */
+static void default_patterns(own_op *op) {
+    const unsigned advisory = OP_PATTERN(INF) | OP_PATTERN(NAN) | OP_PATTERN(MASKED_ROWS);
+    op_definition *def = &op->def;
+    if (def->patterns)
+        return;
+    unsigned hard = has_float_data(&op->spec)    ? (1U << PATTERN_COUNT) - 1
+                    : has_float_input(&op->spec) ? OP_PATTERN(TIES)
+                                                 : 0;
+    hard &= ~(OP_PLAIN_PATTERNS | OP_PATTERN(EXACT) | def->advisory_patterns);
+    op->origin.default_patterns = hard;
+    def->patterns = OP_PLAIN_PATTERNS | (hard & ~advisory);
+    def->advisory_patterns |= hard & advisory;
 }
 
 static bool apply_defaults(own_op *op, tl_error *err) {
@@ -163,7 +206,6 @@ static bool apply_defaults(own_op *op, tl_error *err) {
     def->dtypes = def->dtypes ? def->dtypes : "f32, f16, bf16";
     def->flops = def->flops ? def->flops : "0";
     def->rows = def->rows ? def->rows : "1";
-    def->patterns = def->patterns ? def->patterns : OP_PLAIN_PATTERNS;
     def->roundoffs = def->roundoffs > 0 ? def->roundoffs : 3;
     if (def->tolerance.correlation == 0 && def->tolerance.error == 0)
         def->tolerance = (op_tolerance){0.9999, 1e-5};
@@ -190,15 +232,14 @@ static bool check_name_is_free(const op_spec *op, tl_error *err) {
 static bool load(own_op *op, const char *path, const char *contents, const char *only,
                  tl_error *err) {
     if (string_ends_with(path, ".py")) {
-        op->is_alone = true;
+        op->is_alone = !only;
+        op->symbol = only ? arena_string(&loaded.pool, only) : NULL;
         kernel_text source = {.language = LANGUAGE_PYTHON, .path = path, .text = contents};
         includes_hash(&source, false);
         op->origin.hash = source.hash;
         if (!text_file_check_sizes(err))
             return false;
-        if (only)
-            return error_set(err, "a Python file holds one op, so leave out #%s", only);
-        if (!(op->origin.host = python_op_start(&loaded.pool, path, &op->def, err)))
+        if (!(op->origin.host = python_op_start(&loaded.pool, path, only, &op->def, err)))
             return false;
     } else if (!load_c(op, path, contents, only, err)) {
         return false;
@@ -206,6 +247,7 @@ static bool load(own_op *op, const char *path, const char *contents, const char 
     if (!apply_defaults(op, err) || !op_spec_parse(&loaded.pool, &op->def, &op->spec, err))
         return false;
     op->spec.own = &op->origin;
+    default_patterns(op);
     return check_name_is_free(&op->spec, err);
 }
 

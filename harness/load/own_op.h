@@ -3,9 +3,9 @@
 
 #include "harness/model/op.h"
 
-/* `name` is FILE, or FILE#OP where a C file has several. A file is loaded once, whatever path
- * leads to it. A compiler's messages and Python's traceback go to standard error. For the main
- * thread. */
+/* `name` is FILE, or FILE#OP where a C file has several, or FILE.py#backward. A file is loaded
+ * once, whatever path leads to it. A compiler's messages and Python's traceback go to standard
+ * error. For the main thread. */
 const op_spec *own_op_load(const char *folder, const char *name, tl_error *err);
 /* By the op's own name. */
 const op_spec *own_op_find_loaded(const char *name, tl_error *err);

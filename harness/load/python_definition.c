@@ -1,4 +1,5 @@
-/* python/op_host.py has checked the description's form; op_spec_parse checks what it says. */
+/* python/op_description.py has checked the description's form; op_spec_parse checks what it says.
+ */
 #include "harness/load/python_op.h"
 
 static const char *text_of(arena *pool, const json_t *object, const char *key) {
@@ -36,7 +37,9 @@ static bool read_tensors(arena *pool, const json_t *description, const char *key
                              .shape = text_of(pool, tensor, "shape"),
                              .role = json_get_flag(tensor, "weight") ? OP_WEIGHT : OP_DATA,
                              .dtype = text_of(pool, tensor, "dtype"),
-                             .optional = json_get_flag(tensor, "optional")};
+                             .optional = json_get_flag(tensor, "optional"),
+                             .ties = json_get_flag(tensor, "ties"),
+                             .structure = text_of(pool, tensor, "structure")};
     }
     return check_count(list, key, OP_MAX_TENSORS, err);
 }

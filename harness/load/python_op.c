@@ -21,7 +21,11 @@
 
 /* The two descriptors are those that op_host.py expects. */
 enum { HOST_SOCKET = 3, HOST_MEMORY = 4, START_SECONDS = 300, GRAIN = 1 << 16 };
-static const char *const FUNCTION_NAMES[PYTHON_COUNT] = {"reference", "scale", "adjust"};
+const char *const PYTHON_FUNCTION_NAMES[PYTHON_COUNT] = {"reference", "scale", "adjust", "verify",
+                                                         "unused",    "flops", "bytes"};
+/* Of python/, each after those that it imports. */
+static const char *const MODULES[] = {"fresh_imports", "op_mistakes", "op_description", "op_arrays",
+                                      "op_calls",      "op_backward", "op_host"};
 
 struct python_op {
     pthread_mutex_t lock;
@@ -30,7 +34,7 @@ struct python_op {
     int socket, memory_fd;
     double *memory;
     size_t bytes;
-    bool has[PYTHON_COUNT];
+    bool has[PYTHON_COUNT], uses_torch;
 };
 
 /* Out of the way of the descriptors that the child gets. */
@@ -41,14 +45,16 @@ static int move_up(int fd) {
     return moved;
 }
 
-static bool spawn(python_op *host, const char *path, tl_error *err) {
+static bool spawn(arena *pool, python_op *host, const char *path, const char *part, tl_error *err) {
+    enum { FIXED_ARGS = 5 };
     const char *python = shared_object_compiler("TLBENCH_PYTHON", "python3");
-    const char *const argv[] = {python,
-                                "-c",
-                                embedded_find("python/op_host.py")->data,
-                                path,
-                                embedded_find("python/fresh_imports.py")->data,
-                                NULL};
+    const char *argv[FIXED_ARGS + 2 * COUNT_OF(MODULES) + 1] = {
+        python, "-c", embedded_find("python/op_modules.py")->data, path, part ? part : ""};
+    for (size_t i = 0; i < COUNT_OF(MODULES); i++) {
+        argv[FIXED_ARGS + 2 * i] = MODULES[i];
+        argv[FIXED_ARGS + 2 * i + 1] =
+            embedded_find(arena_format(pool, "python/%s.py", MODULES[i]))->data;
+    }
     int ends[2];
     if ((host->memory_fd = move_up(memfd_create("tlbench-op", MFD_CLOEXEC))) < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
@@ -118,19 +124,34 @@ static json_t *receive(python_op *host, double seconds, tl_error *err) {
     return NULL;
 }
 
-python_op *python_op_start(arena *pool, const char *path, op_definition *def, tl_error *err) {
+static bool lists(const json_t *answer, const char *key, const char *name) {
+    const json_t *list = json_object_get(answer, key);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (string_equal(json_string_value(json_array_get(list, i)), name))
+            return true;
+    return false;
+}
+
+python_op *python_op_start(arena *pool, const char *path, const char *part, op_definition *def,
+                           tl_error *err) {
     python_op *host = arena_alloc(pool, 1, sizeof(*host));
     pthread_mutex_init(&host->lock, NULL);
-    json_t *description = spawn(host, path, err) ? receive(host, START_SECONDS, err) : NULL;
+    json_t *description =
+        spawn(pool, host, path, part, err) ? receive(host, START_SECONDS, err) : NULL;
     bool ok = description && python_definition_read(pool, description, def, err);
     for (int i = 0; i < PYTHON_COUNT; i++)
-        host->has[i] = json_get_flag(description, FUNCTION_NAMES[i]);
+        host->has[i] = lists(description, "functions", PYTHON_FUNCTION_NAMES[i]);
+    host->uses_torch = json_get_flag(description, "uses_torch");
     json_decref(description);
     return ok ? host : NULL;
 }
 
 bool python_op_has(const python_op *host, python_function function) {
     return host && host->has[function];
+}
+
+bool python_op_uses_torch(const python_op *host) {
+    return host && host->uses_torch;
 }
 
 static bool reserve(python_op *host, size_t bytes, tl_error *err) {
@@ -162,12 +183,15 @@ static json_t *describe_tensor(const test_case *c, int tensor, bool is_input) {
     json_t *dims = json_array();
     for (int d = 0; d < shape->rank; d++)
         json_array_append_new(dims, json_integer(shape->dims[d]));
-    return json_pack("{ss so sb sb}", "name", c->op->tensors[tensor].def->name, "shape", dims,
-                     "is_input", is_input, "is_float", DTYPES[shape->dtype].is_float);
+    return json_pack("{ss so sb sb ss}", "name", c->op->tensors[tensor].def->name, "shape", dims,
+                     "is_input", is_input, "is_float", DTYPES[shape->dtype].is_float, "dtype",
+                     DTYPES[shape->dtype].name);
 }
 
 /* The inputs lie end to end, and then the outputs. An updated tensor is among both. */
-static bool send_request(python_op *host, python_function function, const test_case *c) {
+static bool send_request(python_op *host, const python_call *call) {
+    static const char *const PRECISIONS[] = {"f64", "f32", "own"};
+    const test_case *c = call->c;
     json_t *params = json_pack("{ss}", "dtype", DTYPES[c->dtype].name), *tensors = json_array();
     for (int i = 0; i < c->op->param_count; i++)
         json_object_set_new(params, op_variable_name(c->op, i),
@@ -177,8 +201,10 @@ static bool send_request(python_op *host, python_function function, const test_c
         json_array_append_new(tensors, describe_tensor(c, i, true));
     for (int slot = 0; slot < c->op->output_count; slot++)
         json_array_append_new(tensors, describe_tensor(c, c->op->output_order[slot], false));
-    json_t *request = json_pack("{ss so so}", "function", FUNCTION_NAMES[function], "params",
-                                params, "tensors", tensors);
+    json_t *request =
+        json_pack("{ss so so ss sb sI}", "function", PYTHON_FUNCTION_NAMES[call->function],
+                  "params", params, "tensors", tensors, "precision", PRECISIONS[call->precision],
+                  "quiet", call->quiet, "seed", (json_int_t)(call->view->seed >> 1));
     text line = {0};
     json_append(&line, request, JSON_COMPACT);
     text_append(&line, "\n");
@@ -188,42 +214,68 @@ static bool send_request(python_op *host, python_function function, const test_c
     return sent;
 }
 
-/* Copies a tensor unless `to` is NULL, and returns where the next one lies. */
-static double *take_result(const test_case *c, int tensor, double *at, double *to) {
-    if (to)
-        memcpy(to, at, (size_t)c->tensors[tensor].count * sizeof(double));
-    return at + c->tensors[tensor].count;
+static size_t bytes_of(const test_case *c, int tensor) {
+    return (size_t)c->tensors[tensor].count * sizeof(double);
 }
 
-static bool exchange(python_op *host, python_function function, const test_case *c,
-                     const op_case *view, double seconds, double *const *results, tl_error *err) {
-    if (!host->pid)
-        return error_set(err, "%s", host->last_words.message);
-    if (!reserve(host, (size_t)c->elements * sizeof(double), err))
-        return false;
+static void put_tensors(python_op *host, const python_call *call) {
+    const test_case *c = call->c;
     double *at = host->memory;
     FOR_EACH_TENSOR (i, c->op->inputs) {
-        parallel_for(c->tensors[i].count, GRAIN, widen_range, &(widening){&view->inputs[i], at});
+        parallel_for(c->tensors[i].count, GRAIN, widen_range,
+                     &(widening){&call->view->inputs[i], at});
         at += c->tensors[i].count;
     }
-    if (!send_request(host, function, c))
+    for (int slot = 0; call->function == PYTHON_VERIFY && slot < c->op->output_count; slot++) {
+        int i = c->op->output_order[slot];
+        memcpy(at, call->tensors[i], bytes_of(c, i));
+        at += c->tensors[i].count;
+    }
+}
+
+/* Copies a tensor if it is among those `taken`, and returns where the next one lies. */
+static const double *take_tensor(const python_call *call, int tensor, unsigned taken,
+                                 const double *at) {
+    if (taken & TENSOR_BIT(tensor) && call->tensors[tensor])
+        memcpy(call->tensors[tensor], at, bytes_of(call->c, tensor));
+    return at + call->c->tensors[tensor].count;
+}
+
+static void take_answer(const python_op *host, const json_t *answer, python_call *call) {
+    const op_spec *op = call->c->op;
+    bool gives_inputs = call->function == PYTHON_ADJUST || call->function == PYTHON_UNUSED;
+    call->given = call->verified = 0;
+    call->amount = json_number_value(json_object_get(answer, "amount"));
+    for (int i = 0; i < op->tensor_count; i++) {
+        call->given |= lists(answer, "given", op->tensors[i].def->name) ? TENSOR_BIT(i) : 0;
+        call->verified |= lists(answer, "verified", op->tensors[i].def->name) ? TENSOR_BIT(i) : 0;
+    }
+    const double *at = host->memory;
+    FOR_EACH_TENSOR (i, op->inputs)
+        at = take_tensor(call, i, gives_inputs ? call->given : 0, at);
+    for (int slot = 0; slot < op->output_count; slot++)
+        at = take_tensor(call, op->output_order[slot], gives_inputs ? 0 : call->given, at);
+}
+
+static bool exchange(python_op *host, python_call *call, tl_error *err) {
+    if (!host->pid)
+        return error_set(err, "%s", host->last_words.message);
+    if (!reserve(host, (size_t)MAX(call->c->elements, 1) * sizeof(double), err))
+        return false;
+    put_tensors(host, call);
+    if (!send_request(host, call))
         return bury(host, 0, err);
-    json_t *answer = receive(host, seconds, err);
+    json_t *answer = receive(host, call->seconds, err);
     if (!answer)
         return false;
+    take_answer(host, answer, call);
     json_decref(answer);
-    at = host->memory;
-    FOR_EACH_TENSOR (i, c->op->inputs)
-        at = take_result(c, i, at, function == PYTHON_ADJUST ? results[i] : NULL);
-    for (int slot = 0; function != PYTHON_ADJUST && slot < c->op->output_count; slot++)
-        at = take_result(c, c->op->output_order[slot], at, results[c->op->output_order[slot]]);
     return true;
 }
 
-bool python_op_call(python_op *host, python_function function, const test_case *c,
-                    const op_case *view, double seconds, double *const *results, tl_error *err) {
+bool python_op_call(python_op *host, python_call *call, tl_error *err) {
     pthread_mutex_lock(&host->lock);
-    bool ok = exchange(host, function, c, view, seconds, results, err);
+    bool ok = exchange(host, call, err);
     pthread_mutex_unlock(&host->lock);
     return ok;
 }

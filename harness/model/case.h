@@ -59,7 +59,8 @@ typedef struct {
     unsigned given; /* PARAM_BITs of the values that were set, not defaulted */
     stride_rule stride_rules[MAX_TENSORS][OP_MAX_RANK];
     case_options options;
-    int64_t ordinal;                       /* in a shard: its place among the cases of all shards */
+    unsigned tentative_patterns; /* those that neither the user nor the op has asked for */
+    int64_t ordinal;             /* in a shard: its place among the cases of all shards */
     const tensor_file *files[MAX_TENSORS]; /* of the inputs that are not drawn */
 
     /* case_complete fills in the rest. */
@@ -97,5 +98,9 @@ digest case_digest(const test_case *c);
 /* False for a complete case in which a kernel has nothing to write. */
 bool case_has_output(const test_case *c);
 bool case_is_timed(const test_case *c);
+/* Whether the case counts only if the op's reference turns out to suit its pattern. */
+static inline bool case_is_tentative(const test_case *c) {
+    return c->tentative_patterns >> c->pattern & 1;
+}
 /* A rough price of running and checking it, in arithmetic operations. */
 double case_cost(const test_case *c);

@@ -16,6 +16,7 @@
     X(TIMED, "timed")                                                                              \
     X(SANITIZER, "sanitizer")                                                                      \
     X(CRASH, "crash")                                                                              \
+    X(EXCEPTION, "exception")                                                                      \
     X(TIMEOUT, "timeout")                                                                          \
     X(BUILD, "build")                                                                              \
     X(DEFAULTS, "defaults") /* the file as written is wrong, though a tuned variant is not */      \
@@ -48,6 +49,7 @@
     X(UNSIMULATED, "not simulated") /* the simulator lacks something that the kernel uses */       \
     X(TOO_WEAK, "too weak")                                                                        \
     X(ADVISORY, "advisory")                                                                        \
+    X(UNFIT, "unfit") /* the reference of a user's op cannot judge the pattern */                  \
     X(DROPPED, "dropped")                                                                          \
     X(UNAVAILABLE, "unavailable")                                                                  \
     X(REFERENCE, "reference")                                                                      \

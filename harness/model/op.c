@@ -9,8 +9,9 @@ double *op_alloc(int64_t count) {
 }
 
 const char *const PATTERN_NAMES[PATTERN_COUNT] = {
-    "signed", "positive", "normal", "exact",       "peaked",    "outliers", "shifted", "large",
-    "tiny",   "zeros",    "masked", "masked_rows", "saturated", "huge",     "inf",     "nan",
+    "signed",    "positive", "normal", "exact", "peaked", "outliers",
+    "shifted",   "large",    "tiny",   "zeros", "masked", "masked_rows",
+    "saturated", "huge",     "inf",    "nan",   "ties",
 };
 
 static const char *const SHARED_VARIABLE_NAMES[VARIABLE_COUNT - OP_MAX_PARAMS] = {

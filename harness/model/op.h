@@ -54,6 +54,18 @@ typedef enum {
     ROLE_LEFT_OUT, /* an optional output that the kernel does not give */
 } tensor_role;
 
+/* See op_tensor.structure. The kinds that have a total keep it as the high end of their range. */
+typedef enum {
+    STRUCTURE_NONE,
+    STRUCTURE_DISTINCT,
+    STRUCTURE_DISTINCT_IN_ROW,
+    STRUCTURE_SORTED,
+    STRUCTURE_LENGTHS,
+    STRUCTURE_SPLIT,
+    STRUCTURE_OFFSETS,
+    STRUCTURE_RUNNING_SUMS,
+} structure_kind;
+
 typedef struct {
     const op_tensor *def;
     tensor_role role;
@@ -65,6 +77,8 @@ typedef struct {
     const expr *has_even_rows;     /* which it must have where two elements share a byte */
     const op_tolerance *tolerance; /* of an output that has its own; else NULL */
     const expr *low, *high;        /* NULL without a range */
+    structure_kind structure;
+    int summed; /* the input that STRUCTURE_RUNNING_SUMS adds up */
 } tensor_spec;
 
 /* "kv_heads = 2, heads = 3 * kv_heads, pattern = peaked" */
@@ -92,6 +106,7 @@ typedef struct {
     digest binary;          /* of a C op's compiled code */
     bool cacheable;         /* `binary` covers all that its results depend on */
     struct python_op *host; /* NULL for C */
+    unsigned default_patterns; /* the hard ones that it gets without having asked for them */
 } op_origin;
 
 typedef struct {
@@ -106,6 +121,7 @@ typedef struct {
     /* In the order in which the op first names them, so an input has its index in op_case too. */
     tensor_spec tensors[MAX_TENSORS];
     unsigned inputs, outputs;         /* TENSOR_BITs; an updated tensor is in both */
+    unsigned verified;                /* the outputs that a C op's `verify` judges */
     int output_order[OP_MAX_TENSORS]; /* the tensor in each output slot */
     expr_list require;
     const expr *flops, *bytes, *terms, *rows;

@@ -1,5 +1,6 @@
 /* From an op's definition to its parsed form. A user may have written it, so all is checked. */
 #include "harness/model/op.h"
+#include "harness/model/structure.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -200,8 +201,12 @@ static bool add_outputs(parser *p, const op_tensor *defs) {
         op->outputs |= TENSOR_BIT(index);
         op->tensors[index].output_slot = op->output_count;
         op->output_order[op->output_count++] = index;
+        op->verified |= def->verified ? TENSOR_BIT(index) : 0;
         has_required |= !def->optional;
     }
+    if (!op->verified != !op->def->verify)
+        return error_set(p->err, "it needs both a function in .verify and an output that is "
+                                 ".verified, or neither");
     return has_required ||
            error_set(p->err, "it has no outputs%s", defs->name ? " that are not optional" : "");
 }
@@ -230,6 +235,27 @@ static bool add_tolerances(parser *p, const op_output_tolerance *list) {
                 "the tolerance of %s needs a correlation of at most 1 and an error under 0.05",
                 own->output);
         p->op->tensors[output].tolerance = &own->tolerance;
+    }
+    return true;
+}
+
+/* What a structure needs of the sizes becomes part of what the op requires. */
+static bool add_structures(parser *p) {
+    FOR_EACH_TENSOR (i, p->op->inputs) {
+        tensor_spec *tensor = &p->op->tensors[i];
+        structure_text found;
+        const expr *need = NULL;
+        if (!tensor->def->structure)
+            continue;
+        const char *field = arena_format(p->pool, "the structure of %s", tensor->def->name);
+        if (!structure_read(p->pool, p->op, i, &found, p->err))
+            return error_prefix(p->err, "%s", field);
+        tensor->structure = found.kind;
+        tensor->summed = found.summed;
+        if (!parse(p, field, found.low, &tensor->low) ||
+            !parse(p, field, found.high, &tensor->high) || !parse(p, field, found.need, &need))
+            return false;
+        expr_clauses(need, &p->op->require);
     }
     return true;
 }
@@ -297,5 +323,5 @@ bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error 
             return false;
     return add_inputs(&p, def->inputs) && add_outputs(&p, def->outputs) &&
            add_ranges(&p, def->ranges) && add_tolerances(&p, def->output_tolerances) &&
-           add_formulas(&p);
+           add_formulas(&p) && add_structures(&p);
 }

@@ -12,6 +12,7 @@ result result_new(const test_case *c, const kernel *k, const device_info *device
                     .k = k,
                     .device = device,
                     .status = STATUS_SKIP,
+                    .work = c ? (op_work){c->flops, c->bytes} : (op_work){0},
                     .max_rel_error = NAN,
                     .error_limit = NAN,
                     .correlation = NAN,

@@ -68,6 +68,7 @@ typedef struct {
     double max_rel_error, error_limit, correlation, correlation_limit;
     double compile_ns, upload_ns, download_ns;
     double wall_ns; /* of one of many launches in a row, on the host's clock */
+    op_work work;   /* of the case, or of its very inputs where the op counts that */
     digest input_hash;
     timing time;
     binding_peak bound;

@@ -10,8 +10,9 @@ enum { MOST_LOG_LINES = 20 };
 /* Our own remarks are wrapped; a compiler's or a tool's lines are not. */
 static void print_detail(page *p, const stored_result *shown) {
     const char *detail = shown->detail;
-    if (!shown->has_diagnosis) {
-        layout_verbatim(p->out, 4, detail, MOST_LOG_LINES);
+    bool is_traceback = shown->cause.kind == CAUSE_EXCEPTION;
+    if (!shown->has_diagnosis || is_traceback) {
+        layout_verbatim(p->out, 4, detail, is_traceback ? INT_MAX : MOST_LOG_LINES);
         return;
     }
     for (const char *line = detail; *line; line += strspn(line, "\n")) {

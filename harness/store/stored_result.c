@@ -53,6 +53,8 @@ stored_result *stored_result_of(arena *pool, const result *r) {
     stored_case_set(pool, r->c, row);
     set_kernel(pool, r->k, row);
     set_verdict(pool, r, row);
+    row->flops = r->work.flops;
+    row->bytes = r->work.bytes;
     row->position = r->position;
     row->shard = r->shard;
     if (!digest_equal(r->input_hash, (digest){0}))

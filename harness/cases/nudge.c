@@ -1,0 +1,17 @@
+#include "harness/cases/nudge.h"
+
+#include "harness/cases/tie_values.h"
+
+void nudge_apply(const nudge *n, int64_t first, int64_t count, double *values) {
+    const double reach = n->size * sqrt(3);
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t random = op_mix(n->key, (uint64_t)(first + i));
+        if (!isfinite(values[i]) || (n->one_in && random % n->one_in) ||
+            (n->spares_neighbours && tie_value_is_neighbour(values[i])))
+            continue;
+        if (n->tames)
+            values[i] = fmax(-1, fmin(values[i], 1));
+        else
+            values[i] += values[i] * (n->common + reach * (2 * op_uniform(random) - 1));
+    }
+}

@@ -1,0 +1,17 @@
+/* Small changes to an input as a reference reads it, which show how the reference responds. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A value x becomes x * (1 + common + size * r), where r has the mean 0 and the variance 1, and
+ * follows from `key` and the element's index. */
+typedef struct {
+    uint64_t key;
+    double size, common;
+    uint64_t one_in;        /* unless 0, only this share of the elements is changed */
+    bool spares_neighbours; /* those of the pattern `ties` stay on their side of the round value */
+    bool tames;             /* instead, a finite value is clamped to [-1, 1] */
+} nudge;
+
+void nudge_apply(const nudge *n, int64_t first, int64_t count, double *values);

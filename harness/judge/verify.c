@@ -1,0 +1,192 @@
+#include "harness/judge/verify.h"
+
+#include "harness/judge/error_location.h"
+#include "harness/judge/verify_call.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* What the kernel has added, if it adds; and the reference's values, if it leaves the output out.
+ */
+static void load_output(const answer *a, const void *outputs, int tensor) {
+    const tensor_shape *shape = &a->reference->c->tensors[tensor];
+    double *values = a->values[tensor];
+    if (shape->role == ROLE_LEFT_OUT)
+        memcpy(values, a->reference->tensors[tensor].value, (size_t)shape->count * sizeof(double));
+    else
+        dtype_load(shape->dtype, (const char *)outputs + shape->output_offset, 0, shape->count,
+                   values);
+    for (int64_t at = 0; shape->role == ROLE_ADDED_TO && at < shape->count; at++)
+        values[at] -= expected_start(a->reference, tensor, at);
+}
+
+/* The first output with a rejected element, or -1. */
+static int first_rejected(const answer *a) {
+    FOR_EACH_TENSOR (i, expected_verified(a->reference))
+        if (memchr(a->right[i], false, (size_t)a->reference->c->tensors[i].count))
+            return i;
+    return -1;
+}
+
+/* A test such as "not too far from" lets NaN through. */
+static void reject_needless_nans(const answer *a) {
+    const expected *reference = a->reference;
+    const test_case *c = reference->c;
+    FOR_EACH_TENSOR (
+        i, OP_PLAIN_PATTERNS >> reference->view.pattern & 1 ? expected_verified(reference) : 0)
+        for (int64_t at = 0; at < c->tensors[i].count; at++)
+            if (isnan(a->values[i][at]) && !isnan(reference->tensors[i].value[at]))
+                a->right[i][at] = false;
+}
+
+static void describe_rejection(const answer *a, int tensor, comparison *found) {
+    const test_case *c = a->reference->c;
+    int64_t count = c->tensors[tensor].count;
+    error_location where = error_location_new(c, tensor);
+    text words = {0};
+    for (int64_t at = count; at-- > 0;)
+        if (!a->right[tensor][at])
+            error_location_mark(&where, at), found->worst = at;
+    found->tensor = tensor;
+    found->wrong = where.count;
+    text_printf(&words, "%s: verify() rejects %" PRId64 " of %" PRId64 " elements",
+                c->op->tensors[tensor].def->name, where.count, count);
+    if (where.count < count) {
+        text_append(&words, ", ");
+        error_location_describe(&where, &words);
+    }
+    string_copy(found->rejection, sizeof(found->rejection), text_string(&words));
+    text_free(&words);
+    error_location_free(&where);
+}
+
+/* The reference's answer as the types would hold it, and zeros where it gives none. */
+static void load_reference(const answer *a) {
+    const expected *reference = a->reference;
+    FOR_EACH_TENSOR (i, reference->c->op->outputs)
+        for (int64_t at = 0; at < reference->c->tensors[i].count; at++)
+            a->values[i][at] =
+                dtype_round(reference->c->tensors[i].dtype,
+                            reference->tensors[i].value[at] - expected_start(reference, i, at));
+}
+
+/* A wild index may well crash `verify`. That is the kernel's doing if a tame answer does not. */
+static bool blame_crash(const answer *a, comparison *found, tl_error *err) {
+    tl_error crash = *err;
+    load_reference(a);
+    if (!answer_verify(a, false, err))
+        return false;
+    found->wrong = 1;
+    found->worst = -1;
+    snprintf(found->rejection, sizeof(found->rejection), "verify() cannot take its outputs: %s",
+             crash.message);
+    return true;
+}
+
+/* Whether a rejection on a pattern that nobody asked for may be `verify`'s own fault. Without a
+ * right answer to try, that is so where the pattern leaves a float output 0 or not finite. */
+static bool is_unfair(const answer *a, int rejected) {
+    const expected *reference = a->reference;
+    const test_case *c = reference->c;
+    unsigned degenerate = OP_PATTERN(ZEROS) | OP_PATTERN(MASKED) | OP_PATTERN(HUGE);
+    bool overflows = false;
+    tl_error ignored;
+    if (!case_is_tentative(c))
+        return false;
+    if (!(reference->verified & ~reference->given)) {
+        load_reference(a);
+        return !answer_verify(a, true, &ignored) || first_rejected(a) >= 0;
+    }
+    for (int64_t at = 0; at < c->tensors[rejected].count; at++)
+        overflows |= isinf(a->values[rejected][at]);
+    return DTYPES[c->tensors[rejected].dtype].is_float &&
+           (degenerate >> c->pattern & 1 || (overflows && dtype_huge(c->dtype) < 0x1p32));
+}
+
+typedef enum { SPOIL_SLIGHTLY, SPOIL_TO_FIRST, SPOIL_TO_ZERO } spoiling;
+
+/* Floats become 5% too large. Integers move up by one, round the range that they span, so that
+ * indices stay valid and distinct, and only a `verify` that looks at the inputs can object. */
+static void spoil_slightly(double *values, int64_t count, bool is_float) {
+    double least = INFINITY, most = -INFINITY;
+    for (int64_t at = 0; at < count; at++)
+        least = fmin(least, values[at]), most = fmax(most, values[at]);
+    for (int64_t at = 0; at < count; at++) {
+        if (is_float)
+            values[at] = least == 0 && most == 0 ? 1 : 1.05 * values[at];
+        else if (least == most)
+            values[at] += least > 0 ? -1 : 1;
+        else
+            values[at] = values[at] == most ? least : values[at] + 1;
+    }
+}
+
+/* A crash is no proof: even a `verify` that accepts everything may index with the output. */
+static bool rejects_spoilt(const answer *a, const void *outputs, int tensor, spoiling how) {
+    const tensor_shape *shape = &a->reference->c->tensors[tensor];
+    double *values = a->values[tensor];
+    tl_error ignored;
+    if (how == SPOIL_SLIGHTLY)
+        spoil_slightly(values, shape->count, DTYPES[shape->dtype].is_float);
+    for (int64_t at = 0; how != SPOIL_SLIGHTLY && at < shape->count; at++)
+        values[at] = how == SPOIL_TO_FIRST ? values[0] : 0;
+    bool rejects = answer_verify(a, true, &ignored) && first_rejected(a) >= 0;
+    load_output(a, outputs, tensor);
+    return rejects;
+}
+
+static bool is_mostly_nonzero(const double *values, int64_t count) {
+    enum { TELLING_COUNT = 4096 };
+    int64_t nonzero = 0;
+    for (int64_t at = 0; at < count; at++)
+        nonzero += values[at] != 0;
+    return count >= TELLING_COUNT && 4 * nonzero > count;
+}
+
+/* On a hard pattern the inputs may all tie, and then only a repeated answer is wrong. */
+static void prove(const answer *a, const void *outputs, comparison *found) {
+    const test_case *c = a->reference->c;
+    bool is_plain = OP_PLAIN_PATTERNS >> c->pattern & 1;
+    FOR_EACH_TENSOR (i, expected_verified(a->reference)) {
+        if (!rejects_spoilt(a, outputs, i, SPOIL_SLIGHTLY) &&
+            (is_plain || !rejects_spoilt(a, outputs, i, SPOIL_TO_FIRST))) {
+            found->tensor = i;
+            found->too_weak = true;
+            return;
+        }
+        if (c->op->own && is_plain && is_mostly_nonzero(a->values[i], c->tensors[i].count) &&
+            !rejects_spoilt(a, outputs, i, SPOIL_TO_ZERO))
+            found->tensor = i, found->accepts_zeros = true;
+    }
+}
+
+static bool judge(const answer *a, const void *outputs, bool proves, comparison *found,
+                  tl_error *err) {
+    if (!answer_verify(a, true, err))
+        return blame_crash(a, found, err);
+    reject_needless_nans(a);
+    int rejected = first_rejected(a);
+    if (rejected >= 0) {
+        describe_rejection(a, rejected, found);
+        found->is_unfair = is_unfair(a, rejected);
+    } else if (proves) {
+        prove(a, outputs, found);
+    }
+    return true;
+}
+
+bool verify_outputs(const expected *reference, const void *outputs, bool proves, comparison *found,
+                    tl_error *err) {
+    answer a = answer_new(reference);
+    *found = (comparison){.tensor = tensor_from(expected_verified(reference), 0),
+                          .is_verified = true,
+                          .error = NAN,
+                          .limit = NAN,
+                          .correlation = NAN,
+                          .least_correlation = NAN};
+    FOR_EACH_TENSOR (i, reference->c->op->outputs)
+        load_output(&a, outputs, i);
+    bool ok = judge(&a, outputs, proves, found, err);
+    answer_free(&a);
+    return ok;
+}
