@@ -46,27 +46,29 @@ static bool take_turn(const contender *one, workload *fresh, repeat_times *times
 
 /* What a timed launch saved. New inputs that are as slow the second time are just harder ones. */
 static double gain_of(const contender *one, repeat_times times) {
-    double by_repeating = times.new_ns - times.repeat_ns;
-    double gain_ns = MIN(by_repeating, times.new_ns - times.usual_ns);
+    double gain_ns = times.new_ns - MAX(times.repeat_ns, times.usual_ns);
+    double shared_ns = times.new_ns - MAX(times.repeat_ns, times.second_repeat_ns);
     double repeated_share = 1 - 1 / (double)one->report.so_far.launches;
-    return one->report.shares_data ? MAX(gain_ns, by_repeating * repeated_share) : gain_ns;
+    return one->report.shares_data ? shared_ns * repeated_share : gain_ns;
 }
 
 static bool finds_gain(const contender *one, turns *all) {
     workload fresh;
     repeat_times times;
     int lead = 0;
+    double least_ns =
+        MAX(LEAST_GAIN_NS, one->report.so_far.floor_ns); /* a single launch's jitter */
     workload_init(&fresh);
     while (lead > -LEAD_TO_CLEAR && lead < LEAD_TO_FIND && all->count < MOST_TURNS &&
            take_turn(one, &fresh, &times)) {
         double gain_ns = gain_of(one, times);
-        lead += gain_ns > MAX(LEAST_SHARE * times.new_ns, LEAST_GAIN_NS) ? 1 : -1;
+        lead += gain_ns > MAX(LEAST_SHARE * times.new_ns, least_ns) ? 1 : -1;
         all->new_ns[all->count] = times.new_ns;
         all->repeat_ns[all->count] = times.repeat_ns;
         all->gain_ns[all->count++] = gain_ns;
     }
     workload_free(&fresh);
-    return lead == LEAD_TO_FIND || (all->count == MOST_TURNS && lead > 0);
+    return lead == LEAD_TO_FIND || (all->count == MOST_TURNS && lead >= LEAD_TO_FIND / 2);
 }
 
 /* By the best launches, which a busy machine disturbs least. */

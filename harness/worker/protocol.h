@@ -141,6 +141,7 @@ typedef struct {
  */
 typedef struct {
     double usual_ns, new_ns, repeat_ns;
+    double second_repeat_ns; /* only where launches share their data */
 } repeat_times;
 
 typedef struct {

@@ -246,17 +246,21 @@ bool stopwatch_end(stopwatch *w, tl_error *err) {
            measure_launches(w, true, &unused, err);
 }
 
+static bool fill_first_copy(stopwatch *w, bool with_changed, tl_error *err) {
+    command_list commands = {0};
+    bool ok = with_changed ? variation_add_whole(&w->inputs, 0, SET_CHANGED_INPUTS, &commands, err)
+                           : variation_add_new(&w->inputs, 0, &commands, err);
+    return bench_finish(w->s->bench, &commands, ok, err);
+}
+
 /* On the first copy, whose outputs stay as the launch before has left them. */
 static bool measure_single(stopwatch *w, bool on_changed, double *ns, tl_error *err) {
-    command_list commands = {0};
     bool on_cpu = w->s->bench->dev->info.on_cpu;
-    bool ok = on_changed ? variation_add_whole(&w->inputs, 0, SET_CHANGED_INPUTS, &commands, err)
-                         : variation_add_new(&w->inputs, 0, &commands, err);
-    if (!bench_finish(w->s->bench, &commands, ok, err))
+    if (!fill_first_copy(w, on_changed, err))
         return false;
     double waited_ns = on_cpu ? sensors_waited_ns() : 0; /* for a core, which is no work */
     w->next_copy = 0;
-    ok = measure(w, loaded_job_add_run, ns, err);
+    bool ok = measure(w, loaded_job_add_run, ns, err);
     waited_ns = on_cpu ? sensors_waited_ns() - waited_ns : 0;
     *ns -= waited_ns > 0 && waited_ns < *ns ? waited_ns : 0;
     return ok;
@@ -269,10 +273,13 @@ bool stopwatch_try_repeats(stopwatch *w, tl_error *err) {
         w->serials = bench_new_serials(w->s->bench, 1);
     w->report.so_far.launches = 1;
     w->flushes = false;
-    return measure_single(w, false, &waking_ns, err) &&
+    /* The first copying of new inputs is slow, and the device would doze before that launch alone.
+     */
+    return fill_first_copy(w, true, err) && measure_single(w, false, &waking_ns, err) &&
            measure_single(w, false, &times->usual_ns, err) &&
            measure_single(w, true, &times->new_ns, err) &&
-           measure_single(w, true, &times->repeat_ns, err);
+           measure_single(w, true, &times->repeat_ns, err) &&
+           (!w->report.shares_data || measure_single(w, true, &times->second_repeat_ns, err));
 }
 
 void stopwatch_free(stopwatch *w) {
