@@ -120,8 +120,6 @@ bool lead_in_adjust(opencl_device *dev, cl_event lead_in, cl_event last);
 device_function *opencl_build(device *dev, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);
 void opencl_unload(device *dev, device_function *function);
-/* The code without the functions that `entry` does not use; NULL if there are none. */
-const char *opencl_isolate_entry(arena *pool, const char *code, const char *entry);
 /* Fills in the parameters and limits of a kernel that was built from source. */
 bool opencl_describe_kernel(const opencl_device *dev, const opencl_function *function,
                             function_info *info, tl_error *err);

@@ -1,5 +1,6 @@
 /* Building OpenCL C, and keeping the result. */
 #include "backends/opencl/opencl.h"
+#include "backends/shared/opencl_c/opencl_c.h"
 #include "backends/shared/toolchain/toolchain.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -53,18 +54,11 @@ static void add_folders(build_job *job) {
 }
 
 static void choose_options(build_job *job) {
-    static const char *const AFTER_1_2[] = {"sub_group",
-                                            "work_group_reduce",
-                                            "work_group_scan",
-                                            "work_group_broadcast",
-                                            "work_group_barrier",
-                                            "memory_order_",
-                                            NULL};
     const kernel_source *source = job->source;
     text_append(&job->options, "-cl-kernel-arg-info");
     /* Without a standard, compilers take the source as OpenCL C 1.2. */
     if (job->dev->version >= 200 && !source_has_option(source, "-cl-std") &&
-        string_contains_any(source->text, AFTER_1_2))
+        opencl_c_is_after_1_2(source->text))
         text_append(&job->options, job->dev->version >= 300 ? " -cl-std=CL3.0" : " -cl-std=CL2.0");
     for (size_t i = 0; i < source->option_count; i++) {
         const char *option = source->options[i], *value = strchr(option, '=');

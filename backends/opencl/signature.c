@@ -1,102 +1,37 @@
 /* What the driver tells about a kernel's parameters and limits. */
 #include "backends/opencl/opencl.h"
+#include "backends/shared/opencl_c/opencl_c.h"
 
-#include <stdlib.h>
-#include <string.h>
+enum { LONGEST_NAME = 256 };
 
-typedef struct {
-    const char *name;
-    size_t size;
-    param_kind kind;
-    bool is_signed;
-} scalar_type;
-
-static const scalar_type SCALARS[] = {
-    {"float", 4, PARAM_REAL, true},      {"half", 2, PARAM_REAL, true},
-    {"double", 8, PARAM_REAL, true},     {"char", 1, PARAM_INTEGER, true},
-    {"uchar", 1, PARAM_INTEGER, false},  {"short", 2, PARAM_INTEGER, true},
-    {"ushort", 2, PARAM_INTEGER, false}, {"int", 4, PARAM_INTEGER, true},
-    {"uint", 4, PARAM_INTEGER, false},   {"long", 8, PARAM_INTEGER, true},
-    {"ulong", 8, PARAM_INTEGER, false},
-};
-
-/* Reads "float", "uint4" or "half8*". NULL for a struct or a typedef. */
-static const scalar_type *parse_type(const char *name, size_t *lanes) {
-    for (size_t i = 0; i < COUNT_OF(SCALARS); i++) {
-        if (!string_starts_with(name, SCALARS[i].name))
-            continue;
-        char *rest = NULL;
-        size_t count = strtoul(name + strlen(SCALARS[i].name), &rest, 10);
-        *lanes = count == 3 ? 4 : MAX(count, 1);
-        if (rest[strspn(rest, " *")] == '\0' && *lanes <= 16)
-            return &SCALARS[i];
-    }
-    return NULL;
+static void read_name(cl_kernel kernel, cl_uint index, cl_kernel_arg_info which, char *name) {
+    if (cl.GetKernelArgInfo(kernel, index, which, LONGEST_NAME, name, NULL) != CL_SUCCESS)
+        *name = '\0';
 }
 
-/* DTYPE_COUNT where there is none. */
-static dtype element_of(const scalar_type *type) {
-    if (!type)
-        return DTYPE_COUNT;
-    int bits = 8 * (int)type->size;
-    return type->kind == PARAM_REAL ? dtype_of_ieee_float(bits)
-                                    : dtype_of_integer(bits, type->is_signed);
-}
-
-static function_param describe_param(cl_kernel kernel, cl_uint index) {
-    function_param param = {.kind = PARAM_OPAQUE};
+static bool describe_param(cl_kernel kernel, cl_uint index, function_info *info, tl_error *err) {
     cl_kernel_arg_address_qualifier space = 0;
-    char type_name[256] = "", name[256] = "";
+    char type_name[LONGEST_NAME] = "", name[LONGEST_NAME] = "";
     if (cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof(space), &space,
                             NULL) != CL_SUCCESS)
-        return param;
-    if (cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, sizeof(name), name, NULL) ==
-        CL_SUCCESS)
-        string_copy(param.name, sizeof(param.name), name);
-    size_t lanes = 1;
-    const scalar_type *type = NULL;
-    if (cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof(type_name), type_name,
-                            NULL) == CL_SUCCESS)
-        type = parse_type(type_name, &lanes);
-    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
-        param.kind = PARAM_SHARED;
-    } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-        param.kind = PARAM_BUFFER;
-        param.has_element = element_of(type) != DTYPE_COUNT;
-        param.element = param.has_element ? element_of(type) : DTYPE_F32;
-    } else if (type) {
-        param.kind = lanes == 1 ? type->kind : PARAM_OPAQUE;
-        param.size = type->size * lanes;
-    }
-    return param;
-}
-
-static bool is_image(cl_kernel kernel, cl_uint index) {
-    char type[256] = "";
-    return cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof(type), type, NULL) ==
-               CL_SUCCESS &&
-           string_ends_with(type, "_t") &&
-           (string_starts_with(type, "image") || string_equal(type, "sampler_t"));
+        return opencl_c_describe_param((int)index, PARAM_OPAQUE, "", "", info, err);
+    read_name(kernel, index, CL_KERNEL_ARG_NAME, name);
+    read_name(kernel, index, CL_KERNEL_ARG_TYPE_NAME, type_name);
+    param_kind passed = space == CL_KERNEL_ARG_ADDRESS_LOCAL     ? PARAM_SHARED
+                        : space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? PARAM_OPAQUE
+                                                                 : PARAM_BUFFER;
+    return opencl_c_describe_param((int)index, passed, type_name, name, info, err);
 }
 
 static bool describe_params(cl_kernel kernel, function_info *info, tl_error *err) {
     cl_uint count = 0;
-    if (!opencl_check(cl.GetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof(count), &count, NULL),
-                      ERROR_FAILED, "cannot count the kernel's parameters", err))
-        return false;
-    if (count > MAX_ARGS)
-        return error_set_kind(err, ERROR_BUILD, "the kernel has %u parameters; the limit is %d",
-                              count, MAX_ARGS);
-    info->param_count = (int)count;
-    for (cl_uint i = 0; i < count; i++) {
-        info->params[i] = describe_param(kernel, i);
-        if (is_image(kernel, i))
-            return error_set_kind(err, ERROR_UNSUPPORTED,
-                                  "parameter %u is an image or a sampler; only buffers and scalars "
-                                  "can be passed",
-                                  i + 1);
-    }
-    return true;
+    bool ok =
+        opencl_check(cl.GetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof(count), &count, NULL),
+                     ERROR_FAILED, "cannot count the kernel's parameters", err) &&
+        opencl_c_count_params(count, info, err);
+    for (cl_uint i = 0; ok && i < count; i++)
+        ok = describe_param(kernel, i, info, err);
+    return ok;
 }
 
 bool opencl_describe_kernel(const opencl_device *dev, const opencl_function *function,

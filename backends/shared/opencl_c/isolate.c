@@ -1,5 +1,5 @@
 /* Real files hold kernels for several kinds of device, and a compiler rejects them all for one. */
-#include "backends/opencl/opencl.h"
+#include "backends/shared/opencl_c/opencl_c.h"
 #include "source/tokens.h"
 
 #include <stdlib.h>
