@@ -39,6 +39,7 @@ runs:
         cd "$GITHUB_ACTION_PATH"
         scripts/install-packages use
         make -s -j"$(nproc)"
+        packaging/tlbench-install-nvrtc build/tlbench
         echo "$PWD/build" >>"$GITHUB_PATH"
     - name: Check, run and compare
       id: gate

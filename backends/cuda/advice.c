@@ -31,8 +31,8 @@ static void advise_on_driver(const char *message, text *advice) {
             advice,
             has_card ? "an NVIDIA device is there but its driver's libraries are not: install them "
                        "(libcuda1 or libnvidia-compute), or start the container with --gpus all\n"
-                     : "CUDA needs an NVIDIA card and its driver; without them `check "
-                       "--compile-only --arch sm_90` still works\n");
+                     : "CUDA needs an NVIDIA card and its driver; without them `check` "
+                       "runs CUDA kernels on the simulator\n");
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (strstr(message, "no device") && visible)
         text_printf(advice, "CUDA_VISIBLE_DEVICES may hide the card: it is set to '%s'\n", visible);

@@ -4,14 +4,14 @@ on: [push, pull_request]
 permissions:
   contents: read
 jobs:
-  # No GPU: OpenCL runs on PoCL, and shaders on Mesa's software drivers.
+  # No GPU and no toolkit: CUDA and HIP run on the simulator, and OpenCL on PoCL too.
   tolerances:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
       - uses: OWNER/tlbench@main
         with:
-          check: kernels/*.cl
+          check: kernels/*.cu kernels/*.hip kernels/*.cl
 
   # Naming the backend makes a missing GPU a failure.
   regressions:

@@ -1,6 +1,6 @@
 # For .gitlab-ci.yml. Set the CI/CD variable TLBENCH_REPOSITORY to the URL of your copy of tlbench.
 variables:
-  CHECK: kernels/*.cl
+  CHECK: kernels/*.cu kernels/*.hip kernels/*.cl
   # Naming the backend makes a missing GPU a failure.
   RUN: kernels/*.cu --suite kernels/cases.yaml --backend cuda
 
@@ -11,8 +11,9 @@ variables:
     - git clone --quiet --depth 1 "$TLBENCH_REPOSITORY" /tmp/tlbench
     - /tmp/tlbench/scripts/install-packages use
     - make -s -j"$(nproc)" -C /tmp/tlbench install
+    - tlbench-install-nvrtc
 
-# No GPU: OpenCL runs on PoCL, and shaders on Mesa's software drivers.
+# No GPU and no toolkit: CUDA and HIP run on the simulator, and OpenCL on PoCL too.
 tolerances:
   extends: .tlbench
   script:
