@@ -173,12 +173,12 @@ bool layout_fit(const kernel *k, const device_info *device, test_case *c) {
     return !kernel_strided_tensors(k) || fit_around(k, device, 0, c);
 }
 
-/* Repeats would break what integers and a user's `adjust` may promise, such as distinct indices. */
+/* Repeats would break what integers, structures and a user's `adjust` may promise. */
 static bool may_broadcast(const test_case *c, stride_id id) {
     const tensor_shape *shape = &c->tensors[id.tensor];
     const op_origin *own = c->op->own;
     bool may = DTYPES[shape->dtype].is_float && shape->dims[id.dim] <= LONGEST_BROADCAST &&
-               OP_PLAIN_PATTERNS >> c->pattern & 1 &&
+               OP_PLAIN_PATTERNS >> c->pattern & 1 && !c->op->tensors[id.tensor].structure &&
                !(own && (c->op->def->adjust_input || python_op_has(own->host, PYTHON_ADJUST)));
     FOR_EACH_TENSOR (other, c->op->inputs & ~TENSOR_BIT(id.tensor))
         may &= case_distinct_share(c, other) == 1;

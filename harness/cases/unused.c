@@ -3,6 +3,7 @@
 #include "base/isolate.h"
 #include "harness/cases/inputs.h"
 #include "harness/cases/own_calls.h"
+#include "harness/model/case_strides.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,7 +98,8 @@ bool unused_poison(const test_case *c, unsigned pinned, bool is_finite, void *in
     bool ok =
         c->op->def->unused ? own_call_c(c, "unused", mark_in_c, &q, err) : mark_in_python(&q, err);
     FOR_EACH_TENSOR (i, c->op->inputs) {
-        if (ok && !(pinned & TENSOR_BIT(i)))
+        bool repeats = case_distinct_share(c, i) < 1; /* an unused element may be a used one too */
+        if (ok && !(pinned & TENSOR_BIT(i)) && !repeats)
             poison_marked(&q, i, is_finite, inputs, out);
         isolate_unshare(q.marks[i], (size_t)c->tensors[i].count);
     }

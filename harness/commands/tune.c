@@ -136,7 +136,7 @@ static bool is_planned(const tuner *r, const search *tuning) {
 static void plan_searches(tuner *r, const kernel *k, const space *all) {
     for (size_t i = 0; i < r->chosen.cases.count; i++) {
         const test_case *c = &r->chosen.cases.items[i];
-        for (size_t j = 0; c->op == k->op && !c->options.untimed && j < r->e.devices.runners.count;
+        for (size_t j = 0; c->op == k->op && case_is_timed(c) && j < r->e.devices.runners.count;
              j++) {
             search tuning = {
                 .k = k, .all = *all, .on = r->e.devices.runners.items[j], .item.c = *c};
@@ -163,6 +163,13 @@ static void plan_and_tune(tuner *r) {
     execution_perform(e, run_searches, r);
 }
 
+static bool check_some_are_timed(const case_list *cases, tl_error *err) {
+    for (size_t i = 0; i < cases->count; i++)
+        if (case_is_timed(&cases->items[i]) || cases->items[i].options.untimed)
+            return true;
+    return !cases->count || error_set(err, "a case with a size of 0 has no time to tune");
+}
+
 command_outcome command_tune(const tune_request *request) {
     const times_request times = {.cache = request->cache, .rounds = FINAL_ROUNDS};
     command_outcome out = outcome_new(&request->common);
@@ -176,7 +183,8 @@ command_outcome command_tune(const tune_request *request) {
         execution_configure(&r.e, &request->how, &times, request->what.cases.seed, &err) &&
         (!device_choice_names_simulator(&r.e.choice) ||
          error_set(&err, "the simulator gives no times, so nothing can be tuned on it")) &&
-        selection_make(&r.e, &request->what, &r.chosen, &err))
+        selection_make(&r.e, &request->what, &r.chosen, &err) &&
+        check_some_are_timed(&r.chosen.cases, &err))
         plan_and_tune(&r);
     else
         outcome_fail(&out, EXIT_USAGE, &err);

@@ -154,6 +154,9 @@ bool case_has_output(const test_case *c) {
 }
 
 bool case_is_timed(const test_case *c) {
+    for (unsigned left = c->op->sizes; left; left &= left - 1)
+        if (!c->params[__builtin_ctz(left)].integer)
+            return false;
     return !c->options.untimed && case_has_output(c);
 }
 

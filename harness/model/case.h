@@ -97,6 +97,7 @@ void case_format_params(const test_case *c, const char *separator, text *out);
 digest case_digest(const test_case *c);
 /* False for a complete case in which a kernel has nothing to write. */
 bool case_has_output(const test_case *c);
+/* Not with a size of 0, where a right kernel may launch nothing. */
 bool case_is_timed(const test_case *c);
 /* Whether the case counts only if the op's reference turns out to suit its pattern. */
 static inline bool case_is_tentative(const test_case *c) {

@@ -177,7 +177,7 @@ def test_an_unknown_name_gets_the_nearest(tlbench, args, wrong, nearest):
     [
         ("run", "say what to run"),
         ("run --op softmax --set rows=4", "needs a value for cols"),
-        ("run --op softmax --set rows=0,cols=4", "at least 1"),
+        ("run --op softmax --set rows=-1,cols=4", "at least 0"),
         ("run --op softmax --set rows=4,rows=5,cols=4", "rows twice"),
         ("run --op softmax --set rows=4e9,cols=4e9", "limit of 2^40"),
         ("run --op softmax --dtype f64", "no dtype f64"),

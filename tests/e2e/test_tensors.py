@@ -258,6 +258,8 @@ def test_a_case_with_nothing_to_write_is_checked_but_not_timed(tlbench):
     flags = ("--set", "n=0", "--backend", "cpu", "--kernel", "none", *JSON)
     [result] = passed(tlbench("run", host_add(tlbench, ""), *flags, code=0))
     assert not result["rounds"]
+    tuned = host_add(tlbench, "tune: {UNUSED: [1, 2]}")
+    assert "no time to tune" in tlbench("tune", tuned, "--set", "n=0", code=2).err
     stray = host_add(tlbench, "", "int i = 0; AT(2) = 1;")
     assert tlbench("run", stray, *flags, code=1).failures[0]["cause"] == "overrun y"
 
@@ -315,6 +317,22 @@ def matvec(a, x):
     sizes = "m=7,k=5,stride(a,0)=1,stride(a,1)=9,stride(y,0)=2"
     flags = ("--set", sizes, "--backend", "cpu", "--kernel", "none")
     passed(tlbench("run", tlbench.write("k.py", source), *flags, *JSON, env=TORCH, code=0))
+
+
+def test_a_users_op_judges_an_output_that_is_added_to_and_a_broadcast_with_unused_rows(tlbench):
+    op = """import numpy as np
+OP = {"inputs": {"x": "rows, cols"}, "outputs": {"y": "cols"}, "dtypes": "f32", "terms": "rows"}
+def reference(x):
+    return x[::2].sum(0)
+def unused(x):
+    return {"x": np.indices(x.shape)[0] % 2 == 1}
+"""
+    source = "# tlbench\n# op: ./even.py\n# accumulate: y\n# strides: x\n# empty: rows\n"
+    source += "def even(x, y):\n    y += x[::2].sum(0)\n"
+    tlbench.write("even.py", op)
+    flags = ("--quick", "--backend", "cpu", *ONE)
+    outcome = tlbench("check", tlbench.write("k.py", source), *flags, env=TORCH, code=0)
+    assert any(s.get("stride(x,0)") == 0 for s in strides_of(passed(outcome)))
 
 
 def test_an_updated_cache_is_timed_and_dumped(tlbench):

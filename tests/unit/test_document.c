@@ -153,7 +153,7 @@ static void explains_bad_suites(void **state) {
         {"cases:\n- op: silu", "s.yaml:2: silu needs a value for n"},
         {"cases:\n- op: silu\n  params:\n    n: 1,536", "s.yaml:4: n=1,536"},
         {"cases:\n- op: silu\n  params: {n: []}", "s.yaml:3: n is an empty list"},
-        {"cases:\n- op: silu\n  params: {n: 0}", "at least 1"},
+        {"cases:\n- op: silu\n  params: {n: -1}", "at least 0"},
         {"cases:\n- op: silu\n  parms: {n: 1}", "s.yaml:3: unknown key 'parms'"},
         {"cases:\n- {op: rope, params: {tokens: 1, heads: 1, dim: 3}}", "rope requires"},
         {"cases: []", "no cases"},
