@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     arena pool;
@@ -30,33 +29,6 @@ static bool load_module(const vulkan_device *dev, const kernel_source *source, b
            glsl_compile(&state->lines, &target, &state->compiled, &info->from_cache, log, err) &&
            spirv_parse(&state->pool, state->compiled.data, state->compiled.length, NULL,
                        &state->module, err);
-}
-
-/* The compiler gathers plain uniforms as they are declared, but their locations come first. In
- * that mode it also invents bindings, where OpenGL would take 0. */
-static bool order_plain_uniforms(build_state *state, tl_error *err) {
-    shader_interface *shader = &state->layout.shader;
-    token_list tokens = {0};
-    glsl_uniforms uniforms = {0};
-    glsl_tokenize(&state->pool, &state->lines, &tokens);
-    glsl_uniforms_find(&tokens, &uniforms);
-    size_t placed = 0;
-    for (size_t u = 0; u < uniforms.plain.count && uniforms.plain.items[u].location >= 0; u++) {
-        const char *name = uniforms.plain.items[u].name;
-        for (size_t i = placed; i < shader->scalar_count; i++) {
-            shader_scalar scalar = shader->scalars[i];
-            if (!string_starts_with(scalar.param.name, name) ||
-                name_length(scalar.param.name) != strlen(name))
-                continue;
-            memmove(&shader->scalars[placed + 1], &shader->scalars[placed],
-                    (i - placed) * sizeof(scalar));
-            shader->scalars[placed++] = scalar;
-        }
-    }
-    free(tokens.items);
-    free(uniforms.plain.items);
-    return !uniforms.has_unbound_buffer ||
-           error_set_kind(err, ERROR_UNSUPPORTED, "Vulkan needs a `binding` on every buffer");
 }
 
 static bool within(int64_t needed, int64_t limit, const char *what, tl_error *err) {
@@ -98,7 +70,8 @@ static bool examine(const vulkan_device *dev, const kernel_source *source, build
         !spirv_reflect(&state->module, &state->layout, err) || !check_limits(dev, state, err) ||
         !vulkan_matrices_check(dev, &state->module, err))
         return false;
-    if (state->layout.has_plain_uniforms && !order_plain_uniforms(state, err))
+    if (state->layout.has_plain_uniforms &&
+        !glsl_uniforms_order(&state->pool, &state->lines, shader, err))
         return false;
     string_copy(info->entry, sizeof(info->entry), state->module.entry_name);
     info->shared_bytes = state->layout.shared_bytes;

@@ -1,5 +1,8 @@
 #include "backends/shared/glsl/uniforms.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static bool is_precision(const token_list *tokens, size_t at) {
     return tokens_have_at(tokens, at, "highp") || tokens_have_at(tokens, at, "mediump") ||
            tokens_have_at(tokens, at, "lowp");
@@ -70,4 +73,29 @@ void glsl_uniforms_find(const token_list *tokens, glsl_uniforms *uniforms) {
         else if (tokens_have_at(tokens, at, "uniform"))
             read_declaration(tokens, start, at, uniforms);
     }
+}
+
+bool glsl_uniforms_order(arena *pool, const glsl_lines *lines, shader_interface *shader,
+                         tl_error *err) {
+    token_list tokens = {0};
+    glsl_uniforms uniforms = {0};
+    glsl_tokenize(pool, lines, &tokens);
+    glsl_uniforms_find(&tokens, &uniforms);
+    size_t placed = 0;
+    for (size_t u = 0; u < uniforms.plain.count && uniforms.plain.items[u].location >= 0; u++) {
+        const char *name = uniforms.plain.items[u].name;
+        for (size_t i = placed; i < shader->scalar_count; i++) {
+            shader_scalar scalar = shader->scalars[i];
+            if (!string_starts_with(scalar.param.name, name) ||
+                name_length(scalar.param.name) != strlen(name))
+                continue;
+            memmove(&shader->scalars[placed + 1], &shader->scalars[placed],
+                    (i - placed) * sizeof(scalar));
+            shader->scalars[placed++] = scalar;
+        }
+    }
+    free(tokens.items);
+    free(uniforms.plain.items);
+    return !uniforms.has_unbound_buffer ||
+           error_set_kind(err, ERROR_UNSUPPORTED, "Vulkan needs a `binding` on every buffer");
 }

@@ -2,6 +2,7 @@
  * forgets those that are unused and tells nothing of their order. */
 #pragma once
 
+#include "backends/shared/glsl/interface.h"
 #include "backends/shared/glsl/tokens.h"
 
 typedef struct {
@@ -17,3 +18,7 @@ typedef struct {
 } glsl_uniforms;
 
 void glsl_uniforms_find(const token_list *tokens, glsl_uniforms *uniforms);
+/* Vulkan's compiler gathers plain uniforms as they are declared, but their locations come first. In
+ * that mode it also invents bindings, where OpenGL would take 0, so that is ERROR_UNSUPPORTED. */
+bool glsl_uniforms_order(arena *pool, const glsl_lines *lines, shader_interface *shader,
+                         tl_error *err);

@@ -1,5 +1,7 @@
 #include "tests/unit/support/parsers.h"
 
+#include "backends/shared/glsl/compiler.h"
+#include "backends/sim/languages/front_end.h"
 #include "base/embedded.h"
 #include "harness/load/gguf.h"
 #include "harness/load/header_comment.h"
@@ -9,6 +11,7 @@
 #include "harness/load/safetensors.h"
 #include "harness/load/suite.h"
 #include "harness/worker/build_message.h"
+#include "tests/unit/support/sample_shaders.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -256,6 +259,41 @@ static void give_messages(sample_taker *take, void *context) {
     text_free(&body);
 }
 
+static bool parse_spirv(const void *bytes, size_t length) {
+    static const device_info TARGET = {.subgroup_size = 32, .max_local = 1024, .max_shared = 49152};
+    kernel_source source = {LANGUAGE_SPIRV, "k.spv", bytes, .size = length};
+    compiled_kernel made = {0};
+    tl_error err = {0};
+    bool ok = explained(
+        spirv_front_end.translate(&(translation_request){&TARGET, .source = &source}, &made, &err),
+        &err);
+    promise(ok || err.kind == ERROR_BUILD || err.kind == ERROR_UNSUPPORTED,
+            "a module is broken or beyond the simulator");
+    compiled_kernel_free(&made);
+    return ok;
+}
+
+static void give_spirvs(sample_taker *take, void *context) {
+    text module = {0}, log = {0};
+    sample_cooperative_product(32, &module);
+    take(context, module.data, module.length);
+    for (const char *const *code = SAMPLE_SHADERS; *code; code++) {
+        arena pool = {0};
+        glsl_lines lines = {0};
+        tl_error err;
+        bool from_cache;
+        glsl_lines_add(&pool, &lines, *code);
+        promise(glsl_compile(&lines, &(glsl_target){.vulkan_minor = 3}, &module, &from_cache, &log,
+                             &err),
+                "a sample compiles");
+        take(context, module.data, module.length);
+        free(lines.items);
+        arena_free(&pool);
+    }
+    text_free(&module);
+    text_free(&log);
+}
+
 const parser_target PARSER_TARGETS[] = {
     {"expression", parse_expression, give_expressions},
     {"header", parse_header, give_headers},
@@ -264,5 +302,6 @@ const parser_target PARSER_TARGETS[] = {
     {"gguf", parse_gguf, give_ggufs},
     {"safetensors", parse_safetensors, give_safetensors},
     {"message", parse_message, give_messages},
+    {"spirv", parse_spirv, give_spirvs},
     {0},
 };
