@@ -120,6 +120,11 @@ bool lead_in_adjust(opencl_device *dev, cl_event lead_in, cl_event last);
 device_function *opencl_build(device *dev, const kernel_source *source, function_info *info,
                               text *log, tl_error *err);
 void opencl_unload(device *dev, device_function *function);
+/* No call tells the size of a struct parameter, and PoCL takes an argument of any size for one. So
+ * the first appends a kernel for each, whose group size is that size, and the second reads them
+ * from a program that was built with those. */
+void opencl_write_size_probes(cl_kernel kernel, const function_info *info, text *code);
+void opencl_read_size_probes(const opencl_device *dev, cl_program program, function_info *info);
 /* Fills in the parameters and limits of a kernel that was built from source. */
 bool opencl_describe_kernel(const opencl_device *dev, const opencl_function *function,
                             function_info *info, tl_error *err);

@@ -283,6 +283,27 @@ static bool compile_entry(build_job *job, tl_error *err) {
     return compile_source(job, alone, &no_better) && choose_kernel(job, &no_better);
 }
 
+static void measure_structs(build_job *job) {
+    text probes = {0};
+    if (strstr(job->source->text, "struct") || has_includes(job->source))
+        opencl_write_size_probes(job->function->kernel, &job->result.info, &probes);
+    if (!probes.length)
+        return;
+    opencl_function measured = {0};
+    build_job side = *job;
+    tl_error sizes_stay_unknown;
+    side.function = &measured;
+    side.pool = (arena){0};
+    side.result = (compiled_kernel){0};
+    if (compile_source(&side, arena_format(&side.pool, "%s%s", job->source->text, probes.data),
+                       &sizes_stay_unknown))
+        opencl_read_size_probes(job->dev, measured.program, &job->result.info);
+    release_objects(&measured);
+    compiled_kernel_free(&side.result);
+    arena_free(&side.pool);
+    text_free(&probes);
+}
+
 /* Where a driver looks for a header that the source's folders lack is not known. */
 static bool add_includes(const kernel_source *source, digest *key) {
     static const char *const FLAG_VARIABLES[] = {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS",
@@ -308,6 +329,7 @@ static bool build(build_job *job, tl_error *err) {
     if (!compile_entry(job, err) || !create_kernel(job, err) ||
         !opencl_describe_kernel(job->dev, job->function, &job->result.info, err))
         return false;
+    measure_structs(job);
     /* To give a binary, PoCL would compile every kernel once more. So its entries have none, and
      * only record that its own cache, inside ours, has the program. */
     job->result.info.from_cache = known && !has_binary && job->dev->driver == DRIVER_POCL;

@@ -2,6 +2,8 @@
 #include "backends/opencl/opencl.h"
 #include "backends/shared/opencl_c/opencl_c.h"
 
+#include <stdio.h>
+
 enum { LONGEST_NAME = 256 };
 
 static void read_name(cl_kernel kernel, cl_uint index, cl_kernel_arg_info which, char *name) {
@@ -32,6 +34,39 @@ static bool describe_params(cl_kernel kernel, function_info *info, tl_error *err
     for (cl_uint i = 0; ok && i < count; i++)
         ok = describe_param(kernel, i, info, err);
     return ok;
+}
+
+static bool lacks_size(const function_param *param) {
+    return param->kind == PARAM_OPAQUE && !param->size;
+}
+
+void opencl_write_size_probes(cl_kernel kernel, const function_info *info, text *code) {
+    for (int i = 0; i < info->param_count; i++) {
+        char type[LONGEST_NAME] = "";
+        if (lacks_size(&info->params[i]) &&
+            cl.GetKernelArgInfo(kernel, (cl_uint)i, CL_KERNEL_ARG_TYPE_NAME, sizeof(type), type,
+                                NULL) == CL_SUCCESS)
+            text_printf(code,
+                        "\n__attribute__((reqd_work_group_size(sizeof(%s), 1, 1))) "
+                        "__kernel void tlbench_size_%d(void) {}\n",
+                        type, i);
+    }
+}
+
+void opencl_read_size_probes(const opencl_device *dev, cl_program program, function_info *info) {
+    for (int i = 0; i < info->param_count; i++) {
+        char name[32];
+        size_t sizes[3] = {0};
+        snprintf(name, sizeof(name), "tlbench_size_%d", i);
+        cl_kernel probe =
+            lacks_size(&info->params[i]) ? cl.CreateKernel(program, name, NULL) : NULL;
+        if (!probe)
+            continue;
+        cl.GetKernelWorkGroupInfo(probe, dev->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof(sizes),
+                                  sizes, NULL);
+        info->params[i].size = sizes[0];
+        cl.ReleaseKernel(probe);
+    }
 }
 
 bool opencl_describe_kernel(const opencl_device *dev, const opencl_function *function,

@@ -89,16 +89,16 @@ static bool call_run(invocation *call, tl_error *err) {
 }
 
 static bool call_compile(invocation *call, const check_request *like, tl_error *err) {
-    static const flag RUNNING[] = {FLAG_SANITIZE, FLAG_FOR, FLAG_DRY_RUN, FLAG_BACKEND,
-                                   FLAG_DEVICE};
+    static const flag RUNNING[] = {FLAG_SANITIZE, FLAG_FOR, FLAG_BACKEND, FLAG_DEVICE};
     for (size_t i = 0; i < COUNT_OF(RUNNING); i++)
         if (line_has(call->line, RUNNING[i]))
-            return error_set(err, "%s does not go with --compile-only, which runs nothing",
+            return error_set(err, "%s does not go with --arch, which runs nothing",
                              flag_name(RUNNING[i]));
     call->out = command_compile(&(compile_request){.common = like->common,
                                                    .kernels = like->kernels,
                                                    .cases = like->cases,
                                                    .depth = like->depth,
+                                                   .dry_run = like->dry_run,
                                                    .targets = call->line->values[FLAG_ARCH]});
     return true;
 }
@@ -119,9 +119,12 @@ static bool call_check(invocation *call, tl_error *err) {
         return false;
     if (quick && thorough)
         return error_set(err, "give --quick or --thorough, not both");
+    if (line_has(line, FLAG_ARCH) && r.dry_run)
+        return call_compile(call, &r, err);
     if (line_has(line, FLAG_COMPILE_ONLY) != line_has(line, FLAG_ARCH))
         return error_set(
-            err, "--compile-only and --arch go together, as in --compile-only --arch sm_90a");
+            err, "--compile-only and --arch go together, as in --compile-only --arch sm_90a; "
+                 "--dry-run takes --arch too");
     if (line_has(line, FLAG_COMPILE_ONLY))
         return call_compile(call, &r, err);
     call->out = command_check(&r);

@@ -3,7 +3,7 @@
 #include "harness/analysis/verdict.h"
 #include "harness/commands/described_cases.h"
 #include "harness/commands/named_kernels.h"
-#include "harness/engine/target_builds.h"
+#include "harness/commands/target_preview.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -143,6 +143,27 @@ static int judge_builds(const compile_request *request, const kernel_list *kerne
     return verdict_exit_code(found);
 }
 
+static void give_builds(const compile_request *request, const build_list *builds,
+                        command_outcome *out) {
+    out->kind = OUTCOME_BUILDS;
+    out->builds =
+        (compiled_builds){.count = builds->count,
+                          .items = arena_alloc(&out->pool, builds->count, sizeof(compiled_build)),
+                          .command = request->common.origin ? request->common.origin : "check"};
+    for (size_t i = 0; i < builds->count; i++)
+        out->builds.items[i] = describe_build(&out->pool, &builds->items[i]);
+}
+
+/* False where the builds say more: one is broken, or there is no launch to show. */
+static bool give_preview(const build_list *builds, command_outcome *out) {
+    for (size_t i = 0; i < builds->count; i++)
+        if (builds->items[i].status == BUILD_BROKEN)
+            return false;
+    out->kind = OUTCOME_PREVIEW;
+    out->preview = target_preview(&out->pool, builds);
+    return out->preview.launch_count > 0;
+}
+
 command_outcome command_compile(const compile_request *request) {
     command_outcome out = outcome_new(&request->common);
     kernel_list kernels = {0};
@@ -156,14 +177,9 @@ command_outcome command_compile(const compile_request *request) {
         described_suit(&request->cases, &kernels, &err) &&
         plan_builds(&out.pool, request, &kernels, seed, &builds, &err)) {
         target_builds_compile(&builds);
-        out.kind = OUTCOME_BUILDS;
-        out.builds =
-            (compiled_builds){.count = builds.count,
-                              .items = arena_alloc(&out.pool, builds.count, sizeof(compiled_build)),
-                              .command = request->common.origin ? request->common.origin : "check"};
-        for (size_t i = 0; i < builds.count; i++)
-            out.builds.items[i] = describe_build(&out.pool, &builds.items[i]);
         out.exit_code = judge_builds(request, &kernels, &builds);
+        if (!request->dry_run || !give_preview(&builds, &out))
+            give_builds(request, &builds, &out);
     } else {
         outcome_fail(&out, EXIT_USAGE, &err);
     }

@@ -1,9 +1,8 @@
 #include "harness/draft/draft.h"
 
 #include "base/file.h"
-#include "harness/draft/match.h"
+#include "harness/draft/draft_args.h"
 #include "harness/draft/starter.h"
-#include "harness/load/header.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -108,28 +107,22 @@ static void write_entry(const matching *m, text *out) {
     text_free(&lets);
 }
 
-static const char *cast_for(const formal *f, const char *value, const op_spec *op) {
-    int param = op_param_index(op, value);
-    bool is_real =
-        strpbrk(value, ".(") || (param >= 0 && op->params[param].def->kind == OP_REAL_OPTION);
-    if (f->kind == FORMAL_SHARED)
-        return "shared";
-    if (f->kind != FORMAL_SCALAR || !f->has_type || f->type == DTYPE_I32 ||
-        !header_has_cast(f->type))
-        return NULL;
-    return f->type == DTYPE_F32 && is_real ? NULL : DTYPES[f->type].name;
-}
-
 static void write_args(const matching *m, text *out) {
     text_append(out, m->sig->params.count ? "args:\n" : "args: []\n");
-    for (size_t i = 0; i < m->sig->params.count; i++) {
-        const formal *f = &m->sig->params.items[i];
-        const char *value = m->args[i].value, *cast = cast_for(f, value, m->op);
-        write_line(out,
-                   cast ? arena_format(m->file->pool, "  - %s(%s)", cast, value)
-                        : arena_format(m->file->pool, "  - %s", value),
-                   f->declaration, m->args[i].doubt);
+    for (size_t next = 0; next < m->sig->params.count;) {
+        const char *declaration = m->sig->params.items[next].declaration;
+        guess arg = draft_arg(m, &next);
+        write_line(out, arena_format(m->file->pool, "  - %s", arg.value), declaration, arg.doubt);
     }
+}
+
+static void write_dtypes(const matching *m, unsigned given, text *out) {
+    guess names = guess_dtype(m, given);
+    dtype only = DTYPE_F32;
+    tl_error is_a_list;
+    write_key(m, "dtype", names, out);
+    if (dtype_parse(names.value, &only, &is_a_list))
+        write_key(m, "types", draft_types(m, only), out);
 }
 
 static void write_buffers(const matching *m, text *out) {
@@ -186,7 +179,7 @@ static bool write_draft(const draft_request *r, matching *m, text *out, tl_error
     match_params(m);
     match_launch(m);
     write_key(m, "op", (guess){m->op->name, r->op ? NULL : "from the name"}, out);
-    write_key(m, "dtype", guess_dtype(m, r->dtypes), out);
+    write_dtypes(m, r->dtypes, out);
     write_entry(m, out);
     write_args(m, out);
     write_key(m, m->counts_threads ? "global" : "groups", m->grid, out);

@@ -42,6 +42,17 @@ static plain_name plain(const char *name) {
     return out;
 }
 
+/* tensorMapA and a_tma_desc stand for a. */
+static plain_name without_map_words(plain_name name) {
+    static const char *const WORDS[] = {"tensormap", "descriptor", "desc", "tmap", "tma", "map"};
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
+        char *at = strstr(name.text, WORDS[i]);
+        if (at)
+            memmove(at, at + strlen(WORDS[i]), strlen(at + strlen(WORDS[i])) + 1);
+    }
+    return name;
+}
+
 /* d_x, x_ptr and data_x all stand for x. */
 static plain_name stem_of(const formal *f) {
     static const char *const PREFIXES[] = {"d_", "g_", "p_", "dev_", "data_", "buf_", "u_"};
@@ -55,7 +66,7 @@ static plain_name stem_of(const formal *f) {
     for (size_t i = 0; f->kind == FORMAL_BUFFER && i < COUNT_OF(SUFFIXES); i++)
         if (string_ends_with(name.text, SUFFIXES[i]))
             name.text[strlen(name.text) - strlen(SUFFIXES[i])] = '\0';
-    return plain(name.text);
+    return f->is_map ? without_map_words(plain(name.text)) : plain(name.text);
 }
 
 static bool is_among(const char *word, const char *words) {
@@ -209,7 +220,8 @@ static guess leftover_arg(const matching *m, const formal *f) {
     case FORMAL_UNBOUND: return (guess){"null", NULL};
     case FORMAL_BUFFER: return unknown(m, f, "a tensor, a buffer of `scratch`, or null?");
     case FORMAL_SHARED: return unknown(m, f, "how many bytes?");
-    default: return unknown(m, f, "which expression?");
+    default:
+        return unknown(m, f, f->has_type ? "which expression?" : "an expression, or struct(...)?");
     }
 }
 

@@ -6,18 +6,21 @@
 #include <string.h>
 
 /* `at` follows the opening bracket. */
-static void read_formals(const signature_file *file, const token *at, formal_list *out) {
+static void read_formals(const signature_file *file, const token *at, bool of_template,
+                         formal_list *out) {
     for (bool more = true; more;) {
         const token *end = signature_seek(at, ", >");
-        if (end > at && !(end == at + 1 && token_is(at, "void")))
+        if (end > at && of_template)
             ARRAY_PUSH(out, signature_formal(file, at, end));
+        else if (end > at && !(end == at + 1 && token_is(at, "void")))
+            signature_add_param(file, at, end, out);
         more = token_is(end, ",");
         at = token_next(end);
     }
 }
 
 static void read_template(const signature_file *file, const token *open, signature *out) {
-    read_formals(file, open + 1, &out->template_params);
+    read_formals(file, open + 1, true, &out->template_params);
     for (size_t i = 0; i < out->template_params.count; i++) {
         formal *f = &out->template_params.items[i];
         bool is_type = string_starts_with(f->declaration, "typename") ||
@@ -60,7 +63,7 @@ static void read_function(signature_file *file, const token *first, const token 
     if (!is_kernel || !name)
         return;
     found.name = name->text;
-    read_formals(file, name + 2, &found.params);
+    read_formals(file, name + 2, false, &found.params);
     if (angle)
         read_template(file, angle, &found);
     ARRAY_PUSH(&file->kernels, found);

@@ -23,6 +23,11 @@ typedef struct {
     bool has_type;
     dtype type; /* of a scalar, or of a buffer's elements */
     int64_t order;
+    /* Of a value inside a struct or a vector, whose `declaration` is that of the whole parameter */
+    bool is_member, is_lane;
+    const char *opens; /* "struct(", if it is the first of one; else NULL */
+    int closes;        /* how many end with it */
+    bool is_map;       /* a buffer that comes as a tensor map */
 } formal;
 
 typedef ARRAY(formal) formal_list;
@@ -52,5 +57,8 @@ void signatures_read_shader(signature_file *file);
 /* The number that a macro or a constant stands for; else the token's own text. */
 const char *signature_constant(const signature_file *file, const token *name);
 formal signature_formal(const signature_file *file, const token *first, const token *end);
+/* Appends a kernel's parameter, or all the values that it is made of. */
+void signature_add_param(const signature_file *file, const token *first, const token *end,
+                         formal_list *out);
 /* Like tokens_seek, where < and > are brackets too. */
 const token *signature_seek(const token *at, const char *stops);

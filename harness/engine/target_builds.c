@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/threads.h"
 #include "harness/engine/fit.h"
+#include "harness/engine/fit_args.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -26,7 +27,8 @@ static build_status status_of(const tl_error *err) {
 static bool add_case(arena *pool, target_build model, const test_case *c, size_t first,
                      build_list *builds, tl_error *err) {
     bound_kernel *bound = xmalloc(sizeof(*bound));
-    bool ok = kernel_bind(pool, model.k, c, model.target, bound, err);
+    bool ok = kernel_bind(pool, model.k, c, model.target, bound, err) &&
+              fit_args_to_device(&bound->job, model.target, err);
     for (size_t stage = 0; ok && stage < model.k->stage_count; stage++) {
         size_t at = first;
         while (at < builds->count &&

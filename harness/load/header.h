@@ -29,7 +29,5 @@ bool header_find_host_entry(header_scope *scope, kernel_stage *stage, tl_error *
 /* Appends the parameters of a Python function, which stand for `args` where there is none. */
 bool header_python_args(header_scope *scope, const kernel_stage *stage, string_list *words,
                         tl_error *err);
-/* Whether an argument can be written as TYPE(value). */
-bool header_has_cast(dtype type);
 /* Whether two kernels' headers say the same. */
 bool header_equal(const kernel *a, const kernel *b);

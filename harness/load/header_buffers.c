@@ -195,10 +195,17 @@ bool header_read_tensors(arena *pool, const node *header, kernel *k, tl_error *e
            read_roles(pool, header, "accumulate", own_buffers, ROLE_ADDED_TO, k, err);
 }
 
+static bool holds_buffer(const kernel_arg *arg, int buffer) {
+    bool found = kernel_arg_has_buffer(arg) && arg->buffer == buffer;
+    for (size_t i = 0; i < arg->member_count; i++)
+        found |= holds_buffer(&arg->members[i], buffer);
+    return found;
+}
+
 static bool is_passed(const kernel *k, int buffer, bool seen) {
     for (const kernel_stage *stage = k->stages; stage < k->stages + k->stage_count; stage++)
         for (size_t i = 0; i < stage->arg_count - (seen ? stage->unseen_args : 0); i++)
-            if (stage->args[i].kind == HEADER_ARG_BUFFER && stage->args[i].buffer == buffer)
+            if (holds_buffer(&stage->args[i], buffer))
                 return true;
     return false;
 }

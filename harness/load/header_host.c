@@ -60,8 +60,29 @@ static void list_python_functions(arena *pool, const char *code, string_list *na
     }
 }
 
+/* C does not mangle names, so a call of a function with parameters of its own would only crash. */
+static bool check_c_entry(arena *pool, const char *code, const kernel_stage *stage, tl_error *err) {
+    token_list tokens = tokens_of(pool, code);
+    bool is_wrong = false, is_right = false;
+    for (const token *at = tokens.items; at->kind != TOKEN_END; at++) {
+        if (!token_is(at, stage->entry) || !token_is(at + 1, "(") || at->directive)
+            continue;
+        const token *close = tokens_seek(at + 2, ")");
+        if (token_is(close, ")") && token_is(close + 1, "{"))
+            *(tokens_seek(at + 2, ",") < close ? &is_wrong : &is_right) = true;
+    }
+    free(tokens.items);
+    return is_right || !is_wrong ||
+           error_set(err,
+                     "%s: %s takes parameters of its own, but tlbench calls it as "
+                     "'int f(const tlbench_call *)', so wrap it in such a function",
+                     stage->where, stage->entry);
+}
+
 bool header_find_host_entry(header_scope *scope, kernel_stage *stage, tl_error *err) {
     const kernel *k = scope->k;
+    if (stage->entry && k->source.language == LANGUAGE_C && !k->builtin)
+        return check_c_entry(scope->pool, k->source.text, stage, err);
     if (stage->entry || !language_is_host(k->source.language) || k->builtin)
         return true;
     string_list names = {0};

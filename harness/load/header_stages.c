@@ -1,67 +1,12 @@
 /* The header's keys about launching: entry, args, groups, global, local, shared and launch. */
 #include "harness/load/header.h"
+#include "harness/load/header_args.h"
+#include "harness/model/job_arg.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const char *const STAGE_KEYS[] = {"entry", "args", "groups", "global", "local", "shared"};
-
-static const struct {
-    const char *opening;
-    header_arg_kind kind;
-    dtype type;
-} CASTS[] = {
-    {"i32(", HEADER_ARG_SCALAR, DTYPE_I32}, {"u32(", HEADER_ARG_SCALAR, DTYPE_U32},
-    {"i64(", HEADER_ARG_SCALAR, DTYPE_I64}, {"u64(", HEADER_ARG_SCALAR, DTYPE_I64},
-    {"f16(", HEADER_ARG_SCALAR, DTYPE_F16}, {"f32(", HEADER_ARG_SCALAR, DTYPE_F32},
-    {"f64(", HEADER_ARG_SCALAR, DTYPE_F64}, {"shared(", HEADER_ARG_SHARED, DTYPE_I64},
-};
-
-bool header_has_cast(dtype type) {
-    for (size_t i = 0; i < COUNT_OF(CASTS); i++)
-        if (CASTS[i].type == type)
-            return true;
-    return false;
-}
-
-/* Whether the bracket that was opened before `rest` closes at its last character. */
-static bool closes_at_end(const char *rest) {
-    int depth = 1;
-    for (; *rest && depth; rest++)
-        depth += (*rest == '(') - (*rest == ')');
-    return !*rest && !depth;
-}
-
-static bool read_arg(header_scope *scope, const char *word, const char *where, kernel_arg *arg,
-                     tl_error *err) {
-    const kernel *k = scope->k;
-    int buffer = kernel_buffer_index(k, word);
-    *arg = (kernel_arg){.kind = HEADER_ARG_SCALAR, .source = word};
-    if (buffer >= 0) {
-        arg->kind = HEADER_ARG_BUFFER;
-        arg->buffer = header_use_buffer(scope->k, buffer);
-        return true;
-    }
-    if (string_equal(word, "null") || string_equal(word, "NULL") || string_equal(word, "nullptr")) {
-        arg->kind = HEADER_ARG_NULL;
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(CASTS) && !arg->has_type; i++) {
-        size_t length = strlen(CASTS[i].opening);
-        if (string_starts_with(word, CASTS[i].opening)) {
-            if (!closes_at_end(word + length))
-                return error_set(err, "%s: in '%s': %s...) must enclose the whole argument", where,
-                                 word, CASTS[i].opening);
-            *arg = (kernel_arg){CASTS[i].kind, word, .has_type = true, .type = CASTS[i].type};
-            word = arena_copy(scope->pool, word + length, strlen(word) - length - 1);
-        }
-    }
-    if (arg->kind == HEADER_ARG_SHARED && k->source.language != LANGUAGE_OPENCL)
-        return error_set(err, "%s: shared(bytes) is for OpenCL; CUDA and HIP use the key 'shared'",
-                         where);
-    arg->value = header_expr(scope, word, where, err);
-    return arg->value != NULL;
-}
 
 /* Python gets a null and the outputs after its own arguments. */
 static void add_unseen_args(const kernel *k, kernel_stage *stage, string_list *words) {
@@ -75,6 +20,18 @@ static void add_unseen_args(const kernel *k, kernel_stage *stage, string_list *w
     stage->unseen_args = words->count - seen;
 }
 
+typedef ARRAY(kernel_arg) kernel_arg_list;
+
+/* A shader lays its push constants out itself, so it gets a struct's members one by one. */
+static void add_arg(header_scope *scope, kernel_arg arg, kernel_arg_list *args) {
+    bool is_shader = LANGUAGES[scope->k->source.language].family == FAMILY_GLSL;
+    if (!is_shader || arg.by_pointer ||
+        (arg.kind != HEADER_ARG_STRUCT && arg.kind != HEADER_ARG_ZEROS))
+        ARENA_PUSH(scope->pool, args, arg);
+    for (size_t i = 0; is_shader && !arg.by_pointer && i < arg.member_count; i++)
+        add_arg(scope, arg.members[i], args);
+}
+
 static bool read_args(header_scope *scope, const node *value, kernel_stage *stage, tl_error *err) {
     bool is_python = scope->k->source.language == LANGUAGE_PYTHON;
     const char *where = value ? value->where : stage->where;
@@ -85,11 +42,16 @@ static bool read_args(header_scope *scope, const node *value, kernel_stage *stag
                     : header_python_args(scope, stage, &words, err);
     if (is_python)
         add_unseen_args(scope->k, stage, &words);
-    if (words.count > MAX_KERNEL_ARGS)
+    kernel_arg_list args = {0};
+    for (size_t i = 0; ok && i < words.count && args.count <= MAX_KERNEL_ARGS; i++) {
+        kernel_arg arg;
+        if ((ok = header_read_arg(scope, words.items[i], where, &arg, err)))
+            add_arg(scope, arg, &args);
+    }
+    if (args.count > MAX_KERNEL_ARGS)
         ok = error_set(err, "%s: more than the limit of %d arguments", where, MAX_KERNEL_ARGS);
-    stage->args = arena_alloc(scope->pool, words.count, sizeof(kernel_arg));
-    for (size_t i = 0; ok && i < words.count; i++)
-        ok = read_arg(scope, words.items[i], where, &stage->args[stage->arg_count++], err);
+    stage->args = args.items;
+    stage->arg_count = args.count;
     free(words.items);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "harness/model/job.h"
 
+#include "harness/model/bind_args.h"
 #include "harness/model/case_strides.h"
 #include "source/tokens.h"
 
@@ -226,32 +227,9 @@ static bool bind_buffers(const kernel *k, const test_case *c, const device_info 
     return true;
 }
 
-static bool bind_arg(const kernel_arg *arg, const number *variables, bool wide, job_arg *out,
-                     tl_error *err) {
-    *out = (job_arg){.kind = arg->kind, .buffer = arg->buffer};
-    if (!arg->value)
-        return true;
-    if (!expr_eval(arg->value, variables, &out->value, err))
-        return false;
-    dtype real = wide ? DTYPE_F64 : DTYPE_F32, whole = wide ? DTYPE_I64 : DTYPE_I32;
-    out->type = arg->has_type ? arg->type : out->value.is_real ? real : whole;
-    if (DTYPES[out->type].is_float)
-        return true;
-    int64_t integer = 0;
-    if (!expr_eval_integer(arg->value, variables, arg->kind == HEADER_ARG_SHARED ? 0 : INT64_MIN,
-                           &integer, err))
-        return false;
-    out->value = number_integer(integer);
-    int64_t most = out->type == DTYPE_U32 ? UINT32_MAX : INT32_MAX;
-    return out->type == DTYPE_I64 || (integer >= INT32_MIN && integer <= most) ||
-           error_set_kind(err, ERROR_UNSUPPORTED, "the argument %s does not fit in 32 bits",
-                          arg->source);
-}
-
 static bool bind_stage(const kernel_stage *stage, const number *variables, job_stage *out,
                        tl_error *err) {
     out->counts_threads = stage->counts_threads;
-    out->arg_count = stage->arg_count;
     for (int d = 0; d < 3; d++) {
         out->grid[d] = 1;
         out->local[d] = stage->local[0] != NULL;
@@ -268,9 +246,6 @@ static bool bind_stage(const kernel_stage *stage, const number *variables, job_s
                              stage->local[d]->where, stage->local[d]->source);
         out->local[d] = MAX(out->local[d], 1);
     }
-    for (size_t i = 0; i < stage->arg_count; i++)
-        if (!bind_arg(&stage->args[i], variables, out->on_host, &out->args[i], err))
-            return false;
     return !stage->shared || expr_eval_integer(stage->shared, variables, 0, &out->shared, err);
 }
 
@@ -368,6 +343,7 @@ bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_
         *build = shared;
         out->job.stages[i].on_host = language_is_host(k->source.language);
         if (!bind_stage(&k->stages[i], variables, &out->job.stages[i], err) ||
+            !bind_args(k, &k->stages[i], variables, &out->job, &out->job.stages[i], err) ||
             !bind_entry(pool, &k->stages[i], variables, c->dtype, build, err))
             return false;
         for (int d = 0; d < 3 && LANGUAGES[k->source.language].compiles_local_in; d++)

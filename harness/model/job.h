@@ -2,6 +2,7 @@
  * cross to a worker. */
 #pragma once
 
+#include "harness/model/job_arg.h"
 #include "harness/model/kernel.h"
 #include "harness/model/strides.h"
 
@@ -44,21 +45,16 @@ static inline bool job_buffer_is_restored(const job_buffer *b) {
 }
 
 typedef struct {
-    header_arg_kind kind;
-    dtype type;
-    int buffer;
-    number value;
-} job_arg;
-
-typedef struct {
     int function; /* the worker's name for what it built */
     bool on_host; /* it is a host function */
     bool counts_threads;
     int64_t grid[3];
     int64_t local[3]; /* zeros where nobody has said */
     int64_t shared;
-    size_t arg_count;
-    job_arg args[MAX_KERNEL_ARGS];
+    scalar_passing passing;
+    size_t arg_count, member_count, map_count;
+    job_arg args[MAX_KERNEL_ARGS], members[MAX_MEMBERS];
+    tensor_map maps[MAX_TENSOR_MAPS];
 } job_stage;
 
 typedef struct {

@@ -5,24 +5,9 @@
 #include "base/language.h"
 #include "base/tree_copy.h"
 #include "harness/model/case.h"
+#include "harness/model/kernel_arg.h"
 
-enum { MAX_BUFFERS = 24, MAX_STAGES = 16, MAX_KERNEL_ARGS = 96, MAX_HEADER_NAMES = 256 };
-
-typedef enum {
-    HEADER_ARG_BUFFER,
-    HEADER_ARG_NULL,
-    HEADER_ARG_SHARED,
-    HEADER_ARG_SCALAR
-} header_arg_kind;
-
-typedef struct {
-    header_arg_kind kind;
-    const char *source; /* as written */
-    int buffer;         /* an index into kernel.buffers */
-    const expr *value;
-    bool has_type;
-    dtype type;
-} kernel_arg;
+enum { MAX_BUFFERS = 24, MAX_STAGES = 16, MAX_HEADER_NAMES = 256 };
 
 /* One launch of a kernel that may have several. */
 typedef struct {

@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const kernel *k;
+    const char *arch; /* of a target that need not be present; else NULL */
     test_case c;
     bound_kernel bound;
 } planned_launch;

@@ -1,38 +1,13 @@
 #include "harness/report/preview.h"
 
 #include "harness/report/layout.h"
+#include "harness/report/preview_args.h"
 #include "harness/store/record_json.h"
 #include "harness/store/stored_case.h"
 
 #include <inttypes.h>
 
-static void describe_arg(const test_case *c, const job *j, const job_arg *arg, text *out) {
-    const job_buffer *buffer = &j->buffers[arg->buffer];
-    static const char *const ROLES[] = {"input", "output", "input and output", "scratch", ""};
-    if (arg->kind == HEADER_ARG_NULL) {
-        text_append(out, "a null pointer");
-    } else if (arg->kind != HEADER_ARG_BUFFER) {
-        number_format(arg->value, out);
-        text_printf(out, arg->kind == HEADER_ARG_SHARED ? " bytes of shared memory" : " as %s",
-                    DTYPES[arg->type].name);
-    } else {
-        text_printf(out, "%s %s[", ROLES[buffer->role], DTYPES[buffer->dtype].name);
-        if (buffer->role == BUFFER_SCRATCH)
-            text_printf(out, "%lld", (long long)dtype_count(buffer->dtype, buffer->bytes));
-        for (int d = 0; buffer->role != BUFFER_SCRATCH && d < c->tensors[arg->buffer].rank; d++)
-            text_printf(out, "%s%" PRId64, d ? ", " : "", c->tensors[arg->buffer].dims[d]);
-        text_append(out, "]");
-        if (buffer->is_strided) {
-            text_append(out, " with the strides ");
-            dims_format(buffer->strides, buffer->rank, out);
-        }
-        if (buffer->filled)
-            text_printf(out, ", filled with %g", buffer->fill);
-    }
-}
-
-static void describe_stage(const kernel *k, const test_case *c, const bound_kernel *bound,
-                           size_t index, text *out) {
+static void describe_stage(const kernel *k, const bound_kernel *bound, size_t index, text *out) {
     const job_stage *stage = &bound->job.stages[index];
     const char *entry = bound->builds[index].entry;
     text line = {0};
@@ -49,19 +24,24 @@ static void describe_stage(const kernel *k, const test_case *c, const bound_kern
     if (stage->shared)
         text_printf(&line, "; %" PRId64 " bytes shared", stage->shared);
     layout_line(out, 2, "%s", line.data);
-    for (size_t i = 0; i < stage->arg_count - k->stages[index].unseen_args; i++) {
-        text_clear(&line);
-        describe_arg(c, &bound->job, &stage->args[i], &line);
-        layout_line(out, 4, "%2zu  %-20s = %s", i + 1, k->stages[index].args[i].source, line.data);
-    }
+    for (size_t i = 0; i < stage->arg_count - k->stages[index].unseen_args; i++)
+        report_arg(&k->stages[index], &bound->job, stage, i, out);
     text_free(&line);
+}
+
+static void describe_case(const test_case *c, text *out) {
+    text_append(out, c->retyped ? "(" : "");
+    tensor_types_format(c->op, &c->types, c->dtype, out);
+    text_append(out, c->retyped ? ") " : "");
+    case_format_params(c, ",", out);
 }
 
 void report_launch(const planned_launch *launch, text *out) {
     const test_case *c = &launch->c;
     const build_spec *build = &launch->bound.builds[0];
     text line = {0};
-    case_format_params(c, ",", &line);
+    describe_case(c, &line);
+    text_printf(&line, "%s%s", launch->arch ? " on " : "", launch->arch ? launch->arch : "");
     layout_line(out, 0, "%s, for %s %s %s", launch->k->name, c->op->name, DTYPES[c->dtype].name,
                 line.data);
     text_clear(&line);
@@ -72,13 +52,13 @@ void report_launch(const planned_launch *launch, text *out) {
     layout_line(out, 2, "defined:%s", text_string(&line));
     text_free(&line);
     for (size_t i = 0; i < launch->k->stage_count; i++)
-        describe_stage(launch->k, c, &launch->bound, i, out);
+        describe_stage(launch->k, &launch->bound, i, out);
 }
 
 static void list_item(const planned_case *item, text *out) {
     const test_case *c = &item->c;
     text line = {0};
-    case_format_params(c, ",", &line);
+    describe_case(c, &line);
     layout_line(out, 0, "%s %s %s %s: %s of tensors, %s of host memory", c->op->name,
                 DTYPES[c->dtype].name, line.data, PATTERN_NAMES[c->pattern],
                 format_bytes((double)(c->input_bytes + c->output_bytes)).text,

@@ -69,34 +69,21 @@ static bool make_template(loaded_job *s, size_t index, tl_error *err) {
     return ok;
 }
 
-static launch_arg make_arg(const loaded_job *s, const job_arg *arg, size_t copy) {
-    double real = number_value(arg->value);
-    launch_arg half = {.kind = ARG_F16};
-    switch (arg->kind) {
-    case HEADER_ARG_BUFFER:
-        return (launch_arg){ARG_BUFFER, .range = guarded_argument(&s->buffers[arg->buffer], copy)};
-    case HEADER_ARG_NULL: return (launch_arg){.kind = ARG_NULL};
-    case HEADER_ARG_SHARED:
-        return (launch_arg){ARG_SHARED, .shared_bytes = (size_t)MAX(arg->value.integer, 1)};
-    default: break;
-    }
-    switch (arg->type) {
-    case DTYPE_F16: dtype_store(DTYPE_F16, &half.f16, 0, 1, &real); return half;
-    case DTYPE_F32: return (launch_arg){ARG_F32, .f32 = (float)real};
-    case DTYPE_F64: return (launch_arg){ARG_F64, .f64 = real};
-    case DTYPE_I64: return (launch_arg){ARG_I64, .i64 = arg->value.integer};
-    default: return (launch_arg){ARG_I32, .i32 = (int32_t)(uint32_t)arg->value.integer};
-    }
-}
-
 static tlbench_shape shape_of(const job *j, const job_arg *arg, tlbench_strides strides) {
     _Static_assert((int)OP_MAX_RANK <= (int)TLBENCH_MAX_RANK,
                    "a host function sees every dimension");
+    if (arg->kind == HEADER_ARG_STRUCT)
+        return (tlbench_shape){TLBENCH_DTYPE_U8, 1, {arg->size}};
     if (arg->kind != HEADER_ARG_BUFFER)
         return (tlbench_shape){.dtype = (tlbench_dtype)arg->type,
                                .rank = arg->kind == HEADER_ARG_NULL ? -1 : 0};
     const job_buffer *buffer = &j->buffers[arg->buffer];
     tlbench_shape shape = {.dtype = (tlbench_dtype)buffer->dtype, .rank = buffer->rank};
+    if (arg->has_offset) { /* all that follows, as one row */
+        int64_t left = MAX((int64_t)buffer->bytes - arg->displacement, 0);
+        strides[0] = 1;
+        return (tlbench_shape){shape.dtype, 1, {dtype_count(buffer->dtype, (size_t)left)}};
+    }
     memcpy(shape.dims, buffer->dims, (size_t)buffer->rank * sizeof(int64_t));
     memcpy(strides, buffer->strides, (size_t)buffer->rank * sizeof(int64_t));
     return shape;
@@ -111,13 +98,13 @@ void loaded_job_release(loaded_job *s) {
                                                                          &s->buffers[i].memory);
         pool_give_back(&s->bench->pool, &s->templates[i]);
     }
-    free(s->args);
+    if (s->bench)
+        launch_args_free(&s->bench->pool, &s->args);
     free(s->shapes);
     free(s->strides);
-    s->args = NULL;
     s->shapes = NULL;
     s->strides = NULL;
-    s->copies = s->args_per_copy = s->last_copy = 0;
+    s->copies = s->last_copy = 0;
     s->uploaded = s->cut_short = false;
 }
 
@@ -130,16 +117,10 @@ bool loaded_job_allocate(loaded_job *s, size_t copies, tl_error *err) {
              !make_template(s, i, err)))
             return false;
     }
-    for (size_t p = 0; p < s->job.stage_count; p++)
-        s->args_per_copy += s->job.stages[p].arg_count;
-    launch_arg *next = s->args = xcalloc(copies * s->args_per_copy, sizeof(launch_arg));
-    for (size_t copy = 0; copy < copies; copy++)
-        for (const job_stage *stage = s->job.stages; stage < s->job.stages + s->job.stage_count;
-             stage++)
-            for (size_t i = 0; i < stage->arg_count; i++)
-                *next++ = make_arg(s, &stage->args[i], copy);
-    tlbench_strides *strides = s->strides = xcalloc(s->args_per_copy + 1, sizeof(*strides));
-    tlbench_shape *shape = s->shapes = xcalloc(s->args_per_copy + 1, sizeof(*shape));
+    if (!launch_args_make(&s->bench->pool, &s->job, s->buffers, copies, &s->args, err))
+        return false;
+    tlbench_strides *strides = s->strides = xcalloc(s->args.per_copy + 1, sizeof(*strides));
+    tlbench_shape *shape = s->shapes = xcalloc(s->args.per_copy + 1, sizeof(*shape));
     for (const job_stage *stage = s->job.stages; stage < s->job.stages + s->job.stage_count;
          stage++)
         for (size_t i = 0; i < stage->arg_count; i++)
@@ -252,7 +233,7 @@ void loaded_job_add_fills(const loaded_job *s, size_t copy, command_list *comman
 }
 
 void loaded_job_add_run(const loaded_job *s, size_t copy, command_list *commands) {
-    const launch_arg *args = s->args + copy * s->args_per_copy;
+    const launch_arg *args = s->args.items + copy * s->args.per_copy;
     const tlbench_shape *shapes = s->shapes;
     loaded_job_add_fills(s, copy, commands);
     for (const job_stage *stage = s->job.stages; stage < s->job.stages + s->job.stage_count;

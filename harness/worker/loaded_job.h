@@ -1,7 +1,7 @@
 /* A job set up on the device: its buffers, and the commands that run it. */
 #pragma once
 
-#include "harness/worker/guarded.h"
+#include "harness/worker/launch_args.h"
 
 enum { MOST_COMMANDS = 256 }; /* in one batch, so that a held queue never fills up */
 
@@ -22,8 +22,7 @@ typedef struct {
     guarded_buffer buffers[MAX_BUFFERS];
     /* The pristine input of an in-place buffer, or a fill or poison that no word can express. */
     pooled_buffer templates[MAX_BUFFERS];
-    launch_arg *args; /* for each copy, for each stage */
-    size_t args_per_copy;
+    launch_args args;
     tlbench_shape *shapes; /* of one copy's args */
     tlbench_strides *strides;
     bool uploaded;

@@ -1,6 +1,7 @@
 /* What a mangled name tells. */
 #include "backends/shared/cxx/cxx.h"
 #include "base/library.h"
+#include "base/vector_type.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,7 @@ static void describe_param(arena *pool, const char *spelling, function_param *pa
     bool pointer = string_ends_with(type.data, "*") || string_ends_with(type.data, "&");
     const char *barred = arena_format(pool, "|%.*s|", (int)type.length - pointer, type.data);
     dtype element = DTYPE_F32;
+    vector_type vector;
     bool has_element = find_element(barred, &element);
     if (pointer || strstr(type.data, "(*)"))
         *param = (function_param){PARAM_BUFFER, .has_element = has_element, .element = element};
@@ -79,9 +81,12 @@ static void describe_param(arena *pool, const char *spelling, function_param *pa
         param->kind = PARAM_REAL;
     else if (strstr(INTEGERS, barred))
         param->kind = PARAM_INTEGER;
+    else if (vector_type_parse(type.data, type.length, &vector))
+        *param = (function_param){PARAM_OPAQUE, param->size, .element = vector.element,
+                                  .lanes = vector.lanes};
     else if (has_element)
         param->kind = PARAM_OPAQUE;
-    /* A header cannot spell a bool or a short; the driver takes the low bytes of an int. */
+    /* For a bool or a short, the driver takes the low bytes of an int. */
     if (param->kind == PARAM_INTEGER && param->size < 4)
         param->size = 0;
     text_free(&type);

@@ -1,4 +1,5 @@
 /* From a source file or a built library to a host function. */
+#include "backends/shared/host/entry_type.h"
 #include "backends/shared/host/host.h"
 #include "backends/shared/toolchain/toolchain.h"
 #include "base/embedded.h"
@@ -107,8 +108,8 @@ static void *open_library(const kernel_source *source, text *binary, tl_error *e
     return library && file_read(source->path, (size_t)1 << 32, binary, err) ? library : NULL;
 }
 
-static bool find_entry(void *library, const kernel_source *source, host_function *out,
-                       tl_error *err) {
+static bool find_entry(void *library, const text *binary, const kernel_source *source,
+                       host_function *out, tl_error *err) {
     arena pool = {0};
     void *address = dlsym(library, source->entry);
     if (!address) /* with C++ linkage */
@@ -116,9 +117,10 @@ static bool find_entry(void *library, const kernel_source *source, host_function
                                               strlen(source->entry), source->entry));
     arena_free(&pool);
     memcpy(&out->call, &address, sizeof(address));
-    return address ||
-           error_set_kind(err, ERROR_BUILD, "%s exports no function 'int %s(const tlbench_call *)'",
-                          source->path, source->entry);
+    if (!address)
+        return entry_type_explain_missing(source->path, binary, source->entry, err);
+    return source->language != LANGUAGE_LIBRARY ||
+           entry_type_check(source->path, binary, source->entry, err);
 }
 
 static bool load_native(const kernel_source *source, host_tools *tools, host_function *out,
@@ -132,8 +134,9 @@ static bool load_native(const kernel_source *source, host_tools *tools, host_fun
         library = shared_object_load(&binary, err);
     info->has_own_queues =
         library && memmem(binary.data, binary.length, MAKES_QUEUES, strlen(MAKES_QUEUES));
+    bool ok = library && find_entry(library, &binary, source, out, err);
     text_free(&binary);
-    return library && find_entry(library, source, out, err);
+    return ok;
 }
 
 device_function *host_wrap(tlbench_function *call, dtype type) {

@@ -75,6 +75,8 @@ bool opencl_c_describe_param(int index, param_kind passed, const char *type_name
     } else if (passed == PARAM_OPAQUE && type) {
         param.kind = lanes == 1 ? type->kind : PARAM_OPAQUE;
         param.size = type->size * lanes;
+        param.lanes = lanes == 1 ? 0 : strchr(type_name, '3') ? 3 : (int)lanes;
+        param.element = element_of(type);
     }
     info->params[index] = param;
     if (string_matches(type_name, "^(image.*|sampler)_t$", 0))
