@@ -10,6 +10,9 @@
 #include <string.h>
 #include <strings.h>
 
+/* What follows is none of the user's, so a finding there names the line that called it. */
+#define OWN_LINES "#line 1 \"<dialect>\"\n"
+
 typedef struct {
     const kernel_source *source;
     const device_info *target;
@@ -92,14 +95,10 @@ static void leave_source(translation *t) {
 
 static void write_line_directive(translation *t, const token *at) {
     end_line(t);
-    if (t->glsl) {
-        text_printf(t->out, "#line %d %d\n", at->line, at->file);
-    } else {
-        text_printf(t->out, "#line %d \"", at->line);
-        for (const char *p = at->path; *p; p++)
-            text_printf(t->out, *p == '"' || *p == '\\' ? "\\%c" : "%c", *p == '\n' ? ' ' : *p);
-        text_append(t->out, "\"\n");
-    }
+    text_printf(t->out, "#line %d \"", at->line);
+    for (const char *p = at->path; *p; p++)
+        text_printf(t->out, *p == '"' || *p == '\\' ? "\\%c" : "%c", *p == '\n' ? ' ' : *p);
+    text_append(t->out, "\"\n");
     t->at_file = at->file;
     t->at_line = at->line;
 }
@@ -226,6 +225,7 @@ static void note_outer_macros(translation *t, const outline_kernel *kernel) {
 static void write_glsl_kernel(translation *t, const outline_kernel *kernel) {
     text copies = {0};
     leave_source(t);
+    text_append(t->out, OWN_LINES);
     write_glsl_params(t, kernel, &copies);
     note_outer_macros(t, kernel);
     write_body(t, kernel, PART_SHARED);
@@ -387,7 +387,7 @@ static bool write_preludes(translation *t, tl_error *err) {
     const char *const *names = PRELUDES[t->target->dialect_target];
     if (!names[0])
         return error_set_kind(err, ERROR_UNSUPPORTED, "this device runs no portable kernels");
-    text_append(t->out, t->glsl ? "#version 450\n" : "");
+    text_append(t->out, t->glsl ? "#version 450\n" OWN_LINES : "");
     write_settings(t);
     define_dtype_macro(t);
     for (; *names; names++)
