@@ -93,10 +93,10 @@ void clang_add_cxx_words(clang_job *job, string_list *words) {
     clang_add_words(job, words,
                     "-x cuda --cuda-device-only --cuda-gpu-arch=sm_70 --cuda-path=/nonexistent "
                     "-nocudainc -nocudalib -Wno-everything -fno-strict-aliasing -fwrapv");
-    if (job->version < 16)
+    if (job->version < 19) /* which lack _Float16 on this target */
         clang_add_words(job, words,
-                        "-D_Float16=__fp16 -Xclang -fnative-half-type -Xclang "
-                        "-fallow-half-arguments-and-returns");
+                        "-D_Float16=__fp16 -Xclang -fnative-half-type "
+                        "-Xclang -fnative-half-arguments-and-returns");
 }
 
 /* The other options are for other compilers, or choose a speed that the simulator does not have. */

@@ -2,11 +2,12 @@
 #include "backends/sim/languages/clang.h"
 #include "backends/sim/languages/clang_rewrite.h"
 
+#include <regex.h>
 #include <string.h>
 
 /* Names that a vendor or a standard may have given, and the simulator lacks. */
 #define FOREIGN_NAME                                                                               \
-    "'(__[a-zA-Z]|hip[A-Z_b-z]|HIP|roc[a-z]|amd_|arm_|intel_|qcom_|cl_|CLK_|cuda[A-Z]|"            \
+    "'(__[a-zA-Z]|hip([A-Z_]|cub)|HIP|roc[a-z]{4}|amd_|arm_|intel_|qcom_|cl_|CLK_|cuda[A-Z]|"      \
     "(get_)?(sub|work)_group_|[a-z_]*_(image|pipe)[a-z_]*'|enqueue_|ndrange|dot_(4x8|acc_sat)|"    \
     "bitfield_|bit_reverse|atomic[A-Z_]|(u?(char|short|int|long)|half|float)(32|64)'|"             \
     "(tex|surf)[123]D|[jy][01n]f?'|r?norm(4d)?f?'|h2?(tanh|erf)')"
@@ -39,8 +40,10 @@ static bool concerns_prelude(clang_job *job, const char *error) {
 static bool is_gap(clang_job *job, const char *error) {
     const char *message = strstr(error, "rror");
     bool is_opencl = job->request->source->language == LANGUAGE_OPENCL;
+    /* A kernel may refuse one of the two widths. */
     if (strstr(message, "static_assert") || strstr(message, "static assertion"))
-        return concerns_prelude(job, error);
+        return concerns_prelude(job, error) ||
+               string_matches(message, "warp|wave|(32|64) == (32|64)", REG_ICASE);
     /* These are the same on every device that has the function. */
     if (is_opencl && string_matches(message, "no matching function|address.space", 0))
         return strstr(message, "sub_group") != NULL;

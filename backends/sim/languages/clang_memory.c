@@ -211,7 +211,11 @@ static size_t write_element_access(ir_body *body, const ir_instruction *load, si
         return 0;
     const ir_type *element = whole.value.type->element;
     ir_operand index = operands.items[operands.count - 1];
-    size_t align = MIN(element->size, stated_alignment(load->rest));
+    /* With its alignment kept, an optimiser may join the elements again, as a card's would. */
+    size_t offset = element->size * (is_number(index.value) ? strtoul(index.value, NULL, 10) : 1);
+    size_t align = stated_alignment(load->rest);
+    while (offset % align)
+        align /= 2;
     const char *address = arena_format(
         body->pool, "%s addrspace(%d)* %s", element->spelling, whole.address.type->space,
         body_value(body, "getelementptr %s, %s, %s %s", element->spelling,
