@@ -37,6 +37,9 @@ static bool compare(comparing *c, tl_error *err) {
 static bool may_pass_with_wider_limits(const comparing *c, own_look look) {
     const test_case *at = c->reference->c;
     bool is_off = c->found.wrong || c->found.uncorrelated;
+    /* Else a report would show an error as near a limit that is not the whole of it. */
+    is_off |=
+        look == LOOK_BRIEF && comparison_passes(&c->found) && c->found.error > c->found.limit / 2;
     return at->op->own && is_off &&
            (look == LOOK_BRIEF || c->found.error < INFINITY || case_is_tentative(at));
 }

@@ -106,62 +106,7 @@ bool default_scale_measure(study *s, int lines, int points, tl_error *err) {
     return ok;
 }
 
-void default_scale_allow_cancellation(const study *s) {
-    enum { ROUNDOFFS = 8 }; /* for a kernel takes other steps than the reference */
-    FOR_EACH_TENSOR (i, s->outputs) {
-        const studied_output *o = &s->of[i];
-        for (int64_t at = 0; at < o->count; at++)
-            study_allow(o, at, ROUNDOFFS * o->roundoff * MAX(o->noise[at], o->slope[at]));
-    }
-}
-
-/* The most terms that the shapes leave room for. */
-static double guess_terms(const test_case *c, int output) {
-    int64_t terms = 1;
-    FOR_EACH_TENSOR (i, c->op->inputs) {
-        terms = MAX(terms, c->tensors[i].count / MAX(c->tensors[output].count, 1));
-        for (int d = 0; d < c->tensors[i].rank; d++)
-            terms = MAX(terms, c->tensors[i].dims[d]);
-    }
-    return (double)terms;
-}
-
-/* A serial sum errs by the root of its terms where they are random, and by their number where they
- * are alike, or tiny beside a huge one. */
-static double error_of_sum(const study *s, int output) {
-    const double most = 0.01;
-    double terms = s->c->op->terms ? (double)s->c->terms : guess_terms(s->c, output);
-    double drift = OP_PLAIN_PATTERNS >> s->c->pattern & 1 ? 0 : terms / 4;
-    return MIN(s->of[output].roundoff * MAX(6 * sqrt(terms), drift), most);
-}
-
-/* An element that moves whenever a few inputs at random do depends on many. */
-void default_scale_allow_sums(study *s) {
-    enum { TRIES = 2, ONE_IN = 64 };
-    unsigned char *moves[MAX_TENSORS] = {0};
-    bool matters = false;
-    FOR_EACH_TENSOR (i, s->outputs) {
-        moves[i] = xcalloc((size_t)s->of[i].count, 1);
-        matters |= s->of[i].limit > 0 && error_of_sum(s, i) > s->of[i].limit;
-    }
-    for (int turn = 0; matters && turn < TRIES; turn++) {
-        nudge few = {.key = study_key(s), .size = 0x1p-20, .one_in = ONE_IN};
-        matters = study_try(s, &few, PYTHON_IN_F64);
-        FOR_EACH_TENSOR (i, s->outputs)
-            for (int64_t at = 0; matters && at < s->of[i].count; at++)
-                moves[i][at] += s->of[i].run[at] != s->of[i].value[at];
-    }
-    FOR_EACH_TENSOR (i, s->outputs) {
-        const studied_output *o = &s->of[i];
-        double error = error_of_sum(s, i);
-        for (int64_t at = 0; at < o->count; at++)
-            if (moves[i][at] == TRIES)
-                study_allow(o, at, error * o->scale[at]);
-        free(moves[i]);
-    }
-}
-
-static void raise_to_typical_run(const studied_output *o, const tensor_shape *shape) {
+void default_scale_raise_to_run(const studied_output *o, const tensor_shape *shape) {
     double share = dtype_is_narrow_float(o->dtype) ? SHARE_OF_TYPICAL / 8 : SHARE_OF_TYPICAL;
     for (int64_t first = 0, end = 0; o->is_float && first < o->count; first = end) {
         rough_mean mean = {0};
@@ -172,13 +117,4 @@ static void raise_to_typical_run(const studied_output *o, const tensor_shape *sh
         for (int64_t i = first; i < end; i++)
             o->scale[i] = MAX(o->scale[i], least);
     }
-}
-
-/* An honest 1 + tanh(x) loses every digit far down its tail, where no nudge shows it. So large
- * inputs demand no smaller errors than mild ones do. */
-void default_scale_allow_tails(study *s) {
-    if (!(OP_PLAIN_PATTERNS >> s->base->view.pattern & 1) &&
-        study_try(s, &(nudge){.tames = true}, PYTHON_IN_F64))
-        FOR_EACH_TENSOR (i, s->outputs)
-            raise_to_typical_run(&s->of[i], &s->c->tensors[i]);
 }

@@ -8,8 +8,5 @@
 /* Runs the reference at `points` evenly spaced places on each of `lines` lines that start at the
  * inputs. Sets each output's slope, jolt and scale, and from three points on its noise. */
 bool default_scale_measure(study *s, int lines, int points, tl_error *err);
-/* These raise the scales: for terms that cancel inside the reference; for long sums; and for the
- * tails of functions that saturate. */
-void default_scale_allow_cancellation(const study *s);
-void default_scale_allow_sums(study *s);
-void default_scale_allow_tails(study *s);
+/* Keeps each scale from being far under what is typical of its row in the latest run. */
+void default_scale_raise_to_run(const studied_output *o, const tensor_shape *shape);

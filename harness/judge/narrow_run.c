@@ -11,24 +11,34 @@ static bool is_plausible(const studied_output *o, int64_t at, double roundoff) {
            error <= MAX(MOST_ROUNDOFFS * roundoff, o->limit) * (o->is_float ? size : o->slope[at]);
 }
 
-bool narrow_run_in_f32(study *s) {
-    const double agreement = 1e-3;
-    if (s->c->dtype == DTYPE_F64)
-        return true;
-    if (!s->c->op->own->host || !study_try(s, NULL, PYTHON_IN_F32))
-        return s->c->pattern != PATTERN_HUGE || dtype_huge(s->c->dtype) < 0x1p32;
-    bool agrees = true;
-    FOR_EACH_TENSOR (i, s->outputs) {
-        const studied_output *o = &s->of[i];
-        for (int64_t at = 0; o->dtype != DTYPE_F64 && at < o->count; at++) {
-            bool plausible = is_plausible(o, at, o->roundoff);
-            agrees &= plausible ||
-                      (o->is_float && fabs(o->run[at] - o->value[at]) <= agreement * o->scale[at]);
-            if (plausible && isfinite(o->run[at]))
-                study_admit(o, at, o->run[at]);
-        }
+static self_agreement compare_with_f32(const studied_output *o) {
+    const double widest_rounding = 1e-3;
+    self_agreement found = AGREES;
+    for (int64_t at = 0; at < o->count; at++) {
+        double error = fabs(o->run[at] - o->value[at]);
+        double scale = MAX(o->scale[at], dtype_floor(o->dtype));
+        if (!is_plausible(o, at, o->roundoff) && !(o->is_float && error <= widest_rounding * scale))
+            found = BREAKS_DOWN;
+        else if (isfinite(o->run[at]))
+            study_admit(o, at, o->run[at]);
+        if (o->limit > 0 && o->jumps[at] == JUMP_NONE && error > o->limit * scale / 2)
+            found = MAX(found, STRAYS);
     }
-    return agrees;
+    return found;
+}
+
+self_agreement narrow_run_in_f32(study *s) {
+    self_agreement found = AGREES;
+    if (s->c->dtype == DTYPE_F64)
+        return AGREES;
+    if (!s->c->op->own->host || !study_try(s, NULL, PYTHON_IN_F32))
+        return s->c->pattern == PATTERN_HUGE && dtype_huge(s->c->dtype) > 0x1p32 ? BREAKS_DOWN
+                                                                                 : AGREES;
+    FOR_EACH_TENSOR (i, s->outputs) {
+        self_agreement one = s->of[i].roundoff == 0x1p-24 ? compare_with_f32(&s->of[i]) : AGREES;
+        found = MAX(found, one);
+    }
+    return found;
 }
 
 static bool cancels(const studied_output *o, int64_t at) {

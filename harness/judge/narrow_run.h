@@ -3,9 +3,15 @@
 
 #include "harness/judge/study.h"
 
-/* Admits what the reference gives in f32. False if that is far from what it gives in f64, as when a
- * step overflows, or if the pattern is one on which steps often do and there is no telling. */
-bool narrow_run_in_f32(study *s);
+typedef enum {
+    AGREES,
+    STRAYS,      /* beyond half of its limit, so another honest kernel may well pass the whole */
+    BREAKS_DOWN, /* by more than rounding can explain, as when a step overflows */
+} self_agreement;
+
+/* Runs the reference in f32, and admits what rounding can explain. One that cannot be run so is
+ * taken to agree with itself, unless the inputs are so huge that their squares overflow. */
+self_agreement narrow_run_in_f32(study *s);
 /* Admits what a PyTorch reference gives in the tensors' own types, and allows as much to kernels
  * that round at other places. Unless `trusts`, only what is plausible as rounding error is
  * admitted. */

@@ -1,6 +1,7 @@
 #include "harness/judge/own_limits.h"
 
 #include "base/isolate.h"
+#include "harness/judge/allowances.h"
 #include "harness/judge/default_scale.h"
 #include "harness/judge/jumps.h"
 #include "harness/judge/narrow_run.h"
@@ -59,15 +60,12 @@ static bool look_closely(study *s, looking *l, tl_error *err) {
     enum { LINES = 8, POINTS = 4 };
     if (!default_scale_measure(s, LINES, POINTS, err))
         return false;
-    if (!l->stays_near) {
+    if (!l->stays_near)
         jumps_find(s);
-        default_scale_allow_sums(s);
-        default_scale_allow_tails(s);
-    }
-    default_scale_allow_cancellation(s);
-    bool agrees = narrow_run_in_f32(s);
-    l->out.is_unfair = !agrees && case_is_tentative(s->c);
-    narrow_run_in_own_types(s, agrees);
+    allowances_add(s, l->stays_near);
+    self_agreement in_f32 = narrow_run_in_f32(s);
+    l->out.is_unfair = in_f32 != AGREES && case_is_tentative(s->c);
+    narrow_run_in_own_types(s, in_f32 != BREAKS_DOWN);
     return true;
 }
 

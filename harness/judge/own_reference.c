@@ -32,13 +32,14 @@ static bool check_integers(const own_evaluation *e, int tensor, tl_error *err) {
     return true;
 }
 
-/* The advisory patterns are there to see NaN and infinity passed on, but no integer can be either.
+/* Two patterns are there to see NaN and infinity passed on, but no integer can be either.
  */
 static bool check_fit(const own_evaluation *e, int tensor, tl_error *err) {
     const test_case *c = e->c;
     const tensor_shape *shape = &c->tensors[tensor];
     bool is_float = DTYPES[shape->dtype].is_float;
-    if (!case_is_tentative(c) || (is_float && c->op->def->advisory_patterns >> c->pattern & 1))
+    if (!case_is_tentative(c) ||
+        (is_float && (c->pattern == PATTERN_INF || c->pattern == PATTERN_NAN)))
         return true;
     double most = !is_float
                       ? 0x1p53

@@ -28,6 +28,7 @@ DEVICES = {}
 
 def check(tlbench, kernel):
     backend = kernel.backends[0]
+    tlbench.env["TLBENCH_PYTHON"] = sys.executable  # for the ops that need NumPy
     tlbench.need(backend)
     if "--sanitize" in kernel.flags and not shutil.which(tool := SANITIZERS[backend]):
         (pytest.fail if tool in REQUIRED else pytest.skip)(f"no {tool}")

@@ -1,0 +1,128 @@
+#include "harness/judge/allowances.h"
+
+#include "harness/judge/default_scale.h"
+
+#include <stdlib.h>
+
+/* No allowance that is a guess may hide more than this share of a scale. */
+static const double MOST_GUESSED = 0.01;
+
+static void allow_cancellation(const study *s) {
+    enum { ROUNDOFFS = 8 }; /* for a kernel takes other steps than the reference */
+    FOR_EACH_TENSOR (i, s->outputs) {
+        const studied_output *o = &s->of[i];
+        for (int64_t at = 0; at < o->count; at++)
+            study_allow(o, at, ROUNDOFFS * o->roundoff * MAX(o->noise[at], o->slope[at]));
+    }
+}
+
+/* The most terms that the shapes leave room for. */
+static double guess_terms(const test_case *c, int output) {
+    int64_t terms = 1;
+    FOR_EACH_TENSOR (i, c->op->inputs) {
+        terms = MAX(terms, c->tensors[i].count / MAX(c->tensors[output].count, 1));
+        for (int d = 0; d < c->tensors[i].rank; d++)
+            terms = MAX(terms, c->tensors[i].dims[d]);
+    }
+    return (double)terms;
+}
+
+/* A serial sum errs by the root of its terms where they are random, and by their number where they
+ * are alike, or tiny beside a huge one. */
+static double error_of_sum(const study *s, int output) {
+    double terms = s->c->op->terms ? (double)s->c->terms : guess_terms(s->c, output);
+    double drift = OP_PLAIN_PATTERNS >> s->c->pattern & 1 ? 0 : terms / 4;
+    return MIN(s->of[output].roundoff * MAX(6 * sqrt(terms), drift), MOST_GUESSED);
+}
+
+/* An element that moves whenever a few inputs at random do depends on many. */
+static void allow_sums(study *s) {
+    enum { TRIES = 2, ONE_IN = 64 };
+    unsigned char *moves[MAX_TENSORS] = {0};
+    bool matters = false;
+    FOR_EACH_TENSOR (i, s->outputs) {
+        moves[i] = xcalloc((size_t)s->of[i].count, 1);
+        matters |= s->of[i].limit > 0 && error_of_sum(s, i) > s->of[i].limit;
+    }
+    for (int turn = 0; matters && turn < TRIES; turn++) {
+        nudge few = {.key = study_key(s), .size = 0x1p-20, .one_in = ONE_IN};
+        matters = study_try(s, &few, PYTHON_IN_F64);
+        FOR_EACH_TENSOR (i, s->outputs)
+            for (int64_t at = 0; matters && at < s->of[i].count; at++)
+                moves[i][at] += s->of[i].run[at] != s->of[i].value[at];
+    }
+    FOR_EACH_TENSOR (i, s->outputs) {
+        const studied_output *o = &s->of[i];
+        double error = error_of_sum(s, i);
+        for (int64_t at = 0; at < o->count; at++)
+            if (moves[i][at] == TRIES)
+                study_allow(o, at, error * o->scale[at]);
+        free(moves[i]);
+    }
+}
+
+static double largest_in(const study *s, unsigned inputs) {
+    double largest = 0;
+    FOR_EACH_TENSOR (i, inputs) {
+        const op_input *input = &s->base->view.inputs[i];
+        for (int64_t at = 0; at < input->count; at++) {
+            double size = fabs(dtype_get((dtype)input->type, input->data, at));
+            largest = size > largest && size < INFINITY ? size : largest;
+        }
+    }
+    return largest;
+}
+
+/* An honest 1 + tanh(x) loses every digit far down its tail, where no nudge shows it, so large
+ * inputs demand no smaller errors than mild ones do. And an honest exp(x - logsumexp(x)) keeps the
+ * rounding of a large term that cancels in the reference. */
+static void allow_large_inputs(study *s) {
+    enum { ROUNDOFFS = 4 };
+    if (OP_PLAIN_PATTERNS >> s->base->view.pattern & 1)
+        return;
+    bool tamed = study_try(s, &(nudge){.tames = true}, PYTHON_IN_F64);
+    double largest = largest_in(s, s->inputs);
+    FOR_EACH_TENSOR (i, s->outputs) {
+        const studied_output *o = &s->of[i];
+        double error = MIN(ROUNDOFFS * o->roundoff * largest, MOST_GUESSED);
+        if (tamed)
+            default_scale_raise_to_run(o, &s->c->tensors[i]);
+        for (int64_t at = 0; at < o->count; at++)
+            study_allow(o, at, error * fabs(o->value[at]));
+    }
+}
+
+/* In a row of one, x - mean(x) is exactly 0 in the reference. An honest kernel may first scale both
+ * terms, by as much as 1 / sqrt(eps). Elements that such an input does not move allow for that. */
+static void allow_vanished(study *s, int input) {
+    const double most_gain = 4096, size = 0x1p-20;
+    unsigned all = s->inputs;
+    double terms =
+        largest_in(s, TENSOR_BIT(input)) * MAX(largest_in(s, all & ~TENSOR_BIT(input)), 1);
+    s->inputs = TENSOR_BIT(input);
+    bool ran = study_try(s, &(nudge){.key = study_key(s), .size = size}, PYTHON_IN_F64);
+    s->inputs = all;
+    FOR_EACH_TENSOR (i, ran ? s->outputs : 0) {
+        const studied_output *o = &s->of[i];
+        for (int64_t at = 0; at < o->count; at++)
+            if (o->run[at] == o->value[at])
+                study_allow(o, at, most_gain * o->roundoff * terms);
+    }
+}
+
+static bool has_rows_of_one(const test_case *c, int tensor) {
+    int last = c->tensors[tensor].rank - 1;
+    return last > 0 && c->tensors[tensor].dims[last] == 1 &&
+           c->op->tensors[tensor].dims[last]->variables;
+}
+
+void allowances_add(study *s, bool stays_near) {
+    if (!stays_near) {
+        allow_sums(s);
+        allow_large_inputs(s);
+        FOR_EACH_TENSOR (i, s->inputs)
+            if (has_rows_of_one(s->c, i))
+                allow_vanished(s, i);
+    }
+    allow_cancellation(s);
+}
