@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The two descriptors are those that op_host.py expects. */
+/* The two descriptors are those that op_host.py and op_arrays.py expect. */
 enum { HOST_SOCKET = 3, HOST_MEMORY = 4, START_SECONDS = 300, GRAIN = 1 << 16 };
 const char *const PYTHON_FUNCTION_NAMES[PYTHON_COUNT] = {"reference", "scale", "adjust", "verify",
                                                          "unused",    "flops", "bytes"};
