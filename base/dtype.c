@@ -232,6 +232,14 @@ void dtype_store(dtype type, void *data, int64_t first, int64_t count, const dou
     }
 }
 
+void dtype_store_exactly(dtype type, void *data, int64_t count, const double *values,
+                         const uint64_t *bits) {
+    dtype_store(type, data, 0, count, values);
+    for (int64_t i = 0; bits && dtype_is_wide_integer(type) && i < count; i++)
+        if (dtype_decode(&DTYPES[type], bits[i]) == values[i])
+            dtype_set_bits(type, data, i, bits[i]);
+}
+
 double dtype_get(dtype type, const void *data, int64_t index) {
     double value = 0;
     dtype_load(type, data, index, 1, &value);
@@ -302,6 +310,9 @@ bool dtype_reaches(dtype type, double value) {
         return isfinite(dtype_round(type, value));
     if (row->is_float)
         return fabs(value) <= dtype_largest(type) * (1 + row->roundoff / 2);
+    if (row->bits == 64) /* its ends are powers of two, once they are in a double */
+        return value >= (row->is_signed ? -0x1p63 : 0) &&
+               value <= (row->is_signed ? 0x1p63 : 0x1p64);
     return value >= least_integer(row) && value <= largest_integer(row);
 }
 

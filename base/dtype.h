@@ -93,6 +93,13 @@ static inline bool dtype_shares_bytes(dtype type) {
     return DTYPES[type].bits < 8;
 }
 
+/* Whether it has integers that a double cannot hold. Those are the ones of this size or more, and
+ * whoever carries one in a double carries its bits too. */
+#define LEAST_INEXACT_INTEGER 0x1p53
+static inline bool dtype_is_wide_integer(dtype type) {
+    return !DTYPES[type].is_float && DTYPES[type].bits == 64;
+}
+
 static inline bool dtype_has_nan(dtype type) {
     return DTYPES[type].specials != SPECIALS_NONE;
 }
@@ -120,6 +127,10 @@ void dtype_load(dtype type, const void *data, int64_t first, int64_t count, doub
 /* Writes them, rounding to nearest even; a tie between powers of two goes up. Integers saturate.
  * Threads must not write elements that share a byte. */
 void dtype_store(dtype type, void *data, int64_t first, int64_t count, const double *values);
+/* As dtype_store from element 0, but takes `bits[i]`, unless that is NULL, where it is the integer
+ * that `values[i]` was rounded from. */
+void dtype_store_exactly(dtype type, void *data, int64_t count, const double *values,
+                         const uint64_t *bits);
 double dtype_get(dtype type, const void *data, int64_t index);
 /* One element's bits, as they are stored. */
 uint64_t dtype_get_bits(dtype type, const void *data, int64_t index);

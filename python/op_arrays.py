@@ -12,6 +12,7 @@ from typing import Any
 from op_mistakes import Mistake
 
 MEMORY = 4
+WIDE_INTEGERS = {"i64": "int64", "u64": "uint64"}
 Tensor = dict[str, Any]  # as python_op.c describes it, and its "array" in the shared memory
 
 
@@ -32,17 +33,30 @@ class Arrays:
         size = os.fstat(MEMORY).st_size
         if size != self.memory.nbytes:
             self.memory = self.np.frombuffer(mmap.mmap(MEMORY, size), self.np.float64)
-        start = 0
+        start, half = 0, sum(math.prod(tensor["shape"]) for tensor in tensors)
         for tensor in tensors:
             end = start + math.prod(tensor["shape"])
             tensor["array"] = self.memory[start:end].reshape(tensor["shape"])
+            if tensor["dtype"] in WIDE_INTEGERS:  # which float64 cannot hold
+                bits = self.memory[half + start : half + end].view(WIDE_INTEGERS[tensor["dtype"]])
+                tensor["bits"] = bits.reshape(tensor["shape"])
             start = end
+
+    def integers(self, tensor: Tensor) -> Any:
+        """PyTorch can compute little in uint64, so it gets the same bits as int64."""
+        array, bits = tensor["array"], tensor.get("bits")
+        if bits is None:
+            return array.astype(bool if tensor["dtype"] == "bool" else self.np.int64)
+        exact = self.np.where(bits.astype(self.np.float64) == array, bits, array.astype(bits.dtype))
+        return exact.view(self.np.int64) if self.torch else exact
 
     def argument(self, tensor: Tensor, precision: str = "f64") -> Any:
         """`precision` is f64, f32 or "own", which is the tensor's where PyTorch computes in it."""
         array = tensor["array"]
-        if not tensor["is_float"] or precision != "f64":
-            array = array.astype(self.np.float32 if tensor["is_float"] else self.np.int64)
+        if not tensor["is_float"]:
+            array = self.integers(tensor)
+        elif precision != "f64":
+            array = array.astype(self.np.float32)
         if not self.torch:
             return array
         own = {"f16": self.torch.float16, "bf16": self.torch.bfloat16}.get(tensor["dtype"])
@@ -65,7 +79,12 @@ class Arrays:
         fits = [n for n in array.shape if n != 1] == [n for n in shape if n != 1]
         if not fits and not (may_broadcast and self.broadcasts(array.shape, shape)):
             raise Mistake(f"gave {name} the shape {array.shape}, where the op says {shape}")
-        tensor["array"][...] = array.reshape(shape) if fits else array
+        array = array.reshape(shape) if fits else array
+        if "bits" in tensor and array.dtype.kind in "iu":
+            array = tensor["bits"][...] = array.astype(tensor["bits"].dtype)
+        elif "bits" in tensor:
+            tensor["bits"][...] = 0
+        tensor["array"][...] = array
 
     def store_mask(self, tensor: Tensor, value: Any) -> None:
         """A mask may leave out the last dimensions, and so speak for whole rows."""

@@ -34,6 +34,8 @@ def names_in(op: dict[str, Any], key: str) -> list[str]:
 
 
 def expression(value: Any) -> str:
+    if isinstance(value, int) and abs(value) >= 2**63:  # an end of a 64-bit type's range
+        return str(float(value))
     return str(int(value) if isinstance(value, bool) else value)
 
 

@@ -125,7 +125,7 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
         int64_t cache = row / rows_per_cache, at = (row - first) * dim;
         int64_t stop = least(least(end, row + rows_at_once), (cache + 1) * rows_per_cache);
         attend(c, row, stop, cache * op_int(c, KV_CAP) * dim,
-               (op_output){out->value + at, out->scale + at, out->noise + at});
+               (op_output){out->value + at, out->scale + at, out->noise + at, NULL});
         row = stop;
     }
 }

@@ -80,7 +80,8 @@ static void compute_layernorm(const op_case *c, int64_t first, int64_t end, cons
     double *w = read_vector(c, W), *bias = read_vector(c, BIAS);
     op_read(c, X, first * cols, (end - first) * cols, out->value);
     for (int64_t at = 0; at < (end - first) * cols; at += cols)
-        normalise_row(c, w, bias, (op_output){out->value + at, out->scale + at, out->noise + at});
+        normalise_row(c, w, bias,
+                      (op_output){out->value + at, out->scale + at, out->noise + at, NULL});
     free(w);
     free(bias);
 }

@@ -134,17 +134,19 @@ typedef struct {
 /* The outputs of rows [first, end), from index 0. All arrays arrive zeroed. */
 typedef struct {
     double *value;
-    double *scale; /* what an error is relative to; the harness raises it to |value| and to the
-                      dtype's floor, so 0 means |value| */
-    double *noise; /* with `has_noise`: the relative error that honest f32 arithmetic has at this
-                      element, over and above rounding the output and summing `terms` terms */
+    double *scale;  /* what an error is relative to; the harness raises it to |value| and to the
+                       dtype's floor, so 0 means |value| */
+    double *noise;  /* with `has_noise`: the relative error that honest f32 arithmetic has at this
+                       element, over and above rounding the output and summing `terms` terms */
+    uint64_t *bits; /* of a user's op's 64-bit integers, else NULL: see op_set_integer */
 } op_output;
 
 /* What a kernel gave for rows [first, end) of an output, from index 0. It may be anything at all,
  * so check an index before you use it. */
 typedef struct {
     const double *value;
-    bool *right; /* arrives false; only a verified output's counts */
+    bool *right;          /* arrives false; only a verified output's counts */
+    const uint64_t *bits; /* of 64-bit integers, whose `value` may be rounded; else NULL */
 } op_answer;
 
 typedef struct {
@@ -266,6 +268,26 @@ static inline double op_real(const op_case *c, int param) {
 static inline void op_read(const op_case *c, int input, int64_t first, int64_t count,
                            double *values) {
     c->inputs[input].read(&c->inputs[input], first, count, values);
+}
+
+/* A double holds integers only up to 2^53. These keep every bit of an i64 or a u64. */
+
+static inline uint64_t op_read_integer(const op_case *c, int input, int64_t index) {
+    double value = 0;
+    op_read(c, input, index, 1, &value);
+    return fabs(value) < 0x1p53 ? (uint64_t)(int64_t)value
+                                : ((const uint64_t *)c->inputs[input].data)[index];
+}
+
+static inline void op_set_integer(const op_output *output, int64_t index, int64_t value) {
+    output->value[index] = (double)value;
+    if (output->bits)
+        output->bits[index] = (uint64_t)value;
+}
+
+static inline void op_set_unsigned(const op_output *output, int64_t index, uint64_t value) {
+    op_set_integer(output, index, (int64_t)value);
+    output->value[index] = (double)value;
 }
 
 /* Zeroed working memory, released with free(). Never NULL. */

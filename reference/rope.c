@@ -37,7 +37,7 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
     op_read(c, 0, first * width, (end - first) * width, out->value);
     for (int64_t token = first; token < end; token++) {
         int64_t at = (token - first) * width;
-        op_output row = {out->value + at, out->scale + at, out->noise + at};
+        op_output row = {out->value + at, out->scale + at, out->noise + at, NULL};
         for (int64_t pair = 0; pair < pairs; pair++) {
             double angle = (double)(op_int(c, POS) + token) * frequency[pair];
             turn_pair(c, pair, angle, angle_error(angle, log_ratio * (double)pair, pair), row);

@@ -104,6 +104,13 @@ static double draw(const drawing *d, int64_t index, uint64_t random) {
     }
 }
 
+/* op_uniform leaves out a random number's last 11 bits, and a double those of a large integer. */
+static void fill_low_bits(uint64_t *data, const op_stretch *stretch) {
+    for (int64_t i = 0; i < stretch->count; i++)
+        if (fabs(stretch->values[i]) >= LEAST_INEXACT_INTEGER)
+            data[stretch->first + i] ^= stretch->random[i] & 0x7FF;
+}
+
 /* Counts from the even element at or before `start`, so that no two threads share a byte. */
 static void draw_range(void *context, int64_t first, int64_t end) {
     const drawing *d = context;
@@ -127,6 +134,8 @@ static void draw_range(void *context, int64_t first, int64_t end) {
         if (d->is_narrow)
             narrow_values_saturate(type, &stretch);
         dtype_store(type, d->data, first, count, values);
+        if (!d->pin && dtype_is_wide_integer(type))
+            fill_low_bits((uint64_t *)d->data, &stretch);
     }
 }
 
@@ -345,15 +354,19 @@ static bool adjust_in_python(const test_case *c, unsigned fixed, void *inputs, t
         return true;
     op_case view = inputs_view(c, inputs);
     python_call call = {.function = PYTHON_ADJUST, .c = c, .view = &view};
-    FOR_EACH_TENSOR (i, c->op->inputs & ~fixed)
+    FOR_EACH_TENSOR (i, c->op->inputs & ~fixed) {
         call.tensors[i] = op_alloc(c->tensors[i].count);
+        if (dtype_is_wide_integer(c->tensors[i].dtype))
+            call.bits[i] = xcalloc((size_t)c->tensors[i].count, sizeof(uint64_t));
+    }
     bool ok = own_call_python(&call, err);
     FOR_EACH_TENSOR (i, c->op->inputs & ~fixed) {
         const tensor_shape *shape = &c->tensors[i];
         if (ok)
-            dtype_store(shape->dtype, (char *)inputs + shape->input_offset, 0, shape->count,
-                        call.tensors[i]);
+            dtype_store_exactly(shape->dtype, (char *)inputs + shape->input_offset, shape->count,
+                                call.tensors[i], call.bits[i]);
         free(call.tensors[i]);
+        free(call.bits[i]);
     }
     return ok;
 }

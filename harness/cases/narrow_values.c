@@ -23,7 +23,8 @@ void narrow_values_spread(dtype type, op_pattern pattern, const op_stretch *stre
     const dtype_info *row = &DTYPES[type];
     double largest = MIN(dtype_largest(type), row->bits <= 8 ? INFINITY : WIDEST_SPREAD);
     bool is_exponent = row->is_float && !row->mantissa_bits;
-    if (!is_exponent && (pattern == PATTERN_EXACT || (row->is_float && largest > FEW_VALUES)))
+    if (!is_exponent && (pattern == PATTERN_EXACT ||
+                         (row->is_float && (pattern == PATTERN_TIES || largest > FEW_VALUES))))
         return;
     double factor = pattern == PATTERN_NORMAL ? largest / 3 : row->is_float ? largest : largest + 1;
     for (int64_t i = 0; i < stretch->count; i++) {

@@ -67,6 +67,16 @@ bool dump_check(const plan *p, tl_error *err) {
     return ok;
 }
 
+/* As f64, unless that would lose bits. */
+static bool write_expected(arena *pool, const char *path, const tensor_shape *shape,
+                           const expected_tensor *e, tl_error *err) {
+    if (!e->bits)
+        return npy_write(path, shape, DTYPE_F64, e->value, err);
+    void *integers = arena_alloc(pool, shape->bytes, 1);
+    dtype_store_exactly(shape->dtype, integers, shape->count, e->value, e->bits);
+    return npy_write(path, shape, shape->dtype, integers, err);
+}
+
 static bool write_tensor(arena *pool, const trial *t, const input_set *set, int tensor,
                          const char *folder, tl_error *err) {
     const tensor_shape *shape = &set->c.tensors[tensor];
@@ -82,8 +92,8 @@ static bool write_tensor(arena *pool, const trial *t, const input_set *set, int 
                                                   shape->dtype, set->memory.data + offset, err))
         return false;
     return shape->role == ROLE_READ ||
-           (npy_write(arena_format(pool, "%s.expected.npy", stem), shape, DTYPE_F64,
-                      set->reference.tensors[tensor].value, err) &&
+           (write_expected(pool, arena_format(pool, "%s.expected.npy", stem), shape,
+                           &set->reference.tensors[tensor], err) &&
             (!t->has_output ||
              npy_write(arena_format(pool, "%s.actual.npy", stem), shape, shape->dtype,
                        t->on->outputs.data + shape->output_offset, err)));

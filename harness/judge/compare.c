@@ -97,6 +97,11 @@ static double nearest_answer(const output_view *out, int64_t index, double actua
 static inline double error_at(const output_view *out, int64_t index, double actual) {
     const expected_tensor *e = &out->reference->tensors[out->tensor];
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
+    if (expected_needs_bits(e, index))
+        return dtype_get_bits(out->dtype, out->actual, index) ==
+                       expected_bits(out->reference, out->tensor, index)
+                   ? 0
+                   : MAX(fabs(actual - value), 1) / scale;
     if (actual == value)
         return 0;
     if (e->least && isfinite(value) && isfinite(actual))

@@ -238,7 +238,7 @@ static void find_pattern(const evidence *v, const comparison *found, text *out) 
     bool stands_out = v->largest_error > 8 * found->limit; /* else any small factor would fit */
     if (v->zeros == v->where.count)
         text_append(out, v->zeros == 1 ? "it is zero" : "they are all zero");
-    else if (find_narrowing(v, out))
+    else if (v->e->bits || find_narrowing(v, out)) /* doubles would hide what differs in those */
         return;
     else if (!enough || !stands_out ||
              !(find_factor(v, out) || find_transpose(v, out) || find_shift(v, out) ||
@@ -246,21 +246,31 @@ static void find_pattern(const evidence *v, const comparison *found, text *out) 
         find_rounding(v, found, out);
 }
 
+static void describe_bits(const output_view *out, int64_t index, text *detail) {
+    uint64_t wanted = expected_bits(out->reference, out->tensor, index),
+             actual = dtype_get_bits(out->dtype, out->actual, index);
+    text_printf(detail, " expected 0x%016" PRIx64 ", actual 0x%016" PRIx64, wanted, actual);
+}
+
 static void describe_worst(const output_view *out, const comparison *found, bool unwritten,
                            text *detail) {
     const test_case *c = out->reference->c;
     double value = out->reference->tensors[out->tensor].value[found->worst];
-    int digits = out->dtype == DTYPE_F64 ? 16 : 9;
+    int digits = DTYPES[out->dtype].bits == 64 ? 16 : DTYPES[out->dtype].is_float ? 9 : 10;
     text_separate(detail, "\n");
     text_append(detail, "worst: ");
     element_format(c, out->tensor, found->worst, detail);
+    if (!unwritten && expected_needs_bits(&out->reference->tensors[out->tensor], found->worst)) {
+        describe_bits(out, found->worst, detail);
+        return;
+    }
     text_printf(detail, " expected %.*g, ", digits, value);
     if (unwritten) {
         text_append(detail, "but it still holds what tlbench put there");
         return;
     }
     text_printf(detail, "actual %.*g", digits, dtype_get(out->dtype, out->actual, found->worst));
-    if (out->limits.is_coarse)
+    if (out->limits.is_coarse && fabs(value) <= dtype_largest(out->dtype))
         text_printf(detail, " for %g in %s", dtype_round(out->dtype, value),
                     DTYPES[out->dtype].name);
     if (out->limits.exact)

@@ -27,7 +27,7 @@ static void compute_rows(void *context, int64_t first, int64_t end) {
         int64_t width = e->c->tensors[i].count / e->c->rows, count = (end - first) * width;
         pieces[op->tensors[i].output_slot] =
             (op_output){e->tensors[i].value + first * width, op_alloc(count),
-                        op->def->has_noise ? op_alloc(count) : NULL};
+                        op->def->has_noise ? op_alloc(count) : NULL, NULL};
     }
     op->def->compute(&e->view, first, end, pieces);
     FOR_EACH_TENSOR (i, op->outputs) {
@@ -39,10 +39,11 @@ static void compute_rows(void *context, int64_t first, int64_t end) {
     }
 }
 
-/* Two doubles an element: one for its value, and one for its scale and noise. */
+/* Three doubles an element: for its value, for its scale and noise, and for its bits. Pages that
+ * are never touched cost nothing. */
 static void share_arrays(expected *e) {
     const op_spec *op = e->c->op;
-    e->shared_bytes = 2 * (size_t)expected_elements(e->c) * sizeof(double);
+    e->shared_bytes = 3 * (size_t)expected_elements(e->c) * sizeof(double);
     double *at = e->shared = isolate_share(e->shared_bytes);
     FOR_EACH_TENSOR (i, op->outputs) {
         int64_t count = e->c->tensors[i].count;
@@ -51,7 +52,9 @@ static void share_arrays(expected *e) {
             (expected_tensor){.value = at,
                               .scale = scale,
                               .noise = op->def->has_noise ? (void *)(scale + count) : NULL};
-        at += 2 * count;
+        if (dtype_is_wide_integer(e->c->tensors[i].dtype))
+            e->tensors[i].bits = (void *)(at + 2 * count);
+        at += 3 * count;
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     double *value;
     uint32_t *scale;    /* the upper half of a double: its range in half the memory */
     float *noise;       /* NULL where the op has none */
+    uint64_t *bits;     /* of a user's op's 64-bit integers; else NULL */
     const void *before; /* what it holds before a launch, if it is updated or added to; or NULL */
     bool *kept;         /* of an updated tensor: the elements that must keep their bits */
     /* From own_limits.h, else NULL: the answers that are as right as the value, and jump_kinds. */
@@ -58,6 +59,15 @@ static inline double expected_start(const expected *e, int tensor, int64_t index
     const tensor_shape *shape = &e->c->tensors[tensor];
     const void *before = e->tensors[tensor].before;
     return shape->role == ROLE_ADDED_TO && before ? dtype_get(shape->dtype, before, index) : 0;
+}
+
+/* Whether an element is an integer that only its `bits` hold exactly. */
+static inline bool expected_needs_bits(const expected_tensor *tensor, int64_t index) {
+    return tensor->bits && fabs(tensor->value[index]) >= LEAST_INEXACT_INTEGER;
+}
+
+static inline uint64_t expected_bits(const expected *e, int tensor, int64_t index) {
+    return e->tensors[tensor].bits[index] + (uint64_t)(int64_t)expected_start(e, tensor, index);
 }
 
 /* The outputs that the kernel gives, and that have elements. */

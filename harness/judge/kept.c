@@ -12,9 +12,10 @@ static unsigned updated_tensors(const test_case *c) {
     return c->op->inputs & c->op->outputs;
 }
 
-/* Unmarks the elements where `values` differs from `before`. Returns whether any mark is left. */
-static bool unmark_changed(const tensor_shape *shape, const void *before, const double *values,
-                           bool *kept) {
+/* Unmarks the elements where `after` differs from `before`. Returns whether any mark is left. */
+static bool unmark_changed(const tensor_shape *shape, const void *before,
+                           const expected_tensor *after, bool *kept) {
+    const double *values = after->value;
     double old[STRETCH];
     bool any = false;
     for (int64_t first = 0; first < shape->count; first += STRETCH) {
@@ -22,6 +23,8 @@ static bool unmark_changed(const tensor_shape *shape, const void *before, const 
         dtype_load(shape->dtype, before, first, length, old);
         for (int64_t i = first; i < first + length; i++) {
             kept[i] &= values[i] == old[i - first] || (isnan(values[i]) && isnan(old[i - first]));
+            kept[i] &= !expected_needs_bits(after, i) ||
+                       after->bits[i] == dtype_get_bits(shape->dtype, before, i);
             any |= kept[i];
         }
     }
@@ -36,7 +39,7 @@ bool kept_mark(expected *e, const void *inputs) {
         tensor->before = (const char *)inputs + shape->input_offset;
         tensor->kept = memset(xmalloc((size_t)shape->count + 1), true, (size_t)shape->count);
         is_in_doubt |=
-            unmark_changed(shape, tensor->before, tensor->value, tensor->kept) && can_vary(shape);
+            unmark_changed(shape, tensor->before, tensor, tensor->kept) && can_vary(shape);
     }
     return is_in_doubt;
 }
@@ -68,7 +71,7 @@ void kept_vary(const test_case *c, void *inputs) {
 void kept_confirm(expected *e, const expected *other, const void *varied) {
     FOR_EACH_TENSOR (i, updated_tensors(e->c))
         unmark_changed(&e->c->tensors[i], (const char *)varied + e->c->tensors[i].input_offset,
-                       other->tensors[i].value, e->tensors[i].kept);
+                       &other->tensors[i], e->tensors[i].kept);
 }
 
 static bool has_changed(dtype type, const void *before, const void *after, int64_t index) {

@@ -13,7 +13,7 @@
 /* Doubles on either side of what `compute` may write. */
 enum { MARGIN = 64 };
 
-static const char *const PARTS[] = {"value", "scale", "noise"};
+static const char *const PARTS[] = {"value", "scale", "noise", "bits"};
 
 static double *alloc_with_margins(int64_t count) {
     double *block = op_alloc(count + 2 * MARGIN);
@@ -36,17 +36,21 @@ static void compute_piece(const own_evaluation *e, int64_t first, int64_t end) {
     op_output pieces[OP_MAX_TENSORS] = {{0}};
     FOR_EACH_TENSOR (i, op->outputs) {
         int64_t count = (end - first) * (e->c->tensors[i].count / e->c->rows);
-        pieces[op->tensors[i].output_slot] =
-            (op_output){alloc_with_margins(count), alloc_with_margins(count),
-                        op->def->has_noise ? alloc_with_margins(count) : NULL};
+        pieces[op->tensors[i].output_slot] = (op_output){
+            alloc_with_margins(count), alloc_with_margins(count),
+            op->def->has_noise ? alloc_with_margins(count) : NULL,
+            dtype_is_wide_integer(e->c->tensors[i].dtype) ? (void *)alloc_with_margins(count)
+                                                          : NULL};
     }
     op->def->compute(&e->view, first, end, pieces);
     FOR_EACH_TENSOR (i, op->outputs) {
         const op_output *piece = &pieces[op->tensors[i].output_slot], *whole = &e->whole[i];
-        double *from[] = {piece->value, piece->scale, piece->noise};
-        double *to[] = {whole->value, whole->scale, whole->noise};
+        double *from[] = {piece->value, piece->scale, piece->noise, (void *)piece->bits};
+        double *to[] = {whole->value, whole->scale, whole->noise, (void *)whole->bits};
         int64_t width = e->c->tensors[i].count / e->c->rows, count = (end - first) * width;
-        for (size_t part = 0; part < COUNT_OF(from) && from[part]; part++) {
+        for (size_t part = 0; part < COUNT_OF(from); part++) {
+            if (!from[part])
+                continue;
             if (!margins_are_intact(from[part], count))
                 isolate_fail("wrote outside the %s of %s, which holds only rows [%" PRId64
                              ", %" PRId64 "), from index 0",
@@ -73,7 +77,7 @@ static bool evaluate_in_python(own_evaluation *e, tl_error *err) {
                         .precision = e->precision,
                         .quiet = e->quiet};
     FOR_EACH_TENSOR (i, e->c->op->outputs)
-        call.tensors[i] = e->whole[i].value;
+        call.tensors[i] = e->whole[i].value, call.bits[i] = e->whole[i].bits;
     bool ok = own_call_python(&call, err);
     e->given = call.given, e->verified = call.verified;
     return ok;

@@ -19,13 +19,22 @@ static bool has_any(const double *values, int64_t count) {
     return false;
 }
 
-/* Values are compared as doubles, which hold no larger integers apart. */
+static bool has_its_bits(const own_evaluation *e, int tensor, int64_t at) {
+    const op_output *whole = &e->whole[tensor];
+    return whole->bits &&
+           dtype_decode(&DTYPES[e->c->tensors[tensor].dtype], whole->bits[at]) == whole->value[at];
+}
+
 static bool check_integers(const own_evaluation *e, int tensor, tl_error *err) {
     const tensor_shape *shape = &e->c->tensors[tensor];
     for (int64_t at = 0; !DTYPES[shape->dtype].is_float && at < shape->count; at++) {
-        if (fabs(e->whole[tensor].value[at]) >= 0x1p53) {
-            error_set(err, "gave %s an integer of 2^53 or more, which cannot be checked exactly",
-                      e->c->op->tensors[tensor].def->name);
+        if (fabs(e->whole[tensor].value[at]) >= LEAST_INEXACT_INTEGER &&
+            !has_its_bits(e, tensor, at)) {
+            error_set(
+                err,
+                "gave %s an integer of 2^53 or more as a real, which cannot be checked exactly; %s",
+                e->c->op->tensors[tensor].def->name,
+                e->c->op->own->host ? "return integers" : "use op_set_integer or op_set_unsigned");
             return own_blame_reference(e->c, err);
         }
     }
@@ -42,10 +51,10 @@ static bool check_fit(const own_evaluation *e, int tensor, tl_error *err) {
         (is_float && (c->pattern == PATTERN_INF || c->pattern == PATTERN_NAN)))
         return true;
     double most = !is_float
-                      ? 0x1p53
+                      ? LEAST_INEXACT_INTEGER
                       : dtype_largest(dtype_is_coarse(shape->dtype) ? DTYPE_F32 : shape->dtype);
     for (int64_t at = 0; at < shape->count; at++)
-        if (!(fabs(e->whole[tensor].value[at]) <= most))
+        if (!(fabs(e->whole[tensor].value[at]) <= most) && !has_its_bits(e, tensor, at))
             return error_set_kind(err, ERROR_UNFIT,
                                   "the reference is not finite on the pattern '%s'",
                                   PATTERN_NAMES[c->pattern]);
@@ -75,7 +84,8 @@ static bool compute_all(void *context, tl_error *err) {
     own_evaluation plain = {.c = c, .view = out->view};
     FOR_EACH_TENSOR (i, c->op->outputs)
         plain.whole[i] = (op_output){out->tensors[i].value, op_alloc(c->tensors[i].count),
-                                     c->op->def->has_noise ? op_alloc(c->tensors[i].count) : NULL};
+                                     c->op->def->has_noise ? op_alloc(c->tensors[i].count) : NULL,
+                                     out->tensors[i].bits};
     bool ok = own_evaluate(&plain, err) && call_scale(&plain, err);
     out->given = plain.given, out->verified = plain.verified;
     FOR_EACH_TENSOR (i, c->op->outputs) {

@@ -184,8 +184,12 @@ bool verify_outputs(const expected *reference, const void *outputs, bool proves,
                           .limit = NAN,
                           .correlation = NAN,
                           .least_correlation = NAN};
-    FOR_EACH_TENSOR (i, reference->c->op->outputs)
+    FOR_EACH_TENSOR (i, reference->c->op->outputs) {
+        const tensor_shape *shape = &reference->c->tensors[i];
         load_output(&a, outputs, i);
+        if (dtype_is_wide_integer(shape->dtype))
+            a.bits[i] = (const void *)((const char *)outputs + shape->output_offset);
+    }
     bool ok = judge(&a, outputs, proves, found, err);
     answer_free(&a);
     return ok;

@@ -22,6 +22,17 @@ void answer_free(answer *a) {
     }
 }
 
+/* Elements [first, end) of an output of 64-bit integers, else NULL. Spoilt values stay spoilt. */
+static uint64_t *exact_bits(const answer *a, int tensor, int64_t first, int64_t end) {
+    dtype type = a->reference->c->tensors[tensor].dtype;
+    if (!dtype_is_wide_integer(type))
+        return NULL;
+    uint64_t *bits = xcalloc((size_t)(end - first), sizeof(*bits));
+    dtype_store_exactly(type, bits, end - first, a->values[tensor] + first,
+                        a->bits[tensor] ? a->bits[tensor] + first : NULL);
+    return bits;
+}
+
 static void verify_rows(void *context, int64_t first, int64_t end) {
     const answer *a = context;
     const test_case *c = a->reference->c;
@@ -31,9 +42,12 @@ static void verify_rows(void *context, int64_t first, int64_t end) {
     FOR_EACH_TENSOR (i, c->op->outputs) {
         int64_t start = first * (c->tensors[i].count / c->rows);
         pieces[c->op->tensors[i].output_slot] =
-            (op_answer){a->values[i] + start, a->right[i] + start};
+            (op_answer){a->values[i] + start, a->right[i] + start,
+                        exact_bits(a, i, start, end * (c->tensors[i].count / c->rows))};
     }
     c->op->def->verify(&view, first, end, pieces);
+    for (int slot = 0; slot < c->op->output_count; slot++)
+        free((void *)pieces[slot].bits);
 }
 
 static void verify_in_c(void *context) {
@@ -51,11 +65,14 @@ static bool verify_in_python(const answer *a, bool quiet, tl_error *err) {
     FOR_EACH_TENSOR (i, c->op->outputs)
         call.tensors[i] = memcpy(op_alloc(c->tensors[i].count), a->values[i],
                                  (size_t)c->tensors[i].count * sizeof(double));
+    FOR_EACH_TENSOR (i, c->op->outputs)
+        call.bits[i] = exact_bits(a, i, 0, c->tensors[i].count);
     bool ok = own_call_python(&call, err);
     FOR_EACH_TENSOR (i, c->op->outputs) {
         for (int64_t at = 0; at < c->tensors[i].count; at++)
             a->right[i][at] = call.tensors[i][at] != 0;
         free(call.tensors[i]);
+        free(call.bits[i]);
     }
     return ok;
 }

@@ -8,6 +8,7 @@ typedef struct {
     /* Indexed like the case's tensors, and set for every output. */
     double *values[MAX_TENSORS];
     bool *right[MAX_TENSORS];
+    const uint64_t *bits[MAX_TENSORS]; /* the kernel's 64-bit integers; else NULL */
 } answer;
 
 /* All zeros. */

@@ -218,17 +218,26 @@ static size_t bytes_of(const test_case *c, int tensor) {
     return (size_t)c->tensors[tensor].count * sizeof(double);
 }
 
+/* The memory has a second half, laid out like the first, for the bits of 64-bit integers. */
+static void *bits_beside(const test_case *c, const double *at) {
+    return (double *)at + c->elements;
+}
+
 static void put_tensors(python_op *host, const python_call *call) {
     const test_case *c = call->c;
     double *at = host->memory;
     FOR_EACH_TENSOR (i, c->op->inputs) {
         parallel_for(c->tensors[i].count, GRAIN, widen_range,
                      &(widening){&call->view->inputs[i], at});
+        if (dtype_is_wide_integer(c->tensors[i].dtype))
+            memcpy(bits_beside(c, at), call->view->inputs[i].data, bytes_of(c, i));
         at += c->tensors[i].count;
     }
     for (int slot = 0; call->function == PYTHON_VERIFY && slot < c->op->output_count; slot++) {
         int i = c->op->output_order[slot];
         memcpy(at, call->tensors[i], bytes_of(c, i));
+        if (call->bits[i])
+            memcpy(bits_beside(c, at), call->bits[i], bytes_of(c, i));
         at += c->tensors[i].count;
     }
 }
@@ -238,6 +247,8 @@ static const double *take_tensor(const python_call *call, int tensor, unsigned t
                                  const double *at) {
     if (taken & TENSOR_BIT(tensor) && call->tensors[tensor])
         memcpy(call->tensors[tensor], at, bytes_of(call->c, tensor));
+    if (taken & TENSOR_BIT(tensor) && call->bits[tensor])
+        memcpy(call->bits[tensor], bits_beside(call->c, at), bytes_of(call->c, tensor));
     return at + call->c->tensors[tensor].count;
 }
 
@@ -260,7 +271,7 @@ static void take_answer(const python_op *host, const json_t *answer, python_call
 static bool exchange(python_op *host, python_call *call, tl_error *err) {
     if (!host->pid)
         return error_set(err, "%s", host->last_words.message);
-    if (!reserve(host, (size_t)MAX(call->c->elements, 1) * sizeof(double), err))
+    if (!reserve(host, 2 * (size_t)MAX(call->c->elements, 1) * sizeof(double), err))
         return false;
     put_tensors(host, call);
     if (!send_request(host, call))

@@ -33,6 +33,7 @@ typedef struct {
     /* Indexed like the case's tensors, and NULL where one is not wanted. `adjust` and `unused` give
      * inputs, and the others outputs. For `verify`, every output arrives here too. */
     double *tensors[MAX_TENSORS];
+    uint64_t *bits[MAX_TENSORS]; /* beside those of 64-bit integers, or NULL */
 
     /* The answer */
     unsigned given;    /* the tensors that the function gave; the others are left as they were */

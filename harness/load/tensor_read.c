@@ -38,6 +38,19 @@ typedef struct {
     summary *pieces;
 } scan;
 
+/* Of the integers that are too large for their `values`. */
+static void keep_low_bits(const scan *s, int64_t first, int64_t count, const double *values,
+                          digest *hash) {
+    for (int64_t i = 0; !s->layout->type->is_float && i < count; i++) {
+        if (fabs(values[i]) < LEAST_INEXACT_INTEGER)
+            continue;
+        uint64_t bits = tensor_layout_bits(s->layout, s->bytes, first + i);
+        digest_add(hash, &bits, sizeof(bits));
+        if (s->data && dtype_is_wide_integer(s->type))
+            dtype_set_bits(s->type, s->data, first + i, bits);
+    }
+}
+
 static void scan_range(void *context, int64_t first, int64_t end) {
     const scan *s = context;
     summary found = {.least = INFINITY, .most = -INFINITY}, *piece = &s->pieces[first / GRAIN];
@@ -56,6 +69,7 @@ static void scan_range(void *context, int64_t first, int64_t end) {
         digest_add(&found.hash, values, (size_t)count * sizeof(double));
         if (s->data)
             dtype_store(s->type, s->data, first, count, values);
+        keep_low_bits(s, first, count, values, &found.hash);
     }
     *piece = found;
 }
@@ -224,12 +238,8 @@ static void split_source(tensor_file *file) {
 }
 
 static bool check_values(const tensor_file *file, tl_error *err) {
-    if (file->least > file->most)
-        return error_set(err, "%s holds no finite value, so it could show no fault", file->source);
-    return file->layout.type->is_float || MAX(-file->least, file->most) < 0x1p53 ||
-           error_set(err,
-                     "%s holds integers of 2^53 or more, which a reference cannot read exactly",
-                     file->source);
+    return file->least <= file->most ||
+           error_set(err, "%s holds no finite value, so it could show no fault", file->source);
 }
 
 const tensor_file *tensor_file_open(const char *source, tl_error *err) {

@@ -47,11 +47,14 @@ static bool bound_values(const tensor_spec *spec, const number *variables, tenso
         return false;
     shape->low = number_value(low);
     shape->high = number_value(high);
+    bool is_float = DTYPES[shape->dtype].is_float;
     bool held =
-        DTYPES[shape->dtype].is_float
-            ? dtype_reaches(shape->dtype, shape->low) && dtype_reaches(shape->dtype, shape->high)
-            : dtype_round(shape->dtype, shape->low) == shape->low &&
-                  dtype_round(shape->dtype, shape->high) == shape->high;
+        dtype_reaches(shape->dtype, shape->low) && dtype_reaches(shape->dtype, shape->high) &&
+        (is_float || (floor(shape->low) == shape->low && floor(shape->high) == shape->high));
+    if (held && !is_float && MAX(-shape->low, shape->high) >= LEAST_INEXACT_INTEGER &&
+        shape->high - shape->low < LEAST_INEXACT_INTEGER)
+        return error_set(err, "the range of %s lies beyond 2^53, so it must be at least that wide",
+                         spec->def->name);
     return (held && shape->low <= shape->high) ||
            error_set(err, "the range of %s, %g to %g, is empty or does not fit %s", spec->def->name,
                      shape->low, shape->high, DTYPES[shape->dtype].name);

@@ -27,8 +27,10 @@ const char *result_command(arena *pool, const stored_result *row) {
 const char *failure_case_line(arena *pool, const failure_group *failure) {
     if (failure->example->status == STATUS_BUILD_ERROR)
         return "";
+    stored_result shown = *failure->shown; /* a smallest case is stored without its options */
+    shown.case_options.types = failure->example->case_options.types;
     return arena_format(pool, "%s: %s", failure->shown != failure->example ? "smallest" : "case",
-                        result_case(pool, failure->shown));
+                        result_case(pool, &shown));
 }
 
 bool failure_changed_shape(const failure_group *failure) {

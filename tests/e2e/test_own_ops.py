@@ -55,6 +55,7 @@ def test_the_default_scale_catches_small_faults(tlbench, example, old, new, outp
         ("i32", "x * 0 + 10**6", "1000000", 0, "PASS"),
         ("i32", "x * 0 + 10**6", "1000001", 1, "wrong"),
         ("i64", "x * 0 + 2**60", "(1L << 60) + 1", 3, "2^53"),
+        ("i64", "np.full(x.shape, 2**60)", "(1L << 60) + 1", 1, "0x1000000000000001"),
         ("f32", "np.log(x - 50)", "NAN", 3, "NaN everywhere"),
     ],
 )

@@ -38,7 +38,7 @@ static double *compute_in_steps(const test_case *c, int64_t step) {
     double *all = op_alloc(3 * count);
     for (int64_t row = 0; row < c->rows; row += step) {
         double *at = all + row * width;
-        op_output out = {at, at + count, c->op->def->has_noise ? at + 2 * count : NULL};
+        op_output out = {at, at + count, c->op->def->has_noise ? at + 2 * count : NULL, NULL};
         c->op->def->compute(&view, row, MIN(row + step, c->rows), &out);
     }
     free(inputs);
