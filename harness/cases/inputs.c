@@ -51,11 +51,21 @@ static bool is_rare(const drawing *d, int64_t index, uint64_t random) {
     return (uint64_t)index == d->key % count || op_mix(random, 0) % MAX(count / 3, 8) == 0;
 }
 
+/* A built-in op moves its rows as far as suits it. A user's gets turns at where exp() underflows,
+ * and at where a mean swamps a variance. */
+static double shift_of(const drawing *d) {
+    static const double SHIFTS[] = {8, 200, 200, 1e4};
+    const op_origin *own = d->c->op->own;
+    double shift = SHIFTS[d->view.seed % COUNT_OF(SHIFTS)];
+    return own && own->default_patterns & OP_PATTERN(SHIFTED) && 2 * shift < d->view.huge ? shift
+                                                                                          : 8;
+}
+
 static double draw_by_row(const drawing *d, int64_t index, uint64_t random) {
     int64_t row = index / d->row_length, column = index % d->row_length;
     bool odd_row = ((uint64_t)row + d->key) % 2;
     switch (d->pattern) {
-    case PATTERN_SHIFTED: return op_normal(random) + (odd_row ? 8 : -8);
+    case PATTERN_SHIFTED: return op_normal(random) + (odd_row ? 1 : -1) * shift_of(d);
     case PATTERN_TINY: return draw_signed(random) * (odd_row ? 3e-3 : 1e-4);
     case PATTERN_ZEROS:
         return row % 2 || ((uint64_t)(row / 2 + column / BLOCK) + d->key) % 2 ? 0
