@@ -9,7 +9,8 @@
 typedef struct {
     uint64_t key;
     double size, common;
-    uint64_t one_in;        /* unless 0, only this share of the elements is changed */
+    bool by_size;    /* r follows from |x| instead, so that several equal maxima move as one */
+    uint64_t one_in; /* unless 0, only this share of the elements is changed */
     bool spares_neighbours; /* those of the pattern `ties` stay on their side of the round value */
     bool tames;             /* instead, a finite value is clamped to [-1, 1] */
 } nudge;

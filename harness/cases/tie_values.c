@@ -70,7 +70,8 @@ double tie_value_draw(const test_case *c, int tensor, uint64_t case_key, uint64_
         value = neighbour(shape->dtype, value, random >> 6);
     if (has_range)
         return fmax(shape->low, fmin(value, shape->high));
-    return random & 1 ? -MIN(value, largest) : MIN(value, largest);
+    value = dtype_round(shape->dtype, value) == 0 ? 1 : MIN(value, largest); /* `zeros` has those */
+    return random & 1 ? -value : value;
 }
 
 bool tie_value_is_neighbour(double value) {

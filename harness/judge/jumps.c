@@ -17,8 +17,9 @@ static bool is_sudden(const studied_output *o, int64_t at, double movement, doub
 /* The lines may all have left a tie on the same side, which a nudge and its opposite cannot. */
 static void mark_exact_jumps(study *s) {
     uint64_t key = study_key(s);
-    for (int sign = -1; sign <= 1; sign += 2) {
-        bool ran = study_try(s, &(nudge){.key = key, .size = sign * STUDY_STEP}, PYTHON_IN_F64);
+    for (int turn = 0; turn < 4; turn++) {
+        nudge tiny = {.key = key, .size = turn % 2 ? -STUDY_STEP : STUDY_STEP, .by_size = turn / 2};
+        bool ran = study_try(s, &tiny, PYTHON_IN_F64);
         FOR_EACH_TENSOR (i, s->outputs) {
             const studied_output *o = &s->of[i];
             for (int64_t at = 0; at < o->count; at++) {
@@ -102,6 +103,7 @@ static void look_around(study *s, nudge change, int pairs, unsigned outputs, res
     double size = change.size;
     for (int turn = 0; outputs && turn < 2 * pairs; turn++) {
         change.key = turn % 2 ? change.key : study_key(s);
+        change.by_size = turn / 2 % 2;
         change.size = turn % 2 ? -size : size;
         if (study_try(s, &change, PYTHON_IN_F64))
             FOR_EACH_TENSOR (i, outputs)

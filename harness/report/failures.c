@@ -8,9 +8,10 @@
 enum { MOST_LOG_LINES = 20 };
 
 /* Our own remarks are wrapped; a compiler's or a tool's lines are not. */
-static void print_detail(page *p, const stored_result *shown) {
+static void print_detail(page *p, const failure_group *failure) {
+    const stored_result *shown = failure->shown;
     const char *detail = shown->detail;
-    bool is_traceback = shown->cause.kind == CAUSE_EXCEPTION;
+    bool is_traceback = failure->example->cause.kind == CAUSE_EXCEPTION;
     if (!shown->has_diagnosis || is_traceback) {
         layout_verbatim(p->out, 4, detail, is_traceback ? INT_MAX : MOST_LOG_LINES);
         return;
@@ -66,7 +67,7 @@ static void print_failure(page *p, const failure_group *failure, bool titled) {
     layout_line(p->out, 4, "%s", failure->shown->reason);
     if (*failure->hint)
         layout_line(p->out, 4, "in most larger cases: %s", failure->hint);
-    print_detail(p, failure->shown);
+    print_detail(p, failure);
     if (p->style->verbose)
         print_map(p, &failure->shown->error_map);
     print_command(p, failure_command(&p->pool, failure));

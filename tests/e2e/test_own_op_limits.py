@@ -78,6 +78,16 @@ def test_a_constant_that_f32_cannot_hold_is_no_exact_threshold(tlbench):
     check(tlbench, "--pattern", "signed", code=0)
 
 
+def test_a_tie_under_many_equal_maxima(tlbench):
+    write(tlbench, "return np.rint(x.astype(float) / (np.abs(x).max() / 127))", "0", "i8")
+    with open(tlbench.folder / "op.py", "a") as file:
+        file.write("def adjust(x): return {'x': np.where(x > 0, 65504, 32752) / 128}\n")
+    for answer, code in (63, 0), (64, 0), (65, 1):
+        source = (tlbench.folder / "k.c").read_text().rsplit("[i] = ", 1)[0]
+        tlbench.write("k.c", f"{source}[i] = x[i] > 400 ? 127 : {answer}; return 0; }}")
+        check(tlbench, "--pattern", "signed", code=code)
+
+
 def test_where_a_tie_may_be_inexact_the_failure_names_the_line(tlbench):
     reference = "return np.rint(x.clip(-9, 9) * 10)"
     kernel = "rint(fmaxf(-9, fminf(x[i], 9)) * 9.9999999)"

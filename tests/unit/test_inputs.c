@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-static const uint64_t GOLDEN = 0x6D7A63CE8076DCDC;
+static const uint64_t GOLDEN = 0x1DC357480ECBB408;
 
 static void *draw(const test_case *c, input_pins pins) {
     void *memory = xcalloc(c->input_bytes, 1);
