@@ -187,6 +187,7 @@ OP_DEFINE(attention) = {
     .tolerance = {0.9999, 1e-5},
     .terms = "kv_len",
     .roundoffs = 4,
+    .factor_roundoffs = 2,
     .has_noise = true,
     .inexact = true,
     .patterns = OP_PLAIN_PATTERNS | OP_PATTERN(PEAKED) | OP_PATTERN(OUTLIERS) |

@@ -48,7 +48,7 @@ static element silu_mul(const op_case *c, double gate, double up) {
 static element gelu(const op_case *c, double x, double unused) {
     (void)unused;
     double z = 0.7978845608028654 * (x + 0.044715 * x * x * x);
-    double share = c->roundoff >= BF16_ROUNDOFF ? 1.0 / 128 : 1.0 / 16;
+    double share = c->output_roundoff >= BF16_ROUNDOFF ? 1.0 / 128 : 1.0 / 16;
     return (element){x / (1 + exp(-2 * z)), share * fabs(x), 0};
 }
 

@@ -61,8 +61,8 @@ static void normalise_row(const op_case *c, const double *w, const double *bias,
     /* The mean's rounding moves every output by the same multiple of w, however near to the mean
      * its input is. `reach` is the scale at which the limit covers that. */
     double sum_error = F32_ROUNDOFF * (1 + 2 * sqrt((double)cols));
-    double reach =
-        sum_error * sqrt(variance + mean * mean) / deviation / larger(NORM_ERROR, 2 * c->roundoff);
+    double reach = sum_error * sqrt(variance + mean * mean) / deviation /
+                   larger(NORM_ERROR, 2 * c->output_roundoff);
     /* mean(x^2) - mean(x)^2 cancels. That is allowed for, but in the pattern that looks for it. */
     double cancelled = c->pattern == PATTERN_SHIFTED ? 0 : mean * mean / (deviation * deviation);
     double noise = 2 * sum_error * cancelled + lost_share(c, x, mean, variance) / 2;

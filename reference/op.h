@@ -116,7 +116,9 @@ typedef struct {
     op_value params[OP_MAX_PARAMS];  /* in the order of op_definition.params */
     op_input inputs[OP_MAX_TENSORS]; /* likewise; not yet readable in `adjust_input` */
     const char *dtype;
-    double roundoff;    /* the dtype's unit roundoff: 2^-24 for f32 */
+    double roundoff; /* the dtype's unit roundoff: 2^-24 for f32 */
+    /* That of the float to which the first output is rounded, if a kernel gives it another type */
+    double output_roundoff;
     op_pattern pattern; /* beside real tensors, `compute` sees PATTERN_OUTLIERS */
     uint64_t seed;      /* differs from case to case */
     double floor;       /* under this the dtype loses digits: 2^-14 for f16, and at least 1e-30 */
@@ -207,6 +209,7 @@ typedef struct {
     op_tolerance half_tolerance; /* for floats narrower than f32, where it differs */
     const char *terms;           /* expression: the terms in the longest sum; NULL: no sum */
     double roundoffs;            /* unit roundoffs of the output type that are honest; 0 means 2 */
+    double factor_roundoffs;     /* those of them that are the dtype's even if the output is f32 */
     bool has_noise;
     bool inexact; /* has a factor such as 1/sqrt(dim), so PATTERN_EXACT need not match exactly */
 

@@ -9,6 +9,7 @@
 #include "harness/load/tensor_read.h"
 #include "harness/model/case_files.h"
 #include "harness/model/case_strides.h"
+#include "harness/model/tolerance.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -197,6 +198,10 @@ op_case inputs_view(const test_case *c, const void *memory) {
                     .seed = case_key(c),
                     .floor = dtype_floor(c->dtype),
                     .huge = dtype_huge(c->dtype)};
+    int output = c->op->output_order[0];
+    view.output_roundoff = c->retyped & TENSOR_BIT(output)
+                               ? DTYPES[tolerance_rounding_type(c, output)].roundoff
+                               : view.roundoff;
     FOR_EACH_TENSOR (i, c->op->inputs & c->retyped)
         view.huge = MIN(view.huge, dtype_huge(c->tensors[i].dtype));
     for (int i = 0; i < c->op->param_count; i++)

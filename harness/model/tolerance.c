@@ -22,8 +22,7 @@ static void lower_precision(tolerance *t, const precision *declared, double root
         t->floor = dtype_floor(DTYPE_F16);
 }
 
-/* An output is only as fine as the arithmetic, and a coarse one is judged before its rounding. */
-static dtype rounding_type(const test_case *c, int tensor) {
+dtype tolerance_rounding_type(const test_case *c, int tensor) {
     dtype type = c->tensors[tensor].dtype;
     if (dtype_is_coarse(type))
         return dtype_computed_in(c->dtype);
@@ -38,7 +37,7 @@ static double error_of_narrow_inputs(const test_case *c, dtype type) {
     if (type != DTYPE_F32 || !dtype_is_narrow_float(c->dtype) || c->op->own)
         return 0;
     return F32_ROUNDOFF * (double)c->terms / TERMS_PER_CUT +
-           MAX(c->op->def->roundoffs - 2, 0) * DTYPES[dtype_computed_in(c->dtype)].roundoff;
+           c->op->def->factor_roundoffs * DTYPES[dtype_computed_in(c->dtype)].roundoff;
 }
 
 static op_tolerance table_of(const test_case *c, int tensor, dtype type) {
@@ -51,7 +50,7 @@ static op_tolerance table_of(const test_case *c, int tensor, dtype type) {
 
 tolerance tolerance_for(const test_case *c, int tensor, const precision *declared) {
     const op_definition *op = c->op->def;
-    dtype type = rounding_type(c, tensor);
+    dtype type = tolerance_rounding_type(c, tensor);
     op_tolerance table = table_of(c, tensor, type);
     double root_terms = sqrt((double)c->terms), roundoffs = op->roundoffs > 0 ? op->roundoffs : 2;
     tolerance t = {

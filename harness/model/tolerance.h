@@ -15,6 +15,9 @@ typedef struct {
     double correlation; /* at least */
 } tolerance;
 
+/* The float whose rounding an output's limit allows for. An output is only as fine as the
+ * arithmetic, and a coarse one is judged before its rounding. */
+dtype tolerance_rounding_type(const test_case *c, int tensor);
 /* For output `tensor` of the case. `declared` is the kernel's lower precision, or NULL. */
 tolerance tolerance_for(const test_case *c, int tensor, const precision *declared);
 /* Whether a wrong value for this pattern is only a warning without --strict. */
