@@ -36,7 +36,8 @@ static bool compare(comparing *c, tl_error *err) {
 /* No limit admits a NaN, though a closer look may show that the pattern is unfair. */
 static bool may_pass_with_wider_limits(const comparing *c, own_look look) {
     const test_case *at = c->reference->c;
-    bool is_off = c->found.wrong || c->found.uncorrelated;
+    bool is_off =
+        c->found.wrong || c->found.uncorrelated || (c->found.bias.direction && look == LOOK_BRIEF);
     /* Else a report would show an error as near a limit that is not the whole of it. */
     is_off |=
         look == LOOK_BRIEF && comparison_passes(&c->found) && c->found.error > c->found.limit / 2;

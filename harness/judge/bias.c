@@ -54,11 +54,15 @@ static int64_t width_of(const output_view *out) {
     return shape->dims[shape->rank - 1];
 }
 
-/* False where the element says nothing: it needs no rounding, is a tie, or may be flushed to 0. */
+/* False where the element says nothing: it needs no rounding, is a tie, may be flushed to 0, or is
+ * what a user's reference itself gives in that type. */
 static bool place(const output_view *out, int64_t index, placed *at) {
-    double value = out->reference->tensors[out->tensor].value[index];
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    double value = e->value[index];
     double actual = dtype_get(out->dtype, out->actual, index);
     if (!isfinite(value) || !isfinite(actual) || fabs(value) < out->limits.floor)
+        return false;
+    if (e->least && (actual == e->least[index] || actual == e->most[index]))
         return false;
     double step = ldexp(2 * DTYPES[out->dtype].roundoff, ilogb(value));
     double below = floor(value / step);
@@ -155,6 +159,9 @@ output_bias bias_find(const output_view *out, const precision *declared) {
     double roundoff = DTYPES[out->dtype].roundoff;
     if (roundoff <= DTYPES[DTYPE_F32].roundoff || out->limits.exact || out->limits.is_coarse ||
         (declared && declared->truncates))
+        return (output_bias){0};
+    if (case_is_tentative(
+            c)) /* it may make all elements alike, and one rounded factor moves them */
         return (output_bias){0};
     evidence directions[BIAS_DIRECTIONS] = {0};
     double mean_error = gather(out, directions);

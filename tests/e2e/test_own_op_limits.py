@@ -114,6 +114,20 @@ def test_terms_that_cancel_in_a_c_op(tlbench):
     tlbench("check", tlbench.write("k.cl", source), "--set", "rows=999,cols=1", *flags, code=0)
 
 
+@pytest.mark.parametrize("result, causes", [("y.bfloat16()", set()), ("cut(y)", {"biased"})])
+def test_a_pytorch_op_still_shows_results_that_are_cut_off(tlbench, result, causes):
+    op = 'import torch\nOP = {"inputs": {"x": "n"}, "outputs": {"y": "n"}}\n'
+    tlbench.write("op.py", op + "def reference(x): return x.log_softmax(0) * 3\n")
+    tlbench.write(
+        "k.py",
+        "# tlbench\n# op: ./op.py\n# dtype: bf16\n# entry: f\nimport torch\n"
+        "def cut(y): return (y.view(torch.int32) >> 16).short().view(torch.bfloat16)\n"
+        f"def f(x):\n    y = x.float().log_softmax(0) * 3\n    return {result}\n",
+    )
+    done = tlbench("check", "k.py", "--set", "n=4000", *JSON, env=TORCH, code=len(causes))
+    assert {r["cause"] for r in done.failures} == causes
+
+
 @pytest.mark.parametrize("n", [1, 500])
 def test_a_reference_that_differs_from_call_to_call_is_bad_usage(tlbench, n):
     write(tlbench, "return x * (1 + np.random.rand(x.size))", "x[i]")
