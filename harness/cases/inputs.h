@@ -1,6 +1,7 @@
 /* A case's inputs: the same bits on any machine and at any thread count. */
 #pragma once
 
+#include "harness/cases/drawing.h"
 #include "harness/model/job.h"
 
 /* Writes c->input_bytes bytes, laid out as the case's tensors say. Only files and a user's op can
@@ -34,7 +35,5 @@ bool inputs_depend_on_each_other(const test_case *c);
 size_t inputs_shift_step(const test_case *c, int tensor, const void *memory);
 
 digest inputs_digest(const test_case *c, const void *memory);
-/* The case as its op's functions see it. `memory` holds the inputs, or is NULL. */
-op_case inputs_view(const test_case *c, const void *memory);
 /* A digest of many bytes, made on all cores. */
 digest tensor_digest(const void *bytes, size_t length);
