@@ -23,11 +23,11 @@ static const struct {
 static void add_value(const signature_file *file, type_words type, formal f, int depth,
                       formal_list *out);
 
-static const token *find_word(type_words type, const char *words) {
+static bool has_word(type_words type, const char *words) {
+    bool found = false;
     for (const token *at = type.first; at < type.end; at++)
-        if (token_among(at, words))
-            return at;
-    return NULL;
+        found |= token_among(at, words);
+    return found;
 }
 
 /* The opening brace of the struct that one of the words names, or NULL. */
@@ -39,8 +39,8 @@ static const token *find_body(const signature_file *file, type_words type, const
         const token *after = token_next(tokens_seek(open + 1, "}"));
         bool is_typedef = at > file->code.items && token_is(at - 1, "typedef");
         *keyword = at;
-        if ((open - 1 > at && open[-1].kind == TOKEN_NAME && find_word(type, open[-1].text)) ||
-            (is_typedef && find_word(type, after->text)))
+        if ((open - 1 > at && open[-1].kind == TOKEN_NAME && has_word(type, open[-1].text)) ||
+            (is_typedef && has_word(type, after->text)))
             return open;
     }
     return NULL;
@@ -112,9 +112,11 @@ static bool try_struct(const signature_file *file, type_words type, formal f, in
         out->count = first;
     if (out->count == first)
         return false;
-    const token *align = find_word((type_words){keyword, open}, "alignas __align__ aligned");
+    const token *align = keyword;
+    while (align < open && !token_among(align, "alignas __align__ aligned"))
+        align++;
     wrap(file, out, first, "struct(");
-    if (align)
+    if (align < open)
         wrap(file, out, first,
              arena_format(file->pool, "alignas(%s, ", signature_constant(file, align + 2)));
     if (is_pointer)
@@ -153,14 +155,14 @@ static void add_map(const signature_file *file, formal f, formal_list *out) {
 
 static void add_value(const signature_file *file, type_words type, formal f, int depth,
                       formal_list *out) {
-    if (find_word(type, "CUtensorMap CUtensorMap_st TmaDescriptor")) {
+    if (has_word(type, "CUtensorMap CUtensorMap_st TmaDescriptor")) {
         add_map(file, f, out);
         return;
     }
     if (try_vector(file, type, f, out) || try_struct(file, type, f, depth, out))
         return;
     for (size_t i = 0; f.is_member && f.kind == FORMAL_SCALAR && i < COUNT_OF(SMALL_INTEGERS); i++)
-        f.type = find_word(type, SMALL_INTEGERS[i].words) ? SMALL_INTEGERS[i].type : f.type;
+        f.type = has_word(type, SMALL_INTEGERS[i].words) ? SMALL_INTEGERS[i].type : f.type;
     ARRAY_PUSH(out, f);
 }
 

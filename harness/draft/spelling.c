@@ -22,16 +22,32 @@ static const struct {
     {"fabs(", "fabsf(", "fabs(", "abs("},
 };
 
+static dtype type_of(const starter *s, int tensor) {
+    const tensor_spec *spec = &s->op->tensors[tensor];
+    return spec->has_own_dtype ? spec->dtype : (dtype)__builtin_ctz(s->dtypes);
+}
+
+bool spelling_reaches_elements(const starter *s) {
+    for (int i = 0; s->language != LANGUAGE_PORTABLE && i < s->op->tensor_count; i++) {
+        dtype type = type_of(s, i);
+        if ((dtype_is_coarse(type) || dtype_shares_bytes(type)) &&
+            !dtype_spelled(type, s->language).load)
+            return false;
+    }
+    return true;
+}
+
 dtype_spelling spelling_of_tensor(const starter *s, int tensor) {
     const tensor_spec *spec = &s->op->tensors[tensor];
-    dtype type = spec->has_own_dtype ? spec->dtype : (dtype)__builtin_ctz(s->dtypes);
+    dtype type = type_of(s, tensor);
     dtype_spelling found = dtype_spelled(type, s->language);
     found.type = found.starter_type ? found.starter_type
                  : found.type       ? found.type
                                     : DTYPES[type].name;
+    bool is_fixed = spec->has_own_dtype || (!DTYPES[type].is_float && s->dtypes == 1U << type);
     if (s->language == LANGUAGE_PORTABLE)
-        return (dtype_spelling){spec->has_own_dtype || !DTYPES[type].is_float ? found.type : "T",
-                                .load = "load($x, $i)", .store = "store($x, $i, $v)"};
+        return (dtype_spelling){is_fixed ? found.type : "T", .load = "load($x, $i)",
+                                .store = "store($x, $i, $v)"};
     found.load = found.load ? found.load : "$x[$i]";
     found.store = found.store ? found.store : "$x[$i] = $v";
     return found;

@@ -3,6 +3,8 @@
 
 #include "harness/draft/starter.h"
 
+/* False if the language has only the bytes of some tensor, and its dtype's row no `load`. */
+bool spelling_reaches_elements(const starter *s);
 /* With the `type` of its buffer, and a `load` and a `store`, none of them NULL. */
 dtype_spelling spelling_of_tensor(const starter *s, int tensor);
 /* Appends `body`, which is in the portable dialect but indexes tensors as x[i]. */

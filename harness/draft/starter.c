@@ -34,7 +34,7 @@ static const char *next_section(arena *pool, const char *at, string_list *names,
 static bool find_recipe(recipe *r) {
     const op_spec *op = r->s->op;
     r->given = op->def->starter;
-    if (!r->given.launch || !r->given.body)
+    if (!r->given.launch || !r->given.body || !spelling_reaches_elements(r->s))
         return false;
     const char *all = arena_format(&r->pool, "%s\n%s\n%s", r->given.launch,
                                    r->given.require ? r->given.require : "", r->given.body);

@@ -212,6 +212,14 @@ def test_a_mistake_in_an_argument_is_named(tlbench, written, words):
     assert words in " ".join(tlbench("check", "k.cu", *HOPPER, code=2).err.split())
 
 
+@pytest.mark.parametrize("lanes, code", [("1.0, 2.0", 0), ("1, 2", 1)])
+def test_hip_holds_a_struct_against_a_vectors_lanes(tlbench, lanes, code):
+    need_compiler(tlbench, "gfx90a")
+    source = "__global__ void add(float *y, float2 gain) {}"
+    tlbench.write("k.hip", header(f"y, struct({lanes})", "global: n\nlocal: 64") + source)
+    tlbench("check", "k.hip", "--dry-run", "--arch", "gfx90a", "--quick", code=code)
+
+
 def test_tensor_maps_need_hopper(tlbench):
     tlbench.write("k.cu", header(", ".join(GOOD.values()), "global: n\nlocal: 64") + CUDA)
     done = tlbench("check", "k.cu", "--dry-run", "--arch", "sm_80", "--quick", code=3)

@@ -59,12 +59,11 @@ def test_a_users_op_can_have_a_starter(tlbench, halve):
     tlbench("run", "k.cl", *ONE_CASE, "--backend", "opencl", code=0)
 
 
-def test_the_dialect_names_a_dtype_that_it_lacks(tlbench, halve):
+def test_the_dialect_has_every_integer_dtype_as_t(tlbench, halve):
     tlbench.need("opencl")
-    header = "/* tlbench\nop: ./halve.c\ndtype: i64\nargs: x, y\nglobal: n\nlocal: 64\n*/\n"
-    tlbench.write("k.tl", header + "kernel void k(in T x[], out T y[]) {}\n")
-    outcome = tlbench("run", "k.tl", *ONE_CASE, "--backend", "opencl")
-    assert outcome.code != 0 and "the portable dialect lacks" in outcome.out + outcome.err
+    flags = ("--dtype", "u8,u32,i64")
+    tlbench("new", "./halve.c", *flags, "--output", "k.tl", code=0)
+    tlbench("run", "k.tl", *ONE_CASE, *flags, "--backend", "opencl", code=0)
 
 
 def test_a_draft_uses_the_ops_synonyms_and_usual_arguments(tlbench, halve):

@@ -64,6 +64,18 @@ static bool find_element(const char *barred, dtype *out) {
     return false;
 }
 
+/* CUDA's float4, or HIP's HIP_vector_type<float, 4u>. */
+static bool find_vector(arena *pool, const text *type, vector_type *out) {
+    static const char HIP[] = "HIP_vector_type<";
+    const char *comma = strchr(type->data, ',');
+    if (!comma || !string_starts_with(type->data, HIP))
+        return vector_type_parse(type->data, type->length, out);
+    const char *element = type->data + strlen(HIP);
+    out->lanes = (int)strtol(comma + 1, NULL, 10);
+    return find_element(arena_format(pool, "|%.*s|", (int)(comma - element), element),
+                        &out->element);
+}
+
 static void describe_param(arena *pool, const char *spelling, function_param *param) {
     static const char *const QUALIFIERS[] = {" const", " volatile", " restrict", " __restrict"};
     text type = {0};
@@ -81,7 +93,7 @@ static void describe_param(arena *pool, const char *spelling, function_param *pa
         param->kind = PARAM_REAL;
     else if (strstr(INTEGERS, barred))
         param->kind = PARAM_INTEGER;
-    else if (vector_type_parse(type.data, type.length, &vector))
+    else if (find_vector(pool, &type, &vector))
         *param = (function_param){PARAM_OPAQUE, param->size, .element = vector.element,
                                   .lanes = vector.lanes};
     else if (has_element)
