@@ -26,8 +26,10 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
 OP_DEFINE(rms_gradient) = {
     .dtypes = "f32",
     .params = {{.name = "rows", .model_sizes = "8"}, {.name = "cols"}},
-    .inputs = {{.name = "x", .shape = "rows, cols"}, {.name = "dy", .shape = "rows, cols"}},
+    .inputs = {{.name = "x", .shape = "rows, cols"},
+               {.name = "dy", .shape = "rows, cols", .role = OP_WEIGHT}},
     .outputs = {{.name = "dx", .shape = "rows, cols"}},
+    .advisory_patterns = OP_PATTERN(HUGE), /* the squares overflow f32 */
     .rows = "rows",
     .compute = compute,
 };
