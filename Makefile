@@ -34,8 +34,9 @@ EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*
                              backends/sim/languages/prelude/*.*))
 # Embedded too, under this name, which the assembler finds in $(BUILD).
 PRELOADED = base/preload/read_log.so
+SIM_LANES = $(if $(filter avx2,$(CPU_LEVELS)),$(wildcard backends/sim/arithmetic/lanes_*.c))
 TABLES = $(addprefix $(BUILD)/tables/,embedded ops cpu)
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) \
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) $(SIM_LANES:%.c=$(BUILD)/%.wide.o) \
           $(foreach level,$(CPU_LEVELS),$(CPU_KERNELS:%.c=$(BUILD)/%.$(level).o))
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
@@ -65,6 +66,13 @@ $(BUILD)/libtlbench.a: $(OBJECTS)
 
 # The loops over whole tensors.
 $(BUILD)/reference/%.o $(BUILD)/harness/cases/%.o $(BUILD)/harness/judge/%.o $(BUILD)/base/dtype.o: TUNING = -O3 -fno-math-errno
+# The simulator's loops over lanes, whose arithmetic is built once more for AVX2.
+$(BUILD)/backends/sim/arithmetic/%.o: TUNING = -O2 -ftree-vectorize -fno-math-errno -fno-trapping-math
+$(BUILD)/backends/sim/machine/%.o $(BUILD)/backends/sim/instructions/%.o: TUNING = -O2
+
+$(BUILD)/%.wide.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(TUNING) -mavx2 -mfma -mf16c -DSIM_AVX2 -c -o $@ $<
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -8,7 +8,8 @@
     X(opencl) \
     X(vulkan) \
     X(opengl) \
-    X(cpu)
+    X(cpu) \
+    X(sim)
 // clang-format on
 
 #define DECLARE(name) extern const backend name##_backend;

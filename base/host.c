@@ -177,3 +177,12 @@ const char *host_git_commit(arena *pool) {
     text_free(&output);
     return commit;
 }
+
+bool host_uses_avx2(void) {
+#ifdef __x86_64__
+    return !string_equal(getenv("TLBENCH_CPU_LEVEL"), "base") && __builtin_cpu_supports("avx2") &&
+           __builtin_cpu_supports("fma"); /* every such processor has F16C too */
+#else
+    return false;
+#endif
+}

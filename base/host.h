@@ -17,6 +17,9 @@ size_t host_available_memory(void);
 size_t host_room_under_ulimits(long process);
 /* How many processes the system has killed for lack of memory since it started. */
 size_t host_memory_kills(void);
+/* Whether code for AVX2, FMA and F16C may run. TLBENCH_CPU_LEVEL=base lets tests reach what older
+ * processors get. */
+bool host_uses_avx2(void);
 const char *host_name(arena *pool);
 /* The commit of the current folder, with "-dirty" if tracked files differ; NULL outside git. */
 const char *host_git_commit(arena *pool);

@@ -14,11 +14,14 @@ struct arena_block {
 
 int memory_exit_code = 3;
 
+void memory_run_out(void) {
+    fputs("tlbench: out of memory\n", stderr);
+    _exit(memory_exit_code);
+}
+
 static void *checked(void *block) {
-    if (!block) {
-        fputs("tlbench: out of memory\n", stderr);
-        _exit(memory_exit_code);
-    }
+    if (!block)
+        memory_run_out();
     return block;
 }
 

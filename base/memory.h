@@ -13,6 +13,7 @@
 
 /* The code with which the process ends when memory runs out: 3, unless it is changed. */
 extern int memory_exit_code;
+_Noreturn void memory_run_out(void);
 
 /* These end the process when memory runs out. xcalloc zeroes. */
 void *xmalloc(size_t bytes) __attribute__((returns_nonnull));

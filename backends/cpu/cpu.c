@@ -3,6 +3,7 @@
 #include "backends/shared/host/host.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/host.h"
 #include "base/parallel.h"
 
 #include <errno.h>
@@ -18,14 +19,8 @@ typedef struct {
     size_t bytes;
 } cpu_buffer;
 
-/* TLBENCH_CPU_LEVEL=base lets tests reach the kernels that older processors get. */
 static int best_level(void) {
-#ifdef __x86_64__
-    if (!string_equal(getenv("TLBENCH_CPU_LEVEL"), "base") && __builtin_cpu_supports("avx2") &&
-        __builtin_cpu_supports("fma"))
-        return CPU_LEVEL_AVX2; /* every such processor has F16C too */
-#endif
-    return CPU_LEVEL_BASE;
+    return host_uses_avx2() ? CPU_LEVEL_AVX2 : CPU_LEVEL_BASE;
 }
 
 static void read_model_name(char *name, size_t size) {

@@ -76,6 +76,8 @@ static void add_common_options(compile_job *job, const char *arch, string_list *
         ARRAY_PUSH(options, "--std=c++17");
     if (job->request->line_info)
         ARRAY_PUSH(options, "-lineinfo");
+    if (job->request->product == PRODUCT_LITERAL_PTX && !source_has_option(source, "-G"))
+        ARRAY_PUSH(options, "-G");
     ARRAY_PUSH(options, "--ptxas-options=-v");
     string_list folders = {0};
     source_list_folders(&job->pool, source, &folders);
@@ -129,12 +131,15 @@ static bool run_nvrtc(compile_job *job, compiled_kernel *out, tl_error *err) {
     rtc_api rtc = kit->rtc;
     const char *arch = real_arch(job);
     long nearest = nearest_arch(job);
-    if (nearest != arch_number(job->request)) {
-        if (!nearest || !job->request->for_device)
-            return error_set_kind(err, ERROR_UNAVAILABLE, "%s cannot compile for %s",
-                                  job->request->target->compiler, job->request->target->arch);
-        /* The card is newer than the toolkit, so the driver must finish the job. */
+    bool is_too_new = nearest != arch_number(job->request);
+    if (is_too_new && (!nearest || !job->request->for_device))
+        return error_set_kind(err, ERROR_UNAVAILABLE, "%s cannot compile for %s",
+                              job->request->target->compiler, job->request->target->arch);
+    if (is_too_new) /* for the toolkit, so the driver must finish the job */
         arch = arena_format(&job->pool, "compute_%ld", nearest);
+    else if (job->request->product == PRODUCT_LITERAL_PTX) /* ptxas has seen the other build */
+        arch = arena_format(&job->pool, "compute_%s", arch + strlen("sm_"));
+    if (is_too_new || job->request->product != PRODUCT_BINARY) {
         rtc.code_size = kit->extras.ptx_size;
         rtc.code = kit->extras.ptx;
     }
@@ -177,9 +182,9 @@ static bool run_nvcc(compile_job *job, compiled_kernel *out, tl_error *err) {
               headers_write(HIP_ON_CUDA_HEADERS, folder, err);
     if (ok) {
         compile_command nvcc = {.compiler = job->kit->nvcc,
-                                .step = "-cubin",
+                                .step = job->request->product == PRODUCT_BINARY ? "-cubin" : "-ptx",
                                 .folder = folder,
-                                .product = path_join(&job->pool, folder, "unit.cubin"),
+                                .product = path_join(&job->pool, folder, "unit.out"),
                                 .cacheable = job->source->cacheable};
         string_list *words = &nvcc.words;
         ARRAY_PUSH(words, "--expt-relaxed-constexpr");

@@ -27,7 +27,7 @@ static bool compile_and_resolve(const cxx_compiler *compiler, const cxx_request 
 
 bool cxx_compile(const cxx_compiler *compiler, const cxx_request *request, compiled_kernel *out,
                  tl_error *err) {
-    const bool modes[] = {request->for_device, request->line_info};
+    const int modes[] = {request->for_device, request->line_info, (int)request->product};
     digest key = request->source->key;
     digest_add_string(&key, CACHE_VERSION);
     digest_add(&key, modes, sizeof(modes));

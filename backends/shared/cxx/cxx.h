@@ -14,11 +14,15 @@ typedef struct {
 
 typedef ARRAY(kernel_record) kernel_list;
 
+/* The last two are CUDA's, for the simulator. The literal one is built without optimisation. */
+typedef enum { PRODUCT_BINARY, PRODUCT_PTX, PRODUCT_LITERAL_PTX } cxx_product;
+
 typedef struct {
     const device_info *target;
     const kernel_source *source;
     bool for_device; /* the target is a device that is present, not a name that the user gave */
     bool line_info;
+    cxx_product product;
 } cxx_request;
 
 typedef struct {

@@ -16,6 +16,7 @@ typedef struct {
     bool has_literal_build; /* false where both builds would be the same */
     /* The lanes of a subgroup move together, so one that spins keeps the others from going on. */
     bool is_lockstep;
+    bool is_for_32_lanes;
     /* Names its compiler, with the version, without running it. Else ERROR_UNAVAILABLE, with what
      * to install. */
     bool (*find)(char *name, size_t size, tl_error *err);
@@ -25,4 +26,5 @@ typedef struct {
     bool (*translate)(const translation_request *request, compiled_kernel *out, tl_error *err);
 } front_end;
 
-extern const front_end cuda_front_end, hip_front_end, opencl_front_end, spirv_front_end;
+extern const front_end cuda_front_end, ptx_front_end, hip_front_end, opencl_front_end,
+    spirv_front_end;

@@ -1,0 +1,28 @@
+/* What the machine does to whole rows so often that each instruction set has its own build. */
+#pragma once
+
+#include "backends/sim/program/instruction.h"
+
+#include <stddef.h>
+
+/* Where each lane's address lies from one of them, in bytes. Lanes that take no part have 0. */
+typedef struct {
+    int32_t at[ROW_LANES];
+    int32_t least, most;
+    uint32_t any_bits; /* that are set in some `at` */
+} lane_offsets;
+
+typedef struct {
+    uint32_t (*lanes_set)(const row *predicate);
+    void (*blend)(row *out, const row *values, uint32_t lanes);
+    /* From lane `first`. `high` is NULL for 32 bits. False if some lane is too far off for `at`. */
+    bool (*find_offsets)(const row *low, const row *high, int first, uint32_t lanes,
+                         lane_offsets *out);
+    /* Reads so many bytes for each lane into as many rows as they need, with zeros above. */
+    void (*gather)(const unsigned char *base, const lane_offsets *offsets, size_t bytes, row *out);
+    bool (*gathers_any)(const unsigned char *base, const lane_offsets *offsets, size_t bytes);
+    /* sums[m][n] += a[m][k] * b[k][n], where n is a multiple of 8. */
+    void (*multiply_add)(double *sums, const double *a, const double *b, int m, int n, int k);
+} row_functions;
+
+const row_functions *row_functions_here(void);

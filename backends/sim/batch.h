@@ -1,0 +1,14 @@
+/* Running a batch's commands on the machine. */
+#pragma once
+
+#include "backends/sim/buffers.h"
+
+typedef struct {
+    device base;
+    region_list regions;
+    hazard found;
+} sim_device;
+
+bool sim_run(device *dev, const batch *work, batch_result *result, tl_error *err);
+/* Writes the block's bytes, with its patches made. */
+void sim_finish_block(sim_device *dev, const arg_block *block, unsigned char *out);

@@ -1,0 +1,20 @@
+/* A kernel that has been built for the simulator. */
+#pragma once
+
+#include "backends/sim/languages/front_end.h"
+#include "backends/sim/program/program.h"
+
+struct device_function {
+    const front_end *front;
+    function_info info;
+    program *optimised, *literal; /* the latter is NULL until it is needed */
+    kernel_source source;         /* kept for that, in `pool` */
+    tl_error why_no_literal;
+    arena pool;
+};
+
+device_function *function_build(const device_info *target, const kernel_source *source,
+                                function_info *info, text *log, tl_error *err);
+program *function_program(device_function *function, const device_info *target, bool literal,
+                          tl_error *err);
+void function_free(device_function *function);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "backends/sim/instructions/opcodes.h"
+
+typedef struct {
+    access_order order;
+    bool is_group_scope;
+} access_terms;
+
+/* Takes the order, the scope and the hints for caches. One that releases gets its fence here. */
+access_terms take_access_terms(builder *b);
+/* How many values .v2 and the like say; 1 without. */
+size_t take_vector(builder *b);
+/* Writes the sources, which fill whole rows but for the last, at an address. */
+instruction *emit_store(builder *b, address_operand address, state_space space,
+                        const operand *words, size_t count, uint32_t bytes);

@@ -1,0 +1,192 @@
+#include "backends/sim/machine/barriers.h"
+
+#include "backends/sim/machine/knowledge.h"
+#include "backends/sim/machine/paths.h"
+#include "backends/sim/machine/taint.h"
+
+#define FOR_EACH_SUBGROUP(s, g)                                                                    \
+    for (subgroup *s = (g)->subgroups; s < (g)->subgroups + (g)->subgroup_count; s++)
+
+/* A barrier with a count takes whole subgroups, however many of their lanes have ended. */
+static bool is_complete(const group *g, uint32_t number) {
+    const group_barrier *barrier = &g->barriers[number];
+    uint32_t arrived = 0;
+    if (!barrier->expected)
+        return barrier->arrived >= g->live_threads;
+    FOR_EACH_SUBGROUP (s, g)
+        if (s->at_barrier[number] && !(s->live & ~s->at_barrier[number]))
+            arrived += (uint32_t)s->bank_count * ROW_LANES;
+    return arrived >= barrier->expected;
+}
+
+static void give_votes(subgroup *s, const instruction *in, const group_barrier *barrier,
+                       uint64_t lanes) {
+    bool holds = in->operation == BARRIER_ALL_VOTE ? barrier->true_votes == barrier->arrived
+                                                   : barrier->true_votes;
+    uint32_t value = in->operation == BARRIER_COUNT_VOTES ? barrier->true_votes : -(uint32_t)holds;
+    FOR_EACH_SET (lane, lanes)
+        lane_write(&s->banks[lane / ROW_LANES], in->results[0], lane % ROW_LANES, value,
+                   barrier->undefined_vote);
+}
+
+static void release_subgroup(subgroup *s, uint32_t number) {
+    const group_barrier *barrier = &s->group->barriers[number];
+    for (size_t i = 0; i < s->path_count; i++) {
+        path waiting = s->paths[i];
+        uint64_t lanes = waiting.lanes & s->at_barrier[number];
+        const instruction *in = &s->machine->program->code.items[waiting.at];
+        if (waiting.state != PATH_AT_BARRIER || !lanes ||
+            lane_value(&s->banks[first_lane(lanes) / ROW_LANES], in->sources[0],
+                       first_lane(lanes) % ROW_LANES) %
+                    GROUP_BARRIERS !=
+                number)
+            continue;
+        if (in->result_count)
+            give_votes(s, in, barrier, lanes);
+        lanes_learn(s, lanes, barrier->token);
+        paths_remove(s, lanes);
+        path_add(s, lanes, waiting.at + 1, PATH_READY);
+        i = (size_t)-1;
+    }
+    s->at_barrier[number] = 0;
+}
+
+static void open_if_complete(group *g, uint32_t number) {
+    group_barrier *barrier = &g->barriers[number];
+    if (!barrier->first || !is_complete(g, number))
+        return;
+    if (!barrier->expected)
+        group_sync(g, barrier->first->flags);
+    FOR_EACH_SUBGROUP (s, g)
+        release_subgroup(s, number);
+    *barrier = (group_barrier){0};
+}
+
+static bool check_arrival(subgroup *s, const instruction *in, uint32_t number, uint32_t expected,
+                          uint64_t lanes) {
+    machine *m = s->machine;
+    const group_barrier *barrier = &s->group->barriers[number];
+    bool is_elsewhere = !expected && barrier->first != in && barrier->first->place != in->place;
+    if (!is_elsewhere && expected == barrier->expected && !(s->at_barrier[number] & lanes))
+        return true;
+    phrase we = thread_phrase(m, s->group->serial, s->first_thread + (uint32_t)first_lane(lanes));
+    phrase they = thread_phrase(m, s->group->serial, barrier->first_thread);
+    if (is_elsewhere)
+        return machine_fault(m, HAZARD_BARRIER, barrier->first,
+                             "%s waits at this barrier, but %s at another, at %s\nall threads of a "
+                             "group must reach the same barriers in the same order",
+                             they.text, we.text, place_phrase(m, in).text);
+    if (expected == barrier->expected)
+        return machine_fault(m, HAZARD_BARRIER, in,
+                             "%s arrives at barrier %u again before it has opened", we.text,
+                             number);
+    return machine_fault(
+        m, HAZARD_BARRIER, in,
+        "%s expects %u threads at barrier %u, but %s expects %u, at %s (0 means all)", we.text,
+        expected, number, they.text, barrier->expected, place_phrase(m, barrier->first).text);
+}
+
+static void count_votes(subgroup *s, const instruction *in, group_barrier *barrier,
+                        uint64_t lanes) {
+    FOR_EACH_SET (lane, lanes) {
+        const bank *b = &s->banks[lane / ROW_LANES];
+        barrier->true_votes += lane_value(b, in->sources[2], lane % ROW_LANES) != 0;
+        if (!barrier->undefined_vote)
+            barrier->undefined_vote = origin_of(b, in, in->sources[2], lane % ROW_LANES);
+    }
+}
+
+bool barrier_arrive(subgroup *s, const instruction *in, uint64_t lanes) {
+    uint64_t first = (uint64_t)first_lane(lanes);
+    const bank *b = &s->banks[first / ROW_LANES];
+    uint32_t number = lane_value(b, in->sources[0], first % ROW_LANES) % GROUP_BARRIERS;
+    uint32_t expected = (uint32_t)lane_value(b, in->sources[1], first % ROW_LANES);
+    uint32_t at = (uint32_t)(in - s->machine->program->code.items);
+    group_barrier *barrier = &s->group->barriers[number];
+    if (!barrier->first)
+        *barrier = (group_barrier){in, s->first_thread + (uint32_t)first, .expected = expected};
+    if (!check_arrival(s, in, number, expected, lanes))
+        return false;
+    s->at_barrier[number] |= lanes;
+    barrier->arrived += (uint32_t)__builtin_popcountll(lanes);
+    if (in->result_count)
+        count_votes(s, in, barrier, lanes);
+    if (expected) {
+        lanes_sync(s, lanes);
+        barrier->token =
+            order_join(&s->machine->order, barrier->token, lanes_release(s, lanes, ORDERS_ALL));
+    }
+    if (in->operation == BARRIER_ARRIVE)
+        path_add(s, lanes, at + 1, PATH_READY);
+    else
+        path_add(s, lanes, at, PATH_AT_BARRIER);
+    open_if_complete(s->group, number);
+    return true;
+}
+
+void barriers_after_exit(group *g) {
+    for (uint32_t number = 0; number < GROUP_BARRIERS; number++)
+        open_if_complete(g, number);
+}
+
+bool barrier_fault(subgroup *s, const path *waiting) {
+    machine *m = s->machine;
+    const instruction *code = m->program->code.items;
+    phrase we =
+        thread_phrase(m, s->group->serial, s->first_thread + (uint32_t)first_lane(waiting->lanes));
+    FOR_EACH_SUBGROUP (other, s->group)
+        for (const path *p = other->paths; p < other->paths + other->path_count; p++)
+            if (p->at != waiting->at)
+                return machine_fault(
+                    m, HAZARD_BARRIER, &code[waiting->at],
+                    "%s waits at a barrier that never opens, for %s waits at %s", we.text,
+                    thread_phrase(m, s->group->serial,
+                                  other->first_thread + (uint32_t)first_lane(p->lanes))
+                        .text,
+                    place_phrase(m, &code[p->at]).text);
+    return machine_fault(
+        m, HAZARD_BARRIER, &code[waiting->at],
+        "%s waits at a barrier that never opens, for it expects more threads than come", we.text);
+}
+
+/* The cluster's */
+
+static void open_cluster_if_complete(cluster *c) {
+    for (group *g = c->groups; g < c->groups + c->count; g++)
+        FOR_EACH_SUBGROUP (s, g)
+            if (s->live & ~s->at_cluster_barrier)
+                return;
+    for (group *g = c->groups; g < c->groups + c->count; g++) {
+        FOR_EACH_SUBGROUP (s, g) {
+            s->past_cluster_barrier = s->at_cluster_barrier;
+            s->at_cluster_barrier = 0;
+        }
+    }
+    c->completed = c->gathering;
+    c->groups->subgroups->machine->has_changed = true;
+}
+
+bool cluster_arrive(subgroup *s, const instruction *in, uint64_t lanes) {
+    cluster *c = s->group->cluster;
+    if (lanes & (s->at_cluster_barrier | s->past_cluster_barrier))
+        return machine_fault(
+            s->machine, HAZARD_BARRIER, in,
+            "%s arrives at the cluster's barrier again without having waited there",
+            lane_phrase(s->banks, (uint64_t)first_lane(lanes)).text);
+    order_token told = in->order == ORDER_RELEASE ? lanes_release(s, lanes, ORDERS_ALL)
+                                                  : lanes_fenced(s, lanes, TOKEN_FENCED);
+    c->gathering = order_join(&s->machine->order, c->gathering, told);
+    s->at_cluster_barrier |= lanes;
+    open_cluster_if_complete(c);
+    return true;
+}
+
+bool cluster_lets_pass(subgroup *s, uint64_t lanes) {
+    if (lanes & ~s->past_cluster_barrier)
+        open_cluster_if_complete(s->group->cluster); /* the missing threads may have ended */
+    if (lanes & ~s->past_cluster_barrier)
+        return false;
+    s->past_cluster_barrier &= ~lanes;
+    lanes_learn(s, lanes, s->group->cluster->completed);
+    return true;
+}

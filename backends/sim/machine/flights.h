@@ -1,0 +1,12 @@
+/* Asynchronous accesses between their start and the wait for them. */
+#pragma once
+
+#include "backends/sim/machine/state.h"
+
+void flight_begin(const memory_request *request, queue_kind queue);
+/* Closes a batch of each lane's. */
+void flights_commit(subgroup *s, queue_kind queue, uint32_t lanes);
+/* Completes all but the latest `pending` closed batches of each lane. */
+bool flights_wait(subgroup *s, queue_kind queue, uint32_t lanes, uint32_t pending);
+/* Completes all copies of these lanes as one write by the copy engine, which `token` tells of. */
+bool flights_hand_over(subgroup *s, uint32_t lanes, order_token *token);

@@ -1,0 +1,209 @@
+/* Groups run one after another, and their subgroups take turns. Further groups are started only
+ * while all that run are waiting for something. */
+#include "backends/sim/machine/schedule.h"
+
+#include "backends/sim/machine/barriers.h"
+#include "backends/sim/machine/cells.h"
+#include "backends/sim/machine/findings.h"
+#include "backends/sim/machine/groups.h"
+#include "backends/sim/machine/memory.h"
+#include "backends/sim/machine/paths.h"
+#include "backends/sim/machine/turn.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What the largest cards hold at once. A kernel may count on no more. */
+enum { CARD_UNITS = 132, UNIT_THREADS = 2048, UNIT_GROUPS = 32, UNIT_SHARED = 228 << 10 };
+/* Rounds without a change before lanes may overtake, and before more groups start. */
+enum { STALLS_TO_OVERTAKE = 2, STALLS_TO_START = 4, EFFORT_TO_HANG = 1 << 20 };
+
+typedef ARRAY(cluster *) cluster_list;
+
+typedef struct {
+    machine *m;
+    cluster_list running, idle;
+    uint64_t next, count, most_running;
+    uint64_t skip_from, skip_to; /* clusters that are left out */
+    uint64_t stalls, stalled_effort;
+} schedule;
+
+static schedule schedule_new(machine *m) {
+    const grid *launched = m->grid;
+    const uint32_t *shape = m->program->cluster, *local = launched->local;
+    uint64_t size = (uint64_t)shape[0] * shape[1] * shape[2];
+    uint64_t by_threads = UNIT_THREADS / ROUND_UP(local[0] * local[1] * local[2], ROW_LANES);
+    uint64_t per_unit =
+        MIN(MIN(by_threads, UNIT_GROUPS), MAX(UNIT_SHARED / launched->shared_end, 1));
+    schedule s = {m,
+                  .count = launched->groups[0] * launched->groups[1] * launched->groups[2] / size,
+                  .most_running = CARD_UNITS * per_unit / size};
+    uint64_t first = CEIL_DIV(m->terms.first_groups, size),
+             last = CEIL_DIV(m->terms.last_groups, size);
+    if (first + last && first + last < s.count)
+        s.skip_from = first, s.skip_to = s.count - last;
+    s.next = s.skip_from ? 0 : s.skip_to;
+    return s;
+}
+
+static bool start_clusters(schedule *s, size_t wanted) {
+    size_t before = s->running.count;
+    for (; wanted && s->next < s->count && s->running.count < s->most_running; wanted--) {
+        cluster *c = s->idle.count ? s->idle.items[--s->idle.count] : cluster_new(s->m);
+        cluster_start(s->m, c, s->next++);
+        s->next = s->next == s->skip_from ? s->skip_to : s->next;
+        ARRAY_PUSH(&s->running, c);
+    }
+    return s->running.count > before;
+}
+
+static bool run_cluster(schedule *s, cluster *c, bool *has_ended) {
+    *has_ended = true;
+    for (size_t i = 0; i < c->count; i++) {
+        group *g = &c->groups[s->m->terms.literal ? c->count - 1 - i : i];
+        for (size_t k = 0; k < g->subgroup_count; k++, s->stalled_effort++) {
+            subgroup *next = &g->subgroups[s->m->terms.literal ? g->subgroup_count - 1 - k : k];
+            if (next->live && !subgroup_take_turn(next))
+                return false;
+        }
+        *has_ended &= !g->live_threads;
+    }
+    return true;
+}
+
+static bool run_round(schedule *s) {
+    size_t kept = 0;
+    bool ok = true;
+    for (size_t i = 0; i < s->running.count; i++) {
+        cluster *c = s->running.items[i];
+        bool has_ended = false;
+        ok = ok && run_cluster(s, c, &has_ended);
+        if (ok && has_ended)
+            ARRAY_PUSH(&s->idle, c);
+        else
+            s->running.items[kept++] = c;
+    }
+    s->running.count = kept;
+    return ok;
+}
+
+static const path *find_path(const schedule *s, path_state state, subgroup **found) {
+    FOR_EACH (c, s->running)
+        for (group *g = c->groups; g < c->groups + c->count; g++)
+            for (subgroup *next = g->subgroups; next < g->subgroups + g->subgroup_count; next++)
+                for (const path *p = next->paths; p < next->paths + next->path_count; p++)
+                    if (p->state == state)
+                        return *found = next, p;
+    return NULL;
+}
+
+static bool report_spin(const schedule *s, subgroup *waiting, const path *p) {
+    machine *m = s->m;
+    const instruction *in = &m->program->code.items[p->at];
+    while (in->run != RUN_CLUSTER_WAIT && in->run != RUN_EXIT && in->effect < EFFECT_POLLS &&
+           in + 1 < m->program->code.items + m->program->code.count)
+        in++;
+    return machine_fault(
+        m, in->run == RUN_CLUSTER_WAIT || in->waits_at_barrier ? HAZARD_BARRIER : HAZARD_HANG, in,
+        "%s waits here for ever: no thread that can still run does what it waits for%s",
+        thread_phrase(m, waiting->group->serial,
+                      waiting->first_thread + (uint32_t)first_lane(p->lanes))
+            .text,
+        s->next < s->count ? "\nit may wait for a later group, but a GPU holds only so many at once"
+                           : "");
+}
+
+static bool report_deadlock(const schedule *s) {
+    subgroup *waiting = NULL;
+    const path *p = find_path(s, PATH_SPINNING, &waiting);
+    if (p)
+        return report_spin(s, waiting, p);
+    if ((p = find_path(s, PATH_GATHERING, &waiting)))
+        return gather_fault(waiting, p);
+    p = find_path(s, PATH_AT_BARRIER, &waiting);
+    return p && barrier_fault(waiting, p);
+}
+
+static bool lacks_groups(const schedule *s, const char *why) {
+    s->m->stop = STOP_LACKING;
+    return error_set_kind(&s->m->lack, ERROR_UNSUPPORTED, "its groups wait for each other, but %s",
+                          why);
+}
+
+static bool handle_stall(schedule *s, uint64_t steps) {
+    machine *m = s->m;
+    if (m->has_changed)
+        s->stalls = s->stalled_effort = 0;
+    else if (!steps)
+        return report_deadlock(s);
+    else
+        s->stalls += m->has_spun;
+    s->stalled_effort = s->stalls ? s->stalled_effort + steps : 0;
+    m->may_overtake = s->stalls >= STALLS_TO_OVERTAKE && !m->program->is_lockstep;
+    if (s->stalls >= STALLS_TO_START && start_clusters(s, s->running.count))
+        s->stalls = 0;
+    if (s->stalled_effort < EFFORT_TO_HANG || s->stalls < STALLS_TO_START || !m->has_spun)
+        return true;
+    return s->skip_to ? lacks_groups(s, "only some of them were run") : report_deadlock(s);
+}
+
+static bool run_all(schedule *s) {
+    machine *m = s->m;
+    if (m->program->grid_workspace != NO_VARIABLE && s->count > s->most_running)
+        return lacks_groups(s, "no GPU holds so many at once");
+    while (s->running.count || start_clusters(s, 1)) {
+        uint64_t steps = m->steps;
+        m->has_changed = m->has_spun = false;
+        if (!run_round(s) || !handle_stall(s, m->steps - steps))
+            return false;
+        bool has_scouted = m->has_used_undefined && !s->running.count && m->collected.writes.count;
+        if (m->steps > m->most_steps || has_scouted) {
+            m->stop = STOP_STEPS;
+            return false;
+        }
+    }
+    return true;
+}
+
+static void objects_open(machine *m) {
+    const array_list *variables = &m->program->variables;
+    m->variables = xcalloc(variables->count, sizeof(memory_object));
+    for (size_t i = 0; i < variables->count; i++) {
+        m->variables[i] = (memory_object){.facts = facts_of_array(&variables->items[i]),
+                                          .data = variables->items[i].data};
+        cells_recall_habits(m, &m->variables[i]);
+    }
+    if (m->program->grid_workspace != NO_VARIABLE)
+        memset(m->variables[m->program->grid_workspace].data, 0,
+               m->variables[m->program->grid_workspace].facts.bytes);
+    for (size_t i = 0; i < m->buffers.count; i++)
+        cells_recall_habits(m, &m->buffers.items[i]);
+}
+
+/* The end of a launch orders everything. Only undefined values outlast it. */
+static void objects_close(machine *m) {
+    for (size_t i = 0; i < m->program->variables.count; i++)
+        memory_object_free(&m->variables[i]);
+    free(m->variables);
+    for (size_t i = 0; i < m->buffers.count; i++)
+        cells_free(&m->buffers.items[i]);
+    m->later.entries.count = m->later.unused = 0;
+}
+
+bool machine_launch(machine *m, const grid *launched) {
+    m->grid = launched;
+    m->program = launched->program;
+    m->launch_started = ++m->now;
+    m->may_overtake = false;
+    objects_open(m);
+    schedule s = schedule_new(m);
+    bool ok = run_all(&s);
+    FOR_EACH (c, s.running)
+        cluster_free(m, c);
+    FOR_EACH (c, s.idle)
+        cluster_free(m, c);
+    free(s.running.items);
+    free(s.idle.items);
+    objects_close(m);
+    return ok;
+}

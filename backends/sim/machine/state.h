@@ -1,0 +1,303 @@
+/* The simulated device while it runs. docs/simulator-design.md explains how the parts work. */
+#pragma once
+
+#include "backends/backend.h"
+#include "backends/sim/arithmetic/rows.h"
+#include "backends/sim/machine/order.h"
+#include "backends/sim/program/program.h"
+
+enum { WIDEST_SUBGROUP = 64, LARGEST_GROUP = 1024, SPARE_ROWS = 16 };
+/* Beside those that a kernel names, each warpgroup has one for its products. */
+enum { NAMED_BARRIERS = 16, GROUP_BARRIERS = NAMED_BARRIERS + LARGEST_GROUP / 128 };
+enum { COMPUTE_UNITS = 8, MOST_RANK = 8 };
+
+typedef struct machine machine;
+typedef struct group group;
+
+#define FOR_EACH_SET(lane, mask)                                                                   \
+    for (uint64_t lane##_rest = (mask), lane;                                                      \
+         lane##_rest && (lane = (uint64_t)__builtin_ctzll(lane##_rest), 1);                        \
+         lane##_rest &= lane##_rest - 1)
+
+/* Undefined values */
+
+/* Names the event that made a value undefined. 0: it was never written, and nobody has read it. */
+typedef uint32_t origin;
+/* Marks a read that raced with signals only. That is no fault if it turns out to be a poll. */
+#define ORIGIN_MAY_POLL 0x80000000U
+
+typedef struct {
+    uint32_t bits;
+    origin from;
+} taint;
+
+/* Memory */
+
+/* What is remembered of a few bytes that are always written together. */
+typedef struct {
+    stamp write;    /* the last that changed them, atomics aside */
+    uint32_t later; /* the first of a list of the accesses since, from 1; see later_pool */
+} cell;
+
+typedef struct {
+    const cell *of;
+    uint32_t next;
+    stamp access;   /* with the subgroup's first thread; of the kind ACCESS_NONE for a signal */
+    uint64_t lanes; /* of that subgroup */
+    order_token to_all, to_group; /* of a signal: what a reader learns */
+} later_access;
+
+/* A cell's list is empty unless its first entry is in use and names the cell. So setting `count` to
+ * 0 empties all lists. */
+typedef struct {
+    ARRAY(later_access) entries;
+    uint32_t unused;
+} later_pool;
+
+typedef struct {
+    stamp access;
+    int lane_shift, actor;
+    uint32_t lanes, bytes;
+    int64_t base;
+    int32_t at[ROW_LANES];
+} logged_read;
+
+typedef struct {
+    int64_t first, end;
+} byte_range;
+
+typedef struct {
+    const char *name; /* may be NULL */
+    state_space space;
+    uint64_t address;
+    size_t bytes, spare_bytes;
+    int element_bits; /* 0 if unknown */
+    int rank;
+    int64_t dims[MOST_RANK];
+    bool is_result;
+} array_facts;
+
+enum { BYTE_DEFINED, BYTE_UNSET, BYTE_TAINTED };
+
+/* A buffer, a variable, or one group's copy of a shared array. */
+typedef struct {
+    array_facts facts;
+    unsigned char *data;
+    unsigned char *states; /* BYTE_..., or NULL while all are defined */
+    origin *origins;       /* for each byte that is BYTE_TAINTED */
+    group *owner;          /* of a shared array */
+
+    cell *cells; /* NULL until they are needed */
+    int grain;   /* a cell has 2 to this power bytes */
+    bool tracks_reads, was_read, has_atomics;
+    bool is_unsettled; /* its group's barriers do not order all its writes */
+    /* Of a shared array, since its group's last barrier. Reads go into the cells only if a write
+     * comes near them. */
+    byte_range written, logged;
+    ARRAY(logged_read) log;
+    uint64_t saved_page; /* the latest that is known to be in the undo log, from 1 */
+} memory_object;
+
+/* Threads */
+
+/* The rows of 32 lanes. */
+struct bank {
+    row *rows;
+    uint32_t *tainted; /* for each row, the lanes that have undefined bits */
+    uint32_t *blank;   /* those of them that were never written */
+    taint (*taints)[ROW_LANES];
+    subgroup *of;
+    int lane_shift; /* its first lane in the subgroup */
+};
+
+enum { EACH_LANE = -1 };
+
+/* One access for each of some lanes of a bank. */
+typedef struct {
+    bank *on;
+    const instruction *in;
+    access_kind kind;
+    state_space space;
+    const row *low, *high; /* the addresses; `high` is NULL if they have 32 bits */
+    int64_t offset;
+    uint32_t lanes, bytes, align;
+    int actor;     /* the lane whose thread makes them all, or EACH_LANE */
+    uint32_t time; /* of an ACCESS_BULK, and when an ACCESS_ASYNC_READ began */
+} memory_request;
+
+typedef enum { QUEUE_COPIES, QUEUE_BULK, QUEUE_PRODUCTS, QUEUE_COUNT } queue_kind;
+
+/* An asynchronous access that has not been waited for. */
+typedef struct {
+    memory_request request;
+    row low, high;
+    queue_kind queue;
+    uint32_t batches[ROW_LANES]; /* how often each lane had committed before */
+} flight;
+
+typedef enum { PATH_READY, PATH_SPINNING, PATH_GATHERING, PATH_AT_BARRIER } path_state;
+
+/* Lanes that are at the same instruction. */
+typedef struct {
+    uint64_t lanes;
+    uint32_t at;
+    path_state state;
+} path;
+
+/* What a thread knows, and what its last fences let a signal tell to its group and to all. */
+typedef enum { TOKEN_KNOWN, TOKEN_FENCED, TOKEN_FENCED_FOR_ALL, TOKEN_KINDS } token_role;
+
+struct subgroup {
+    machine *machine;
+    group *group;
+    uint32_t first_thread;
+    uint64_t live;
+    bank banks[WIDEST_SUBGROUP / ROW_LANES];
+    size_t bank_count, path_count;
+    path paths[WIDEST_SUBGROUP];
+
+    uint32_t synced, met; /* as in a viewpoint */
+    bool has_tokens;
+    order_token tokens[TOKEN_KINDS][WIDEST_SUBGROUP];
+    uint32_t known_bulk[64]; /* times of bulk writes that all its lanes know of */
+    uint64_t at_barrier[GROUP_BARRIERS], at_cluster_barrier, past_cluster_barrier;
+
+    /* A loop spins if two rounds poll the same and find the same. */
+    uint64_t polls, earlier_polls;
+    bool has_waited_in_vain;
+
+    ARRAY(flight) flights;
+    uint32_t batches[QUEUE_COUNT][ROW_LANES];
+};
+
+typedef struct {
+    const instruction *first; /* that a thread has arrived through; NULL while none has */
+    uint32_t first_thread, expected, arrived, true_votes;
+    origin undefined_vote;
+    order_token token;
+} group_barrier;
+
+/* Hopper's barrier in shared memory. */
+typedef struct {
+    uint32_t offset, expected, pending, phase;
+    int64_t bytes_due;
+    stamp made;
+    uint32_t vetted[LARGEST_CLUSTER]; /* in each group, the subgroups that know it was made */
+    order_token gathering, completed;
+} memory_barrier;
+
+typedef struct cluster {
+    group *groups;
+    size_t count;
+    order_token gathering, completed;
+} cluster;
+
+struct group {
+    cluster *cluster;
+    uint32_t serial, rank;
+    uint32_t index[3];
+    subgroup *subgroups;
+    size_t subgroup_count;
+    uint32_t live_threads;
+
+    memory_object *shared;
+    unsigned char *shared_data, *shared_states;
+    origin *shared_origins;
+    later_pool later;
+
+    uint32_t started, synced[2]; /* for shared and for global memory */
+    uint32_t proxy_fenced;
+    order_token tokens[TOKEN_KINDS];
+    group_barrier barriers[GROUP_BARRIERS];
+    ARRAY(memory_barrier) memory_barriers;
+};
+
+/* A launch and a batch */
+
+typedef struct {
+    program *program;
+    uint64_t groups[3];
+    uint32_t local[3];
+    array_list shared; /* the program's, with the dynamic one's size, and then its arguments' */
+    uint32_t shared_end;
+} grid;
+
+/* A write that came after a read which its thread knew nothing of. */
+typedef struct {
+    stamp write;
+    viewpoint view;
+    uint32_t launch_started, next;
+} late_write;
+
+typedef struct {
+    ARRAY(late_write) writes;
+    /* From a cell to its first write, from 1; and to its last, or the one that a run has come to.
+     */
+    number_map first, reached;
+    order_graph graph; /* that their viewpoints belong to */
+} late_writes;
+
+typedef struct {
+    unsigned char *place, *copy;
+    size_t bytes;
+} undo_entry;
+
+typedef enum {
+    STOP_NONE,
+    STOP_FOUND,
+    STOP_TRACE,   /* an undefined value is used, and `culprit` must be watched to say why */
+    STOP_RESTART, /* it has learnt something that it had to know from the start */
+    STOP_LACKING,
+    STOP_STEPS,
+} stop_reason;
+
+struct machine {
+    const row_functions *rows;
+    simulation_terms terms;
+    ARRAY(memory_object) buffers; /* by their windows */
+
+    const grid *grid;
+    program *program;
+    memory_object *variables;
+    later_pool later;
+    ARRAY(uint64_t) group_numbers; /* within its grid, for each serial */
+    uint32_t launch_started;
+    bool has_changed, has_spun; /* in this round of turns */
+    bool may_overtake;          /* lanes may go on past others that spin */
+
+    /* One attempt at the batch */
+    uint32_t now;
+    uint64_t steps, thread_steps, most_steps;
+    order_graph order;
+    ARRAY(undo_entry) undo;
+    number_map saved_pages;
+    text printed;
+    stop_reason stop;
+    hazard found;
+    tl_error lack;
+
+    /* From one attempt to the next */
+    bool is_scouting; /* it only notes that an undefined value is used, and collects late writes */
+    bool has_used_undefined;
+    late_writes collected, expected;
+    origin origins, watched, culprit;
+    hazard story; /* of the watched origin */
+    instruction *story_instruction;
+};
+
+static inline uint32_t bank_lanes(const bank *b, uint64_t lanes) {
+    return (uint32_t)(lanes >> b->lane_shift);
+}
+
+static inline uint32_t thread_of(const bank *b, uint64_t lane) {
+    return b->of->first_thread + (uint32_t)b->lane_shift + (uint32_t)lane;
+}
+
+static inline int first_lane(uint64_t lanes) {
+    return __builtin_ctzll(lanes);
+}
+
+static inline uint64_t lane_value(const bank *b, operand value, uint64_t lane) {
+    const row *at = b->rows + value.slot;
+    return value.bits > 32 ? (uint64_t)at[1].lane[lane] << 32 | at->lane[lane] : at->lane[lane];
+}
