@@ -72,8 +72,7 @@ static void decode_copy(builder *b) {
                         "select_32");
     else if (count > 3)
         size = source_at(b, 3, TYPE_U32);
-    b->is_lacking |= (bytes != 4 && bytes != 8 && bytes != 16) || from.bits != 64 ||
-                     b->out->subgroup_size != ROW_LANES;
+    b->is_lacking |= (bytes != 4 && bytes != 8 && bytes != 16) || from.bits != 64;
     address_operand to = address_at(b, 0);
     instruction *in = emit_on_bank(b, copy, NO_OPERANDS, OPERANDS(to.base, from, size));
     in->space = SPACE_SHARED;
@@ -82,12 +81,12 @@ static void decode_copy(builder *b) {
 }
 
 static bool commit(bank *b, const instruction *in, uint32_t lanes) {
-    flights_commit(b->of, in->operation, lanes);
+    flights_commit(b, in->operation, lanes);
     return true;
 }
 
 static bool wait(bank *b, const instruction *in, uint32_t lanes) {
-    return flights_wait(b->of, in->operation, lanes, in->bytes);
+    return flights_wait(b, in->operation, lanes, in->bytes);
 }
 
 instruction *emit_commit(builder *b, queue_kind queue) {

@@ -136,7 +136,7 @@ static bool arrive(bank *b, const instruction *in, uint32_t lanes) {
     order_token token = in->order == ORDER_RELEASE ? lanes_release(b->of, lanes, ORDERS_ALL)
                                                    : lanes_fenced(b->of, lanes, TOKEN_FENCED);
     if (!sources_are_defined(b, in, lanes) ||
-        (in->flags & AWAITS_COPIES && !flights_hand_over(b->of, lanes, &token)))
+        (in->flags & AWAITS_COPIES && !flights_hand_over(b, lanes, &token)))
         return false;
     FOR_EACH_SET (lane, lanes)
         if (!arrive_lane(&(site){b, in, .lane = lane}, token))

@@ -3,6 +3,8 @@
 #include "backends/sim/machine/knowledge.h"
 #include "backends/sim/machine/taint.h"
 
+#include <inttypes.h>
+
 static uint64_t value_in(const subgroup *s, operand value, uint64_t lane) {
     return lane_value(&s->banks[lane / ROW_LANES], value, lane % ROW_LANES);
 }
@@ -45,7 +47,7 @@ static taint shuffled_taint(const subgroup *s, const instruction *in, uint64_t l
                             uint64_t from) {
     machine *m = s->machine;
     origin cause = origin_in(s, in, in->sources[1], lane);
-    bool exists = from < s->bank_count * ROW_LANES;
+    bool exists = from < (uint64_t)m->program->subgroup_size;
     if (!cause && exists && lanes >> from & 1)
         return taint_read(&s->banks[from / ROW_LANES], in, in->sources[0].slot, 32,
                           from % ROW_LANES);
@@ -103,7 +105,7 @@ static void fold_lanes(subgroup *s, const instruction *in, uint64_t lanes) {
 }
 
 static bool fold(subgroup *s, const instruction *in, uint64_t lanes) {
-    uint64_t width = s->bank_count * ROW_LANES,
+    uint64_t width = (uint64_t)s->machine->program->subgroup_size,
              size = value_in(s, in->sources[1], (uint64_t)first_lane(lanes));
     if (size > width)
         return machine_fault(s->machine, HAZARD_SUBGROUP, in,
@@ -130,14 +132,40 @@ static void decode_fold(builder *b) {
     in->flags = gives;
 }
 
+/* A lane's mask must name itself, and those that it names must give the same mask. */
+static bool check_mask(subgroup *s, const instruction *in, uint64_t lane) {
+    uint64_t mask = value_in(s, in->sources[0], lane);
+    bank *own = &s->banks[lane / ROW_LANES];
+    if (!require_defined(own, in, in->sources[0], 1U << lane % ROW_LANES, "is a mask of lanes"))
+        return false;
+    if (!(mask >> lane & 1))
+        return machine_fault(s->machine, HAZARD_SUBGROUP, in,
+                             "%s takes part in a warp operation whose mask, 0x%" PRIx64
+                             ", leaves out its own lane %d; subgroups have %d lanes here",
+                             lane_phrase(own, lane % ROW_LANES).text, mask, (int)lane,
+                             s->machine->program->subgroup_size);
+    int leader = first_lane(mask & s->live);
+    bool named_alike = true;
+    FOR_EACH_SET (other, leader == (int)lane ? mask & s->live : 1ULL << leader)
+        named_alike &= !((value_in(s, in->sources[0], other) ^ mask) & s->live);
+    return named_alike || machine_fault(s->machine, HAZARD_SUBGROUP, in,
+                                        "%s gives a warp operation the mask 0x%" PRIx64
+                                        ", but a lane that this names gives another",
+                                        lane_phrase(own, lane % ROW_LANES).text, mask);
+}
+
 static bool meet(subgroup *s, const instruction *in, uint64_t lanes) {
-    (void)in;
+    FOR_EACH_SET (lane, in->source_count ? lanes : 0)
+        if (!check_mask(s, in, lane))
+            return false;
     lanes_meet(s, lanes);
     return true;
 }
 
 static void decode_meet(builder *b) {
-    emit_on_subgroup(b, meet, NO_OPERANDS, NO_OPERANDS)->gathers = GATHERS_ALL;
+    size_t count = MIN(b->statement->operand_count, 1);
+    operand mask = count ? source_at(b, 0, TYPE_B64) : (operand){0};
+    emit_on_subgroup(b, meet, NO_OPERANDS, &mask, count)->gathers = GATHERS_ALL;
 }
 
 static bool synchronise(subgroup *s, const instruction *in, uint64_t lanes) {

@@ -15,7 +15,7 @@ static bool is_complete(const group *g, uint32_t number) {
         return barrier->arrived >= g->live_threads;
     FOR_EACH_SUBGROUP (s, g)
         if (s->at_barrier[number] && !(s->live & ~s->at_barrier[number]))
-            arrived += (uint32_t)s->bank_count * ROW_LANES;
+            arrived += (uint32_t)s->machine->program->subgroup_size;
     return arrived >= barrier->expected;
 }
 

@@ -11,29 +11,32 @@ void flight_begin(const memory_request *request, queue_kind queue) {
     flight *added = &s->flights.items[s->flights.count - 1];
     if (request->high)
         added->high = *request->high;
-    memcpy(added->batches, s->batches[queue], sizeof(added->batches));
+    memcpy(added->batches, s->batches[queue] + request->on->lane_shift, sizeof(added->batches));
 }
 
-void flights_commit(subgroup *s, queue_kind queue, uint32_t lanes) {
+void flights_commit(bank *b, queue_kind queue, uint32_t lanes) {
     FOR_EACH_SET (lane, lanes)
-        s->batches[queue][lane]++;
+        b->of->batches[queue][(uint64_t)b->lane_shift + lane]++;
 }
 
-static uint32_t due_lanes(const subgroup *s, const flight *f, uint32_t lanes, int64_t pending) {
+static uint32_t due_lanes(const bank *b, const flight *f, uint32_t lanes, int64_t pending) {
+    const uint32_t *batches = b->of->batches[f->queue] + b->lane_shift;
     int actor = f->request.actor;
     uint32_t due = 0;
     FOR_EACH_SET (lane, lanes & (actor == EACH_LANE ? f->request.lanes : 1U << actor))
-        due |= (uint32_t)(s->batches[f->queue][lane] - f->batches[lane] > pending) << lane;
+        due |= (uint32_t)(batches[lane] - f->batches[lane] > pending) << lane;
     return due && actor != EACH_LANE ? f->request.lanes : due;
 }
 
-static bool complete(subgroup *s, queue_kind queue, uint32_t lanes, int64_t pending,
+static bool complete(bank *b, queue_kind queue, uint32_t lanes, int64_t pending,
                      uint32_t bulk_time) {
+    subgroup *s = b->of;
     size_t kept = 0;
     bool ok = true;
     for (flight *f = s->flights.items; f < s->flights.items + s->flights.count; f++) {
         memory_request request = f->request;
-        request.lanes = ok && f->queue == queue ? due_lanes(s, f, lanes, pending) : 0;
+        request.lanes =
+            ok && f->queue == queue && request.on == b ? due_lanes(b, f, lanes, pending) : 0;
         request.low = &f->low;
         request.high = request.high ? &f->high : NULL;
         if (bulk_time)
@@ -47,12 +50,12 @@ static bool complete(subgroup *s, queue_kind queue, uint32_t lanes, int64_t pend
     return ok;
 }
 
-bool flights_wait(subgroup *s, queue_kind queue, uint32_t lanes, uint32_t pending) {
-    return !s->flights.count || complete(s, queue, lanes, pending, 0);
+bool flights_wait(bank *b, queue_kind queue, uint32_t lanes, uint32_t pending) {
+    return !b->of->flights.count || complete(b, queue, lanes, pending, 0);
 }
 
-bool flights_hand_over(subgroup *s, uint32_t lanes, order_token *token) {
-    uint32_t time = ++s->machine->now;
-    *token = bulk_token(s->machine, time);
-    return !s->flights.count || complete(s, QUEUE_COPIES, lanes, -1, time);
+bool flights_hand_over(bank *b, uint32_t lanes, order_token *token) {
+    uint32_t time = ++b->of->machine->now;
+    *token = bulk_token(b->of->machine, time);
+    return !b->of->flights.count || complete(b, QUEUE_COPIES, lanes, -1, time);
 }

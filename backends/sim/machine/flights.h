@@ -5,8 +5,8 @@
 
 void flight_begin(const memory_request *request, queue_kind queue);
 /* Closes a batch of each lane's. */
-void flights_commit(subgroup *s, queue_kind queue, uint32_t lanes);
+void flights_commit(bank *b, queue_kind queue, uint32_t lanes);
 /* Completes all but the latest `pending` closed batches of each lane. */
-bool flights_wait(subgroup *s, queue_kind queue, uint32_t lanes, uint32_t pending);
+bool flights_wait(bank *b, queue_kind queue, uint32_t lanes, uint32_t pending);
 /* Completes all copies of these lanes as one write by the copy engine, which `token` tells of. */
-bool flights_hand_over(subgroup *s, uint32_t lanes, order_token *token);
+bool flights_hand_over(bank *b, uint32_t lanes, order_token *token);

@@ -65,7 +65,7 @@ static void group_create(machine *m, cluster *c, uint32_t rank) {
         s->machine = m;
         s->group = g;
         s->first_thread = i * width;
-        s->bank_count = width / ROW_LANES;
+        s->bank_count = CEIL_DIV(width, ROW_LANES);
         for (size_t k = 0; k < s->bank_count; k++)
             bank_create(&s->banks[k], s, (int)k * ROW_LANES);
     }
@@ -173,8 +173,8 @@ static void bank_start(bank *b, bool is_new) {
 }
 
 static void subgroup_start(subgroup *s, bool is_new) {
-    uint32_t count =
-        MIN(group_threads(s->machine->grid) - s->first_thread, s->bank_count * ROW_LANES);
+    uint32_t count = MIN(group_threads(s->machine->grid) - s->first_thread,
+                         (uint32_t)s->machine->program->subgroup_size);
     s->live = UINT64_MAX >> (WIDEST_SUBGROUP - count);
     s->paths[0] = (path){s->live, 0, PATH_READY};
     s->path_count = 1;

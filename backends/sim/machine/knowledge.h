@@ -7,7 +7,7 @@ static inline viewpoint view_of(const subgroup *s, uint64_t lane, uint32_t space
     const group *g = s->group;
     return (viewpoint){.group = g->serial,
                        .thread = s->first_thread + (uint32_t)lane,
-                       .width = (uint32_t)s->bank_count * ROW_LANES,
+                       .width = (uint32_t)s->machine->program->subgroup_size,
                        .space = space,
                        .group_synced = g->synced[space == ORDERS_GLOBAL],
                        .subgroup_synced = s->synced,

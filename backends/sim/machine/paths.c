@@ -64,8 +64,16 @@ static uint32_t complete_lanes(const subgroup *s, const row *masks, uint32_t pre
     return complete;
 }
 
+/* The lanes that these wait for at an instruction that is GATHERS_ALL. */
+static uint64_t awaited_lanes(const subgroup *s, const instruction *in, uint64_t lanes) {
+    uint64_t named = in->source_count ? 0 : UINT64_MAX;
+    FOR_EACH_SET (lane, named ? 0 : lanes)
+        named |= lane_value(&s->banks[lane / ROW_LANES], in->sources[0], lane % ROW_LANES);
+    return named & s->live & ~lanes;
+}
+
 bool gather_try(subgroup *s, const instruction *in, uint64_t lanes, bool *has_run) {
-    *has_run = lanes == s->live;
+    *has_run = in->gathers == GATHERS_ALL && !awaited_lanes(s, in, lanes);
     if (in->gathers == GATHERS_MEMBERS) {
         operand mask = in->sources[in->source_count - 1];
         *has_run = !maybe_tainted(s->banks, mask, (uint32_t)lanes) &&
@@ -143,10 +151,10 @@ bool gather_settle(subgroup *s, bool *has_run) {
         if (p->state == PATH_GATHERING && in->gathers == GATHERS_MEMBERS) {
             if (!settle_members(s, p, has_run))
                 return false;
-        } else if (p->state == PATH_GATHERING && p->lanes == s->live) {
+        } else if (p->state == PATH_GATHERING && !awaited_lanes(s, in, p->lanes)) {
             *p = (path){p->lanes, p->at + 1, PATH_READY};
             *has_run = true;
-            return lanes_execute(s, in, s->live);
+            return lanes_execute(s, in, p->lanes);
         }
     }
     return true;
@@ -165,7 +173,8 @@ bool gather_fault(subgroup *s, const path *waiting) {
     int lane = first_lane(waiting->lanes);
     phrase we = thread_phrase(m, s->group->serial, s->first_thread + (uint32_t)lane);
     uint64_t named = in->gathers == GATHERS_MEMBERS ? masks_of(s, in)->lane[lane] : UINT64_MAX;
-    uint64_t absent = named & s->live & ~waiting->lanes;
+    uint64_t absent = in->gathers == GATHERS_ALL ? awaited_lanes(s, in, waiting->lanes)
+                                                 : named & s->live & ~waiting->lanes;
     FOR_EACH_SET (other, absent ? 0 : named & s->live)
         if (masks_of(s, in)->lane[other] != named)
             return machine_fault(
@@ -176,11 +185,12 @@ bool gather_fault(subgroup *s, const path *waiting) {
     int missing = first_lane(absent ? absent : s->live);
     phrase there = place_phrase(m, instruction_of(s, path_of(s, missing)));
     if (in->gathers == GATHERS_ALL)
-        return machine_fault(
-            m, HAZARD_SUBGROUP, in,
-            "%s is at an operation that needs its whole subgroup, but lane %d does "
-            "not come: it has gone on to %s",
-            we.text, missing, there.text);
+        return machine_fault(m, HAZARD_SUBGROUP, in,
+                             "%s is at an operation that needs %s, but lane %d does "
+                             "not come: it has gone on to %s",
+                             we.text,
+                             in->source_count ? "all lanes of its mask" : "its whole subgroup",
+                             missing, there.text);
     return machine_fault(
         m, HAZARD_SUBGROUP, in,
         "%s is at a warp operation whose mask, 0x%08x, names lane %d, but that lane "

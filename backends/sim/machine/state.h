@@ -167,7 +167,7 @@ struct subgroup {
     bool has_waited_in_vain;
 
     ARRAY(flight) flights;
-    uint32_t batches[QUEUE_COUNT][ROW_LANES];
+    uint32_t batches[QUEUE_COUNT][WIDEST_SUBGROUP];
 };
 
 typedef struct {

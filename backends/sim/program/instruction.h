@@ -70,7 +70,7 @@ typedef enum __attribute__((packed)) {
 typedef enum __attribute__((packed)) {
     GATHERS_NONE,
     GATHERS_MEMBERS, /* it waits for the lanes in the mask that is its last source */
-    GATHERS_ALL,     /* it waits for all lanes that have not ended */
+    GATHERS_ALL,     /* it waits for all lanes that have not ended, or those of its 64-bit mask */
 } gather_rule;
 
 typedef enum __attribute__((packed)) {

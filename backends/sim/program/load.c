@@ -218,7 +218,7 @@ static program *build(const ptx_module *module, const program_request *request, 
     program *p = xmalloc(sizeof(*p));
     *p = (program){.grid_workspace = NO_VARIABLE,
                    .static_shared_end = FIRST_SHARED_OFFSET,
-                   .subgroup_size = request->subgroup_size,
+                   .subgroup_size = module->lanes ? module->lanes : request->subgroup_size,
                    .ptx_version = module->version,
                    .is_lockstep = request->is_lockstep};
     ARRAY_PUSH(&p->places, (source_place){.file = arena_string(&p->pool, request->path)});

@@ -193,6 +193,9 @@ static void read_pragma(parser *p) {
         ARENA_PUSH(&module->pool, &module->source_variables,
                    (source_variable){words.items[1], words.items[2],
                                      .element_bytes = strtoul(words.items[3], NULL, 10)});
+    if (words.count == 2 && string_equal(words.items[0], "sim.lanes") &&
+        (string_equal(words.items[1], "8") || string_equal(words.items[1], "16")))
+        module->lanes = (int)strtol(words.items[1], NULL, 10);
     if (words.count == 2 && string_equal(words.items[0], "sim.library"))
         ARENA_PUSH(&module->pool, &module->library_files,
                    (uint32_t)strtoul(words.items[1], NULL, 10));

@@ -93,6 +93,7 @@ typedef struct {
 typedef struct {
     arena pool;
     int version; /* 850 for 8.5 */
+    int lanes;   /* of a subgroup, if it asks for fewer than the device has; else 0 */
     ARRAY(ptx_function *) functions;
     ARRAY(ptx_file) files;
     ARRAY(uint32_t) library_files;
