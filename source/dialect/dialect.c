@@ -297,8 +297,9 @@ static bool uses_f64(const translation *t) {
 /* Only whole subgroups of consecutive threads. Vulkan does not say how it splits other shapes. */
 static bool has_subgroups(const translation *t, const uint32_t local[3]) {
     const device_info *target = t->target;
-    bool offered =
-        target->dialect_target == LANGUAGE_OPENCL ? target->takes_ptx : target->has_subgroup_ops;
+    bool offered = target->dialect_target == LANGUAGE_OPENCL
+                       ? target->takes_ptx || target->is_simulated
+                       : target->has_subgroup_ops;
     return offered && target->subgroup_size > 0 && local[0] % target->subgroup_size == 0 &&
            (!t->glsl || local[1] * local[2] == 1);
 }

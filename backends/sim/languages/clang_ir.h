@@ -84,7 +84,7 @@ const char *ir_file_of(ir_module *module, const ir_symbol *function);
 /* Reads the type at `*at`, and moves past it. */
 const ir_type *ir_type_read(ir_module *module, const char **at);
 /* These take plain text. */
-ir_operand ir_operand_read(ir_module *module, const char *operand);
+ir_operand ir_operand_read(ir_module *module, const char *at);
 ir_operands ir_operands_read(ir_module *module, const char *list);
 ir_operands ir_params(ir_module *module, const ir_symbol *function);
 const ir_type *ir_result_type(ir_module *module, const ir_symbol *function);

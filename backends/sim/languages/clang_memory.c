@@ -115,9 +115,9 @@ static const char *name_of_array(ir_body *body, const char *address) {
     if (variable)
         return arena_format(body->pool, "%s%s", source_name(body->build, variable->name),
                             string_starts_with(address, "getelementptr") ? "[..]" : "");
-    if (instruction_is(from, "load"))
+    if (from && instruction_is(from, "load"))
         return name_of_array(body, ir_operands_read(body->module, from->rest).items[1].value);
-    if (!instruction_is(from, "getelementptr"))
+    if (!from || !instruction_is(from, "getelementptr"))
         return source_name(body->build, address);
     ir_operands steps = body_steps(body, from);
     if (steps.items[0].type->kind == IR_STRUCT && steps.count > 3)
@@ -128,7 +128,7 @@ static const char *name_of_array(ir_body *body, const char *address) {
 /* Whether an array is a member or a row. Row 0 is not: `tile[0][i]` is a way to walk them all. */
 static bool is_inner_array(ir_body *body, const char *address) {
     const ir_instruction *from = body_definition(body, address);
-    if (instruction_is(from, "getelementptr"))
+    if (from && instruction_is(from, "getelementptr"))
         return !string_ends_with(from->rest, "i64 0");
     return string_starts_with(address, "getelementptr") && !string_ends_with(address, "i64 0)");
 }

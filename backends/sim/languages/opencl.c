@@ -106,24 +106,34 @@ static bool describe_params(clang_job *job, const ir_symbol *kernel, tl_error *e
     return true;
 }
 
-static bool describe_sizes(clang_job *job, const ir_symbol *kernel, tl_error *err) {
+static void describe_group(clang_job *job, const ir_symbol *kernel) {
     string_list local = attached(job, kernel, "reqd_work_group_size");
-    string_list lanes = attached(job, kernel, "intel_reqd_sub_group_size");
     for (size_t axis = 0; axis < MIN(local.count, 3); axis++)
         job->out->info.local[axis] = (uint32_t)strtoul(local.items[axis], NULL, 10);
-    return !lanes.count ||
-           strtol(lanes.items[0], NULL, 10) == job->request->target->subgroup_size ||
-           error_set_kind(err, ERROR_UNSUPPORTED, "the kernel asks for subgroups of %s lanes",
-                          lanes.items[0]);
+}
+
+/* The device of 32 lanes also has the narrower subgroups of Intel's. */
+static bool choose_lanes(clang_job *job, const ir_symbol *kernel, int64_t *lanes, tl_error *err) {
+    string_list asked = attached(job, kernel, "intel_reqd_sub_group_size");
+    int64_t own = job->request->target->subgroup_size;
+    *lanes = asked.count ? strtol(asked.items[0], NULL, 10) : own;
+    return *lanes == own || (own == 32 && (*lanes == 8 || *lanes == 16)) ||
+           error_set_kind(err, ERROR_UNSUPPORTED, "the kernel asks for subgroups of %lld lanes",
+                          (long long)*lanes);
 }
 
 static bool translate(const translation_request *request, compiled_kernel *out, tl_error *err) {
     clang_job job;
+    int64_t lanes = 0;
     out->info = function_info_unknown();
     bool ok = clang_open(&job, request, out, err) && clang_read_source(&job, 0, compile, err);
     ir_symbol *kernel = ok ? choose_kernel(&job, err) : NULL;
-    ok = kernel && describe_params(&job, kernel, err) && describe_sizes(&job, kernel, err) &&
+    ok = kernel && describe_params(&job, kernel, err) && choose_lanes(&job, kernel, &lanes, err) &&
          opencl_add_builtins(&job, kernel, err) && clang_finish(&job, kernel, err);
+    if (ok)
+        describe_group(&job, kernel);
+    if (ok && lanes != request->target->subgroup_size)
+        text_printf(&out->binary, ".pragma \"sim.lanes %lld\";\n", (long long)lanes);
     clang_close(&job);
     return ok;
 }

@@ -85,7 +85,10 @@ TL_FUNCTION float tl_atomic_add_tl_f32(__global float *b, int i, float v) {
 #undef abs
 #define abs(x) ({ __typeof__((x) + 0) tl_value = (x); max(tl_value, -tl_value); })
 
-#ifdef TLBENCH_SUBGROUPS /* NVIDIA's compiler has no subgroup functions, but takes PTX */
+#if defined(TLBENCH_SUBGROUPS) && !TL_PTX /* the simulator, where all lanes must come too */
+#define subgroup_shuffle(v, lane) (sub_group_barrier(0), sub_group_shuffle((v) + 0, lane))
+#define subgroup_shuffle_xor(v, mask) (sub_group_barrier(0), sub_group_shuffle_xor((v) + 0, mask))
+#elif defined(TLBENCH_SUBGROUPS) /* NVIDIA's compiler has no subgroup functions, but takes PTX */
 #define TL_SHUFFLE(mode, v, with) \
     ({ \
         union { __typeof__((v) + 0) tl_value; uint tl_words[2]; } tl_bits = {v}; \

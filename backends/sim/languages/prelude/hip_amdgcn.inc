@@ -26,7 +26,8 @@ __SIM void __builtin_amdgcn_fence(int, const char *scope, const char * = 0, cons
 namespace __sim {
 /* What hardware gives for a lane that does not take part is defined here. */
 template <class T> __SIM T shuffle_or(T value, int from, T otherwise) {
-    bool is_there = u32(from) < __sim::wavefront() && active() >> from & 1;
+    u64 present = active();
+    bool is_there = u32(from) < wavefront() && present >> from & 1;
     T found = shuffle(value, is_there ? from : lane());
     return is_there ? found : otherwise;
 }

@@ -200,12 +200,13 @@ WHOLE(block_write, (auto *p, auto value) {
         p[lane() + i * lane_count()] = lane_of(value, i);
 })
 
-/* Groups. Values cross in volatile places, so that the barriers need order none of the kernel's
+/* Groups. Values cross through atomic accesses, so that the barriers need order none of the kernel's
  * own accesses. */
 
 __attribute__((shared)) u64 group_exchange[128];
 
-template <class T> volatile T &place(u32 index) { return *(volatile T *)&group_exchange[index]; }
+template <class T> void leave(u32 index, T x) { store((T *)&group_exchange[index], x, __ATOMIC_RELAXED, true); }
+template <class T> T fetch(u32 index) { return load((T *)&group_exchange[index], __ATOMIC_RELAXED, true); }
 inline void wait_for_group() { __SIM_DO("sim.barrier.none;"); }
 
 template <collective KIND, operation OP> struct cl_group_collect : each_lane {
@@ -214,13 +215,13 @@ template <collective KIND, operation OP> struct cl_group_collect : each_lane {
         wait_for_group();
         T total = collect<kind_reduce, OP>(x, 0), r = collect<KIND, OP>(x, 0);
         if (lane() == 0)
-            place<T>(mine) = total;
+            leave(mine, total);
         wait_for_group();
         if (KIND == kind_reduce)
-            r = place<T>(0);
+            r = fetch<T>(0);
         u32 end = KIND == kind_reduce ? cl_get_num_sub_groups::of() : mine;
         _Pragma("nounroll") for (u32 i = KIND == kind_reduce; i < end; i++)
-            r = combine<OP, T>(r, place<T>(i));
+            r = combine<OP, T>(r, fetch<T>(i));
         return r;
     }
 };
@@ -229,9 +230,9 @@ PLAIN(work_group_all, (int vote) { return !cl_work_group_any::of(!vote); })
 EACH(work_group_broadcast, (T value, u64 x, u64 y = 0, u64 z = 0) {
     wait_for_group();
     if (thread() == x + ntid_x() * (y + ntid_y() * z))
-        place<T>(0) = value;
+        leave(0, value);
     wait_for_group();
-    return T(place<T>(0));
+    return fetch<T>(0);
 })
 
 /* A copy into local memory lands only when the group waits, where its elements are large enough
