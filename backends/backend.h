@@ -128,6 +128,9 @@ typedef struct {
     uint64_t most_steps;
     /* Unless both are 0, only this many groups at each end of a grid are run. */
     uint64_t first_groups, last_groups;
+    uint64_t omitted_groups; /* the last groups then end so many before the grid's end */
+    /* Unless 0, the batch lists the pages that it touches, and is cut short once there are more. */
+    size_t most_pages;
 } simulation_terms;
 
 /* Commands run in order, each seeing all writes of those before it. */
@@ -142,6 +145,15 @@ typedef struct {
     simulation_terms simulation;
 } batch;
 
+enum { PAGE_BYTES = 4096 };
+
+/* Of described data, from whose start the pages are counted. */
+typedef struct {
+    device_buffer *buffer;
+    size_t index;
+    bool is_written;
+} touched_page;
+
 typedef struct {
     double elapsed_ns;
     bool held;      /* the hold was asked for and kept */
@@ -150,6 +162,11 @@ typedef struct {
     const hazard *found;   /* the first, which ended the batch; or NULL. Good until the next run */
     uint64_t steps;        /* instructions of subgroups */
     uint64_t thread_steps; /* the same, for each thread that took part */
+    uint64_t groups, groups_run; /* of all its launches */
+    bool has_signalled;          /* through global memory: by an atomic, or a volatile access */
+    const char *subgroup_place;  /* FILE:LINE where lanes first exchanged values, or NULL */
+    const touched_page *pages;   /* each once. Good until the next run */
+    size_t page_count;
 } batch_result;
 
 /* What a simulated device must know of a buffer to judge its use and to speak of it. */
@@ -195,7 +212,8 @@ struct backend {
     void (*close)(device *dev);
 
     /* Device-local, aligned to 256 bytes or more. Out of memory is ERROR_UNSUPPORTED, or
-     * ERROR_NO_MEMORY where the device's memory is the host's. */
+     * ERROR_NO_MEMORY where the device's memory is the host's. A simulated device's buffer holds
+     * zeros, and takes memory only where it is written. */
     device_buffer *(*allocate)(device *dev, size_t bytes, tl_error *err);
     void (*release)(device *dev, device_buffer *buffer);
     bool (*write)(device *dev, buffer_range to, const void *from, tl_error *err);

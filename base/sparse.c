@@ -7,13 +7,15 @@
 #include <sys/mman.h>
 
 /* Below this the heap is quicker, for its pages have been touched before. */
-enum { LEAST_MAPPED = 256 << 10 };
+enum { LEAST_MAPPED = 256 << 10, MOST_IN_HUGE_PAGES = 64 << 20 };
 
 void *sparse_try(size_t bytes) {
     if (bytes < LEAST_MAPPED)
         return calloc(bytes + 1, 1);
     void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (block != MAP_FAILED && bytes > MOST_IN_HUGE_PAGES) /* of which a touch would fill one */
+        madvise(block, bytes, MADV_NOHUGEPAGE);
     return block == MAP_FAILED ? NULL : block;
 }
 

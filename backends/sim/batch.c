@@ -5,6 +5,7 @@
 #include "backends/sim/machine/attempts.h"
 #include "backends/sim/machine/schedule.h"
 #include "backends/sim/machine/undo.h"
+#include "backends/sim/program/places.h"
 #include "base/clock.h"
 
 #include <stdio.h>
@@ -178,24 +179,43 @@ static bool play(machine *m, const void *context) {
     return true;
 }
 
+static void tell_extent(sim_device *dev, const machine *m, batch_result *result) {
+    dev->pages.count = 0;
+    FOR_EACH (page, m->pages)
+        ARRAY_PUSH(&dev->pages, (touched_page){dev->regions.items[page.window].range.buffer,
+                                               page.index, page.is_written});
+    result->pages = dev->pages.items;
+    result->page_count = dev->pages.count;
+    result->groups = m->groups;
+    result->groups_run = m->groups_run;
+    result->has_signalled = m->has_signalled;
+    text_clear(&dev->subgroup_place);
+    if (m->first_exchange) {
+        place_format(m->exchanging_program, m->first_exchange->place, &dev->subgroup_place);
+        result->subgroup_place = text_string(&dev->subgroup_place);
+    }
+}
+
 static bool judge(const ready_batch *ready, batch_result *result, tl_error *err) {
     machine *m = xcalloc(1, sizeof(*m));
-    double start = clock_ns();
+    double start = clock_cpu_ns();
     m->terms = ready->work->simulation;
     regions_lend(&ready->dev->regions, m);
     machine_judge(m, play, ready);
     ready->dev->found = m->found;
-    *result = (batch_result){.elapsed_ns = clock_ns() - start,
+    *result = (batch_result){.elapsed_ns = clock_cpu_ns() - start,
                              .cut_short = m->stop == STOP_STEPS,
                              .found = m->stop == STOP_FOUND ? &ready->dev->found : NULL,
                              .steps = m->steps,
                              .thread_steps = m->thread_steps};
+    tell_extent(ready->dev, m, result);
     bool ok = m->stop != STOP_LACKING;
     if (!ok)
         *err = m->lack;
     fputs(text_string(&m->printed), stdout);
     fflush(stdout);
     text_free(&m->printed);
+    free(m->pages.items);
     free(m->buffers.items);
     free(m);
     return ok;

@@ -6,7 +6,10 @@
 typedef struct {
     device base;
     region_list regions;
+    /* What the latest result points to */
     hazard found;
+    text subgroup_place;
+    ARRAY(touched_page) pages;
 } sim_device;
 
 bool sim_run(device *dev, const batch *work, batch_result *result, tl_error *err);

@@ -92,6 +92,8 @@ static void sim_close(device *dev) {
         return;
     regions_forget(&((sim_device *)dev)->regions, NULL);
     free(((sim_device *)dev)->regions.items);
+    free(((sim_device *)dev)->pages.items);
+    text_free(&((sim_device *)dev)->subgroup_place);
     free(dev);
 }
 

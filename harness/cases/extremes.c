@@ -111,6 +111,8 @@ void generator_add_extremes(generator *g, text *notes) {
     check_effort effort = g->request->effort;
     if (effort == EFFORT_NORMAL || effort == EFFORT_THOROUGH)
         add_past_caps(g, notes);
-    if (effort == EFFORT_THOROUGH)
+    if (g->request->device->is_simulated && (effort == EFFORT_NORMAL || effort == EFFORT_THOROUGH))
+        generator_add_far_cases(g);
+    else if (effort == EFFORT_THOROUGH)
         add_past_32_bits(g);
 }

@@ -28,7 +28,7 @@ static const double WEIGHTS[TRAIT_COUNT] = {
     [TRAIT_ROUNDS] = 3, [TRAIT_BRANCH] = 6, [TRAIT_CONSTANT] = 0.5, [TRAIT_GRID] = 4,
     [TRAIT_OPTION] = 6, [TRAIT_PATTERN] = 1};
 
-enum { USUAL_GROUP = 128, CHEAP_STEPS = 20000 };
+enum { USUAL_GROUP = 128, CHEAP_STEPS = 8000 };
 
 typedef struct {
     size_t index;
@@ -119,7 +119,7 @@ static void describe(survey *all, const test_case *c, candidate *one) {
     launch_extent extent = extent_of(&all->bound->job);
     int64_t build = (int64_t)bound_build_digest(all->bound, request->device).low;
     bool goes_round = false;
-    one->steps = 2 * extent.threads + c->flops / 16 + (double)c->elements / 4;
+    one->steps = case_guess_steps(c, extent.threads);
     add_trait(all, one, TRAIT_BUILD, build, 0);
     add_trait(all, one, TRAIT_GRID, extent.wide_axes, 0);
     add_trait(all, one, TRAIT_PATTERN, c->pattern, 0);

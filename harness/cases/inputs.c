@@ -60,6 +60,11 @@ static void draw_stretch(const order *wanted, int tensor, bool other_stream, int
     drawing_fill(wanted->c, tensor, pin, other_stream, first, end, wanted->memory);
 }
 
+void inputs_generate_part(const test_case *c, const input_pins *pins, int tensor, int64_t first,
+                          int64_t end, void *memory) {
+    draw_stretch(&(order){.c = c, .pins = pins, .memory = memory}, tensor, false, first, end);
+}
+
 static void draw_all(void *context) {
     const order *wanted = context;
     FOR_EACH_TENSOR (i, wanted->c->op->inputs) {

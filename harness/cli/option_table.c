@@ -200,7 +200,7 @@ const term_entry VARIABLES[] = {
     {"TLBENCH_PYTHON", "the Python for kernels and ops in Python; else python3"},
     {"TLBENCH_OPENGL_PAGES",
      "with `own`, NVIDIA's OpenGL allocates its buffers itself, in small pages"},
-    {"TLBENCH_THREADS", "the threads of references and of the cpu backend"},
+    {"TLBENCH_THREADS", "the threads of references, of the simulator and of the cpu backend"},
     {"NO_COLOR", "turns colour off"},
     {"SLURM_ARRAY_TASK_ID", "with its companions, the default of --shard for a suite or a model"},
     {0},

@@ -52,22 +52,53 @@ static bool plan_cases(plan *p, const unsampled_cases *all, size_t count, size_t
     return ok;
 }
 
+static case_list take_far_cases(case_list *cases) {
+    case_list far = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < cases->count; i++) {
+        if (cases->items[i].options.ends)
+            ARRAY_PUSH(&far, cases->items[i]);
+        else
+            cases->items[kept++] = cases->items[i];
+    }
+    cases->count = kept;
+    return far;
+}
+
+/* They are few, so each has an allowance that the other cases cannot use up. */
+static bool plan_far_cases(plan *p, const unsampled_cases *all, case_list far, size_t rank,
+                           tl_error *err) {
+    step_allowance usual = p->allowance;
+    bool ok = true;
+    p->allowance.most_steps = (uint64_t)ALONE[all->effort].case_steps;
+    p->allowance.total_steps = 0;
+    p->allowance.rank = rank;
+    for (size_t i = 0; ok && i < far.count; i++)
+        ok = plan_add(p, &far.items[i], all->k, all->on, err);
+    p->allowance = usual;
+    return ok;
+}
+
 bool check_plan_simulation(const execution *e, plan *p, unsampled_cases all, unsampled_list *left,
                            tl_error *err) {
     bool is_beside = has_task(p, all.k, false, NULL);
     bool takes_sample = is_beside && !device_choice_names(&e->choice, all.on->info.backend);
     simulation_level level = (takes_sample ? BESIDE : ALONE)[all.effort];
-    if (takes_sample && has_task(p, all.k, true, all.on)) { /* it only adds another width */
+    bool adds_only_width = has_task(p, all.k, true, all.on);
+    case_list far = take_far_cases(&all.cases);
+    if (takes_sample && adds_only_width) {
         level.sample /= 2;
         level.builds /= 2;
         level.total_steps /= 2;
     }
     const sample_request wanted = {all.k, &all.on->info, level.sample, level.builds,
-                                   level.case_steps / 2};
+                                   level.case_steps / 8};
     size_t chosen = hazard_sample_choose(&wanted, &all.cases);
     size_t count = takes_sample ? chosen : all.cases.count;
     p->allowance = (step_allowance){.is_beside_device = is_beside};
-    bool ok = plan_cases(p, &all, count, chosen, level, err);
+    bool ok = plan_cases(p, &all, count, chosen, level, err) &&
+              (adds_only_width || plan_far_cases(p, &all, far, chosen, err));
+    free(far.items);
     if (count == all.cases.count || all.effort == EFFORT_RANDOM) {
         free(all.cases.items);
         return ok;

@@ -148,7 +148,8 @@ static bool plan_result(replaying *r, plan *p, const stored_result *row, tl_erro
     bool planned = false;
     for (size_t i = 0; i < r->e.devices.runners.count; i++) {
         runner *on = r->e.devices.runners.items[i];
-        if (!is_runner_of(r, on, row) || !kernel_runs_on(k, &on->info))
+        if (!is_runner_of(r, on, row) || !kernel_runs_on(k, &on->info) ||
+            (c.options.ends && !on->info.is_simulated))
             continue;
         if (!plan_add(p, &c, k, on, err))
             return false;

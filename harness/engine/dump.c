@@ -112,7 +112,7 @@ static bool write_tensors(arena *pool, trial *t, const char *folder, tl_error *e
 }
 
 void trial_dump(trial *t) {
-    if (!t->setup)
+    if (!t->setup || t->simulation.ran_ends)
         return;
     if (t->r.status == STATUS_PASS && t->inputs != SET_INPUTS) { /* show the case's own */
         launch_request again = trial_request(t, SET_INPUTS, POISON_NAN);

@@ -144,7 +144,8 @@ static bool examine(plan *p, plan_item *item, task *t, tl_error *err) {
         t->skip_cause = CAUSE_LARGE;
         return false;
     }
-    return ok && fit_device(&p->scratch->job, &t->on->info, err) && fits_host(p, item, t, err);
+    return ok && fit_device(&p->scratch->job, &t->on->info, err) &&
+           (t->on->info.is_simulated || fits_host(p, item, t, err));
 }
 
 static bool header_fault(const test_case *c, const runner *on, tl_error *err) {

@@ -94,10 +94,12 @@ static void tell_result(const session *s, const trial *t) {
     case_format_params(t->r.c, ",", &lines);
     text_printf(&lines, " %s%s%s\n", PATTERN_NAMES[t->r.c->pattern], t->r.reason.length ? ": " : "",
                 text_string(&t->r.reason));
-    if (t->simulation.steps)
-        text_printf(
-            &lines, "%11s %" PRIu64 " steps, %" PRIu64 " instructions of threads, %.3f ms\n", "",
-            t->simulation.steps, t->simulation.thread_steps, t->simulation.running_ns / 1e6);
+    if (t->simulation.first_steps)
+        text_printf(&lines,
+                    "%11s %" PRIu64 " steps; the first launch ran %" PRIu64
+                    " instructions of threads in %.3f ms\n",
+                    "", t->simulation.steps, t->simulation.thread_steps,
+                    t->simulation.running_ns / 1e6);
     session_tell_detail(s, &lines);
     text_clear(&t->on->worker.output);
     text_free(&lines);

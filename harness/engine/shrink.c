@@ -173,6 +173,7 @@ static void explain(session *s, const kernel_record *history, const judged_case 
                                     MOST_NEW_BUILDS * k->stage_count,
                   .deadline_ns = clock_ns() + MOST_NS};
     h.best.options.name = NULL;
+    h.best.options.ends = false;
     simplify(&h);
     trial t = run_case(&h, k, &h.best, 0);
     if (status_is_failure(t.r.status)) { /* a race may not show again; then the original stands */

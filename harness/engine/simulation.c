@@ -214,7 +214,8 @@ static void record(session *s, errand *e) {
     session_pool_bias(history, t);
     int64_t id = session_record(s, t);
     bool is_cut = state->was_cut_short && t->r.cause.kind == CAUSE_BUDGET;
-    if ((is_cut || t->r.status == STATUS_PASS) && !state->allowance.is_beside_device)
+    if ((is_cut || (t->r.status == STATUS_PASS && !state->ran_ends)) &&
+        !state->allowance.is_beside_device)
         ARRAY_PUSH(&history->efforts, (case_effort){t->r.c, id, state->first_steps, is_cut});
     if (e->problem.length) {
         session_note(s, NOTE_PROBLEM, NULL, NULL, "%s", e->problem.data);

@@ -115,8 +115,7 @@ void trial_fail_as_endless(trial *t, uint64_t steps) {
                steps);
 }
 
-/* For an error of a build or a launch, which no limit of a simulated device explains. */
-static void fail_in_backend(trial *t, const tl_error *err) {
+void trial_fail_in_backend(trial *t, const tl_error *err) {
     trial_fail(t, err);
     if (t->on->info.is_simulated && t->r.status == STATUS_SKIP && t->r.cause.kind != CAUSE_MEMORY)
         t->r.cause.kind = CAUSE_UNSIMULATED;
@@ -126,7 +125,7 @@ static void fail_in_backend(trial *t, const tl_error *err) {
 static bool fail_build(trial *t, built_function *f, const tl_error *err) {
     bool is_skip = error_is_skip(err);
     if (is_skip) {
-        (f->failed ? fail_in_backend : trial_fail)(t, err);
+        (f->failed ? trial_fail_in_backend : trial_fail)(t, err);
     } else if (f->reported) {
         result_set(&t->r, STATUS_SKIP, CAUSE_DROPPED, "it did not build");
     } else {
@@ -235,6 +234,18 @@ launch_request trial_request(const trial *t, tensor_set inputs, poison_style sty
     return request;
 }
 
+void trial_count_steps(trial *t, const launch_report *report) {
+    simulated_trial *state = &t->simulation;
+    state->steps += report->steps;
+    if (!t->has_launched) {
+        state->first_steps = report->steps;
+        state->thread_steps = report->thread_steps;
+        state->running_ns = report->launch_ns;
+    }
+    if (!*state->subgroup_place)
+        string_copy(state->subgroup_place, sizeof(state->subgroup_place), report->subgroup_place);
+}
+
 bool trial_launch(trial *t, const launch_request *request, launch_report *report) {
     tl_error err;
     const input_set *inputs =
@@ -246,13 +257,10 @@ bool trial_launch(trial *t, const launch_request *request, launch_report *report
                                 sizeof(*report), &err);
     t->inputs = request->inputs;
     t->first_launch = false;
-    if (!t->has_output) {
-        (inputs ? fail_in_backend : trial_fail)(t, &err);
-    } else if (t->on->info.is_simulated) {
-        t->simulation.steps += report->steps;
-        t->simulation.thread_steps += report->thread_steps;
-        t->simulation.running_ns += report->launch_ns;
-    }
+    if (!t->has_output)
+        (inputs ? trial_fail_in_backend : trial_fail)(t, &err);
+    else if (t->on->info.is_simulated)
+        trial_count_steps(t, report);
     if (!t->has_output && t->has_launched && t->r.cause.kind == CAUSE_LIMIT && !t->r.k->builtin &&
         language_is_host(t->r.k->source.language))
         result_set(&t->r, STATUS_SKIP, CAUSE_FICKLE,

@@ -13,9 +13,10 @@ typedef struct {
     bool is_literal;             /* its requests are for the build without optimisation */
     bool keeps_aligned;          /* its buffers are prepared without the header's `align` */
     uint64_t steps, first_steps; /* of all launches so far, and of the first */
-    uint64_t thread_steps;
-    double running_ns;                              /* the processor's time for them */
-    bool was_cut_short;                             /* the first */
+    uint64_t thread_steps;       /* of the first, like the next */
+    double running_ns;           /* the processor's time */
+    bool ran_ends;               /* and no other groups, so it has no tensors to show */
+    bool was_cut_short;          /* the first */
     char subgroup_place[sizeof((hazard){0}.place)]; /* where lanes first exchanged values, or "" */
 } simulated_trial;
 
@@ -74,6 +75,10 @@ workload *trial_workload(const trial *t, tensor_set inputs);
 void trial_excuse_advisory(trial *t);
 /* Sets the result from a worker's error. */
 void trial_fail(trial *t, const tl_error *err);
+/* The same for an error of a build or a launch, which no limit of a simulated device explains. */
+void trial_fail_in_backend(trial *t, const tl_error *err);
+void trial_fail_by_hazard(trial *t, const hazard *found);
+void trial_count_steps(trial *t, const launch_report *report);
 void trial_fail_as_endless(trial *t, uint64_t steps);
 void trial_forget_changed_inputs(trial *t);
 /* Of all its stages; 0 before it is prepared. */

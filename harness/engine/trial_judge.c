@@ -27,13 +27,14 @@ static double work_of(const test_case *c) {
     return c->flops + (double)c->elements;
 }
 
-static void describe_hazard(result *r, const hazard *found) {
+void trial_fail_by_hazard(trial *t, const hazard *found) {
     static const cause_kind CAUSES[] = {
         [HAZARD_RACE] = CAUSE_RACE,         [HAZARD_BARRIER] = CAUSE_BARRIER,
         [HAZARD_SUBGROUP] = CAUSE_SUBGROUP, [HAZARD_UNSET] = CAUSE_UNSET,
         [HAZARD_BOUNDS] = CAUSE_BOUNDS,     [HAZARD_MISALIGNED] = CAUSE_MISALIGNED,
         [HAZARD_ASYNC] = CAUSE_ASYNC,       [HAZARD_TRAP] = CAUSE_CRASH,
         [HAZARD_HANG] = CAUSE_TIMEOUT};
+    result *r = &t->r;
     result_status status = found->kind == HAZARD_TRAP   ? STATUS_CRASH
                            : found->kind == HAZARD_HANG ? STATUS_TIMEOUT
                                                         : STATUS_FAIL;
@@ -257,7 +258,7 @@ static bool judge_values(trial *t, const launch_request *request) {
 
 bool trial_judge(trial *t, const launch_request *request, const launch_report *report) {
     if (report->found.kind) {
-        describe_hazard(&t->r, &report->found);
+        trial_fail_by_hazard(t, &report->found);
         return false;
     }
     if (report->cut_short) {

@@ -1,6 +1,7 @@
 #include "harness/engine/trial_simulate.h"
 
 #include "harness/engine/blame.h"
+#include "harness/engine/trial_ends.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -29,7 +30,6 @@ static bool launch_first(trial *t) {
     if (can_tell)
         request.simulation.most_steps = (uint64_t)enough;
     bool passed = launch_and_judge(t, &request, NULL);
-    state->first_steps = state->steps;
     state->was_cut_short = t->r.cause.kind == CAUSE_BUDGET;
     if (state->was_cut_short && can_tell)
         trial_fail_as_endless(t, request.simulation.most_steps);
@@ -104,9 +104,11 @@ static void excuse_build(result *r) {
 
 void trial_simulate(trial *t) {
     const simulated_trial *state = &t->simulation;
-    if (!trial_prepare(t, 0) || !launch_first(t)) {
+    if (!trial_prepare(t, 0) || trial_run_ends(t) || !launch_first(t)) {
         if (t->r.status == STATUS_BUILD_ERROR && state->allowance.is_beside_device)
             excuse_build(&t->r);
+        if (t->r.c->options.ends && t->r.cause.kind == CAUSE_MEMORY) /* of addresses, by a ulimit */
+            t->r.cause.kind = CAUSE_BUDGET;
         return;
     }
     bool is_deep = !state->allowance.is_shallow;

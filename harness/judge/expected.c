@@ -41,10 +41,14 @@ static void compute_rows(void *context, int64_t first, int64_t end) {
 
 /* Three doubles an element: for its value, for its scale and noise, and for its bits. Pages that
  * are never touched cost nothing. */
-static void share_arrays(expected *e) {
+static size_t mapping_bytes(const test_case *c) {
+    return 3 * (size_t)expected_elements(c) * sizeof(double);
+}
+
+static void lay_out_arrays(expected *e, void *mapping) {
     const op_spec *op = e->c->op;
-    e->shared_bytes = 3 * (size_t)expected_elements(e->c) * sizeof(double);
-    double *at = e->shared = isolate_share(e->shared_bytes);
+    e->shared_bytes = mapping_bytes(e->c);
+    double *at = e->shared = mapping;
     FOR_EACH_TENSOR (i, op->outputs) {
         int64_t count = e->c->tensors[i].count;
         uint32_t *scale = (void *)(at + count);
@@ -69,7 +73,7 @@ static bool compute_values(const test_case *c, const void *inputs, expected *out
     if (!case_has_output(c)) /* a reference need not cope with that */
         return true;
     if (c->op->own) {
-        share_arrays(out);
+        lay_out_arrays(out, isolate_share(mapping_bytes(c)));
         return own_reference_compute(out, err);
     }
     FOR_EACH_TENSOR (i, c->op->outputs) {
@@ -99,6 +103,28 @@ static bool confirm_kept(expected *e, const void *inputs, tl_error *err) {
 bool expected_compute(const test_case *c, const void *inputs, expected *out, tl_error *err) {
     return compute_values(c, inputs, out, err) &&
            (!kept_mark(out, inputs) || confirm_kept(out, inputs, err));
+}
+
+bool expected_open_sparse(const test_case *c, op_case view, expected *out) {
+    void *mapping = mmap(NULL, mapping_bytes(c), PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return false;
+    madvise(mapping, mapping_bytes(c), MADV_NOHUGEPAGE); /* only a hint */
+    *out = (expected){.c = c, .view = view, .given = c->op->outputs};
+    lay_out_arrays(out, mapping);
+    FOR_EACH_TENSOR (i, c->op->outputs)
+        out->tensors[i].bits = NULL; /* only a user's op gives them */
+    return true;
+}
+
+void expected_compute_rows(expected *e, int64_t first, int64_t end) {
+    FOR_EACH_TENSOR (i, e->c->op->outputs) { /* another output may have needed them before */
+        int64_t width = e->c->tensors[i].count / e->c->rows;
+        memset(e->tensors[i].value + first * width, 0,
+               (size_t)((end - first) * width) * sizeof(double));
+    }
+    compute_rows(e, first, end);
 }
 
 void expected_free(expected *e) {

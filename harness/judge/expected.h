@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     const test_case *c;
     op_case view;
-    size_t shared_bytes; /* for a user's op: of the one mapping that holds all arrays */
+    size_t
+        shared_bytes; /* for a user's op, or if sparse: of the one mapping that holds all arrays */
     void *shared;
     expected_tensor tensors[MAX_TENSORS]; /* indexed like the case's; only outputs are set */
     /* Of the outputs: those that have values, those that `verify` judges, and those to which a
@@ -37,6 +38,10 @@ typedef struct {
 /* Runs the reference on all cores. `c` and `inputs` must outlive the result, which is to be freed
  * after an error too. Only a user's op can fail; its inputs must start a shared mapping. */
 bool expected_compute(const test_case *c, const void *inputs, expected *out, tl_error *err);
+/* For a built-in op: room for all rows, which takes memory only for those that are computed. False
+ * if even that is refused. */
+bool expected_open_sparse(const test_case *c, op_case view, expected *out);
+void expected_compute_rows(expected *e, int64_t first, int64_t end);
 void expected_free(expected *e);
 /* Of all outputs. */
 int64_t expected_elements(const test_case *c);

@@ -138,6 +138,7 @@ digest case_digest(const test_case *c) {
     FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->files[i])
             text_printf(&all, " %d:%s", i, digest_hex(c->files[i]->hash).hex);
+    text_append(&all, o->ends ? " ends" : "");
     if (o->name)
         text_printf(&all, " named %s", o->name);
     digest sum = {0};
@@ -163,4 +164,8 @@ bool case_is_timed(const test_case *c) {
 double case_cost(const test_case *c) {
     enum { PER_ELEMENT = 32 }; /* drawing, copying and comparing it */
     return c->flops + PER_ELEMENT * (double)c->elements;
+}
+
+double case_guess_steps(const test_case *c, double threads) {
+    return threads + c->flops / 64 + (double)c->elements / 8;
 }

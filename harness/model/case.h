@@ -34,6 +34,7 @@ typedef struct {
     bool large; /* too big for devices that run on the CPU */
     bool untimed;
     bool unaligned;   /* buffers get no more alignment than the kernel declares */
+    bool ends;        /* for the simulator: its first and last groups are all that is asked for */
     int64_t launches; /* repeat the launch this often */
     int64_t workers;  /* run it in this many workers at once */
     unsigned fit;     /* the PARAM_BIT of a size to raise until the device's buffers are full */
@@ -105,3 +106,5 @@ static inline bool case_is_tentative(const test_case *c) {
 }
 /* A rough price of running and checking it, in arithmetic operations. */
 double case_cost(const test_case *c);
+/* The least that the simulator is likely to spend on it, in instructions of subgroups. */
+double case_guess_steps(const test_case *c, double threads);

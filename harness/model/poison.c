@@ -1,5 +1,7 @@
 #include "harness/model/poison.h"
 
+#include <string.h>
+
 enum { TAG_BITS = 6 };
 
 /* An integer's plain value is 3. Its guards are f16's, for quantised blocks hold f16 scales. */
@@ -48,4 +50,12 @@ uint32_t poison_word(const job_buffer *buffer, int index, buffer_zone zone, pois
                     : buffer->role == BUFFER_INPUT ? words.guard.huge
                                                    : words.guard.plain;
     return word | spread(1 + 2 * (uint32_t)index + (zone != ZONE_BEFORE), words.tag_bits);
+}
+
+void poison_blank_page(const job_buffer *buffer, void *page, size_t bytes) {
+    uint32_t word = buffer->role == BUFFER_OUTPUT ? poison_inside(buffer->dtype, POISON_NAN) : 0;
+    for (size_t at = 0; at < bytes; at += sizeof(word))
+        memcpy((char *)page + at, &word, sizeof(word));
+    for (int64_t i = 0; buffer->filled && i < dtype_count(buffer->dtype, bytes); i++)
+        dtype_store(buffer->dtype, page, i, 1, &buffer->fill);
 }

@@ -20,3 +20,6 @@ uint32_t poison_word(const job_buffer *buffer, int index, buffer_zone zone, pois
 uint32_t poison_inside(dtype type, poison_style style);
 /* Whether an element of such a buffer holds that word's bits. */
 bool poison_is_at(dtype type, poison_style style, const void *data, int64_t index);
+/* What a buffer that no input fills holds before a launch of only some groups: its `fill`, else NaN
+ * poison in an output, else zeros. `page` is aligned to 8 bytes, and `bytes` a multiple of 8. */
+void poison_blank_page(const job_buffer *buffer, void *page, size_t bytes);

@@ -58,6 +58,8 @@ const char *result_case(arena *pool, const stored_result *row) {
         text_printf(&out, ", pattern %s", row->pattern);
     if (options->unaligned)
         text_append(&out, ", unaligned");
+    if (options->ends)
+        text_append(&out, ", first and last groups");
     if (options->launches)
         text_printf(&out, ", %lld launches", (long long)options->launches);
     if (options->workers)

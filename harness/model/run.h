@@ -65,6 +65,7 @@ typedef ARRAY(stored_input) input_list;
     X(const char *, types, SPARSE)                                                                 \
     X(bool, large, SPARSE)                                                                         \
     X(bool, unaligned, SPARSE)                                                                     \
+    X(bool, ends, SPARSE)                                                                          \
     X(int64_t, launches, SPARSE)                                                                   \
     X(int64_t, workers, SPARSE)                                                                    \
     X(double, error_limit, SPARSE)                                                                 \

@@ -23,6 +23,7 @@ static void set_options(arena *pool, const test_case *c, stored_options *out) {
     out->types = text_finish(&types, pool);
     out->large = o->large;
     out->unaligned = o->unaligned;
+    out->ends = o->ends;
     out->launches = o->launches;
     out->workers = o->workers;
     out->error_limit = o->has_error ? o->tolerance.error : NAN;
@@ -74,6 +75,7 @@ static case_options load_options(const stored_options *o) {
     return (case_options){.name = *o->name ? o->name : NULL,
                           .large = o->large,
                           .unaligned = o->unaligned,
+                          .ends = o->ends,
                           .launches = MAX(o->launches, 0),
                           .workers = MIN(MAX(o->workers, 0), MOST_WORKERS),
                           .has_error = has_error,

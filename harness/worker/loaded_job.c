@@ -54,7 +54,7 @@ static bool make_template(loaded_job *s, size_t index, tl_error *err) {
     const job_buffer *spec = &s->job.buffers[index];
     device *dev = s->bench->dev;
     uint32_t word = 0;
-    if (!spec->bytes ||
+    if (!spec->bytes || s->is_sparse ||
         (!job_buffer_is_restored(spec) && (!spec->filled || fill_word(spec, &word))))
         return true;
     if (!pool_take(&s->bench->pool, ROUND_UP(spec->bytes, 4), &s->templates[index], err))
@@ -235,7 +235,8 @@ void loaded_job_add_fills(const loaded_job *s, size_t copy, command_list *comman
 void loaded_job_add_run(const loaded_job *s, size_t copy, command_list *commands) {
     const launch_arg *args = s->args.items + copy * s->args.per_copy;
     const tlbench_shape *shapes = s->shapes;
-    loaded_job_add_fills(s, copy, commands);
+    if (!s->is_sparse)
+        loaded_job_add_fills(s, copy, commands);
     for (const job_stage *stage = s->job.stages; stage < s->job.stages + s->job.stage_count;
          stage++) {
         launch work = {.function = s->bench->functions.items[stage->function],
@@ -262,6 +263,20 @@ size_t loaded_job_runs_per_batch(const loaded_job *s) {
     return MOST_COMMANDS / commands;
 }
 
+void launch_report_add(launch_report *report, const batch_result *outcome) {
+    report->launch_ns = outcome->elapsed_ns;
+    report->steps += outcome->steps;
+    report->thread_steps += outcome->thread_steps;
+    report->groups += outcome->groups;
+    report->groups_run += outcome->groups_run;
+    report->has_signalled |= outcome->has_signalled;
+    if (outcome->found)
+        report->found = *outcome->found;
+    if (outcome->subgroup_place)
+        string_copy(report->subgroup_place, sizeof(report->subgroup_place),
+                    outcome->subgroup_place);
+}
+
 static bool run_repeatedly(loaded_job *s, int64_t runs, const launch_request *request,
                            launch_report *report, tl_error *err) {
     command_list commands = {0};
@@ -280,11 +295,8 @@ static bool run_repeatedly(loaded_job *s, int64_t runs, const launch_request *re
         }
         ok = bench_run(s->bench, &commands, terms, &outcome, err);
         s->cut_short |= outcome.cut_short;
-        report->launch_ns = outcome.elapsed_ns;
-        report->steps += outcome.steps;
-        report->thread_steps += outcome.thread_steps;
-        if (ok && outcome.found)
-            report->found = *outcome.found;
+        if (ok)
+            launch_report_add(report, &outcome);
         runs -= now;
     }
     free(commands.items);

@@ -29,6 +29,7 @@ typedef struct {
     tensor_set inputs; /* what was uploaded */
     size_t last_copy;  /* the one that ran last */
     bool cut_short;
+    bool is_sparse; /* the caller fills the buffers, so there are no templates and no fills */
 } loaded_job;
 
 /* (Re)makes the buffers. They hold nothing until loaded_job_load. */
@@ -66,6 +67,8 @@ bool bench_finish(workbench *bench, command_list *commands, bool ok, tl_error *e
 /* The first of `count` consecutive serials that no batch has had. */
 uint64_t bench_new_serials(workbench *bench, size_t count);
 
+/* Adds what a batch says of itself, other than that it was cut short. */
+void launch_report_add(launch_report *report, const batch_result *outcome);
 /* Loads, runs and collects. */
 bool loaded_job_launch(loaded_job *s, const launch_request *request, launch_report *report,
                        tl_error *err);

@@ -11,14 +11,15 @@
 enum { WORKER_SOCKET = 3, MOST_LOADED_JOBS = 8, LARGEST_MESSAGE = 64 << 20 };
 
 typedef enum {
-    REQUEST_LIST,    /* list_request -> device_info[] */
-    REQUEST_OPEN,    /* open_request -> device_info */
-    REQUEST_MAP,     /* map_request, with a file descriptor */
-    REQUEST_BUILD,   /* build_request and its strings -> build_reply and the log */
-    REQUEST_SETUP,   /* setup_request */
-    REQUEST_PROBES,  /* nothing: builds the probes, and measures floor and peaks */
-    REQUEST_LAUNCH,  /* launch_request -> launch_report */
-    REQUEST_CEILING, /* nothing -> device_peaks, measured afresh and generously */
+    REQUEST_LIST,          /* list_request -> device_info[] */
+    REQUEST_OPEN,          /* open_request -> device_info */
+    REQUEST_MAP,           /* map_request, with a file descriptor */
+    REQUEST_BUILD,         /* build_request and its strings -> build_reply and the log */
+    REQUEST_SETUP,         /* setup_request */
+    REQUEST_PROBES,        /* nothing: builds the probes, and measures floor and peaks */
+    REQUEST_LAUNCH,        /* launch_request -> launch_report */
+    REQUEST_LAUNCH_SPARSE, /* launch_request and job_pages -> launch_report and job_pages */
+    REQUEST_CEILING,       /* nothing -> device_peaks, measured afresh and generously */
     /* The harness holds the card for these four. */
     REQUEST_START_TIMING, /* timing_request -> timing_report */
     REQUEST_SAMPLE,       /* int job_index -> timing_report */
@@ -104,8 +105,16 @@ typedef struct {
     double timeout_s;
     uint32_t loops_to_spare; /* see `device` */
     simulation_terms simulation;
+    unsigned sparse_inputs; /* of a sparse launch: a bit for each buffer that `inputs` fills */
     poison_style poison[MAX_BUFFERS][ZONE_COUNT];
 } launch_request;
+
+/* PAGE_BYTES of one of a job's buffers. */
+typedef struct {
+    size_t index;
+    int buffer;
+    bool is_written;
+} job_page;
 
 /* Elements that a launch should have left alone. For a guard, `first` and `last` count away from
  * the buffer, from 1; inside an input they are indices, and in gaps offsets from its start. */
@@ -123,7 +132,9 @@ typedef struct {
     double repeats_ns; /* all of the repeats, on the host's clock */
     /* On a simulated device */
     hazard found;
-    uint64_t steps, thread_steps;
+    uint64_t steps, thread_steps, groups, groups_run;
+    bool has_signalled;
+    char subgroup_place[sizeof((hazard){0}.place)];
 } launch_report;
 
 typedef struct {

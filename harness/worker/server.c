@@ -7,6 +7,7 @@
 #include "harness/worker/peaks.h"
 #include "harness/worker/sampler.h"
 #include "harness/worker/shortage.h"
+#include "harness/worker/sparse_launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -161,6 +162,17 @@ static bool serve_launch(server *s, tl_error *err) {
     return ok;
 }
 
+static bool serve_sparse_launch(server *s, tl_error *err) {
+    const launch_request *request = (const launch_request *)s->request.body.data;
+    size_t count = (s->request.body.length - sizeof(*request)) / sizeof(job_page);
+    launch_report report = {0};
+    text_append_bytes(&s->reply, &report, sizeof(report));
+    bool ok = sparse_launch(&s->jobs[request->job_index], request, (const job_page *)(request + 1),
+                            count, &report, &s->reply, err);
+    memcpy(s->reply.data, &report, sizeof(report));
+    return ok;
+}
+
 static bool serve_timing(server *s, tl_error *err) {
     const timing_request *request = (const timing_request *)s->request.body.data;
     int index = *(const int *)s->request.body.data;
@@ -207,6 +219,7 @@ static bool serve(server *s, tl_error *err) {
     case REQUEST_CEILING: return serve_probes(s, err);
     case REQUEST_LAUNCH:
     case REQUEST_COLLECT: return serve_launch(s, err);
+    case REQUEST_LAUNCH_SPARSE: return serve_sparse_launch(s, err);
     case REQUEST_START_TIMING:
     case REQUEST_SAMPLE:
     case REQUEST_TRY_REPEATS:

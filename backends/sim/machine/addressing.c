@@ -1,5 +1,6 @@
 #include "backends/sim/machine/addressing.h"
 
+#include "backends/sim/machine/pages.h"
 #include "backends/sim/machine/taint.h"
 
 #include <inttypes.h>
@@ -173,5 +174,5 @@ bool locate(const memory_request *r, uint32_t lanes, span *out) {
         return is_misaligned(r, out, address);
     if (out->private)
         out->base += (int64_t)(out->private->address % MOST_PRIVATE_BYTES);
-    return true;
+    return !r->on->of->machine->terms.most_pages || !out->object || pages_note(r, out);
 }

@@ -16,7 +16,8 @@ static void attempt(machine *m, batch_player *play, const void *context) {
     text_clear(&m->printed);
     m->group_numbers.count = 0;
     m->now = m->origins = 0;
-    m->steps = m->thread_steps = 0;
+    m->steps = m->thread_steps = m->groups = m->groups_run = 0;
+    m->first_exchange = NULL;
     m->most_steps = m->terms.most_steps ? m->terms.most_steps : UINT64_MAX;
     m->has_used_undefined = false;
     m->stop = STOP_NONE;
@@ -56,6 +57,7 @@ void machine_judge(machine *m, batch_player *play, const void *context) {
     }
     undo_finish(m, false);
     order_graph_free(&m->order);
+    number_map_free(&m->page_positions);
     free(m->undo.items);
     free(m->later.entries.items);
     free(m->group_numbers.items);

@@ -7,5 +7,5 @@ typedef bool batch_player(machine *m, const void *context);
 
 /* Plays a batch as often as it takes to judge it: once, if nothing is amiss. The machine starts
  * zeroed but for `terms` and `buffers`. Afterwards `stop` is STOP_NONE, STOP_FOUND, STOP_LACKING or
- * STOP_STEPS, and only `printed` and `buffers` are left to free. */
+ * STOP_STEPS, and only `printed`, `pages` and `buffers` are left to free. */
 void machine_judge(machine *m, batch_player *play, const void *context);

@@ -19,6 +19,9 @@ void paths_remove(subgroup *s, uint64_t lanes) {
 }
 
 bool lanes_execute(subgroup *s, const instruction *in, uint64_t lanes) {
+    machine *m = s->machine;
+    if (in->run == RUN_ON_SUBGROUP && in->result_count && !m->first_exchange)
+        m->first_exchange = in, m->exchanging_program = m->program;
     if (in->run == RUN_ON_SUBGROUP)
         return in->on_subgroup(s, in, lanes);
     for (bank *b = s->banks; b < s->banks + s->bank_count; b++)

@@ -40,6 +40,8 @@ static schedule schedule_new(machine *m) {
                   .most_running = CARD_UNITS * per_unit / size};
     uint64_t first = CEIL_DIV(m->terms.first_groups, size),
              last = CEIL_DIV(m->terms.last_groups, size);
+    m->groups += s.count * size;
+    s.count -= MIN(m->terms.omitted_groups / size, s.count - 1);
     if (first + last && first + last < s.count)
         s.skip_from = first, s.skip_to = s.count - last;
     s.next = s.skip_from ? 0 : s.skip_to;
@@ -52,6 +54,7 @@ static bool start_clusters(schedule *s, size_t wanted) {
         cluster *c = s->idle.count ? s->idle.items[--s->idle.count] : cluster_new(s->m);
         cluster_start(s->m, c, s->next++);
         s->next = s->next == s->skip_from ? s->skip_to : s->next;
+        s->m->groups_run += c->count;
         ARRAY_PUSH(&s->running, c);
     }
     return s->running.count > before;

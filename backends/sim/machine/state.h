@@ -251,6 +251,11 @@ typedef enum {
     STOP_STEPS,
 } stop_reason;
 
+typedef struct {
+    size_t window, index;
+    bool is_written;
+} window_page;
+
 struct machine {
     const row_functions *rows;
     simulation_terms terms;
@@ -268,6 +273,9 @@ struct machine {
     /* One attempt at the batch */
     uint32_t now;
     uint64_t steps, thread_steps, most_steps;
+    uint64_t groups, groups_run;
+    const instruction *first_exchange; /* between the lanes of a subgroup */
+    const program *exchanging_program;
     order_graph order;
     ARRAY(undo_entry) undo;
     number_map saved_pages;
@@ -283,6 +291,10 @@ struct machine {
     origin origins, watched, culprit;
     hazard story; /* of the watched origin */
     instruction *story_instruction;
+    /* Only with `terms.most_pages` */
+    ARRAY(window_page) pages;
+    number_map page_positions; /* from 1 */
+    bool has_signalled;
 };
 
 static inline uint32_t bank_lanes(const bank *b, uint64_t lanes) {
