@@ -80,10 +80,3 @@ static inline double greater_of(double a, double b) {
 double number_of_bits(uint64_t bits, value_type type);
 /* For the real types under 32 bits, and TF32. `flags` are those of operations.h. */
 uint32_t narrow_bits(double value, value_type type, rounding mode, unsigned flags);
-
-static inline double quick_number(uint64_t bits, value_type type) {
-    return type == TYPE_F32    ? float_of_bits((uint32_t)bits)
-           : type == TYPE_F16  ? float_of_f16((uint32_t)bits)
-           : type == TYPE_BF16 ? float_of_bf16((uint32_t)bits)
-                               : number_of_bits(bits, type);
-}

@@ -66,11 +66,23 @@ void append_fragment(builder *b, size_t position, const fragment *f, bool are_re
 
 void product_start(product *p, const uint16_t shape[3]) {
     p->m = shape[0], p->n = shape[1], p->k = shape[2];
-    size_t count = (size_t)p->m * (size_t)p->n;
-    memset(p->sums, 0, count * sizeof(double));
-    memset(p->sum_origins, 0, count * sizeof(origin));
-    memset(p->row_origins, 0, sizeof(p->row_origins));
-    memset(p->column_origins, 0, (size_t)p->n * sizeof(origin));
+    p->is_spoilt = false;
+    memset(p->sums, 0, (size_t)p->m * (size_t)p->n * sizeof(double));
+}
+
+static product *product_spoil(product *p) {
+    if (!p->is_spoilt) {
+        memset(p->sum_origins, 0, (size_t)p->m * (size_t)p->n * sizeof(origin));
+        memset(p->row_origins, 0, sizeof(p->row_origins));
+        memset(p->column_origins, 0, sizeof(p->column_origins));
+    }
+    p->is_spoilt = true;
+    return p;
+}
+
+void product_spoil_line(product *p, fragment_role role, int row_index, origin from) {
+    product_spoil(p);
+    (role == FRAGMENT_A ? p->row_origins : p->column_origins)[row_index] = from;
 }
 
 static origin origin_of_element(const bank *b, const instruction *in, operand held, int bits,
@@ -81,25 +93,42 @@ static origin origin_of_element(const bank *b, const instruction *in, operand he
     return found.bits >> shift & ((1U << bits) - 1) ? found.from : 0;
 }
 
+/* Where each lane's element lies in one of a product's arrays, from lane 0's. */
+typedef struct {
+    ptrdiff_t first, down, across;
+} lane_places;
+
+static lane_places places_of(const product *p, const fragment *f, int element, int *top,
+                             int *left) {
+    ptrdiff_t down = f->role == FRAGMENT_A ? p->k : f->role == FRAGMENT_B ? 1 : p->n;
+    ptrdiff_t across = f->role == FRAGMENT_B ? p->n : 1;
+    fragment_locate(f, element, 0, top, left);
+    return (lane_places){*top * down + *left * across, down, across * neighbours_in(f)};
+}
+
+static inline ptrdiff_t place_of(const lane_places *places, int lane) {
+    return places->first + lane / 4 * places->down + lane % 4 * places->across;
+}
+
 void product_read(product *p, const bank *b, const instruction *in, const fragment *f,
                   const operand *registers) {
-    int bits = TYPES[f->type].bits, each = per_register(f), step = neighbours_in(f);
-    for (int element = 0; element < fragment_registers(f) * each; element++) {
+    int bits = TYPES[f->type].bits, each = per_register(f), count = fragment_registers(f) * each;
+    double *numbers = f->role == FRAGMENT_A ? p->a : f->role == FRAGMENT_B ? p->b : p->sums;
+    for (int element = 0; element < count; element++) {
         operand held = registers[element / each];
-        uint32_t tainted = maybe_tainted(b, held, UINT32_MAX);
         int shift = element % each * bits, top = 0, left = 0;
-        fragment_locate(f, element, 0, &top, &left);
-        for (int lane = 0; lane < ROW_LANES; lane++) {
-            double value = quick_number(lane_value(b, held, (uint64_t)lane) >> shift, f->type);
-            origin from =
-                tainted >> lane & 1 ? origin_of_element(b, in, held, bits, shift, lane) : 0;
-            int row_index = top + lane / 4, column = left + lane % 4 * step;
-            if (f->role == FRAGMENT_SUMS) {
-                p->sums[row_index * p->n + column] = value;
-                p->sum_origins[row_index * p->n + column] = from;
-            } else {
-                product_set(p, f->role, row_index, column, value, from);
-            }
+        lane_places places = places_of(p, f, element, &top, &left);
+        double values[ROW_LANES];
+        b->of->machine->rows->widen(&b->rows[held.slot], shift, f->type, values);
+#pragma GCC unroll 32
+        for (int lane = 0; lane < ROW_LANES; lane++)
+            numbers[place_of(&places, lane)] = values[lane];
+        FOR_EACH_SET (lane, maybe_tainted(b, held, UINT32_MAX)) {
+            origin from = origin_of_element(b, in, held, bits, shift, (int)lane);
+            if (from && f->role == FRAGMENT_SUMS)
+                product_spoil(p)->sum_origins[place_of(&places, (int)lane)] = from;
+            else if (from)
+                product_spoil_line(p, f->role, top + (int)lane / 4, from);
         }
     }
 }
@@ -117,33 +146,51 @@ static uint64_t bits_of_sum(double sum, const instruction *in) {
     }
 }
 
+static void write_sums(const product *p, bank *b, const instruction *in, operand result,
+                       const lane_places *places, int each) {
+    row *out = &b->rows[result.slot];
+    double values[ROW_LANES];
+#pragma GCC unroll 32
+    for (int lane = 0; lane < ROW_LANES; lane++)
+        values[lane] = p->sums[place_of(places, lane)];
+    if (in->type == TYPE_F32)
+        b->of->machine->rows->narrow(values, out);
+    for (int lane = 0; in->type != TYPE_F32 && lane < ROW_LANES; lane++) {
+        uint64_t bits = bits_of_sum(values[lane], in);
+        if (each == 2)
+            bits |= bits_of_sum(p->sums[place_of(places, lane) + 1], in) << 16;
+        for (uint32_t r = 0; r < operand_rows(result); r++)
+            out[r].lane[lane] = (uint32_t)(bits >> 32 * r);
+    }
+    b->tainted[result.slot] = b->tainted[result.slot + operand_rows(result) - 1] = 0;
+}
+
+static taint taint_of_sums(const product *p, int row_index, int column, int each) {
+    taint spoilt = {0};
+    for (int i = 0; i < each; i++) {
+        origin from = p->sum_origins[row_index * p->n + column + i];
+        from = from ? from : p->row_origins[row_index];
+        from = from ? from : p->column_origins[column + i];
+        if (from)
+            spoilt = (taint){spoilt.bits | (each == 1 ? UINT32_MAX : 0xffffU << 16 * i), from};
+    }
+    return spoilt;
+}
+
 void product_finish(product *p, bank *b, const instruction *in, const fragment *sums) {
+    enum { TERMS_IN_A_STEP = 128 };
     int each = per_register(sums);
     b->of->machine->rows->multiply_add(p->sums, p->a, p->b, p->m, p->n, p->k);
+    b->of->machine->steps += (uint64_t)(p->m * p->n * p->k / TERMS_IN_A_STEP + p->m * p->n / 8);
     for (int number = 0; number < in->result_count; number++) {
-        uint32_t slot = in->results[number].slot, rows = operand_rows(in->results[number]);
+        operand result = in->results[number];
         int top = 0, left = 0;
-        fragment_locate(sums, number * each, 0, &top, &left);
-        b->tainted[slot] = b->tainted[slot + rows - 1] = 0;
-        for (int lane = 0; lane < ROW_LANES; lane++) {
-            int row_index = top + lane / 4, column = left + lane % 4 * 2;
-            uint64_t bits = 0;
-            taint spoilt = {0};
-            for (int i = 0; i < each; i++) {
-                origin own = p->sum_origins[row_index * p->n + column + i],
-                       from = own ? own : p->row_origins[row_index];
-                from = from ? from : p->column_origins[column + i];
-                bits |= bits_of_sum(p->sums[row_index * p->n + column + i], in) << 16 * i;
-                spoilt =
-                    from ? (taint){spoilt.bits | (each == 1 ? UINT32_MAX : 0xffffU << 16 * i), from}
-                         : spoilt;
-            }
-            for (uint32_t r = 0; r < rows; r++) {
-                b->rows[slot + r].lane[lane] = (uint32_t)(bits >> 32 * r);
-                if (spoilt.bits)
-                    taint_set(b, slot + r, (uint64_t)lane, spoilt);
-            }
-        }
+        lane_places places = places_of(p, sums, number * each, &top, &left);
+        write_sums(p, b, in, result, &places, each);
+        for (int lane = 0; p->is_spoilt && lane < ROW_LANES; lane++)
+            for (uint32_t r = 0; r < operand_rows(result); r++)
+                taint_set(b, result.slot + r, (uint64_t)lane,
+                          taint_of_sums(p, top + lane / 4, left + lane % 4 * 2, each));
     }
 }
 

@@ -46,20 +46,13 @@ void append_fragment(builder *b, size_t position, const fragment *f, bool are_re
 typedef struct {
     int m, n, k;
     double a[MOST_ROWS * MOST_TERMS], b[2 * MOST_ELEMENTS], sums[MOST_ELEMENTS];
+    bool is_spoilt; /* only then do the origins count */
     origin row_origins[MOST_ROWS], column_origins[MOST_COLUMNS], sum_origins[MOST_ELEMENTS];
 } product;
 
 void product_start(product *p, const uint16_t shape[3]);
-/* Sets an element of A or B, at its place in that fragment. */
-static inline void product_set(product *p, fragment_role role, int row_index, int term,
-                               double value, origin from) {
-    if (role == FRAGMENT_A)
-        p->a[row_index * p->k + term] = value;
-    else
-        p->b[term * p->n + row_index] = value;
-    if (from)
-        (role == FRAGMENT_A ? p->row_origins : p->column_origins)[row_index] = from;
-}
+/* An element in this row of the fragment A or B is undefined. */
+void product_spoil_line(product *p, fragment_role role, int row_index, origin from);
 void product_read(product *p, const bank *b, const instruction *in, const fragment *f,
                   const operand *registers);
 /* Multiplies, and writes the instruction's results. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { TRANSPOSES = 1, STORES = 2 };
+enum { STEPS_OF_A_REGISTER = 4 };
 
 /* Some bits of one lane's word. */
 typedef struct {
@@ -14,7 +15,8 @@ typedef struct {
     int lane, shift;
 } piece;
 
-static void copy_piece(payload *out, piece to, const payload *in, piece from, uint32_t mask) {
+static inline void copy_piece(payload *out, piece to, const payload *in, piece from,
+                              uint32_t mask) {
     out->words[to.word].lane[to.lane] |= (in->words[from.word].lane[from.lane] >> from.shift & mask)
                                          << to.shift;
     taint found = payload_taint(in, from.word, (uint64_t)from.lane);
@@ -36,6 +38,12 @@ static void payload_clear(payload *data, size_t words) {
 static void rearrange(const instruction *in, size_t count, payload *out, const payload *from) {
     int halves = in->flags & TRANSPOSES ? 2 : 1;
     payload_clear(out, 4);
+    if (!from->tainted && !in->flags) {
+        for (size_t matrix = 0; matrix < count; matrix++)
+            for (size_t lane = 0; lane < ROW_LANES; lane++)
+                out->words[matrix].lane[lane] = from->words[lane % 4].lane[8 * matrix + lane / 4];
+        return;
+    }
     for (int matrix = 0; matrix < (int)count; matrix++) {
         for (int lane = 0; lane < ROW_LANES; lane++) {
             for (int half = 0; half < halves; half++) {
@@ -55,6 +63,7 @@ static bool move_rows(bank *b, const instruction *in, uint32_t lanes) {
     size_t count = in->flags & STORES ? in->source_count - 1U : in->result_count;
     memory_request request;
     payload in_memory, in_registers;
+    b->of->machine->steps += count * STEPS_OF_A_REGISTER;
     lanes_sync(b->of, lanes);
     if (!warp_is_whole(b, in, lanes) ||
         !request_of(b, in, UINT32_MAX >> (32 - 8 * count),
@@ -178,6 +187,7 @@ static bool move_matrix(bank *b, const instruction *in, uint32_t lanes) {
     int bits = TYPES[in->type].bits, each = MAX(32 / bits, 1), count = fragment_registers(&f);
     if (!check_matrix_place(b, in, lanes))
         return false;
+    b->of->machine->steps += (uint64_t)count * 2 * STEPS_OF_A_REGISTER;
     lanes_sync(b->of, lanes);
     for (int number = 0; number < count; number++) {
         payload held;

@@ -47,19 +47,6 @@ static instruction *emit_warp(builder *b, bank_function *run, const operand *sou
 
 /* Shuffles */
 
-enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_ACROSS, SHUFFLE_INDEX };
-
-/* -1 if the lane keeps its own value. */
-static int shuffle_source(int mode, int lane, uint32_t amount, uint32_t limits) {
-    int step = (int)(amount & 31), segment = (int)(limits >> 8 & 31);
-    int edge = (lane & segment) | ((int)(limits & 31) & ~segment);
-    int from = mode == SHUFFLE_UP       ? lane - step
-               : mode == SHUFFLE_DOWN   ? lane + step
-               : mode == SHUFFLE_ACROSS ? lane ^ step
-                                        : (lane & segment) | (step & ~segment);
-    return (mode == SHUFFLE_UP ? from >= edge : from <= edge) ? from : -1;
-}
-
 static taint shuffled_taint(const bank *b, const instruction *in, uint32_t lanes, uint64_t lane,
                             uint64_t from) {
     machine *m = b->of->machine;
@@ -78,23 +65,27 @@ static taint shuffled_taint(const bank *b, const instruction *in, uint32_t lanes
 }
 
 static bool shuffle(bank *b, const instruction *in, uint32_t lanes) {
-    const row *values = &b->rows[in->sources[0].slot], *amounts = &b->rows[in->sources[1].slot];
-    const row *limits = &b->rows[in->sources[2].slot], *masks = &b->rows[in->sources[3].slot];
-    uint32_t clean = lanes & ~b->tainted[in->sources[0].slot],
-             doubtful = b->tainted[in->sources[1].slot];
+    const row_functions *rows = b->of->machine->rows;
+    const row *values = &b->rows[in->sources[0].slot];
     row moved, is_inside, sources;
-    for (int lane = 0; lane < ROW_LANES; lane++) {
-        int from = shuffle_source(in->operation, lane, amounts->lane[lane], limits->lane[lane]);
-        is_inside.lane[lane] = from < 0 ? 0 : UINT32_MAX;
-        sources.lane[lane] = (uint32_t)(from < 0 ? lane : from);
-        moved.lane[lane] = values->lane[sources.lane[lane]];
-        doubtful |= (~(clean & masks->lane[lane]) >> sources.lane[lane] & 1) << lane;
+    rows->find_shuffled(in->operation, &b->rows[in->sources[1].slot], &b->rows[in->sources[2].slot],
+                        &sources);
+    for (uint32_t lane = 0; lane < ROW_LANES; lane++) {
+        is_inside.lane[lane] = ~(uint32_t)((int32_t)sources.lane[lane] >> 31);
+        sources.lane[lane] = is_inside.lane[lane] ? sources.lane[lane] : lane;
     }
+    for (int lane = 0; lane < ROW_LANES; lane++)
+        moved.lane[lane] = values->lane[sources.lane[lane]];
+    const row *masks = &b->rows[in->sources[3].slot];
+    uint32_t clean = lanes & ~b->tainted[in->sources[0].slot],
+             doubtful = b->tainted[in->sources[1].slot] & lanes;
+    FOR_EACH_SET (lane, (clean & masks->lane[0]) == UINT32_MAX ? 0 : lanes)
+        doubtful |= (~(clean & masks->lane[lane]) >> sources.lane[lane] & 1) << lane;
     taint taints[ROW_LANES];
-    FOR_EACH_SET (lane, doubtful & lanes)
+    FOR_EACH_SET (lane, doubtful)
         taints[lane] = shuffled_taint(b, in, lanes, lane, sources.lane[lane]);
     row_write(b, in->results[0].slot, &moved, lanes);
-    FOR_EACH_SET (lane, doubtful & lanes)
+    FOR_EACH_SET (lane, doubtful)
         taint_set(b, in->results[0].slot, lane, taints[lane]);
     if (in->result_count > 1)
         row_write(b, in->results[1].slot, &is_inside, lanes);

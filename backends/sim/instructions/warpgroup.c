@@ -1,13 +1,14 @@
 /* wgmma. Each warp computes its 16 rows at once, but its reads of shared memory last until the
  * wait. ptxas adds that wait where the sums are used too early, so only those reads can go wrong.
  */
-#include "backends/sim/arithmetic/formats.h"
 #include "backends/sim/arithmetic/operations.h"
 #include "backends/sim/instructions/copies.h"
 #include "backends/sim/instructions/descriptor.h"
 #include "backends/sim/instructions/fragments.h"
 #include "backends/sim/machine/staging.h"
 #include "backends/sim/machine/taint.h"
+
+#include <string.h>
 
 enum { PIECE = 16, TERM_BYTES = 32, WARPS = 4 };
 /* Bits of `operation`, for A and, one higher, for B. */
@@ -27,17 +28,30 @@ static uint32_t piece_address(uint64_t descriptor, bool is_transposed, uint32_t 
     return swizzled(start + offset, width, descriptor >> 49 & 7);
 }
 
-static void unstage(product *p, const fragment *f, bool is_transposed, const staging *stage) {
-    size_t size = (size_t)TYPES[f->type].bits / 8, at = 0;
-    int lines = is_transposed ? f->columns : f->rows, length = is_transposed ? f->rows : f->columns;
-    for (int line = 0; line < lines; line++) {
-        for (int i = 0; i < length; i++, at += size) {
-            uint32_t bits;
-            memcpy(&bits, stage->bytes + at, sizeof(bits));
-            product_set(p, f->role, is_transposed ? i : line, is_transposed ? line : i,
-                        quick_number(bits, f->type), stage->origins ? stage->origins[at] : 0);
+static void unstage(product *p, const bank *b, const fragment *f, bool is_transposed,
+                    const staging *stage) {
+    int bits = TYPES[f->type].bits, each = 32 / bits, length = is_transposed ? f->rows : f->columns;
+    ptrdiff_t down = f->role == FRAGMENT_A ? p->k : 1, across = f->role == FRAGMENT_A ? 1 : p->n;
+    ptrdiff_t to_line = is_transposed ? across : down, to_next = is_transposed ? down : across;
+    double *numbers = f->role == FRAGMENT_A ? p->a : p->b, values[4][ROW_LANES];
+    int line = 0, along = 0;
+    for (size_t at = 0; at < stage->size; at += sizeof(row)) {
+        row words;
+        memcpy(&words, stage->bytes + at, sizeof(words));
+        for (int i = 0; i < each; i++)
+            b->of->machine->rows->widen(&words, i * bits, f->type, values[i]);
+        for (int word = 0; word < ROW_LANES; word++) {
+            for (int i = 0; i < each; i++)
+                numbers[line * to_line + (along + i) * to_next] = values[i][word];
+            if ((along += each) == length)
+                along = 0, line++;
         }
     }
+    for (int at = 0; stage->origins && at < (int)stage->size; at++)
+        if (stage->origins[at])
+            product_spoil_line(p, f->role,
+                               is_transposed ? at * 8 / bits % length : at * 8 / bits / length,
+                               stage->origins[at]);
 }
 
 static bool read_operand(product *p, bank *b, const instruction *in, const fragment *f,
@@ -49,7 +63,7 @@ static bool read_operand(product *p, bank *b, const instruction *in, const fragm
              pieces = (uint32_t)f->rows * TERM_BYTES / PIECE / lines;
     if (!require_defined(b, in, descriptor, UINT32_MAX, "makes an address"))
         return false;
-    staging stage = staging_new((size_t)f->rows * TERM_BYTES + sizeof(uint32_t));
+    staging stage = staging_new((size_t)f->rows * TERM_BYTES);
     mover reader = {
         .request = {b, in, ACCESS_ASYNC_READ, SPACE_SHARED, .time = ++b->of->machine->now},
         .stage = &stage,
@@ -62,7 +76,7 @@ static bool read_operand(product *p, bank *b, const instruction *in, const fragm
                                     piece + (is_transposed ? first_row / 8 : 0)),
                       ((size_t)line * pieces + piece) * PIECE, PIECE);
     bool ok = mover_finish(&reader);
-    unstage(p, f, is_transposed, &stage);
+    unstage(p, b, f, is_transposed, &stage);
     staging_free(&stage);
     return ok;
 }

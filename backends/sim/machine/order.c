@@ -123,8 +123,7 @@ static const order_summary *summary_of(const order_graph *graph, order_token roo
 
 static bool root_tells(order_graph *graph, order_token root, const viewpoint *view, stamp access) {
     size_t entry =
-        (access.kind == ACCESS_BULK ? access.time
-                                    : (uint32_t)(access.thread / ROW_LANES + access.group)) %
+        (access.kind == ACCESS_BULK ? access.time : access.thread / ROW_LANES + access.group) %
         COUNT_OF(graph->answers);
     if (graph->answers[entry].root == root && view->space == ORDERS_SHARED &&
         node_tells(&graph->nodes.items[graph->answers[entry].node], view, access))

@@ -29,8 +29,10 @@ typedef enum {
 
 typedef struct {
     uint32_t time; /* from 1; or IN_FLIGHT */
-    uint32_t group : 28, kind : 4;
-    uint32_t at : 22, thread : 10; /* the instruction's position, and the thread in its group */
+    uint32_t group;
+    uint32_t at;     /* the instruction's position */
+    uint16_t thread; /* in its group */
+    uint16_t kind;   /* an access_kind */
 } stamp;
 
 /* A node of the graph; 0 for none. */

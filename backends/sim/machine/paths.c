@@ -58,9 +58,8 @@ static bool check_masks(subgroup *s, const instruction *in, uint32_t lanes) {
 static uint32_t complete_lanes(const subgroup *s, const row *masks, uint32_t present) {
     uint32_t complete = 0;
     for (uint32_t rest = present; rest;) {
-        uint32_t mask = masks->lane[first_lane(rest)], alike = 0;
-        FOR_EACH_SET (lane, rest)
-            alike |= (uint32_t)(masks->lane[lane] == mask) << lane;
+        uint32_t mask = masks->lane[first_lane(rest)];
+        uint32_t alike = s->machine->rows->lanes_equal(masks, mask) & rest;
         complete |= alike == (mask & s->live) ? alike : 0;
         rest &= ~alike;
     }

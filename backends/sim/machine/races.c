@@ -13,20 +13,22 @@ enum { LONGEST_LOG = 4096 };
     for (cell *c = cell_at(array, offset), *c##_last = cell_at(array, (offset) + (bytes)-1);       \
          c <= c##_last; c++)
 
-static uint64_t acting_lane(const memory_request *r, uint64_t lane) {
+static inline uint64_t acting_lane(const memory_request *r, uint64_t lane) {
     return (uint64_t)r->on->lane_shift + (r->actor == EACH_LANE ? lane : (uint64_t)r->actor);
 }
 
-static viewpoint view_for(const memory_request *r, const memory_object *array, uint64_t lane) {
+static inline __attribute__((always_inline)) viewpoint
+view_for(const memory_request *r, const memory_object *array, uint64_t lane) {
     return view_of(r->on->of, acting_lane(r, lane), array->owner ? ORDERS_SHARED : ORDERS_GLOBAL);
 }
 
-static stamp stamp_of(const memory_request *r, uint64_t lane_in_subgroup) {
+static inline __attribute__((always_inline)) stamp stamp_of(const memory_request *r,
+                                                            uint64_t lane_in_subgroup) {
     const subgroup *s = r->on->of;
     return (stamp){.time = r->kind == ACCESS_BULK ? r->time : s->machine->now,
                    .group = s->group->serial,
                    .kind = r->kind,
-                   .at = (uint32_t)(r->in - s->machine->program->code.items),
+                   .at = r->in->position,
                    .thread = s->first_thread + (uint32_t)lane_in_subgroup};
 }
 
@@ -273,6 +275,36 @@ static origin race_of_read(const memory_request *r, memory_object *array, int64_
     return from;
 }
 
+/* The common cases, in which the thread's group has nothing to learn of the cell's last write. */
+static inline bool is_old(const memory_object *array, const group *g, uint32_t thread,
+                          const cell *c) {
+    return !cell_was_written(array, c) ||
+           (c->write.group == g->serial && c->write.kind != ACCESS_BULK &&
+            (c->write.time < g->synced[!array->owner] ||
+             (c->write.thread == thread && c->write.time != IN_FLIGHT)));
+}
+
+static uint32_t doubtful_lanes(const memory_request *r, const span *s) {
+    const memory_object *array = s->object;
+    const subgroup *own = r->on->of;
+    if (own->machine->expected.writes.count)
+        return s->lanes;
+    if (array->owner && !array->is_unsettled && !overlaps(array->written, s, r->bytes))
+        return 0;
+    if (array->has_atomics || r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ)
+        return s->lanes;
+    uint32_t doubtful = 0;
+    FOR_EACH_SET (lane, s->lanes) {
+        uint32_t thread = own->first_thread + (uint32_t)acting_lane(r, lane);
+        FOR_EACH_CELL (c, array, offset_of(s, lane), r->bytes)
+            if (!is_old(array, own->group, thread, c) &&
+                (c->write.kind != ACCESS_BULK ||
+                 own->known_bulk[c->write.time % COUNT_OF(own->known_bulk)] != c->write.time))
+                doubtful |= 1U << lane;
+    }
+    return doubtful;
+}
+
 uint32_t races_of_read(const memory_request *r, const span *s, origin origins[ROW_LANES]) {
     memory_object *array = s->object;
     array->was_read = true;
@@ -280,11 +312,8 @@ uint32_t races_of_read(const memory_request *r, const span *s, origin origins[RO
         return 0;
     if (!array->cells)
         cells_create(array);
-    bool is_settled = array->owner && !array->is_unsettled &&
-                      !overlaps(array->written, s, r->bytes) &&
-                      !r->on->of->machine->expected.writes.count;
     uint32_t racing = 0;
-    FOR_EACH_SET (lane, is_settled ? 0 : s->lanes)
+    FOR_EACH_SET (lane, doubtful_lanes(r, s))
         if ((origins[lane] = race_of_read(r, array, offset_of(s, lane), lane)))
             racing |= 1U << lane;
     if (r->kind != ACCESS_ASYNC_READ)
@@ -338,7 +367,9 @@ origin race_of_write(const memory_request *r, memory_object *array, int64_t offs
     later_pool *pool = pool_of(r->on->of->machine, array);
     cell *c = cell_at(array, offset);
     bool updates = is_atomic(r->kind),
-         is_fresh = !cell_was_written(array, c) && !later_first(pool, c);
+         is_fresh = !later_first(pool, c) &&
+                    is_old(array, r->on->of->group,
+                           r->on->of->first_thread + (uint32_t)acting_lane(r, lane), c);
     origin from =
         (changes || updates) && !is_fresh ? check_write(r, array, offset, lane, changes) : 0;
     if (updates)

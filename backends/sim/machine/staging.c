@@ -43,6 +43,8 @@ static void unstage_lane(const staging *stage, size_t at, uint32_t bytes, payloa
 }
 
 static bool move(mover *m) {
+    enum { STEPS_OF_A_MOVE = 24 };
+    m->request.on->of->machine->steps += STEPS_OF_A_MOVE;
     memory_request *r = &m->request;
     payload data;
     data.tainted = 0;

@@ -34,9 +34,11 @@ static void compute_carefully(bank *b, const instruction *in, uint32_t lanes, ui
 }
 
 static inline void compute_lanes(bank *b, const instruction *in, uint32_t lanes, uint32_t live) {
-    uint32_t tainted = 0;
-    for (size_t k = 0; k < in->source_count; k++)
-        tainted |= maybe_tainted(b, in->sources[k], lanes);
+    const uint32_t *marks = b->tainted, *read = in->rows_read;
+    uint32_t tainted = marks[read[0]] | marks[read[1]] | marks[read[2]] | marks[read[3]];
+    if (in->reads_many_rows)
+        tainted |= marks[read[4]] | marks[read[5]] | marks[read[6]] | marks[read[7]];
+    tainted &= lanes;
     if (tainted || in->host_rounding || lanes != live) {
         compute_carefully(b, in, lanes, tainted);
         return;
@@ -156,7 +158,7 @@ static bool run_path(subgroup *s, runner *r) {
         const instruction *in = &code[r->at];
         for (; in->run == RUN_LANEWISE && !in->guard.bits && in + 1 < code + r->stop; in++, steps++)
             run_lanewise(s, in, lanes);
-        r->at = (uint32_t)(in - code) + 1;
+        r->at = in->position + 1;
         m->steps += steps;
         m->thread_steps += steps * (uint64_t)__builtin_popcountll(lanes);
         ok = !in->guard.bits || find_active(s, in, r, &active);

@@ -106,6 +106,9 @@ struct instruction {
         subgroup_function *on_subgroup;
     };
     operand *results, *sources;
+    /* Of a lanewise instruction, all rows of its sources, and then a constant's. */
+    uint32_t rows_read[2 * MOST_LANEWISE_SOURCES];
+    bool reads_many_rows; /* over half of that */
     operand guard;
     uint32_t guard_flip; /* all ones where the guard is negated */
     uint32_t target;     /* of a branch */
@@ -133,5 +136,5 @@ struct instruction {
     int64_t offset;
     const char *text;
 
-    uint32_t place;
+    uint32_t place, position; /* in the source, and in the code */
 };

@@ -157,6 +157,14 @@ static operand placed(const allotment *a, operand value) {
     return value;
 }
 
+static void list_rows_read(instruction *in) {
+    size_t count = 0;
+    for (size_t i = 0; i < in->source_count; i++)
+        for (uint32_t r = 0; r < MIN(operand_rows(in->sources[i]), 2); r++)
+            in->rows_read[count++] = in->sources[i].slot + r;
+    in->reads_many_rows = count > MOST_LANEWISE_SOURCES;
+}
+
 static void place_operands(const allotment *a) {
     program *p = a->p;
     size_t count = MOST_LANEWISE_SOURCES;
@@ -175,6 +183,9 @@ static void place_operands(const allotment *a) {
         in->sources = next;
         next += in->source_count;
         in->guard = placed(a, in->guard);
+        if (in->run == RUN_LANEWISE)
+            list_rows_read(in);
+        in->position = (uint32_t)(in - p->code.items);
     }
 }
 
