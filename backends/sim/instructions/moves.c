@@ -26,9 +26,22 @@ static void decode_forget(builder *b) {
     emit_forgetting(b, place);
 }
 
+static bool unset_named(bank *b, const instruction *in, uint32_t lanes) {
+    FOR_EACH_SET (lane, lanes)
+        lane_write(b, in->results[0], lane, 0, origin_of_unset(b, in, lane, in->text));
+    return true;
+}
+
 static void decode_unset(builder *b) {
     operand result = result_at(b, 0, take_type(b));
-    emit_forgetting_rows(b, result, 4 * operand_rows(result));
+    const char *name = b->statement->operand_count > 1 ? written(b, 1)->name : NULL;
+    if (!name) {
+        emit_forgetting_rows(b, result, 4 * operand_rows(result));
+        return;
+    }
+    instruction *in = emit_on_bank(b, unset_named, OPERANDS(result), NO_OPERANDS);
+    in->text = arena_string(&b->out->pool, name);
+    in->effect = EFFECT_NONE;
 }
 
 operand piece_of_word(builder *b, operand word, int bits, size_t position) {

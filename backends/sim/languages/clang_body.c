@@ -162,3 +162,20 @@ const char *source_name(const rewriting *build, const char *name) {
         own[--end] = '\0';
     return *own ? own : "temporary";
 }
+
+bool ir_is_number(const char *value) {
+    return value[strspn(value, "-0123456789")] == '\0';
+}
+
+const char *ir_register_for(const ir_type *type) {
+    if (type->kind == IR_REAL)
+        return type->size == 4 ? "f" : type->size == 8 ? "d" : NULL;
+    if (type->kind == IR_POINTER || string_equal(type->spelling, "i64"))
+        return "l";
+    return string_equal(type->spelling, "i32") ? "r" : NULL;
+}
+
+size_t ir_stated_alignment(const char *line) {
+    const char *align = strstr(line, ", align ");
+    return align ? strtoul(align + strlen(", align "), NULL, 10) : 1;
+}

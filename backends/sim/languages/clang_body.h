@@ -70,3 +70,8 @@ ir_operands body_steps(ir_body *body, const ir_instruction *instruction);
 ir_instruction *body_variable_at(ir_body *body, const char *address);
 /* What the source calls a value or a symbol of the module. */
 const char *source_name(const rewriting *build, const char *name);
+
+bool ir_is_number(const char *value);
+/* The constraint for a register that holds the type, or NULL. */
+const char *ir_register_for(const ir_type *type);
+size_t ir_stated_alignment(const char *line);

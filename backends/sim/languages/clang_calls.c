@@ -2,6 +2,7 @@
 
 #include "backends/shared/toolchain/toolchain.h"
 #include "backends/sim/languages/clang_memory.h"
+#include "backends/sim/languages/clang_variables.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -182,7 +183,7 @@ static void write_named_call(ir_body *body, const ir_instruction *call, const ch
                              const char *open) {
     ir_operands args = ir_operands_read(body->module, ir_inside(body->pool, open));
     if (string_starts_with(name, "llvm.lifetime.start"))
-        memory_write_birth(body, args.items[args.count - 1].value);
+        variables_write_birth(body, args.items[args.count - 1].value);
     else if (string_starts_with(name, "llvm.memcpy.") || string_starts_with(name, "llvm.memset."))
         memory_write_block(body, call, args);
     else if (string_equal(name, "printf") && args.count && call->result)

@@ -3,109 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PIECES = 256, LARGEST_UNSET_VALUE = 256 };
-
-static bool is_number(const char *value) {
-    return value[strspn(value, "-0123456789")] == '\0';
-}
-
-/* The constraint for a register that holds the type, or NULL. */
-static const char *register_for(const ir_type *type) {
-    if (type->kind == IR_REAL)
-        return type->size == 4 ? "f" : type->size == 8 ? "d" : NULL;
-    if (type->kind == IR_POINTER || string_equal(type->spelling, "i64"))
-        return "l";
-    return string_equal(type->spelling, "i32") ? "r" : NULL;
-}
-
-/* Variables */
-
-void memory_survey(ir_body *body) {
-    FOR_EACH (instruction, body->instructions) {
-        if (!instruction_is(&instruction, "getelementptr"))
-            continue;
-        ir_operands steps = body_steps(body, &instruction);
-        ir_instruction *variable = body_variable_at(body, steps.items[1].value);
-        for (size_t i = 2; variable && i < steps.count; i++)
-            variable->is_indexed |= !is_number(steps.items[i].value);
-    }
-}
-
-static size_t stated_alignment(const char *line) {
-    const char *align = strstr(line, ", align ");
-    return align ? strtoul(align + strlen(", align "), NULL, 10) : 1;
-}
-
-static const ir_type *type_of_variable(ir_body *body, const ir_instruction *alloca) {
-    const char *at = alloca->rest;
-    return ir_type_read(body->module, &at);
-}
-
-static const char *pointer_to(ir_body *body, const ir_type *type) {
-    return string_starts_with(type->spelling, "ptr")
-               ? "ptr"
-               : arena_format(body->pool, "%s*", type->spelling);
-}
-
-/* All allocas would share one block of local memory, or vanish into registers. */
-void memory_write_alloca(ir_body *body, ir_instruction *alloca) {
-    rewriting *build = body->build;
-    const ir_type *type = type_of_variable(body, alloca);
-    if (!build->is_literal || !body->is_users || !type->size ||
-        !(type->has_array || alloca->is_indexed)) {
-        body_copy(body, alloca);
-        return;
-    }
-    alloca->symbol = arena_format(body->pool, "sim_private_%zu", build->private_arrays.count);
-    ARENA_PUSH(body->pool, &build->private_arrays,
-               (named_array){alloca->symbol, source_name(build, alloca->result), type->size,
-                             stated_alignment(alloca->rest), ir_element_size(type)});
-    body_write(body, "%s = call %s asm \"cvta.local.u64 $0, %s;\", \"=l\"()" COMPUTES,
-               alloca->result, pointer_to(body, type), alloca->symbol);
-}
-
-/* NULL for a type that has no such value. The comment keeps unset values apart, with their lines.
- */
-static const char *unset_value(ir_body *body, const ir_type *type) {
-    const char *in = register_for(type), *whole = "undef";
-    if (in || ((type->kind == IR_INTEGER || type->kind == IR_REAL) && type->size < 4)) {
-        const char *value =
-            body_value(body, "call %s asm \"sim.unset.b%d $0; // %zu\", \"=%s\"()" COMPUTES,
-                       in ? type->spelling : "i32", type->size == 8 ? 64 : 32, body->out.length,
-                       in ? in : "r");
-        if (type->kind == IR_INTEGER && !in)
-            return body_value(body, "trunc i32 %s to %s", value, type->spelling);
-        return in ? value
-                  : body_value(body, "bitcast i16 %s to %s",
-                               body_value(body, "trunc i32 %s to i16", value), type->spelling);
-    }
-    const char *element = type->element ? unset_value(body, type->element) : NULL;
-    for (size_t i = 0; i < type->count; i++) {
-        const ir_type *part = type->element ? type->element : type->fields[i];
-        const char *value = type->element ? element : unset_value(body, part);
-        bool is_vector = type->kind == IR_VECTOR;
-        if (value)
-            whole = body_value(body, "insert%s %s %s, %s %s, %s%zu",
-                               is_vector ? "element" : "value", type->spelling, whole,
-                               part->spelling, value, is_vector ? "i32 " : "", i);
-    }
-    return type->count ? whole : NULL;
-}
-
-void memory_write_birth(ir_body *body, const char *address) {
-    const ir_instruction *alloca = body->is_users ? body_variable_at(body, address) : NULL;
-    if (!alloca)
-        return;
-    const ir_type *type = type_of_variable(body, alloca);
-    const char *value =
-        alloca->symbol || type->size > LARGEST_UNSET_VALUE ? NULL : unset_value(body, type);
-    if (alloca->symbol)
-        body_write(body, "call void asm sideeffect \"sim.forget %s;\", \"~{memory}\"()" ACTS,
-                   alloca->symbol);
-    else if (value)
-        body_write(body, "store %s %s, %s %s, align %zu", type->spelling, value,
-                   pointer_to(body, type), alloca->result, stated_alignment(alloca->rest));
-}
+enum { MOST_PIECES = 256 };
 
 /* Indices. The engine knows the bounds of whole objects, but not of their rows and members. */
 
@@ -143,14 +41,14 @@ static void check_indices(ir_body *body, const char *address) {
     ir_operand index = steps.items[3];
     const char *base = steps.items[1].value;
     check_indices(body, base);
-    if (array->kind != IR_ARRAY || array->count < 2 || !register_for(index.type) ||
-        (is_number(index.value) && strtoull(index.value, NULL, 10) < array->count) ||
+    if (array->kind != IR_ARRAY || array->count < 2 || !ir_register_for(index.type) ||
+        (ir_is_number(index.value) && strtoull(index.value, NULL, 10) < array->count) ||
         !is_inner_array(body, base))
         return;
     body_write(
         body,
         "call void asm sideeffect \"sim.index.s%zu $0, %zu, \\22%s\\22;\", \"%s\"(%s %s)" ACTS,
-        8 * index.type->size, array->count, name_of_array(body, base), register_for(index.type),
+        8 * index.type->size, array->count, name_of_array(body, base), ir_register_for(index.type),
         index.type->spelling, index.value);
 }
 
@@ -162,9 +60,21 @@ static bool is_kept(ir_body *body, const char *address) {
     return body->build->is_literal && (!variable || variable->symbol);
 }
 
+/* An optimiser would narrow it, which hides a misalignment, or move it away from its line. */
+static bool is_wide_read(ir_body *body, const ir_type *type, const char *address) {
+    return body->is_users && type->kind == IR_VECTOR && !body_variable_at(body, address);
+}
+
 /* An empty instruction that seems to use the value and to touch all memory. */
 static void pin(ir_body *body, const ir_type *type, const char *value) {
-    const char *in = type ? register_for(type) : NULL, *spelling = type ? type->spelling : NULL;
+    const char *in = type ? ir_register_for(type) : NULL, *spelling = type ? type->spelling : NULL;
+    if (type && type->kind == IR_VECTOR && type->element->size < 4 && type->count != 3 &&
+        type->size >= 8) {
+        const char *words = arena_format(body->pool, "<%zu x i32>", type->size / 4);
+        value = body_value(body, "bitcast %s %s to %s", spelling, value, words);
+        pin(body, ir_type_read(body->module, &words), value);
+        return;
+    }
     if (type && type->kind == IR_VECTOR) {
         for (size_t i = 0; i < type->count; i++)
             pin(body, type->element,
@@ -212,8 +122,9 @@ static size_t write_element_access(ir_body *body, const ir_instruction *load, si
     const ir_type *element = whole.value.type->element;
     ir_operand index = operands.items[operands.count - 1];
     /* With its alignment kept, an optimiser may join the elements again, as a card's would. */
-    size_t offset = element->size * (is_number(index.value) ? strtoul(index.value, NULL, 10) : 1);
-    size_t align = stated_alignment(load->rest);
+    size_t offset =
+        element->size * (ir_is_number(index.value) ? strtoul(index.value, NULL, 10) : 1);
+    size_t align = ir_stated_alignment(load->rest);
     while (offset % align)
         align /= 2;
     const char *address = arena_format(
@@ -245,7 +156,7 @@ size_t memory_write_access(ir_body *body, const ir_instruction *access, size_t l
     if (taken)
         return taken;
     body_copy(body, access);
-    if (kept)
+    if (kept || (access->result && is_wide_read(body, parts.value.type, parts.address.value)))
         pin(body, access->result ? parts.value.type : NULL, access->result);
     return 1;
 }
@@ -274,7 +185,7 @@ static void write_pieces(ir_body *body, ir_operands args, size_t piece_size, siz
         const char *value = copies ? body_value(body, "load %s%s, %s", mode, piece->spelling,
                                                 piece_at(body, piece, source, from.type->space, i))
                                    : "zeroinitializer";
-        if (copies && is_kept(body, from.value))
+        if (copies && (is_kept(body, from.value) || is_wide_read(body, piece, from.value)))
             pin(body, piece, value);
         body_write(body, "store %s%s %s, %s", mode, piece->spelling, value,
                    piece_at(body, piece, target, to.type->space, i));
@@ -285,7 +196,7 @@ void memory_write_block(ir_body *body, const ir_instruction *call, ir_operands a
     ir_operand to = args.items[0], from = args.items[1];
     bool copies = from.type->kind == IR_POINTER;
     bool keeps_source = copies && is_kept(body, from.value), keeps_target = is_kept(body, to.value);
-    size_t size = is_number(args.items[2].value) ? strtoul(args.items[2].value, NULL, 10) : 0;
+    size_t size = ir_is_number(args.items[2].value) ? strtoul(args.items[2].value, NULL, 10) : 0;
     size_t piece = MIN(MIN(to.align, copies ? from.align : to.align), 16);
     while (size % piece)
         piece /= 2;

@@ -1,15 +1,9 @@
-/* Changes to variables and accesses that keep an optimiser from erasing a kernel's faults, or from
+/* Changes to accesses that keep an optimiser from erasing a kernel's faults, or from
  * making new ones. Each function writes the instruction that it is given, or what stands for it. */
 #pragma once
 
 #include "backends/sim/languages/clang_body.h"
 
-/* First: finds the variables that are indexed as arrays. */
-void memory_survey(ir_body *body);
-
-void memory_write_alloca(ir_body *body, ir_instruction *alloca);
-/* Makes the variable at `address` unset, where its life begins. */
-void memory_write_birth(ir_body *body, const char *address);
 /* Takes a load or a store, and maybe what follows it. Gives the number of instructions taken. */
 size_t memory_write_access(ir_body *body, const ir_instruction *access, size_t left);
 /* Takes a call of llvm.memcpy or llvm.memset. */

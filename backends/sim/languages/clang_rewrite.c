@@ -3,6 +3,7 @@
 #include "backends/shared/cxx/cxx.h"
 #include "backends/sim/languages/clang_calls.h"
 #include "backends/sim/languages/clang_memory.h"
+#include "backends/sim/languages/clang_variables.h"
 #include "source/lexer.h"
 
 #include <string.h>
@@ -28,7 +29,7 @@ static bool write_instructions(ir_body *body, tl_error *err) {
         else if (instruction_is(next, "load") || instruction_is(next, "store"))
             taken = memory_write_access(body, next, body->instructions.count - i);
         else if (instruction_is(next, "alloca"))
-            memory_write_alloca(body, next);
+            variables_write_alloca(body, next);
         else if (instruction_is(next, "frem"))
             calls_write_remainder(body, next);
         else if (instruction_is(next, "call"))
@@ -55,7 +56,7 @@ static bool write_function(rewriting *build, const ir_symbol *function, bool is_
     text_append(out, " {\n");
     ir_body body = body_open(build, function, is_users);
     if (is_users && build->is_literal)
-        memory_survey(&body);
+        variables_survey(&body);
     bool ok = write_instructions(&body, err);
     body_close(&body, out);
     text_append(out, "}\n");
