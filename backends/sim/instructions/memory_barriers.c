@@ -63,6 +63,8 @@ static void advance(machine *m, memory_barrier *barrier, order_token token) {
     if (barrier->pending || barrier->bytes_due)
         return;
     barrier->phase++;
+    barrier->kept_waiting = barrier->has_copies ? UINT32_MAX : 0;
+    barrier->has_copies = false;
     barrier->pending = barrier->expected;
     barrier->completed = barrier->gathering;
 }
@@ -73,6 +75,7 @@ bool memory_barrier_receive(bank *b, const instruction *in, uint64_t lane, uint3
     if (!find_barrier(&at, address))
         return false;
     at.barrier->bytes_due -= bytes;
+    at.barrier->has_copies = true;
     advance(b->of->machine, at.barrier, token);
     return true;
 }
@@ -126,6 +129,7 @@ static bool arrive_lane(site *at, order_token token) {
     barrier->bytes_due += flags & EXPECTS_BYTES  ? number
                           : flags & BRINGS_BYTES ? -(int64_t)number
                                                  : 0;
+    barrier->has_copies |= flags & AWAITS_COPIES;
     barrier->expected -= flags & DROPS_OUT ? arrivals : 0;
     barrier->pending -= arrivals;
     advance(at->on->of->machine, barrier, token);
@@ -166,6 +170,12 @@ static bool test(bank *b, const instruction *in, uint32_t lanes) {
         if (!find_barrier(&at, source_word(&at, 0)))
             return false;
         bool is_over = (at.barrier->phase ^ source_word(&at, 1)) & 1;
+        uint32_t own = 1U << b->of->first_thread / ROW_LANES;
+        if (is_over && at.barrier->kept_waiting & own) {
+            at.barrier->kept_waiting &= ~own;
+            b->of->machine->has_changed = true;
+            is_over = false;
+        }
         row outcome;
         for (int lane = 0; lane < ROW_LANES; lane++)
             outcome.lane[lane] = -(uint32_t)is_over;

@@ -110,12 +110,13 @@ static bool is_outside(const memory_request *r, int lane, const span *s) {
     bool counts_elements =
         array.name && (array.element_bits || (r->in->type && end * 8 % bits == 0));
     bool is_far = offset < INT32_MIN / 2 || offset - end > INT32_MAX / 2;
+    int64_t size = counts_elements ? end * 8 / bits : end;
     return machine_fault(
         r->on->of->machine, HAZARD_BOUNDS, r->in,
-        "%s %s %s, %s of %s, which has %" PRId64 " %s%s%s", actor_phrase(r, lane).text, verb_of(r),
-        element_phrase(&array, offset, r->in).text,
-        offset < 0 ? "before the start" : "past the end", array_phrase(&array).text,
-        counts_elements ? end * 8 / bits : end, counts_elements ? "elements" : "bytes",
+        "%s %s %s%s%s of %s, which has %" PRId64 " %s%s%s%s", actor_phrase(r, lane).text,
+        verb_of(r), array.name ? element_phrase(&array, offset, r->in).text : "",
+        array.name ? ", " : "", offset < 0 ? "before the start" : "past the end",
+        array_phrase(&array).text, size, counts_elements ? "element" : "byte", size == 1 ? "" : "s",
         s->base >= 0 && s->base < end ? "\nthe access starts inside it, and is too wide" : "",
         is_far ? "\nthat is so far off that an index has probably overflowed 32 bits" : "");
 }

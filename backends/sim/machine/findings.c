@@ -134,8 +134,8 @@ void origin_explain(machine *m, hazard_kind kind, const instruction *in, const c
 
 static const char *verb_of(access_kind kind) {
     switch (kind) {
-    case ACCESS_ATOMIC: return "atomically updates";
-    case ACCESS_GROUP_ATOMIC: return "updates, with an atomic of its group's scope,";
+    case ACCESS_ATOMIC:
+    case ACCESS_GROUP_ATOMIC: return "atomically updates";
     case ACCESS_BULK:
     case ACCESS_COPY: return "starts an asynchronous copy to";
     default: return access_is_read(kind) ? "reads" : "writes";
@@ -143,6 +143,9 @@ static const char *verb_of(access_kind kind) {
 }
 
 static const char *remedy_for(const machine *m, stamp here, stamp other) {
+    if (here.group != other.group &&
+        (here.kind == ACCESS_GROUP_ATOMIC || other.kind == ACCESS_GROUP_ATOMIC))
+        return "an atomic of a group's scope does not hold against other groups";
     if (here.group != other.group)
         return "groups run in any order: the first must fence and then signal, as with an atomic, "
                "and the second must wait for that; or use two launches";

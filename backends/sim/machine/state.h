@@ -183,6 +183,10 @@ typedef struct {
     int64_t bytes_due;
     stamp made;
     uint32_t vetted[LARGEST_CLUSTER]; /* in each group, the subgroups that know it was made */
+    /* A phase that copies ended fails each subgroup's first test, since a card's copies take time.
+     * These are the subgroups of the barrier's group that have yet to make it. */
+    bool has_copies;
+    uint32_t kept_waiting;
     order_token gathering, completed;
 } memory_barrier;
 

@@ -1,0 +1,20 @@
+/* tlbench
+op: sum_squares
+args: x, y, i64(n)
+groups: 16
+local: 32
+*/
+// Block 0 clears the sum, though others may have added to it by then.
+// expect: cause=race; reason~global memory
+__global__ void sum_squares(const float *x, float *y, size_t n) {
+    float sum = 0;
+    for (size_t i = blockIdx.x * 32 + threadIdx.x; i < n; i += 16 * 32)
+        sum += x[i] * x[i];
+    for (int step = 16; step; step /= 2)
+        sum += __shfl_xor_sync(~0u, sum, step);
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        *y = 0;
+    __syncthreads();
+    if (threadIdx.x == 0)
+        atomicAdd(y, sum);
+}
