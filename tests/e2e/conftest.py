@@ -99,12 +99,15 @@ class Tlbench:
         finally:
             connection.close()
 
-    def need(self, backend):
-        """Skips the test, or fails it if the backend is required, where there is no device."""
+    def has(self, backend):
         if backend not in _available:
             probe = self("run", "--op", "softmax", "--backend", backend, "--dry-run")
             _available[backend] = probe.code == 0
-        if not _available[backend]:
+        return _available[backend]
+
+    def need(self, backend):
+        """Skips the test, or fails it if the backend is required, where there is no device."""
+        if not self.has(backend):
             (pytest.fail if backend in REQUIRED else pytest.skip)(f"no {backend} device")
 
 

@@ -22,22 +22,23 @@ corpus = import_script("corpus")
 KERNELS = [kernel for kernel in corpus.load_corpus() if not kernel.is_slow]
 WRONG = [kernel for kernel in KERNELS if kernel.is_wrong]
 RIGHT = [kernel for kernel in KERNELS if not kernel.is_wrong]
+ON_DEVICES = [kernel for kernel in RIGHT if kernel.backends != ["sim"]]
 SANITIZERS = {"opencl": "oclgrind", "cuda": "compute-sanitizer"}
 DEVICES = {}
 
 
-def check(tlbench, kernel):
-    backend = kernel.backends[0]
+def check(tlbench, kernel, backend, *flags):
     tlbench.env["TLBENCH_PYTHON"] = sys.executable  # for the ops that need NumPy
     tlbench.need(backend)
-    if "--sanitize" in kernel.flags and not shutil.which(tool := SANITIZERS[backend]):
+    tool = SANITIZERS.get(backend) if "--sanitize" in kernel.flags else None
+    if tool and not shutil.which(tool):
         (pytest.fail if tool in REQUIRED else pytest.skip)(f"no {tool}")
-    if kernel.needs_cpu_driver and backend not in DEVICES:
+    if kernel.needs_cpu_driver and backend not in {*DEVICES, "sim"}:
         DEVICES[backend] = tlbench(*corpus.probe_arguments(backend), code=0).json["run"]["devices"]
     where = corpus.pick_device(kernel, backend, DEVICES.get(backend, []))
     if not where:
         pytest.skip(f"no {backend} driver that runs on the CPU")
-    outcome = tlbench(*kernel.arguments(), *where)
+    outcome = tlbench(*kernel.arguments(where), *flags)
     assert outcome.out, str(outcome)
     assert corpus.mismatches(kernel, outcome.code, outcome.results) == []
     return outcome
@@ -45,7 +46,10 @@ def check(tlbench, kernel):
 
 @pytest.mark.parametrize("kernel", WRONG, ids=lambda kernel: kernel.path.name)
 def test_wrong_kernel_is_caught_and_reproduced(tlbench, kernel):
-    failure = check(tlbench, kernel).failures[0]
+    backend = kernel.backends[0]
+    if backend == "cuda" and not tlbench.has(backend):
+        backend = "sim"
+    failure = check(tlbench, kernel, backend).failures[0]
     shown = failure["smallest"] or failure
     program, *arguments = shlex.split(shown["reproduce"])
     assert program == "tlbench"
@@ -54,10 +58,16 @@ def test_wrong_kernel_is_caught_and_reproduced(tlbench, kernel):
     assert again["shape"] == shown["shape"]
 
 
-@pytest.mark.parametrize("kernel", RIGHT, ids=lambda kernel: kernel.path.name)
+@pytest.mark.parametrize("kernel", ON_DEVICES, ids=lambda kernel: kernel.path.name)
 def test_right_kernel_passes(tlbench, kernel):
-    results = check(tlbench, kernel).results
+    results = check(tlbench, kernel, kernel.backends[0]).results
     assert sum(result["status"] == "pass" for result in results) >= 200
+
+
+@pytest.mark.parametrize("kernel", RIGHT, ids=lambda kernel: kernel.path.name)
+def test_right_kernel_passes_on_the_simulator(tlbench, kernel):
+    results = check(tlbench, kernel, "sim", "--quick").results
+    assert sum(result["status"] == "pass" for result in results) >= 20
 
 
 def test_every_op_has_wrong_and_right_kernels(tlbench):
