@@ -176,6 +176,26 @@ static bool write_file(const char *folder, const char *name, const char *content
     return headers_write((header_file[]){{name, contents}, {NULL, NULL}}, folder, err);
 }
 
+static void add_nvcc_options(compile_job *job, string_list *words) {
+    ARRAY_PUSH(words, "--expt-relaxed-constexpr");
+    add_common_options(job, real_arch(job), words);
+    for (size_t i = 0; i < job->source->option_count; i++)
+        ARRAY_PUSH(words, job->source->options[i]);
+}
+
+/* `nvcc -ptx` stops short of ptxas, so this takes the step that a build for a card would. */
+static bool assemble_product(compile_job *job, compiled_kernel *out, tl_error *err) {
+    assembly work = {job->kit->nvcc, .ptx = text_string(&out->binary),
+                     .name = arena_format(&job->pool, "the PTX of %s", job->source->path),
+                     .cacheable = job->source->cacheable};
+    ARRAY_PUSH(&work.options, "-cubin");
+    add_nvcc_options(job, &work.options);
+    bool ok = cuda_assemble(&work, &out->log, err) ||
+              (err->kind == ERROR_BUILD && explain_failure(out, "ptxas", err));
+    free(work.options.items);
+    return ok;
+}
+
 static bool run_nvcc(compile_job *job, compiled_kernel *out, tl_error *err) {
     const char *folder = folder_create_temporary(&job->pool, err);
     bool ok = folder && write_file(folder, "tlbench_unit.cu", assemble_unit(job, ""), err) &&
@@ -187,11 +207,8 @@ static bool run_nvcc(compile_job *job, compiled_kernel *out, tl_error *err) {
                                 .product = path_join(&job->pool, folder, "unit.out"),
                                 .cacheable = job->source->cacheable};
         string_list *words = &nvcc.words;
-        ARRAY_PUSH(words, "--expt-relaxed-constexpr");
         ARRAY_PUSH(words, arena_format(&job->pool, "-I%s", folder));
-        add_common_options(job, real_arch(job), words);
-        for (size_t i = 0; i < job->source->option_count; i++)
-            ARRAY_PUSH(words, job->source->options[i]);
+        add_nvcc_options(job, words);
         ARRAY_PUSH(words, path_join(&job->pool, folder, "tlbench_unit.cu"));
         out->has_own_cache = true;
         ok = take_product(cached_compile(&nvcc, &out->log, &out->info.from_cache, err),
@@ -199,7 +216,7 @@ static bool run_nvcc(compile_job *job, compiled_kernel *out, tl_error *err) {
         free(words->items);
     }
     folder_remove(folder);
-    return ok;
+    return ok && (job->request->product != PRODUCT_PTX || assemble_product(job, out, err));
 }
 
 /* An error that nvcc would only repeat. */
@@ -260,26 +277,37 @@ static bool compile_source(compile_job *job, compiled_kernel *out, tl_error *err
     return false;
 }
 
-/* Without a driver to compile PTX, only ptxas can tell whether it is sound. */
+/* The simulator also takes PTX that is meant for a later card than its own. */
+static const char *arch_for_ptx(compile_job *job) {
+    const char *directive = strstr(code_without_comments(&job->pool, job->source->text), ".target");
+    const char *own = directive ? strstr(directive, "sm_") : NULL;
+    bool is_later = own && strtol(own + strlen("sm_"), NULL, 10) > arch_number(job->request);
+    return job->request->for_device && is_later
+               ? arena_copy(&job->pool, own, strcspn(own, ", \t\r\n"))
+               : real_arch(job);
+}
+
+/* For where no driver will see the file. The simulator can do without, if ptxas is missing or is
+ * older than the file. */
 static bool assemble_ptx(compile_job *job, compiled_kernel *out, tl_error *err) {
+    static const char *const TOO_OLD[] = {"Unsupported .version", "option 'gpu-name'", NULL};
+    bool is_optional = job->request->for_device;
     const char *ptxas = cuda_find_program(&job->pool, "ptxas");
     if (!ptxas)
-        return error_set_kind(err, ERROR_UNAVAILABLE, "ptxas is not installed");
-    const char *folder = folder_create_temporary(&job->pool, err);
-    bool ok = folder && write_file(folder, "unit.ptx", job->source->text, err);
-    if (ok) {
-        const char *input = path_join(&job->pool, folder, "unit.ptx");
-        const char *product = path_join(&job->pool, folder, "unit.cubin");
-        const char *arch = arena_format(&job->pool, "-arch=%s", real_arch(job));
-        const char *const words[] = {"-v", arch, input, "-o", product, NULL};
-        ok = take_product(compiler_run(ptxas, &(string_list){0}, words, &out->log, err), ptxas,
-                          product, out, err);
-        text_replace_all(&out->log, input, job->source->path);
-        if (!ok && err->kind == ERROR_BUILD)
-            explain_failure(out, "ptxas", err);
+        return is_optional || error_set_kind(err, ERROR_UNAVAILABLE, "ptxas is not installed");
+    const char *options[] = {"-v", arena_format(&job->pool, "-arch=%s", arch_for_ptx(job))};
+    assembly work = {ptxas,
+                     {.items = options, .count = COUNT_OF(options)},
+                     job->source->text,
+                     job->source->path,
+                     false};
+    if (cuda_assemble(&work, &out->log, err))
+        return true;
+    if (is_optional && string_contains_any(text_string(&out->log), TOO_OLD)) {
+        text_clear(&out->log);
+        return true;
     }
-    folder_remove(folder);
-    return ok;
+    return err->kind == ERROR_BUILD && explain_failure(out, "ptxas", err);
 }
 
 static bool compile(const cxx_request *request, const char *tail, compiled_kernel *out,
@@ -288,8 +316,11 @@ static bool compile(const cxx_request *request, const char *tail, compiled_kerne
     compile_job job = {request, source, cuda_toolkit_find(), .tail = tail};
     bool ok = true;
     if (source->language == LANGUAGE_PTX || source->language == LANGUAGE_CUBIN) {
-        if (source->language == LANGUAGE_PTX && !request->for_device)
+        if (source->language == LANGUAGE_PTX &&
+            (!request->for_device || request->product == PRODUCT_PTX))
             ok = assemble_ptx(&job, out, err);
+        if (source->language == LANGUAGE_PTX && !request->for_device)
+            string_copy(out->info.compiler, sizeof(out->info.compiler), "ptxas");
         text_clear(&out->binary);
         text_append_bytes(&out->binary, source->text, source->size);
         if (source->language == LANGUAGE_CUBIN && !elf_is(&out->binary))

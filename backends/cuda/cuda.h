@@ -52,6 +52,16 @@ char *cuda_find_program(arena *pool, const char *name);
 void cuda_find_host_tools(arena *pool, const device_info *target, language source,
                           host_tools *tools);
 
+typedef struct {
+    const char *program; /* ptxas, or nvcc */
+    string_list options;
+    const char *ptx, *name; /* the latter is what messages call it */
+    bool cacheable;
+} assembly;
+
+/* Appends the program's messages to `log`, and drops the cubin. A refusal is ERROR_BUILD. */
+bool cuda_assemble(const assembly *job, text *log, tl_error *err);
+
 bool cubin_list_kernels(arena *pool, const text *cubin, kernel_list *kernels, tl_error *err);
 void ptx_list_kernels(arena *pool, const char *ptx, kernel_list *kernels);
 /* Moves what `ptxas -v` says about each kernel from the log into its record. */
