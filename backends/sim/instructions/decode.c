@@ -51,6 +51,7 @@ void decode_begin(builder *b, const ptx_statement *statement) {
     b->statement = statement;
     b->first_temporary = (uint32_t)b->register_rows.count;
     b->is_lacking = false;
+    b->unknown_name = NULL;
     b->guard = (operand){0};
     b->guard_flip = 0;
     if (statement->guard) {
@@ -92,7 +93,9 @@ void decode_statement(builder *b) {
     if (found && !b->is_lacking)
         return;
     b->out->code.count = first;
-    emit_lacking(b, arena_format(&b->scratch, "the instruction %s", b->statement->opcode));
+    emit_lacking(b, arena_format(&b->scratch, "the instruction %s%s%s", b->statement->opcode,
+                                 b->unknown_name ? " with " : "",
+                                 b->unknown_name ? b->unknown_name : ""));
 }
 
 void decode_library_call(builder *b, const char *name, const ptx_operand *results,

@@ -47,7 +47,8 @@ typedef struct {
     operand guard;
     uint32_t guard_flip, place;
     uint32_t first_temporary;
-    bool is_lacking; /* the simulator cannot do this statement */
+    bool is_lacking;          /* the simulator cannot do this statement */
+    const char *unknown_name; /* of the operand that is the reason, if one is */
 } builder;
 
 /* Modifiers. Any that is left untaken makes the statement one that the simulator lacks. */

@@ -207,6 +207,20 @@ static uint64_t grid_workspace(builder *b) {
     return variable_address(b, &WORKSPACE);
 }
 
+/* Cooperative groups keep the barriers and sums of tiles wider than a warp in the part of shared
+ * memory that the driver reserves, which lies before the kernel's own. */
+static uint32_t reserved_shared(builder *b) {
+    enum { OFFSET = 64, BYTES = 288 };
+    program *p = b->out;
+    uint64_t *known = number_map_place(&b->arrays, key_of_string("%reserved_smem_offset_1"));
+    if (!*known) {
+        *known = shared_address((uint32_t)p->shared.count, OFFSET);
+        ARRAY_PUSH(&p->shared, (program_array){"cooperative_groups::scratch", SPACE_SHARED, *known,
+                                               .bytes = BYTES});
+    }
+    return (uint32_t)*known;
+}
+
 static operand built_in(builder *b, const char *name) {
 #define X(id, spelling) spelling,
     static const char *const NAMES[] = {EACH_SPECIAL_TRIPLE(X) EACH_SPECIAL_SINGLE(X)};
@@ -226,7 +240,10 @@ static operand built_in(builder *b, const char *name) {
         return constant(b, b->frame->function->cluster[0] ? UINT32_MAX : 0, 32);
     if (string_equal(name, "%envreg1") || string_equal(name, "%envreg2"))
         return constant(b, grid_workspace(b) >> (string_ends_with(name, "1") ? 32 : 0), 32);
+    if (string_equal(name, "%reserved_smem_offset_1"))
+        return constant(b, reserved_shared(b), 32);
     b->is_lacking = true;
+    b->unknown_name = name;
     return constant(b, 0, 64);
 }
 
