@@ -190,7 +190,10 @@ static void subgroup_start(subgroup *s, bool is_new) {
 }
 
 static void shared_start(machine *m, group *g) {
-    memset(g->shared_states, BYTE_UNSET, m->grid->shared_end);
+    /* Cooperative groups clear just the bits that they need of the reserved part. */
+    memset(g->shared_states, BYTE_DEFINED, FIRST_SHARED_OFFSET);
+    memset(g->shared_states + FIRST_SHARED_OFFSET, BYTE_UNSET,
+           m->grid->shared_end - FIRST_SHARED_OFFSET);
     g->later.entries.count = g->later.unused = 0;
     g->memory_barriers.count = 0;
     for (memory_object *array = g->shared; array < g->shared + m->grid->shared.count; array++) {
