@@ -38,6 +38,7 @@ typedef struct {
     uint32_t dynamic_shared_align;
     operand dynamic_shared, carry;
     call_frame *frame;
+    int pointer_calls; /* how many of the frames were called through pointers */
 
     const ptx_statement *statement;
     char opcode[256];                  /* its first word, and behind that the others */

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { MOST_INSTRUCTIONS = 1 << 21, DEEPEST_RECURSION = 6, DEEPEST_CALL = 200, MOST_SCOPES = 256 };
+enum { DEEPEST_POINTER_CALL = 2 };
 
 static void lower_body(builder *b);
 
@@ -104,19 +105,74 @@ static void inline_call(builder *b, const ptx_function *function, const ptx_oper
     frame_close(&callee);
 }
 
-static void lower_call(builder *b) {
-    size_t name = written(b, 0)->form == WRITTEN_LIST;
-    const ptx_operand *results = name ? written(b, 0) : NULL, *callee = written(b, name);
-    const ptx_operand *args = name + 1 < b->statement->operand_count ? written(b, name + 1) : NULL;
-    const ptx_function *function = callee->name ? ptx_find_function(b->module, callee->name) : NULL;
-    if (!function || callee->variable)
-        emit_lacking(b, "calls through a pointer");
-    else if (!function->has_body)
+static void call(builder *b, const ptx_function *function, const ptx_operand *results,
+                 const ptx_operand *args) {
+    if (!function->has_body)
         decode_library_call(b, function->name, results, args);
     else if (is_too_deep(b, function))
         emit_lacking(b, "recursion this deep");
     else
         inline_call(b, function, results, args);
+}
+
+static bool fits(const variable_list *formal, const ptx_operand *actual) {
+    bool ok = formal->count == (actual ? actual->count : 0);
+    for (size_t i = 0; ok && i < formal->count; i++)
+        ok = !actual->items[i].variable ||
+             actual->items[i].variable->bytes == formal->items[i]->bytes;
+    return ok;
+}
+
+/* Tries each function that the pointer could name. That multiplies the code, hence the limit. */
+static void call_through(builder *b, const ptx_operand *pointer, const ptx_operand *results,
+                         const ptx_operand *args) {
+    const ptx_statement *statement = b->statement;
+    uint32_t place = b->place, end = new_label(b);
+    if (b->guard.bits) {
+        b->guard_flip = ~b->guard_flip;
+        emit_branch(b, end);
+    }
+    bool may_nest = b->pointer_calls++ < DEEPEST_POINTER_CALL;
+    FOR_EACH (name, b->module->pointed_to) {
+        const ptx_function *function = ptx_find_function(b->module, name);
+        if (!may_nest || function->is_entry || !fits(&function->results, results) ||
+            !fits(&function->params, args))
+            continue;
+        uint32_t next = new_label(b);
+        decode_begin(b, statement);
+        b->place = place;
+        b->guard = (operand){0};
+        b->guard = COMPUTED(b, 32,
+                            OPERANDS(source_of(b, pointer, TYPE_U64),
+                                     constant(b, ptx_function_address(b->module, name), 64)),
+                            "eq_u64");
+        b->guard_flip = UINT32_MAX;
+        emit_branch(b, next);
+        b->guard = (operand){0};
+        call(b, function, results, args);
+        b->guard = (operand){0};
+        emit_branch(b, end);
+        emit_label(b, next);
+    }
+    b->pointer_calls--;
+    b->place = place;
+    b->guard = (operand){0};
+    emit_lacking(b, may_nest ? "the function that this pointer names, if it names one"
+                             : "calls through pointers that nest this deep");
+    emit_label(b, end);
+}
+
+static void lower_call(builder *b) {
+    size_t name = written(b, 0)->form == WRITTEN_LIST;
+    const ptx_operand *results = name ? written(b, 0) : NULL, *callee = written(b, name);
+    const ptx_operand *args = name + 1 < b->statement->operand_count ? written(b, name + 1) : NULL;
+    const ptx_function *function = callee->name ? ptx_find_function(b->module, callee->name) : NULL;
+    if (callee->variable) /* the last operand is a prototype */
+        call_through(b, callee, results, args && args->form == WRITTEN_LIST ? args : NULL);
+    else if (function)
+        call(b, function, results, args);
+    else
+        emit_lacking(b, "this call");
 }
 
 static void lower_variable(builder *b, const ptx_variable *variable) {

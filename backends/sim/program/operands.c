@@ -69,6 +69,8 @@ static void initialise(builder *b, const ptx_variable *variable, const ptx_opera
     const ptx_variable *target = value->variable;
     if (target && (target->space == SPACE_GLOBAL || target->space == SPACE_CONST))
         bits = (bits + variable_address(b, target)) >> 8 * MAX(value->byte - 1, 0);
+    else if (!target && value->form == WRITTEN_NAME)
+        bits = ptx_function_address(b->module, value->name) >> 8 * MAX(value->byte - 1, 0);
     memcpy(data + *filled, &bits, size);
     *filled += size;
 }
@@ -232,6 +234,8 @@ static operand built_in(builder *b, const char *name) {
         if (kind < SPECIAL_LANE && rest[0] == '.' && rest[1] >= 'x' && rest[1] <= 'z')
             return special(b, kind, rest[1] - 'x');
     }
+    if (ptx_function_address(b->module, name))
+        return constant(b, ptx_function_address(b->module, name), 32);
     if (string_equal(name, "WARP_SZ"))
         return constant(b, (uint64_t)b->out->subgroup_size, 32);
     if (string_equal(name, "%nwarpid"))

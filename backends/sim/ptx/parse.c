@@ -38,6 +38,14 @@ const ptx_function *ptx_find_function(const ptx_module *module, const char *name
     return position ? module->functions.items[position - 1] : NULL;
 }
 
+uint64_t ptx_function_address(const ptx_module *module, const char *name) {
+    enum { STEP = 16 }; /* a pointer to a member has a flag in its lowest bit */
+    for (size_t i = 0; i < module->pointed_to.count; i++)
+        if (string_equal(module->pointed_to.items[i], name))
+            return (i + 1) * STEP;
+    return 0;
+}
+
 bool ptx_find_label(const ptx_module *module, const ptx_function *function, uint32_t scope,
                     const char *name, uint32_t *label) {
     uint64_t found = look_outwards(module, NAME_OF_LABEL, function, scope, key_of_string(name));
@@ -82,6 +90,14 @@ static void resolve(const parser *p, const ptx_operand *operand) {
         resolve_name(p, (ptx_operand *)operand);
     for (size_t i = 0; i < operand->count; i++)
         resolve(p, &operand->items[i]);
+}
+
+static void note_function_addresses(ptx_module *module, const ptx_operand *value) {
+    if (value->form == WRITTEN_NAME && !value->variable && ptx_find_function(module, value->name) &&
+        !ptx_function_address(module, value->name))
+        ARENA_PUSH(&module->pool, &module->pointed_to, value->name);
+    for (size_t i = 0; i < value->count; i++)
+        note_function_addresses(module, &value->items[i]);
 }
 
 static void add_statement(parser *p, ptx_statement statement) {
@@ -142,6 +158,7 @@ static void read_initialiser(parser *p, ptx_variable *variable) {
     ptx_operand *value = arena_alloc(&p->module->pool, 1, sizeof(ptx_operand));
     *value = scanner_operand(&p->in);
     resolve(p, value);
+    note_function_addresses(p->module, value);
     variable->initial = value->form == WRITTEN_LIST
                             ? *value
                             : (ptx_operand){.form = WRITTEN_LIST, .items = value, .count = 1};
@@ -271,6 +288,8 @@ static void read_instruction(parser *p) {
             arena_format(in->pool, "%s.%s", statement.opcode, scanner_take(in, PTX_DIRECTIVE));
     ptx_operand operands = scanner_operands(in, ';');
     resolve(p, &operands);
+    if (string_starts_with(statement.opcode, "mov"))
+        note_function_addresses(p->module, &operands);
     statement.operands = operands.items;
     statement.operand_count = operands.count;
     add_statement(p, statement);

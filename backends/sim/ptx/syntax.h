@@ -95,6 +95,7 @@ typedef struct {
     int version; /* 850 for 8.5 */
     int lanes;   /* of a subgroup, if it asks for fewer than the device has; else 0 */
     ARRAY(ptx_function *) functions;
+    string_list pointed_to; /* the functions whose addresses are taken */
     ARRAY(ptx_file) files;
     ARRAY(uint32_t) library_files;
     ARRAY(source_variable) source_variables;
@@ -106,6 +107,8 @@ bool ptx_parse(const char *ptx, ptx_module *module, tl_error *err);
 void ptx_module_free(ptx_module *module);
 /* The function that has a body, or else the declaration, or NULL. */
 const ptx_function *ptx_find_function(const ptx_module *module, const char *name);
+/* A number that stands for a function's address; 0 unless that is taken somewhere. */
+uint64_t ptx_function_address(const ptx_module *module, const char *name);
 /* The label that a statement in `scope` means by this name. */
 bool ptx_find_label(const ptx_module *module, const ptx_function *function, uint32_t scope,
                     const char *name, uint32_t *label);
