@@ -1,16 +1,15 @@
 #include "harness/cases/inputs.h"
 
-#include "base/parallel.h"
+#include "harness/cases/input_traits.h"
 #include "harness/cases/own_calls.h"
 #include "harness/cases/structured.h"
 #include "harness/load/tensor_read.h"
-#include "harness/model/case_files.h"
 #include "harness/model/case_strides.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { STRETCH = 1024, DIGEST_GRAIN = 1 << 20 };
+enum { STRETCH = 1024 };
 
 typedef struct {
     const test_case *c;
@@ -24,34 +23,13 @@ static bool is_pinned(const order *wanted, int tensor) {
     return wanted->pins->pinned >> tensor & 1;
 }
 
-static bool has_python_adjust(const test_case *c) {
-    return c->op->own && python_op_has(c->op->own->host, PYTHON_ADJUST);
-}
-
-/* Whether the op's integers may say what is used, and how much. */
-static bool has_structure(const test_case *c) {
-    const struct python_op *host = c->op->own ? c->op->own->host : NULL;
-    bool found = c->op->def->unused || c->op->def->count_work ||
-                 python_op_has(host, PYTHON_UNUSED) || python_op_has(host, PYTHON_FLOPS) ||
-                 python_op_has(host, PYTHON_BYTES);
-    FOR_EACH_TENSOR (i, c->op->inputs)
-        found |= c->op->tensors[i].structure != STRUCTURE_NONE;
-    return found;
-}
-
-/* Pieces of two structures make none. */
-static bool must_stay_whole(const test_case *c, int tensor) {
-    return c->op->tensors[tensor].structure ||
-           (has_structure(c) && !DTYPES[c->tensors[tensor].dtype].is_float);
-}
-
 /* Whether an input's change is made of other random numbers, rather than of its own values. */
 static bool is_redrawn(const order *wanted, int tensor) {
     const test_case *c = wanted->c;
     bool splices = wanted->changes->for_splicing;
     if (c->files[tensor])
         return !c->op->own && !splices;
-    return !splices || (!has_python_adjust(c) && !must_stay_whole(c, tensor));
+    return !splices || (!inputs_are_adjusted(c) && !input_must_stay_whole(c, tensor));
 }
 
 static void draw_stretch(const order *wanted, int tensor, bool other_stream, int64_t first,
@@ -121,7 +99,7 @@ static void change_own_values(const order *wanted, int tensor) {
     char *data = (char *)wanted->memory + shape->input_offset;
     int turn = wanted->changes->turn;
     if (!wanted->changes->stretches[tensor].end || is_redrawn(wanted, tensor) ||
-        is_pinned(wanted, tensor) || must_stay_whole(wanted->c, tensor))
+        is_pinned(wanted, tensor) || input_must_stay_whole(wanted->c, tensor))
         return;
     if (!type->is_float)
         rotate(data, shape->bytes, dtype_bytes(shape->dtype, turn % shape->count));
@@ -207,7 +185,7 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
 }
 
 bool inputs_can_amend(const test_case *c, const input_changes *held, const input_changes *changes) {
-    bool can = !inputs_depend_on_each_other(c) && !has_structure(c);
+    bool can = !inputs_depend_on_each_other(c) && !inputs_have_structure(c);
     FOR_EACH_TENSOR (i, c->op->inputs)
         can &=
             !held->stretches[i].end || (changes->stretches[i].first <= held->stretches[i].first &&
@@ -224,64 +202,4 @@ bool inputs_amend(const test_case *c, const input_pins *pins, const input_change
 
 bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err) {
     return inputs_generate_changed(c, pins, &(input_changes){0}, memory, err);
-}
-
-static bool is_finite(const tensor_shape *shape, const char *data) {
-    double values[STRETCH], sum = 0;
-    for (int64_t first = 0; first < shape->count && sum == 0; first += STRETCH) {
-        int64_t length = MIN(STRETCH, shape->count - first);
-        dtype_load(shape->dtype, data, first, length, values);
-        for (int64_t i = 0; i < length; i++)
-            sum += isfinite(values[i]) ? 0 : 1;
-    }
-    return sum == 0;
-}
-
-bool inputs_depend_on_each_other(const test_case *c) {
-    return has_python_adjust(c) || case_has_files(c);
-}
-
-size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {
-    enum { VECTOR_BYTES = 16 };
-    const tensor_shape *shape = &c->tensors[tensor];
-    bool is_float = DTYPES[shape->dtype].is_float;
-    if (has_python_adjust(c) || must_stay_whole(c, tensor) || c->files[tensor] ||
-        shape->is_strided || (c->op->own && c->op->def->adjust_input) ||
-        (is_float && !is_finite(shape, (const char *)memory + shape->input_offset)))
-        return 0;
-    /* The built-in ops' integers are packed blocks, which only a row's end surely does not cut. */
-    bool elements_are_alike = OP_PLAIN_PATTERNS >> c->pattern & 1 && (is_float || c->op->own);
-    if (elements_are_alike)
-        return VECTOR_BYTES;
-    return shape->rank > 1 ? dtype_bytes(shape->dtype, shape->dims[shape->rank - 1]) : 0;
-}
-
-typedef struct {
-    const char *bytes;
-    digest *pieces;
-} digesting;
-
-static void digest_range(void *context, int64_t first, int64_t end) {
-    const digesting *d = context;
-    digest_add(&d->pieces[first / DIGEST_GRAIN], d->bytes + first, (size_t)(end - first));
-}
-
-digest tensor_digest(const void *bytes, size_t length) {
-    size_t count = CEIL_DIV(length, DIGEST_GRAIN);
-    digesting d = {bytes, xcalloc(count, sizeof(digest))};
-    digest sum = {0};
-    parallel_for((int64_t)length, DIGEST_GRAIN, digest_range, &d);
-    digest_add(&sum, d.pieces, count * sizeof(digest));
-    free(d.pieces);
-    return sum;
-}
-
-digest inputs_digest(const test_case *c, const void *memory) {
-    digest sum = {0};
-    FOR_EACH_TENSOR (i, c->op->inputs) {
-        digest one =
-            tensor_digest((const char *)memory + c->tensors[i].input_offset, c->tensors[i].bytes);
-        digest_add(&sum, &one, sizeof(one));
-    }
-    return sum;
 }

@@ -32,12 +32,3 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
 bool inputs_amend(const test_case *c, const input_pins *pins, const input_changes *held,
                   const input_changes *changes, void *memory, tl_error *err);
 bool inputs_can_amend(const test_case *c, const input_changes *held, const input_changes *changes);
-/* Whether some input's values depend on each other, so that splicing changes little or nothing. */
-bool inputs_depend_on_each_other(const test_case *c);
-/* By what multiple of bytes an input can be shifted and still be like the case's own; 0 if by none.
- */
-size_t inputs_shift_step(const test_case *c, int tensor, const void *memory);
-
-digest inputs_digest(const test_case *c, const void *memory);
-/* A digest of many bytes, made on all cores. */
-digest tensor_digest(const void *bytes, size_t length);

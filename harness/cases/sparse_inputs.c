@@ -1,5 +1,7 @@
 #include "harness/cases/sparse_inputs.h"
 
+#include "harness/cases/input_traits.h"
+
 #include <stdlib.h>
 
 bool inputs_can_be_sparse(const test_case *c) {

@@ -1,6 +1,7 @@
 #include "harness/engine/repeat_test.h"
 
 #include "base/stats.h"
+#include "harness/cases/input_traits.h"
 #include "harness/judge/roofline.h"
 #include "harness/model/case_strides.h"
 

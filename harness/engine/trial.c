@@ -1,5 +1,6 @@
 #include "harness/engine/trial.h"
 
+#include "harness/cases/input_digest.h"
 #include "harness/engine/fit.h"
 
 #include <inttypes.h>

@@ -1,5 +1,7 @@
 #include "harness/engine/workload.h"
 
+#include "harness/cases/input_digest.h"
+#include "harness/cases/input_traits.h"
 #include "harness/judge/starting_values.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 /* A seed gives the same inputs, bit for bit, however they are drawn. */
+#include "harness/cases/input_digest.h"
 #include "harness/cases/inputs.h"
 #include "tests/unit/support/cases.h"
 
