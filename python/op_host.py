@@ -53,6 +53,7 @@ def open_op(path: str, part: str) -> tuple[dict[str, Any], Caller]:
 
 
 def main(path: str, part: str) -> None:
+    sys.argv[1:] = [path]
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # tlbench decides how a run ends
     ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     os.set_inheritable(SOCKET, False)

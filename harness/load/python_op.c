@@ -48,8 +48,10 @@ static int move_up(int fd) {
 static bool spawn(arena *pool, python_op *host, const char *path, const char *part, tl_error *err) {
     enum { FIXED_ARGS = 5 };
     const char *python = shared_object_compiler("TLBENCH_PYTHON", "python3");
-    const char *argv[FIXED_ARGS + 2 * COUNT_OF(MODULES) + 1] = {
-        python, "-c", embedded_find("python/op_modules.py")->data, path, part ? part : ""};
+    const char *script = arena_format(pool, "%s\nstart(sys.argv[3:], *sys.argv[1:3])\n",
+                                      embedded_find("python/embedded_modules.py")->data);
+    const char *argv[FIXED_ARGS + 2 * COUNT_OF(MODULES) + 1] = {python, "-c", script, path,
+                                                                part ? part : ""};
     for (size_t i = 0; i < COUNT_OF(MODULES); i++) {
         argv[FIXED_ARGS + 2 * i] = MODULES[i];
         argv[FIXED_ARGS + 2 * i + 1] =

@@ -50,6 +50,25 @@ static bool ask_interpreter(arena *pool, const char **program, const char **libr
     return true;
 }
 
+/* A list of strings in JSON is one in Python too. */
+static const char *host_script(arena *pool, const void *hooks) {
+    static const char *const MODULES[] = {"kernel_call", "kernel_errors", "kernel_device",
+                                          "kernel_host"};
+    json_t *sources = json_array();
+    for (size_t i = 0; i < COUNT_OF(MODULES); i++) {
+        const char *path = arena_format(pool, "python/%s.py", MODULES[i]);
+        json_array_append_new(sources, json_text(MODULES[i]));
+        json_array_append_new(sources, json_text(embedded_find(path)->data));
+    }
+    char *list = json_dumps(sources, 0);
+    const char *script =
+        arena_format(pool, "%s\nhost = start(%s, %p)\n",
+                     embedded_find("python/embedded_modules.py")->data, list, hooks);
+    free(list);
+    json_decref(sources);
+    return script;
+}
+
 static bool start(python_hooks *hooks, tl_error *err) {
     static arena pool;
     struct {
@@ -78,8 +97,7 @@ static bool start(python_hooks *hooks, tl_error *err) {
     setenv("PYTHONUNBUFFERED", "1", 1);
     python.name_program(python.decode(program, NULL));
     python.initialize(0);
-    const char *script = arena_format(&pool, "%s\nconnect(%p)\n",
-                                      embedded_find("python/kernel_host.py")->data, (void *)hooks);
+    const char *script = host_script(&pool, hooks);
     const char *imports = embedded_find("python/fresh_imports.py")->data;
     if (getenv("TLBENCH_EARLIER_TREE"))
         imports = arena_format(&pool, "%s\n%s", imports,

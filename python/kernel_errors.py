@@ -1,0 +1,31 @@
+"""What can go wrong in a Python kernel, and how that is told."""
+
+import traceback
+
+
+class Mistake(Exception):
+    """Something wrong with the kernel that needs no traceback."""
+
+
+class Unavailable(Exception):
+    """Something that this machine lacks."""
+
+
+def is_not_implemented(error: BaseException) -> bool:
+    """Older releases of PyTorch have no type of exception for an op that lacks a dtype."""
+    return isinstance(error, NotImplementedError) or (
+        type(error) is RuntimeError and "\" not implemented for '" in str(error)
+    )
+
+
+def explain(error: BaseException, path: str) -> tuple[str, str]:
+    """One line, and the traceback without tlbench's own frames."""
+    if isinstance(error, (Mistake, Unavailable)):
+        return f"{path}: {error}" if isinstance(error, Mistake) else str(error), ""
+    trace = error.__traceback__
+    while trace and trace.tb_frame.f_code.co_filename.startswith("<tlbench "):
+        trace = trace.tb_next
+    lines = [frame.lineno for frame in traceback.extract_tb(trace) if frame.filename == path]
+    place = f"{path}:{lines[-1]}" if lines else path
+    summary = f"{place}: {type(error).__name__}: {' '.join(str(error).split())}"
+    return summary, "".join(traceback.format_exception(type(error), error, trace))
