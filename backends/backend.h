@@ -169,12 +169,20 @@ typedef struct {
     size_t page_count;
 } batch_result;
 
+typedef struct {
+    int64_t step, count;
+} buffer_axis;
+
 /* What a simulated device must know of a buffer to judge its use and to speak of it. */
 typedef struct {
     const char *name;
     dtype type;
     int rank; /* of a dense tensor, whose elements are then named by their indices; else 0 */
     const int64_t *dims;
+    /* Of a tensor with gaps, which no kernel may write to: the dimensions along which it moves, the
+     * widest step first. Steps are in bytes, and the last one is that of an element's own bytes. */
+    size_t axis_count;
+    const buffer_axis *axes;
     size_t spare_bytes; /* behind the data, which the kernel may read as well */
     bool is_read_only;
     bool is_result; /* what it holds after the batch matters */

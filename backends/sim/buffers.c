@@ -5,6 +5,7 @@
 
 static void forget(region *r) {
     free(r->name);
+    free(r->axes);
     *r = (region){0};
 }
 
@@ -32,6 +33,10 @@ void regions_describe(region_list *regions, buffer_range data, const buffer_fact
         MIN(facts->spare_bytes, data.buffer->bytes - data.offset - data.bytes);
     added->facts.element_bits = DTYPES[facts->type].bits;
     added->facts.is_result = facts->is_result;
+    added->facts.axes = added->axes = xcalloc(facts->axis_count, sizeof(buffer_axis));
+    added->facts.axis_count = facts->axis_count;
+    for (size_t i = 0; i < facts->axis_count; i++)
+        added->axes[i] = facts->axes[i];
     added->facts.rank = facts->rank <= MOST_RANK ? facts->rank : 0;
     for (int i = 0; i < added->facts.rank; i++)
         added->facts.dims[i] = facts->dims[i];

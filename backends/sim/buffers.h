@@ -13,6 +13,7 @@ typedef struct {
     buffer_range range; /* without a buffer if the entry is unused */
     array_facts facts;
     char *name; /* NULL unless it was described */
+    buffer_axis *axes;
 } region;
 
 typedef ARRAY(region) region_list;

@@ -31,8 +31,7 @@ size_t strided_image_bytes(const strided *t) {
     return (size_t)places * t->size;
 }
 
-/* The dimensions along which the place changes, by rising stride. Returns their number. */
-static int sort_moving(const strided *t, int *order) {
+int strided_sort_moving(const strided *t, int *order) {
     int count = 0;
     for (int d = 0; d < t->rank; d++) {
         if (t->dims[d] < 2 || !t->strides[d])
@@ -46,7 +45,7 @@ static int sort_moving(const strided *t, int *order) {
 }
 
 bool strided_overlaps(const strided *t) {
-    int order[OP_MAX_RANK], count = sort_moving(t, order);
+    int order[OP_MAX_RANK], count = strided_sort_moving(t, order);
     int64_t places = 1;
     for (int i = 0; i < count; i++) {
         if (t->strides[order[i]] < places)
@@ -66,7 +65,7 @@ static int64_t count_behind(const strided *t, int d) {
 int64_t strided_index_at(const strided *t, int64_t place) {
     int order[OP_MAX_RANK];
     int64_t index = 0;
-    for (int i = sort_moving(t, order); i-- > 0;) {
+    for (int i = strided_sort_moving(t, order); i-- > 0;) {
         int d = order[i];
         if (place / t->strides[d] >= t->dims[d])
             return -1;

@@ -19,6 +19,8 @@ strided strided_new(int rank, const int64_t *dims, const int64_t *strides, int b
 /* The stride that dimension `d` has unless something says otherwise: it packs those behind it. */
 int64_t stride_usual(int rank, const int64_t *dims, const int64_t *strides, int d);
 
+/* The dimensions along which the place changes, by rising stride. Returns their number. */
+int strided_sort_moving(const strided *t, int *order);
 size_t strided_image_bytes(const strided *t);
 /* Whether two dimensions run into each other. One with a stride of 0 does not count. */
 bool strided_overlaps(const strided *t);

@@ -30,12 +30,25 @@ static void lay_out(const buffer_pool *pool, size_t copies, guarded_buffer *g) {
     g->stride = ROUND_UP(g->before + bytes + after, copies > 1 ? align : 4);
 }
 
+static size_t list_axes(const strided *layout, buffer_axis *axes) {
+    int order[OP_MAX_RANK];
+    size_t count = 0;
+    for (int i = strided_sort_moving(layout, order); i-- > 0;)
+        axes[count++] = (buffer_axis){layout->strides[order[i]] * (int64_t)layout->size,
+                                      layout->dims[order[i]]};
+    axes[count++] = (buffer_axis){1, (int64_t)layout->size};
+    return count;
+}
+
 static void describe(device *dev, const guarded_buffer *g) {
     const job_buffer *spec = g->spec;
+    buffer_axis axes[OP_MAX_RANK + 1];
     buffer_facts facts = {.name = spec->name,
                           .type = spec->dtype,
                           .rank = spec->is_strided ? 0 : spec->rank,
                           .dims = spec->dims,
+                          .axis_count = spec->is_strided ? list_axes(&spec->layout, axes) : 0,
+                          .axes = axes,
                           .spare_bytes = MIN(spec->spare_bytes, g->after),
                           .is_read_only = spec->role == BUFFER_INPUT,
                           .is_result = spec->role == BUFFER_OUTPUT || spec->role == BUFFER_INPLACE};

@@ -136,6 +136,32 @@ static bool is_misaligned(const memory_request *r, const span *s, uint64_t addre
     return true;
 }
 
+static bool is_in_gap(const array_facts *array, int64_t offset) {
+    for (const buffer_axis *axis = array->axes; axis < array->axes + array->axis_count; axis++) {
+        if (offset / axis->step >= axis->count)
+            return true;
+        offset %= axis->step;
+    }
+    return false;
+}
+
+/* Even what was read there may not be written back, for the gaps hold another tensor. Reading is
+ * allowed, and a use of what was read shows in the results, for it is poison. */
+static bool spares_gaps(const memory_request *r, const span *s) {
+    const array_facts *array = &s->object->facts;
+    uint32_t element = (uint32_t)MAX(array->element_bits / 8, 1);
+    FOR_EACH_SET (lane, s->lanes)
+        for (uint32_t k = 0; k < r->bytes; k += element)
+            if (is_in_gap(array, offset_of(s, lane) + k))
+                return machine_fault(r->on->of->machine, HAZARD_BOUNDS, r->in,
+                                     "%s writes %s, in a gap that the strides of %s leave%s",
+                                     actor_phrase(r, (int)lane).text,
+                                     element_phrase(array, offset_of(s, lane) + k, r->in).text,
+                                     array_phrase(array).text,
+                                     k ? "\nthe access starts at an element, and is too wide" : "");
+    return true;
+}
+
 static uint64_t address_in(const memory_request *r, uint64_t lane) {
     uint64_t high = r->high ? (uint64_t)r->high->lane[lane] << 32 : 0;
     return (high | r->low->lane[lane]) + (uint64_t)r->offset;
@@ -173,6 +199,8 @@ bool locate(const memory_request *r, uint32_t lanes, span *out) {
     out->lanes = lanes;
     if (((uint32_t)address | offsets->any_bits) & (r->align - 1))
         return is_misaligned(r, out, address);
+    if (facts && facts->axis_count && !access_is_read(r->kind) && !spares_gaps(r, out))
+        return false;
     if (out->private)
         out->base += (int64_t)(out->private->address % MOST_PRIVATE_BYTES);
     return !r->on->of->machine->terms.most_pages || !out->object || pages_note(r, out);

@@ -74,6 +74,8 @@ typedef struct {
     int element_bits; /* 0 if unknown */
     int rank;
     int64_t dims[MOST_RANK];
+    size_t axis_count; /* as in buffer_facts */
+    const buffer_axis *axes;
     bool is_result;
 } array_facts;
 
