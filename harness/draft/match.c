@@ -211,6 +211,32 @@ static void match_usual_args(matching *m) {
     }
 }
 
+/* As x_row_stride does for x, and stride_in for in. */
+static bool names_row_stride(const formal *f, const char *tensor) {
+    static const char *const WORDS[] = {"rowstride", "striderow", "stride", "pitch", "ld"};
+    plain_name name = stem_of(f);
+    size_t length = strlen(tensor);
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (strlen(name.text) == length + strlen(WORDS[i]) &&
+            ((string_starts_with(name.text, tensor) && string_ends_with(name.text, WORDS[i])) ||
+             (string_starts_with(name.text, WORDS[i]) && string_ends_with(name.text, tensor))))
+            return true;
+    return false;
+}
+
+static void match_strides(matching *m) {
+    const formal_list *params = &m->sig->params;
+    for (size_t i = 0; i < params->count; i++) {
+        const formal *f = &params->items[i];
+        for (int t = 0; t < m->op->tensor_count && f->kind == FORMAL_SCALAR && !is_real(f); t++)
+            if (!m->args[i].value && m->takers[t] >= 0 && m->op->tensors[t].rank == 2 &&
+                names_row_stride(f, stem_of(&params->items[m->takers[t]]).text))
+                m->args[i] = (guess){
+                    arena_format(m->file->pool, "stride(%s, 0)", m->op->tensors[t].def->name),
+                    "the step between rows, in elements"};
+    }
+}
+
 static guess unknown(const matching *m, const formal *f, const char *question) {
     return (guess){arena_format(m->file->pool, "TODO_%s", f->name), question};
 }
@@ -280,6 +306,7 @@ void match_params(matching *m) {
         match_numbers(m->op, templated, m->template_args, how, &taken);
     }
     match_usual_args(m);
+    match_strides(m);
     match_numbers(m->op, params, m->args, BY_ORDER, &taken);
     for (size_t i = 0; i < params->count; i++)
         if (!m->args[i].value)

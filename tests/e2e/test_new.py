@@ -264,3 +264,10 @@ def test_a_source_that_is_cut_short_never_crashes(tlbench, name, source):
         for piece in (source[:length], source[length:]):
             outcome = tlbench("new", "matmul", "--from", tlbench.write(name, piece))
             assert outcome.code in (0, 2), piece
+
+
+def test_a_stride_that_is_named_after_a_tensor_is_drafted(tlbench):
+    params = "const float *in, float *out, long in_row_stride, int stride_out, int rows, int cols"
+    path = tlbench.write("k.cu", f"__global__ void softmax({params}) {{}}\n")
+    draft = tlbench("new", "--from", path, code=0).out
+    assert draft.index("i64(stride(x, 0))") < draft.index("stride(y, 0)")
