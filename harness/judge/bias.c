@@ -19,7 +19,7 @@ typedef struct {
     double actual;   /* above the value below */
     double relative_error;
     bool negative;
-    int lane, quarter; /* its column modulo 4, and its place in the output */
+    int lane, quarter; /* its column modulo 8, and its place in the output */
 } placed;
 
 typedef struct {
@@ -38,7 +38,8 @@ enum {
     WHOLE,
     OF_PAIR,
     OF_FOUR = OF_PAIR + 2,
-    SIGN = OF_FOUR + 4,
+    OF_EIGHT = OF_FOUR + 4,
+    SIGN = OF_EIGHT + 8,
     QUARTER = SIGN + 2,
     PARTS = QUARTER + 4
 };
@@ -70,7 +71,7 @@ static bool place(const output_view *out, int64_t index, placed *at) {
                    actual / step - below,
                    actual / value - 1,
                    value < 0,
-                   (int)(index % width_of(out) % 4),
+                   (int)(index % width_of(out) % 8),
                    (int)(index * 4 / out->count)};
     /* f32 arithmetic may land on the other side of a value that is this near. */
     const double near = 1.0 / 512;
@@ -82,11 +83,19 @@ static void add(total *to, double value) {
     to->count++;
 }
 
+static bool leads_up(bias_direction direction, const placed *at) {
+    return direction == BIAS_UP || direction == (at->negative ? BIAS_IN : BIAS_OUT);
+}
+
 static void weigh(evidence *e, bias_direction direction, const placed *at, int row, int column) {
-    bool is_up = direction == BIAS_UP || direction == (at->negative ? BIAS_IN : BIAS_OUT);
+    bool is_up = leads_up(direction, at);
     bool rounds_up = at->fraction > 0.5;
     double steps = fmax(-MOST_STEPS, fmin(at->actual - rounds_up, MOST_STEPS)) * (is_up ? 1 : -1);
-    const int parts[] = {WHOLE, OF_PAIR + at->lane % 2, OF_FOUR + at->lane, SIGN + at->negative,
+    const int parts[] = {WHOLE,
+                         OF_PAIR + at->lane % 2,
+                         OF_FOUR + at->lane % 4,
+                         OF_EIGHT + at->lane,
+                         SIGN + at->negative,
                          QUARTER + at->quarter};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         cut_tally *part = &e->parts[parts[i]];
@@ -154,6 +163,23 @@ static double gather(const output_view *out, evidence *directions) {
     return error.count > 0 ? error.sum / error.count : 0;
 }
 
+/* The last element of a row of odd length is left over by vectors of every width. */
+static bias_signs signs_in_tails(const output_view *out) {
+    int64_t width = width_of(out), rows = width % 2 ? MIN(out->count / width, MOST_ROWS) : 0;
+    bias_signs signs = {0};
+    for (int64_t row = 1; row <= rows; row++) {
+        placed at;
+        if (!place(out, row * width - 1, &at))
+            continue;
+        for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
+            bool is_up = leads_up(d, &at), is_cut = at.actual == (is_up ? 1 : 0);
+            signs.cut |= (unsigned)(is_cut && is_up != (at.fraction > 0.5)) << d;
+            signs.uncut |= (unsigned)!is_cut << d;
+        }
+    }
+    return signs;
+}
+
 output_bias bias_find(const output_view *out, const precision *declared) {
     const test_case *c = out->reference->c;
     double roundoff = DTYPES[out->dtype].roundoff;
@@ -183,9 +209,11 @@ output_bias bias_find(const output_view *out, const precision *declared) {
                                   .steps = e->all.sum / e->all.count,
                                   .mean_error = mean_error,
                                   .elements = all.count};
-        none.cut_somewhere |= (unsigned)(judges_cuts && all.fractions) << d;
-        none.uncut_somewhere |= (unsigned)(judges_cuts && all.cut < all.count) << d;
+        none.signs[IN_ALL].cut |= (unsigned)(judges_cuts && all.fractions) << d;
+        none.signs[IN_ALL].uncut |= (unsigned)(judges_cuts && all.cut < all.count) << d;
     }
+    if (judges_cuts)
+        none.signs[IN_TAILS] = signs_in_tails(out);
     return found.direction ? found : none;
 }
 
@@ -194,14 +222,18 @@ static const char *const DIRECTION_WORDS[BIAS_DIRECTIONS] = {
 
 bool bias_streak_add(bias_streak *streak, const output_bias *found, text *out) {
     enum { TELLING_STREAK = 24 }; /* by chance, once in 16 million */
-    for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
-        int *cases = &streak->cases[d];
-        *cases =
-            found->uncut_somewhere >> d & 1 ? 0 : *cases + (int)(found->cut_somewhere >> d & 1);
-        if (*cases >= TELLING_STREAK) {
-            text_printf(out, "its results are cut off %s, not rounded, in %d cases running",
+    static const char *const RESULTS[BIAS_PLACES] = {
+        [IN_ALL] = "its results", [IN_TAILS] = "the last results of rows of odd length"};
+    for (bias_place in = IN_ALL; in < BIAS_PLACES; in++) {
+        bias_signs signs = found->signs[in];
+        for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
+            int *cases = &streak->cases[in][d];
+            *cases = signs.uncut >> d & 1 ? 0 : *cases + (int)(signs.cut >> d & 1);
+            if (*cases < TELLING_STREAK)
+                continue;
+            text_printf(out, "%s are cut off %s, not rounded, in %d cases running", RESULTS[in],
                         DIRECTION_WORDS[d], *cases);
-            *cases = 0;
+            streak->cases[IN_ALL][d] = streak->cases[IN_TAILS][d] = 0;
             return true;
         }
     }

@@ -8,7 +8,7 @@
 output_bias bias_find(const output_view *out, const precision *declared);
 /* For each direction, how many cases running had every element cut off so. Starts as {0}. */
 typedef struct {
-    int cases[BIAS_DIRECTIONS];
+    int cases[BIAS_PLACES][BIAS_DIRECTIONS];
 } bias_streak;
 
 /* Adds a case that has passed. True, with the reason in `out`, once chance cannot explain them. */

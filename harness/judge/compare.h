@@ -16,6 +16,14 @@ typedef struct {
 /* BIAS_IN is towards 0. */
 typedef enum { BIAS_NONE, BIAS_IN, BIAS_OUT, BIAS_DOWN, BIAS_UP, BIAS_DIRECTIONS } bias_direction;
 
+/* A bit for each direction: an element was cut off so, where rounding would have gone the other
+ * way; an element was not. They let elements too few to judge be judged over many cases. */
+typedef struct {
+    unsigned cut, uncut;
+} bias_signs;
+
+typedef enum { IN_ALL, IN_TAILS, BIAS_PLACES } bias_place;
+
 /* Errors that lean one way. */
 typedef struct {
     bias_direction direction;
@@ -23,9 +31,7 @@ typedef struct {
     double steps;      /* the mean distance from the rounded value, in units of the last place */
     double mean_error; /* relative, and positive away from 0 */
     int64_t elements;  /* that were looked at */
-    /* A bit for each direction: an element was cut off so, where rounding would have gone the other
-     * way; an element was not. They let outputs too small to judge be judged together. */
-    unsigned cut_somewhere, uncut_somewhere;
+    bias_signs signs[BIAS_PLACES];
 } output_bias;
 
 typedef struct {

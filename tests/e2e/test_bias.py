@@ -82,10 +82,20 @@ def test_another_precision_does_not_excuse_it(tlbench):
     assert "one name" in tlbench("check", both, code=2).err
 
 
-@pytest.mark.parametrize("part", ["c % 2", "c % 4 == 3", "a * b < 0", "r >= rows / 2"])
+@pytest.mark.parametrize(
+    "part", ["c % 2", "c % 4 == 3", "c % 8 == 5", "a * b < 0", "r >= rows / 2"]
+)
 def test_cutting_off_a_part_of_the_elements_fails(tlbench, part):
     path = kernel(tlbench, f"({part} ? cut : nearest)(a * scale * b)")
     assert tlbench("check", path, *CASE, "rows=8,cols=768", code=1).failures[0]["cause"] == "biased"
+
+
+def test_cutting_off_only_behind_the_last_whole_vector_fails(tlbench):
+    result = "(c >= cols / 2 * 2 ? cut : nearest)(a * scale * b)"
+    path = kernel(tlbench, result, "require: rows <= 8 && cols > 8")
+    failures = tlbench("check", path, "--format", "json", code=1).failures
+    assert {failure["cause"] for failure in failures} == {"biased"}
+    assert "rows of odd length" in failures[0]["reason"]
 
 
 @pytest.mark.parametrize("narrow, code", [("cut", 1), ("nearest", 0)])
