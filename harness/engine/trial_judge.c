@@ -149,6 +149,21 @@ static void suggest_ties(result *r, const expected *reference, const comparison 
                 r->c->op->own->source);
 }
 
+/* Nor can it tell whether the digits far down a tail matter. */
+static void suggest_scale(result *r, const expected *reference, const comparison *found) {
+    const double negligible = 1e-5, tail = 1e-2;
+    const expected_tensor *e = &reference->tensors[found->tensor];
+    if (!found->look || !found->wrong || reference->scaled & TENSOR_BIT(found->tensor) ||
+        OP_PLAIN_PATTERNS >> r->c->pattern & 1 || r->c->pattern == PATTERN_TINY)
+        return;
+    double scale = expected_scale(e, found->worst);
+    if (fabs(e->value[found->worst]) < tail && found->error * scale < negligible)
+        text_printf(&r->detail,
+                    "\nthe reference keeps its digits this close to 0. If a kernel need not, give "
+                    "the op a scale in %s, such as the larger of 1 and the value's size",
+                    r->c->op->own->source);
+}
+
 static void mention_poison(result *r, const input_set *inputs) {
     FOR_EACH_TENSOR (i, inputs->unused.poisoned)
         text_printf(&r->detail,
@@ -237,6 +252,7 @@ static bool judge_values(trial *t, const launch_request *request) {
         if (found.wrong && starting_value_is_lost(&out, found.worst))
             describe_overwriting(r, found.tensor);
         suggest_ties(r, reference, &found);
+        suggest_scale(r, reference, &found);
         mention_poison(r, &w->sets[request->inputs]);
         t->is_unfair = found.is_unfair;
         return false;

@@ -4,6 +4,7 @@
 
 #include "base/isolate.h"
 #include "harness/cases/own_calls.h"
+#include "harness/judge/excuses.h"
 #include "harness/judge/verify.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@ typedef struct {
 static void compare_isolated(void *context) {
     comparing *c = context;
     c->found = compare_outputs(c->reference, c->outputs, c->declared);
+    excuses_apply(c->reference, c->outputs, c->declared, &c->found);
 }
 
 static bool compare(comparing *c, tl_error *err) {
@@ -52,7 +54,6 @@ static bool compare_with_reference(workload *w, tensor_set which, comparing *c, 
         ok = (c->reference = workload_look(w, which, look, err)) &&
              (compare(c, err) || workload_fail(w, which, err));
         c->found.look = (int)look + 1;
-        c->found.is_unfair = ok && c->reference->is_unfair;
     }
     return ok;
 }
@@ -63,14 +64,15 @@ static bool judge(workload *w, tensor_set which, comparing *c, tl_error *err) {
     if (expected_verified(reference) &&
         !verify_outputs(reference, c->outputs, which == SET_INPUTS, &verdict, err))
         return workload_fail(w, which, err);
-    if (verdict.wrong || (verdict.is_verified && !expected_compared(reference))) {
+    if ((verdict.wrong && !verdict.is_unfair) ||
+        (verdict.is_verified && !expected_compared(reference))) {
         c->found = verdict;
         return true;
     }
     if (!compare_with_reference(w, which, c, err))
         return false;
     if (comparison_passes(&c->found) &&
-        (verdict.too_weak || (verdict.accepts_zeros && !c->found.too_weak)))
+        (verdict.wrong || verdict.too_weak || (verdict.accepts_zeros && !c->found.too_weak)))
         c->found = verdict;
     return true;
 }

@@ -74,8 +74,8 @@ static double largest_in(const study *s, unsigned inputs) {
 }
 
 /* An honest 1 + tanh(x) loses every digit far down its tail, where no nudge shows it, so large
- * inputs demand no smaller errors than mild ones do. And an honest exp(x - logsumexp(x)) keeps the
- * rounding of a large term that cancels in the reference. */
+ * inputs demand no smaller errors than mild ones do, where the reference has such a tail. And an
+ * honest exp(x - logsumexp(x)) keeps the rounding of a large term that cancels in the reference. */
 static void allow_large_inputs(study *s) {
     enum { ROUNDOFFS = 4 };
     if (OP_PLAIN_PATTERNS >> s->base->view.pattern & 1)

@@ -106,6 +106,15 @@ bool default_scale_measure(study *s, int lines, int points, tl_error *err) {
     return ok;
 }
 
+/* Down the tail of x / (1 + exp(-x)) the reference is steep and smooth. Down that of 1 + tanh(x)
+ * it moves in jerks, and then not at all. */
+static bool keeps_its_digits(const studied_output *o, int64_t at) {
+    enum { LEAST_STEEPNESS = 2, MOST_ROUNDINGS = 16 };
+    double size = fabs(o->value[at]);
+    return size > 0 && o->slope[at] > LEAST_STEEPNESS * size &&
+           o->noise[at] < MOST_ROUNDINGS * o->slope[at];
+}
+
 void default_scale_raise_to_run(const studied_output *o, const tensor_shape *shape) {
     double share = dtype_is_narrow_float(o->dtype) ? SHARE_OF_TYPICAL / 8 : SHARE_OF_TYPICAL;
     for (int64_t first = 0, end = 0; o->is_float && first < o->count; first = end) {
@@ -115,6 +124,7 @@ void default_scale_raise_to_run(const studied_output *o, const tensor_shape *sha
             mean_add(&mean, fabs(o->run[i]));
         double least = share * MIN(mean_of(mean), 1);
         for (int64_t i = first; i < end; i++)
-            o->scale[i] = MAX(o->scale[i], least);
+            if (!keeps_its_digits(o, i))
+                o->scale[i] = MAX(o->scale[i], least);
     }
 }

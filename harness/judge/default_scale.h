@@ -8,5 +8,6 @@
 /* Runs the reference at `points` evenly spaced places on each of `lines` lines that start at the
  * inputs. Sets each output's slope, jolt and scale, and from three points on its noise. */
 bool default_scale_measure(study *s, int lines, int points, tl_error *err);
-/* Keeps each scale from being far under what is typical of its row in the latest run. */
+/* Keeps each scale from being far under what is typical of its row in the latest run, except in a
+ * tail whose digits the reference keeps. */
 void default_scale_raise_to_run(const studied_output *o, const tensor_shape *shape);

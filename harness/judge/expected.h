@@ -18,6 +18,7 @@ typedef struct {
     /* From own_limits.h, else NULL: the answers that are as right as the value, and jump_kinds. */
     double *least, *most;
     unsigned char *jumps;
+    bool *shaky; /* from there too: the reference in f32 does not agree with itself here */
 } expected_tensor;
 
 typedef struct {

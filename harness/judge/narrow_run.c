@@ -17,12 +17,15 @@ static self_agreement compare_with_f32(const studied_output *o) {
     for (int64_t at = 0; at < o->count; at++) {
         double error = fabs(o->run[at] - o->value[at]);
         double scale = MAX(o->scale[at], dtype_floor(o->dtype));
+        self_agreement here = AGREES;
         if (!is_plausible(o, at, o->roundoff) && !(o->is_float && error <= widest_rounding * scale))
-            found = BREAKS_DOWN;
+            here = BREAKS_DOWN;
         else if (isfinite(o->run[at]))
             study_admit(o, at, o->run[at]);
         if (o->limit > 0 && o->jumps[at] == JUMP_NONE && error > o->limit * scale / 2)
-            found = MAX(found, STRAYS);
+            here = MAX(here, STRAYS);
+        o->shaky[at] = here != AGREES;
+        found = MAX(found, here);
     }
     return found;
 }

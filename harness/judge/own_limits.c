@@ -80,7 +80,7 @@ static bool take_look(void *context, tl_error *err) {
     return ok;
 }
 
-/* Three doubles an element: the least and the most, and one for its scale and its jump. */
+/* Three doubles an element: the least and the most, and one for its scale and its marks. */
 static void share_arrays(expected *e) {
     e->shared_bytes = 3 * (size_t)expected_elements(e->c) * sizeof(double);
     double *at = e->shared = isolate_share(e->shared_bytes);
@@ -90,6 +90,7 @@ static void share_arrays(expected *e) {
         t->least = at, t->most = at + count;
         t->scale = (void *)(at + 2 * count);
         t->jumps = (void *)(t->scale + count);
+        t->shaky = (void *)(t->jumps + count);
         at += 3 * count;
     }
 }

@@ -56,11 +56,13 @@ static studied_output output_new(const expected *base, const expected *into, int
         .scale = op_alloc(shape->count),
         .least = kept->least,
         .most = kept->most,
-        .jumps = kept->jumps};
+        .jumps = kept->jumps,
+        .shaky = kept->shaky};
     for (int64_t at = 0; at < o.count; at++) {
         o.scale[at] = expected_scale(&base->tensors[tensor], at);
         o.least[at] = o.most[at] = o.value[at];
         o.jumps[at] = JUMP_NONE;
+        o.shaky[at] = false;
     }
     return o;
 }

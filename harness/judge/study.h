@@ -25,6 +25,7 @@ typedef struct {
     double *scale;
     double *least, *most; /* the answers that are as right as `value` */
     unsigned char *jumps; /* a jump_kind */
+    bool *shaky;
 } studied_output;
 
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
     studied_output of[MAX_TENSORS];
 } study;
 
-/* `into` has the arrays that are to last: least, most and jumps. */
+/* `into` has the arrays that are to last: least, most, jumps and shaky. */
 study study_new(const expected *base, const expected *into);
 void study_free(study *s);
 

@@ -160,6 +160,58 @@ static void prove(const answer *a, const void *outputs, comparison *found) {
     }
 }
 
+/* Whether all is accepted after `by` was added to the negative elements, or else to the others. */
+static bool accepts_moved(const answer *a, const void *outputs, int tensor, bool negative,
+                          int64_t by) {
+    double *values = a->values[tensor];
+    int64_t moved = 0;
+    tl_error ignored;
+    for (int64_t at = 0; at < a->reference->c->tensors[tensor].count; at++)
+        if ((values[at] < 0) == negative)
+            values[at] += (double)by, moved++;
+    bool accepts = moved && answer_verify(a, true, &ignored) && first_rejected(a) < 0;
+    load_output(a, outputs, tensor);
+    return accepts;
+}
+
+/* Python takes the index -1 for the last. A `verify` that cannot tell any index from the one that
+ * is a whole dimension lower has accepted the negative ones for that reason alone. */
+static bool wraps_around(const answer *a, const void *outputs, int tensor) {
+    const test_case *c = a->reference->c;
+    double least = 0, most = 0;
+    for (int64_t at = 0; at < c->tensors[tensor].count; at++)
+        least = fmin(least, a->values[tensor][at]), most = fmax(most, a->values[tensor][at]);
+    FOR_EACH_TENSOR (i, least < 0 ? c->op->inputs : 0) {
+        for (int d = 0; d < c->tensors[i].rank; d++) {
+            int64_t size = c->tensors[i].dims[d];
+            if ((double)size > MAX(most, 1) && (double)size >= -least &&
+                accepts_moved(a, outputs, tensor, true, size) &&
+                accepts_moved(a, outputs, tensor, false, -size) &&
+                rejects_spoilt(a, outputs, tensor, SPOIL_SLIGHTLY))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool reject_wrapped_indices(const answer *a, const void *outputs, comparison *found) {
+    const test_case *c = a->reference->c;
+    FOR_EACH_TENSOR (i, c->op->own && c->op->own->host ? expected_verified(a->reference) : 0) {
+        if (DTYPES[c->tensors[i].dtype].is_float || !wraps_around(a, outputs, i))
+            continue;
+        found->tensor = i;
+        for (int64_t at = c->tensors[i].count; at-- > 0;)
+            if (a->values[i][at] < 0)
+                found->wrong++, found->worst = at;
+        snprintf(found->rejection, sizeof(found->rejection),
+                 "%s: %" PRId64 " of %" PRId64 " indices are negative, and verify() accepts them "
+                 "only because Python counts those from the end",
+                 c->op->tensors[i].def->name, found->wrong, c->tensors[i].count);
+        return true;
+    }
+    return false;
+}
+
 static bool judge(const answer *a, const void *outputs, bool proves, comparison *found,
                   tl_error *err) {
     if (!answer_verify(a, true, err))
@@ -169,7 +221,7 @@ static bool judge(const answer *a, const void *outputs, bool proves, comparison 
     if (rejected >= 0) {
         describe_rejection(a, rejected, found);
         found->is_unfair = is_unfair(a, rejected);
-    } else if (proves) {
+    } else if (proves && !reject_wrapped_indices(a, outputs, found)) {
         prove(a, outputs, found);
     }
     return true;
