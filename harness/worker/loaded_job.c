@@ -1,41 +1,9 @@
 #include "harness/worker/loaded_job.h"
 
-#include "base/clock.h"
 #include "harness/worker/strided_buffer.h"
-#include "harness/worker/watchdog.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-bool bench_run(workbench *bench, command_list *commands, batch_terms terms, batch_result *outcome,
-               tl_error *err) {
-    batch work = {.commands = commands->items,
-                  .count = commands->count,
-                  .first_timed = terms.first_timed,
-                  .hold = terms.hold,
-                  .serial = terms.serial,
-                  .simulation = terms.simulation};
-    *outcome = (batch_result){0};
-    commands->count = 0;
-    if (!work.count)
-        return true;
-    watchdog_arm(terms.timeout_s, bench->dev->info.on_cpu);
-    bool ok = bench->dev->api->run(bench->dev, &work, outcome, err);
-    watchdog_arm(0, false);
-    return ok;
-}
-
-uint64_t bench_new_serials(workbench *bench, size_t count) {
-    bench->serials += count;
-    return bench->serials - count + 1;
-}
-
-bool bench_finish(workbench *bench, command_list *commands, bool ok, tl_error *err) {
-    batch_result unused;
-    ok = ok && bench_run(bench, commands, (batch_terms){0}, &unused, err);
-    free(commands->items);
-    return ok;
-}
 
 /* Whether repeating one word over the buffer fills it as the header asks. */
 static bool fill_word(const job_buffer *spec, uint32_t *word) {
@@ -261,86 +229,4 @@ size_t loaded_job_runs_per_batch(const loaded_job *s) {
     for (size_t i = 0; i < s->job.buffer_count; i++)
         commands += s->job.buffers[i].filled || s->job.buffers[i].role == BUFFER_INPLACE;
     return MOST_COMMANDS / commands;
-}
-
-void launch_report_add(launch_report *report, const batch_result *outcome) {
-    report->launch_ns = outcome->elapsed_ns;
-    report->steps += outcome->steps;
-    report->thread_steps += outcome->thread_steps;
-    report->groups += outcome->groups;
-    report->groups_run += outcome->groups_run;
-    report->has_signalled |= outcome->has_signalled;
-    if (outcome->found)
-        report->found = *outcome->found;
-    if (outcome->subgroup_place)
-        string_copy(report->subgroup_place, sizeof(report->subgroup_place),
-                    outcome->subgroup_place);
-}
-
-static bool run_repeatedly(loaded_job *s, int64_t runs, const launch_request *request,
-                           launch_report *report, tl_error *err) {
-    command_list commands = {0};
-    bool ok = true;
-    int64_t most = (int64_t)loaded_job_runs_per_batch(s);
-    uint64_t full_batch = bench_new_serials(s->bench, 1);
-    while (ok && runs > 0) {
-        int64_t now = MIN(runs, most);
-        batch_terms terms = {.serial = now == most ? full_batch : 0,
-                             .timeout_s = request->timeout_s * (double)now,
-                             .simulation = request->simulation};
-        batch_result outcome;
-        for (int64_t i = 0; i < now; i++) {
-            loaded_job_add_restore(s, 0, &commands);
-            loaded_job_add_run(s, 0, &commands);
-        }
-        ok = bench_run(s->bench, &commands, terms, &outcome, err);
-        s->cut_short |= outcome.cut_short;
-        if (ok)
-            launch_report_add(report, &outcome);
-        runs -= now;
-    }
-    free(commands.items);
-    return ok;
-}
-
-bool loaded_job_launch(loaded_job *s, const launch_request *request, launch_report *report,
-                       tl_error *err) {
-    if (!s->copies && !loaded_job_allocate(s, 1, err))
-        return false;
-    double start = clock_ns();
-    if (!loaded_job_load(s, request, err))
-        return false;
-    report->upload_ns = clock_ns() - start;
-    start = clock_ns();
-    if (!run_repeatedly(s, request->repeats, request, report, err))
-        return false;
-    report->repeats_ns = clock_ns() - start;
-    if ((request->repeats && !loaded_job_repoison(s, 0, err)) ||
-        !run_repeatedly(s, 1, request, report, err))
-        return false;
-    return loaded_job_collect(s, report, err);
-}
-
-bool loaded_job_collect(loaded_job *s, launch_report *report, tl_error *err) {
-    workbench *bench = s->bench;
-    double start = clock_ns();
-    for (size_t i = 0; i < s->job.buffer_count; i++) {
-        const job_buffer *spec = &s->job.buffers[i];
-        bool is_output = spec->role == BUFFER_OUTPUT || spec->role == BUFFER_INPLACE;
-        if (spec->role == BUFFER_UNUSED)
-            continue;
-        if (!(spec->is_strided ? strided_buffer_inspect : guarded_inspect)(
-                bench->dev, &s->buffers[i], s->last_copy,
-                spec->role == BUFFER_INPUT ? bench->mapped[s->inputs] + spec->input_offset : NULL,
-                is_output ? bench->mapped[SET_OUTPUTS] + spec->output_offset : NULL,
-                report->damage[i], err))
-            return false;
-        s->uploaded &= spec->role != BUFFER_INPUT || !(report->damage[i][ZONE_INSIDE].count ||
-                                                       report->damage[i][ZONE_GAPS].count);
-        report->unguarded |=
-            !bench->pool.exact && !bench->dev->info.is_simulated && s->buffers[i].after < 4;
-    }
-    report->cut_short = s->cut_short;
-    report->download_ns = clock_ns() - start;
-    return true;
 }
