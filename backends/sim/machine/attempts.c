@@ -3,8 +3,8 @@
  * value matters; the third watches for the event that this value came from. */
 #include "backends/sim/machine/attempts.h"
 
+#include "backends/sim/machine/late_writes.h"
 #include "backends/sim/machine/memory.h"
-#include "backends/sim/machine/races.h"
 #include "backends/sim/machine/undo.h"
 
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "backends/sim/machine/cells.h"
 #include "backends/sim/machine/findings.h"
 #include "backends/sim/machine/knowledge.h"
+#include "backends/sim/machine/late_writes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_LOG = 4096 };
@@ -30,31 +30,6 @@ static inline __attribute__((always_inline)) stamp stamp_of(const memory_request
                    .kind = r->kind,
                    .at = r->in->position,
                    .thread = s->first_thread + (uint32_t)lane_in_subgroup};
-}
-
-/* Which accesses conflict */
-
-static bool is_atomic(access_kind kind) {
-    return kind == ACCESS_ATOMIC || kind == ACCESS_GROUP_ATOMIC;
-}
-
-static bool is_volatile(access_kind kind) {
-    return kind == ACCESS_VOLATILE_READ || kind == ACCESS_VOLATILE_WRITE;
-}
-
-static bool is_signal(access_kind kind) {
-    return is_atomic(kind) || kind == ACCESS_STRONG_READ || kind == ACCESS_STRONG_WRITE ||
-           kind == ACCESS_VOLATILE_WRITE;
-}
-
-static bool conflict(const program *p, stamp a, stamp b) {
-    bool are_volatile = is_volatile(a.kind) && is_volatile(b.kind);
-    if (are_volatile && p->is_lockstep && a.group == b.group &&
-        (a.thread ^ b.thread) < p->subgroup_size)
-        return false;
-    if (a.group != b.group && (a.kind == ACCESS_GROUP_ATOMIC || b.kind == ACCESS_GROUP_ATOMIC))
-        return true;
-    return !is_signal(a.kind) || !is_signal(b.kind) || are_volatile;
 }
 
 static bool knows(subgroup *s, const viewpoint *view, stamp access) {
@@ -96,57 +71,6 @@ static origin origin_of_race(machine *m, const memory_object *array, int64_t off
     if (from == m->watched)
         origin_explain_race(m, &array->facts, offset, here, other);
     return from;
-}
-
-/* Late writes. A read that a later write races with has long been used when that comes. So the
- * write is noted, and the batch is run again with that read undefined. */
-
-static uint64_t key_of_cell(const memory_object *array, const cell *c) {
-    return key_of_pair(key_of_pair(array->facts.address, array->owner ? array->owner->serial : 0),
-                       (uint64_t)(c - array->cells));
-}
-
-static void note_late_write(machine *m, const memory_object *array, const cell *c, stamp write,
-                            const viewpoint *view) {
-    late_writes *late = &m->collected;
-    ARRAY_PUSH(&late->writes, (late_write){write, *view, m->launch_started, 0});
-    uint64_t key = key_of_cell(array, c), *last = number_map_place(&late->reached, key);
-    if (*last)
-        late->writes.items[*last - 1].next = (uint32_t)late->writes.count;
-    else
-        *number_map_place(&late->first, key) = late->writes.count;
-    *last = late->writes.count;
-}
-
-static bool find_late_write(machine *m, const memory_object *array, const cell *c, stamp read,
-                            stamp *other) {
-    enum { MOST_TRIED = 4 };
-    late_writes *late = &m->expected;
-    uint64_t key = key_of_cell(array, c), position = number_map_get(&late->first, key);
-    if (!position)
-        return false;
-    uint64_t *reached = number_map_place(&late->reached, key);
-    for (position = MAX(position, *reached);
-         position && late->writes.items[position - 1].write.time < read.time;
-         position = late->writes.items[position - 1].next)
-        *reached = position;
-    for (int tried = 0; position && tried < MOST_TRIED; tried++) {
-        const late_write *next = &late->writes.items[position - 1];
-        *other = next->write;
-        if (next->launch_started == m->launch_started && conflict(m->program, read, *other) &&
-            !order_knows(&late->graph, &next->view, read))
-            return true;
-        position = next->next;
-    }
-    return false;
-}
-
-void late_writes_free(late_writes *late) {
-    free(late->writes.items);
-    number_map_free(&late->first);
-    number_map_free(&late->reached);
-    order_graph_free(&late->graph);
-    *late = (late_writes){0};
 }
 
 /* Signals: what a thread has fenced travels with its write to whoever reads that. */
@@ -257,7 +181,7 @@ static bool find_unknown_write(subgroup *s, const viewpoint *view, const memory_
          entry = later_next(pool, entry))
         if (is_atomic(entry->access.kind) && find_unknown(s, view, here, entry, other))
             return true;
-    return s->machine->expected.writes.count && find_late_write(s->machine, array, c, here, other);
+    return s->machine->expected.writes.count && late_write_find(s->machine, array, c, here, other);
 }
 
 static origin race_of_read(const memory_request *r, memory_object *array, int64_t offset,
@@ -355,7 +279,7 @@ static origin check_write(const memory_request *r, memory_object *array, int64_t
             !find_unknown(s, &view, here, entry, &other))
             continue;
         if (is_read)
-            note_late_write(s->machine, array, c, here, &view), is_late = true;
+            late_write_note(s->machine, array, c, here, &view), is_late = true;
         else
             from = origin_of_race(s->machine, array, offset, here, other);
     }

@@ -20,5 +20,3 @@ void races_land_copy(const memory_request *request, const span *s);
 bool races_end_read(const memory_request *request, const span *s);
 /* The copy engine and the matrix units see plain writes only after a fence. False if it lacks. */
 bool races_check_proxy(const memory_request *request, const span *s);
-
-void late_writes_free(late_writes *late);

@@ -2,6 +2,7 @@
 
 #include "backends/shared/glsl/compiler.h"
 #include "backends/sim/languages/front_end.h"
+#include "backends/sim/program/program.h"
 #include "base/embedded.h"
 #include "harness/load/gguf.h"
 #include "harness/load/header_comment.h"
@@ -11,6 +12,7 @@
 #include "harness/load/safetensors.h"
 #include "harness/load/suite.h"
 #include "harness/worker/build_message.h"
+#include "tests/unit/support/sample_ptx.h"
 #include "tests/unit/support/sample_shaders.h"
 
 #include <stdio.h>
@@ -294,6 +296,30 @@ static void give_spirvs(sample_taker *take, void *context) {
     text_free(&log);
 }
 
+static bool parse_ptx(const void *bytes, size_t length) {
+    arena pool = {0};
+    tl_error err = {0};
+    program_request request = {arena_copy(&pool, bytes, length), "k", "k.ptx", .subgroup_size = 32};
+    program *loaded = program_load(&request, &err);
+    bool ok = explained(loaded, &err);
+    for (size_t i = 0; loaded && i < loaded->code.count; i++) {
+        const instruction *in = &loaded->code.items[i];
+        promise(in->run != RUN_BRANCH || in->target < loaded->code.count,
+                "a branch stays in the code");
+        for (const operand *used = in->results; used < in->sources + in->source_count; used++)
+            promise(used->slot + operand_rows(*used) <= loaded->row_count,
+                    "an operand has its rows");
+    }
+    program_free(loaded);
+    arena_free(&pool);
+    return ok;
+}
+
+static void give_ptxs(sample_taker *take, void *context) {
+    for (const char *const *module = SAMPLE_PTX; *module; module++)
+        take(context, *module, strlen(*module));
+}
+
 const parser_target PARSER_TARGETS[] = {
     {"expression", parse_expression, give_expressions},
     {"header", parse_header, give_headers},
@@ -303,5 +329,6 @@ const parser_target PARSER_TARGETS[] = {
     {"safetensors", parse_safetensors, give_safetensors},
     {"message", parse_message, give_messages},
     {"spirv", parse_spirv, give_spirvs},
+    {"ptx", parse_ptx, give_ptxs},
     {0},
 };

@@ -1,0 +1,27 @@
+/* Which accesses race if nothing orders them. One of each pair is a write. */
+#pragma once
+
+#include "backends/sim/machine/state.h"
+
+static inline bool is_atomic(access_kind kind) {
+    return kind == ACCESS_ATOMIC || kind == ACCESS_GROUP_ATOMIC;
+}
+
+static inline bool is_volatile(access_kind kind) {
+    return kind == ACCESS_VOLATILE_READ || kind == ACCESS_VOLATILE_WRITE;
+}
+
+static inline bool is_signal(access_kind kind) {
+    return is_atomic(kind) || kind == ACCESS_STRONG_READ || kind == ACCESS_STRONG_WRITE ||
+           kind == ACCESS_VOLATILE_WRITE;
+}
+
+static inline bool conflict(const program *p, stamp a, stamp b) {
+    bool are_volatile = is_volatile(a.kind) && is_volatile(b.kind);
+    if (are_volatile && p->is_lockstep && a.group == b.group &&
+        (a.thread ^ b.thread) < p->subgroup_size)
+        return false;
+    if (a.group != b.group && (a.kind == ACCESS_GROUP_ATOMIC || b.kind == ACCESS_GROUP_ATOMIC))
+        return true;
+    return !is_signal(a.kind) || !is_signal(b.kind) || are_volatile;
+}
