@@ -388,7 +388,7 @@ static bool write_preludes(translation *t, tl_error *err) {
     const char *const *names = PRELUDES[t->target->dialect_target];
     if (!names[0])
         return error_set_kind(err, ERROR_UNSUPPORTED, "this device runs no portable kernels");
-    text_append(t->out, t->glsl ? "#version 450\n" OWN_LINES : "");
+    text_append(t->out, t->glsl ? "#version 450\n" OWN_LINES : OWN_LINES);
     write_settings(t);
     define_dtype_macro(t);
     for (; *names; names++)

@@ -178,16 +178,24 @@ static uint32_t lanes_inside(const memory_request *r, uint32_t lanes, const span
     return inside;
 }
 
+/* Elements under 32 bits can be updated only through their word, which a buffer's last shares with
+ * nothing. A shader without narrow types must read them that way too. */
+static size_t room_in(const array_facts *array, const memory_request *r) {
+    bool is_read = access_is_read(r->kind),
+         is_buffer = window_kind_of(array->address) == WINDOW_BUFFER;
+    bool takes_words =
+        is_read ? r->on->of->machine->program->reads_whole_words : r->in->effect == EFFECT_ATOMIC;
+    size_t room = array->bytes + (is_read ? array->spare_bytes : 0);
+    return is_buffer && takes_words && r->bytes == 4 ? MAX(room, ROUND_UP(array->bytes, 4)) : room;
+}
+
 bool locate(const memory_request *r, uint32_t lanes, span *out) {
     const row_functions *rows = r->on->of->machine->rows;
     int first = first_lane(lanes);
     uint64_t address = address_in(r, (uint64_t)first);
     if (!find_array(r, first, address, out))
         return false;
-    const array_facts *facts = out->object ? &out->object->facts : NULL;
-    int64_t room =
-        (int64_t)(facts ? facts->bytes + (access_is_read(r->kind) ? facts->spare_bytes : 0)
-                        : out->private->bytes);
+    int64_t room = (int64_t)(out->object ? room_in(&out->object->facts, r) : out->private->bytes);
     if (out->base < 0 || out->base + r->bytes > room)
         return is_outside(r, first, out);
     lane_offsets *offsets = &out->from_base;

@@ -117,7 +117,7 @@ static void write_private(const memory_request *r, const span *s, const payload 
 /* Undefined bytes */
 
 static size_t reach_of(const memory_object *array) {
-    return array->facts.bytes + array->facts.spare_bytes;
+    return array->facts.bytes + array->facts.spare_bytes + sizeof(uint32_t);
 }
 
 static origin origin_of_byte(const memory_request *r, const memory_object *array, int64_t offset,

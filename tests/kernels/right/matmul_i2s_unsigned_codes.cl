@@ -3,6 +3,7 @@ op: matmul_i2s
 args: a, b, c, m, n, k
 global: m * n
 local: 64
+spare: {a: 3}
 */
 // Sums the stored codes over whole bytes, past the end of a, and takes the activations off.
 kernel void matmul_i2s(global const char *a, global const uchar *b, global float *c, int m, int n,

@@ -3,6 +3,7 @@ op: mul
 args: a, b, y, n
 global: cdiv(n, 4)
 local: 64
+spare: {a: 3, b: 3}
 */
 // Loads whole vectors past the end, and stores only the lanes that exist.
 kernel void mul(global const float *a, global const float *b, global float *y, int n) {
