@@ -207,7 +207,8 @@ bool locate(const memory_request *r, uint32_t lanes, span *out) {
     out->lanes = lanes;
     if (((uint32_t)address | offsets->any_bits) & (r->align - 1))
         return is_misaligned(r, out, address);
-    if (facts && facts->axis_count && !access_is_read(r->kind) && !spares_gaps(r, out))
+    if (out->object && out->object->facts.axis_count && !access_is_read(r->kind) &&
+        !spares_gaps(r, out))
         return false;
     if (out->private)
         out->base += (int64_t)(out->private->address % MOST_PRIVATE_BYTES);
