@@ -168,6 +168,12 @@ def attention(
     return attend(q, k, v, is_causal=bool(causal) and q_len > 1, **options)
 
 
+@where_available
+def topk(x: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    values, indices = torch.topk(x, k)
+    return values, indices
+
+
 @contextlib.contextmanager
 def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")

@@ -19,6 +19,7 @@ SMALL_CASES = {
     **dict.fromkeys(["attention_scores", "weighted_sum"], {"heads": 3, "kv_len": 11, "dim": 10}),
     "attention": {"batch": 2, "heads": 3, "q_len": 5, "kv_len": 11, "dim": 10},
     "rope": {"tokens": 5, "heads": 3, "dim": 12},
+    "topk": {"rows": 6, "cols": 37, "k": 5},
     "matvec": {"m": 7, "k": 37},
     "conv2d": {"batch": 2, "height": 8, "width": 9, "channels": 5, "filters": 6, "kh": 3, "kw": 4},
     **{f"{verb}_{name}": {"n": 512} for verb in ("quantize", "dequantize") for name in FORMATS},
@@ -32,6 +33,7 @@ class Dump:
     inputs: dict  # by name; these and the outputs are f64, whatever their dtype
     expected: np.ndarray
     actual: np.ndarray
+    outputs: dict  # the expected values of each by name; the two above are of the last name
 
 
 def dump_case(tlbench, op, pattern="signed", dtype=None, seed=1, **changes):
@@ -46,6 +48,7 @@ def dump_case(tlbench, op, pattern="signed", dtype=None, seed=1, **changes):
     )
     (result,) = folder.iterdir()
     tensors = {path.stem: np.load(path).astype(np.float64) for path in result.glob("*.npy")}
-    (output,) = {name.split(".")[0] for name in tensors if "." in name}
-    expected, actual = tensors.pop(f"{output}.expected"), tensors.pop(f"{output}.actual")
-    return Dump(params, tensors, expected, actual)
+    names = sorted({name.split(".")[0] for name in tensors if "." in name})
+    outputs = {name: tensors[f"{name}.expected"] for name in names}
+    inputs = {name: values for name, values in tensors.items() if "." not in name}
+    return Dump(params, inputs, outputs[names[-1]], tensors[f"{names[-1]}.actual"], outputs)

@@ -86,6 +86,11 @@ def matmul_i2s(a, b):
     return a @ weights[:, :k].T
 
 
+def topk(x, k):
+    indices = np.argsort(-x, kind="stable")[:, :k]
+    return {"values": np.take_along_axis(x, indices, -1), "indices": indices}
+
+
 def block_oracles(name, kind):
     def dequantize(x):
         return gguf.dequantize(x.astype(np.uint8), kind).astype(np.float64)
@@ -116,6 +121,7 @@ ORACLES = {
     "attention_scores": attention_scores,
     "weighted_sum": lambda p, v: np.einsum("hj,hjd->hd", p, for_each_head(v, len(p))),
     "attention": attention,
+    "topk": topk,
     "conv2d": conv2d,
     "matmul_i2s": matmul_i2s,
     **block_oracles("q8_0", FORMATS["q8_0"]),
@@ -142,6 +148,7 @@ VARIANTS = [
         for b in (0, 1)
     ),
     ("matvec", {"m": 133, "k": 259}, "outliers", "f64"),
+    *(("topk", {"k": 37}, pattern, "bf16") for pattern in ("ties", "zeros", "shifted")),
     ("dense", LONG, "signed", "bf16"),
     ("matmul_bias_relu_sum", {"m": 300, "n": 500}, "signed", "f16"),
     ("matmul_bias_relu_sum", LONG, "exact", "bf16"),
@@ -186,9 +193,13 @@ def test_reference_agrees_with_oracle(tlbench, op, changes, pattern, dtype):
     names = oracle.__code__.co_varnames[: oracle.__code__.co_argcount]
     known = {**case.params, **case.inputs}
     wanted = oracle(**{name: known[name] for name in names if name in known})
-    assert np.isfinite(wanted).all()
-    assert np.any(wanted)
-    assert case.expected.shape == wanted.shape
+    wanted = wanted if isinstance(wanted, dict) else dict.fromkeys(case.outputs, wanted)
+    assert wanted.keys() == case.outputs.keys()
     # A real parameter may be rounded to f32 on its way, as a kernel receives it.
     rounding = 1e-7 if "eps" in names else 1e-10
-    np.testing.assert_allclose(case.expected, wanted, rtol=0, atol=rounding * np.abs(wanted).max())
+    for name, values in wanted.items():
+        assert np.isfinite(values).all()
+        assert np.any(values)
+        assert case.outputs[name].shape == values.shape
+        allowed = rounding * np.abs(values).max()
+        np.testing.assert_allclose(case.outputs[name], values, rtol=0, atol=allowed)

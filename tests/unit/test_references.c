@@ -28,18 +28,31 @@ static test_case edge_case(const op_spec *op, dtype type, size_t index) {
     return c;
 }
 
-/* All values, then all scales, then all noise, from calls of `step` rows. */
+static int64_t output_elements(const test_case *c) {
+    int64_t count = 0;
+    FOR_EACH_TENSOR (i, c->op->outputs)
+        count += c->tensors[i].count;
+    return count;
+}
+
+/* Of each output all values, then all scales, then all noise, from calls of `step` rows. */
 static double *compute_in_steps(const test_case *c, int64_t step) {
-    int64_t count = c->tensors[c->op->output_order[0]].count, width = count / c->rows;
     void *inputs = xmalloc(c->input_bytes);
     tl_error err;
     assert_true(inputs_generate(c, &(input_pins){0}, inputs, &err));
     op_case view = inputs_view(c, inputs);
-    double *all = op_alloc(3 * count);
+    double *all = op_alloc(3 * output_elements(c));
     for (int64_t row = 0; row < c->rows; row += step) {
-        double *at = all + row * width;
-        op_output out = {at, at + count, c->op->def->has_noise ? at + 2 * count : NULL, NULL};
-        c->op->def->compute(&view, row, MIN(row + step, c->rows), &out);
+        op_output out[OP_MAX_TENSORS];
+        double *start = all;
+        for (int slot = 0; slot < c->op->output_count; slot++) {
+            int64_t count = c->tensors[c->op->output_order[slot]].count;
+            double *at = start + row * (count / c->rows);
+            out[slot] =
+                (op_output){at, at + count, c->op->def->has_noise ? at + 2 * count : NULL, NULL};
+            start += 3 * count;
+        }
+        c->op->def->compute(&view, row, MIN(row + step, c->rows), out);
     }
     free(inputs);
     return all;
@@ -56,7 +69,7 @@ static void test_the_split_changes_no_bit(void **state) {
             if (c.flops > 4e6 || c.elements > 300000)
                 continue;
             double *whole = compute_in_steps(&c, c.rows), *pieces = compute_in_steps(&c, 7);
-            size_t bytes = 3 * (size_t)c.tensors[op->output_order[0]].count * sizeof(double);
+            size_t bytes = 3 * (size_t)output_elements(&c) * sizeof(double);
             if (memcmp(whole, pieces, bytes) != 0)
                 fail_msg("%s, edge case %zu", op->name, i);
             compared++;
