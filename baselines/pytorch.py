@@ -174,6 +174,11 @@ def topk(x: Tensor, k: int) -> tuple[Tensor, Tensor]:
     return values, indices
 
 
+@where_available
+def cumsum(x: Tensor) -> Tensor:
+    return torch.cumsum(x, -1, dtype=torch.float32).to(x.dtype)
+
+
 @contextlib.contextmanager
 def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")

@@ -15,3 +15,13 @@ cases:
     params: {rows: 64, cols: 65536, k: 2048}
     pattern: [normal, shifted]
     large: true
+
+  - op: cumsum
+    dtype: [f32, f16, bf16]
+    params: {rows: 3, cols: [5, 513, 9001], exclusive: [0, 1]}
+  - name: Llama 3 probabilities
+    op: cumsum
+    dtype: [f32, f16, bf16]
+    params: {rows: 64, cols: 128256}
+    pattern: positive
+    large: true
