@@ -179,6 +179,12 @@ def cumsum(x: Tensor) -> Tensor:
     return torch.cumsum(x, -1, dtype=torch.float32).to(x.dtype)
 
 
+@where_available
+def add_rmsnorm(x: Tensor, w: Tensor, residual: Tensor, eps: float) -> tuple[Tensor, Tensor]:
+    total = x + residual
+    return functional.rms_norm(total, w.shape, w, eps), total
+
+
 @contextlib.contextmanager
 def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")

@@ -20,6 +20,7 @@ kernels:
   - {op: weighted_sum, entry: weighted_sum}
   - {op: topk, entry: topk, types: {indices: i64}}
   - {op: cumsum, entry: cumsum}
+  - {op: add_rmsnorm, entry: add_rmsnorm}
   - {op: conv2d, entry: conv2d, dtype: [f16, bf16]}
   # For f32 it lets cuDNN choose Winograd's transform or an FFT.
   - {op: conv2d, name: pytorch_f32, entry: conv2d, dtype: f32, precision: winograd}

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-enum { ROWS, COLS, EPS };
-enum { X, W, BIAS };
+enum { ROWS, COLS, EPS, WEIGHT_OFFSET };
+enum { X, W, BIAS, RESIDUAL = BIAS };
 
 #define NORM_ERROR 1e-4
 
@@ -30,22 +30,44 @@ static double *read_vector(const op_case *c, int input) {
     return values;
 }
 
-static void compute_rmsnorm(const op_case *c, int64_t first, int64_t end, const op_output *out) {
+/* `out->value` holds the rows' inputs. */
+static void divide_by_rms(const op_case *c, int64_t rows, double weight_offset,
+                          const op_output *out) {
     int64_t cols = op_int(c, COLS);
     double *w = read_vector(c, W);
-    op_read(c, X, first * cols, (end - first) * cols, out->value);
-    for (int64_t at = 0; at < (end - first) * cols; at += cols) {
+    for (int64_t i = 0; weight_offset != 0 && i < cols; i++)
+        w[i] += weight_offset;
+    for (int64_t at = 0; at < rows * cols; at += cols) {
         double *x = out->value + at;
         double mean_square = mean_square_about(x, cols, 0);
         double rms = sqrt(mean_square + op_real(c, EPS));
         double noise = lost_share(c, x, 0, mean_square) / 2;
         for (int64_t i = 0; i < cols; i++) {
+            double normalised = x[i] / rms;
             x[i] = x[i] * w[i] / rms;
-            out->scale[at + i] = underflow_scale(c, w[i]);
+            /* An offset may be multiplied out, and then cancels against a weight. */
+            out->scale[at + i] = larger(underflow_scale(c, w[i]), fabs(normalised * weight_offset));
             out->noise[at + i] = noise;
         }
     }
     free(w);
+}
+
+static void compute_rmsnorm(const op_case *c, int64_t first, int64_t end, const op_output *out) {
+    int64_t cols = op_int(c, COLS);
+    op_read(c, X, first * cols, (end - first) * cols, out->value);
+    divide_by_rms(c, end - first, 0, out);
+}
+
+static void compute_add_rmsnorm(const op_case *c, int64_t first, int64_t end,
+                                const op_output *out) {
+    int64_t cols = op_int(c, COLS), count = (end - first) * cols;
+    double *y = out[0].value, *total = out[1].value;
+    op_read(c, X, first * cols, count, y);
+    op_read(c, RESIDUAL, first * cols, count, total);
+    for (int64_t i = 0; i < count; i++)
+        y[i] = total[i] += y[i];
+    divide_by_rms(c, end - first, op_real(c, WEIGHT_OFFSET), out);
 }
 
 /* `out.value` holds the row's inputs. */
@@ -124,13 +146,15 @@ static void adjust_layernorm(const op_case *c, const op_stretch *stretch) {
     (OP_PLAIN_PATTERNS | OP_PATTERN(OUTLIERS) | OP_PATTERN(LARGE) | OP_PATTERN(TINY) |             \
      OP_PATTERN(ZEROS))
 
+#define NORM_PARAMS                                                                                \
+    {"rows", OP_SIZE, .model_sizes = "32, 1024, 8192"},                                            \
+        {"cols", OP_SIZE, .model_sizes = "768, 3584, 4096, 5120, 8192, 16384"}, {                  \
+        "eps", OP_REAL_OPTION, "1e-5", .trials = "eps = 1e-6; eps = 1e-3"                          \
+    }
+
 #define NORM_FIELDS                                                                                \
-    .dtypes = FLOAT_DTYPES,                                                                        \
-    .params = {{"rows", OP_SIZE, .model_sizes = "32, 1024, 8192"},                                 \
-               {"cols", OP_SIZE, .model_sizes = "768, 3584, 4096, 5120, 8192, 16384"},             \
-               {"eps", OP_REAL_OPTION, "1e-5", .trials = "eps = 1e-6; eps = 1e-3"}},               \
-    .require = "eps >= 0", .outputs = {{"y", .shape = "rows, cols"}},                              \
-    .tolerance = {0.999, NORM_ERROR}, .terms = "cols", .has_noise = true, .inexact = true,         \
+    .dtypes = FLOAT_DTYPES, .require = "eps >= 0", .tolerance = {0.999, NORM_ERROR},               \
+    .terms = "cols", .has_noise = true, .inexact = true,                                           \
     .edge_cases = "rows = 7, cols = 769; rows = 8, cols = 768, pattern = tiny;"                    \
                   "rows = 8, cols = 100, eps = 1e-6, pattern = tiny;"                              \
                   "rows = 8, cols = 256, pattern = zeros; rows = 3, cols = 4096, pattern = large;" \
@@ -155,6 +179,8 @@ OP_DEFINE(rmsnorm) = {
     .name = "rmsnorm",
     .summary = "y = x w / sqrt(mean(x^2) + eps), along each row",
     NORM_FIELDS,
+    .params = {NORM_PARAMS},
+    .outputs = {{"y", .shape = "rows, cols"}},
     .inputs = {{"x", "rows, cols", .role = OP_DATA}, {"w", "cols", .role = OP_WEIGHT}},
     .flops = "4 * rows * cols",
     .patterns = NORM_PATTERNS | OP_PATTERN(SHIFTED),
@@ -162,6 +188,47 @@ OP_DEFINE(rmsnorm) = {
     .adjust_input = weigh_edges,
     .compute = compute_rmsnorm,
     .starter = {"global: rows", "rows * cols < 2e9", RMSNORM_STARTER},
+};
+
+static const char ADD_RMSNORM_STARTER[] = "int row = global_id(0);\n"
+                                          "if (row >= rows)\n"
+                                          "    return;\n"
+                                          "int first = row * cols;\n"
+                                          "float squares = 0.0f;\n"
+                                          "for (int i = first; i < first + cols; i++) {\n"
+                                          "    float sum = x[i] + residual[i];\n"
+                                          "    squares += sum * sum;\n"
+                                          "}\n"
+                                          "float scale = rsqrt(squares / float(cols) + eps);\n"
+                                          "for (int i = first; i < first + cols; i++) {\n"
+                                          "    float sum = x[i] + residual[i];\n"
+                                          "    total[i] = sum;\n"
+                                          "    y[i] = sum * scale * w[i - first];\n"
+                                          "}\n";
+
+OP_DEFINE(add_rmsnorm) = {
+    .name = "add_rmsnorm",
+    .summary = "total = x + residual, and y = rmsnorm(total)",
+    NORM_FIELDS,
+    .params = {NORM_PARAMS,
+               {"weight_offset", OP_REAL_OPTION, "0.0", .trials = "weight_offset = 1.0"}},
+    .inputs = {{"x", "rows, cols", .role = OP_DATA},
+               {"w", "cols", .role = OP_WEIGHT},
+               {"residual", "rows, cols", .role = OP_DATA}},
+    .outputs = {{"y", .shape = "rows, cols"}, {"total", .shape = "rows, cols"}},
+    .flops = "5 * rows * cols",
+    /* vLLM rounds the sum, which also moves the mean square, and then the normalised value. */
+    .roundoffs = 4,
+    .factor_roundoffs = 3,
+    .patterns = NORM_PATTERNS | OP_PATTERN(SHIFTED),
+    .advisory_patterns = OP_PATTERN(INF) | OP_PATTERN(NAN),
+    .adjust_input = weigh_edges,
+    .compute = compute_add_rmsnorm,
+    .starter = {"global: rows", "rows * cols < 2e9", ADD_RMSNORM_STARTER},
+    .synonyms = {{"residual", "skip"},
+                 {"total", "residualout outresidual sum"},
+                 {"weight_offset", "weightbias"}},
+    .output_tolerances = {{"total", {0.9999, 1e-5}}},
 };
 
 static const char LAYERNORM_STARTER[] = "int row = global_id(0);\n"
@@ -184,6 +251,8 @@ OP_DEFINE(layernorm) = {
     .name = "layernorm",
     .summary = "y = (x - mean(x)) w / sqrt(variance(x) + eps) + bias, along each row",
     NORM_FIELDS,
+    .params = {NORM_PARAMS},
+    .outputs = {{"y", .shape = "rows, cols"}},
     .inputs = {{"x", "rows, cols", .role = OP_DATA},
                {"w", "cols", .role = OP_WEIGHT},
                {"bias", "cols", .role = OP_WEIGHT}},

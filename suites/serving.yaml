@@ -25,3 +25,18 @@ cases:
     params: {rows: 64, cols: 128256}
     pattern: positive
     large: true
+
+  - op: add_rmsnorm
+    dtype: [f32, f16, bf16]
+    params: {rows: 9, cols: [5, 769, 4096]}
+    pattern: [normal, outliers]
+  - name: Gemma 3 27B decode
+    op: add_rmsnorm
+    dtype: bf16
+    params: {rows: 8, cols: 5376, eps: 1.0e-6, weight_offset: 1.0}
+  - name: Llama 3 8B
+    op: add_rmsnorm
+    dtype: [f32, f16, bf16]
+    params: {rows: 8192, cols: 4096}
+    pattern: normal
+    large: true

@@ -20,6 +20,7 @@ cases:
   - {op: conv2d, params: {batch: 1, height: 9, width: 12, channels: 5, filters: 7, kh: 3, kw: 3}}
   - {op: topk, params: {rows: 9, cols: 300, k: 5}}
   - {op: cumsum, params: {rows: 9, cols: 300}}
+  - {op: add_rmsnorm, params: {rows: 9, cols: 300}}
   - {op: matmul_i2s, params: {m: 9, n: 33, k: 130}}
   - {op: quantize_q8_0, params: {n: 4128}}
   - {op: quantize_q4_0, params: {n: 4128}}

@@ -91,6 +91,10 @@ def topk(x, k):
     return {"values": np.take_along_axis(x, indices, -1), "indices": indices}
 
 
+def add_rmsnorm(x, w, residual, eps=1e-5, weight_offset=0.0):
+    return {"y": rmsnorm(x + residual, w + weight_offset, eps), "total": x + residual}
+
+
 def block_oracles(name, kind):
     def dequantize(x):
         return gguf.dequantize(x.astype(np.uint8), kind).astype(np.float64)
@@ -123,6 +127,7 @@ ORACLES = {
     "attention": attention,
     "topk": topk,
     "cumsum": lambda x, exclusive=0: x @ np.tri(x.shape[1], k=-exclusive).T,
+    "add_rmsnorm": add_rmsnorm,
     "conv2d": conv2d,
     "matmul_i2s": matmul_i2s,
     **block_oracles("q8_0", FORMATS["q8_0"]),
@@ -151,6 +156,7 @@ VARIANTS = [
     ("matvec", {"m": 133, "k": 259}, "outliers", "f64"),
     *(("topk", {"k": 37}, pattern, "bf16") for pattern in ("ties", "zeros", "shifted")),
     ("cumsum", {"exclusive": 1}, "outliers", "f16"),
+    ("add_rmsnorm", {"eps": 1e-3, "weight_offset": 1.0}, "tiny", "bf16"),
     ("dense", LONG, "signed", "bf16"),
     ("matmul_bias_relu_sum", {"m": 300, "n": 500}, "signed", "f16"),
     ("matmul_bias_relu_sum", LONG, "exact", "bf16"),
