@@ -91,6 +91,8 @@ static plan_item *item_for(plan *p, const test_case *c, const input_pins *pins) 
     }
     digest key = case_digest(c);
     digest_add(&key, pins, sizeof(*pins));
+    if (c->op->own) /* a built-in op may have the same name and sizes */
+        digest_add_string(&key, "own");
     plan_item **found = index_entry(p, key);
     if (!*found) {
         *found = arena_alloc(&p->pool, 1, sizeof(plan_item));

@@ -219,14 +219,12 @@ static bool apply_defaults(own_op *op, tl_error *err) {
     return draws_its_own || default_ranges(def, err);
 }
 
-/* Results know an op by its name. */
+/* Results know a user's op by its name. Their `op_file` tells it from a built-in one. */
 static bool check_name_is_free(const op_spec *op, tl_error *err) {
     tl_error unknown;
     const op_spec *other = own_op_find_loaded(op->name, &unknown);
-    if (other)
-        return error_set(err, "%s also defines an op called %s", other->own->source, op->name);
-    return !op_builtin(op->name) ||
-           error_set(err, "%s is the name of a built-in op; give yours another", op->name);
+    return !other ||
+           error_set(err, "%s also defines an op called %s", other->own->source, op->name);
 }
 
 static bool load(own_op *op, const char *path, const char *contents, const char *only,
