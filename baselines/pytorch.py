@@ -185,6 +185,11 @@ def add_rmsnorm(x: Tensor, w: Tensor, residual: Tensor, eps: float) -> tuple[Ten
     return functional.rms_norm(total, w.shape, w, eps), total
 
 
+@where_available
+def embedding(table: Tensor, ids: Tensor, y: Tensor) -> None:
+    torch.index_select(table, 0, ids, out=y)
+
+
 @contextlib.contextmanager
 def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")

@@ -21,6 +21,7 @@ kernels:
   - {op: topk, entry: topk, types: {indices: i64}}
   - {op: cumsum, entry: cumsum}
   - {op: add_rmsnorm, entry: add_rmsnorm}
+  - {op: embedding, entry: embedding}
   - {op: conv2d, entry: conv2d, dtype: [f16, bf16]}
   # For f32 it lets cuDNN choose Winograd's transform or an FFT.
   - {op: conv2d, name: pytorch_f32, entry: conv2d, dtype: f32, precision: winograd}

@@ -40,3 +40,12 @@ cases:
     params: {rows: 8192, cols: 4096}
     pattern: normal
     large: true
+
+  - op: embedding
+    dtype: [f32, f16, bf16]
+    params: {tokens: [1, 67], vocab: 500, dim: [5, 769, 1024]}
+  - name: Llama 3.2 1B
+    op: embedding
+    dtype: [f32, f16, bf16]
+    params: {tokens: 8192, vocab: 128256, dim: 2048}
+    large: true
