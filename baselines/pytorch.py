@@ -190,6 +190,11 @@ def embedding(table: Tensor, ids: Tensor, y: Tensor) -> None:
     torch.index_select(table, 0, ids, out=y)
 
 
+@where_available
+def transpose(x: Tensor, y: Tensor) -> None:
+    y.copy_(x.mT)
+
+
 @contextlib.contextmanager
 def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")

@@ -49,3 +49,12 @@ cases:
     dtype: [f32, f16, bf16]
     params: {tokens: 8192, vocab: 128256, dim: 2048}
     large: true
+
+  - op: transpose
+    dtype: [f32, f16, bf16]
+    params: {rows: [1, 64, 131], cols: [37, 256], batch: 3}
+  - name: Llama 3 8B feed-forward weights
+    op: transpose
+    dtype: [f32, f16, bf16]
+    params: {rows: 14336, cols: 4096}
+    large: true
