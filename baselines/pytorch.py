@@ -195,6 +195,22 @@ def transpose(x: Tensor, y: Tensor) -> None:
     y.copy_(x.mT)
 
 
+@where_available
+def sample(logits: Tensor, coins: Tensor, temperature: float, top_k: int, top_p: float) -> Tensor:
+    if temperature == 0:
+        return logits.argmax(-1)
+    scores = logits.float() / temperature
+    if 0 < top_k < scores.shape[-1]:
+        scores = scores.masked_fill(scores < scores.topk(top_k).values[:, -1:], -math.inf)
+    p = scores.softmax(-1)
+    if top_p < 1:
+        ranked = p.sort(descending=True).values
+        last = (ranked.cumsum(-1)[:, :-1] < top_p).sum(-1, keepdim=True)
+        p = p.masked_fill(p < ranked.gather(-1, last), 0)
+    sums = p.cumsum(-1).masked_fill(p == 0, -1)
+    return (sums >= coins[:, None] * sums.amax(-1, keepdim=True)).byte().argmax(-1)
+
+
 @contextlib.contextmanager
 def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")

@@ -58,3 +58,19 @@ cases:
     dtype: [f32, f16, bf16]
     params: {rows: 14336, cols: 4096}
     large: true
+
+  - op: sample
+    dtype: [f32, f16, bf16]
+    params: {rows: 33, vocab: 257, temperature: 0.7, top_k: [0, 20], top_p: [0.9, 1.0], sorted: [0, 1]}
+    pattern: normal
+  - name: Qwen3
+    op: sample
+    dtype: [f32, f16, bf16]
+    params: {rows: 64, vocab: 151936, temperature: 0.6, top_k: 20, top_p: 0.95}
+    pattern: normal
+    large: true
+  - name: Llama 3
+    op: sample
+    params: {rows: 64, vocab: 128256, temperature: 0.6, top_p: 0.9}
+    pattern: normal
+    large: true

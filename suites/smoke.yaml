@@ -23,6 +23,7 @@ cases:
   - {op: add_rmsnorm, params: {rows: 9, cols: 300}}
   - {op: embedding, params: {tokens: 9, vocab: 50, dim: 300}}
   - {op: transpose, params: {rows: 33, cols: 67}}
+  - {op: sample, params: {rows: 9, vocab: 100, top_k: 20, top_p: 0.9}}
   - {op: matmul_i2s, params: {m: 9, n: 33, k: 130}}
   - {op: quantize_q8_0, params: {n: 4128}}
   - {op: quantize_q4_0, params: {n: 4128}}

@@ -95,6 +95,18 @@ def add_rmsnorm(x, w, residual, eps=1e-5, weight_offset=0.0):
     return {"y": rmsnorm(x + residual, w + weight_offset, eps), "total": x + residual}
 
 
+def sample(logits, coins, temperature=1.0, top_k=0, top_p=1.0, sorted=0):
+    if temperature == 0:
+        return logits.argmax(-1)
+    order = np.argsort(-logits, kind="stable")[:, : top_k or None]
+    p = softmax(np.take_along_axis(logits, order, -1) / temperature)
+    p = np.where(p.cumsum(-1) - p < top_p, p, 0)
+    if not sorted:
+        p, order = np.take_along_axis(p, order.argsort(), -1), np.sort(order)
+    places = (p.cumsum(-1) / p.sum(-1, keepdims=True) > coins[:, None]).argmax(-1)
+    return order[np.arange(len(order)), places]
+
+
 def block_oracles(name, kind):
     def dequantize(x):
         return gguf.dequantize(x.astype(np.uint8), kind).astype(np.float64)
@@ -130,6 +142,7 @@ ORACLES = {
     "add_rmsnorm": add_rmsnorm,
     "embedding": lambda table, ids: np.eye(len(table))[ids.astype(int)] @ table,
     "transpose": lambda x: x.swapaxes(1, 2),
+    "sample": sample,
     "conv2d": conv2d,
     "matmul_i2s": matmul_i2s,
     **block_oracles("q8_0", FORMATS["q8_0"]),
@@ -161,6 +174,9 @@ VARIANTS = [
     ("add_rmsnorm", {"eps": 1e-3, "weight_offset": 1.0}, "tiny", "bf16"),
     ("embedding", {"tokens": 50}, "huge", "f16"),
     ("transpose", {"cols": 131, "batch": 3}, "signed", "bf16"),
+    ("sample", {"temperature": 0.0}, "normal", "f32"),
+    ("sample", {"temperature": 0.5, "top_k": 5}, "masked", "bf16"),
+    *(("sample", {"top_k": 9, "top_p": 0.75, "sorted": s}, "signed", "f16") for s in (0, 1)),
     ("dense", LONG, "signed", "bf16"),
     ("matmul_bias_relu_sum", {"m": 300, "n": 500}, "signed", "f16"),
     ("matmul_bias_relu_sum", LONG, "exact", "bf16"),
