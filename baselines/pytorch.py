@@ -211,6 +211,34 @@ def sample(logits: Tensor, coins: Tensor, temperature: float, top_k: int, top_p:
     return (sums >= coins[:, None] * sums.amax(-1, keepdim=True)).byte().argmax(-1)
 
 
+@where_available
+def moe_route(
+    logits: Tensor,
+    bias: Tensor,
+    k: int,
+    renormalize: int,
+    sigmoid: int,
+    biased: int,
+    expert_groups: int,
+    kept_groups: int,
+    scale: float,
+) -> tuple[Tensor, Tensor]:
+    scores = logits.float().sigmoid() if sigmoid else logits.softmax(-1, dtype=torch.float32)
+    choices = scores + bias if biased else scores
+    if expert_groups > 1:
+        grouped = choices.view(len(logits), expert_groups, -1)
+        merits = grouped.topk(min(1 + biased, grouped.shape[-1])).values.sum(-1)
+        dropped = torch.ones_like(merits, dtype=torch.bool).scatter(
+            1, merits.topk(kept_groups).indices, False
+        )
+        choices = grouped.masked_fill(dropped[..., None], -math.inf).flatten(1)
+    ids = choices.topk(k).indices
+    weights = scores.gather(1, ids)
+    if renormalize:
+        weights = weights / weights.sum(-1, keepdim=True)
+    return (weights if scale == 1 else weights * scale).to(logits.dtype), ids
+
+
 @contextlib.contextmanager
 def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")

@@ -74,3 +74,25 @@ cases:
     params: {rows: 64, vocab: 128256, temperature: 0.6, top_p: 0.9}
     pattern: normal
     large: true
+
+  - name: Mixtral
+    op: moe_route
+    dtype: [f32, f16, bf16]
+    params: {tokens: [1, 67], experts: 8, k: 2}
+    pattern: [normal, large]
+  - name: gpt-oss 120B
+    op: moe_route
+    dtype: [f32, f16, bf16]
+    params: {tokens: 33, experts: 128, k: 4}
+    pattern: [normal, zeros]
+  - name: DeepSeek-V3
+    op: moe_route
+    dtype: [f32, bf16]
+    params: {tokens: 33, experts: 256, k: 8, sigmoid: 1, biased: 1, expert_groups: 8, scale: 2.5}
+    pattern: normal
+  - name: Qwen3 30B-A3B prefill
+    op: moe_route
+    dtype: [f32, f16, bf16]
+    params: {tokens: 8192, experts: 128, k: 8}
+    pattern: normal
+    large: true

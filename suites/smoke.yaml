@@ -24,6 +24,7 @@ cases:
   - {op: embedding, params: {tokens: 9, vocab: 50, dim: 300}}
   - {op: transpose, params: {rows: 33, cols: 67}}
   - {op: sample, params: {rows: 9, vocab: 100, top_k: 20, top_p: 0.9}}
+  - {op: moe_route, params: {tokens: 9, experts: 60, k: 4}}
   - {op: matmul_i2s, params: {m: 9, n: 33, k: 130}}
   - {op: quantize_q8_0, params: {n: 4128}}
   - {op: quantize_q4_0, params: {n: 4128}}

@@ -107,6 +107,21 @@ def sample(logits, coins, temperature=1.0, top_k=0, top_p=1.0, sorted=0):
     return order[np.arange(len(order)), places]
 
 
+def moe_route(
+    logits, bias, k, renormalize=1, biased=0, expert_groups=1, kept_groups=1, scale=1.0, sigmoid=0
+):
+    scores = 1 / (1 + np.exp(-logits)) if sigmoid else softmax(logits)
+    grouped = (scores + biased * bias).reshape(len(logits), expert_groups, -1)
+    merits = np.sort(grouped)[..., -1 - biased :].sum(-1)
+    dropped = np.argsort(-merits).argsort() >= kept_groups
+    ids = topk(np.where(dropped[..., None], -np.inf, grouped).reshape(scores.shape), k)["indices"]
+    weights = np.take_along_axis(scores, ids, -1)
+    return {
+        "weights": scale * weights / (weights.sum(-1, keepdims=True) if renormalize else 1),
+        "ids": ids,
+    }
+
+
 def block_oracles(name, kind):
     def dequantize(x):
         return gguf.dequantize(x.astype(np.uint8), kind).astype(np.float64)
@@ -143,6 +158,7 @@ ORACLES = {
     "embedding": lambda table, ids: np.eye(len(table))[ids.astype(int)] @ table,
     "transpose": lambda x: x.swapaxes(1, 2),
     "sample": sample,
+    "moe_route": moe_route,
     "conv2d": conv2d,
     "matmul_i2s": matmul_i2s,
     **block_oracles("q8_0", FORMATS["q8_0"]),
@@ -177,6 +193,13 @@ VARIANTS = [
     ("sample", {"temperature": 0.0}, "normal", "f32"),
     ("sample", {"temperature": 0.5, "top_k": 5}, "masked", "bf16"),
     *(("sample", {"top_k": 9, "top_p": 0.75, "sorted": s}, "signed", "f16") for s in (0, 1)),
+    ("moe_route", {"renormalize": 0, "expert_groups": 4, "kept_groups": 2}, "shifted", "f32"),
+    (
+        "moe_route",
+        {"sigmoid": 1, "biased": 1, "expert_groups": 6, "kept_groups": 3, "scale": 2.5},
+        "signed",
+        "bf16",
+    ),
     ("dense", LONG, "signed", "bf16"),
     ("matmul_bias_relu_sum", {"m": 300, "n": 500}, "signed", "f16"),
     ("matmul_bias_relu_sum", LONG, "exact", "bf16"),
