@@ -239,6 +239,16 @@ def moe_route(
     return (weights if scale == 1 else weights * scale).to(logits.dtype), ids
 
 
+@where_available
+def grouped_matmul(x: Tensor, w: Tensor, offsets: Tensor, y: Tensor) -> None:
+    """A product for each expert, as in the models of transformers."""
+    starts = offsets.tolist()
+    for expert, weights in enumerate(w):
+        rows = slice(starts[expert], starts[expert + 1])
+        if rows.start < rows.stop:
+            torch.mm(x[rows], weights.T, out=y[rows])
+
+
 @contextlib.contextmanager
 def _only(backend: str) -> Iterator[None]:
     choice = importlib.import_module("torch.nn.attention")

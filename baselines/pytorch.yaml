@@ -25,6 +25,7 @@ kernels:
   - {op: transpose, entry: transpose, require: batch >= 1}
   - {op: sample, entry: sample, types: {ids: i64}}
   - {op: moe_route, entry: moe_route, types: {ids: i64}}
+  - {op: grouped_matmul, entry: grouped_matmul}
   - {op: conv2d, entry: conv2d, dtype: [f16, bf16]}
   # For f32 it lets cuDNN choose Winograd's transform or an FFT.
   - {op: conv2d, name: pytorch_f32, entry: conv2d, dtype: f32, precision: winograd}

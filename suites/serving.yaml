@@ -96,3 +96,17 @@ cases:
     params: {tokens: 8192, experts: 128, k: 8}
     pattern: normal
     large: true
+
+  - op: grouped_matmul
+    dtype: [f32, f16, bf16]
+    params: {m: [3, 67, 300], n: 68, k: [50, 128], experts: 8}
+  - name: Qwen3 30B-A3B decode
+    op: grouped_matmul
+    dtype: [f32, f16, bf16]
+    params: {m: 256, n: 1536, k: 2048, experts: 128}
+    large: true
+  - name: Mixtral prefill
+    op: grouped_matmul
+    dtype: bf16
+    params: {m: 2048, n: 14336, k: 4096, experts: 8}
+    large: true

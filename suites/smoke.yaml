@@ -25,6 +25,7 @@ cases:
   - {op: transpose, params: {rows: 33, cols: 67}}
   - {op: sample, params: {rows: 9, vocab: 100, top_k: 20, top_p: 0.9}}
   - {op: moe_route, params: {tokens: 9, experts: 60, k: 4}}
+  - {op: grouped_matmul, params: {m: 70, n: 33, k: 50, experts: 6}}
   - {op: matmul_i2s, params: {m: 9, n: 33, k: 130}}
   - {op: quantize_q8_0, params: {n: 4128}}
   - {op: quantize_q4_0, params: {n: 4128}}

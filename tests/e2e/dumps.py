@@ -26,6 +26,7 @@ SMALL_CASES = {
     "transpose": {"rows": 6, "cols": 37},
     "sample": {"rows": 60, "vocab": 37},
     "moe_route": {"tokens": 9, "experts": 24, "k": 5},
+    "grouped_matmul": {"m": 23, "n": 7, "k": 19, "experts": 5},
     "matvec": {"m": 7, "k": 37},
     "conv2d": {"batch": 2, "height": 8, "width": 9, "channels": 5, "filters": 6, "kh": 3, "kw": 4},
     **{f"{verb}_{name}": {"n": 512} for verb in ("quantize", "dequantize") for name in FORMATS},

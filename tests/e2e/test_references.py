@@ -122,6 +122,10 @@ def moe_route(
     }
 
 
+def grouped_matmul(x, w, offsets):
+    return np.einsum("mk,mnk->mn", x, np.repeat(w, np.diff(offsets).astype(int), axis=0))
+
+
 def block_oracles(name, kind):
     def dequantize(x):
         return gguf.dequantize(x.astype(np.uint8), kind).astype(np.float64)
@@ -159,6 +163,7 @@ ORACLES = {
     "transpose": lambda x: x.swapaxes(1, 2),
     "sample": sample,
     "moe_route": moe_route,
+    "grouped_matmul": grouped_matmul,
     "conv2d": conv2d,
     "matmul_i2s": matmul_i2s,
     **block_oracles("q8_0", FORMATS["q8_0"]),
@@ -200,6 +205,7 @@ VARIANTS = [
         "signed",
         "bf16",
     ),
+    ("grouped_matmul", {"m": 300, "n": 133, "k": 131, "experts": 9}, "signed", "f16"),
     ("dense", LONG, "signed", "bf16"),
     ("matmul_bias_relu_sum", {"m": 300, "n": 500}, "signed", "f16"),
     ("matmul_bias_relu_sum", LONG, "exact", "bf16"),

@@ -1,0 +1,41 @@
+/* tlbench
+op: grouped_matmul
+dtype: [f32, f16, bf16]
+args: x, w, offsets, y, m, n, k, experts
+groups: min((m / TILE + experts) * cdiv(n, TILE), max_groups)
+local: WG
+define:
+  TILE: "min(m / experts, n) < 24 ? 32 : min(m / experts, n) < 256 ? 64 : 128"
+  WG: min(2 * TILE, 128)
+  ALIGNED: n % 4 == 0 && k % 4 == 0
+align: 16
+*/
+/* The register-tiled product, for all experts in one grid. Expert e's tiles of rows take the slots
+ * from offsets[e] / TILE + e on, so a group finds its expert by bisection and no pass has to count
+ * tiles. Each slot is a product of its own, of up to TILE rows; an empty one gets no terms. */
+#include "../shared/squares.inc"
+
+#define BATCHES (all_rows / TILE + experts)
+#define FIRST_SLOT(e) (load(offsets, e) / TILE + (e))
+#define START_TILE(row) \
+    int expert = 0; \
+    for (int end = experts; end - expert > 1;) { \
+        int middle = (expert + end) / 2; \
+        bool is_reached = FIRST_SLOT(middle) <= product; \
+        expert = is_reached ? middle : expert; \
+        end = is_reached ? end : middle; \
+    } \
+    int top = load(offsets, expert) + (product - FIRST_SLOT(expert)) * TILE; \
+    m = min(load(offsets, expert + 1) - top, TILE); \
+    k = m > 0 ? terms : 0;
+#define A_ALONG_K true
+#define B_ALONG_K true
+#define FETCH_A(row, depth) NEAR_SQUARE(x, 0, top + row, depth, all_rows, terms)
+#define FETCH_B(col, depth) NEAR_SQUARE(w, expert * n * terms, col, depth, n, terms)
+#define EMIT(row, col, values) STORE_SQUARE(y, top * n, row, col, m, n, values)
+
+kernel void grouped_matmul(in T x[], in T w[], in int offsets[], out T y[], int all_rows, int n,
+                           int terms, int experts) {
+    int m = TILE, k = terms;
+#include "../shared/gemm.inc"
+}
