@@ -106,9 +106,20 @@ def matvec(a: Tensor, x: Tensor, y: Tensor) -> None:
 
 
 @where_available
-def matmul(a: Tensor, b: Tensor, c: Tensor, trans_a: int, trans_b: int, batch: int) -> None:
+def matmul(
+    a: Tensor,
+    b: Tensor,
+    c: Tensor,
+    trans_a: int,
+    trans_b: int,
+    batch: int,
+    alpha: float,
+    beta: float,
+) -> None:
     a, b = a.mT if trans_a else a, b.mT if trans_b else b
-    if batch == 1:
+    if alpha != 1 or beta != 0:
+        c.baddbmm_(a, b, alpha=alpha, beta=beta)
+    elif batch == 1:
         torch.mm(a[0], b[0], out=c[0])
     else:
         torch.bmm(a, b, out=c)

@@ -1,10 +1,12 @@
 #include "reference/products.h"
 
-enum { M, N, K, TRANS_A, TRANS_B, BATCH };
+enum { M, N, K, TRANS_A, TRANS_B, BATCH, ALPHA };
 enum { A, B };
 
 static void adjust_input(const op_case *c, const op_stretch *stretch) {
-    product_fit_input(c, stretch, op_int(c, K));
+    double bound = product_bound(c, op_int(c, K)) * larger(1, fabs(op_real(c, ALPHA)));
+    if (stretch->tensor == A && c->pattern != PATTERN_EXACT)
+        stretch_multiply(stretch, fitting_factor(c, bound));
 }
 
 static void compute(const op_case *c, int64_t first, int64_t end, const op_output *out) {
@@ -24,6 +26,11 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
         row += rows;
     }
     product_take_roots(out->scale, (end - first) * n);
+    double alpha = op_real(c, ALPHA);
+    for (int64_t i = 0; alpha != 1 && i < (end - first) * n; i++) {
+        out->value[i] *= alpha;
+        out->scale[i] *= fabs(alpha);
+    }
 }
 
 static const char MATMUL_STARTER[] = "int i = global_id(0);\n"
@@ -37,7 +44,7 @@ static const char MATMUL_STARTER[] = "int i = global_id(0);\n"
 
 OP_DEFINE(matmul) = {
     .name = "matmul",
-    .summary = "c[m, n] = a[m, k] b[k, n], batched, with either input transposed",
+    .summary = "c = alpha a[m, k] b[k, n] + beta c, batched, with either input transposed",
     .dtypes = FLOAT_DTYPES ", f64",
     .params =
         {
@@ -47,6 +54,8 @@ OP_DEFINE(matmul) = {
             {"trans_a", OP_OPTION, "0", .trials = "trans_a = 1"},
             {"trans_b", OP_OPTION, "0", .trials = "trans_b = 1"},
             {"batch", OP_OPTION, "1", .trials = "batch = 2; batch = 3"},
+            {"alpha", OP_REAL_OPTION, "1.0", .trials = "alpha = -2.0; alpha = 0.3"},
+            {"beta", OP_REAL_OPTION, "0.0", .trials = "beta = 1.0; beta = -0.5"},
         },
     .require = "trans_a <= 1 && trans_b <= 1 && batch >= 1",
     .inputs = {{"a", "batch, trans_a ? k : m, trans_a ? m : k", .role = OP_DATA},
@@ -70,5 +79,7 @@ OP_DEFINE(matmul) = {
     .compute = compute,
     .starter = {"global: m * n", "m * k + k * n + m * n < 2e9", MATMUL_STARTER},
     .synonyms = {{"matmul", "gemm mulmat matrixmul"}},
-    .usual_args = {MATMUL_ARGS},
+    .usual_args = {{"beta", "beta", .scales_output = true},
+                   {"lda", .value = "k"},
+                   {"ldb ldc", .value = "n"}},
 };

@@ -1,5 +1,7 @@
 #include "harness/draft/match.h"
 
+#include "harness/model/old_output.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -305,6 +307,8 @@ void match_params(matching *m) {
         match_numbers(m->op, params, m->args, how, &taken);
         match_numbers(m->op, templated, m->template_args, how, &taken);
     }
+    int factor = old_output_param(m->op);
+    m->reads_output |= factor >= 0 && taken & PARAM_BIT(factor);
     match_usual_args(m);
     match_strides(m);
     match_numbers(m->op, params, m->args, BY_ORDER, &taken);

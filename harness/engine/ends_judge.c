@@ -1,6 +1,7 @@
 #include "harness/engine/ends_judge.h"
 
 #include "harness/judge/error_location.h"
+#include "harness/model/old_output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,7 +28,8 @@ static bool is_own_fault(const trial *t, const launch_report *report) {
 static bool can_judge_values(const trial *t, const launch_report *report) {
     const kernel *k = t->r.k;
     return k->stage_count == 1 && !report->has_signalled && !k->op->own && !k->op->verified &&
-           !kernel_tensors(k, ROLE_UPDATED) && !kernel_tensors(k, ROLE_ADDED_TO);
+           !kernel_tensors(k, ROLE_UPDATED) && !kernel_tensors(k, ROLE_ADDED_TO) &&
+           old_output_factor(t->r.c, k->op->output_order[0]) == 0;
 }
 
 /* One output, and what the launch has made of it. */

@@ -2,6 +2,7 @@
 #include "harness/model/job.h"
 
 #include "harness/model/case_strides.h"
+#include "harness/model/old_output.h"
 
 #include <string.h>
 
@@ -68,6 +69,8 @@ bool kernel_pins(const kernel *k, const test_case *c, input_pins *pins, tl_error
     case_variables(c, NULL, variables);
     memset(pins, 0, sizeof(*pins));
     pins->added_to = kernel_tensors(k, ROLE_ADDED_TO);
+    FOR_EACH_TENSOR (i, c->op->outputs)
+        pins->added_to |= old_output_factor(c, i) != 0 ? TENSOR_BIT(i) : 0;
     pins->left_out = kernel_tensors(k, ROLE_LEFT_OUT);
     FOR_EACH_TENSOR (i, c->op->inputs) {
         if (!k->buffers[i].fill)

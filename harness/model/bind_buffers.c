@@ -1,6 +1,7 @@
 #include "harness/model/bind_buffers.h"
 
 #include "harness/model/case_strides.h"
+#include "harness/model/old_output.h"
 #include "source/tokens.h"
 
 #include <stdlib.h>
@@ -26,10 +27,15 @@ static void bind_layout(const test_case *c, int index, job_buffer *buffer) {
     buffer->row_bytes = MAX(buffer->row_bytes, row_step);
 }
 
+/* A case may make an output one that is added to, as a header does for all cases. */
+static tensor_role role_in_case(const kernel *k, const test_case *c, int tensor) {
+    return old_output_factor(c, tensor) != 0 ? ROLE_ADDED_TO : k->buffers[tensor].role;
+}
+
 static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out, tl_error *err) {
     const tensor_shape *shape = &c->tensors[index];
     job_buffer *buffer = &out->buffers[index];
-    buffer->role = BUFFER_ROLES[k->buffers[index].role];
+    buffer->role = BUFFER_ROLES[role_in_case(k, c, index)];
     buffer->dtype = shape->dtype;
     buffer->rank = shape->rank;
     memcpy(buffer->dims, shape->dims, sizeof(buffer->dims));
@@ -37,7 +43,7 @@ static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out
     buffer->row_bytes = dtype_bytes(shape->dtype, shape->dims[shape->rank - 1]);
     buffer->input_offset = shape->input_offset;
     buffer->output_offset = shape->output_offset;
-    if (k->buffers[index].role == ROLE_ADDED_TO)
+    if (role_in_case(k, c, index) == ROLE_ADDED_TO)
         buffer->input_offset = starting_values_offset(c) + shape->output_offset;
     bind_layout(c, index, buffer);
     if (!buffer->bytes && buffer->measured)
@@ -49,6 +55,9 @@ static bool bind_tensor(const kernel *k, const test_case *c, int index, job *out
                               "the portable dialect's indices end at 2^31 elements");
     if (k->buffers[index].same_as == index)
         return true;
+    if (role_in_case(k, c, index) == ROLE_ADDED_TO)
+        return error_set_kind(err, ERROR_UNSUPPORTED,
+                              "%s is written over an input, so it has no old values", buffer->name);
     job_buffer *input = &out->buffers[k->buffers[index].same_as];
     if (input->packed_bytes != buffer->packed_bytes || input->dtype != buffer->dtype)
         return error_set(err, "%s: inplace: %s and %s differ in size or type", k->stages[0].where,
@@ -140,7 +149,7 @@ bool bind_buffers(const kernel *k, const test_case *c, const device_info *device
         if (!bind_spare(&k->buffers[i], variables, &out->buffers[k->buffers[i].same_as], err))
             return false;
         number fill;
-        if (c->op->inputs & TENSOR_BIT(i) || !k->buffers[i].fill)
+        if (c->op->inputs & TENSOR_BIT(i) || !k->buffers[i].fill || old_output_factor(c, i) != 0)
             continue;
         if (!expr_eval(k->buffers[i].fill, variables, &fill, err))
             return false;

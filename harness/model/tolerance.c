@@ -1,5 +1,7 @@
 #include "harness/model/tolerance.h"
 
+#include "harness/model/old_output.h"
+
 static const double F32_ROUNDOFF = 0x1p-24;
 /* A sum of k random terms, in any order, stays within this many roundoffs times sqrt(k). */
 static const double SUM_ROUNDOFFS = 6;
@@ -48,6 +50,17 @@ static op_tolerance table_of(const test_case *c, int tensor, dtype type) {
     return is_half && op->half_tolerance.error > 0 ? op->half_tolerance : op->tolerance;
 }
 
+/* Small integers stay exact under factors of 0, 1/2, 1 and 2, of either sign. */
+static bool has_rounding_factor(const test_case *c) {
+    bool found = false;
+    for (int i = 0; old_output_param(c->op) >= 0 && i < c->op->param_count; i++) {
+        double size = fabs(number_value(c->params[i]));
+        found |= c->op->params[i].def->kind == OP_REAL_OPTION && size != 0 && size != 0.5 &&
+                 size != 1 && size != 2;
+    }
+    return found;
+}
+
 tolerance tolerance_for(const test_case *c, int tensor, const precision *declared) {
     const op_definition *op = c->op->def;
     dtype type = tolerance_rounding_type(c, tensor);
@@ -75,7 +88,7 @@ tolerance tolerance_for(const test_case *c, int tensor, const precision *declare
     bool keeps_integers = !declared || (declared->amplification == 1 &&
                                         declared->sum_roundoff <= DTYPES[type].roundoff);
     bool sums_exactly = c->pattern == PATTERN_EXACT && op->patterns & OP_PATTERN(EXACT) &&
-                        !op->inexact && keeps_integers;
+                        !op->inexact && keeps_integers && !has_rounding_factor(c);
     bool is_integer = c->op->own && !DTYPES[type].is_float; /* a user's tolerance is for floats */
     t.exact = c->options.has_error ? c->options.tolerance.error == 0
                                    : table.error == 0 || sums_exactly || is_integer;

@@ -195,8 +195,8 @@ def test_draft_of_a_template(tlbench):
 
 def test_draft_guesses_the_op_and_the_grid(tlbench):
     text, marked = draft(tlbench, "--from", tlbench.write("theirs.cu", CUDA), "--entry", "sgemm")
-    assert "args:; m; n; k; 1.0; a; b; 0.0; c; global: m, n; local: 16, 16; zero: c" in text
-    assert {"op: matmul", "1.0", "local: 16, 16"} <= set(marked)
+    assert "args:; m; n; k; alpha; a; b; beta; c; global: m, n; local: 16, 16; zero: c" in text
+    assert {"op: matmul", "zero: c", "local: 16, 16"} <= set(marked)
 
 
 @pytest.mark.parametrize("op", ["rmsnorm", "matmul"])

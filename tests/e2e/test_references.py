@@ -41,8 +41,8 @@ def rope(x, pos=0, theta=10000.0, interleaved=0):
     return y
 
 
-def matmul(a, b, trans_a=0, trans_b=0):
-    return (a.swapaxes(1, 2) if trans_a else a) @ (b.swapaxes(1, 2) if trans_b else b)
+def matmul(a, b, trans_a=0, trans_b=0, alpha=1.0):
+    return alpha * (a.swapaxes(1, 2) if trans_a else a) @ (b.swapaxes(1, 2) if trans_b else b)
 
 
 def for_each_head(cache, heads):
@@ -206,6 +206,7 @@ VARIANTS = [
         "bf16",
     ),
     ("grouped_matmul", {"m": 300, "n": 133, "k": 131, "experts": 9}, "signed", "f16"),
+    ("matmul", {"alpha": -0.75}, "normal", "f16"),
     ("dense", LONG, "signed", "bf16"),
     ("matmul_bias_relu_sum", {"m": 300, "n": 500}, "signed", "f16"),
     ("matmul_bias_relu_sum", LONG, "exact", "bf16"),
