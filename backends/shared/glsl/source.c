@@ -173,15 +173,37 @@ void glsl_lines_add(arena *pool, glsl_lines *lines, const char *code) {
     }
 }
 
+static int parentheses_open_after(const char *code, int before) {
+    if (code[strspn(code, " \t")] == '#')
+        return 0;
+    for (; *code; code++)
+        before += (*code == '(') - (*code == ')' && before);
+    return before;
+}
+
+/* No directive may stand among a macro's arguments, so empty lines keep the count there. */
+static void label_line(const glsl_line *line, bool is_in_parentheses, text *out) {
+    enum { LONGEST_GAP = 1000 };
+    int gap = line->number - line[-1].number - 1;
+    bool may_be_arguments = is_in_parentheses || line->code[strspn(line->code, " \t")] == '(';
+    if (may_be_arguments && gap < LONGEST_GAP && string_equal(line->file, line[-1].file))
+        for (; gap > 0; gap--)
+            text_append(out, "\n");
+    else if (!strpbrk(line->file, "\"\\\n"))
+        text_printf(out, "#line %d \"%s\"\n", line->number, line->file);
+}
+
 char *glsl_lines_join(arena *pool, const glsl_lines *lines, bool labelled) {
     text joined = {0};
+    int open = 0;
     for (size_t i = 0; i < lines->count; i++) {
         const glsl_line *line = &lines->items[i];
         if (labelled && i == 1)
             text_append(&joined, "#extension GL_GOOGLE_cpp_style_line_directive : enable\n");
-        if (labelled && i >= 1 && !strpbrk(line->file, "\"\\\n"))
-            text_printf(&joined, "#line %d \"%s\"\n", line->number, line->file);
+        if (labelled && i >= 1)
+            label_line(line, open > 0, &joined);
         text_printf(&joined, "%s\n", line->code);
+        open = parentheses_open_after(line->code, open);
     }
     return text_finish(&joined, pool);
 }
