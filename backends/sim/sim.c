@@ -30,7 +30,8 @@ static void find_languages(device_info *info) {
     string_copy(info->compiler, sizeof(info->compiler), text_string(&compilers));
     text_free(&compilers);
     bool has_cuda = info->languages & LANGUAGE_BIT(LANGUAGE_CUDA);
-    info->dialect_target = has_cuda ? LANGUAGE_CUDA : LANGUAGE_OPENCL;
+    bool has_opencl = info->languages & LANGUAGE_BIT(LANGUAGE_OPENCL);
+    info->dialect_target = has_cuda ? LANGUAGE_CUDA : has_opencl ? LANGUAGE_OPENCL : LANGUAGE_GLSL;
     info->has_matrix_units = has_cuda;
     if (info->languages & LANGUAGE_BIT(info->dialect_target))
         info->languages |= LANGUAGE_BIT(LANGUAGE_PORTABLE);
