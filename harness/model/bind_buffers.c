@@ -101,13 +101,22 @@ static bool bind_spare(const kernel_buffer *spec, const number *variables, job_b
     return true;
 }
 
+/* Whether it reaches the simulator as a shader. Real devices bind buffers at 16 bytes or more, and
+ * shaders rely on that to reach narrow elements through wider ones. */
+static bool is_simulated_shader(const kernel *k, const device_info *device) {
+    language built =
+        k->source.language == LANGUAGE_PORTABLE ? device->dialect_target : k->source.language;
+    return device->is_simulated && LANGUAGES[built].family == FAMILY_GLSL;
+}
+
 static void skew_buffer(const kernel *k, const device_info *device, job_buffer *buffer) {
     /* The dialect's vectors are four elements, or four words of bytes. */
     size_t size = DTYPES[buffer->dtype].size;
     size_t natural = k->source.language == LANGUAGE_PORTABLE ? MAX(16, 4 * size) : size;
     size_t needed = MAX((size_t)k->align, natural);
-    buffer->skew = MAX(needed, (size_t)device->offset_align) % 256;
-    buffer->is_overaligned = needed < (size_t)device->offset_align;
+    size_t least = is_simulated_shader(k, device) ? 16 : (size_t)device->offset_align;
+    buffer->skew = MAX(needed, least) % 256;
+    buffer->is_overaligned = needed < least;
 }
 
 static bool declares_unsized(const token_list *tokens, const char *name) {

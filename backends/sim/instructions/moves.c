@@ -5,22 +5,32 @@
 
 static bool forget(bank *b, const instruction *in, uint32_t lanes) {
     rows_forget(b, in->results[0].slot, in->bytes / 4, lanes);
+    for (uint32_t r = 0; r < in->bytes / 4; r++)
+        b->names[in->results[0].slot + r] = in->text;
     return true;
 }
 
-static void emit_forgetting_rows(builder *b, operand first, uint32_t bytes) {
+static void emit_forgetting_rows(builder *b, operand first, uint32_t bytes, const char *name) {
     instruction *in = emit_on_bank(b, forget, OPERANDS(first), NO_OPERANDS);
     in->bytes = bytes;
+    in->text = name;
     in->effect = EFFECT_NONE;
 }
 
 void emit_forgetting(builder *b, private_place place) {
     uint32_t first = ROUND_UP(place.first, 4), end = ROUND_UP(place.end, 4);
     if (end > first)
-        emit_forgetting_rows(b, private_word(first, 32), end - first);
+        emit_forgetting_rows(b, private_word(first, 32), end - first, NULL);
 }
 
 static void decode_forget(builder *b) {
+    if (b->statement->operand_count > 1) {
+        operand result = result_at(b, 0, take_type(b));
+        const char *name = written(b, 1)->name;
+        emit_forgetting_rows(b, result, 4 * operand_rows(result),
+                             name ? arena_string(&b->out->pool, name) : NULL);
+        return;
+    }
     private_place place = private_place_of(b, written(b, 0));
     b->is_lacking |= !place.is_known;
     emit_forgetting(b, place);
@@ -36,7 +46,7 @@ static void decode_unset(builder *b) {
     operand result = result_at(b, 0, take_type(b));
     const char *name = b->statement->operand_count > 1 ? written(b, 1)->name : NULL;
     if (!name) {
-        emit_forgetting_rows(b, result, 4 * operand_rows(result));
+        emit_forgetting_rows(b, result, 4 * operand_rows(result), NULL);
         return;
     }
     instruction *in = emit_on_bank(b, unset_named, OPERANDS(result), NO_OPERANDS);

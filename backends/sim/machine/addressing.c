@@ -179,12 +179,12 @@ static uint32_t lanes_inside(const memory_request *r, uint32_t lanes, const span
 }
 
 /* Elements under 32 bits can be updated only through their word, which a buffer's last shares with
- * nothing. A shader without narrow types must read them that way too. */
+ * nothing. A shader without narrow types must read and write them that way too. */
 static size_t room_in(const array_facts *array, const memory_request *r) {
     bool is_read = access_is_read(r->kind),
          is_buffer = window_kind_of(array->address) == WINDOW_BUFFER;
     bool takes_words =
-        is_read ? r->on->of->machine->program->reads_whole_words : r->in->effect == EFFECT_ATOMIC;
+        r->on->of->machine->program->takes_whole_words || r->in->effect == EFFECT_ATOMIC;
     size_t room = array->bytes + (is_read ? array->spare_bytes : 0);
     return is_buffer && takes_words && r->bytes == 4 ? MAX(room, ROUND_UP(array->bytes, 4)) : room;
 }

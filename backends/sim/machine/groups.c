@@ -27,6 +27,7 @@ static void bank_create(bank *b, subgroup *s, int lane_shift) {
     *b = (bank){.rows = aligned_alloc(sizeof(row), count * sizeof(row)),
                 .tainted = xcalloc(count, sizeof(uint32_t)),
                 .blank = xcalloc(count, sizeof(uint32_t)),
+                .names = xcalloc(count, sizeof(*b->names)),
                 .taints = xmalloc(count * sizeof(*b->taints)),
                 .of = s,
                 .lane_shift = lane_shift};
@@ -89,6 +90,7 @@ void cluster_free(machine *m, cluster *c) {
                 free(b->rows);
                 free(b->tainted);
                 free(b->blank);
+                free(b->names);
                 free(b->taints);
             }
             free(s->flights.items);

@@ -105,8 +105,9 @@ typedef struct {
 /* The rows of 32 lanes. */
 struct bank {
     row *rows;
-    uint32_t *tainted; /* for each row, the lanes that have undefined bits */
-    uint32_t *blank;   /* those of them that were never written */
+    uint32_t *tainted;  /* for each row, the lanes that have undefined bits */
+    uint32_t *blank;    /* those of them that were never written */
+    const char **names; /* of the variable that a blank row stands for, or NULL */
     taint (*taints)[ROW_LANES];
     subgroup *of;
     int lane_shift; /* its first lane in the subgroup */

@@ -33,7 +33,7 @@ taint taint_read(const bank *b, const instruction *in, uint32_t slot, int bits, 
     taint found = taint_held(b, slot, lane);
     found.bits &= low_mask(bits);
     if (found.bits && !found.from)
-        found.from = origin_of_unset(b, in, lane, NULL);
+        found.from = origin_of_unset(b, in, lane, b->names[slot]);
     return found.bits ? found : (taint){0};
 }
 
@@ -172,6 +172,15 @@ static origin blame(const bank *b, const instruction *in, const source_taints *s
     return in->is_selection ? sources->origins[2].lane[lane] : from;
 }
 
+static const char *blank_name(const bank *b, const instruction *in, uint64_t lane) {
+    for (size_t k = 0; k < in->source_count; k++) {
+        uint32_t slot = in->sources[k].slot;
+        if ((b->tainted[slot] & b->blank[slot]) >> lane & 1)
+            return b->names[slot];
+    }
+    return NULL;
+}
+
 void taint_foresee(const bank *b, const instruction *in, uint32_t lanes, result_taint *out) {
     source_taints sources;
     bool is_wide = in->results[0].bits > 32;
@@ -191,7 +200,7 @@ void taint_foresee(const bank *b, const instruction *in, uint32_t lanes, result_
             continue;
         origin from = blame(b, in, &sources, lane);
         if (!from && !in->stores_private)
-            from = unset = unset ? unset : origin_of_unset(b, in, lane, in->text);
+            from = unset = unset ? unset : origin_of_unset(b, in, lane, blank_name(b, in, lane));
         out->origins.lane[lane] = from;
         out->lanes |= 1U << lane;
     }

@@ -1,6 +1,8 @@
 /* Putting values together and taking them apart, which seldom costs an instruction. */
 #include "backends/sim/spirv/scalars.h"
 
+static const char UNDEFINED[] = "an undefined value";
+
 static void construct(translator *t, spirv_instruction at, bool repeats) {
     spv_value made = spv_new_value(t, spv_type_of(t, spirv_word(at, 1)));
     repeats |= made.type->form == FORM_COOPERATIVE;
@@ -53,7 +55,7 @@ static void shuffle(translator *t, spirv_instruction at) {
     for (uint32_t i = 0; i < result.type->scalars; i++) {
         uint32_t from = spirv_word(at, 5 + i);
         spv_set(t, result, i,
-                from == UINT32_MAX       ? spv_unset(t, result.type->number)
+                from == UINT32_MAX       ? spv_unset(t, result.type->number, UNDEFINED)
                 : from < a.type->scalars ? a.scalars[from]
                                          : spv_get(t, b, from - a.type->scalars));
     }
@@ -88,7 +90,7 @@ static void transpose(translator *t, spirv_instruction at) {
 static void leave_unset(translator *t, spirv_instruction at) {
     spv_value result = spv_result(t, at);
     for (uint64_t i = 0; i < result.type->scalars; i++)
-        result.scalars[i] = spv_unset(t, result.scalars[i].type);
+        result.scalars[i] = spv_unset(t, result.scalars[i].type, UNDEFINED);
 }
 
 bool spv_composite_instruction(translator *t, spirv_instruction at) {

@@ -122,14 +122,14 @@ static scalar gather(translator *t, const factor *from, uint32_t line, uint32_t 
 static void add_products(translator *t, const factor *a, const factor *b, dealing deal,
                          uint32_t term, scalar *sums, uint64_t count) {
     enum { MOST_PER_LINE = 32 };
-    scalar left = word_of(0), right[MOST_PER_LINE];
-    for (uint32_t i = 0; i < count && spv_spend(t, 1); i++) {
-        if (i < deal.per_line)
-            right[i] = gather(t, b, term_of(deal, i), term);
-        if (i % deal.per_line == 0)
-            left = gather(t, a, line_of(deal, i), term);
-        sums[i] = COMPUTE(t, sums[i].type, is_real(sums[i].type) ? "fma.rn.f#" : "mad.lo.s32", left,
-                          right[i % deal.per_line], sums[i]);
+    scalar right[MOST_PER_LINE];
+    for (uint32_t i = 0; i < deal.per_line; i++)
+        right[i] = gather(t, b, term_of(deal, i), term);
+    for (uint32_t line = 0; count && spv_spend(t, 1); line += deal.down) {
+        scalar left = gather(t, a, line, term);
+        for (uint32_t i = 0; i < deal.per_line; i++, sums++, count--)
+            *sums = COMPUTE(t, sums->type, is_real(sums->type) ? "fma.rn.f#" : "mad.lo.s32", left,
+                            right[i], *sums);
     }
 }
 

@@ -109,8 +109,13 @@ static void follow_chain(translator *t, spirv_instruction at) {
         spv_advance(t, pointer, spv_wide_integer(t, scalar_at(t, at, word++), true),
                     pointer->has_layout ? stride : pointer->type->packed_bytes);
     }
-    for (; word < spirv_length(at) && spv_spend(t, 1); word++)
+    for (; word < spirv_length(at) && spv_spend(t, 1); word++) {
+        bool is_inner =
+            pointer->type->form >= FORM_VECTOR && pointer->type->element->form >= FORM_VECTOR;
         enter(t, pointer, scalar_at(t, at, word));
+        if (is_inner)
+            pointer->name = arena_format(&t->pool, "%s[...]", pointer->name);
+    }
     entry_at(t, at, 2)->value = (spv_value){spv_type_of(t, spirv_word(at, 1)), .pointer = pointer};
 }
 
@@ -222,6 +227,9 @@ static void measure_array(translator *t, spirv_instruction at) {
     if (!array.type->stride)
         spv_damaged(t, "an array has no stride");
     scalar bytes = COMPUTE(t, AS_U64, "sim.size.u64", spv_address(t, &block));
+    if (array.type->stride % 4 == 0) /* a binding ends with a whole word */
+        bytes = binary(t, "and.b64", binary(t, "add.s64", bytes, constant_of(AS_U64, 3)),
+                       constant_of(AS_U64, ~3ULL));
     bytes = binary(t, "sub.s64", bytes, constant_of(AS_U64, array.offset - block.offset));
     bytes = binary(t, "max.s64", bytes, constant_of(AS_U64, 0));
     scalar length = binary(t, "div.u64", bytes, constant_of(AS_U64, array.type->stride));

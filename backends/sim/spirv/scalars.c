@@ -12,12 +12,13 @@ scalar spv_real(scalar like, double value) {
     return constant_of(like.type == AS_F64 ? AS_F64 : AS_F32, bits);
 }
 
-scalar spv_unset(translator *t, scalar_type type) {
+scalar spv_unset(translator *t, scalar_type type, const char *name) {
     if (type == AS_BOOL)
-        return holds(t, "setp.ne.u32", fetched(t, AS_U32, "sim.unset.b32"), word_of(0));
+        return holds(t, "setp.ne.u32", spv_unset(t, AS_U32, name), word_of(0));
     if (bits_of(type) < 32)
-        return spv_retyped(t, spv_bit_field(t, spv_unset(t, AS_U32), 0, bits_of(type)), type);
-    return fetched(t, type, bits_of(type) == 64 ? "sim.unset.b64" : "sim.unset.b32");
+        return spv_retyped(t, spv_bit_field(t, spv_unset(t, AS_U32, name), 0, bits_of(type)), type);
+    return fetched(t, type,
+                   arena_format(&t->pool, "sim.forget.b%u $, \"%s\"", bits_of(type), name));
 }
 
 scalar spv_wide_real(translator *t, scalar value) {

@@ -40,7 +40,8 @@ static inline scalar_type wide_type(scalar_type type) {
 
 /* A constant that is as wide as `like`. */
 scalar spv_real(scalar like, double value);
-scalar spv_unset(translator *t, scalar_type type);
+/* An undefined value, which messages call `name`. */
+scalar spv_unset(translator *t, scalar_type type, const char *name);
 
 scalar spv_wide_real(translator *t, scalar value);
 /* Takes its bits as an integer with or without a sign, whatever its type says. */

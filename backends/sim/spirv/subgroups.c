@@ -154,7 +154,7 @@ static void combine(translator *t, spirv_instruction at) {
     for (uint64_t i = 0; i < value.type->scalars && spv_spend(t, 1); i++)
         spv_set(t, result, i,
                 is_defined ? sum_of(t, spirv_op(at), pattern, value.scalars[i])
-                           : spv_unset(t, value.scalars[i].type));
+                           : spv_unset(t, value.scalars[i].type, "a cluster beyond the subgroup"));
 }
 
 /* The instructions of the older extensions have no scope, and are otherwise the same. */

@@ -133,7 +133,8 @@ static void place_private(translator *t, uint32_t id, uint32_t initialiser, spv_
         spv_value registers = spv_new_registers(t, pointer->type);
         pointer->registers = registers.scalars;
         for (uint64_t i = 0; !initial.type && i < registers.type->scalars; i++)
-            code_copy(&t->code, registers.scalars[i], spv_unset(t, registers.scalars[i].type));
+            code_copy(&t->code, registers.scalars[i],
+                      spv_unset(t, registers.scalars[i].type, pointer->name));
     } else if (!variable->is_changed && is_table(entry_of(t, constant)->value, pointer->type)) {
         place_table(t, constant, pointer);
     } else {
