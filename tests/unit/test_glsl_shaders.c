@@ -1,4 +1,4 @@
-/* The same GLSL, in Vulkan's style or OpenGL's, on both backends. */
+/* The same GLSL, in Vulkan's style or OpenGL's, on both backends and on the simulator. */
 #include "backends/opengl/device.h"
 #include "base/file.h"
 #include "tests/unit/support/shader_rig.h"
@@ -14,8 +14,9 @@ static void expect_outputs(const rig_outcome *outcome, const float *expected, si
             fail_msg("y[%zu] is %g, not %g", i, outcome->y[i], expected[i]);
 }
 
+/* The simulator takes GLSL as Vulkan does. */
 static bool is_vulkan(const device *dev) {
-    return dev->api == &vulkan_backend;
+    return dev->api != &opengl_backend;
 }
 
 static void test_push_constants_are_flattened(void **state) {
@@ -328,5 +329,6 @@ int main(void) {
     };
     return cmocka_run_group_tests_name("vulkan", tests, rig_open_vulkan, rig_close) +
            cmocka_run_group_tests_name("opengl", tests, rig_open_opengl, rig_close) +
+           cmocka_run_group_tests_name("sim", tests, rig_open_simulator, rig_close) +
            cmocka_run_group_tests(opengl_only, rig_open_opengl, rig_close);
 }

@@ -24,6 +24,10 @@ int rig_open_opengl(void **state) {
     return (*state = rig_open(&opengl_backend, false)) ? 0 : -1;
 }
 
+int rig_open_simulator(void **state) {
+    return (*state = rig_open(&sim_backend, false)) ? 0 : -1;
+}
+
 int rig_close(void **state) {
     device *dev = *state;
     if (dev)

@@ -26,11 +26,12 @@ typedef struct {
     float y[RIG_OUTPUTS]; /* zeros where nothing was written */
 } rig_outcome;
 
-extern const backend vulkan_backend, opengl_backend;
+extern const backend vulkan_backend, opengl_backend, sim_backend;
 
 device *rig_open(const backend *api, bool sanitize);
 int rig_open_vulkan(void **state);
 int rig_open_opengl(void **state);
+int rig_open_simulator(void **state);
 int rig_close(void **state);
 
 /* A source named my.comp. */
