@@ -32,6 +32,8 @@ typedef struct {
      * Trials are separated by ";" and each is a list of assignments, made in order:
      * "kv_heads = 1; kv_heads = 2, heads = 3 * kv_heads". */
     const char *trials;
+    /* An option that few kernels take. A header may give its name another meaning. */
+    bool extra;
 } op_param;
 
 /* Inputs */
@@ -89,6 +91,11 @@ typedef struct {
      *   offsets(total, least)       where the parts of such a split start, and then `total`
      *   offsets(INPUT)              0, and then the running sums of an earlier input */
     const char *structure;
+    /* Only some kernels take it: an optional output, or an input that is empty unless an option
+     * asks for it. Starters leave it out, scratch may have its name, and adding one to an op
+     * changes no other input's values.
+     */
+    bool extra;
 } op_tensor;
 
 /* Has an input drawn uniformly between two expressions, whatever the pattern. An integer input
@@ -110,6 +117,7 @@ typedef struct op_input {
     int type; /* the harness's business, like `probe` */
     const void *probe;
     void (*read)(const struct op_input *input, int64_t first, int64_t count, double *values);
+    double largest; /* the largest finite value of its type */
 } op_input;
 
 typedef struct {

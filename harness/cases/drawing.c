@@ -175,7 +175,8 @@ static uint64_t case_key(const test_case *c) {
     for (const char *letter = PATTERN_NAMES[c->pattern]; *letter; letter++)
         key = op_mix(key, (uint64_t)*letter);
     for (int i = 0; i < c->op->tensor_count; i++)
-        key = op_mix(key, (uint64_t)c->tensors[i].count);
+        if (!c->op->tensors[i].def->extra)
+            key = op_mix(key, (uint64_t)c->tensors[i].count);
     return key;
 }
 
@@ -204,7 +205,8 @@ op_case inputs_view(const test_case *c, const void *memory) {
             (op_input){.data = memory ? (const char *)memory + c->tensors[i].input_offset : NULL,
                        .count = c->tensors[i].count,
                        .type = (int)c->tensors[i].dtype,
-                       .read = read_input};
+                       .read = read_input,
+                       .largest = dtype_largest(c->tensors[i].dtype)};
     return view;
 }
 

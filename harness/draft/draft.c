@@ -145,7 +145,7 @@ static void write_buffers(const matching *m, text *out) {
                       (guess){string_equal(name, "w") ? "1" : "0",
                               "no parameter takes it, so it is pinned and goes untested"},
                       &fills);
-        else if (m->takers[t] < 0)
+        else if (m->takers[t] < 0 && !op->tensors[t].def->extra)
             text_printf(out, "# CHECK: no parameter takes the input %s\n", name);
     }
     if (fills.length)

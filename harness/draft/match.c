@@ -132,6 +132,8 @@ static bool suits_tensor(const matching *m, const formal *f, int tensor, evidenc
     bool is_output = m->op->outputs & TENSOR_BIT(tensor);
     if (f->kind != FORMAL_BUFFER || (is_output ? f->read_only : f->write_only))
         return false;
+    if (m->op->tensors[tensor].def->extra)
+        return is_called(m->op, f, name, how != BY_NAME);
     switch (how) {
     case BY_NAME: return is_called(m->op, f, name, false);
     case BY_SYNONYM:

@@ -12,7 +12,8 @@ typedef struct {
     const starter *s;
     arena pool;
     op_starter given;
-    unsigned params; /* the PARAM_BITs that the kernel takes */
+    unsigned params;  /* the PARAM_BITs that the kernel takes */
+    unsigned tensors; /* and the TENSOR_BITs */
 } recipe;
 
 /* Reads the section at or after `at`: the words of its "== " line, and its text. Returns where it
@@ -41,6 +42,8 @@ static bool find_recipe(recipe *r) {
     r->params = op->sizes;
     for (int i = 0; i < op->param_count; i++)
         r->params |= code_has_name(all, op->params[i].def->name) ? PARAM_BIT(i) : 0;
+    for (int i = 0; i < op->tensor_count; i++)
+        r->tensors |= op->tensors[i].def->extra ? 0 : TENSOR_BIT(i);
     return true;
 }
 
@@ -55,6 +58,7 @@ static void make_empty_recipe(recipe *r) {
     r->given.body = arena_format(
         &r->pool, "// To be written. There is a thread for each element of %s.", output->def->name);
     r->params = PARAM_BIT(op->param_count) - 1;
+    r->tensors = TENSOR_BIT(op->tensor_count) - 1;
 }
 
 /* Appends the items after what `out` ends in, breaking lines between them. */
@@ -74,7 +78,7 @@ static void write_header(recipe *r, text *out) {
     const starter *s = r->s;
     string_list args = {0};
     bool several = s->dtypes & (s->dtypes - 1);
-    for (int i = 0; i < s->op->tensor_count; i++)
+    FOR_EACH_TENSOR (i, r->tensors)
         ARRAY_PUSH(&args, s->op->tensors[i].def->name);
     for (unsigned left = r->params; left; left &= left - 1)
         ARRAY_PUSH(&args, op_variable_name(s->op, __builtin_ctz(left)));
@@ -105,6 +109,7 @@ static const char *declare_tensor(recipe *r, int tensor) {
                *name = r->s->op->tensors[tensor].def->name;
     tensor_role role = r->s->op->tensors[tensor].role;
     bool is_input = role == ROLE_READ;
+    int binding = __builtin_popcount(r->tensors & (TENSOR_BIT(tensor) - 1));
     if (r->s->language == LANGUAGE_PORTABLE)
         return arena_format(&r->pool, "%s %s %s[]",
                             is_input               ? "in"
@@ -113,7 +118,7 @@ static const char *declare_tensor(recipe *r, int tensor) {
                             type, name);
     if (r->s->language == LANGUAGE_GLSL)
         return arena_format(&r->pool, "layout(std430, binding = %d) %sbuffer %c%s { %s %s[]; };",
-                            tensor, is_input ? "readonly " : "", toupper(*name), name + 1, type,
+                            binding, is_input ? "readonly " : "", toupper(*name), name + 1, type,
                             name);
     return arena_format(&r->pool, "%s%s%s *%s",
                         r->s->language == LANGUAGE_OPENCL ? "__global " : "",
@@ -123,7 +128,7 @@ static const char *declare_tensor(recipe *r, int tensor) {
 static void open_function(recipe *r, text *out) {
     const starter *s = r->s;
     string_list params = {0};
-    for (int i = 0; i < s->op->tensor_count; i++)
+    FOR_EACH_TENSOR (i, r->tensors)
         ARRAY_PUSH(&params, declare_tensor(r, i));
     for (unsigned left = r->params; left; left &= left - 1)
         ARRAY_PUSH(&params, declare_param(r, __builtin_ctz(left)));
@@ -139,7 +144,7 @@ static void open_function(recipe *r, text *out) {
 
 static void open_shader(recipe *r, const char *shared, text *out) {
     text_append(out, "layout(local_size_x = WG) in;\n");
-    for (int i = 0; i < r->s->op->tensor_count; i++)
+    FOR_EACH_TENSOR (i, r->tensors)
         text_printf(out, "%s\n", declare_tensor(r, i));
     text_append(out, "layout(push_constant) uniform Params {\n");
     for (unsigned left = r->params; left; left &= left - 1)
@@ -186,7 +191,7 @@ static void write_sections(recipe *r, const char *code, bool directives, text *o
 static void write_helpers(recipe *r, const char *code, text *out) {
     text helpers = {0};
     write_sections(r, code, true, &helpers);
-    for (int i = 0; i < r->s->op->tensor_count; i++) {
+    FOR_EACH_TENSOR (i, r->tensors) {
         const char *directive = spelling_of_tensor(r->s, i).directive;
         if (directive && !strstr(text_string(&helpers), directive))
             text_printf(&helpers, "%s\n", directive);

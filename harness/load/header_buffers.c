@@ -6,8 +6,9 @@
 
 enum { LONGEST_NAME = 47 };
 
+/* From the last, so that scratch hides an extra tensor of its name. */
 int kernel_buffer_index(const kernel *k, const char *name) {
-    for (size_t i = 0; i < k->buffer_count; i++)
+    for (size_t i = k->buffer_count; i-- > 0;)
         if (string_equal(k->buffers[i].name, name))
             return (int)i;
     return -1;
@@ -63,7 +64,8 @@ static bool read_scratch(header_scope *scope, const node *map, tl_error *err) {
         if (!is_identifier(name) || strlen(name) > LONGEST_NAME)
             return error_set(err, "%s: '%s' is not a name of at most %d characters", where, name,
                              LONGEST_NAME);
-        if (kernel_buffer_index(k, name) >= 0 || op_variable_index(k->op, name) >= 0)
+        if (kernel_buffer_index(k, name) >= k->op->tensor_count ||
+            header_name_is_taken(k->op, name))
             return error_set(err, "%s: '%s' already has a meaning for %s", where, name,
                              k->op->name);
         for (size_t other = 0; other < scope->count; other++)

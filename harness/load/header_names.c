@@ -17,6 +17,13 @@ bool is_identifier(const char *word) {
     return *word && !isdigit((unsigned char)*word);
 }
 
+bool header_name_is_taken(const op_spec *op, const char *name) {
+    int variable = op_variable_index(op, name), tensor = op_tensor_index(op, name);
+    if (tensor >= 0)
+        return !op->tensors[tensor].def->extra;
+    return variable >= op->param_count || (variable >= 0 && !op->params[variable].def->extra);
+}
+
 static header_name *find(const header_scope *scope, const char *name) {
     for (size_t i = 0; i < scope->count; i++)
         if (string_equal(scope->names[i].name, name))
@@ -57,8 +64,7 @@ static bool collect(header_scope *scope, const node *header, const char *key, tl
         header_name *entry = find(scope, name);
         if (entry && !is_tune)
             return error_set(err, "%s: '%s' is in both define and let", where, name);
-        if ((is_let || is_tune) && (op_variable_index(scope->k->op, name) >= 0 ||
-                                    op_tensor_index(scope->k->op, name) >= 0))
+        if ((is_let || is_tune) && header_name_is_taken(scope->k->op, name))
             return error_set(err, "%s: '%s' already has a meaning for %s", where, name,
                              scope->k->op->name);
         bool is_flag = !is_let && !is_tune && value->kind == NODE_SCALAR && !*value->text;
@@ -136,9 +142,11 @@ static const expr *resolve(void *context, const char *name, tl_error *err) {
     if (stride_is_meant(name))
         return header_name_stride(scope->pool, scope->k, name, err);
     int variable = op_variable_index(scope->k->op, name);
-    if (variable >= 0)
-        return expr_variable(scope->pool, variable);
     header_name *entry = find(scope, name);
+    bool is_hidden =
+        entry && entry->state != NAME_READING && !header_name_is_taken(scope->k->op, name);
+    if (variable >= 0 && !is_hidden)
+        return expr_variable(scope->pool, variable);
     if (!entry)
         unknown_name(scope, name, err);
     else if (read_name(scope, entry, err) && !entry->value)

@@ -30,3 +30,6 @@ const expr *header_expr(header_scope *scope, const char *source, const char *whe
 void header_scope_close(header_scope *scope);
 
 bool is_identifier(const char *word);
+/* Whether a header must leave the name to the op. It may have those of extra tensors and options.
+ */
+bool header_name_is_taken(const op_spec *op, const char *name);

@@ -19,8 +19,10 @@ static bool read_params(arena *pool, const json_t *list, op_param *out, tl_error
                                         [OP_DERIVED] = "derived"};
     for (size_t i = 0; i < MIN(json_array_size(list), OP_MAX_PARAMS); i++) {
         const json_t *param = json_array_get(list, i);
-        out[i] = (op_param){text_of(pool, param, "name"), OP_SIZE, text_of(pool, param, "value"),
-                            text_of(pool, param, "model_sizes"), text_of(pool, param, "trials")};
+        out[i] = (op_param){.name = text_of(pool, param, "name"),
+                            .value = text_of(pool, param, "value"),
+                            .model_sizes = text_of(pool, param, "model_sizes"),
+                            .trials = text_of(pool, param, "trials")};
         for (size_t kind = 0; kind < COUNT_OF(KINDS); kind++)
             if (string_equal(KINDS[kind], json_get_text(param, "kind")))
                 out[i].kind = (op_param_kind)kind;
