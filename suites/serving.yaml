@@ -110,3 +110,93 @@ cases:
     dtype: bf16
     params: {m: 2048, n: 14336, k: 4096, experts: 8}
     large: true
+
+  - op: paged_attention
+    dtype: [f32, f16, bf16]
+    params: {seqs: 5, heads: 8, kv_heads: 2, dim: 64, pages: 32, page_size: [1, 16], max_pages: 6, q_max: [1, 5]}
+    pattern: peaked
+  - op: paged_attention
+    dtype: [f32, f16, bf16]
+    params: {seqs: 6, heads: 4, kv_heads: 2, dim: 80, pages: 32, page_size: 16, max_pages: 5, q_max: 9,
+             min_len: 0, window: 24, softcap: 50.0, has_sinks: 1}
+    pattern: normal
+  - op: paged_attention
+    dtype: bf16
+    types: {k: f8e4m3, v: f8e4m3}
+    params: {seqs: 5, heads: 8, kv_heads: 2, dim: 64, pages: 32, page_size: 16, max_pages: 6, k_scale: 0.5}
+    pattern: normal
+  - name: Llama 3 8B decode
+    op: paged_attention
+    dtype: [f32, f16, bf16]
+    params: {seqs: 32, heads: 32, kv_heads: 8, dim: 128, pages: 4096, page_size: 16, max_pages: 128}
+    pattern: normal
+    large: true
+  - name: Llama 3 8B decode, fp8 cache
+    op: paged_attention
+    dtype: bf16
+    types: {k: f8e4m3, v: f8e4m3}
+    params: {seqs: 32, heads: 32, kv_heads: 8, dim: 128, pages: 4096, page_size: 16, max_pages: 128}
+    pattern: normal
+    large: true
+  - name: Qwen3 30B-A3B chunked prefill
+    op: paged_attention
+    dtype: bf16
+    params: {seqs: 4, heads: 32, kv_heads: 4, dim: 128, pages: 512, page_size: 16, max_pages: 128, q_max: 256}
+    pattern: normal
+    large: true
+  - name: Gemma 3 27B local decode
+    op: paged_attention
+    dtype: bf16
+    params: {seqs: 16, heads: 32, kv_heads: 16, dim: 128, pages: 2048, page_size: 16, max_pages: 128,
+             window: 1024, scale: 1 / sqrt(168)}
+    pattern: normal
+    large: true
+  - name: gpt-oss decode
+    op: paged_attention
+    dtype: bf16
+    params: {seqs: 64, heads: 64, kv_heads: 8, dim: 64, pages: 4096, page_size: 16, max_pages: 64,
+             window: [0, 128], has_sinks: 1}
+    pattern: normal
+    large: true
+
+  - op: mla_decode
+    dtype: [f32, f16, bf16]
+    params: {seqs: 3, heads: [1, 5], dim: 512, rope_dim: 64, pages: 9, page_size: [1, 7, 32], max_pages: 3}
+    pattern: peaked
+  - name: DeepSeek-V3 decode
+    op: mla_decode
+    dtype: [f32, f16, bf16]
+    params: {seqs: 16, heads: [16, 128], dim: 512, rope_dim: 64, pages: 512, page_size: 64, max_pages: 32}
+    pattern: normal
+    large: true
+
+  - op: kv_append
+    dtype: [f32, f16, bf16]
+    params: {tokens: [1, 37], kv_heads: 3, dim: [5, 64, 80], pages: 9, page_size: 16}
+  - op: kv_append
+    dtype: bf16
+    types: {k: f8e4m3, v: f8e4m3}
+    params: {tokens: 37, kv_heads: 2, dim: 64, pages: 9, page_size: 16, k_scale: 0.25}
+    pattern: outliers
+  - name: Llama 3 8B
+    op: kv_append
+    dtype: [f32, f16, bf16]
+    params: {tokens: [64, 4096], kv_heads: 8, dim: 128, pages: 512, page_size: 16}
+    large: true
+  - name: Llama 3 8B, fp8 cache
+    op: kv_append
+    dtype: bf16
+    types: {k: f8e4m3, v: f8e4m3}
+    params: {tokens: 4096, kv_heads: 8, dim: 128, pages: 512, page_size: 16, k_scale: 0.25}
+    large: true
+
+  - op: merge_attention
+    dtype: [f32, f16, bf16]
+    params: {tokens: 9, heads: 7, dim: [5, 64, 128]}
+    pattern: [normal, shifted]
+  - name: DeepSeek-V3 chunked prefill
+    op: merge_attention
+    dtype: [f32, f16, bf16]
+    params: {tokens: 1024, heads: 128, dim: 128}
+    pattern: normal
+    large: true

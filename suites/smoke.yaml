@@ -17,6 +17,10 @@ cases:
   - {op: attention_scores, params: {heads: 4, kv_len: 50, dim: 64}}
   - {op: weighted_sum, params: {heads: 4, kv_len: 50, dim: 64}}
   - {op: attention, params: {batch: 1, heads: 2, q_len: 9, kv_len: 50, dim: 64}, pattern: peaked}
+  - {op: paged_attention, params: {seqs: 3, heads: 2, dim: 64, pages: 9, page_size: 16, max_pages: 3}}
+  - {op: mla_decode, params: {seqs: 3, heads: 2, dim: 64, rope_dim: 16, pages: 9, page_size: 16, max_pages: 3}}
+  - {op: kv_append, params: {tokens: 19, kv_heads: 2, dim: 64, pages: 5, page_size: 16}}
+  - {op: merge_attention, params: {tokens: 9, heads: 3, dim: 64}}
   - {op: conv2d, params: {batch: 1, height: 9, width: 12, channels: 5, filters: 7, kh: 3, kw: 3}}
   - {op: topk, params: {rows: 9, cols: 300, k: 5}}
   - {op: cumsum, params: {rows: 9, cols: 300}}

@@ -31,7 +31,8 @@ digest inputs_digest(const test_case *c, const void *memory) {
     FOR_EACH_TENSOR (i, c->op->inputs) {
         digest one =
             tensor_digest((const char *)memory + c->tensors[i].input_offset, c->tensors[i].bytes);
-        digest_add(&sum, &one, sizeof(one));
+        if (c->tensors[i].count || !c->op->tensors[i].def->extra)
+            digest_add(&sum, &one, sizeof(one));
     }
     return sum;
 }

@@ -65,7 +65,7 @@ static size_t append_tensor(test_case *c, int index, size_t *total) {
     const tensor_shape *shape = &c->tensors[index];
     size_t offset = *total;
     *total += ROUND_UP(MAX(shape->bytes, 1), TENSOR_ALIGN);
-    c->elements += shape->count;
+    c->elements += c->op->tensors[index].def->extra ? 0 : shape->count;
     c->bytes += c->op->tensors[index].def->optional ? 0 : (double)shape->bytes;
     return offset;
 }
@@ -121,8 +121,9 @@ static bool eval_work(const expr *e, const number *variables, double *out, tl_er
 static double usual_bytes(const test_case *c) {
     size_t bytes = 0;
     for (int i = 0; i < c->op->tensor_count; i++)
-        bytes +=
-            dtype_bytes(tensor_type(c->op, &(tensor_types){0}, c->dtype, i), c->tensors[i].count);
+        if (!c->op->tensors[i].def->optional)
+            bytes += dtype_bytes(tensor_type(c->op, &(tensor_types){0}, c->dtype, i),
+                                 c->tensors[i].count);
     return (double)MAX(bytes, 1);
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 
 FORMATS = {"q8_0": gguf.GGMLQuantizationType.Q8_0, "q4_0": gguf.GGMLQuantizationType.Q4_0}
 
+PAGES = {"pages": 23, "page_size": 4, "max_pages": 3}
 # No two sizes of a case are equal, so that swapped dimensions show.
 SMALL_CASES = {
     **dict.fromkeys(["add", "mul", "silu", "silu_mul", "gelu", "sum_squares"], {"n": 301}),
@@ -17,6 +18,10 @@ SMALL_CASES = {
         ["matmul", "dense", "matmul_bias_relu_sum", "matmul_i2s"], {"m": 5, "n": 7, "k": 19}
     ),
     **dict.fromkeys(["attention_scores", "weighted_sum"], {"heads": 3, "kv_len": 11, "dim": 10}),
+    "paged_attention": {"seqs": 5, "heads": 6, "dim": 10, **PAGES},
+    "mla_decode": {"seqs": 5, "heads": 6, "dim": 10, "rope_dim": 2, **PAGES},
+    "kv_append": {"tokens": 13, "kv_heads": 3, "dim": 10, "pages": 7, "page_size": 4},
+    "merge_attention": {"tokens": 2, "heads": 3, "dim": 10},
     "attention": {"batch": 2, "heads": 3, "q_len": 5, "kv_len": 11, "dim": 10},
     "rope": {"tokens": 5, "heads": 3, "dim": 12},
     "topk": {"rows": 6, "cols": 37, "k": 5},

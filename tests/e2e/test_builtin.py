@@ -10,6 +10,7 @@ CUDA_KERNELS = sorted(f"{p.parent.name}/{p.stem}" for p in ROOT.glob("kernels/*/
 # One of each family of shared code, spread over backends and dtypes.
 PORTABLE_SAMPLE = [
     ("attention/split_kv", "opencl", "f16"),
+    ("paged_attention/parallel", "vulkan", "bf16"),
     ("matmul/tiled", "opencl", "f64"),
     ("conv2d/implicit_gemm", "opencl", "f32"),
     ("layernorm/parallel", "opencl", "bf16"),

@@ -2,6 +2,7 @@
 
 import re
 
+import attention_oracles
 import gguf
 import numpy as np
 import pytest
@@ -164,6 +165,10 @@ ORACLES = {
     "sample": sample,
     "moe_route": moe_route,
     "grouped_matmul": grouped_matmul,
+    "paged_attention": attention_oracles.paged_attention,
+    "mla_decode": attention_oracles.mla_decode,
+    "kv_append": attention_oracles.kv_append,
+    "merge_attention": attention_oracles.merge_attention,
     "conv2d": conv2d,
     "matmul_i2s": matmul_i2s,
     **block_oracles("q8_0", FORMATS["q8_0"]),
@@ -216,6 +221,14 @@ VARIANTS = [
         for kv_heads in (1, 2)
     ),
     ("attention", {"heads": 6, "kv_heads": 2, "kv_cap": 20}, "peaked", "f16"),
+    ("paged_attention", {"kv_heads": 2, "q_max": 7, "scale": 0.4}, "large", "f16"),
+    ("paged_attention", {"q_max": 3, "window": 5, "softcap": 2.0, "base2": 1}, "peaked", "f32"),
+    ("paged_attention", {"has_sinks": 1, "k_scale": 0.5, "v_scale": 3.0}, "normal", "bf16"),
+    ("paged_attention", {"seqs": 30, "min_len": 0}, "shifted", "f32"),
+    ("mla_decode", {"heads": 19, "scale": 0.2, "base2": 1}, "peaked", "bf16"),
+    ("kv_append", {"k_scale": 0.3, "v_scale": 2.0}, "outliers", "f16"),
+    ("merge_attention", {"tokens": 40}, "large", "f16"),
+    ("merge_attention", {"tokens": 40, "base2": 1}, "shifted", "f32"),
     ("attention", {"causal": 1}, "shifted", "f32"),
     ("attention", {"q_len": 70, "kv_len": 150, "kv_heads": 1, "causal": 1}, "large", "f32"),
     *(("conv2d", {name: value}, "signed", "f32") for name, value in CONV_OPTIONS.items()),
@@ -256,8 +269,9 @@ def test_reference_agrees_with_oracle(tlbench, op, changes, pattern, dtype):
     # A real parameter may be rounded to f32 on its way, as a kernel receives it.
     rounding = 1e-7 if "eps" in names else 1e-10
     for name, values in wanted.items():
-        assert np.isfinite(values).all()
+        finite = np.isfinite(values)
+        assert (finite | (np.isneginf(values) & (name == "lse"))).all()
         assert np.any(values)
         assert case.outputs[name].shape == values.shape
-        allowed = rounding * np.abs(values).max()
+        allowed = rounding * np.abs(values[finite]).max()
         np.testing.assert_allclose(case.outputs[name], values, rtol=0, atol=allowed)

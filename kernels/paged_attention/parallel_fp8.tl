@@ -1,0 +1,23 @@
+/* tlbench
+op: paged_attention
+dtype: [f32, f16, bf16]
+types: {k: f8e4m3, v: f8e4m3}
+args: q, k, v, table, lens, q_starts, sinks, o, lse, seqs, pow2(seqs) / 2, tokens, q_max, heads,
+  kv_heads, dim, page_size, max_pages, scale * k_scale, v_scale, window, softcap, has_sinks, base2
+let: {shortest: min_len}
+groups: min(tokens * heads * cdiv(dim, WG * EACH), max_groups)
+local: WG
+define: {WG: 64, EACH: 4}
+*/
+/* A group for each query, over a cache of 8 bits. */
+#include "batch.inc"
+
+kernel void attend(in T q[], in f8e4m3 k[], in f8e4m3 v[], in int table[], in int lens[],
+                   in int q_starts[], in float sinks[], out T o[], out float lse[], int seqs,
+                   int search_step, int tokens, int q_max, int heads, int kv_heads, int dim,
+                   int page_size, int max_pages, float scale, float v_scale, int window,
+                   float softcap, int has_sinks, int base2) {
+    shared float weights[WG];
+    shared int lines[WG];
+#include "../shared/attend_parallel.inc"
+}

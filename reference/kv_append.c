@@ -1,0 +1,131 @@
+#include "reference/rounding.h"
+#include "reference/shuffle.h"
+
+#include <string.h>
+
+enum { TOKENS, KV_HEADS, DIM, PAGES, PAGE_SIZE, K_SCALE, V_SCALE };
+enum { NEW_K, NEW_V, SLOTS, K, V };
+
+/* Distinct slots all over the cache, among which is often its first or its last. About one token in
+ * six is padding, but never the one that has such a slot. */
+static void draw_slots(const op_case *c, const op_stretch *stretch) {
+    int64_t slots = op_int(c, PAGES) * op_int(c, PAGE_SIZE);
+    int64_t chosen = (int64_t)(op_mix(c->seed, 3) % (uint64_t)op_int(c, TOKENS));
+    shuffle order = shuffle_new(c->seed, slots);
+    int64_t turns[] = {0, slots - shuffle_at(&order, chosen),
+                       slots - shuffle_at(&order, chosen) - 1};
+    for (int64_t i = 0; i < stretch->count; i++) {
+        int64_t token = stretch->first + i;
+        int64_t slot = (shuffle_at(&order, token) + turns[c->seed % 3]) % slots;
+        stretch->values[i] = token != chosen && stretch->random[i] % 6 == 0 ? -1 : (double)slot;
+    }
+}
+
+static void adjust_input(const op_case *c, const op_stretch *stretch) {
+    if (stretch->tensor == SLOTS)
+        draw_slots(c, stretch);
+}
+
+static int64_t slot_of(const op_case *c, int64_t token) {
+    return (int64_t)op_read_integer(c, SLOTS, token);
+}
+
+static void mark_unused(const op_case *c, int input, bool *unused) {
+    int64_t width = op_int(c, KV_HEADS) * op_int(c, DIM);
+    for (int64_t token = 0; (input == NEW_K || input == NEW_V) && token < op_int(c, TOKENS);
+         token++)
+        memset(unused + token * width, slot_of(c, token) < 0, (size_t)width);
+}
+
+/* A cache of 8 bits or fewer saturates: a NaN in it would spoil every later token. */
+static void append(const op_case *c, int from, int cache, double scale, int64_t first, int64_t end,
+                   double *values) {
+    int64_t width = op_int(c, KV_HEADS) * op_int(c, DIM);
+    double limit = c->inputs[cache].largest < 6e4 ? c->inputs[cache].largest : INFINITY;
+    op_read(c, cache, first * width, (end - first) * width, values);
+    for (int64_t token = 0; token < op_int(c, TOKENS); token++) {
+        int64_t slot = slot_of(c, token);
+        if (slot < first || slot >= end)
+            continue;
+        double *line = values + (slot - first) * width;
+        op_read(c, from, token * width, width, line);
+        for (int64_t i = 0; i < width; i++) {
+            double value = line[i] / scale;
+            line[i] = fabs(value) > limit ? copysign(limit, value) : value;
+        }
+    }
+}
+
+static void compute(const op_case *c, int64_t first, int64_t end, const op_output *outputs) {
+    append(c, NEW_K, K, op_real(c, K_SCALE), first, end, outputs[0].value);
+    append(c, NEW_V, V, op_real(c, V_SCALE), first, end, outputs[1].value);
+}
+
+/* Each new element is read and written once, and the rest of the cache is not touched. */
+static void count_work(const op_case *c, op_work *work) {
+    int64_t stored = 0;
+    for (int64_t token = 0; token < op_int(c, TOKENS); token++)
+        stored += slot_of(c, token) >= 0;
+    work->bytes *= stored ? (double)stored / op_real(c, TOKENS) : 0;
+}
+
+static const char APPEND_STARTER[] = "int i = global_id(0), width = kv_heads * dim;\n"
+                                     "if (i >= tokens * width)\n"
+                                     "    return;\n"
+                                     "int slot = slots[i / width];\n"
+                                     "if (slot < 0)\n"
+                                     "    return;\n"
+                                     "k[slot * width + i % width] = new_k[i];\n"
+                                     "v[slot * width + i % width] = new_v[i];\n";
+
+OP_DEFINE(kv_append) = {
+    .name = "kv_append",
+    .summary = "stores each token's key and value in its slot of a paged cache; slot -1 is padding",
+    .dtypes = FLOAT_DTYPES,
+    .params =
+        {
+            {"tokens", OP_SIZE, .model_sizes = "64, 512, 2048"},
+            {"kv_heads", OP_SIZE, .model_sizes = "4, 8, 32"},
+            {"dim", OP_SIZE, .model_sizes = "64, 80, 96, 128, 256"},
+            {"pages", OP_SIZE, .model_sizes = "1024, 4096"},
+            {"page_size", OP_SIZE, .model_sizes = "16, 32, 64, 128, 256"},
+            {"k_scale", OP_REAL_OPTION, "1.0", .trials = "k_scale = 0.25; k_scale = 0.3"},
+            {"v_scale", OP_REAL_OPTION, "1.0", .trials = "v_scale = 0.125; v_scale = 1.7"},
+        },
+    .require = "tokens <= pages * page_size && k_scale > 0 && v_scale > 0",
+    .inputs = {{"new_k", "tokens, kv_heads, dim", .role = OP_DATA},
+               {"new_v", "tokens, kv_heads, dim", .role = OP_DATA},
+               {"slots", "tokens", OP_WEIGHT, "i32"},
+               {"k", "pages, page_size, kv_heads, dim", .role = OP_WEIGHT},
+               {"v", "pages, page_size, kv_heads, dim", .role = OP_WEIGHT}},
+    .outputs = {{.name = "k"}, {.name = "v"}},
+    .ranges = {{"slots", "-1", "pages * page_size - 1"}},
+    .flops = "2 * tokens * kv_heads * dim",
+    .bytes = "4 * tokens * kv_heads * dim * dtype_size",
+    .tolerance = {0.9999, 1e-6},
+    .roundoffs = 1.25,
+    .patterns = OP_PLAIN_PATTERNS | OP_PATTERN(OUTLIERS) | OP_PATTERN(LARGE) | OP_PATTERN(TINY) |
+                OP_PATTERN(ZEROS),
+    .advisory_patterns = OP_PATTERN(NAN),
+    .edge_cases =
+        "tokens = 48, kv_heads = 2, dim = 8, pages = 3, page_size = 16;"
+        "tokens = 1, kv_heads = 8, dim = 128, pages = 2, page_size = 4;"
+        "tokens = 30, kv_heads = 1, dim = 5, pages = 70, page_size = 1;"
+        "tokens = 9, kv_heads = 2, dim = 64, pages = 5, page_size = 7, pattern = outliers;"
+        "tokens = 20, dim = 32, pages = 3, page_size = 8, k_scale = 0.125, pattern = large",
+    .example = "tokens = 37, kv_heads = 2, dim = 64, pages = 12, page_size = 16",
+    .adjust_input = adjust_input,
+    .rows = "pages * page_size",
+    .compute = compute,
+    .unused = mark_unused,
+    .count_work = count_work,
+    .starter = {"global: tokens * kv_heads * dim", "pages * page_size * kv_heads * dim < 2e9",
+                APPEND_STARTER},
+    .synonyms = {{"kv_append", "reshapeandcache appendkv storekv"},
+                 {"new_k", "key"},
+                 {"new_v", "value"},
+                 {"k", "kcache keycache"},
+                 {"v", "vcache valuecache"},
+                 {"slots", "slotmapping"},
+                 {"page_size", "blocksize"}},
+};
