@@ -1,30 +1,18 @@
-#include "reference/probabilities.h"
 #include "reference/products.h"
+#include "reference/scoring.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { BATCH, HEADS, Q_LEN, KV_LEN, DIM, KV_HEADS, CAUSAL, KV_CAP };
-enum { Q, K, V };
+enum { SCALE = KV_CAP + 1, WINDOW, SOFTCAP, HAS_SINKS, BASE2 };
+enum { Q, K, V, SINKS };
 
 /* Inputs */
-
-/* One channel is the same in every key, and moves all scores of a query by -200 or +200. */
-static void shift_scores(const op_case *c, const op_stretch *stretch) {
-    int64_t dim = op_int(c, DIM), channel = (int64_t)(op_mix(c->seed, 0) % (uint64_t)dim);
-    double size = sqrt(200 * sqrt((double)dim));
-    for (int64_t i = 0; i < stretch->count; i++) {
-        int64_t index = stretch->first + i;
-        bool down = stretch->tensor == Q && ((uint64_t)(index / dim) + c->seed) % 2;
-        stretch->values[i] =
-            index % dim != channel ? op_normal(stretch->random[i]) : (down ? -size : size);
-    }
-}
 
 /* Each of the first channels is large in one key. Queries take turns, from the last one back, to
  * give one of these keys a score of about 400, or none of them. */
 static void add_leading_keys(const op_case *c, const op_stretch *stretch) {
-    enum { LEADERS = 3, QUERY = 120, SCORE = 400 };
     int64_t dim = op_int(c, DIM), length = op_int(c, stretch->tensor == Q ? Q_LEN : KV_CAP);
     for (int64_t i = 0; i < stretch->count; i++) {
         int64_t channel = (stretch->first + i) % dim, row = (stretch->first + i) / dim;
@@ -33,9 +21,10 @@ static void add_leading_keys(const op_case *c, const op_stretch *stretch) {
         int64_t head = row / length, at = row % length;
         double *value = &stretch->values[i];
         if (stretch->tensor == Q)
-            *value = (length - 1 - at + head) % (LEADERS + 1) == channel ? QUERY : -fabs(*value);
+            *value =
+                (length - 1 - at + head) % (LEADERS + 1) == channel ? LEADING_QUERY : -fabs(*value);
         else if (at == leading_position(c, head * LEADERS + channel, op_int(c, KV_LEN)))
-            *value = SCORE * sqrt((double)dim) / QUERY;
+            *value = leading_key(dim);
     }
 }
 
@@ -47,8 +36,10 @@ static void poison_cache_tail(const op_case *c, const op_stretch *stretch) {
 }
 
 static void adjust_input(const op_case *c, const op_stretch *stretch) {
+    if (stretch->tensor == SINKS)
+        return;
     if (c->pattern == PATTERN_SHIFTED && stretch->tensor != V)
-        shift_scores(c, stretch);
+        shift_scores(c, stretch, op_int(c, DIM), stretch->tensor == Q);
     if (c->pattern == PATTERN_LARGE && stretch->tensor != V)
         add_leading_keys(c, stretch);
     if (stretch->tensor != Q)
@@ -64,32 +55,44 @@ static int64_t visible_keys(const op_case *c, int64_t row) {
     return op_int(c, CAUSAL) ? row % q_len + kv_len - q_len + 1 : kv_len;
 }
 
-/* Turns one query's dot products into probabilities, and returns the noise of its outputs: a
- * score's rounding, which grows with its terms, becomes a relative error of its weight. */
-static double weigh_keys(const op_case *c, double *scores, const double *squares, int64_t count) {
-    double root = sqrt(op_real(c, DIM)), largest_square = 0;
-    for (int64_t j = 0; j < count; j++) {
-        largest_square = larger(largest_square, larger(squares[j], scores[j] * scores[j]));
-        scores[j] /= root;
-    }
-    double lost = row_to_probabilities(c, scores, count, row_maximum(scores, count));
-    return F32_ROUNDOFF * (12 + 4 * root) * sqrt(largest_square) / root + lost;
+static int64_t first_key(const op_case *c, int64_t row) {
+    int64_t own = row % op_int(c, Q_LEN) + op_int(c, KV_LEN) - op_int(c, Q_LEN);
+    return op_int(c, WINDOW) && own >= op_int(c, WINDOW) ? own + 1 - op_int(c, WINDOW) : 0;
 }
 
-/* What to add to a squared scale for probabilities that are subnormal in the dtype: each rounds as
- * the smallest normal does, or is lost whole. */
+static scoring scoring_of(const op_case *c) {
+    return (scoring){op_int(c, DIM), op_real(c, SCALE), op_real(c, SOFTCAP),
+                     lse_unit(op_int(c, BASE2))};
+}
+
+/* Turns a query's `keys` dot products into probabilities. A sink borrows the element after the
+ * visible ones, which may be the next query's. */
+static weighing weigh_row(const op_case *c, int64_t row, double *scores, const double *squares,
+                          int64_t keys) {
+    int64_t first = first_key(c, row), end = visible_keys(c, row);
+    double sink = -INFINITY, borrowed = scores[end];
+    scoring s = scoring_of(c);
+    if (op_int(c, HAS_SINKS))
+        op_read(c, SINKS, row / op_int(c, Q_LEN) % op_int(c, HEADS), 1, &sink);
+    weighing w = weigh_keys(c, &s, sink, scores + first, squares + first, end - first);
+    scores[end] = borrowed;
+    memset(scores, 0, (size_t)first * sizeof(double));
+    memset(scores + end, 0, (size_t)(keys - end) * sizeof(double));
+    return w;
+}
+
+/* What to add to a squared scale for probabilities that are subnormal in the dtype. */
 static double subnormal_squares(const op_case *c, const double *weights, int64_t count) {
     double total = 0;
-    for (int64_t j = 0; j < count; j++) {
-        double size = weights[j] / c->roundoff;
-        size = size < c->floor ? size : c->floor;
-        total += weights[j] < c->floor ? size * size : 0;
-    }
+    for (int64_t j = 0; j < count; j++)
+        total += subnormal_square(c, weights[j]);
     return total * (c->pattern == PATTERN_NORMAL ? 2 : 0.5); /* over the mean square of v */
 }
 
 /* Queries [first, end), which share the KV head that starts at element `cache`. */
-static void attend(const op_case *c, int64_t first, int64_t end, int64_t cache, op_output out) {
+static void attend(const op_case *c, int64_t first, int64_t end, int64_t cache, op_output out,
+                   op_output lse) {
+    scoring s = scoring_of(c);
     int64_t dim = op_int(c, DIM), rows = end - first, keys = 0;
     for (int64_t row = first; row < end; row++)
         keys = visible_keys(c, row) > keys ? visible_keys(c, row) : keys;
@@ -99,13 +102,12 @@ static void attend(const op_case *c, int64_t first, int64_t end, int64_t cache, 
         {Q, .stride = dim}, {K, cache, dim, .transposed = true}, first, end, keys, dim};
     product_accumulate(c, &scores, weights, squares);
     for (int64_t i = 0; i < rows; i++) {
-        int64_t count = visible_keys(c, first + i);
         double *row = weights + i * keys;
-        double noise = weigh_keys(c, row, squares + i * keys, count);
-        double subnormal = has_narrow_range(c) ? subnormal_squares(c, row, count) : 0;
-        memset(row + count, 0, (size_t)(keys - count) * sizeof(double));
+        weighing w = weigh_row(c, first + i, row, squares + i * keys, keys);
+        double subnormal = has_narrow_range(c) ? subnormal_squares(c, row, keys) : 0;
+        put_lse(&s, w, &lse, i);
         for (int64_t d = 0; d < dim; d++) {
-            out.noise[i * dim + d] = noise;
+            out.noise[i * dim + d] = w.noise;
             out.scale[i * dim + d] = subnormal;
         }
     }
@@ -125,7 +127,9 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
         int64_t cache = row / rows_per_cache, at = (row - first) * dim;
         int64_t stop = least(least(end, row + rows_at_once), (cache + 1) * rows_per_cache);
         attend(c, row, stop, cache * op_int(c, KV_CAP) * dim,
-               (op_output){out->value + at, out->scale + at, out->noise + at, NULL});
+               (op_output){out->value + at, out->scale + at, out->noise + at, NULL},
+               (op_output){out[1].value + row - first, out[1].scale + row - first,
+                           out[1].noise + row - first, NULL});
         row = stop;
     }
 }
@@ -156,6 +160,10 @@ static const char ATTENTION_STARTER[] =
     "for (int d = 0; d < dim; d++)\n"
     "    o[row * dim + d] = sums[d] / total;\n";
 
+/* The keys behind the window. */
+#define HIDDEN_FROM_LAST "(window > 0 ? max(kv_len - window, 0) : 0)"
+#define HIDDEN_FROM_ALL "(window > 0 ? max(kv_len - q_len - window, 0) : 0)"
+
 OP_DEFINE(attention) = {
     .name = "attention",
     .summary =
@@ -175,23 +183,30 @@ OP_DEFINE(attention) = {
              .trials = "causal = 1, kv_len = max(kv_len, q_len); causal = 1, kv_len = q_len"},
             {"kv_cap", OP_OPTION, "kv_len",
              .trials = "kv_cap = kv_len + 3; kv_cap = cdiv(kv_len, 64) * 64 + 64"},
+            SCALE_OPTION("dim"),
+            WINDOW_OPTION,
+            SOFTCAP_OPTION,
+            SINKS_OPTION,
+            BASE2_OPTION,
         },
     .require = "kv_heads >= 1 && heads % max(kv_heads, 1) == 0 && causal <= 1 && "
-               "(causal == 0 || q_len <= kv_len) && kv_cap >= kv_len && kv_len >= 1",
+               "(causal == 0 || q_len <= kv_len) && kv_cap >= kv_len && kv_len >= 1 && "
+               "softcap >= 0 && has_sinks <= 1 && base2 <= 1",
     .inputs = {{"q", "batch, heads, q_len, dim", .role = OP_DATA},
                {"k", "batch, kv_heads, kv_cap, dim", .role = OP_WEIGHT},
-               {"v", "batch, kv_heads, kv_cap, dim", .role = OP_WEIGHT}},
-    .outputs = {{"o", .shape = "batch, heads, q_len, dim"}},
-    .flops = "2 * batch * heads * dim * q_len * (2 * kv_len - causal * (q_len - 1))",
-    .bytes = "2 * batch * dim * (heads * q_len + kv_heads * kv_len) * dtype_size",
-    .tolerance = {0.9999, 1e-5},
+               {"v", "batch, kv_heads, kv_cap, dim", .role = OP_WEIGHT},
+               SINKS_INPUT},
+    .outputs = {{"o", .shape = "batch, heads, q_len, dim"},
+                {"lse", "batch, heads, q_len", .dtype = "f32", .optional = true, .extra = true}},
+    .ranges = {SINKS_RANGE},
+    .flops =
+        "2 * batch * heads * dim * (q_len * (2 * kv_len - causal * (q_len - 1)) - " HIDDEN_FROM_LAST
+        " * (" HIDDEN_FROM_LAST " + 1) + " HIDDEN_FROM_ALL " * (" HIDDEN_FROM_ALL " + 1))",
+    .bytes = "2 * batch * dim * (heads * q_len + kv_heads * (kv_len - " HIDDEN_FROM_ALL
+             ")) * dtype_size",
+    ATTENTION_TOLERANCES,
     .terms = "kv_len",
-    .roundoffs = 4,
-    .factor_roundoffs = 2,
-    .has_noise = true,
-    .inexact = true,
-    .patterns = OP_PLAIN_PATTERNS | OP_PATTERN(PEAKED) | OP_PATTERN(OUTLIERS) |
-                OP_PATTERN(SHIFTED) | OP_PATTERN(LARGE) | OP_PATTERN(ZEROS),
+    .patterns = ATTENTION_PATTERNS,
     .advisory_patterns = OP_PATTERN(NAN),
     .edge_cases =
         "batch = 1, heads = 2, q_len = 3, kv_len = 128, dim = 64, causal = 1, pattern = normal;"
@@ -214,6 +229,8 @@ OP_DEFINE(attention) = {
     .compute = compute,
     .starter = {"global: batch * heads * q_len",
                 "dim <= 256 && batch * heads * max(q_len, kv_len) * dim < 2e9", ATTENTION_STARTER},
-    .synonyms = {{"attention", "attn flash sdpa"}, {"q_len", "seqlenq"}, {"causal", "iscausal"}},
-    .usual_args = {{"scale softmaxscale smscale", .value = "1 / sqrt(dim)"}},
+    .synonyms = {{"attention", "attn flash sdpa"},
+                 {"q_len", "seqlenq"},
+                 {"causal", "iscausal"},
+                 {"scale", "softmaxscale smscale"}},
 };

@@ -200,3 +200,28 @@ cases:
     params: {tokens: 1024, heads: 128, dim: 128}
     pattern: normal
     large: true
+
+  - op: attention
+    params: {batch: 1, heads: 4, kv_heads: 2, q_len: 9, kv_len: 70, dim: 64, causal: 1, window: 33,
+             softcap: 50.0, has_sinks: [0, 1]}
+    pattern: peaked
+  - name: gpt-oss local prefill
+    op: attention
+    dtype: bf16
+    params: {batch: 1, heads: 64, kv_heads: 8, q_len: 1024, kv_len: 1024, dim: 64, causal: 1,
+             window: 128, has_sinks: 1}
+    pattern: normal
+    large: true
+  - name: Llama 3.1 8B decode
+    op: rope
+    dtype: [f32, bf16]
+    params: {tokens: 32, heads: 32, dim: 128, theta: 500000.0, llama3_factor: 8.0, has_positions: 1}
+  - name: gpt-oss decode
+    op: rope
+    dtype: [f32, bf16]
+    params: {tokens: 32, heads: 64, dim: 64, theta: 150000.0, yarn_factor: 32.0, original_len: 4096,
+             yarn_truncate: 0, has_positions: 1}
+  - name: Phi-2
+    op: rope
+    dtype: [f32, f16]
+    params: {tokens: 32, heads: 32, dim: 80, rotary_dim: 32}
