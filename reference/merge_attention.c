@@ -77,7 +77,9 @@ static const char MERGE_STARTER[] =
     "// The top stays finite, and the total above 0, where both parts are empty.\n"
     "float top = fmax(fmax(lse_a[row], lse_b[row]), -3e38f);\n"
     "float share_a = exp(lse_a[row] - top), share_b = exp(lse_b[row] - top);\n"
-    "o[i] = (share_a * a[i] + share_b * b[i]) / fmax(share_a + share_b, 1.0f);\n";
+    "float sum = share_a * a[i];\n"
+    "sum += share_b * b[i];\n"
+    "o[i] = sum / fmax(share_a + share_b, 1.0f);\n";
 
 OP_DEFINE(merge_attention) = {
     .name = "merge_attention",

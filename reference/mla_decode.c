@@ -116,7 +116,8 @@ OP_DEFINE(mla_decode) = {
     .example =
         "seqs = 2, heads = 4, dim = 128, rope_dim = 32, pages = 9, page_size = 16, max_pages = 4",
     .starter = {"global: seqs * heads",
-                "dim <= 512 && max(seqs * heads, pages * page_size) * (dim + rope_dim) < 2e9",
+                "dim <= 512 &&\n"
+                "  max(seqs * heads, pages * page_size) * (dim + rope_dim) < 2e9",
                 MLA_STARTER},
     .synonyms = {{"mla_decode", "mla"},
                  {"kv", "kvcache kcache"},

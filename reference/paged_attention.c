@@ -147,7 +147,8 @@ OP_DEFINE(paged_attention) = {
         "seqs = 5, heads = 2, dim = 8, pages = 32, page_size = 16, max_pages = 6, window = 21",
     .example = "seqs = 4, heads = 4, dim = 64, pages = 40, page_size = 16, max_pages = 8",
     .starter = {"global: tokens * heads",
-                "q_max >= 1 && dim <= 256 && max(tokens, pages * page_size) * heads * dim < 2e9",
+                "q_max >= 1 && dim <= 256 &&\n"
+                "  max(tokens, pages * page_size) * heads * dim < 2e9",
                 PAGED_STARTER},
     .synonyms = {{"paged_attention", "paged pagedattn"},
                  {"k", "kcache keycache"},
