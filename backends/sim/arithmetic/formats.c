@@ -43,7 +43,6 @@ double number_of_bits(uint64_t bits, value_type type) {
 static double round_size(double size, rounding mode, bool is_negative) {
     switch (mode) {
     case ROUND_NEAREST: return rint(size);
-    case ROUND_AWAY: return round(size);
     case ROUND_ZERO: return floor(size);
     default: return (mode == ROUND_DOWN) == is_negative ? ceil(size) : floor(size);
     }

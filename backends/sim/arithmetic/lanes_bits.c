@@ -7,18 +7,24 @@ static inline uint64_t low_bits(uint32_t count) {
     return count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
 }
 
+/* PTX says that only the low byte counts, but for 64 bits a card looks at all of it. */
+static inline uint32_t field_measure(uint32_t given, uint32_t width) {
+    return width == 64 ? MIN(given, 0xff) : given & 0xff;
+}
+
 static inline uint64_t field(uint64_t value, uint32_t start, uint32_t length, uint32_t width,
                              bool is_signed) {
-    start &= 0xff, length &= 0xff;
+    start = field_measure(start, width), length = field_measure(length, width);
     uint32_t there = start < width ? MIN(length, width - start) : 0;
     uint64_t bits = start < width ? value >> start & low_bits(there) : 0;
     bool is_negative = is_signed && length && value >> MIN(start + length - 1, width - 1) & 1;
     return is_negative ? bits | ~low_bits(there) : bits;
 }
 
-static inline uint64_t inserted(uint64_t bits, uint64_t base, uint32_t start, uint32_t length) {
-    start &= 0xff;
-    uint64_t mask = start < 64 ? low_bits(length & 0xff) << start : 0;
+static inline uint64_t inserted(uint64_t bits, uint64_t base, uint32_t start, uint32_t length,
+                                uint32_t width) {
+    start = field_measure(start, width);
+    uint64_t mask = start < 64 ? low_bits(field_measure(length, width)) << start : 0;
     return (base & ~mask) | (bits << (start & 63) & mask);
 }
 
@@ -95,7 +101,7 @@ static uint32_t nth_set_bit(uint32_t mask, uint32_t base, int32_t offset) {
     X(bfind_##S, WHOLE, 0, u32, S, no, no, no, found_bit((U##_value)(a < 0 ? ~a : a), self.operation)) \
     X(bfe_##U, MOVES, BY_B | BY_C, U, U, u32, u32, no, field(a, b, c, N, false)) \
     X(bfe_##S, MOVES, BY_B | BY_C, U, U, u32, u32, no, field(a, b, c, N, true)) \
-    X(bfi_##N, MOVES, BY_C | BY_D, U, U, U, u32, u32, inserted(a, b, c, d)) \
+    X(bfi_##N, MOVES, BY_C | BY_D, U, U, U, u32, u32, inserted(a, b, c, d, N)) \
     X(extend_u8_to_##N, MOVES, 0, U, u8, no, no, no, a) \
     X(extend_s8_to_##N, MOVES, 0, S, s8, no, no, no, a) \
     X(extend_u16_to_##N, MOVES, 0, U, u16, no, no, no, a) \

@@ -22,6 +22,13 @@ static inline double odd_double(uint64_t size) {
     return size >> 53 ? (double)((size | ((size & 0x7ff) + 0x7ff)) >> 11) * 0x1p11 : (double)size;
 }
 
+/* As a card does cvt.rna: on the bits, so that it treats a NaN like an infinity. */
+static inline uint32_t tf32_away(uint32_t bits, bool stays_finite) {
+    enum { EXPONENT = 0x7f800000, STEP = 0x2000 };
+    uint32_t rounded = ((bits & EXPONENT) == EXPONENT ? bits : bits + STEP / 2) / STEP * STEP;
+    return stays_finite && (rounded & EXPONENT) == EXPONENT ? rounded - STEP : rounded;
+}
+
 static int64_t saturated(const instruction *in, int64_t value, bool is_huge) {
     int bits = (int)in->bytes;
     bool is_signed = type_is_signed(in->type);
@@ -59,6 +66,7 @@ static int64_t saturated(const instruction *in, int64_t value, bool is_huge) {
     X(odd_f64_of_u64, WHOLE, 0, f64, u64, no, no, no, odd_double(a)) \
     X(odd_f64_of_s64, WHOLE, 0, f64, s64, no, no, no, \
       a < 0 ? -odd_double(-(uint64_t)a) : odd_double((uint64_t)a)) \
+    X(tf32_of_f32, WHOLE, 0, u32, u32, no, no, no, tf32_away(a, self.flags & FLAG_STAYS_FINITE)) \
     X(narrow_of_f32, WHOLE, 0, u32, f32, no, no, no, IF_ACTIVE(narrowed(&self, a))) \
     X(narrow_of_f64, WHOLE, 0, u32, f64, no, no, no, IF_ACTIVE(narrowed(&self, a))) \
     X(pair_of_f32, PAIR, 0, u32, f32, f32, no, no, IF_ACTIVE(narrowed_pair(&self, a, b))) \

@@ -28,8 +28,12 @@ static void unpack(const instruction *in, const row *halves, int shift, real_row
 static void pack(const instruction *in, const real_row *values, int shift, row *out) {
     uint32_t mask = exponent_mask_of(in);
     if (TYPES[in->type].element == TYPE_F16) {
-        FOR_EACH_LANE (i)
-            out->lane[i] |= flushed_half(f16_of_float(values->lane[i]), mask) << shift;
+        /* Below this, 11 digits do not round to the least normal number. */
+        float least = in->flags & FLAG_FLUSHES ? 0x1.ffep-15F : 0;
+        FOR_EACH_LANE (i) {
+            uint32_t kept = fabsf(values->lane[i]) < least ? 0x8000 : 0xffff;
+            out->lane[i] |= (f16_of_float(values->lane[i]) & kept) << shift;
+        }
     } else {
         FOR_EACH_LANE (i)
             out->lane[i] |= flushed_half(bf16_of_float(values->lane[i]), mask) << shift;

@@ -105,8 +105,6 @@ static uint32_t elementwise(const instruction *in, uint32_t a, uint32_t b, uint3
     X(sub_sat_s32, WHOLE, 0, s32, s32, s32, no, no, clamped((int64_t)a - b, INT32_MIN, INT32_MAX)) \
     X(carry_32, WHOLE, 0, u32, u32, u32, u32, no, ((uint64_t)a + b + c) >> 32) \
     X(carry_64, WHOLE, 0, u32, u64, u64, u32, no, ((u128)a + b + c) >> 64) \
-    X(borrow_32, WHOLE, 0, u32, u32, u32, u32, no, a < (uint64_t)b + c) \
-    X(borrow_64, WHOLE, 0, u32, u64, u64, u32, no, a < (u128)b + c) \
     DOTS(X, u32, u32, false, false) DOTS(X, u32, s32, false, true) \
     DOTS(X, s32, u32, true, false) DOTS(X, s32, s32, true, true) \
     X(packed, WHOLE, 0, u32, u32, u32, u32, no, IF_ACTIVE(elementwise(&self, a, b, c)))

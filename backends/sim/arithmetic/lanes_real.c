@@ -32,7 +32,17 @@ static inline float quick_quotient(float a, float b) {
     return fabsf(b) > 0x1p126F ? a * copysignf(0, b) : a / b;
 }
 
+/* A card flushes what would be below the least normal number if there were no subnormal ones, also
+ * where these make it round up to that. Twice the result has the digits to tell. */
+static inline float unless_tiny(float result, float twice) {
+    return fabsf(twice) < 2 * FLT_MIN ? copysignf(0, result) : result;
+}
+
 /* clang-format off */
+#define RESULT_f32(result, twice) (result)
+#define RESULT_f64(result, twice) (result)
+#define RESULT_ftz(result, twice) unless_tiny(result, twice)
+
 /* With equal values, the sign bits tell 0 from -0. */
 #define LESSER(a, b) (isnan(b) || (a) < (b) || ((a) == (b) && copysign((__typeof__(a))1, a) < 0) ? (a) : (b))
 #define GREATER(a, b) (isnan(b) || (a) > (b) || ((a) == (b) && copysign((__typeof__(a))1, a) > 0) ? (a) : (b))
@@ -40,9 +50,9 @@ static inline float quick_quotient(float a, float b) {
 #define OF_TYPE(X, T, LEAST_NORMAL) \
     X(add_##T, WHOLE, 0, T, T, T, no, no, a + b) \
     X(sub_##T, WHOLE, 0, T, T, T, no, no, a - b) \
-    X(mul_##T, WHOLE, 0, T, T, T, no, no, a * b) \
-    X(fma_##T, WHOLE, 0, T, T, T, T, no, fma(a, b, c)) \
-    X(div_##T, WHOLE, 0, T, T, T, no, no, a / b) \
+    X(mul_##T, WHOLE, 0, T, T, T, no, no, RESULT_##T(a * b, 2 * a * b)) \
+    X(fma_##T, WHOLE, 0, T, T, T, T, no, RESULT_##T(fma(a, b, c), fma(2 * a, b, 2 * c))) \
+    X(div_##T, WHOLE, 0, T, T, T, no, no, RESULT_##T(a / b, 2 * a / b)) \
     X(rcp_##T, WHOLE, 0, T, T, no, no, no, 1 / a) \
     X(sqrt_##T, WHOLE, 0, T, T, no, no, no, sqrt(a)) \
     X(rsqrt_##T, WHOLE, 0, T, T, no, no, no, 1 / sqrt((double)a)) \
@@ -86,6 +96,7 @@ static inline float quick_quotient(float a, float b) {
 #define EACH_OPERATION(X) \
     OF_TYPE(X, f32, FLT_MIN) OF_TYPE(X, ftz, FLT_MIN) OF_TYPE(X, f64, DBL_MIN) \
     APPROXIMATE(X, f32) APPROXIMATE(X, ftz) \
+    X(ftz_of_f64, WHOLE, 0, ftz, f64, no, no, no, unless_tiny((float)a, (float)(2 * a))) \
     X(copysign_f32, WHOLE, 0, u32, u32, u32, no, no, (a & 1U << 31) | b << 1 >> 1) \
     X(copysign_f64, WHOLE, 0, u64, u64, u64, no, no, (a & (uint64_t)1 << 63) | b << 1 >> 1) \
     X(upper_word_f64, WHOLE, 0, f64, u64, no, no, no, \

@@ -27,9 +27,7 @@ static uint16_t take_flags(builder *b) {
            (take(b, "relu") ? FLAG_RECTIFIES : 0) | (take(b, "NaN") ? FLAG_KEEPS_NAN : 0);
 }
 
-static void decode_half(builder *b, value_type type) {
-    operand sources[MOST_LANEWISE_SOURCES], result = result_at(b, 0, type);
-    size_t count = gather_sources(b, type, sources);
+static void emit_half(builder *b, value_type type, operand result, operand *sources, size_t count) {
     take_one_of(b, WORDS("rn", "approx"));
     b->is_lacking |= TYPES[TYPES[type].element].bits != 16;
     instruction *in = compute(b, result, sources, count, type_is_pair(type) ? "halves" : "half");
@@ -46,9 +44,8 @@ static const char *real_operation(builder *b, bool is_approximate) {
     return is_opcode(b, "mad") ? "fma" : b->name;
 }
 
-static void decode_real(builder *b, value_type type) {
-    operand sources[MOST_LANEWISE_SOURCES], result = result_at(b, 0, type);
-    size_t count = gather_sources(b, type, sources);
+static void emit_wide_real(builder *b, value_type type, operand result, operand *sources,
+                           size_t count) {
     bool is_approximate = take_one_of(b, WORDS("approx", "full")) == 0, saturates = take(b, "sat");
     bool is_coarse = is_approximate && type == TYPE_F64 && take(b, "ftz");
     const char *held = take_real_name(b, type), *operation = real_operation(b, is_approximate);
@@ -59,6 +56,25 @@ static void decode_real(builder *b, value_type type) {
     compute(b, first, sources, count, "%s_%s", operation, held)->host_rounding = take_rounding(b);
     if (saturates || is_coarse)
         compute(b, result, OPERANDS(first), "%s_%s", saturates ? "saturate" : "upper_word", held);
+}
+
+/* With .xorsign.abs, min and max compare sizes, and the result has the sign of the product. */
+static void decode_real(builder *b, value_type type) {
+    operand sources[MOST_LANEWISE_SOURCES], result = result_at(b, 0, type);
+    size_t count = gather_sources(b, type, sources);
+    __typeof__(emit_half) *emit_real =
+        type == TYPE_F32 || type == TYPE_F64 ? emit_wide_real : emit_half;
+    if (count != 2 || !take(b, "xorsign") || !take(b, "abs")) {
+        emit_real(b, type, result, sources, count);
+        return;
+    }
+    uint32_t signs = type == TYPE_F32 ? 0x80000000 : 0x80008000;
+    operand size = new_register(b, 32), sign = COMPUTED(b, 32, sources, 2, "xor_32");
+    sign = COMPUTED(b, 32, OPERANDS(sign, constant(b, signs, 32)), "and_32");
+    for (size_t i = 0; i < count; i++)
+        sources[i] = COMPUTED(b, 32, OPERANDS(sources[i], constant(b, ~signs, 32)), "and_32");
+    emit_real(b, type, size, sources, count);
+    compute(b, result, OPERANDS(size, sign), "or_32");
 }
 
 static instruction *emit_packed(builder *b, const value_type types[3], small_operation operation,
@@ -72,18 +88,19 @@ static instruction *emit_packed(builder *b, const value_type types[3], small_ope
     return in;
 }
 
-/* With the carry flag: it may take one in, and give one out. */
+/* With the carry flag: it may take one in, and give one out. A card subtracts by adding the
+ * complement, so its flag is set where nothing was borrowed. */
 static void emit_carrying(builder *b, value_type type, operand first, operand second,
                           bool subtracts) {
     int bits = TYPES[type].bits;
-    operand carry = string_ends_with(b->name, "c") ? b->carry : constant(b, 0, 32),
+    operand carry = string_ends_with(b->name, "c") ? b->carry : constant(b, subtracts, 32),
             wide = new_register(b, bits);
-    operand next =
-        COMPUTED(b, 32, OPERANDS(first, second, carry), subtracts ? "borrow_%d" : "carry_%d", bits);
-    const char *operation = subtracts ? "sub_%d" : "add_%d";
+    if (subtracts)
+        second = COMPUTED(b, bits, OPERANDS(second), "not_%d", bits);
+    operand next = COMPUTED(b, 32, OPERANDS(first, second, carry), "carry_%d", bits);
     emit_extension(b, wide, carry, TYPE_U32);
-    operand partial = COMPUTED(b, bits, OPERANDS(first, second), operation, bits);
-    compute(b, result_at(b, 0, type), OPERANDS(partial, wide), operation, bits);
+    operand partial = COMPUTED(b, bits, OPERANDS(first, second), "add_%d", bits);
+    compute(b, result_at(b, 0, type), OPERANDS(partial, wide), "add_%d", bits);
     if (take(b, "cc"))
         emit_move(b, b->carry, next);
 }
@@ -153,10 +170,8 @@ static void decode_arithmetic(builder *b) {
     value_type type = take_type(b), element = TYPES[type].element;
     if (b->statement->operand_count < 2)
         b->is_lacking = true;
-    else if (type == TYPE_F32 || type == TYPE_F64)
-        decode_real(b, type);
     else if (type_is_real(type))
-        decode_half(b, type);
+        decode_real(b, type);
     else if (type_is_pair(type))
         emit_packed(b, (value_type[]){element, element, element}, small_operation_of(b),
                     constant(b, 0, 32));

@@ -12,6 +12,9 @@
 
 enum { PIECE = 16, BOX_ALIGN = 128, LARGEST_COPY = 1 << SHARED_OFFSET_BITS };
 
+/* Repeated, it is a NaN in every type. */
+static const uint16_t FILLED_NAN = 0x7ff7;
+
 /* By a descriptor's `element`. */
 static const value_type ELEMENTS[] = {TYPE_U8,   TYPE_U16, TYPE_U32, TYPE_S32, TYPE_U64,
                                       TYPE_S64,  TYPE_F16, TYPE_F32, TYPE_F32, TYPE_F64,
@@ -120,10 +123,22 @@ static bool measure_box(bulk_copy *c) {
                       "from a tensor whose address or strides are no multiples of 16 bytes");
 }
 
-/* Only the part of each row that lies inside the tensor. */
+static bool check_corner(const bulk_copy *c) {
+    if (given(c, SOURCE_COORDINATES) * (uint64_t)TYPES[c->element].bits / 8 % PIECE)
+        return is_invalid(c, HAZARD_MISALIGNED,
+                          "of a box that starts at no multiple of 16 bytes within a row");
+    for (size_t d = 0; d < rank_of(c) && !(c->in->flags & TO_SHARED); d++)
+        if ((int32_t)given(c, SOURCE_COORDINATES + d) < 0)
+            return is_invalid(c, HAZARD_BOUNDS, "that stores a box at a negative coordinate");
+    return true;
+}
+
+/* Only the part of each row that lies inside the tensor, but a card stores whole pieces. */
 static void add_box_rows(const bulk_copy *c, mover *m, uint32_t largest) {
     int64_t size = TYPES[c->element].bits / 8, first = (int32_t)given(c, SOURCE_COORDINATES);
-    int64_t from = MAX(first, 0), end = MIN(first + c->counts[0], (int64_t)c->map.dims[0]);
+    int64_t length =
+        c->in->flags & TO_SHARED ? c->map.dims[0] : ROUND_UP(c->map.dims[0], PIECE / size);
+    int64_t from = MAX(first, 0), end = MIN(first + c->counts[0], length);
     for (size_t number = 0; number < c->rows && from < end; number++) {
         uint64_t address = c->map.address + (uint64_t)(from * size);
         bool is_inside = true;
@@ -173,7 +188,8 @@ static bool copy_to_shared(bulk_copy *c) {
     uint32_t address = (uint32_t)given(c, SOURCE_SHARED),
              barrier = (uint32_t)given(c, SOURCE_BARRIER);
     uint32_t ranks = given(c, SOURCE_RANKS) & 0xffff;
-    memset(c->stage.bytes, c->map.fills_nan ? 0xff : 0, c->stage.size);
+    for (size_t at = 0; c->map.fills_nan && at < c->stage.size; at += sizeof(FILLED_NAN))
+        memcpy(c->stage.bytes + at, &FILLED_NAN, sizeof(FILLED_NAN));
     if (!move_other_side(c, ACCESS_READ))
         return false;
     FOR_EACH_SET (rank, ranks)
@@ -184,7 +200,7 @@ static bool copy_to_shared(bulk_copy *c) {
 }
 
 static bool copy_for_lane(bulk_copy *c) {
-    if (rank_of(c) && !measure_box(c))
+    if (rank_of(c) && (!measure_box(c) || !check_corner(c)))
         return false;
     uint64_t misfit = rank_of(c) ? given(c, SOURCE_SHARED) % BOX_ALIGN
                                  : (given(c, SOURCE_SHARED) | given(c, SOURCE_OTHER)) % PIECE;

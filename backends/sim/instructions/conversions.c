@@ -39,12 +39,12 @@ static void between_integers(builder *b, const conversion *c, operand result, op
         emit_extension(b, result, extended(b, value, c->from, bits), c->to);
 }
 
-/* Exactly, in f32 or f64; `c->from` becomes that. */
+/* Exactly, in f32 or f64; `c->from` becomes that. A card flushes nothing on the way to f16. */
 static operand as_wide_real(builder *b, conversion *c, operand value) {
     if (!is_wide_real(c->from)) {
         value = COMPUTED(b, 32, OPERANDS(value), "f32_of_%s", TYPES[c->from].name);
         c->from = TYPE_F32;
-    } else if (c->from == TYPE_F32 && c->flags & FLAG_FLUSHES) {
+    } else if (c->from == TYPE_F32 && c->flags & FLAG_FLUSHES && c->to != TYPE_F16) {
         value = COMPUTED(b, 32, OPERANDS(value), "same_ftz");
     }
     return c->to_whole ? COMPUTED(b, TYPES[c->from].bits, OPERANDS(value), "%s_%s", c->to_whole,
@@ -57,9 +57,15 @@ static void real_to_integer(builder *b, const conversion *c, operand result, ope
     value_type whole = integer_type(MAX(bits, 32), type_is_signed(c->to));
     operand first = bits < 32 || result.bits > bits ? new_register(b, MAX(bits, 32)) : result;
     compute(b, first, OPERANDS(value), "%s_of_%s", TYPES[whole].name, TYPES[c->from].name);
+    if (bits < 32)
+        first = part_of(saturated(b, first, whole, c->to, bits), 0, 32);
+    if (bits < 32 && c->from == TYPE_F64) { /* whose NaN gives the top bit at any width */
+        operand is_nan = COMPUTED(b, 32, OPERANDS(value), "is_notanumber_f64");
+        first = COMPUTED(b, 32, OPERANDS(constant(b, 1U << (bits - 1), 32), first, is_nan),
+                         "select_32");
+    }
     if (bits < 32 || result.bits > bits)
-        emit_extension(b, result, bits < 32 ? saturated(b, first, whole, c->to, bits) : first,
-                       c->to);
+        emit_extension(b, result, first, c->to);
 }
 
 static void to_wide_real(builder *b, const conversion *c, operand result, operand value) {
@@ -70,8 +76,9 @@ static void to_wide_real(builder *b, const conversion *c, operand result, operan
     if (c->from == c->to)
         emit_move(b, first, value);
     else
-        compute(b, first, OPERANDS(value), "%s_of_%s", to, TYPES[c->from].name)->host_rounding =
-            c->mode;
+        compute(b, first, OPERANDS(value), "%s_of_%s", c->from == TYPE_F64 ? held : to,
+                TYPES[c->from].name)
+            ->host_rounding = c->mode;
     if (has_last_step)
         compute(b, result, OPERANDS(first), "%s_%s",
                 c->flags & FLAG_SATURATES ? "saturate" : "same", held);
@@ -82,7 +89,9 @@ static void to_narrow_real(builder *b, const conversion *c, operand result, cons
     value_type element = TYPES[c->to].element;
     bool is_usual = (element == TYPE_F16 || element == TYPE_BF16) && c->from == TYPE_F32 &&
                     c->mode == ROUND_NEAREST && !(c->flags & ~FLAG_FLUSHES);
-    const char *to = is_usual ? TYPES[c->to].name : type_is_pair(c->to) ? "pair" : "narrow";
+    const char *to = is_usual || c->mode == ROUND_AWAY ? TYPES[c->to].name
+                     : type_is_pair(c->to)             ? "pair"
+                                                       : "narrow";
     instruction *in = compute(b, result, values, count, "%s_of_%s", to,
                               type_is_pair(c->from) ? "pair" : TYPES[c->from].name);
     in->type = c->to;

@@ -49,8 +49,6 @@ static uint64_t literal_bits(const ptx_operand *literal, value_type type) {
     } value = {literal->bits}, converted = {0};
     if (literal->form == WRITTEN_F64 && type == TYPE_F32)
         converted.narrow = (float)value.wide;
-    else if (literal->form == WRITTEN_F32 && type == TYPE_F64)
-        converted.wide = value.narrow;
     else if (type == TYPE_PRED)
         converted.bits = value.bits ? UINT32_MAX : 0;
     else
