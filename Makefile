@@ -1,7 +1,7 @@
 # Builds build/tlbench. Installs nothing: scripts/quickstart names the packages that it needs.
 #   make WERROR=1                        warnings are errors
 #   make BUILD=build/asan SANITIZE=1     with ASan and UBSan
-#   make unit-tests                      the programs of tests/unit
+#   make unit-tests                      the programs of tests/unit and tests/differential
 #   make install, uninstall, dist, deb   see packaging/rules.mk
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -40,13 +40,14 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) $(SIM_LANES:%.c=$(BUILD)/%.w
           $(foreach level,$(CPU_LEVELS),$(CPU_KERNELS:%.c=$(BUILD)/%.$(level).o))
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
+PTX_RUNNER = $(BUILD)/tests/differential/runner
 
 .PHONY: all unit-tests clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/tlbench
-unit-tests: $(UNIT_TESTS)
+unit-tests: $(UNIT_TESTS) $(PTX_RUNNER)
 clean:
 	rm -rf $(BUILD)
 
@@ -55,6 +56,9 @@ $(BUILD)/tlbench: $(MAIN:%.c=$(BUILD)/%.o) $(BUILD)/libtlbench.a
 
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libtlbench.a
 	$(LINK) -o $@ $^ -lcmocka $(LDLIBS)
+
+$(PTX_RUNNER): %: %.o $(BUILD)/libtlbench.a
+	$(LINK) -o $@ $^ $(LDLIBS)
 
 # For scripts/fuzz.
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/tests/unit/support/parsers.o $(BUILD)/libtlbench.a
@@ -107,4 +111,5 @@ $(BUILD)/$(PRELOADED): base/preload/read_log.c base/preload/read_log.h Makefile
 
 include packaging/rules.mk
 
--include $(OBJECTS:.o=.d) $(MAIN:%.c=$(BUILD)/%.d) $(UNIT_TESTS:=.d) $(TEST_SUPPORT:.o=.d)
+-include $(OBJECTS:.o=.d) $(MAIN:%.c=$(BUILD)/%.d) $(UNIT_TESTS:=.d) $(TEST_SUPPORT:.o=.d) \
+         $(PTX_RUNNER).d
