@@ -98,3 +98,9 @@ def test_functions_are_called_through_pointers(tlbench):
     body = """Plain plain; Twice twice; const Plain *chosen = t % 3 ? &plain : &twice;
               return chosen->of(steps[t % 2](t)) - (t % 3 ? 1 : 2) * (t + 1 + t % 2);"""
     passes_in_both_builds(tlbench, with_mistake(tlbench, body, before))
+
+
+def test_a_use_in_a_helper_names_the_line_that_called_it(tlbench):
+    body = "__shared__ int s[128];\nif (s[t]) words[0] = 1;\nreturn 0;"
+    reason = simulate(tlbench, with_mistake(tlbench, body), 1).failures[0]["reason"]
+    assert "decides a branch at k.cu:11 (called from k.cu:15)" in reason

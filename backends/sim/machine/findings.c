@@ -147,8 +147,9 @@ static const char *remedy_for(const machine *m, stamp here, stamp other) {
         (here.kind == ACCESS_GROUP_ATOMIC || other.kind == ACCESS_GROUP_ATOMIC))
         return "an atomic of a group's scope does not hold against other groups";
     if (here.group != other.group)
-        return "groups run in any order: the first must fence and then signal, as with an atomic, "
-               "and the second must wait for that; or use two launches";
+        return "groups run in any order: the first must fence and then signal, as with "
+               "__threadfence() and an atomic, and the second must wait for that; or use two "
+               "launches";
     if ((here.thread ^ other.thread) < (uint32_t)m->program->subgroup_size)
         return "the lanes of a subgroup need not move together: put a barrier of the subgroup, "
                "such "
@@ -164,8 +165,12 @@ void origin_explain_race(machine *m, const array_facts *array, int64_t offset, s
     phrase we = thread_phrase(m, here.group, here.thread),
            they = thread_phrase(m, other.group, other.thread);
     text callers = {0};
-    if (theirs->place != in->place)
-        place_format_callers(m->program, theirs->place, &callers);
+    text ours = {0};
+    place_format_callers(m->program, theirs->place, &callers);
+    place_format_callers(m->program, in->place, &ours);
+    if (string_equal(text_string(&callers), text_string(&ours)))
+        text_clear(&callers);
+    text_free(&ours);
     if (other.time == IN_FLIGHT || (other.kind == ACCESS_BULK && other.time <= m->now))
         origin_explain(m, HAZARD_ASYNC, in,
                        "%s %s %s before the asynchronous copy to it, which %s starts at %s, has "
@@ -194,8 +199,10 @@ bool origin_is_used(const bank *b, uint64_t lane, const instruction *in, origin 
     m->culprit = from;
     m->stop = from == m->watched ? STOP_FOUND : STOP_TRACE;
     m->found = m->story;
+    text place = {0};
+    place_format_with_root(m->program, in->place, &place);
     snprintf(m->found.details, sizeof(m->found.details), "the value %s at %s, in %s%s%s", use,
-             place_phrase(m, in).text, lane_phrase(b, lane).text, *m->story.details ? "\n" : "",
+             phrase_of(&place).text, lane_phrase(b, lane).text, *m->story.details ? "\n" : "",
              m->story.details);
     return false;
 }

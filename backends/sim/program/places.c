@@ -79,6 +79,15 @@ void place_format(const program *p, uint32_t place, text *out) {
     text_printf(out, "%s:%u", found->file, found->line);
 }
 
+void place_format_with_root(const program *p, uint32_t place, text *out) {
+    const source_place *inner = place_of_user(p, place), *root = inner;
+    for (uint32_t at = inner->caller; at; at = p->places.items[at].caller)
+        root = p->places.items[at].is_library ? root : &p->places.items[at];
+    place_format(p, place, out);
+    if (root->line != inner->line || !string_equal(root->file, inner->file))
+        text_printf(out, " (called from %s:%u)", root->file, root->line);
+}
+
 void place_format_callers(const program *p, uint32_t place, text *out) {
     bool is_first = true;
     const source_place *inner = place_of_user(p, place);

@@ -27,5 +27,7 @@ uint32_t place_in_ptx(place_finder *finder, program *p, uint32_t line, uint32_t 
 const source_place *place_of_user(const program *p, uint32_t place);
 /* Appends FILE:LINE of that. */
 void place_format(const program *p, uint32_t place, text *out);
+/* The same, and for a place in a function the kernel's line that leads there. */
+void place_format_with_root(const program *p, uint32_t place, text *out);
 /* Appends a line that names its callers in the user's files, if it has any. */
 void place_format_callers(const program *p, uint32_t place, text *out);
