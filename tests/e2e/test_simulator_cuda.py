@@ -19,7 +19,10 @@ __global__ void add(const float *a, const float *b, float *y, int n, int *words)
     if (i < n) y[i] = a[i] + b[i] + wrong;
 }
 """
-GROUPS = "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;\n"
+GROUPS = """#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+namespace cg = cooperative_groups;
+"""
 HOST_CODE = "int main() {}\n"
 PTX = """.version 7.0
 .target sm_80
@@ -55,7 +58,8 @@ def need_nvcc(tlbench):
 
 def test_a_tile_wider_than_a_warp_has_its_scratch_memory(tlbench):
     body = """auto tile = cg::tiled_partition<64>(cg::this_thread_block());
-              return tile.shfl(t, 40) - (t / 64 * 64 + 40);"""
+              return tile.shfl(t, 40) - (t / 64 * 64 + 40) +
+                     cg::reduce(tile, 1, cg::plus<int>()) - 64;"""
     passes_in_both_builds(tlbench, with_mistake(tlbench, body, GROUPS))
 
 
@@ -104,3 +108,13 @@ def test_a_use_in_a_helper_names_the_line_that_called_it(tlbench):
     body = "__shared__ int s[128];\nif (s[t]) words[0] = 1;\nreturn 0;"
     reason = simulate(tlbench, with_mistake(tlbench, body), 1).failures[0]["reason"]
     assert "decides a branch at k.cu:11 (called from k.cu:15)" in reason
+
+
+@pytest.mark.parametrize(("fence", "code"), [("__threadfence();", 0), ("", 1)])
+def test_a_shuffle_passes_on_what_a_lane_has_learnt_from_a_signal(tlbench, fence, code):
+    body = f"""if (t >= 32) return 0;
+        int ticket = 0;
+        if (t == 0) {{ words[1 + blockIdx.x] = 7; {fence} ticket = atomicAdd(words, 1); {fence} }}
+        bool is_last = __shfl_sync(~0u, ticket, 0) == gridDim.x - 1;
+        return is_last ? words[1 + t % gridDim.x] - 7 : 0;"""
+    simulate(tlbench, with_mistake(tlbench, body), code)

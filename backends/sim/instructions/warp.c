@@ -90,6 +90,7 @@ static bool shuffle(bank *b, const instruction *in, uint32_t lanes) {
     if (in->result_count > 1)
         row_write(b, in->results[1].slot, &is_inside, lanes);
     lanes_meet(b->of, lanes);
+    lanes_pass_on(b->of, lanes);
     return true;
 }
 
@@ -124,6 +125,7 @@ static bool vote(bank *b, const instruction *in, uint32_t lanes) {
             taint_set(b, in->results[0].slot, lane, (taint){unsure, from});
     }
     lanes_meet(b->of, lanes);
+    lanes_pass_on(b->of, lanes);
     return true;
 }
 

@@ -59,6 +59,11 @@ void lanes_meet(subgroup *s, uint64_t lanes) {
         s->met = ++s->machine->now;
 }
 
+void lanes_pass_on(subgroup *s, uint64_t lanes) {
+    if (s->has_tokens)
+        set_lanes(s, lanes, TOKEN_KNOWN, join_lanes(s, lanes, TOKEN_KNOWN, 0));
+}
+
 void lanes_sync(subgroup *s, uint64_t lanes) {
     if (lanes == s->live)
         s->met = s->synced = ++s->machine->now;

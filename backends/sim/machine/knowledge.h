@@ -25,6 +25,9 @@ void lanes_fence(subgroup *s, uint64_t lanes, uint32_t spaces, bool is_for_all);
 void lanes_sync(subgroup *s, uint64_t lanes);
 /* They have exchanged values. That orders no writes, but their reads have ended. */
 void lanes_meet(subgroup *s, uint64_t lanes);
+/* What one of them has learnt from a signal, all know now. Cooperative groups count on a shuffle
+ * for that. It does not order the lanes' own writes. */
+void lanes_pass_on(subgroup *s, uint64_t lanes);
 /* A barrier among all threads of a group. */
 void group_sync(group *g, uint32_t spaces);
 /* Tells of the copy engine's write that has this time. */
