@@ -73,6 +73,7 @@ static bool shuffle(subgroup *s, const instruction *in, uint64_t lanes) {
         taint_set(b, in->results[0].slot, lane % ROW_LANES, taints[lane]);
     }
     lanes_meet(s, lanes);
+    lanes_pass_on(s, lanes);
     return true;
 }
 
