@@ -106,8 +106,8 @@ def test_functions_are_called_through_pointers(tlbench):
 
 def test_a_use_in_a_helper_names_the_line_that_called_it(tlbench):
     body = "__shared__ int s[128];\nif (s[t]) words[0] = 1;\nreturn 0;"
-    reason = simulate(tlbench, with_mistake(tlbench, body), 1).failures[0]["reason"]
-    assert "decides a branch at k.cu:11 (called from k.cu:15)" in reason
+    outcome = simulate(tlbench, with_mistake(tlbench, body), 1)
+    assert "decides a branch at k.cu:11 (called from k.cu:15)" in outcome.out
 
 
 @pytest.mark.parametrize(("fence", "code"), [("__threadfence();", 0), ("", 1)])

@@ -61,7 +61,8 @@ void lanes_meet(subgroup *s, uint64_t lanes) {
 
 void lanes_pass_on(subgroup *s, uint64_t lanes) {
     if (s->has_tokens)
-        set_lanes(s, lanes, TOKEN_KNOWN, join_lanes(s, lanes, TOKEN_KNOWN, 0));
+        set_lanes(s, lanes, TOKEN_KNOWN,
+                  join_lanes(s, lanes, TOKEN_FENCED, join_lanes(s, lanes, TOKEN_KNOWN, 0)));
 }
 
 void lanes_sync(subgroup *s, uint64_t lanes) {

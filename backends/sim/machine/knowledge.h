@@ -25,8 +25,8 @@ void lanes_fence(subgroup *s, uint64_t lanes, uint32_t spaces, bool is_for_all);
 void lanes_sync(subgroup *s, uint64_t lanes);
 /* They have exchanged values. That orders no writes, but their reads have ended. */
 void lanes_meet(subgroup *s, uint64_t lanes);
-/* What one of them has learnt from a signal, all know now. Cooperative groups count on a shuffle
- * for that. It does not order the lanes' own writes. */
+/* What one of them has fenced, or has learnt from a signal, all know now. Cooperative groups count
+ * on a shuffle for that. It does not order writes that no fence has followed. */
 void lanes_pass_on(subgroup *s, uint64_t lanes);
 /* A barrier among all threads of a group. */
 void group_sync(group *g, uint32_t spaces);
