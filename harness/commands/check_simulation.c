@@ -12,9 +12,9 @@ typedef struct {
 } simulation_level;
 
 static const simulation_level ALONE[] = {[EFFORT_QUICK] = {12, 3, 1e6, 4e7},
-                                         [EFFORT_NORMAL] = {24, 6, 2e6, 1.6e8},
+                                         [EFFORT_NORMAL] = {24, 6, 5e6, 2.4e8},
                                          [EFFORT_THOROUGH] = {400, 48, 5e7, 4e9},
-                                         [EFFORT_RANDOM] = {16, 4, 4e6, 1e8}};
+                                         [EFFORT_RANDOM] = {16, 4, 5e6, 1e8}};
 static const simulation_level BESIDE[] = {[EFFORT_QUICK] = {10, 2, 3e5, 4e6},
                                           [EFFORT_NORMAL] = {24, 4, 4e5, 1.2e7},
                                           [EFFORT_THOROUGH] = {200, 48, 1e7, 1e9},

@@ -96,9 +96,9 @@ static void tell_result(const session *s, const trial *t) {
                 text_string(&t->r.reason));
     if (t->simulation.first_steps)
         text_printf(&lines,
-                    "%11s %" PRIu64 " steps; the first launch ran %" PRIu64
+                    "%11s %" PRIu64 " steps; the first launch took %" PRIu64 ", and ran %" PRIu64
                     " instructions of threads in %.3f ms\n",
-                    "", t->simulation.steps, t->simulation.thread_steps,
+                    "", t->simulation.steps, t->simulation.first_steps, t->simulation.thread_steps,
                     t->simulation.running_ns / 1e6);
     session_tell_detail(s, &lines);
     text_clear(&t->on->worker.output);

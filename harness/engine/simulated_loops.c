@@ -34,11 +34,19 @@ static runner *find_simulator(const session *s, const kernel *k, const test_case
     return NULL;
 }
 
-static bool was_judged(const kernel_record *history, const test_case *c) {
-    FOR_EACH (earlier, history->judged)
-        if (digest_equal(case_digest(earlier.c), case_digest(c)))
-            return true;
-    return false;
+static const judged_case *find_judged(const kernel_record *history, const test_case *c) {
+    const judged_case *all = history->judged.items;
+    for (const judged_case *one = all; one < all + history->judged.count; one++)
+        if (digest_equal(case_digest(one->c), case_digest(c)))
+            return one;
+    return NULL;
+}
+
+static loop_verdict verdict_of(result_status status, const result_cause *cause) {
+    if (status == STATUS_TIMEOUT)
+        return LOOPS_ENDLESS;
+    bool has_ended = status == STATUS_PASS || status == STATUS_FAIL;
+    return has_ended && !cause->place ? LOOPS_END : LOOPS_UNDECIDED; /* a hazard ends it early */
 }
 
 loop_verdict session_simulate_capped(session *s, const kernel *k, const test_case *c,
@@ -46,18 +54,19 @@ loop_verdict session_simulate_capped(session *s, const kernel *k, const test_cas
     runner *on = find_simulator(s, k, c);
     if (!on)
         return LOOPS_UNDECIDED;
+    const judged_case *known = find_judged(session_record_of(s, k, on), c);
+    if (known)
+        return verdict_of(known->status, &known->cause);
     test_case *kept = arena_alloc(&s->reasons, 1, sizeof(*kept));
     *kept = *c;
     trial t = simulate(s, k, on, kept, is_suspect ? MOST_PATIENCE : FEW_STEPS);
-    result_status status = t.r.status;
-    bool has_verdict = status != STATUS_SKIP && status != STATUS_BUILD_ERROR;
-    bool has_ended = has_verdict && !t.r.cause.place; /* a hazard ends a launch early */
-    if (has_verdict && status != STATUS_TIMEOUT && !was_judged(session_record_of(s, k, on), kept)) {
+    loop_verdict verdict = verdict_of(t.r.status, &t.r.cause);
+    if (t.r.status != STATUS_SKIP && t.r.status != STATUS_BUILD_ERROR) {
         t.r.position = session_take_position(s);
         session_record(s, &t);
     }
     trial_free(&t);
-    return status == STATUS_TIMEOUT ? LOOPS_ENDLESS : has_ended ? LOOPS_END : LOOPS_UNDECIDED;
+    return verdict;
 }
 
 /* The most steps that `c` can take if they grow with the square of each size. */

@@ -9,7 +9,9 @@
 
 /* What becomes of a case depends only on those that are at least this far before it. So this many
  * can run at once, and it makes no difference which of them ends first. */
-enum { WINDOW = 12, MOST_ENDLESS = 2 };
+enum { WINDOW = 12 };
+/* Cases grow dearer, so after so many in a row were cut short the rest would be too. */
+enum { MOST_CUT_IN_A_ROW = 8, MOST_ENDLESS = 2 };
 
 typedef struct {
     const plan_item *item;
@@ -19,7 +21,7 @@ typedef struct {
 
     bool is_done, was_run;
     uint64_t steps;
-    bool did_not_build, is_endless;
+    bool did_not_build, is_endless, was_cut_short;
     trial t;
     text output;  /* what the kernel printed */
     text problem; /* with the case's inputs or its reference */
@@ -65,10 +67,13 @@ static bool share_account(const errand *a, const errand *b) {
 static bool is_left_out(const simulation *work, size_t index, result *r) {
     const errand *all = work->errands.items, *own = &all[index];
     uint64_t spent = 0, total = own->planned->allowance.total_steps;
-    int endless = 0;
+    int endless = 0, cut = 0;
     for (size_t i = 0; i + WINDOW <= index; i++) {
-        spent += share_account(&all[i], own) ? all[i].steps : 0;
-        endless += share_account(&all[i], own) && all[i].is_endless;
+        if (!share_account(&all[i], own) || !all[i].steps)
+            continue;
+        spent += all[i].steps;
+        endless += all[i].is_endless;
+        cut = all[i].was_cut_short && all[i].planned->allowance.is_shallow ? cut + 1 : 0;
     }
     if (own->planned->skip)
         result_set(r, STATUS_SKIP, own->planned->skip_cause, "%s", own->planned->skip);
@@ -76,7 +81,7 @@ static bool is_left_out(const simulation *work, size_t index, result *r) {
         result_set(r, STATUS_SKIP, CAUSE_DROPPED, "it did not build");
     else if (endless >= MOST_ENDLESS)
         result_set(r, STATUS_SKIP, CAUSE_DROPPED, "dropped, for it kept hanging");
-    else if (total && spent >= total)
+    else if (total && (spent >= total || cut >= MOST_CUT_IN_A_ROW))
         result_set(r, STATUS_SKIP, CAUSE_BUDGET, "%s", BEYOND_BUDGET);
     return r->reason.length;
 }
@@ -101,6 +106,7 @@ static void run_errand(lane *own, size_t index) {
     if (settings->verbose)
         text_append(&e->output, text_string(&t->on->worker.output));
     e->steps = t->simulation.steps;
+    e->was_cut_short = t->simulation.was_cut_short;
     e->did_not_build = t->r.status == STATUS_BUILD_ERROR;
     e->is_endless = t->r.status == STATUS_TIMEOUT && !t->r.cause.place;
     free(t->setup);

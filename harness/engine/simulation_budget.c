@@ -23,7 +23,7 @@ double steps_if_serial(const test_case *c) {
 
 /* A large tile may be spent on each element, and every subgroup may do all the work again. */
 double steps_that_suffice(const test_case *c, double threads) {
-    enum { LEAST = 1 << 24, PER_ELEMENT = 1024, PER_THREAD = 256 };
+    enum { LEAST = 1 << 24, PER_ELEMENT = 4096, PER_THREAD = 256 };
     return LEAST + (c->flops + (double)c->elements) * (PER_ELEMENT + threads) +
            PER_THREAD * threads;
 }

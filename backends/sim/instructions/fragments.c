@@ -180,6 +180,8 @@ static taint taint_of_sums(const product *p, int row_index, int column, int each
 void product_finish(product *p, bank *b, const instruction *in, const fragment *sums) {
     enum { TERMS_IN_A_STEP = 128 };
     int each = per_register(sums);
+    enum { PRODUCTS_A_STEP = 128 };
+    b->of->machine->steps += (uint64_t)(p->m * p->n * p->k / PRODUCTS_A_STEP);
     b->of->machine->rows->multiply_add(p->sums, p->a, p->b, p->m, p->n, p->k);
     b->of->machine->steps += (uint64_t)(p->m * p->n * p->k / TERMS_IN_A_STEP + p->m * p->n / 8);
     for (int number = 0; number < in->result_count; number++) {

@@ -18,6 +18,14 @@ static uint32_t mask_of_bytes(uint32_t bytes) {
     return bytes >= 4 ? UINT32_MAX : (1U << 8 * bytes) - 1;
 }
 
+/* So that a step takes about as long whatever it does. */
+enum { WORDS_READ_A_STEP = 64, WORDS_WRITTEN_A_STEP = 8 };
+
+static void charge_steps(const memory_request *r, size_t words_a_step) {
+    r->on->of->machine->steps +=
+        (size_t)__builtin_popcount(r->lanes) * words_in(r->bytes) / words_a_step;
+}
+
 static uint64_t actor_of(const memory_request *r, uint64_t lane) {
     return r->actor == EACH_LANE ? lane : (uint64_t)r->actor;
 }
@@ -222,6 +230,7 @@ static bool read_span(const memory_request *r, const span *s, payload *out) {
 bool memory_read(const memory_request *r, payload *out) {
     span s;
     out->tainted = 0;
+    charge_steps(r, WORDS_READ_A_STEP);
     for (uint32_t rest = r->lanes; rest; rest &= ~s.lanes) {
         if (!locate(r, rest, &s) || (s.object && !read_span(r, &s, out)))
             return false;
@@ -280,6 +289,7 @@ static bool write_lane(const memory_request *r, memory_object *array, int64_t of
 
 bool memory_write(const memory_request *r, const payload *data) {
     span s;
+    charge_steps(r, WORDS_WRITTEN_A_STEP);
     for (uint32_t rest = r->lanes; rest; rest &= ~s.lanes) {
         if (!locate(r, rest, &s) || (s.object && !prepare_write(r, &s)))
             return false;
@@ -325,6 +335,7 @@ bool memory_update(const memory_request *r, memory_change *change, const void *c
                    bool replaces, payload *old) {
     span s;
     old->tainted = 0;
+    charge_steps(r, WORDS_WRITTEN_A_STEP / 4);
     for (uint32_t rest = r->lanes; rest; rest &= ~s.lanes) {
         if (!locate(r, rest, &s))
             return false;
