@@ -132,13 +132,18 @@ static bool is_without_line(const char *line) {
     return string_starts_with(line + strspn(line, "0123456789"), " 0 ");
 }
 
+/* Nothing refers to these, and one may stand in the middle of a call. */
+static bool is_debugging_label(const char *line) {
+    return string_starts_with(line, "$L__tmp") || string_starts_with(line, "Ltmp");
+}
+
 void rewrite_ptx(rewriting *build, const ir_symbol *entry, const char *ptx, text *out) {
     const char *head = strstr(ptx, arena_format(&build->module->pool, ".entry %s(", entry->name));
     const char *body = head ? strstr(head, "\n{\n") : NULL;
     for (size_t length; *ptx; ptx += length) {
         length = strcspn(ptx, "\n");
         length += ptx[length] == '\n';
-        if (!is_without_line(ptx))
+        if (!is_without_line(ptx) && !is_debugging_label(ptx))
             text_append_bytes(out, ptx, length);
         if (body && ptx == body + 1)
             FOR_EACH (array, build->private_arrays)
