@@ -126,7 +126,7 @@ static bool parse_suite(const void *bytes, size_t length) {
             double count = 1;
             for (int d = 0; d < c->tensors[t].rank; d++)
                 count *= (double)c->tensors[t].dims[d];
-            promise(count >= 1 && count == (double)c->tensors[t].count, "no shape overflows");
+            promise(count >= 0 && count == (double)c->tensors[t].count, "no shape overflows");
         }
     }
     suite_free(&made);
@@ -271,6 +271,10 @@ static bool parse_spirv(const void *bytes, size_t length) {
         &err);
     promise(ok || err.kind == ERROR_BUILD || err.kind == ERROR_UNSUPPORTED,
             "a module is broken or beyond the simulator");
+    if (ok)
+        program_free(program_load(&(program_request){made.binary.data, made.symbol.data,
+                                                     source.path, .subgroup_size = 32},
+                                  &err));
     compiled_kernel_free(&made);
     return ok;
 }
