@@ -105,6 +105,12 @@ def test_an_edited_include_is_compiled_again(tlbench, name):
     assert (failure["cause"], "part.h:1" in failure["reason"]) == ("bounds", True)
 
 
+def test_a_finding_spells_the_path_as_it_is(tlbench):
+    name = 'größe "1"/k.cl'
+    failure = simulate(tlbench, name, with_statement(name, "y[n] = 0;"), code=1).failures[0]
+    assert f"{name}:10:" in failure["reason"]
+
+
 def test_doctor_names_a_missing_clang(tlbench):
     env = {"TLBENCH_CLANG": "/no/clang"}
     simulate(tlbench, "k.hip", HIP_ADD, code=3, env=env)

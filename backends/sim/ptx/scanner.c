@@ -100,12 +100,30 @@ void scanner_expect_mark(scanner *in, char mark) {
         scanner_fail(in, (char[]){'\'', mark, '\'', 0});
 }
 
+/* Compilers write a quote, a backslash and the bytes beyond ASCII in a file's name as C does. */
+static void unescape(char *string) {
+    const char *from = string;
+    for (; *from; string++) {
+        bool is_escape = *from == '\\' && from[1];
+        from += is_escape;
+        if (is_escape && strspn(from, "01234567") >= 3) {
+            *string = (char)((from[0] - '0') << 6 | (from[1] - '0') << 3 | (from[2] - '0'));
+            from += 3;
+        } else {
+            *string = *from++;
+        }
+    }
+    *string = '\0';
+}
+
 const char *scanner_take(scanner *in, ptx_token_kind kind) {
     if (in->kind != kind)
         scanner_fail(in, kind == PTX_STRING ? "a string"
                          : kind == PTX_WORD ? "a name"
                                             : "a number");
-    const char *copy = arena_copy(in->pool, in->start, in->length);
+    char *copy = arena_copy(in->pool, in->start, in->length);
+    if (in->kind == PTX_STRING)
+        unescape(copy);
     scanner_advance(in);
     return copy;
 }
