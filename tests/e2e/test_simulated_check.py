@@ -156,10 +156,14 @@ def test_values_that_depend_on_the_width(simulating):
     simulating("check", name, *SIM, *SMALL, code=0)
 
 
-@pytest.mark.parametrize("cases", [("--quick",), ("--set", "n=300", "--pattern", "signed")])
+@pytest.mark.parametrize("cases", [("--quick",), ("--set", "n=300")])
 def test_an_endless_loop_fails(simulating, cases):
-    body = "for (float k = 0; i < n; k++) { y[i] = a[i] + b[i] + k; if (n <= 256) break; }"
-    outcome = simulating("check", cuda_add(simulating, body), *SIM, *cases, *JSON, code=1)
+    body = """if (i >= n) return;
+    float sum = a[i];
+    while (n > 256 && sum != 1e30f) sum += b[i];
+    y[i] = sum + b[i];"""
+    name = cuda_add(simulating, body, "require: n < 400")
+    outcome = simulating("check", name, *SIM, *cases, "--pattern", "signed", *JSON, code=1)
     assert {failure["status"] for failure in outcome.failures} == {"timeout"}
 
 
@@ -195,7 +199,7 @@ def test_run_simulates_only_where_it_is_named_and_times_nothing(simulating):
 
 def test_tune_stores_no_winner_with_a_stray_read(simulating):
     simulating.need("opencl")
-    source = ADD.replace("define: {TERM: 0}", "tune: {AHEAD: [1]}\nrequire: n < 100").replace(
+    source = ADD.replace("define: {TERM: 0}", "tune: {AHEAD: [1]}\nrequire: n == 64").replace(
         "y[i] = a[i] + b[i] + TERM;", "{ float ahead = a[i + AHEAD]; y[i] = a[i] + b[i]; }"
     )
     words = ("tune", simulating.write("k.cl", source), "--set", "n=64", "--device", "opencl:0")
@@ -217,3 +221,34 @@ def test_devices_and_doctor_list_it(tlbench):
     widths = {d["device"]: d["subgroup_size"] for d in devices if d["simulated"]}
     assert widths == {"sim:0": 32, "sim:1": 64}
     assert "2 working devices" in tlbench("doctor", *SIM, code=0).out
+
+
+def test_shards_of_a_simulated_run_merge(simulating):
+    name = simulating.write("k.cl", STAGED)
+    suite = simulating.write("s.yaml", "cases:\n  - {op: add, params: {n: [70, 200, 333]}}\n")
+    for number in (1, 2):
+        words = ("--suite", suite, *SIM, "--shard", f"{number}/2", "--db", f"{number}.db")
+        simulating("run", name, *words, code=0)
+    assert len(simulated(simulating("merge", "1.db", "2.db", *JSON, code=0))) == 6
+
+
+def test_a_loop_that_a_driver_cuts_short_is_judged_on_the_simulator(simulating):
+    simulating.need("vulkan")
+    if not any(d["loop_cap"] for d in simulating("devices", *JSON).json["devices"]):
+        pytest.skip("no driver with a loop cap")
+    source = """/* tlbench
+op: add
+args: a, b, y, n
+groups: 1
+require: n == 70000
+*/
+#version 450
+layout(local_size_x = 1) in;
+layout(binding = 0) readonly buffer A { float a[]; };
+layout(binding = 1) readonly buffer B { float b[]; };
+layout(binding = 2) buffer Y { float y[]; };
+layout(push_constant) uniform P { int n; };
+void main() { for (int i = 0; i < n; i++) y[i] = a[i] + b[i] + float(i == 69999); }
+"""
+    words = ("check", simulating.write("k.comp", source), "--backend", "vulkan", "--quick", *JSON)
+    assert {failure["cause"] for failure in simulating(*words, code=1).failures} == {"wrong"}
