@@ -40,9 +40,13 @@ static program *translate(const device_function *function, const device_info *ta
     if (!function->front->translate(&(translation_request){target, &function->source, literal}, out,
                                     err))
         return NULL;
-    program_request request = {text_string(&out->binary),    text_string(&out->symbol),
-                               function->source.path,        (int)target->subgroup_size,
-                               function->front->is_lockstep, out->info.binds_by_kind};
+    program_request request = {text_string(&out->binary),
+                               text_string(&out->symbol),
+                               function->source.path,
+                               (int)target->subgroup_size,
+                               function->front->is_lockstep,
+                               out->info.binds_by_kind,
+                               function->front->needs_all_at_barriers};
     return program_load(&request, err);
 }
 

@@ -73,8 +73,10 @@ static void decode_barrier(builder *b) {
 static void decode_partial_barrier(builder *b) {
     int spaces = take_one_of(b, WORDS("none", "shared", "global", "all"));
     b->is_lacking |= spaces < 0;
-    emit(b, RUN_BARRIER, NO_OPERANDS, OPERANDS(constant(b, 0, 32), constant(b, 0, 32)))->flags =
-        (uint16_t)spaces;
+    instruction *in =
+        emit(b, RUN_BARRIER, NO_OPERANDS, OPERANDS(constant(b, 0, 32), constant(b, 0, 32)));
+    in->operation = BARRIER_WAIT_AT_THIS;
+    in->flags = (uint16_t)spaces;
 }
 
 static void decode_cluster_barrier(builder *b) {

@@ -16,6 +16,8 @@ typedef struct {
     bool has_literal_build; /* false where both builds would be the same */
     /* The lanes of a subgroup move together, so one that spins keeps the others from going on. */
     bool is_lockstep;
+    /* A thread that has ended does not count as having reached a barrier. */
+    bool needs_all_at_barriers;
     bool is_for_32_lanes;
     /* Names its compiler, with the version, without running it. Else ERROR_UNAVAILABLE, with what
      * to install. */

@@ -138,6 +138,6 @@ static bool translate(const translation_request *request, compiled_kernel *out, 
     return ok;
 }
 
-const front_end opencl_front_end = {LANGUAGE_BIT(LANGUAGE_OPENCL), .has_literal_build = true,
-                                    .is_lockstep = true, .find = clang_find,
-                                    .translate = translate};
+const front_end opencl_front_end = {
+    LANGUAGE_BIT(LANGUAGE_OPENCL), .has_literal_build = true, .is_lockstep = true,
+    .needs_all_at_barriers = true, .find = clang_find,        .translate = translate};

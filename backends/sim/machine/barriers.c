@@ -3,16 +3,23 @@
 #include "backends/sim/machine/knowledge.h"
 #include "backends/sim/machine/paths.h"
 #include "backends/sim/machine/taint.h"
+#include "backends/sim/program/places.h"
 
 #define FOR_EACH_SUBGROUP(s, g)                                                                    \
     for (subgroup *s = (g)->subgroups; s < (g)->subgroups + (g)->subgroup_count; s++)
 
+static uint32_t threads_in_group(const machine *m) {
+    return m->grid->local[0] * m->grid->local[1] * m->grid->local[2];
+}
+
 /* A barrier with a count takes whole subgroups, however many of their lanes have ended. */
 static bool is_complete(const group *g, uint32_t number) {
     const group_barrier *barrier = &g->barriers[number];
+    const machine *m = g->subgroups->machine;
     uint32_t arrived = 0;
     if (!barrier->expected)
-        return barrier->arrived >= g->live_threads;
+        return barrier->arrived >=
+               (m->program->needs_all_at_barriers ? threads_in_group(m) : g->live_threads);
     FOR_EACH_SUBGROUP (s, g)
         if (s->at_barrier[number] && !(s->live & ~s->at_barrier[number]))
             arrived += (uint32_t)s->machine->program->subgroup_size;
@@ -62,20 +69,37 @@ static void open_if_complete(group *g, uint32_t number) {
     *barrier = (group_barrier){0};
 }
 
+static bool are_one_barrier(const instruction *a, const instruction *b) {
+    return a == b || (a->place == b->place && a->operation != BARRIER_WAIT_AT_THIS);
+}
+
+static bool report_two_barriers(machine *m, const instruction *theirs, phrase they,
+                                const instruction *ours, phrase we) {
+    text other = {0};
+    text_append(&other, ours->place == theirs->place
+                            ? "another on this line, or in another call or round of it"
+                            : "another, at ");
+    if (ours->place != theirs->place)
+        place_format_with_root(m->program, ours->place, &other);
+    machine_fault(m, HAZARD_BARRIER, theirs,
+                  "%s waits at this barrier, but %s at %s\nall threads of a group must reach the "
+                  "same barriers in the same order",
+                  they.text, we.text, text_string(&other));
+    text_free(&other);
+    return false;
+}
+
 static bool check_arrival(subgroup *s, const instruction *in, uint32_t number, uint32_t expected,
                           uint64_t lanes) {
     machine *m = s->machine;
     const group_barrier *barrier = &s->group->barriers[number];
-    bool is_elsewhere = !expected && barrier->first != in && barrier->first->place != in->place;
+    bool is_elsewhere = !expected && !are_one_barrier(barrier->first, in);
     if (!is_elsewhere && expected == barrier->expected && !(s->at_barrier[number] & lanes))
         return true;
     phrase we = thread_phrase(m, s->group->serial, s->first_thread + (uint32_t)first_lane(lanes));
     phrase they = thread_phrase(m, s->group->serial, barrier->first_thread);
     if (is_elsewhere)
-        return machine_fault(m, HAZARD_BARRIER, barrier->first,
-                             "%s waits at this barrier, but %s at another, at %s\nall threads of a "
-                             "group must reach the same barriers in the same order",
-                             they.text, we.text, place_phrase(m, in).text);
+        return report_two_barriers(m, barrier->first, they, in, we);
     if (expected == barrier->expected)
         return machine_fault(m, HAZARD_BARRIER, in,
                              "%s arrives at barrier %u again before it has opened", we.text,
@@ -129,11 +153,25 @@ void barriers_after_exit(group *g) {
         open_if_complete(g, number);
 }
 
+static uint32_t first_ended_thread(const group *g) {
+    const subgroup *s = g->subgroups;
+    while (__builtin_popcountll(s->live) == s->machine->program->subgroup_size)
+        s++;
+    return s->first_thread + (uint32_t)first_lane(~s->live);
+}
+
 bool barrier_fault(subgroup *s, const path *waiting) {
     machine *m = s->machine;
     const instruction *code = m->program->code.items;
     phrase we =
         thread_phrase(m, s->group->serial, s->first_thread + (uint32_t)first_lane(waiting->lanes));
+    if (m->program->needs_all_at_barriers && s->group->live_threads < threads_in_group(m))
+        return machine_fault(
+            m, HAZARD_BARRIER, &code[waiting->at],
+            "%s waits at this barrier, but %s has ended without coming to it\nin this language all "
+            "threads of a group must reach a barrier: guard the accesses instead of returning "
+            "early, and give a loop with a barrier as many rounds in every thread",
+            we.text, thread_phrase(m, s->group->serial, first_ended_thread(s->group)).text);
     FOR_EACH_SUBGROUP (other, s->group)
         for (const path *p = other->paths; p < other->paths + other->path_count; p++)
             if (p->at != waiting->at)

@@ -10,7 +10,9 @@ typedef enum {
     BARRIER_ARRIVE,
     BARRIER_COUNT_VOTES,
     BARRIER_ALL_VOTE,
-    BARRIER_ANY_VOTES
+    BARRIER_ANY_VOTES,
+    /* Of a compiler that never copies a barrier, so that two on one line are two in the source. */
+    BARRIER_WAIT_AT_THIS
 } barrier_operation;
 
 /* Puts the lanes on a path: one that waits, or for BARRIER_ARRIVE one that is ready. */

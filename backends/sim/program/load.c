@@ -277,6 +277,7 @@ static program *build(const ptx_module *module, const program_request *request, 
                    .subgroup_size = module->lanes ? module->lanes : request->subgroup_size,
                    .ptx_version = module->version,
                    .is_lockstep = request->is_lockstep,
+                   .needs_all_at_barriers = request->needs_all_at_barriers,
                    .takes_whole_words = request->takes_whole_words};
     ARRAY_PUSH(&p->places, (source_place){.file = arena_string(&p->pool, request->path)});
     builder b = {.out = p, .module = module, .places = {module, .path = request->path}};

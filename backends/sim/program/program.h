@@ -78,7 +78,7 @@ typedef struct {
     uint32_t first_row[AREA_COUNT], row_count;
 
     int subgroup_size, ptx_version;
-    bool is_lockstep, takes_whole_words;
+    bool is_lockstep, takes_whole_words, needs_all_at_barriers;
     number_map habits; /* what the machine has learnt of its use of each array */
 } program;
 
@@ -86,8 +86,9 @@ typedef struct {
     const char *ptx, *entry;
     const char *path; /* of the user's file, as messages name it */
     int subgroup_size;
-    bool is_lockstep;       /* as front_end has it */
-    bool takes_whole_words; /* the last word of a buffer, even if its data end inside it */
+    bool is_lockstep;           /* as front_end has it */
+    bool takes_whole_words;     /* the last word of a buffer, even if its data end inside it */
+    bool needs_all_at_barriers; /* as front_end has it */
 } program_request;
 
 /* An instruction that the simulator lacks is an error only when a thread reaches it. */
