@@ -151,9 +151,9 @@ static const char *remedy_for(const machine *m, stamp here, stamp other) {
                "__threadfence() and an atomic, and the second must wait for that; or use two "
                "launches";
     if ((here.thread ^ other.thread) < (uint32_t)m->program->subgroup_size)
-        return "the lanes of a subgroup need not move together: put a barrier of the subgroup, "
-               "such "
-               "as __syncwarp(), between the two";
+        return "the lanes of a subgroup need not move together: put a barrier that covers this "
+               "memory between the two, of the group or of the subgroup (__syncwarp, "
+               "sub_group_barrier, subgroupBarrier)";
     return "put a barrier between the two that both threads reach, and that covers this memory";
 }
 
