@@ -165,6 +165,7 @@ typedef struct {
     uint64_t groups, groups_run; /* of all its launches */
     bool has_signalled;          /* through global memory: by an atomic, or a volatile access */
     const char *subgroup_place;  /* FILE:LINE where lanes first exchanged values, or NULL */
+    const char *loop_place;      /* FILE:LINE of the loop that went round last, or NULL */
     const touched_page *pages;   /* each once. Good until the next run */
     size_t page_count;
 } batch_result;

@@ -33,6 +33,7 @@ static bool prepare(const kernel_source *source, const device_info *target, prep
         return false;
     out->translated = true;
     native->language = target->dialect_target;
+    native->was_portable = true;
     native->text = out->translation.data;
     native->size = out->translation.length;
     native->entry = native->language == LANGUAGE_GLSL ? NULL : out->signature.entry;

@@ -189,6 +189,11 @@ static void tell_extent(sim_device *dev, const machine *m, batch_result *result)
     result->groups = m->groups;
     result->groups_run = m->groups_run;
     result->has_signalled = m->has_signalled;
+    text_clear(&dev->loop_place);
+    if (m->last_loop) {
+        place_format(m->program, m->last_loop->place, &dev->loop_place);
+        result->loop_place = text_string(&dev->loop_place);
+    }
     text_clear(&dev->subgroup_place);
     if (m->first_exchange) {
         place_format(m->exchanging_program, m->first_exchange->place, &dev->subgroup_place);

@@ -46,7 +46,8 @@ static program *translate(const device_function *function, const device_info *ta
                                (int)target->subgroup_size,
                                function->front->is_lockstep,
                                out->info.binds_by_kind,
-                               function->front->needs_all_at_barriers};
+                               function->front->needs_all_at_barriers ||
+                                   function->source.was_portable};
     return program_load(&request, err);
 }
 

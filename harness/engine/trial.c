@@ -114,6 +114,9 @@ void trial_fail_as_endless(trial *t, uint64_t steps) {
                "an endless loop: it was still running after %" PRIu64
                " steps, which the work of the case does not explain",
                steps);
+    if (*t->simulation.loop_place)
+        text_printf(&t->r.reason, "; look at the loop at %s, and at those around it",
+                    t->simulation.loop_place);
 }
 
 void trial_fail_in_backend(trial *t, const tl_error *err) {
@@ -242,6 +245,7 @@ void trial_count_steps(trial *t, const launch_report *report) {
         state->first_steps = report->steps;
         state->thread_steps = report->thread_steps;
         state->running_ns = report->launch_ns;
+        string_copy(state->loop_place, sizeof(state->loop_place), report->loop_place);
     }
     if (!*state->subgroup_place)
         string_copy(state->subgroup_place, sizeof(state->subgroup_place), report->subgroup_place);

@@ -18,6 +18,7 @@ typedef struct {
     bool ran_ends;               /* and no other groups, so it has no tensors to show */
     bool was_cut_short;          /* the first */
     char subgroup_place[sizeof((hazard){0}.place)]; /* where lanes first exchanged values, or "" */
+    char loop_place[sizeof((hazard){0}.place)];     /* where the first launch last looped, or "" */
 } simulated_trial;
 
 typedef struct {

@@ -15,6 +15,8 @@ void launch_report_add(launch_report *report, const batch_result *outcome) {
     report->has_signalled |= outcome->has_signalled;
     if (outcome->found)
         report->found = *outcome->found;
+    if (outcome->loop_place)
+        string_copy(report->loop_place, sizeof(report->loop_place), outcome->loop_place);
     if (outcome->subgroup_place)
         string_copy(report->subgroup_place, sizeof(report->subgroup_place),
                     outcome->subgroup_place);

@@ -1,4 +1,4 @@
-"""Which threads must come to a barrier on the simulator, in each language."""
+"""Which threads must come to a barrier on the simulator, and what it says of a loop without end."""
 
 import pytest
 
@@ -67,3 +67,25 @@ def test_a_whole_group_may_end_before_a_barrier(tlbench, language):
 @pytest.mark.parametrize("language", STARTS)
 def test_two_calls_of_a_helper_are_two_barriers(tlbench, language):
     assert simulate(tlbench, language, TWO_CALLS, 1).failures[0]["cause"] == "barrier"
+
+
+def test_the_dialect_has_the_strict_rule_whichever_compiler_takes_it(tlbench):
+    source = """kernel void add(in T a[], in T b[], out T y[], int n) {
+    int i = global_id(0);
+    if (i >= n) return;
+    barrier();
+    store(y, i, load(a, i) + load(b, i));
+}
+"""
+    path = tlbench.write("k.tl", HEADER + source)
+    flags = ("--backend", "sim", "--set", "n=150", "--dtype", "f32", "--format", "json")
+    assert tlbench("check", path, *flags, code=1).failures[0]["reason"].startswith("k.tl:10: ")
+
+
+@pytest.mark.parametrize("language", ["cu", "cl", "comp"])
+def test_an_endless_loop_is_named(tlbench, language):
+    body = "if (i == 0) for (int j = 2 * t; j != 2 * n + 1; j += 2) y[i] += a[i];\n"
+    failure = simulate(tlbench, language, body, 1).failures[0]
+    line = (HEADER + STARTS[language]).count("\n") + 1
+    assert failure["status"] == "timeout"
+    assert f"the loop at k.{language}:{line}," in failure["reason"]

@@ -198,6 +198,7 @@ bool machine_launch(machine *m, const grid *launched) {
     m->program = launched->program;
     m->launch_started = ++m->now;
     m->may_overtake = false;
+    m->last_loop = NULL;
     objects_open(m);
     schedule s = schedule_new(m);
     bool ok = run_all(&s);

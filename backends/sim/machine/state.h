@@ -283,6 +283,7 @@ struct machine {
     uint64_t groups, groups_run;
     const instruction *first_exchange; /* between the lanes of a subgroup */
     const program *exchanging_program;
+    const instruction *last_loop; /* the latest branch backwards in this launch */
     order_graph order;
     ARRAY(undo_entry) undo;
     number_map saved_pages;

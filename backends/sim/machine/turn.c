@@ -101,6 +101,7 @@ static bool branch(subgroup *s, const instruction *in, runner *r, uint64_t takin
             leave_behind(s, r, taking, in->target, PATH_READY);
         return true;
     }
+    m->last_loop = in;
     if (m->steps > m->most_steps) {
         m->stop = STOP_STEPS;
         return false;

@@ -88,7 +88,7 @@ typedef struct {
     int subgroup_size;
     bool is_lockstep;           /* as front_end has it */
     bool takes_whole_words;     /* the last word of a buffer, even if its data end inside it */
-    bool needs_all_at_barriers; /* as front_end has it */
+    bool needs_all_at_barriers; /* see front_end */
 } program_request;
 
 /* An instruction that the simulator lacks is an error only when a thread reaches it. */
