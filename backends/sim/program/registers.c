@@ -89,8 +89,8 @@ static void note_uses(allotment *a, uint32_t number) {
         note_read(a, in->guard, number, at);
         for (size_t i = 0; i < in->source_count; i++)
             note_read(a, in->sources[i], number, at);
-        for (const operand *result = in->results; result < in->results + in->result_count;
-             result++) {
+        for (size_t i = 0; i < in->result_count; i++) {
+            const operand *result = &in->results[i];
             life *l = result->area == AREA_REGISTER ? &a->lives[result->slot] : NULL;
             if (l)
                 cover(l, at);
