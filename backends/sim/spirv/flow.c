@@ -138,7 +138,8 @@ static bool translate(translator *t, inlined_call *call, spirv_instruction at) {
 static void follow_source(translator *t, const inlined_call *call, spirv_instruction line,
                           uint32_t position) {
     const char *file = line ? entry_at(t, line, 1)->string : NULL;
-    code_move_to(&t->code, file ? file : t->path, file ? spirv_word(line, 2) : position, call->caller);
+    code_move_to(&t->code, file ? file : t->path, file ? spirv_word(line, 2) : position,
+                 call->caller);
 }
 
 static void translate_block(translator *t, inlined_call *call) {

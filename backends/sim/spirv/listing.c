@@ -62,8 +62,8 @@ static void list_place(const ptx_code *code, uint32_t number, uint32_t listed_ca
     text_printf(out, "\t.loc %u %u %u", place->file, place->line, place->depth);
     if (place->caller) {
         const code_place *call = &code->places.items[place->caller - 1];
-        text_printf(out, ", function_name inlined, inlined_at %u %u %u",
-                    call->file, call->line, call->depth);
+        text_printf(out, ", function_name inlined, inlined_at %u %u %u", call->file, call->line,
+                    call->depth);
     }
     text_append(out, "\n");
 }
@@ -78,8 +78,7 @@ static void list_files(const ptx_code *code, text *out) {
     text_append(out, ".section .debug_str\n{\ninlined:\n.b8 0\n}\n");
 }
 
-void code_list(const ptx_code *code, const char *symbol,
-               text *out) {
+void code_list(const ptx_code *code, const char *symbol, text *out) {
     text_printf(out,
                 ".version 8.0\n.target sm_90\n.address_size 64\n\n%s\n.visible .entry %s(%s)\n{\n"
                 "\t.reg .b16 %%half<2>;\n",
