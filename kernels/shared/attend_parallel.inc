@@ -2,8 +2,10 @@
  * output. The threads first score a key each, and then each sums its channels over those keys. It
  * needs the shared arrays `weights` and `lines`, and macros as in paged_attention/batch.inc. */
 int rows = ROWS, lane = local_id(0);
-for (int item = group_id(0); item < rows * cdiv(dim, WG * EACH); item += group_count(0)) {
-    int row = item % rows, channel = item / rows * WG * EACH + lane;
+/* Unsigned, for the last step may pass 2^31. */
+for (uint item = uint(group_id(0)); item < uint(rows * cdiv(dim, WG * EACH));
+     item += uint(group_count(0))) {
+    int row = int(item) % rows, channel = int(item) / rows * WG * EACH + lane;
     int seq, end;
     FIND_KEYS(row, seq, end);
     float top = -FLT_MAX, total = 0.0f, sums[EACH];

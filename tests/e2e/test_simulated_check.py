@@ -252,3 +252,19 @@ void main() { for (int i = 0; i < n; i++) y[i] = a[i] + b[i] + float(i == 69999)
 """
     words = ("check", simulating.write("k.comp", source), "--backend", "vulkan", "--quick", *JSON)
     assert {failure["cause"] for failure in simulating(*words, code=1).failures} == {"wrong"}
+
+
+def test_a_finding_in_the_dialect_names_the_users_line(simulating):
+    source = """/* tlbench
+op: add
+args: a, b, y, n
+global: n
+local: 64
+*/
+kernel void add(in T a[], in T b[], out T y[], int n) {
+    int i = global_id(0);
+    if (i < n) store(y, i, load(a, i + 1) + load(b, i));
+}
+"""
+    outcome = simulating("check", simulating.write("k.tl", source), *SIM, *SMALL, *JSON, code=1)
+    assert [failure["reason"].split(": ")[0] for failure in outcome.failures] == ["k.tl:9"] * 2

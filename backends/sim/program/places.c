@@ -1,5 +1,7 @@
 #include "backends/sim/program/places.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 /* A compiler may have made the user's path absolute. */
@@ -17,7 +19,7 @@ static source_place describe(const place_finder *finder, ptx_position position) 
             place.file = file.name;
     FOR_EACH (number, finder->module->library_files)
         place.is_library |= number == position.file;
-    place.is_library |= *place.file == '<';
+    place.is_library |= *path_name(place.file) == '<';
     return place;
 }
 
