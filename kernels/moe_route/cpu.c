@@ -6,7 +6,21 @@ args: logits, bias, weights, ids, i64(tokens), experts, k, renormalize, sigmoid,
 */
 #include "kernels/shared/cpu/ranking.h"
 
-enum { LOGITS, BIAS, WEIGHTS, IDS, TOKENS, EXPERTS, K, RENORMALIZE, SIGMOID, BIASED, EXPERT_GROUPS, KEPT_GROUPS, SCALE };
+enum {
+    LOGITS,
+    BIAS,
+    WEIGHTS,
+    IDS,
+    TOKENS,
+    EXPERTS,
+    K,
+    RENORMALIZE,
+    SIGMOID,
+    BIASED,
+    EXPERT_GROUPS,
+    KEPT_GROUPS,
+    SCALE
+};
 
 static void score(const tlbench_call *call, tensor logits, float *scores) {
     int64_t experts = arg_int(call, EXPERTS);

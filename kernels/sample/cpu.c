@@ -80,7 +80,8 @@ static void sample_rows(const void *context, int64_t first, int64_t end, void *w
     s.weights = s.logits + s.vocab;
     const float *coins = call->args[COINS].pointer;
     for (int64_t row = first; row < end; row++) {
-        tensor_copy(tensor_of_floats(s.logits), tensor_from(arg_tensor(call, LOGITS), row * s.vocab), s.vocab);
+        tensor_copy(tensor_of_floats(s.logits),
+                    tensor_from(arg_tensor(call, LOGITS), row * s.vocab), s.vocab);
         ((int32_t *)call->args[IDS].pointer)[row] = draw(call, s, coins[row]);
     }
 }

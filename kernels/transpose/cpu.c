@@ -17,7 +17,8 @@ ALWAYS_INLINE void turn_tile(const tlbench_call *call, int64_t tile, size_t size
     char *y = tensor_from(arg_tensor(call, Y), matrix).data;
     for (int64_t col = left; col < min_i64(left + TILE, cols); col++)
         for (int64_t row = top; row < min_i64(top + TILE, rows); row++)
-            memcpy(y + (size_t)(col * rows + row) * size, x + (size_t)(row * cols + col) * size, size);
+            memcpy(y + (size_t)(col * rows + row) * size, x + (size_t)(row * cols + col) * size,
+                   size);
 }
 
 static void turn_tiles(const void *context, int64_t first, int64_t end, void *workspace) {

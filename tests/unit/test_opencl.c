@@ -1,5 +1,6 @@
 /* What is OpenCL's own: includes, signatures, launches without a group size, and Oclgrind. */
 #include "backends/opencl/opencl.h"
+#include "backends/shared/opencl_c/opencl_c.h"
 #include "base/process.h"
 #include "tests/unit/support/building.h"
 
