@@ -88,10 +88,12 @@ def test_devices_accounts_for_every_backend(tlbench):
     found = tlbench("devices", "--format", "json", code=0).json
     present = {d["backend"] for d in found["devices"]}
     absent = {a["name"].split(":")[0] for a in found["unavailable"] if a["reason"]}
-    assert present | absent == {"cpu", "cuda", "hip", "opencl", "vulkan", "opengl"}
+    assert present | absent == {"cpu", "cuda", "hip", "opencl", "vulkan", "opengl", "sim"}
     table = tlbench("devices", code=0).out
     assert widest(table) <= 100
-    assert table.count("(software)") == sum(d["software"] for d in found["devices"])
+    assert table.count("(software)") == sum(
+        d["software"] and d["backend"] != "sim" for d in found["devices"]
+    )
     assert table.count("loop cap") == sum(d["loop_cap"] > 0 for d in found["devices"])
 
 
