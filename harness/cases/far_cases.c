@@ -19,38 +19,35 @@ static const reach NEAR_31_BITS = {0x1p31 * 0.93, 0x1p29}, PAST_31_BITS = {0x1p3
                    PAST_32_BITS = {0x1p32 * 1.13, 0x1p32};
 
 /* A shader's binding holds under 4 GiB on any device. */
-static double room_in(const generator *g, const test_case *c, int tensor, reach far) {
+static double room_in(const generator *g, dtype type, reach far) {
     bool is_shader = LANGUAGES[g->request->k->source.language].family == FAMILY_GLSL;
     double bytes = is_shader ? 0x1p32 * 0.93 : (double)g->request->device->max_buffer * 0.93;
-    return MIN(far.elements, bytes * 8 / DTYPES[c->tensors[tensor].dtype].bits);
+    return MIN(far.elements, bytes * 8 / DTYPES[type].bits);
 }
 
-/* By how much the case can grow before a tensor, or the product of the two sizes, is too large. */
-static double room_to_grow(const generator *g, const test_case *c, unsigned pair, reach far) {
+/* By how much the case can grow before a tensor, a scratch buffer or the product of the two sizes
+ * is too large. */
+static double room_to_grow(const generator *g, const test_case *c, const job *j, unsigned pair,
+                           reach far) {
     double product = 1;
     for (unsigned left = pair; left; left &= left - 1)
         product *= (double)c->params[__builtin_ctz(left)].integer;
     double factor = far.elements / product;
-    for (int i = 0; i < c->op->tensor_count; i++)
-        factor = MIN(factor, room_in(g, c, i, far) / (double)MAX(c->tensors[i].count, 1));
+    for (const job_buffer *b = j->buffers; b < j->buffers + j->buffer_count; b++)
+        factor = MIN(factor,
+                     room_in(g, b->dtype, far) / (double)MAX(dtype_count(b->dtype, b->bytes), 1));
     return factor;
 }
 
-static bool fits_grid(const generator *g, const test_case *c) {
-    const device_info *device = g->request->device;
-    arena pool = {0};
-    tl_error ignored;
-    bound_kernel *bound = xmalloc(sizeof(*bound));
-    bool fits = kernel_bind(&pool, g->request->k, c, device, bound, &ignored);
-    for (size_t i = 0; fits && i < 3 * bound->job.stage_count; i++) {
-        const job_stage *stage = &bound->job.stages[i / 3];
+static bool fits_grid(const job *j, const device_info *device) {
+    bool fits = true;
+    for (size_t i = 0; fits && i < 3 * j->stage_count; i++) {
+        const job_stage *stage = &j->stages[i / 3];
         int64_t local = stage->local[i % 3], grid = stage->grid[i % 3];
         fits = local <= device->max_local_size[i % 3] && stage->shared <= device->max_shared &&
                (stage->counts_threads ? !local || CEIL_DIV(grid, local) <= device->max_groups[i % 3]
                                       : grid <= device->max_groups[i % 3]);
     }
-    free(bound);
-    arena_free(&pool);
     return fits;
 }
 
@@ -61,16 +58,25 @@ static bool make_case(generator *g, int tall, int wide, int64_t width, reach far
     c->pattern = (op_pattern)__builtin_ctz(g->plain_patterns);
     case_set(c, wide, number_integer(width));
     case_set(c, tall, number_integer(TRIAL_SIZE));
+    arena pool = {0};
+    tl_error ignored; /* then there is no such case */
+    bound_kernel *bound = xmalloc(sizeof(*bound));
+    bool is_made = false;
     for (int turn = 0; turn <= MOST_SHRINKINGS; turn++) {
-        if (!repair_case(&g->repair, c, pair))
-            return false;
-        double factor = room_to_grow(g, c, pair, far);
-        if (turn && factor > 0.99)
-            return inputs_can_be_sparse(c) && fits_grid(g, c);
+        if (!repair_case(&g->repair, c, pair) ||
+            !kernel_bind(&pool, g->request->k, c, g->request->device, bound, &ignored))
+            break;
+        double factor = room_to_grow(g, c, &bound->job, pair, far);
+        if (turn && factor > 0.99) {
+            is_made = inputs_can_be_sparse(c) && fits_grid(&bound->job, g->request->device);
+            break;
+        }
         double size = (double)c->params[tall].integer * factor;
         case_set(c, tall, number_integer((int64_t)size | 1));
     }
-    return false;
+    free(bound);
+    arena_free(&pool);
+    return is_made;
 }
 
 static unsigned tensors_reached(const generator *g, const test_case *c, reach far) {
