@@ -38,11 +38,6 @@ static void draw_stretch(const order *wanted, int tensor, bool other_stream, int
     drawing_fill(wanted->c, tensor, pin, other_stream, first, end, wanted->memory);
 }
 
-void inputs_generate_part(const test_case *c, const input_pins *pins, int tensor, int64_t first,
-                          int64_t end, void *memory) {
-    draw_stretch(&(order){.c = c, .pins = pins, .memory = memory}, tensor, false, first, end);
-}
-
 static void draw_all(void *context) {
     const order *wanted = context;
     FOR_EACH_TENSOR (i, wanted->c->op->inputs) {
@@ -157,6 +152,20 @@ static void repeat_where_broadcast(const test_case *c, char *memory) {
             strided_repeat(&layout, memory + c->tensors[i].input_offset);
         }
     }
+}
+
+void inputs_generate_part(const test_case *c, const input_pins *pins, int tensor, int64_t first,
+                          int64_t end, void *memory) {
+    const input_changes none = {0};
+    const order wanted = {c, pins, &none, memory, NULL};
+    const tensor_spec *spec = &c->op->tensors[tensor];
+    if (!spec->structure || is_pinned(&wanted, tensor)) {
+        draw_stretch(&wanted, tensor, false, first, end);
+        return;
+    }
+    if (spec->structure == STRUCTURE_RUNNING_SUMS)
+        inputs_generate_part(c, pins, spec->summed, 0, c->tensors[spec->summed].count, memory);
+    draw_structures(&wanted, ~TENSOR_BIT(tensor));
 }
 
 bool inputs_generate_changed(const test_case *c, const input_pins *pins,

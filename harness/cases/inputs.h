@@ -7,8 +7,8 @@
 /* Writes c->input_bytes bytes, laid out as the case's tensors say. Only files and a user's op can
  * fail; for such an op, `memory` must be a shared mapping. */
 bool inputs_generate(const test_case *c, const input_pins *pins, void *memory, tl_error *err);
-/* Writes only elements [first, end) of one input, unless inputs_depend_on_each_other. It calls the
- * op's `adjust_input` without isolating it. */
+/* Writes only elements [first, end) of one input, unless inputs_depend_on_each_other. An input with
+ * a structure is written whole. It calls the op's `adjust_input` without isolating it. */
 void inputs_generate_part(const test_case *c, const input_pins *pins, int tensor, int64_t first,
                           int64_t end, void *memory);
 /* How inputs differ from the case's own, while they stay as valid as those. */

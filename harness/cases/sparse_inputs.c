@@ -3,10 +3,14 @@
 #include "harness/cases/input_traits.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_IN_A_STRUCTURE = 1 << 22 }; /* elements, for it is drawn whole */
 
 bool inputs_can_be_sparse(const test_case *c) {
     for (int i = 0; i < c->op->tensor_count; i++)
-        if (c->tensors[i].is_strided)
+        if (c->tensors[i].is_strided ||
+            (c->op->tensors[i].structure && c->tensors[i].count > MOST_IN_A_STRUCTURE))
             return false;
     return !inputs_depend_on_each_other(c);
 }
@@ -29,6 +33,8 @@ void sparse_inputs_draw(sparse_inputs *in, int tensor, size_t page) {
     if (*marks & bit)
         return;
     *marks |= bit;
+    if (in->c->op->tensors[tensor].structure && !(in->pins->pinned & TENSOR_BIT(tensor)))
+        memset(in->drawn[tensor], 0xFF, shape->bytes / SPARSE_PAGE / 8 + 1);
     int64_t first = dtype_count(shape->dtype, page * SPARSE_PAGE);
     int64_t end = MIN(dtype_count(shape->dtype, (page + 1) * SPARSE_PAGE), shape->count);
     inputs_generate_part(in->c, in->pins, tensor, first, end, in->memory);

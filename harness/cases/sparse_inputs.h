@@ -13,7 +13,8 @@ typedef struct {
     unsigned char *drawn[MAX_TENSORS]; /* a bit for each page */
 } sparse_inputs;
 
-/* False where a value depends on more than its index, or strides scatter the pages. */
+/* False where a value depends on more than its index and a small structure, or strides scatter the
+ * pages. */
 bool inputs_can_be_sparse(const test_case *c);
 sparse_inputs sparse_inputs_new(const test_case *c, const input_pins *pins, void *memory);
 void sparse_inputs_free(sparse_inputs *in);

@@ -1,12 +1,14 @@
 /* A seed gives the same inputs, bit for bit, however they are drawn. */
 #include "harness/cases/input_digest.h"
 #include "harness/cases/inputs.h"
+#include "harness/cases/sparse_inputs.h"
 #include "tests/unit/support/cases.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -138,11 +140,37 @@ static void test_amending_gives_the_bytes_of_a_whole_draw(void **state) {
     }
 }
 
+/* Backwards, so that nothing is there that a page could lean on. */
+static void test_pages_drawn_alone_are_those_of_a_whole_draw(void **state) {
+    (void)state;
+    size_t count;
+    const op_spec *ops = op_catalogue(&count);
+    for (const op_spec *op = ops; op < ops + count; op++) {
+        test_case c = case_new(op, 1);
+        tl_error err;
+        assert_true(case_assign(&c, &op->example, ~0U, &err) && case_complete(&c, &err));
+        assert_true(inputs_can_be_sparse(&c));
+        const input_pins pins = {0};
+        char *whole = draw(&c, pins), *pieces = xcalloc(c.input_bytes, 1);
+        sparse_inputs in = sparse_inputs_new(&c, &pins, pieces);
+        for (int i = op->tensor_count; i-- > 0;)
+            for (size_t page = CEIL_DIV(c.tensors[i].bytes, SPARSE_PAGE);
+                 op->inputs & TENSOR_BIT(i) && page-- > 0;)
+                sparse_inputs_draw(&in, i, page);
+        if (memcmp(whole, pieces, c.input_bytes) != 0)
+            fail_msg("%s", op->name);
+        sparse_inputs_free(&in);
+        free(whole);
+        free(pieces);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_thread_count_gives_the_golden_inputs),
         cmocka_unit_test(test_the_seed_changes_the_inputs_and_an_option_does_not),
         cmocka_unit_test(test_amending_gives_the_bytes_of_a_whole_draw),
+        cmocka_unit_test(test_pages_drawn_alone_are_those_of_a_whole_draw),
         cmocka_unit_test(test_a_pin_fixes_one_input_alone),
         cmocka_unit_test(test_masking_leaves_every_row_a_value),
         cmocka_unit_test(test_exact_sums_fit_bf16_in_any_order),
