@@ -90,7 +90,7 @@ static access take_access(builder *b, size_t address_position) {
     b->is_lacking |= !a.size || a.bytes > 4 * MOST_WORDS || written_count(a.values) != a.count;
     private_place place = private_place_of(b, written_item(b, written(b, address_position), 0));
     uint32_t align = a.space == SPACE_PARAM ? MIN(a.size, 4) : a.bytes;
-    if (!b->is_lacking && place.is_known && a.size <= 8 && place.offset >= place.first &&
+    if (!b->is_lacking && align && place.is_known && a.size <= 8 && place.offset >= place.first &&
         place.offset <= (int64_t)place.end - a.bytes && place.offset % align == 0)
         a.private = place;
     if (a.private.frame)
@@ -166,7 +166,7 @@ static void load_private(builder *b, const access *a) {
 
 static void decode_load(builder *b) {
     access a = take_access(b, 1);
-    operand results[MOST_WORDS], words[MOST_WORDS];
+    operand results[MOST_WORDS] = {0}, words[MOST_WORDS] = {0};
     int bits = TYPES[a.type].bits;
     bool fits = true;
     if (b->is_lacking || a.private.is_known) {

@@ -239,7 +239,7 @@ static bool copy(bank *b, const instruction *in, uint32_t lanes) {
 }
 
 static void decode_copy(builder *b) {
-    size_t rank = (size_t)(take_one_of(b, WORDS("1d", "2d", "3d", "4d", "5d")) + 1);
+    size_t rank = (size_t)take_one_of(b, WORDS("1d", "2d", "3d", "4d", "5d")) + 1;
     state_space to = take_space(b), from = take_space(b);
     size_t other = to == SPACE_SHARED, next = rank ? 2 : 3;
     bool reduces = string_starts_with(b->name, "cp.reduce");

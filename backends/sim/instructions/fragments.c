@@ -172,7 +172,10 @@ static taint taint_of_sums(const product *p, int row_index, int column, int each
         from = from ? from : p->row_origins[row_index];
         from = from ? from : p->column_origins[column + i];
         if (from)
-            spoilt = (taint){spoilt.bits | (each == 1 ? UINT32_MAX : 0xffffU << 16 * i), from};
+            spoilt = (taint){spoilt.bits | (each == 1 ? UINT32_MAX
+                                            : i       ? 0xffff0000
+                                                      : 0xffff),
+                             from};
     }
     return spoilt;
 }

@@ -84,18 +84,18 @@ static bool find_array(const memory_request *r, int lane, uint64_t address, span
         return find_shared(r, lane, (uint32_t)address, out);
     if (!r->space && address >> 32 == window_address(WINDOW_SHARED, 0) >> 32)
         return find_shared(r, lane, (uint32_t)address, out);
-    if (kind == WINDOW_BUFFER && may_be_global && index < m->buffers.count &&
-        m->buffers.items[index].data)
+    if (kind == WINDOW_PRIVATE && r->space != SPACE_GLOBAL && index < m->program->privates.count) {
+        out->private = &m->program->privates.items[index];
+        out->base = (int64_t)(address - out->private->address);
+        return true;
+    }
+    if (kind == WINDOW_BUFFER && may_be_global && index < m->buffers.count)
         out->object = &m->buffers.items[index];
     else if (kind == WINDOW_VARIABLE && index < m->program->variables.count)
         out->object = &m->variables[index];
-    else if (kind == WINDOW_PRIVATE && r->space != SPACE_GLOBAL &&
-             index < m->program->privates.count)
-        out->private = &m->program->privates.items[index];
-    else
+    if (!out->object || !out->object->data)
         return is_wild(r, lane, address);
-    out->base =
-        (int64_t)(address - (out->object ? out->object->facts.address : out->private->address));
+    out->base = (int64_t)(address - out->object->facts.address);
     return true;
 }
 

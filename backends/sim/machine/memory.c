@@ -256,8 +256,8 @@ static bool prepare_write(const memory_request *r, const span *s) {
 static inline __attribute__((always_inline)) bool
 write_cell(const memory_request *r, memory_object *array, int64_t offset, uint64_t lane,
            const unsigned char *bytes, uint32_t size, bool is_clean) {
-    bool changes =
-        !is_clean || memcmp(array->data + offset, bytes, size) || !is_defined(array, offset, size);
+    bool changes = !is_clean || memcmp(array->data + offset, bytes, size) != 0 ||
+                   !is_defined(array, offset, size);
     origin from = race_of_write(r, array, offset, lane, changes);
     r->on->of->machine->has_changed |= changes;
     memcpy(array->data + offset, bytes, size);

@@ -9,9 +9,9 @@ const type_info TYPES[TYPE_COUNT] = {
 };
 
 value_type type_named(const char *word) {
-    for (value_type type = TYPE_PRED; type < TYPE_COUNT; type++)
+    for (int type = TYPE_PRED; type < TYPE_COUNT; type++)
         if (*word == *TYPES[type].name && string_equal(word, TYPES[type].name))
-            return type;
+            return (value_type)type;
     return TYPE_NONE;
 }
 
