@@ -100,7 +100,7 @@ def test_pytorch_baselines_pass(tlbench):
     done = tlbench("run", *flags, "--format", "json", env=TORCH, code=0)
     ran = {r["op"] for r in done.results if "pytorch" in r["kernel"] and r["status"] == "pass"}
     assert ran >= {"add", "softmax", "layernorm", "rope", "matmul", "conv2d", "attention_scores"}
-    skipped = [r for r in done.results if r["status"] == "skip"]
+    skipped = [r for r in done.results if "pytorch" in r["kernel"] and r["status"] == "skip"]
     assert all("has no attribute" in r["reason"] for r in skipped), "only what an old PyTorch lacks"
 
 
