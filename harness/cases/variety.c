@@ -67,20 +67,33 @@ static void vary_option(generator *g, const test_case *base, int param, double b
     }
 }
 
+/* In a row of one, a user's op may have nothing to get wrong, so that the case is too weak. */
+static bool is_degenerate(const generator *g, const test_case *c) {
+    for (unsigned left = g->op->own ? g->sizes : 0; left; left &= left - 1)
+        if (c->params[__builtin_ctz(left)].integer == 1)
+            return true;
+    return false;
+}
+
 /* A pattern shows most on the largest shape that is still small. */
 static test_case shape_for_patterns(const generator *g) {
     test_case best = cheapest_case(g);
-    for (const test_case *c = g->cases.items; c < g->cases.items + g->cases.count; c++)
-        if (case_cost(c) > case_cost(&best) && case_cost(c) <= g->level.small / 8)
+    for (const test_case *c = g->cases.items; c < g->cases.items + g->cases.count; c++) {
+        int gain = is_degenerate(g, &best) - is_degenerate(g, c);
+        if ((gain ? gain > 0 : case_cost(c) > case_cost(&best)) &&
+            case_cost(c) <= g->level.small / 8)
             best = *c;
+    }
     return best;
 }
 
 static void add_missing_patterns(generator *g) {
     unsigned missing = g->patterns;
+    test_case c = shape_for_patterns(g);
     for (size_t i = 0; i < g->cases.count; i++)
-        missing &= ~(1U << g->cases.items[i].pattern);
-    for (test_case c = shape_for_patterns(g); missing; missing &= missing - 1) {
+        if (is_degenerate(g, &c) || !is_degenerate(g, &g->cases.items[i]))
+            missing &= ~(1U << g->cases.items[i].pattern);
+    for (; missing; missing &= missing - 1) {
         tl_error ignored;
         c.pattern = (op_pattern)__builtin_ctz(missing);
         if (case_complete(&c, &ignored))

@@ -73,6 +73,29 @@ static double largest_in(const study *s, unsigned inputs) {
     return largest;
 }
 
+/* The product of the sizes over 1 that the inputs have at an output element's own place. */
+static double gain_at(const study *s, int64_t count, int64_t at) {
+    double gain = 1;
+    FOR_EACH_TENSOR (i, s->inputs) {
+        const op_input *input = &s->base->view.inputs[i];
+        double size =
+            input->count == count ? fabs(dtype_get((dtype)input->type, input->data, at)) : 1;
+        gain *= size > 1 && size < INFINITY ? size : 1;
+    }
+    return gain;
+}
+
+/* Where x (1 + tanh(x)) has run out to 0, a tanh that is one step short of -1 leaves that step
+ * times x. The latest run is on tamed inputs, so an element that is 0 there too gets nothing. */
+static void allow_spent_tails(const study *s, const studied_output *o) {
+    enum { ROUNDOFFS = 4 };
+    for (int64_t at = 0; at < o->count; at++)
+        if (o->value[at] == 0 && isfinite(o->run[at]))
+            study_allow(o, at,
+                        MIN(ROUNDOFFS * o->roundoff * gain_at(s, o->count, at),
+                            4 * MOST_GUESSED * fabs(o->run[at])));
+}
+
 /* An honest 1 + tanh(x) loses every digit far down its tail, where no nudge shows it, so large
  * inputs demand no smaller errors than mild ones do, where the reference has such a tail. And an
  * honest exp(x - logsumexp(x)) keeps the rounding of a large term that cancels in the reference. */
@@ -85,8 +108,10 @@ static void allow_large_inputs(study *s) {
     FOR_EACH_TENSOR (i, s->outputs) {
         const studied_output *o = &s->of[i];
         double error = MIN(ROUNDOFFS * o->roundoff * largest, MOST_GUESSED);
-        if (tamed)
+        if (tamed) {
             default_scale_raise_to_run(o, &s->c->tensors[i]);
+            allow_spent_tails(s, o);
+        }
         for (int64_t at = 0; at < o->count; at++)
             study_allow(o, at, error * fabs(o->value[at]));
     }

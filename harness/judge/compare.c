@@ -94,6 +94,10 @@ static double nearest_answer(const output_view *out, int64_t index, double actua
     return actual < least ? least : actual > most ? most : actual;
 }
 
+static inline bool is_left_out(const output_view *out, double value) {
+    return expected_is_unfit(out->reference->c, out->tensor, value) && DTYPES[out->dtype].is_float;
+}
+
 static inline double error_at(const output_view *out, int64_t index, double actual) {
     const expected_tensor *e = &out->reference->tensors[out->tensor];
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
@@ -102,7 +106,7 @@ static inline double error_at(const output_view *out, int64_t index, double actu
                        expected_bits(out->reference, out->tensor, index)
                    ? 0
                    : MAX(fabs(actual - value), 1) / scale;
-    if (actual == value)
+    if (actual == value || is_left_out(out, value))
         return 0;
     if (e->least && isfinite(value) && isfinite(actual))
         value = nearest_answer(out, index, actual);
@@ -167,6 +171,10 @@ static void judge_stretch(const output_view *out, int64_t first, int64_t count, 
     tally t = *into;
     dtype_load(out->dtype, out->actual, first, count, actual);
     for (int64_t i = first; i < first + count; i++) {
+        if (is_left_out(out, e->value[i])) {
+            actual[i - first] = NAN; /* which keeps it out of the correlation */
+            continue;
+        }
         double error = error_at(out, i, actual[i - first]), limit = tolerance_limit(limits, e, i);
         t.largest_error = MAX(t.largest_error, error);
         t.largest_limit = MAX(t.largest_limit, limit);
@@ -227,7 +235,7 @@ static bool is_needlessly_nan(const output_view *out) {
     if ((!c->op->own && !case_has_files(c)) || causes_nan >> c->pattern & 1)
         return false;
     for (int64_t i = 0; i < out->count; i++)
-        if (!isnan(values[i]))
+        if (!isnan(values[i]) || is_left_out(out, values[i]))
             return false;
     return true;
 }

@@ -94,6 +94,20 @@ static inline unsigned expected_verified(const expected *e) {
     return expected_judged(e) & e->verified;
 }
 
+/* Whether the reference has left the range of its type at an element, on a pattern that nobody
+ * asked for. Two patterns are there to see NaN and infinity passed on, but no integer can be
+ * either.
+ */
+static inline bool expected_is_unfit(const test_case *c, int tensor, double value) {
+    dtype type = c->tensors[tensor].dtype;
+    if (!case_is_tentative(c))
+        return false;
+    if (!DTYPES[type].is_float)
+        return !(fabs(value) <= LEAST_INEXACT_INTEGER);
+    return c->pattern != PATTERN_INF && c->pattern != PATTERN_NAN &&
+           !(fabs(value) <= dtype_largest(dtype_is_coarse(type) ? DTYPE_F32 : type));
+}
+
 static inline double expected_scale(const expected_tensor *tensor, int64_t index) {
     uint64_t bits = (uint64_t)tensor->scale[index] << 32;
     double scale;

@@ -11,7 +11,8 @@ static bool is_plausible(const studied_output *o, int64_t at, double roundoff) {
            error <= MAX(MOST_ROUNDOFFS * roundoff, o->limit) * (o->is_float ? size : o->slope[at]);
 }
 
-static self_agreement compare_with_f32(const studied_output *o) {
+static self_agreement compare_with_f32(const study *s, int tensor) {
+    const studied_output *o = &s->of[tensor];
     const double widest_rounding = 1e-3;
     self_agreement found = AGREES;
     for (int64_t at = 0; at < o->count; at++) {
@@ -25,7 +26,8 @@ static self_agreement compare_with_f32(const studied_output *o) {
         if (o->limit > 0 && o->jumps[at] == JUMP_NONE && error > o->limit * scale / 2)
             here = MAX(here, STRAYS);
         o->shaky[at] = here != AGREES;
-        found = MAX(found, here);
+        if (!o->is_float || !expected_is_unfit(s->c, tensor, o->value[at]))
+            found = MAX(found, here);
     }
     return found;
 }
@@ -38,7 +40,7 @@ self_agreement narrow_run_in_f32(study *s) {
         return s->c->pattern == PATTERN_HUGE && dtype_huge(s->c->dtype) > 0x1p32 ? BREAKS_DOWN
                                                                                  : AGREES;
     FOR_EACH_TENSOR (i, s->outputs) {
-        self_agreement one = s->of[i].roundoff == 0x1p-24 ? compare_with_f32(&s->of[i]) : AGREES;
+        self_agreement one = s->of[i].roundoff == 0x1p-24 ? compare_with_f32(s, i) : AGREES;
         found = MAX(found, one);
     }
     return found;

@@ -41,24 +41,30 @@ static bool check_integers(const own_evaluation *e, int tensor, tl_error *err) {
     return true;
 }
 
-/* Two patterns are there to see NaN and infinity passed on, but no integer can be either.
- */
-static bool check_fit(const own_evaluation *e, int tensor, tl_error *err) {
+static int64_t count_unfit(const own_evaluation *e, int tensor) {
+    int64_t unfit = 0;
+    for (int64_t at = 0; case_is_tentative(e->c) && at < e->c->tensors[tensor].count; at++)
+        unfit += expected_is_unfit(e->c, tensor, e->whole[tensor].value[at]) &&
+                 !has_its_bits(e, tensor, at);
+    return unfit;
+}
+
+/* Floats that are not finite are left out, and the rest is judged. But an honest kernel may spread
+ * an infinite input further than the reference does, and `verify` sees all outputs at once. */
+static bool check_fit(const own_evaluation *e, const expected *out, tl_error *err) {
     const test_case *c = e->c;
-    const tensor_shape *shape = &c->tensors[tensor];
-    bool is_float = DTYPES[shape->dtype].is_float;
-    if (!case_is_tentative(c) ||
-        (is_float && (c->pattern == PATTERN_INF || c->pattern == PATTERN_NAN)))
-        return true;
-    double most = !is_float
-                      ? LEAST_INEXACT_INTEGER
-                      : dtype_largest(dtype_is_coarse(shape->dtype) ? DTYPE_F32 : shape->dtype);
-    for (int64_t at = 0; at < shape->count; at++)
-        if (!(fabs(e->whole[tensor].value[at]) <= most) && !has_its_bits(e, tensor, at))
-            return error_set_kind(err, ERROR_UNFIT,
-                                  "the reference is not finite on the pattern '%s'",
-                                  PATTERN_NAMES[c->pattern]);
-    return true;
+    bool needs_all =
+        c->pattern == PATTERN_MASKED || c->pattern == PATTERN_MASKED_ROWS || expected_verified(out);
+    int64_t all_unfit = 0, left = 0;
+    FOR_EACH_TENSOR (i, c->op->outputs) {
+        int64_t unfit = count_unfit(e, i);
+        all_unfit += unfit;
+        needs_all |= unfit && !DTYPES[c->tensors[i].dtype].is_float;
+        left += expected_judged(out) & TENSOR_BIT(i) ? c->tensors[i].count - unfit : 0;
+    }
+    return !all_unfit || (left && !needs_all) ||
+           error_set_kind(err, ERROR_UNFIT, "the reference is not finite on the pattern '%s'",
+                          PATTERN_NAMES[c->pattern]);
 }
 
 /* Whether the output is that input, as far as its own type reaches. */
@@ -88,8 +94,9 @@ static bool compute_all(void *context, tl_error *err) {
                                      out->tensors[i].bits};
     bool ok = own_evaluate(&plain, err) && call_scale(&plain, err);
     out->given = plain.given, out->verified = plain.verified;
+    ok = ok && check_fit(&plain, out, err);
     FOR_EACH_TENSOR (i, c->op->outputs) {
-        ok = ok && check_fit(&plain, i, err) && check_integers(&plain, i, err);
+        ok = ok && check_integers(&plain, i, err);
         FOR_EACH_TENSOR (input, ok && !c->op->tensors[i].def->ties ? c->op->inputs : 0)
             out->casts |= is_cast_of(&plain, i, input) ? TENSOR_BIT(i) : 0;
         out->scaled |= has_any(plain.whole[i].scale, c->tensors[i].count) ? TENSOR_BIT(i) : 0;

@@ -247,6 +247,19 @@ static const char *describe_ranges(arena *pool, const kernel_coverage *covered) 
     return text_finish(&words, pool);
 }
 
+/* The cases that were too weak, on patterns of which no other case counted. */
+static result_list weak_on_lost_patterns(arena *pool, const kernel_coverage *covered) {
+    result_list weak = {0};
+    FOR_EACH (row, covered->rows) {
+        bool is_lost = row->cause.kind == CAUSE_TOO_WEAK;
+        for (size_t i = 0; is_lost && i < covered->judged.count; i++)
+            is_lost = !string_equal(covered->judged.items[i]->pattern, row->pattern);
+        if (is_lost)
+            ARENA_PUSH(pool, &weak, row);
+    }
+    return weak;
+}
+
 string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered) {
     const stored_result *closest = covered->closest;
     string_list lines = {0};
@@ -257,6 +270,10 @@ string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered) 
         summary_add(pool, &lines, "covered: %s; %s; patterns %s", describe_ranges(pool, covered),
                     results_distinct(pool, covered->judged, RESULT_dtype),
                     results_distinct(pool, covered->judged, RESULT_pattern));
+    result_list weak = weak_on_lost_patterns(pool, covered);
+    if (weak.count)
+        summary_add(pool, &lines, "not covered: patterns %s, of which no case counted",
+                    results_distinct(pool, weak, RESULT_pattern));
     FOR_EACH (gap, covered->gaps)
         summary_add(pool, &lines, "not covered: %zu case%s, from %s: %s", gap.count,
                     plural(gap.count), gap.items[0]->shape, gap.items[0]->reason);

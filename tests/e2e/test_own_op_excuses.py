@@ -101,3 +101,51 @@ def verify(x, at):
         ((int *)call->args[1].pointer)[r] = {answer};"""
     write_rows(tlbench, op, "at", body)
     assert all("are negative" in f["reason"] for f in check_rows(tlbench, code).failures)
+
+
+@pytest.mark.parametrize(
+    "first, in_c, most, code",
+    [
+        ("np.exp(x)", "expf(x[c])", "INFINITY", 0),
+        ("np.exp(x)", "fminf(expf(x[c]), 3.4028235e38f)", "INFINITY", 0),
+        ("np.exp(x)", "expf(x[c])", "100", 1),
+        ("x * x", "x[c] * x[c]", "65504", 1),
+    ],
+)
+def test_what_is_finite_beside_an_overflow_is_judged(tlbench, first, in_c, most, code):
+    op = f"""OP = {{"inputs": {{"x": "rows, cols"}},
+      "outputs": {{"e": "rows, cols", "y": "rows, cols"}}}}
+def reference(x): return {first}, 2 * x\n"""
+    body = f"""float *e = call->args[1].pointer, *y = call->args[2].pointer;
+        for (int c = 0; c < cols; c++)
+            e[r * cols + c] = {in_c}, y[r * cols + c] = 2 * fminf(x[c], {most});"""
+    write_rows(tlbench, op, "e, y", body)
+    assert all(f["reason"].startswith("y") for f in check_rows(tlbench, code).failures)
+
+
+def test_no_pattern_is_tried_on_rows_of_one_alone(tlbench):
+    op = """OP = {"inputs": {"x": "rows, cols"}, "outputs": {"at": "i32[rows]"}}
+def verify(x, at): return {"at": x[np.arange(len(x)), at] == x.max(-1)}\n"""
+    body = """int best = 0;
+        for (int c = 0; c < cols; c++) best = x[c] > x[best] ? c : best;
+        ((int *)call->args[1].pointer)[r] = cols > 1 && !x[best] && !x[cols - 1] ? -1 : best;"""
+    write_rows(tlbench, op, "at", body)
+    done = tlbench("check", "k.c", "--quick", *JSON, env=NUMPY, code=1)
+    assert "zeros" in {f["pattern"] for f in done.failures}
+    flags = ("--set", "rows=5,cols=1", "--backend", "cpu")
+    report = " ".join(tlbench("check", "k.c", *flags, env=NUMPY).out.split())
+    assert "zeros" in report.split("not covered: patterns ")[1].split("of which no case")[0]
+
+
+@pytest.mark.parametrize(
+    "kernel, code",
+    [
+        (f"0.5f * x[i] * (1 + fmaxf(tanhf({INNER}), x[i] > -1e5f ? -1 + 0x1p-24f : -1))", 0),
+        (f"0.5f * x[i] * (1 + fmaxf(tanhf({INNER}), x[i] > -1e5f ? -0.99999f : -1))", 1),
+        (f"x[i] < -4 ? 0 : 0.5f * x[i] * (1 + tanhf({INNER}))", 1),
+    ],
+    ids=["one step", "many steps", "cut off"],
+)
+def test_a_tanh_may_end_one_step_short(tlbench, kernel, code):
+    write(tlbench, f"return {GELU}", kernel)
+    check(tlbench, code=code)
