@@ -58,6 +58,16 @@ static void test_rows_of_nibbles_move_as_bytes(void **state) {
     assert_memory_equal(image, wanted, sizeof(wanted));
 }
 
+/* An op may plant them, as for the log-sum-exp of no keys, and then they may come out again. */
+static bool has_infinite_input(const test_case *c, const char *inputs) {
+    bool found = false;
+    FOR_EACH_TENSOR (tensor, c->op->inputs)
+        for (int64_t i = 0; i < c->tensors[tensor].count; i++)
+            found |= isinf(dtype_get(c->tensors[tensor].dtype,
+                                     inputs + c->tensors[tensor].input_offset, i)) != 0;
+    return found;
+}
+
 /* Whether the op allows the case. */
 static bool check_reference(test_case c) {
     tl_error err;
@@ -67,9 +77,12 @@ static bool check_reference(test_case c) {
     expected e;
     assert_true(inputs_generate(&c, &(input_pins){0}, inputs, &err));
     assert_true(expected_compute(&c, inputs, &e, &err));
+    bool may_be_infinite = has_infinite_input(&c, inputs);
     FOR_EACH_TENSOR (tensor, c.op->outputs)
         for (int64_t i = 0; i < c.tensors[tensor].count; i++)
-            if (c.pattern == PATTERN_SIGNED && !isfinite(e.tensors[tensor].value[i]))
+            if (c.pattern == PATTERN_SIGNED &&
+                (may_be_infinite ? isnan(e.tensors[tensor].value[i])
+                                 : !isfinite(e.tensors[tensor].value[i])))
                 fail_msg("%s needs a `require` against some size of 0", c.op->name);
     expected_free(&e);
     free(inputs);
