@@ -47,14 +47,14 @@ typedef enum {
 } small_operation;
 
 /* The `operation` of "math_f32" and "math_f64": X(name), of one number and then of two. */
-#define EACH_UNARY_MATH(X)                                                                         \
-    X(exp)                                                                                         \
-    X(exp2)                                                                                        \
-    X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) X(sin) X(cos)       \
-        X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf)   \
-            X(erfc) X(lgamma) X(tgamma) X(round) X(rint) X(trunc) X(floor) X(ceil) X(fabs)
-#define EACH_BINARY_MATH(X)                                                                        \
+/* clang-format off */
+#define EACH_UNARY_MATH(X) \
+    X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) \
+    X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) \
+    X(atanh) X(erf) X(erfc) X(lgamma) X(tgamma) X(round) X(rint) X(trunc) X(floor) X(ceil) X(fabs)
+#define EACH_BINARY_MATH(X) \
     X(pow) X(fmod) X(remainder) X(atan2) X(hypot) X(fdim) X(fmin) X(fmax) X(copysign) X(nextafter)
+/* clang-format on */
 
 typedef enum {
 #define X(name) MATH_##name,
