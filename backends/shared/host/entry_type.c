@@ -47,9 +47,14 @@ bool entry_type_explain_missing(const char *path, const text *binary, const char
     X(dwarf_begin)                                                                                 \
     X(dwarf_end)                                                                                   \
     X(dwarf_get_units)                                                                             \
-    X(dwarf_getfuncs) X(dwarf_diename) X(dwarf_tag) X(dwarf_child) X(dwarf_siblingof)              \
-        X(dwarf_attr_integrate) X(dwarf_formref_die) X(dwarf_formstring) X(dwarf_peel_type)        \
-            X(dwarf_hasattr) X(dwarf_hasattr_integrate)
+    X(dwarf_getfuncs)                                                                              \
+    X(dwarf_diename)                                                                               \
+    X(dwarf_tag)                                                                                   \
+    X(dwarf_child)                                                                                 \
+    X(dwarf_siblingof)                                                                             \
+    X(dwarf_attr_integrate)                                                                        \
+    X(dwarf_formref_die)                                                                           \
+    X(dwarf_formstring) X(dwarf_peel_type) X(dwarf_hasattr) X(dwarf_hasattr_integrate)
 
 typedef struct {
 #define X(name) __typeof__(name) *name;
