@@ -185,8 +185,7 @@ typedef struct {
     size_t axis_count;
     const buffer_axis *axes;
     size_t spare_bytes; /* behind the data, which the kernel may read as well */
-    bool is_read_only;
-    bool is_result; /* what it holds after the batch matters */
+    bool is_result;     /* what it holds after the batch matters */
 } buffer_facts;
 
 /* Sanitizers */

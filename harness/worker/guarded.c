@@ -50,7 +50,6 @@ static void describe(device *dev, const guarded_buffer *g) {
                           .axis_count = spec->is_strided ? list_axes(&spec->layout, axes) : 0,
                           .axes = axes,
                           .spare_bytes = MIN(spec->spare_bytes, g->after),
-                          .is_read_only = spec->role == BUFFER_INPUT,
                           .is_result = spec->role == BUFFER_OUTPUT || spec->role == BUFFER_INPLACE};
     dev->api->describe(dev, guarded_zone(g, 0, ZONE_INSIDE), &facts);
 }

@@ -127,8 +127,7 @@ static bool load_parameter(bank *b, const instruction *in, uint32_t lanes) {
     for (const operand *result = in->results; result < in->results + in->result_count; result++) {
         for (uint32_t r = 0; r < operand_rows(*result); r++, next++) {
             row same;
-            for (int lane = 0; lane < ROW_LANES; lane++)
-                same.lane[lane] = *next;
+            fill_row(&same, *next);
             row_write(b, result->slot + r, &same, lanes);
         }
     }

@@ -177,8 +177,7 @@ static bool test(bank *b, const instruction *in, uint32_t lanes) {
             is_over = false;
         }
         row outcome;
-        for (int lane = 0; lane < ROW_LANES; lane++)
-            outcome.lane[lane] = -(uint32_t)is_over;
+        fill_row(&outcome, -(uint32_t)is_over);
         row_write(b, in->results[0].slot, &outcome, alike);
         lanes_learn(b->of, alike, is_over ? at.barrier->completed : 0);
         b->of->has_waited_in_vain = !is_over;

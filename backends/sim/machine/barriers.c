@@ -125,7 +125,7 @@ bool barrier_arrive(subgroup *s, const instruction *in, uint64_t lanes) {
     const bank *b = &s->banks[first / ROW_LANES];
     uint32_t number = lane_value(b, in->sources[0], first % ROW_LANES) % GROUP_BARRIERS;
     uint32_t expected = (uint32_t)lane_value(b, in->sources[1], first % ROW_LANES);
-    uint32_t at = (uint32_t)(in - s->machine->program->code.items);
+    uint32_t at = in->position;
     group_barrier *barrier = &s->group->barriers[number];
     if (!barrier->first)
         *barrier = (group_barrier){in, s->first_thread + (uint32_t)first, .expected = expected};

@@ -129,7 +129,7 @@ void origin_explain(machine *m, hazard_kind kind, const instruction *in, const c
     va_start(args, format);
     write_hazard(m, &m->story, kind, in, format, args);
     va_end(args);
-    m->story_instruction = m->program->code.items + (in - m->program->code.items);
+    m->story_instruction = &m->program->code.items[in->position];
 }
 
 static const char *verb_of(access_kind kind) {

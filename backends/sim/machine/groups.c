@@ -16,11 +16,6 @@ static size_t bank_rows(const program *p) {
     return p->row_count + SPARE_ROWS;
 }
 
-static void fill_row(row *out, uint32_t value) {
-    for (int lane = 0; lane < ROW_LANES; lane++)
-        out->lane[lane] = value;
-}
-
 static void bank_create(bank *b, subgroup *s, int lane_shift) {
     const program *p = s->machine->program;
     size_t count = bank_rows(p);

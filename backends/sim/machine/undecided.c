@@ -46,7 +46,7 @@ static void taint_results(bank *b, const instruction *first, const instruction *
 
 bool skip_undecided(subgroup *s, const instruction *in, uint64_t *lanes) {
     const instruction *code = s->machine->program->code.items;
-    uint32_t at = (uint32_t)(in - code), end = end_of_choice(code, at);
+    uint32_t at = in->position, end = end_of_choice(code, at);
     for (bank *b = s->banks; b < s->banks + s->bank_count; b++) {
         FOR_EACH_SET (lane, maybe_tainted(b, in->guard, bank_lanes(b, *lanes))) {
             origin from = origin_of(b, in, in->guard, lane);

@@ -12,6 +12,11 @@ typedef struct {
     uint32_t lane[ROW_LANES];
 } row;
 
+static inline void fill_row(row *out, uint32_t value) {
+    for (int lane = 0; lane < ROW_LANES; lane++)
+        out->lane[lane] = value;
+}
+
 /* The rows of a bank come in this order. */
 typedef enum __attribute__((packed)) {
     AREA_CONSTANT,
