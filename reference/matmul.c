@@ -79,7 +79,6 @@ OP_DEFINE(matmul) = {
     .compute = compute,
     .starter = {"global: m * n", "m * k + k * n + m * n < 2e9", MATMUL_STARTER},
     .synonyms = {{"matmul", "gemm mulmat matrixmul"}},
-    .usual_args = {{"beta", "beta", .scales_output = true},
-                   {"lda", .value = "k"},
-                   {"ldb ldc", .value = "n"}},
+    .usual_args = {{"lda", .value = "k"}, {"ldb ldc", .value = "n"}},
+    .old_output_factor = "beta",
 };

@@ -262,6 +262,10 @@ typedef struct {
     op_usual_arg usual_args[OP_MAX_HINTS];
 
     op_output_tolerance output_tolerances[OP_MAX_TENSORS]; /* {{"lse", {0.9999, 1e-4}}} */
+
+    /* Optional: a real option, such as BLAS's "beta". The first output starts with values, and that
+     * option times them is added to what `compute` gives. At 0 they are poison, as is usual. */
+    const char *old_output_factor;
 } op_definition;
 
 /* Defines an op: `OP_DEFINE(softmax) = {...};` at the start of a line, where the build finds it. */

@@ -1,18 +1,13 @@
-/* Ops whose first output may start with values, as c does in BLAS. Such an op lists the factor of
- * those values, a real option, among its `usual_args`: {"beta", "beta", .scales_output = true}.
- * Unless that option is 0, the output is one that is added to. */
+/* Ops whose first output may start with values, as c does in BLAS. Such an op names the factor of
+ * those values in `old_output_factor`. Unless that option is 0, the output is one that is added to.
+ */
 #pragma once
 
 #include "harness/model/case.h"
 
 /* The index of that option, or -1. */
 static inline int old_output_param(const op_spec *op) {
-    for (int i = 0; i < OP_MAX_HINTS; i++) {
-        const op_usual_arg *arg = &op->def->usual_args[i];
-        if (!op->own && arg->scales_output)
-            return op_param_index(op, arg->value);
-    }
-    return -1;
+    return op->def->old_output_factor ? op_param_index(op, op->def->old_output_factor) : -1;
 }
 
 /* Its value, if it is about this tensor; else 0. */

@@ -313,6 +313,20 @@ static bool add_formulas(parser *p) {
     return ok;
 }
 
+static bool check_old_output(parser *p) {
+    const op_spec *op = p->op;
+    const char *factor = op->def->old_output_factor;
+    if (!factor)
+        return true;
+    int param = op_param_index(op, factor), first = op->output_order[0];
+    if (param < 0 || op->params[param].def->kind != OP_REAL_OPTION)
+        return error_set(p->err, "old_output_factor must name a real option, and %s is none",
+                         factor);
+    return !(op->inputs & TENSOR_BIT(first) || op->tensors[first].def->verified) ||
+           error_set(p->err, "with old_output_factor, %s can be neither an input nor verified",
+                     op->tensors[first].def->name);
+}
+
 bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error *err) {
     parser p = {pool, op, err};
     *op = (op_spec){.def = def, .name = def->name};
@@ -323,5 +337,5 @@ bool op_spec_parse(arena *pool, const op_definition *def, op_spec *op, tl_error 
             return false;
     return add_inputs(&p, def->inputs) && add_outputs(&p, def->outputs) &&
            add_ranges(&p, def->ranges) && add_tolerances(&p, def->output_tolerances) &&
-           add_formulas(&p) && add_structures(&p);
+           add_formulas(&p) && add_structures(&p) && check_old_output(&p);
 }
