@@ -46,7 +46,8 @@ static stored_settings describe_settings(arena *pool, const run_settings *s,
                               .cache = s->hot ? CACHE_MODE_HOT : CACHE_MODE_COLD,
                               .repeat = s->rounds,
                               .large = s->large,
-                              .timeout_s = s->timeout_s > 0 ? s->timeout_s : NAN};
+                              .timeout_s = s->timeout_s > 0 ? s->timeout_s : NAN,
+                              .parts = s->parts};
     FOR_EACH (on, devices->runners)
         if (!on->tool)
             ARENA_PUSH(pool, &stored.devices, on->id);

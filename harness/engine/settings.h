@@ -44,6 +44,7 @@ typedef struct {
     const char *dump_folder;
     bool dump_all;         /* else only the smallest failure of each cause */
     string_list uncovered; /* what a model or a suite says that its cases leave out */
+    part_list parts;       /* of the totals that they ask for */
     shard shard;
     named_things named;
     command_listener listener;

@@ -249,17 +249,64 @@ typedef struct {
     RECORD_MEMBERS(EACH_SYSTEM_FIELD)
 } stored_system;
 
+/* A case that counts towards a total, such as the time of a model's layer. */
+#define EACH_PART_FIELD(X)                                                                         \
+    X(const char *, total, REQUIRED)                                                               \
+    X(double, count, REQUIRED)                                                                     \
+    X(const char *, op, REQUIRED)                                                                  \
+    X(const char *, dtype, REQUIRED)                                                               \
+    X(const char *, shape, REQUIRED)                                                               \
+    X(const char *, name, SPARSE)                                                                  \
+    X(const char *, types, SPARSE)
+
+typedef struct {
+    RECORD_MEMBERS(EACH_PART_FIELD)
+} stored_part;
+
+typedef ARRAY(stored_part) part_list;
+
 #define EACH_SETTING_FIELD(X)                                                                      \
     X(bool, timed, REQUIRED)                                                                       \
     X(cache_mode, cache, REQUIRED)                                                                 \
     X(int64_t, repeat, REQUIRED)                                                                   \
     X(bool, large, REQUIRED)                                                                       \
     X(double, timeout_s, OPTIONAL)                                                                 \
-    X(string_list, devices, REQUIRED) /* that were opened */
+    X(string_list, devices, REQUIRED) /* that were opened */                                       \
+    X(part_list, parts, SPARSE)       /* also those that the command or a shard leaves out */
 
 typedef struct {
     RECORD_MEMBERS(EACH_SETTING_FIELD)
 } stored_settings;
+
+/* What one op's cases add to a total. `ns` is NAN if any of them has no time. */
+#define EACH_SHARE_FIELD(X)                                                                        \
+    X(const char *, op, REQUIRED)                                                                  \
+    X(double, count, REQUIRED)                                                                     \
+    X(double, ns, OPTIONAL)                                                                        \
+    X(string_list, kernels, REQUIRED)
+
+typedef struct {
+    RECORD_MEMBERS(EACH_SHARE_FIELD)
+} op_share;
+
+typedef ARRAY(op_share) share_list;
+
+/* A total on one device, from the fastest kernel that passed each of its cases. */
+#define EACH_TOTAL_FIELD(X)                                                                        \
+    X(const char *, name, REQUIRED)                                                                \
+    X(const char *, dtype, REQUIRED)                                                               \
+    X(const char *, device, REQUIRED)                                                              \
+    X(bool, software, REQUIRED)                                                                    \
+    X(bool, baselines, REQUIRED)       /* it is of the libraries alone; else it leaves them out */ \
+    X(bool, lower_precision, REQUIRED) /* in any of the kernels */                                 \
+    X(double, ns, OPTIONAL)            /* NAN if any op's is */                                    \
+    X(share_list, ops, REQUIRED)       /* the slowest first, and those without a time last */
+
+typedef struct {
+    RECORD_MEMBERS(EACH_TOTAL_FIELD)
+} run_total;
+
+typedef ARRAY(run_total) total_list;
 
 /* What a report leaves out. A run was filtered if this has `flags`. */
 #define EACH_FILTER_FIELD(X)                                                                       \
@@ -323,6 +370,7 @@ typedef ARRAY(stored_run *) run_list;
     X(note_list, notes, REQUIRED)                                                                  \
     /* Worked out for a report */                                                                  \
     X(const char *, speedup_over, SPARSE)                                                          \
+    X(total_list, totals, SPARSE)                                                                  \
     X(applied_filter, filter, SPARSE)                                                              \
     X(past_run_list, history, SPARSE)
 

@@ -18,6 +18,7 @@ const char *const TIER_NAMES[TIER_COUNT] = {"",        "portable", "native",
 #define MANY(its_kind, of) &(const value_type){.kind = its_kind, .size = sizeof(any_list), .element = of}
 
 static const value_type FILE_TYPE, ROUND_TYPE, POINT_TYPE, SETTINGS_TYPE, FILTER_TYPE;
+static const value_type PART_TYPE, SHARE_TYPE, TOTAL_TYPE;
 
 #define TYPE_OF(member) _Generic(member,                          \
     const char *:       PLAIN(VALUE_TEXT, const char *),          \
@@ -44,6 +45,9 @@ static const value_type FILE_TYPE, ROUND_TYPE, POINT_TYPE, SETTINGS_TYPE, FILTER
     integer_list:       MANY(VALUE_LIST, PLAIN(VALUE_INTEGER, int64_t)),   \
     round_list:         MANY(VALUE_LIST, &ROUND_TYPE),            \
     point_list:         MANY(VALUE_LIST, &POINT_TYPE),            \
+    part_list:          MANY(VALUE_LIST, &PART_TYPE),             \
+    share_list:         MANY(VALUE_LIST, &SHARE_TYPE),            \
+    total_list:         MANY(VALUE_LIST, &TOTAL_TYPE),            \
     stored_device_list: MANY(VALUE_LIST, POINTER(&DEVICE_TYPE)),  \
     note_list:          MANY(VALUE_LIST, POINTER(&NOTE_TYPE)),    \
     run_list:           MANY(VALUE_LIST, POINTER(&RUN_TYPE)),     \
@@ -84,6 +88,15 @@ const value_type NOTE_TYPE = RECORD(EACH_NOTE_FIELD);
 #undef OWNER
 #define OWNER stored_system
 const value_type SYSTEM_TYPE = RECORD(EACH_SYSTEM_FIELD);
+#undef OWNER
+#define OWNER stored_part
+static const value_type PART_TYPE = RECORD(EACH_PART_FIELD);
+#undef OWNER
+#define OWNER op_share
+static const value_type SHARE_TYPE = RECORD(EACH_SHARE_FIELD);
+#undef OWNER
+#define OWNER run_total
+static const value_type TOTAL_TYPE = RECORD(EACH_TOTAL_FIELD);
 #undef OWNER
 #define OWNER stored_settings
 static const value_type SETTINGS_TYPE = RECORD(EACH_SETTING_FIELD);
