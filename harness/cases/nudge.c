@@ -15,6 +15,8 @@ void nudge_apply(const nudge *n, int64_t first, int64_t count, double *values) {
     for (int64_t i = 0; i < count; i++) {
         uint64_t random =
             op_mix(n->key, n->by_size ? bits_of(fabs(values[i])) : (uint64_t)(first + i));
+        if (n->bounds_infinities && isinf(values[i]))
+            values[i] = copysign(0x1p100, values[i]);
         if (!isfinite(values[i]) || (n->one_in && random % n->one_in) ||
             (n->spares_neighbours && tie_value_is_neighbour(values[i])))
             continue;

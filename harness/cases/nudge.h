@@ -13,6 +13,7 @@ typedef struct {
     uint64_t one_in; /* unless 0, only this share of the elements is changed */
     bool spares_neighbours; /* those of the pattern `ties` stay on their side of the round value */
     bool tames;             /* instead, a finite value is clamped to [-1, 1] */
+    bool bounds_infinities; /* an infinity becomes a finite value that dwarfs all others */
 } nudge;
 
 void nudge_apply(const nudge *n, int64_t first, int64_t count, double *values);

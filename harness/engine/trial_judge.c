@@ -164,12 +164,16 @@ static void suggest_scale(result *r, const expected *reference, const comparison
                     r->c->op->own->source);
 }
 
-static void mention_poison(result *r, const input_set *inputs) {
-    FOR_EACH_TENSOR (i, inputs->unused.poisoned)
+/* The first launch's poison in floats is NaN, which makes no finite error. */
+static void mention_poison(result *r, const input_set *inputs, bool is_first) {
+    FOR_EACH_TENSOR (i, inputs->unused.poisoned) {
+        if (is_first && dtype_has_nan(r->c->tensors[i].dtype) && r->cause.kind != CAUSE_NAN)
+            continue;
         text_printf(&r->detail,
                     "\n%s holds poison where the op says that it is unused; multiplying that by 0 "
                     "does not remove it",
                     r->c->op->tensors[i].def->name);
+    }
 }
 
 static void describe_weakness(result *r, const comparison *found) {
@@ -253,7 +257,7 @@ static bool judge_values(trial *t, const launch_request *request) {
             describe_overwriting(r, found.tensor);
         suggest_ties(r, reference, &found);
         suggest_scale(r, reference, &found);
-        mention_poison(r, &w->sets[request->inputs]);
+        mention_poison(r, &w->sets[request->inputs], request->inputs == SET_INPUTS);
         t->is_unfair = found.is_unfair;
         return false;
     }

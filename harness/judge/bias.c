@@ -63,7 +63,8 @@ static bool place(const output_view *out, int64_t index, placed *at) {
     double actual = dtype_get(out->dtype, out->actual, index);
     if (!isfinite(value) || !isfinite(actual) || fabs(value) < out->limits.floor)
         return false;
-    if (e->least && (actual == e->least[index] || actual == e->most[index]))
+    if (e->least &&
+        (isnan(e->least[index]) || actual == e->least[index] || actual == e->most[index]))
         return false;
     double step = ldexp(2 * DTYPES[out->dtype].roundoff, ilogb(value));
     double below = floor(value / step);

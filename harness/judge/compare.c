@@ -94,19 +94,23 @@ static double nearest_answer(const output_view *out, int64_t index, double actua
     return actual < least ? least : actual > most ? most : actual;
 }
 
-static inline bool is_left_out(const output_view *out, double value) {
-    return expected_is_unfit(out->reference->c, out->tensor, value) && DTYPES[out->dtype].is_float;
+static inline bool is_left_out(const output_view *out, int64_t index) {
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    return expected_is_unfit_at(out->reference, out->tensor, index) ||
+           (e->least && isnan(e->least[index]));
 }
 
 static inline double error_at(const output_view *out, int64_t index, double actual) {
     const expected_tensor *e = &out->reference->tensors[out->tensor];
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
+    if (is_left_out(out, index))
+        return 0;
     if (expected_needs_bits(e, index))
         return dtype_get_bits(out->dtype, out->actual, index) ==
                        expected_bits(out->reference, out->tensor, index)
                    ? 0
                    : MAX(fabs(actual - value), 1) / scale;
-    if (actual == value || is_left_out(out, value))
+    if (actual == value)
         return 0;
     if (e->least && isfinite(value) && isfinite(actual))
         value = nearest_answer(out, index, actual);
@@ -171,7 +175,7 @@ static void judge_stretch(const output_view *out, int64_t first, int64_t count, 
     tally t = *into;
     dtype_load(out->dtype, out->actual, first, count, actual);
     for (int64_t i = first; i < first + count; i++) {
-        if (is_left_out(out, e->value[i])) {
+        if (is_left_out(out, i)) {
             actual[i - first] = NAN; /* which keeps it out of the correlation */
             continue;
         }

@@ -28,6 +28,10 @@ static double actual_at(const evidence *v, int64_t index) {
 
 static bool is_unwritten(const output_view *out, int64_t index, poison_style style) {
     bool is_likely_value = style == POISON_PLAIN && !DTYPES[out->dtype].is_float;
+    /* A float of 8 bits has so few NaNs that an overflow makes the poison's. */
+    is_likely_value |=
+        style == POISON_NAN && out->limits.is_coarse &&
+        !(fabs(out->reference->tensors[out->tensor].value[index]) <= dtype_largest(out->dtype));
     return style != POISON_NONE && !is_likely_value &&
            poison_is_at(out->dtype, style, out->actual, index);
 }
@@ -192,6 +196,9 @@ static bool find_rounding(const evidence *v, const comparison *found, text *out)
                     c->terms);
     else if (find_bias(v, out))
         return true;
+    else if (!is_narrow && c->pattern == PATTERN_SHIFTED && error < 0.3)
+        text_append(out, "inputs with a large mean show terms that cancel, as those of a variance "
+                         "from one pass do");
     else if (type == DTYPE_F64 && error < 64 * 0x1p-24 * root_terms)
         text_append(out, "the error is the size of f32 rounding");
     else if (is_narrow && c->terms >= 8 && error < MIN(0.3, 6 * DTYPES[type].roundoff * root_terms))
@@ -314,7 +321,10 @@ void diagnose_output(const output_view *out, const comparison *found, poison_sty
     const char *what = v.nans ? "NaN" : "infinite";
     int64_t count = v.nans ? v.nans : v.infinities;
     if (v.unwritten * 2 > found->wrong) {
-        cause = CAUSE_UNWRITTEN, what = "never written", count = v.unwritten;
+        cause = CAUSE_UNWRITTEN, count = v.unwritten;
+        what = style == POISON_NAN && out->limits.is_coarse && dtype_has_nan(out->dtype)
+                   ? "never written, or NaN"
+                   : "never written";
     } else if (!count) {
         cause = CAUSE_WRONG, what = "wrong", count = found->wrong;
         find_pattern(&v, found, &pattern);

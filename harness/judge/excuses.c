@@ -26,9 +26,31 @@ static comparison compare_sound_rows(const output_view *out) {
     return c;
 }
 
+/* A reference that makes NaN of a masked input has no use for infinities, and an honest kernel may
+ * then spread that NaN further, as a padded tile does. */
+static bool only_spreads_nan(const expected *reference, const void *outputs,
+                             const precision *declared) {
+    bool has_nan = false;
+    FOR_EACH_TENSOR (i, expected_compared(reference)) {
+        output_view out = output_view_of(reference, i, outputs, declared);
+        for (int64_t at = 0; at < out.count; at++) {
+            double actual = dtype_get(out.dtype, out.actual, at);
+            has_nan |= isnan(reference->tensors[i].value[at]) != 0;
+            if (isfinite(actual) && output_is_wrong(&out, at, output_error(&out, at, actual)))
+                return false;
+        }
+    }
+    return has_nan;
+}
+
 /* On `huge` nearly every step overflows, and an integer is often right by chance. */
 void excuses_apply(const expected *reference, const void *outputs, const precision *declared,
                    comparison *found) {
+    if (found->wrong && case_is_tentative(reference->c) && expected_is_masked(reference) &&
+        only_spreads_nan(reference, outputs, declared)) {
+        found->is_unfair = true;
+        return;
+    }
     found->is_unfair = reference->is_unfair;
     if (!found->is_unfair || !found->wrong || reference->c->pattern == PATTERN_HUGE)
         return;

@@ -138,3 +138,17 @@ void expected_free(expected *e) {
     }
     *e = (expected){0};
 }
+
+int64_t expected_count_unfit(const expected *e, int tensor, int64_t first, int64_t count) {
+    int64_t unfit = 0;
+    for (int64_t at = first; case_is_tentative(e->c) && at < first + count; at++)
+        unfit += expected_is_unfit_at(e, tensor, at);
+    return unfit;
+}
+
+bool expected_has_unfit(const expected *e) {
+    FOR_EACH_TENSOR (i, e->c->op->outputs)
+        if (expected_count_unfit(e, i, 0, e->c->tensors[i].count))
+            return true;
+    return false;
+}

@@ -15,7 +15,8 @@ typedef struct {
     uint64_t *bits;     /* of a user's op's 64-bit integers; else NULL */
     const void *before; /* what it holds before a launch, if it is updated or added to; or NULL */
     bool *kept;         /* of an updated tensor: the elements that must keep their bits */
-    /* From own_limits.h, else NULL: the answers that are as right as the value, and jump_kinds. */
+    /* From own_limits.h, else NULL: the answers that are as right as the value, and jump_kinds.
+     * Where `least` is NaN the element is open, and any answer will do. */
     double *least, *most;
     unsigned char *jumps;
     bool *shaky; /* from there too: the reference in f32 does not agree with itself here */
@@ -106,6 +107,23 @@ static inline bool expected_is_unfit(const test_case *c, int tensor, double valu
         return !(fabs(value) <= LEAST_INEXACT_INTEGER);
     return c->pattern != PATTERN_INF && c->pattern != PATTERN_NAN &&
            !(fabs(value) <= dtype_largest(dtype_is_coarse(type) ? DTYPE_F32 : type));
+}
+
+/* Whether that holds for this element. An integer that `bits` holds exactly is in range. */
+static inline bool expected_is_unfit_at(const expected *e, int tensor, int64_t index) {
+    const expected_tensor *t = &e->tensors[tensor];
+    return expected_is_unfit(e->c, tensor, t->value[index]) &&
+           !(t->bits &&
+             dtype_decode(&DTYPES[e->c->tensors[tensor].dtype], t->bits[index]) == t->value[index]);
+}
+
+/* How many of `count` elements from `first` on are unfit. */
+int64_t expected_count_unfit(const expected *e, int tensor, int64_t first, int64_t count);
+/* Whether any element of any output is. */
+bool expected_has_unfit(const expected *e);
+
+static inline bool expected_is_masked(const expected *e) {
+    return e->c->pattern == PATTERN_MASKED || e->c->pattern == PATTERN_MASKED_ROWS;
 }
 
 static inline double expected_scale(const expected_tensor *tensor, int64_t index) {

@@ -29,7 +29,8 @@ static bool check_integers(const own_evaluation *e, int tensor, tl_error *err) {
     const tensor_shape *shape = &e->c->tensors[tensor];
     for (int64_t at = 0; !DTYPES[shape->dtype].is_float && at < shape->count; at++) {
         if (fabs(e->whole[tensor].value[at]) >= LEAST_INEXACT_INTEGER &&
-            !has_its_bits(e, tensor, at)) {
+            !has_its_bits(e, tensor, at) &&
+            !expected_is_unfit(e->c, tensor, e->whole[tensor].value[at])) {
             error_set(
                 err,
                 "gave %s an integer of 2^53 or more as a real, which cannot be checked exactly; %s",
@@ -41,28 +42,13 @@ static bool check_integers(const own_evaluation *e, int tensor, tl_error *err) {
     return true;
 }
 
-static int64_t count_unfit(const own_evaluation *e, int tensor) {
-    int64_t unfit = 0;
-    for (int64_t at = 0; case_is_tentative(e->c) && at < e->c->tensors[tensor].count; at++)
-        unfit += expected_is_unfit(e->c, tensor, e->whole[tensor].value[at]) &&
-                 !has_its_bits(e, tensor, at);
-    return unfit;
-}
-
-/* Floats that are not finite are left out, and the rest is judged. But an honest kernel may spread
- * an infinite input further than the reference does, and `verify` sees all outputs at once. */
-static bool check_fit(const own_evaluation *e, const expected *out, tl_error *err) {
-    const test_case *c = e->c;
-    bool needs_all =
-        c->pattern == PATTERN_MASKED || c->pattern == PATTERN_MASKED_ROWS || expected_verified(out);
-    int64_t all_unfit = 0, left = 0;
-    FOR_EACH_TENSOR (i, c->op->outputs) {
-        int64_t unfit = count_unfit(e, i);
-        all_unfit += unfit;
-        needs_all |= unfit && !DTYPES[c->tensors[i].dtype].is_float;
-        left += expected_judged(out) & TENSOR_BIT(i) ? c->tensors[i].count - unfit : 0;
-    }
-    return !all_unfit || (left && !needs_all) ||
+/* Elements that are not finite are left out, so others must remain. */
+static bool check_fit(const expected *out, tl_error *err) {
+    const test_case *c = out->c;
+    int64_t left = 0;
+    FOR_EACH_TENSOR (i, expected_judged(out))
+        left += c->tensors[i].count - expected_count_unfit(out, i, 0, c->tensors[i].count);
+    return left || !expected_has_unfit(out) ||
            error_set_kind(err, ERROR_UNFIT, "the reference is not finite on the pattern '%s'",
                           PATTERN_NAMES[c->pattern]);
 }
@@ -94,7 +80,7 @@ static bool compute_all(void *context, tl_error *err) {
                                      out->tensors[i].bits};
     bool ok = own_evaluate(&plain, err) && call_scale(&plain, err);
     out->given = plain.given, out->verified = plain.verified;
-    ok = ok && check_fit(&plain, out, err);
+    ok = ok && check_fit(out, err);
     FOR_EACH_TENSOR (i, c->op->outputs) {
         ok = ok && check_integers(&plain, i, err);
         FOR_EACH_TENSOR (input, ok && !c->op->tensors[i].def->ties ? c->op->inputs : 0)

@@ -77,9 +77,39 @@ static bool blame_crash(const answer *a, comparison *found, tl_error *err) {
     if (!answer_verify(a, false, err))
         return false;
     found->wrong = 1;
+    found->is_unfair = expected_has_unfit(a->reference);
     found->worst = -1;
     snprintf(found->rejection, sizeof(found->rejection), "verify() cannot take its outputs: %s",
              crash.message);
+    return true;
+}
+
+/* How many rows two tensors have in common: the product of their equal leading dimensions. */
+static int64_t shared_rows(const tensor_shape *a, const tensor_shape *b) {
+    int64_t rows = 1;
+    for (int d = 0; d < MAX(MIN(a->rank, b->rank) - 1, 1) && a->dims[d] == b->dims[d]; d++)
+        rows *= a->dims[d];
+    return rows;
+}
+
+/* Takes back the rejections in rows in which some output of the reference is not finite. */
+static void accept_unfit_rows(const answer *a, int tensor) {
+    const test_case *c = a->reference->c;
+    FOR_EACH_TENSOR (i, case_is_tentative(c) ? c->op->outputs : 0) {
+        int64_t rows = shared_rows(&c->tensors[tensor], &c->tensors[i]);
+        int64_t width = c->tensors[tensor].count / rows, other = c->tensors[i].count / rows;
+        for (int64_t row = 0; row < rows; row++)
+            if (expected_count_unfit(a->reference, i, row * other, other))
+                memset(a->right[tensor] + row * width, true, (size_t)width);
+    }
+}
+
+/* The verdict of `verify`, but for the rows that cannot be judged. */
+static bool verify_fit_rows(const answer *a, tl_error *err) {
+    if (!answer_verify(a, true, err))
+        return false;
+    FOR_EACH_TENSOR (i, expected_verified(a->reference))
+        accept_unfit_rows(a, i);
     return true;
 }
 
@@ -95,7 +125,7 @@ static bool is_unfair(const answer *a, int rejected) {
         return false;
     if (!(reference->verified & ~reference->given)) {
         load_reference(a);
-        return !answer_verify(a, true, &ignored) || first_rejected(a) >= 0;
+        return !verify_fit_rows(a, &ignored) || first_rejected(a) >= 0;
     }
     for (int64_t at = 0; at < c->tensors[rejected].count; at++)
         overflows |= isinf(a->values[rejected][at]);
@@ -130,7 +160,7 @@ static bool rejects_spoilt(const answer *a, const void *outputs, int tensor, spo
         spoil_slightly(values, shape->count, DTYPES[shape->dtype].is_float);
     for (int64_t at = 0; how != SPOIL_SLIGHTLY && at < shape->count; at++)
         values[at] = how == SPOIL_TO_FIRST ? values[0] : 0;
-    bool rejects = answer_verify(a, true, &ignored) && first_rejected(a) >= 0;
+    bool rejects = verify_fit_rows(a, &ignored) && first_rejected(a) >= 0;
     load_output(a, outputs, tensor);
     return rejects;
 }
@@ -169,7 +199,7 @@ static bool accepts_moved(const answer *a, const void *outputs, int tensor, bool
     for (int64_t at = 0; at < a->reference->c->tensors[tensor].count; at++)
         if ((values[at] < 0) == negative)
             values[at] += (double)by, moved++;
-    bool accepts = moved && answer_verify(a, true, &ignored) && first_rejected(a) < 0;
+    bool accepts = moved && verify_fit_rows(a, &ignored) && first_rejected(a) < 0;
     load_output(a, outputs, tensor);
     return accepts;
 }
@@ -214,7 +244,7 @@ static bool reject_wrapped_indices(const answer *a, const void *outputs, compari
 
 static bool judge(const answer *a, const void *outputs, bool proves, comparison *found,
                   tl_error *err) {
-    if (!answer_verify(a, true, err))
+    if (!verify_fit_rows(a, err))
         return blame_crash(a, found, err);
     reject_needless_nans(a);
     int rejected = first_rejected(a);

@@ -70,6 +70,24 @@ typedef struct {
     const char *only;   /* picks one kernel of a list, or NULL */
 } yaml_request;
 
+static bool has_same_file(const string_list *paths, const char *path) {
+    struct stat wanted, other;
+    for (size_t i = 0; i < paths->count; i++)
+        if (stat(path, &wanted) == 0 && stat(paths->items[i], &other) == 0 &&
+            wanted.st_dev == other.st_dev && wanted.st_ino == other.st_ino)
+            return true;
+    return false;
+}
+
+static bool holds_op(arena *pool, const node *header, const char *yaml_path, const char *path) {
+    const node *op = node_get(header, "op");
+    if (!op || !op->text)
+        return false;
+    const char *file = arena_format(pool, "%.*s", (int)strcspn(op->text, "#"), op->text);
+    file = path_join(pool, path_folder(pool, yaml_path), file);
+    return has_same_file(&(string_list){.items = &file, .count = 1}, path);
+}
+
 /* The files that `source` names, or else the one beside the .yaml file. */
 static bool find_sources(arena *pool, const node *header, const yaml_request *request,
                          string_list *paths, tl_error *err) {
@@ -91,22 +109,13 @@ static bool find_sources(arena *pool, const node *header, const yaml_request *re
         const char *const *extensions = LANGUAGES[which].extensions;
         for (size_t i = 0; i < MOST_EXTENSIONS && extensions[i]; i++) {
             const char *path = arena_format(pool, "%s%s", stem, extensions[i]);
-            if (file_exists(path))
+            if (file_exists(path) && !holds_op(pool, header, yaml_path, path))
                 ARRAY_PUSH(paths, path);
         }
     }
     return (named ? paths->count > 0 : paths->count == 1) ||
            error_set(err, "%s: say which file holds the kernel, with 'source: FILE'",
                      header->where);
-}
-
-static bool has_same_file(const string_list *paths, const char *path) {
-    struct stat wanted, other;
-    for (size_t i = 0; i < paths->count; i++)
-        if (stat(path, &wanted) == 0 && stat(paths->items[i], &other) == 0 &&
-            wanted.st_dev == other.st_dev && wanted.st_ino == other.st_ino)
-            return true;
-    return false;
 }
 
 /* Adds nothing if the user named a source file and this header is for another. */

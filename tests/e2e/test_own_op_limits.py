@@ -49,7 +49,7 @@ def test_a_pattern_counts_only_where_the_reference_suits_it(tlbench):
     write(tlbench, reference, "x[i] / sqrtf(1 + x[i] * x[i])")
     done = check(tlbench, code=0)
     found = by_pattern(done)
-    assert (found["masked"], found["zeros"], found["huge"]) == ("unfit", "unfit", "advisory")
+    assert (found["masked"], found["zeros"], found["huge"]) == ("pass", "unfit", "advisory")
     assert found["large"] == "pass" and "Traceback" not in done.err
     assert "AssertionError" in check(tlbench, "--pattern", "zeros", code=3).err
     check(tlbench, "--pattern", "huge", code=1)

@@ -1,0 +1,86 @@
+"""Where a user's reference is not finite in places, the rest of the case is still judged."""
+
+import pytest
+from test_own_op_excuses import check_rows, write_rows
+from test_own_op_limits import JSON, NUMPY, by_pattern
+
+ROWS = 'OP = {{"inputs": {{"x": "rows, cols"}}, "outputs": {{{}}}}}\n'
+Y = '"y": "rows, cols"'
+
+
+@pytest.mark.parametrize("start, masked", [("-3.4e38f", "pass"), ("-INFINITY", "nan")])
+def test_a_log_softmax_is_judged_on_masked_rows(tlbench, start, masked):
+    op = (
+        ROWS.format(Y)
+        + """def reference(x):
+    x = x - x.max(-1, keepdims=True)
+    return x - np.log(np.exp(x).sum(-1, keepdims=True))\n"""
+    )
+    body = f"""float most = {start}, sum = 0, *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) {{
+            float now = fmaxf(most, x[c]);
+            sum = (sum ? sum * expf(most - now) : 0) + expf(x[c] - now), most = now;
+        }}
+        for (int c = 0; c < cols; c++) y[r * cols + c] = x[c] - most - logf(sum);"""
+    write_rows(tlbench, op, "y", body)
+    assert by_pattern(check_rows(tlbench, int(masked != "pass")))["masked"] == masked
+
+
+@pytest.mark.parametrize(
+    "value, masked, code",
+    [
+        ("x[c] * fmaxf(x[c], 0)", "pass", 0),
+        ("x[c] * fmaxf(x[c], 0) + 0 * x[0]", "advisory", 0),
+        ("isinf(x[0]) ? 0 : x[c] * fmaxf(x[c], 0)", "wrong", 1),
+    ],
+)
+def test_beside_a_nan_of_the_reference_only_more_nans_are_excused(tlbench, value, masked, code):
+    op = ROWS.format(Y) + "def reference(x): return x * np.maximum(x, 0)\n"
+    body = f"""float *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) y[r * cols + c] = {value};"""
+    write_rows(tlbench, op, "y", body)
+    assert by_pattern(check_rows(tlbench, code))["masked"] == masked
+
+
+@pytest.mark.parametrize("cast", ["", ".astype(np.int64)"])
+@pytest.mark.parametrize("fault, code", [("0", 0), ("isinf(most)", 1)])
+def test_integers_are_judged_beside_ones_that_mean_nothing(tlbench, cast, fault, code):
+    op = (
+        ROWS.format('"q": "i32[rows, cols]", "s": "rows"')
+        + f"""def reference(x):
+    most = np.abs(x).max(-1)
+    return np.rint(x / np.maximum(most, 1)[:, None] * 7){cast}, most\n"""
+    )
+    body = f"""float most = 0;
+        for (int c = 0; c < cols; c++) most = fmaxf(most, fabsf(x[c]));
+        for (int c = 0; c < cols; c++)
+            ((int *)call->args[1].pointer)[r * cols + c] =
+                isinf(x[c]) ? 5 : rintf(x[c] / fmaxf(most, 1) * 7) + {fault};
+        ((float *)call->args[2].pointer)[r] = most;"""
+    write_rows(tlbench, op, "q, s", body)
+    assert by_pattern(check_rows(tlbench, code))["masked"] == ("wrong" if code else "pass")
+
+
+@pytest.mark.parametrize("on_masked, code", [("best", 0), ("isinf(x[0]) ? 0 : best", 1)])
+def test_verify_is_heeded_in_the_rows_that_are_finite(tlbench, on_masked, code):
+    op = (
+        ROWS.format('"at": "i32[rows]", "last": "rows"')
+        + """
+def reference(x): return {"last": x[:, -1]}
+def verify(x, at): return {"at": x[np.arange(len(x)), at] == x.max(-1)}\n"""
+    )
+    body = f"""int best = 0;
+        for (int c = 0; c < cols; c++) best = x[c] > x[best] ? c : best;
+        ((int *)call->args[1].pointer)[r] = {on_masked};
+        ((float *)call->args[2].pointer)[r] = x[cols - 1];"""
+    write_rows(tlbench, op, "at, last", body)
+    assert by_pattern(check_rows(tlbench, code))["masked"] == ("wrong" if code else "pass")
+
+
+def test_a_yaml_file_does_not_take_its_op_for_its_kernel(tlbench):
+    tlbench.write("k.py", ROWS.format(Y) + "def reference(x): return 2 * x\n")
+    tlbench.write("k.yaml", "op: ./k.py\nargs: x, y\nglobal: rows * cols\n")
+    source = "kernel void k(global float *x, global float *y) {{ y[{0}] = 2 * x[{0}]; }}"
+    tlbench.write("k.cl", source.format("get_global_id(0)"))
+    flags = ("--set", "rows=3,cols=5", "--dtype", "f32", "--backend", "opencl", *JSON[2:])
+    tlbench("check", "k.yaml", *flags, env=NUMPY, code=0)
