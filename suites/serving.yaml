@@ -225,3 +225,118 @@ cases:
     op: rope
     dtype: [f32, f16]
     params: {tokens: 32, heads: 32, dim: 80, rotary_dim: 32}
+
+  - op: quantize_fp8
+    dtype: [f32, f16, bf16]
+    params: {rows: 9, cols: [301, 1024]}
+    pattern: [normal, zeros]
+  - op: quantize_fp8
+    dtype: [f32, f16, bf16]
+    params: {rows: 9, cols: 896, group: 128, ue8m0: [0, 1]}
+    pattern: ties
+  - op: quantize_fp8
+    dtype: bf16
+    params: {rows: 130, cols: 320, group: [128, 320], group_rows: [128, 130]}
+    pattern: outliers
+  - name: Llama 3 8B, by token
+    op: quantize_fp8
+    dtype: [f32, f16, bf16]
+    params: {rows: 8192, cols: 4096}
+    pattern: normal
+    large: true
+  - name: Llama 3 8B, by tensor
+    op: quantize_fp8
+    dtype: bf16
+    params: {rows: 8192, cols: 4096, group_rows: 8192}
+    pattern: normal
+    large: true
+  - name: DeepSeek-V3, by group
+    op: quantize_fp8
+    dtype: bf16
+    params: {rows: [64, 4096], cols: 7168, group: 128}
+    pattern: normal
+    large: true
+
+  - op: matmul_fp8
+    dtype: [f32, f16, bf16]
+    params: {m: [1, 3], n: 68, k: 256}
+  - op: matmul_fp8
+    dtype: [f32, f16, bf16]
+    params: {m: [1, 67], n: 136, k: 384, group_n: 128, group_k: 128}
+    pattern: [normal, exact]
+  - name: Llama 3 8B FFN, by row
+    op: matmul_fp8
+    dtype: [f32, f16, bf16]
+    params: {m: [1, 512], n: 14336, k: 4096}
+    large: true
+  - name: DeepSeek-V3 attention output, by block
+    op: matmul_fp8
+    dtype: bf16
+    params: {m: [1, 64, 512], n: 7168, k: 16384, group_n: 128, group_k: 128}
+    large: true
+
+  - op: matmul_w4
+    dtype: [f32, f16, bf16]
+    params: {m: [1, 67], n: 68, k: 416}
+    pattern: [signed, exact]
+  - op: matmul_w4
+    dtype: f16
+    params: {m: [1, 67], n: 72, k: 384, group: 64, packing: [1, 2]}
+  - op: matmul_w4
+    dtype: f16
+    params: {m: 3, n: 72, k: 384, packing: 1, zero_offset: 1, symmetric: 1, act_order: 1}
+  - name: Llama 3 8B FFN
+    op: matmul_w4
+    dtype: [f32, f16, bf16]
+    params: {m: [1, 16, 512], n: 14336, k: 4096}
+    large: true
+  - name: Qwen3 32B FFN, GPTQ and AWQ
+    op: matmul_w4
+    dtype: f16
+    params: {m: [1, 64], n: 5120, k: 25600, packing: [1, 2]}
+    large: true
+
+  - op: dequantize_q4_K
+    params: {n: [256, 8448]}
+    pattern: [signed, tiny, zeros]
+  - name: Llama 3 8B FFN
+    op: dequantize_q4_K
+    params: {n: 58720256}
+    large: true
+  - op: matvec_q4_K
+    params: {m: [1, 67], k: [768, 4096]}
+    pattern: [signed, exact]
+  - name: Llama 3 8B FFN
+    op: matvec_q4_K
+    params: {m: 14336, k: 4096}
+    large: true
+
+  - op: dequantize_q6_K
+    params: {n: [256, 8448]}
+    pattern: [signed, tiny, zeros]
+  - name: Qwen3 8B FFN
+    op: dequantize_q6_K
+    params: {n: 50331648}
+    large: true
+  - op: matvec_q6_K
+    params: {m: [1, 67], k: [768, 4096]}
+    pattern: [signed, exact]
+  - name: Qwen3 8B FFN
+    op: matvec_q6_K
+    params: {m: 4096, k: 12288}
+    large: true
+
+  - op: dequantize_mxfp4
+    params: {n: [32, 1056]}
+    pattern: [signed, tiny, zeros]
+  - name: gpt-oss, four experts
+    op: dequantize_mxfp4
+    params: {n: 66355200}
+    large: true
+  - op: matvec_mxfp4
+    params: {m: [1, 67], k: [96, 2880]}
+    pattern: [signed, exact]
+  - name: gpt-oss, four experts
+    op: matvec_mxfp4
+    params: {m: 23040, k: 2880}
+    large: true

@@ -37,3 +37,12 @@ cases:
   - {op: dequantize_q4_0, params: {n: 4128}}
   - {op: matvec_q8_0, params: {m: 67, k: 288}}
   - {op: matvec_q4_0, params: {m: 67, k: 288}}
+  - {op: dequantize_q4_K, params: {n: 4352}}
+  - {op: matvec_q4_K, params: {m: 67, k: 768}}
+  - {op: dequantize_q6_K, params: {n: 4352}}
+  - {op: matvec_q6_K, params: {m: 67, k: 768}}
+  - {op: dequantize_mxfp4, params: {n: 4352}}
+  - {op: matvec_mxfp4, params: {m: 67, k: 288}}
+  - {op: quantize_fp8, params: {rows: 9, cols: 300}}
+  - {op: matmul_fp8, params: {m: 33, n: 67, k: 80}}
+  - {op: matmul_w4, params: {m: 9, n: 67, k: 288}}

@@ -8,6 +8,8 @@ import gguf
 import numpy as np
 
 FORMATS = {"q8_0": gguf.GGMLQuantizationType.Q8_0, "q4_0": gguf.GGMLQuantizationType.Q4_0}
+# Those that have no quantiser.
+READ_FORMATS = {name: gguf.GGMLQuantizationType[name.upper()] for name in ("q4_K", "q6_K", "mxfp4")}
 
 PAGES = {"pages": 23, "page_size": 4, "max_pages": 3}
 # No two sizes of a case are equal, so that swapped dimensions show.
@@ -36,6 +38,11 @@ SMALL_CASES = {
     "conv2d": {"batch": 2, "height": 8, "width": 9, "channels": 5, "filters": 6, "kh": 3, "kw": 4},
     **{f"{verb}_{name}": {"n": 512} for verb in ("quantize", "dequantize") for name in FORMATS},
     **{f"matvec_{name}": {"m": 7, "k": 96} for name in FORMATS},
+    **{f"dequantize_{name}": {"n": 1280} for name in READ_FORMATS},
+    **{f"matvec_{name}": {"m": 7, "k": 768} for name in READ_FORMATS},
+    "quantize_fp8": {"rows": 6, "cols": 37},
+    "matmul_fp8": {"m": 5, "n": 7, "k": 19},
+    "matmul_w4": {"m": 5, "n": 19, "k": 328},
 }
 
 

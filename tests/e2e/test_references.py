@@ -4,10 +4,11 @@ import re
 
 import attention_oracles
 import gguf
+import low_precision_oracles
 import numpy as np
 import pytest
 from conftest import ROOT
-from dumps import FORMATS, SMALL_CASES, dump_case
+from dumps import FORMATS, READ_FORMATS, SMALL_CASES, dump_case
 
 
 def sigmoid(x):
@@ -173,6 +174,15 @@ ORACLES = {
     "matmul_i2s": matmul_i2s,
     **block_oracles("q8_0", FORMATS["q8_0"]),
     **block_oracles("q4_0", FORMATS["q4_0"]),
+    **{
+        op: oracle
+        for name, kind in READ_FORMATS.items()
+        for op, oracle in block_oracles(name, kind).items()
+        if not op.startswith("quantize")
+    },
+    "quantize_fp8": low_precision_oracles.quantize_fp8,
+    "matmul_fp8": low_precision_oracles.matmul_fp8,
+    "matmul_w4": low_precision_oracles.matmul_w4,
 }
 
 CONV_OPTIONS = {"stride": 2, "pad": 2, "stride_w": 3, "pad_w": 1, "dilation": 2}
@@ -245,10 +255,19 @@ VARIANTS = [
     ),
     *(
         (f"dequantize_{name}", {}, pattern, "f32")
-        for name in FORMATS
+        for name in FORMATS | READ_FORMATS
         for pattern in ("tiny", "large", "zeros")
     ),
-    *((f"matvec_{name}", {}, "exact", "f32") for name in FORMATS),
+    *((f"matvec_{name}", {}, "exact", "f32") for name in FORMATS | READ_FORMATS),
+    ("quantize_fp8", {"group": 8, "eps": 1e-3}, "zeros", "f16"),
+    ("quantize_fp8", {"group": 16, "group_rows": 4, "ue8m0": 1}, "ties", "f32"),
+    ("quantize_fp8", {"group_rows": 6, "scale_ub": 2.0, "fp8_max": 240.0}, "outliers", "bf16"),
+    ("quantize_fp8", {"group_rows": 3, "fixed_scale": 0.003}, "normal", "f32"),
+    ("matmul_fp8", {**LONG, "group_n": 128, "group_k": 128}, "signed", "bf16"),
+    ("matmul_fp8", {"group_m": 5, "group_n": 3, "group_k": 7}, "tiny", "f16"),
+    ("matmul_w4", {"m": 131, "n": 133, "group": 24, "symmetric": 1}, "signed", "bf16"),
+    ("matmul_w4", {"packing": 1, "zero_offset": 1, "act_order": 1, "group": 32}, "large", "f16"),
+    ("matmul_w4", {"packing": 2, "group": 64}, "exact", "f32"),
 ]
 
 
@@ -267,7 +286,8 @@ def test_reference_agrees_with_oracle(tlbench, op, changes, pattern, dtype):
     wanted = wanted if isinstance(wanted, dict) else dict.fromkeys(case.outputs, wanted)
     assert wanted.keys() == case.outputs.keys()
     # A real parameter may be rounded to f32 on its way, as a kernel receives it.
-    rounding = 1e-7 if "eps" in names else 1e-10
+    # The gguf package rounds q4_K's differences to f32.
+    rounding = 1e-7 if "eps" in names or op.endswith("q4_K") else 1e-10
     for name, values in wanted.items():
         finite = np.isfinite(values)
         assert (finite | (np.isneginf(values) & (name == "lse"))).all()

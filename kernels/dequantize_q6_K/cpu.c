@@ -1,0 +1,11 @@
+/* tlbench
+op: dequantize_q6_K
+dtype: f32
+args: x, y, i64(n)
+*/
+#define FORMAT Q6_K
+#include "kernels/shared/cpu/scaled_blocks.h"
+
+int CPU_KERNEL(const tlbench_call *call) {
+    return launch_dequantize(call);
+}
