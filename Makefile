@@ -12,7 +12,9 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfor
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 # No fused multiply-adds: inputs and references must be the same on every machine.
 COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. -pthread -ffp-contract=off -MMD -MP $(WARNINGS) \
-          $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
+          $(SHAREABLE) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
+# The same objects make the program and the worker's library.
+SHAREABLE = -fPIC -fno-semantic-interposition
 LINK = $(CC) -pthread $(SANITIZERS) $(EXPORTS) $(LDFLAGS)
 # What a user's op, loaded at run time, may call.
 EXPORTS = -Wl,--export-dynamic-symbol=op_alloc -Wl,--export-dynamic-symbol='product_*'
@@ -46,13 +48,18 @@ PTX_RUNNER = $(BUILD)/tests/differential/runner
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/tlbench
+all: $(BUILD)/tlbench $(BUILD)/tlbench-worker.so
 unit-tests: $(UNIT_TESTS) $(PTX_RUNNER)
 clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/tlbench: $(MAIN:%.c=$(BUILD)/%.o) $(BUILD)/libtlbench.a
 	$(LINK) -o $@ $^ $(LDLIBS)
+
+# The worker, for a Python that has no library of its own to be loaded by it. The wheel holds this.
+$(BUILD)/tlbench-worker.so: $(BUILD)/harness/worker/server.o $(BUILD)/libtlbench.a harness/worker/exports.map
+	$(CC) -pthread $(SANITIZERS) $(LDFLAGS) -shared -Wl,--version-script=$(lastword $^) -Wl,--as-needed \
+	      -o $@ $(filter-out %.map,$^) $(LDLIBS)
 
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libtlbench.a
 	$(LINK) -o $@ $^ -lcmocka $(LDLIBS)

@@ -13,6 +13,7 @@ typedef enum {
     ERROR_NO_MEMORY,   /* the host has run out of memory, which says nothing about the kernel */
     ERROR_OVERFLOW,    /* a number in a file is out of range */
     ERROR_RAISED,      /* a kernel in Python raised an exception, and its interpreter is sound */
+    ERROR_MISMATCH,    /* likewise, but it returned tensors that do not fit the outputs */
     ERROR_UNFIT,       /* an op's reference cannot judge these inputs, which nobody asked for */
     ERROR_UNSTEADY,    /* an op's reference gives different answers for the same inputs */
 } error_kind;

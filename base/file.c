@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Appends up to `most_bytes`. `longer` says that there is more, in which case a `whole` file of a
@@ -67,7 +68,7 @@ bool fd_write_all(int fd, const void *bytes, size_t length) {
 bool file_write_atomic(const char *path, const void *bytes, size_t length, unsigned mode,
                        tl_error *err) {
     text partial = {0};
-    text_printf(&partial, "%s.%d.part", path, (int)gettid());
+    text_printf(&partial, "%s.%d.part", path, (int)syscall(SYS_gettid));
     unlink(partial.data);
     int fd = open(partial.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     bool ok = fd >= 0 && fd_write_all(fd, bytes, length);

@@ -17,7 +17,7 @@ from kernel_errors import Mistake, Unavailable, explain, is_not_implemented
 
 # As in include/tlbench.h and python.c.
 SKIP, MESSAGE_SIZE, LOG_BYTES = 0x534B4950, 512, 16384
-RAISED = 0x52414953  # as in call.c
+RAISED, MISMATCH = 0x52414953, 0x4D49534D  # as in call.c
 LOADED, LOAD_BROKEN, LOAD_UNAVAILABLE = range(3)
 
 FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
@@ -73,7 +73,7 @@ class Host:
             summary, trace = explain(error, self.path)
             print(trace, end="", file=sys.stderr)
             write(message, MESSAGE_SIZE, summary)
-            return RAISED
+            return MISMATCH if isinstance(error, Mistake) else RAISED
         return 0
 
     def caller(self, function: Any, path: str) -> Callable[[int], int]:

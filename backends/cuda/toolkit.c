@@ -46,6 +46,10 @@ static void list_roots(arena *pool, string_list *roots) {
 
     string_list prefixes = {0};
     const char *python = path_find_program(pool, "python3"), *home = getenv("HOME");
+    const char *chosen =
+        getenv("TLBENCH_PYTHON"); /* whose packages hold the wheel's extra `cuda` */
+    if (chosen && strchr(chosen, '/'))
+        ARRAY_PUSH(&prefixes, path_folder(pool, path_folder(pool, chosen)));
     add_variable("VIRTUAL_ENV", &prefixes);
     if (python)
         ARRAY_PUSH(&prefixes, path_folder(pool, path_folder(pool, python)));

@@ -1,6 +1,7 @@
 #include "harness/commands/setup.h"
 
 #include "base/json.h"
+#include "base/python_server.h"
 #include "harness/worker/protocol.h"
 #include "harness/worker/server.h"
 
@@ -17,6 +18,7 @@ bool commands_set_up(int argc, char **argv) {
     json_set_alloc_funcs(xmalloc, free); /* else a result could silently lose a field */
     if (argc == 2 && string_equal(argv[1], WORKER_COMMAND))
         worker_serve();
+    python_server_adopt();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* so that a file's limit is an error with a message */
     signal(SIGCHLD, SIG_DFL);

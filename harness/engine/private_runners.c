@@ -10,9 +10,10 @@ enum { RELEASE_SECONDS = 120, LEAST_FREE_BYTES = 1 << 30 };
 
 runner *runner_for_kernel(runner *on, const kernel *k) {
     on = runner_of_device(on);
-    if (k->builtin || !language_is_host(k->source.language))
+    bool is_in_python = LANGUAGES[k->source.language].form == FORM_PYTHON_TEXT && worker_library();
+    if (!is_in_python && (k->builtin || !language_is_host(k->source.language)))
         return on;
-    const kernel *owner = k->origin ? k->origin : k;
+    const kernel *owner = k->builtin ? NULL : k->origin ? k->origin : k;
     for (size_t i = 0; i < on->private_runners.count; i++)
         if (on->private_runners.items[i]->owner == owner)
             return on->private_runners.items[i];
@@ -22,6 +23,7 @@ runner *runner_for_kernel(runner *on, const kernel *k) {
     own->parent = on;
     own->owner = owner;
     own->worker.tree = k->source.tree;
+    own->worker.is_in_python = is_in_python;
     ARRAY_PUSH(&on->private_runners, own);
     return own;
 }

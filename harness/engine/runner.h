@@ -29,7 +29,7 @@ typedef struct runner {
     ARRAY(built_function *) functions;
 
     struct runner *parent; /* of a private runner: the device's own; else NULL */
-    const kernel *owner;   /* of a private runner */
+    const kernel *owner;   /* of a private runner; NULL for the one of built-in Python */
     ARRAY(struct runner *) private_runners;
     struct runner *other_width; /* of a simulated device, once it was needed */
     bool holds_much;            /* its worker keeps large buffers */

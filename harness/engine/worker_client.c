@@ -1,8 +1,11 @@
 #include "harness/engine/worker_client.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/host.h"
+#include "base/python_server.h"
 #include "harness/worker/shortage.h"
+#include "source/compiler/shared_object.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,18 +32,63 @@ static const char *own_program(arena *pool, bool wrapped) {
     return length > 0 ? arena_copy(pool, path, (size_t)length) : "/proc/self/exe";
 }
 
+const char *worker_library(void) {
+    const char *path = getenv("TLBENCH_WORKER_LIBRARY");
+    return path && *path ? path : NULL;
+}
+
+static void add_python_command(arena *pool, string_list *argv) {
+    static const char SCRIPT[] = "import sys\n"
+                                 "sys.path[:] = filter(None, sys.path)\n"
+                                 "import ctypes\n"
+                                 "ctypes.PyDLL(sys.argv.pop()).worker_serve()\n";
+    const char *python = shared_object_compiler("TLBENCH_PYTHON", "python3");
+    const char *const words[] = {strchr(python, '/') ? path_absolute(pool, python) : python,
+                                 "-uXutf8", "-c", SCRIPT, worker_library()};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        ARRAY_PUSH(argv, words[i]);
+}
+
+/* Returns the program to start. */
+static const char *make_command(arena *pool, const worker_client *w, const sanitizer_tool *tool,
+                                string_list *argv) {
+    for (size_t i = 0; tool && i < tool->wrapper.count; i++)
+        ARRAY_PUSH(argv, tool->wrapper.items[i]);
+    bool is_plain = !argv->count && !w->is_in_python;
+    if (w->is_in_python) {
+        add_python_command(pool, argv);
+    } else {
+        ARRAY_PUSH(argv, is_plain ? "tlbench" : own_program(pool, true));
+        ARRAY_PUSH(argv, WORKER_COMMAND);
+    }
+    ARRAY_PUSH(argv, NULL);
+    return is_plain ? own_program(pool, false) : argv->items[0];
+}
+
+static int spawn_warm(worker_client *w, int socket, int output) {
+    _Static_assert(WORKER_SOCKET == 3, "the socket follows the standard streams");
+    const int fds[] = {output, output, socket};
+    arena pool = {0};
+    string_list argv = {0};
+    make_command(&pool, w, NULL, &argv);
+    int problem = python_server_spawn(&w->pid, argv.items, fds, COUNT_OF(fds));
+    free(argv.items);
+    arena_free(&pool);
+    return problem;
+}
+
 static int spawn(worker_client *w, const sanitizer_tool *tool, int socket, int output) {
+    if (w->is_in_python && python_server_exists() && !tool && !w->tree)
+        return spawn_warm(w, socket, output);
     arena pool = {0};
     string_list argv = {0}, variables = {0};
-    for (size_t i = 0; tool && i < tool->wrapper.count; i++)
-        ARRAY_PUSH(&argv, tool->wrapper.items[i]);
-    const char *program = own_program(&pool, argv.count > 0);
-    ARRAY_PUSH(&argv, argv.count ? program : "tlbench");
-    ARRAY_PUSH(&argv, WORKER_COMMAND);
-    ARRAY_PUSH(&argv, NULL);
+    const char *program = make_command(&pool, w, tool, &argv);
     for (size_t i = 0; tool && i < tool->environment.count; i++)
         ARRAY_PUSH(&variables, tool->environment.items[i]);
-    const char *folder = w->tree ? tree_copy_environment(&pool, w->tree, &variables) : NULL;
+    if (w->tree) {
+        const char *folder = tree_copy_environment(&pool, w->tree, &variables);
+        ARRAY_PUSH(&variables, arena_format(&pool, WORKER_FOLDER_VARIABLE "=%s", folder));
+    }
     size_t overrides = variables.count;
     for (char **variable = environ; *variable; variable++) {
         bool overridden = false;
@@ -57,8 +105,6 @@ static int spawn(worker_client *w, const sanitizer_tool *tool, int socket, int o
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (folder)
-        posix_spawn_file_actions_addchdir_np(&actions, folder);
     /* A group of its own: Ctrl-C is the harness's to handle, and one kill ends its children. */
     posix_spawnattr_t attributes;
     sigset_t none;
@@ -66,9 +112,8 @@ static int spawn(worker_client *w, const sanitizer_tool *tool, int socket, int o
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    int problem =
-        posix_spawnp(&w->pid, argv.count > 3 ? argv.items[0] : program, &actions, &attributes,
-                     (char *const *)argv.items, (char *const *)variables.items);
+    int problem = posix_spawnp(&w->pid, program, &actions, &attributes, (char *const *)argv.items,
+                               (char *const *)variables.items);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     free(argv.items);

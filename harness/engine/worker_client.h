@@ -15,9 +15,12 @@ typedef struct {
     bool is_near_ulimit;     /* on memory, so that a driver may fail for that in any way */
     size_t memory_kills;     /* host_memory_kills, when it was last looked at */
     const tree_copy *tree;   /* in which it runs, for a kernel's version from git; or NULL */
+    bool is_in_python;       /* it is an interpreter that loads the worker's library */
     message reply;
 } worker_client;
 
+/* TLBENCH_WORKER_LIBRARY, which the wheel sets, or NULL. Without it, a worker loads libpython. */
+const char *worker_library(void);
 /* `tool` may be NULL. */
 bool worker_start(worker_client *w, const sanitizer_tool *tool, tl_error *err);
 /* Lets it exit, so that `output` is complete, or kills it. Accepts a stopped worker. */

@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/python_server.h"
 #include "source/compiler/shared_object.h"
 
 #include <errno.h>
@@ -45,6 +46,21 @@ static int move_up(int fd) {
     return moved;
 }
 
+static int start_interpreter(python_op *host, const char *const *argv, int socket) {
+    const int fds[] = {STDERR_FILENO, STDERR_FILENO, socket, host->memory_fd};
+    if (python_server_exists())
+        return python_server_spawn(&host->pid, argv, fds, COUNT_OF(fds));
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket, HOST_SOCKET);
+    posix_spawn_file_actions_adddup2(&actions, host->memory_fd, HOST_MEMORY);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    int problem = posix_spawnp(&host->pid, argv[0], &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return problem;
+}
+
 static bool spawn(arena *pool, python_op *host, const char *path, const char *part, tl_error *err) {
     enum { FIXED_ARGS = 5 };
     const char *python = shared_object_compiler("TLBENCH_PYTHON", "python3");
@@ -63,14 +79,7 @@ static bool spawn(arena *pool, python_op *host, const char *path, const char *pa
         (ends[1] = move_up(ends[1])) < 0)
         return error_set(err, "cannot make a channel to Python: %s", strerror(errno));
     host->socket = ends[0];
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], HOST_SOCKET);
-    posix_spawn_file_actions_adddup2(&actions, host->memory_fd, HOST_MEMORY);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    int problem = posix_spawnp(&host->pid, python, &actions, NULL, (char *const *)argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    int problem = start_interpreter(host, argv, ends[1]);
     close(ends[1]);
     return !problem || error_set(err, "cannot start %s: %s; TLBENCH_PYTHON names the interpreter",
                                  python, strerror(problem));

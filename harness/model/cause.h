@@ -17,6 +17,7 @@
     X(SANITIZER, "sanitizer")                                                                      \
     X(CRASH, "crash")                                                                              \
     X(EXCEPTION, "exception")                                                                      \
+    X(MISMATCH, "mismatch") /* of what a Python kernel returns, and the outputs */                 \
     X(TIMEOUT, "timeout")                                                                          \
     X(BUILD, "build")                                                                              \
     X(DEFAULTS, "defaults") /* the file as written is wrong, though a tuned variant is not */      \

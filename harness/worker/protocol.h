@@ -6,6 +6,8 @@
 #include "harness/model/poison.h"
 #include "harness/model/result.h"
 
+/* Names the folder in which a worker works, if that is not where it starts. */
+#define WORKER_FOLDER_VARIABLE "TLBENCH_WORKER_FOLDER"
 #define WORKER_COMMAND "__worker"
 
 enum { WORKER_SOCKET = 3, MOST_LOADED_JOBS = 8, LARGEST_MESSAGE = 64 << 20 };

@@ -246,6 +246,16 @@ static void *watch_harness(void *unused) {
     return unused;
 }
 
+/* Before glibc 2.29, posix_spawn cannot do this for the harness. */
+static void enter_folder(void) {
+    const char *folder = getenv(WORKER_FOLDER_VARIABLE);
+    if (folder && chdir(folder) != 0) {
+        fprintf(stderr, "tlbench: cannot enter %s: %s\n", folder, strerror(errno));
+        _exit(2);
+    }
+    unsetenv(WORKER_FOLDER_VARIABLE);
+}
+
 _Noreturn void worker_serve(void) {
     static server s;
     pthread_t watcher;
@@ -255,6 +265,7 @@ _Noreturn void worker_serve(void) {
         fputs("tlbench: a worker is started by the harness, not by hand\n", stderr);
         _exit(2);
     }
+    enter_folder();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* crashes are routine here */
     prctl(PR_SET_PDEATHSIG,
           SIGCONT); /* a paused worker must wake to see that the harness is gone */

@@ -1,5 +1,6 @@
 /* Python inside the worker, where its tensors can be the worker's own buffers. The interpreter that
- * the user would get is asked for its library, so that its environment and packages apply.
+ * the user would get is asked for its library, so that its environment and packages apply. From
+ * the wheel it is the other way round: that interpreter has loaded the worker.
  * python/kernel_host.py does the rest, and is called through ctypes. */
 #include "backends/shared/host/host.h"
 #include "base/embedded.h"
@@ -69,42 +70,62 @@ static const char *host_script(arena *pool, const void *hooks) {
     return script;
 }
 
-static bool start(python_hooks *hooks, tl_error *err) {
-    static arena pool;
+/* Returns Python's library, whose interpreter then runs in this thread. */
+static void *load_interpreter(arena *pool, tl_error *err) {
     struct {
         wchar_t *(*decode)(const char *, size_t *);
         void (*name_program)(const wchar_t *);
         void (*initialize)(int handles_signals);
-        int (*run)(const char *, void *flags);
     } python;
-    static const char *const NAMES[] = {"Py_DecodeLocale", "Py_SetProgramName", "Py_InitializeEx",
-                                        "PyRun_SimpleStringFlags"};
+    static const char *const NAMES[] = {"Py_DecodeLocale", "Py_SetProgramName", "Py_InitializeEx"};
     void *addresses[COUNT_OF(NAMES)];
     const char *program = NULL, *path = NULL;
-    if (!ask_interpreter(&pool, &program, &path, err))
-        return false;
+    if (!ask_interpreter(pool, &program, &path, err))
+        return NULL;
     void *library =
         dlopen(path, RTLD_NOW | RTLD_GLOBAL); /* extension modules look for its symbols */
-    if (!library)
-        return error_set_kind(err, ERROR_UNAVAILABLE,
-                              "%s has no shared library (Debian's is in libpython3-dev): %s",
-                              program, dlerror());
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        if (!(addresses[i] = dlsym(library, NAMES[i])))
-            return error_set_kind(err, ERROR_UNAVAILABLE, "%s lacks %s", path, NAMES[i]);
+    if (!library) {
+        error_set_kind(err, ERROR_UNAVAILABLE,
+                       "%s has no shared library (Debian's is in libpython3-dev, and tlbench's "
+                       "wheel needs none): %s",
+                       program, dlerror());
+        return NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        if (!(addresses[i] = dlsym(library, NAMES[i]))) {
+            error_set_kind(err, ERROR_UNAVAILABLE, "%s lacks %s", path, NAMES[i]);
+            return NULL;
+        }
+    }
     memcpy(&python, addresses, sizeof(python));
     setenv("PYTHONUTF8", "1", 0);
     setenv("PYTHONUNBUFFERED", "1", 1);
     python.name_program(python.decode(program, NULL));
     python.initialize(0);
+    return library;
+}
+
+static bool start(python_hooks *hooks, tl_error *err) {
+    static const char RUN[] = "PyRun_SimpleStringFlags";
+    static arena pool;
+    int (*run)(const char *, void *flags);
+    void *address = dlsym(RTLD_DEFAULT, RUN); /* there if Python has loaded the worker */
+    if (!address) {
+        void *library = load_interpreter(&pool, err);
+        if (!library)
+            return false;
+        address = dlsym(library, RUN);
+    }
+    memcpy(&run, &address, sizeof(run));
     const char *script = host_script(&pool, hooks);
     const char *imports = embedded_find("python/fresh_imports.py")->data;
     if (getenv("TLBENCH_EARLIER_TREE"))
         imports = arena_format(&pool, "%s\n%s", imports,
                                embedded_find("python/earlier_imports.py")->data);
-    return (python.run(imports, NULL) == 0 && python.run(script, NULL) == 0 && hooks->load) ||
+    return (run && run(imports, NULL) == 0 && run(script, NULL) == 0 && hooks->load) ||
            error_set_kind(err, ERROR_UNAVAILABLE,
-                          "%s cannot run tlbench's script; --verbose shows why", program);
+                          "%s cannot run tlbench's script; --verbose shows why",
+                          shared_object_compiler("TLBENCH_PYTHON", "python3"));
 }
 
 static json_t *describe_dtypes(void) {
