@@ -55,7 +55,8 @@ bool process_run(const char *const *argv, double seconds, text *output, int *exi
         if (errno != EINTR)
             return error_set(err, "cannot wait for %s: %s", argv[0], strerror(errno));
     if (!in_time)
-        return error_set(err, "%s did not finish in %g s", argv[0], seconds);
+        return error_set_kind(err, ERROR_UNAVAILABLE, "%s did not finish in %g s", argv[0],
+                              seconds);
     if (!WIFEXITED(status))
         return error_set(err, "%s died: %s", argv[0], strsignal(WTERMSIG(status)));
     *exit_code = WEXITSTATUS(status);

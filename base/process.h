@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 /* Runs `argv` (found on PATH, ended by NULL) without input and appends its standard output and
- * error to `output`. Returns false if it cannot start (ERROR_UNAVAILABLE), dies of a signal or
- * outlasts `seconds`; else `exit_code` says how it ended. */
+ * error to `output`. Returns false if it dies of a signal, and with ERROR_UNAVAILABLE if it cannot
+ * start or outlasts `seconds`; else `exit_code` says how it ended. */
 bool process_run(const char *const *argv, double seconds, text *output, int *exit_code,
                  tl_error *err);

@@ -179,6 +179,21 @@ static bool play(machine *m, const void *context) {
     return true;
 }
 
+static bool borrow_shapes(const void *context) {
+    const ready_batch *ready = context;
+    bool has_changed = false;
+    for (size_t i = 0; i < ready->work->count; i++) {
+        if (!ready->launches[i])
+            continue;
+        const grid *launched = &ready->launches[i]->grid;
+        has_changed |= function_borrow_shapes(ready->work->commands[i].launch.function,
+                                              &ready->dev->base.info);
+        for (size_t k = DYNAMIC_SHARED_ARRAY + 1; k < launched->program->shared.count; k++)
+            launched->shared.items[k] = launched->program->shared.items[k];
+    }
+    return has_changed;
+}
+
 static void tell_extent(sim_device *dev, const machine *m, batch_result *result) {
     dev->pages.count = 0;
     FOR_EACH (page, m->pages)
@@ -206,7 +221,7 @@ static bool judge(const ready_batch *ready, batch_result *result, tl_error *err)
     double start = clock_cpu_ns();
     m->terms = ready->work->simulation;
     regions_lend(&ready->dev->regions, m);
-    machine_judge(m, play, ready);
+    machine_judge(m, play, borrow_shapes, ready);
     ready->dev->found = m->found;
     *result = (batch_result){.elapsed_ns = clock_cpu_ns() - start,
                              .cut_short = m->stop == STOP_STEPS,

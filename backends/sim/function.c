@@ -92,6 +92,29 @@ program *function_program(device_function *function, const device_info *target, 
     return function->literal;
 }
 
+bool function_borrow_shapes(device_function *function, const device_info *target) {
+    const array_list *own = &function->optimised->shared;
+    bool has_changed = false, is_due = !function->has_borrowed_shapes;
+    tl_error ignored; /* then indices stay flat */
+    function->has_borrowed_shapes = true;
+    for (program_array *array = own->items; is_due && array < own->items + own->count; array++) {
+        if (!array->bytes || array->element_bytes)
+            continue;
+        const program *literal = function_program(function, target, true, &ignored);
+        if (!literal)
+            break;
+        FOR_EACH (known, literal->shared) {
+            if (known.shape.rank > 1 && known.bytes == array->bytes &&
+                string_equal(known.name, array->name)) {
+                array->shape = known.shape;
+                array->element_bytes = known.element_bytes;
+                has_changed = true;
+            }
+        }
+    }
+    return has_changed;
+}
+
 void function_free(device_function *function) {
     if (!function)
         return;

@@ -165,7 +165,10 @@ built_function *runner_build(runner *on, const kernel *k, const build_spec *buil
     text_free(&request);
     text_clear(&f->log);
     text_append(&f->log, worker_reply_text(&on->worker, sizeof(f->reply)));
-    if (f->failed && f->error.kind == ERROR_LOST) {
+    if (f->failed && f->error.kind == ERROR_LOST && on->worker.timed_out) {
+        error_record(&f->error, ERROR_UNAVAILABLE, "the compiler did not finish in %d s",
+                     BUILD_SECONDS);
+    } else if (f->failed && f->error.kind == ERROR_LOST) {
         error_prefix(&f->error, "while compiling");
         text_append(&f->log, text_string(&on->worker.output));
     }

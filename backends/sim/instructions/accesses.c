@@ -73,6 +73,7 @@ size_t take_vector(builder *b) {
 
 typedef struct {
     access_terms terms;
+    bool is_incoherent;
     state_space space;
     value_type type;
     size_t count;
@@ -83,6 +84,7 @@ typedef struct {
 
 static access take_access(builder *b, size_t address_position) {
     access a = {.terms = take_access_terms(b), .space = take_space(b), .count = take_vector(b)};
+    a.is_incoherent = take(b, "incoherent");
     a.type = take_type(b);
     a.size = (uint32_t)TYPES[a.type].bits / 8;
     a.bytes = a.size * (uint32_t)a.count;
@@ -105,6 +107,7 @@ static access take_access(builder *b, size_t address_position) {
 static void describe_access(instruction *in, const access *a) {
     in->type = a->type;
     in->order = a->terms.order;
+    in->is_incoherent = a->is_incoherent;
 }
 
 /* Loads */
@@ -253,6 +256,9 @@ static bool check_index(bank *b, const instruction *in, uint32_t lanes) {
         uint64_t index = lane_value(b, in->sources[0], lane),
                  length = lane_value(b, in->sources[1], lane);
         index = in->type == TYPE_S32 ? (uint64_t)(int32_t)index : index;
+        int64_t unit = in->bytes;
+        if (unit > 1)
+            index = (uint64_t)((int64_t)index / unit - ((int64_t)index % unit < 0));
         if (index >= length)
             return machine_fault(b->of->machine, HAZARD_BOUNDS, in,
                                  "%s uses %s[%" PRId64 "], %s of that array, which has %" PRIu64
@@ -263,14 +269,18 @@ static bool check_index(bank *b, const instruction *in, uint32_t lanes) {
     return true;
 }
 
+instruction *emit_index_check(builder *b, operand index, operand length, const char *name) {
+    instruction *in = emit_on_bank(b, check_index, NO_OPERANDS, OPERANDS(index, length));
+    in->text = arena_string(&b->out->pool, name);
+    in->effect = EFFECT_NONE;
+    return in;
+}
+
 static void decode_index(builder *b) {
     value_type type = take_type(b);
     const char *name = written(b, 2)->name;
-    instruction *in = emit_on_bank(b, check_index, NO_OPERANDS,
-                                   OPERANDS(source_at(b, 0, type), source_at(b, 1, type)));
-    in->type = type;
-    in->text = arena_string(&b->out->pool, name ? name : "");
-    in->effect = EFFECT_NONE;
+    operand index = source_at(b, 0, type);
+    emit_index_check(b, index, source_at(b, 1, type), name ? name : "")->type = type;
 }
 
 static bool find_size(bank *b, const instruction *in, uint32_t lanes) {

@@ -14,3 +14,6 @@ size_t take_vector(builder *b);
 /* Writes the sources, which fill whole rows but for the last, at an address. */
 instruction *emit_store(builder *b, address_operand address, state_space space,
                         const operand *words, size_t count, uint32_t bytes);
+/* As sim.index. If the instruction is given `bytes`, the index is an offset in elements of that
+ * size. */
+instruction *emit_index_check(builder *b, operand index, operand length, const char *name);

@@ -77,6 +77,15 @@ static void decode_partial_barrier(builder *b) {
         emit(b, RUN_BARRIER, NO_OPERANDS, OPERANDS(constant(b, 0, 32), constant(b, 0, 32)));
     in->operation = BARRIER_WAIT_AT_THIS;
     in->flags = (uint16_t)spaces;
+    in->compares_rounds = true;
+}
+
+static void decode_round(builder *b) {
+    b->is_lacking |= b->guard.bits;
+    instruction *start = compute(b, new_register(b, 32), OPERANDS(constant(b, 0, 32)), "move_32");
+    operand counter = start->results[0];
+    start->starts_count = true;
+    compute(b, counter, OPERANDS(counter, constant(b, 1, 32)), "add_32");
 }
 
 static void decode_cluster_barrier(builder *b) {
@@ -98,6 +107,7 @@ const opcode_row CONTROL_OPCODES[] = {{"bra", decode_bra},
                                       {"bar", decode_barrier},
                                       {"barrier", decode_barrier},
                                       {"sim.barrier", decode_partial_barrier},
+                                      {"sim.round", decode_round},
                                       {"barrier.cluster", decode_cluster_barrier},
                                       {"nanosleep", decode_nothing},
                                       {"setmaxnreg", decode_nothing},

@@ -260,9 +260,10 @@ static bool measure_shared(clang_job *job, tl_error *err) {
 
 bool clang_finish(clang_job *job, ir_symbol *entry, tl_error *err) {
     const translation_request *request = job->request;
-    rewriting build = {&job->module, request->literal,
-                       .takes_ptx = request->source->language == LANGUAGE_OPENCL,
-                       .source = request->source->text};
+    rewriting build = {
+        &job->module, request->literal, .takes_ptx = request->source->language == LANGUAGE_OPENCL,
+        .counts_rounds = request->literal && request->source->language == LANGUAGE_OPENCL,
+        .source = request->source->text};
     string_list words = {0};
     clang_add_words(job, &words,
                     "-cc1 -triple nvptx64-nvidia-cuda -target-cpu sm_70 -target-feature +ptx64 "

@@ -10,7 +10,8 @@
 /* An array that PTX knows by `symbol`. */
 typedef struct {
     const char *symbol, *name;
-    size_t bytes, align, element_bytes;
+    const ir_type *type;
+    size_t align;
 } named_array;
 
 /* What the functions of one build have in common. */
@@ -18,6 +19,7 @@ typedef struct {
     ir_module *module;
     bool is_literal;
     bool takes_ptx;     /* in the user's inline assembly */
+    bool counts_rounds; /* of the user's loops, for the barriers in them */
     const char *source; /* its text, in which the names of variables are looked up */
     ARRAY(named_array) private_arrays;
     text constants;       /* lines to add to the module */

@@ -103,7 +103,8 @@ const ir_type *ir_type_read(ir_module *module, const char **at) {
     ir_type *type = arena_alloc(&module->pool, 1, sizeof(ir_type));
     *type = read_stem(module, at);
     for (int space = 0;;) {
-        if (accept(at, " addrspace")) {
+        if (string_starts_with(*at, " addrspace(")) {
+            *at += strlen(" addrspace");
             type->space = space = (int)strtol(take_inside(module, at), NULL, 10);
         } else if (accept(at, "*")) {
             *type = scalar(IR_POINTER, 8);

@@ -18,6 +18,24 @@ static bool is_atomic(const ir_instruction *instruction) {
            instruction_is(instruction, "fence") || string_starts_with(instruction->rest, "atomic ");
 }
 
+/* A label to which a later branch leads back. */
+static bool starts_loop(ir_body *body, size_t position) {
+    const char *line = body->instructions.items[position].line;
+    size_t length = ir_name_length(line);
+    if (!length || line[length] != ':' || position + 1 == body->instructions.count ||
+        instruction_is(&body->instructions.items[position + 1], "phi"))
+        return false;
+    const char *target = arena_format(body->pool, "label %%%.*s", (int)length, line);
+    for (size_t i = position; i < body->instructions.count; i++) {
+        const ir_instruction *later = &body->instructions.items[i];
+        for (const char *at = later->rest;
+             instruction_is(later, "br") && (at = strstr(at, target));)
+            if (!ir_name_length(at += strlen(target)))
+                return true;
+    }
+    return false;
+}
+
 static bool write_instructions(ir_body *body, tl_error *err) {
     bool ok = true;
     for (size_t i = 0, taken; ok && i < body->instructions.count; i += taken) {
@@ -36,6 +54,8 @@ static bool write_instructions(ir_body *body, tl_error *err) {
             ok = calls_write(body, next, err);
         else
             body_copy(body, next);
+        if (body->build->counts_rounds && body->is_users && starts_loop(body, i))
+            body_write(body, "call void asm sideeffect \"sim.round;\", \"\"()" ACTS);
     }
     return ok;
 }
@@ -109,8 +129,11 @@ bool rewrite_module(rewriting *build, const ir_symbol *entry, text *out, tl_erro
     return ok;
 }
 
-static void name_array(text *out, const char *symbol, const char *name, size_t element_bytes) {
-    text_printf(out, ".pragma \"sim.array %s %s %zu\";\n", symbol, name, MAX(element_bytes, 1));
+static void name_array(text *out, const char *symbol, const char *name, const ir_type *type) {
+    text_printf(out, ".pragma \"sim.array %s %s %zu", symbol, name, MAX(ir_element_size(type), 1));
+    for (; type->kind == IR_ARRAY; type = type->element)
+        text_printf(out, " %zu", type->count);
+    text_append(out, "\";\n");
 }
 
 static void name_arrays(rewriting *build, text *out) {
@@ -118,9 +141,9 @@ static void name_arrays(rewriting *build, text *out) {
     FOR_EACH (symbol, module->symbols)
         if (symbol->is_used && !symbol->is_function)
             name_array(out, ir_variable_name(module, symbol), source_name(build, symbol->name),
-                       ir_element_size(ir_variable_type(module, symbol)));
+                       ir_variable_type(module, symbol));
     FOR_EACH (array, build->private_arrays)
-        name_array(out, array.symbol, array.name, array.element_bytes);
+        name_array(out, array.symbol, array.name, array.type);
 }
 
 /* Code that the optimiser has merged from several lines has the line 0. */
@@ -148,7 +171,7 @@ void rewrite_ptx(rewriting *build, const ir_symbol *entry, const char *ptx, text
         if (body && ptx == body + 1)
             FOR_EACH (array, build->private_arrays)
                 text_printf(out, "\t.local .align %zu .b8 %s[%zu];\n", array.align, array.symbol,
-                            array.bytes);
+                            array.type->size);
     }
     text_replace_all(out, " \".\" \"", " \""); /* the folder in a .file line */
     name_arrays(build, out);

@@ -37,8 +37,8 @@ void variables_write_alloca(ir_body *body, ir_instruction *alloca) {
     }
     alloca->symbol = arena_format(body->pool, "sim_private_%zu", build->private_arrays.count);
     ARENA_PUSH(body->pool, &build->private_arrays,
-               (named_array){alloca->symbol, source_name(build, alloca->result), type->size,
-                             ir_stated_alignment(alloca->rest), ir_element_size(type)});
+               (named_array){alloca->symbol, source_name(build, alloca->result), type,
+                             ir_stated_alignment(alloca->rest)});
     body_write(body, "%s = call %s asm \"cvta.local.u64 $0, %s;\", \"=l\"()" COMPUTES,
                alloca->result, pointer_to(body, type), alloca->symbol);
 }

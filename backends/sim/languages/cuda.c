@@ -1,5 +1,6 @@
 /* CUDA for the simulator: the PTX that the CUDA backend's own compilers make of it. */
 #include "backends/cuda/cuda.h"
+#include "backends/sim/languages/cuda_subscripts.h"
 #include "backends/sim/languages/front_end.h"
 #include "base/file.h"
 
@@ -37,7 +38,20 @@ static bool is_library(const char *path) {
     return found;
 }
 
-static void mark_libraries(const kernel_source *source, text *ptx) {
+static void list_subscripts(const kernel_source *source, const char *path, unsigned long number,
+                            text *pragmas) {
+    enum { LARGEST_SOURCE = 1 << 24 };
+    text code = {0};
+    tl_error ignored; /* then its rows go unchecked */
+    if (string_ends_with(path, source->path) && !source->was_portable)
+        cuda_list_subscripts(source->text, number, pragmas);
+    else if (file_read(path, LARGEST_SOURCE, &code, &ignored))
+        cuda_list_subscripts(text_string(&code), number, pragmas);
+    text_free(&code);
+}
+
+static void describe_files(const translation_request *request, text *ptx) {
+    const kernel_source *source = request->source;
     arena pool = {0};
     text pragmas = {0};
     for (const char *at = text_string(ptx); (at = strstr(at, "\t.file\t"));) {
@@ -47,6 +61,8 @@ static void mark_libraries(const kernel_source *source, text *ptx) {
         const char *path = arena_copy(&pool, name, strcspn(name, "\"\n"));
         if (!string_ends_with(path, source->path) && is_library(path))
             text_printf(&pragmas, "\n.pragma \"sim.library %lu\";", number);
+        else if (request->literal)
+            list_subscripts(source, path, number, &pragmas);
     }
     ptx->length = strlen(text_string(ptx)); /* NVRTC counts the NUL */
     text_append(ptx, text_string(&pragmas));
@@ -69,7 +85,7 @@ static bool translate(const translation_request *request, compiled_kernel *out, 
                            .product = request->literal ? PRODUCT_LITERAL_PTX : PRODUCT_PTX};
     if (!cxx_compile(&cuda_compiler, &compile, out, err))
         return false;
-    mark_libraries(request->source, &out->binary);
+    describe_files(request, &out->binary);
     limit_threads(&out->info);
     return true;
 }

@@ -44,13 +44,13 @@ static void judge_once(machine *m, batch_player *play, const void *context) {
     }
 }
 
-void machine_judge(machine *m, batch_player *play, const void *context) {
+void machine_judge(machine *m, batch_player *play, batch_refiner *refine, const void *context) {
     m->rows = row_functions_here();
     do {
         judge_once(m, play, context);
         late_writes_free(&m->collected);
         late_writes_free(&m->expected);
-    } while (m->stop == STOP_RESTART);
+    } while (m->stop == STOP_RESTART || (m->stop == STOP_FOUND && refine(context)));
     if (m->stop == STOP_TRACE) {
         m->stop = STOP_LACKING;
         error_record(&m->lack, ERROR_FAILED, "the simulator did not repeat a run exactly");

@@ -69,8 +69,9 @@ static void open_if_complete(group *g, uint32_t number) {
     *barrier = (group_barrier){0};
 }
 
-static bool are_one_barrier(const instruction *a, const instruction *b) {
-    return a == b || (a->place == b->place && a->operation != BARRIER_WAIT_AT_THIS);
+static bool are_one_barrier(const program *p, const instruction *a, const instruction *b) {
+    return a == b ||
+           (a->place == b->place && a->operation != BARRIER_WAIT_AT_THIS && !p->is_debug_build);
 }
 
 static bool report_two_barriers(machine *m, const instruction *theirs, phrase they,
@@ -93,7 +94,7 @@ static bool check_arrival(subgroup *s, const instruction *in, uint32_t number, u
                           uint64_t lanes) {
     machine *m = s->machine;
     const group_barrier *barrier = &s->group->barriers[number];
-    bool is_elsewhere = !expected && !are_one_barrier(barrier->first, in);
+    bool is_elsewhere = !expected && !are_one_barrier(m->program, barrier->first, in);
     if (!is_elsewhere && expected == barrier->expected && !(s->at_barrier[number] & lanes))
         return true;
     phrase we = thread_phrase(m, s->group->serial, s->first_thread + (uint32_t)first_lane(lanes));
@@ -108,6 +109,31 @@ static bool check_arrival(subgroup *s, const instruction *in, uint32_t number, u
         m, HAZARD_BARRIER, in,
         "%s expects %u threads at barrier %u, but %s expects %u, at %s (0 means all)", we.text,
         expected, number, they.text, barrier->expected, place_phrase(m, barrier->first).text);
+}
+
+/* The sources after its first two count the rounds of the loops around it, from the inside out. */
+static bool check_rounds(subgroup *s, const instruction *in, group_barrier *barrier,
+                         uint64_t lanes) {
+    const operand *counters = in->sources + 2;
+    machine *m = s->machine;
+    for (size_t i = 0; in->operation == BARRIER_WAIT_AT_THIS && i + 2 < in->source_count; i++) {
+        FOR_EACH_SET (lane, lanes) {
+            const bank *b = &s->banks[lane / ROW_LANES];
+            uint32_t round = (uint32_t)lane_value(b, counters[i], lane % ROW_LANES);
+            if (s->first_thread + lane == barrier->first_thread)
+                barrier->rounds[i] = round;
+            if (round != barrier->rounds[i] &&
+                !maybe_tainted(b, counters[i], 1U << lane % ROW_LANES))
+                return machine_fault(
+                    m, HAZARD_BARRIER, in,
+                    "%s reaches this barrier in round %u of a loop, but %s in round %u\nin this "
+                    "language all threads of a group must reach a barrier in the same round of "
+                    "each loop around it",
+                    thread_phrase(m, s->group->serial, barrier->first_thread).text,
+                    barrier->rounds[i], lane_phrase(b, lane % ROW_LANES).text, round);
+        }
+    }
+    return true;
 }
 
 static void count_votes(subgroup *s, const instruction *in, group_barrier *barrier,
@@ -129,7 +155,7 @@ bool barrier_arrive(subgroup *s, const instruction *in, uint64_t lanes) {
     group_barrier *barrier = &s->group->barriers[number];
     if (!barrier->first)
         *barrier = (group_barrier){in, s->first_thread + (uint32_t)first, .expected = expected};
-    if (!check_arrival(s, in, number, expected, lanes))
+    if (!check_arrival(s, in, number, expected, lanes) || !check_rounds(s, in, barrier, lanes))
         return false;
     s->at_barrier[number] |= lanes;
     barrier->arrived += (uint32_t)__builtin_popcountll(lanes);

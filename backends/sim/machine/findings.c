@@ -63,7 +63,7 @@ phrase array_phrase(const array_facts *array) {
 static void append_indices(text *out, const array_facts *array, int rank, int64_t element) {
     if (rank > 1) {
         append_indices(out, array, rank - 1, element / array->dims[rank - 1]);
-        text_append(out, ", ");
+        text_append(out, array->is_array_of_arrays ? "][" : ", ");
     }
     text_printf(out, "%" PRId64, rank > 1 ? element % array->dims[rank - 1] : element);
 }
@@ -76,7 +76,8 @@ phrase element_phrase(const array_facts *array, int64_t offset, const instructio
         text_printf(&out, "byte %" PRId64 " of %s", offset, array_phrase(array).text);
     } else {
         text_printf(&out, "%s[", array->name);
-        append_indices(&out, array, is_inside ? array->rank : 1,
+        append_indices(&out, array,
+                       is_inside || (array->is_array_of_arrays && offset > 0) ? array->rank : 1,
                        (offset * 8 - (offset < 0 ? bits - 1 : 0)) / bits);
         text_append(&out, "]");
     }
@@ -84,8 +85,16 @@ phrase element_phrase(const array_facts *array, int64_t offset, const instructio
 }
 
 array_facts facts_of_array(const program_array *array) {
-    return (array_facts){array->name, array->space, array->address, array->bytes,
-                         .element_bits = (int)MIN(array->element_bytes, 1 << 20) * 8};
+    array_facts facts = {array->name,
+                         array->space,
+                         array->address,
+                         array->bytes,
+                         .element_bits = (int)MIN(array->element_bytes, 1 << 20) * 8,
+                         .rank = (int)array->shape.rank,
+                         .is_array_of_arrays = array->shape.rank > 1};
+    for (int i = 0; i < facts.rank; i++)
+        facts.dims[i] = MAX(array->shape.dims[i], 1);
+    return facts;
 }
 
 static void write_hazard(const machine *m, hazard *out, hazard_kind kind, const instruction *in,

@@ -184,6 +184,45 @@ static bool find_unknown_write(subgroup *s, const viewpoint *view, const memory_
     return s->machine->expected.writes.count && late_write_find(s->machine, array, c, here, other);
 }
 
+/* Whether the read gets its value from another group, though a cache may lie between them. */
+static bool find_incoherent_write(const memory_request *r, const memory_object *array,
+                                  const cell *c, stamp *other) {
+    const subgroup *s = r->on->of;
+    const later_pool *pool = pool_of(s->machine, array);
+    const instruction *code = s->machine->program->code.items;
+    if (array->owner || r->in->is_poll)
+        return false;
+    *other = c->write;
+    bool is_found = cell_was_written(array, c) && other->group != s->group->serial &&
+                    (r->in->is_incoherent || code[other->at].is_incoherent);
+    for (const later_access *entry = is_found || r->in->is_incoherent ? later_first(pool, c) : NULL;
+         entry; entry = later_next(pool, entry)) {
+        stamp since = entry->access;
+        if (is_atomic(since.kind) && since.group != s->group->serial && r->in->is_incoherent)
+            return *other = since, true;
+        is_found &=
+            access_is_read(since.kind) || since.group != s->group->serial; /* it wrote the same */
+    }
+    return is_found;
+}
+
+static origin origin_of_incoherence(machine *m, const memory_object *array, int64_t offset,
+                                    stamp here, stamp other) {
+    const instruction *code = m->program->code.items;
+    origin from = origin_new(m, is_atomic(other.kind));
+    if (from == m->watched)
+        origin_explain(m, HAZARD_RACE, &code[here.at],
+                       "a race in global memory: %s reads %s, and %s writes it at %s, but the "
+                       "buffer is not coherent\n"
+                       "a group may keep such a buffer in its cache, whatever barriers and signals "
+                       "lie between: declare it `coherent`",
+                       thread_phrase(m, here.group, here.thread).text,
+                       element_phrase(&array->facts, offset, &code[here.at]).text,
+                       thread_phrase(m, other.group, other.thread).text,
+                       place_phrase(m, &code[other.at]).text);
+    return from;
+}
+
 static origin race_of_read(const memory_request *r, memory_object *array, int64_t offset,
                            uint64_t lane) {
     subgroup *s = r->on->of;
@@ -193,6 +232,8 @@ static origin race_of_read(const memory_request *r, memory_object *array, int64_
     FOR_EACH_CELL (c, array, offset, r->bytes) {
         if (!from && find_unknown_write(s, &view, array, c, here, &other))
             from = origin_of_race(s->machine, array, offset, here, other);
+        if (!from && find_incoherent_write(r, array, c, &other))
+            from = origin_of_incoherence(s->machine, array, offset, here, other);
         if (r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ)
             hear_signal(r, array, c, lane);
     }
@@ -348,13 +389,15 @@ bool races_end_read(const memory_request *r, const span *s) {
     int64_t offset = 0;
     const cell *c = find_write(r, s, &offset, is_during_read);
     if (c)
-        return machine_fault(m, HAZARD_ASYNC, &m->program->code.items[c->write.at],
-                             "%s overwrites %s while it is still being read: %s began that at %s, "
-                             "and has not waited for it",
-                             thread_phrase(m, c->write.group, c->write.thread).text,
-                             element_phrase(&s->object->facts, offset, r->in).text,
-                             lane_phrase(r->on, (uint64_t)r->actor).text,
-                             place_phrase(m, r->in).text);
+        return machine_fault(
+            m, HAZARD_ASYNC, &m->program->code.items[c->write.at],
+            "%s overwrites %s while it is still being read: %s began that at %s, "
+            "and has not waited for it",
+            thread_phrase(m, c->write.group, c->write.thread).text,
+            element_phrase(&s->object->facts, offset, r->in).text,
+            lane_phrase(r->on, (uint64_t)(r->actor == EACH_LANE ? first_lane(s->lanes) : r->actor))
+                .text,
+            place_phrase(m, r->in).text);
     remember_read(r, s);
     return true;
 }

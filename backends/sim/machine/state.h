@@ -77,6 +77,7 @@ typedef struct {
     size_t axis_count; /* as in buffer_facts */
     const buffer_axis *axes;
     bool is_result;
+    bool is_array_of_arrays; /* so each index has brackets of its own */
 } array_facts;
 
 enum { BYTE_DEFINED, BYTE_UNSET, BYTE_TAINTED };
@@ -176,6 +177,7 @@ struct subgroup {
 typedef struct {
     const instruction *first; /* that a thread has arrived through; NULL while none has */
     uint32_t first_thread, expected, arrived, true_votes;
+    uint32_t rounds[MOST_COUNTED_LOOPS]; /* in which that thread has arrived */
     origin undefined_vote;
     order_token token;
 } group_barrier;

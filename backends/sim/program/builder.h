@@ -12,6 +12,7 @@ typedef struct {
     uint32_t first, end; /* of the variable that it points into */
     const char *name;
     size_t element_bytes;
+    array_shape shape;
     const ptx_variable *frame; /* set if it is the start of a whole frame, with several variables */
 } private_place;
 
@@ -22,9 +23,11 @@ typedef struct call_frame {
     uint32_t *registers;    /* the program's, from 1, for each of the function's; 0 until used */
     uint8_t *assignments;   /* of each register, counted up to 2 */
     number_map pointers;    /* from a register that is assigned once to its private_place */
+    number_map subscripted; /* see subscripts.c */
     private_place *storage; /* of each local variable and parameter */
     uint32_t first_label, end_label;
     place_trail trail;
+    ptx_position position;
 } call_frame;
 
 typedef struct {
@@ -37,6 +40,7 @@ typedef struct {
     uint32_t label_count, private_top, private_bytes;
     uint32_t dynamic_shared_align;
     operand dynamic_shared, carry;
+    struct subscript_check *subscript_checks; /* a list */
     call_frame *frame;
     int pointer_calls; /* how many of the frames were called through pointers */
 

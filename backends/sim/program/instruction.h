@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { ROW_LANES = 32, MOST_LANEWISE_SOURCES = 4 };
+enum { ROW_LANES = 32, MOST_LANEWISE_SOURCES = 4, MOST_COUNTED_LOOPS = 6 };
 
 /* One 32-bit word for each lane. */
 typedef struct {
@@ -134,6 +134,10 @@ struct instruction {
     bool is_group_scope;
     bool is_poll; /* a load that has been seen to wait for another thread */
     bool waits_at_barrier;
+    bool is_incoherent; /* an access that groups cannot count on to see each other's values */
+    /* Only until the blocks are laid out. The first clears a loop's counter, and the instruction
+     * after it counts. The second is a barrier that gets the counters of its loops as sources. */
+    bool starts_count, compares_rounds;
     uint8_t operation;
     uint16_t flags;
     uint16_t shape[3];

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t rank;        /* in reverse postorder; NONE if it cannot be reached */
     uint32_t loop;        /* the head of the innermost loop around it, apart from its own */
     bool is_head, is_seen;
+    const instruction *count_start; /* of a head, if a barrier in its loop compares rounds */
     ARRAY(uint32_t) predecessors, members;
     uint32_t position, latch_position;
 } block;
@@ -119,6 +120,31 @@ static void order_blocks(flow *f) {
     free(work.items);
 }
 
+/* Gives the barrier the counters of the loops around its block. */
+static void add_counters(flow *f, uint32_t number, instruction *barrier) {
+    operand *sources = arena_alloc(&f->p->pool, 2 + MOST_COUNTED_LOOPS, sizeof(operand));
+    sources[0] = barrier->sources[0];
+    sources[1] = barrier->sources[1];
+    barrier->sources = sources;
+    for (; number != NONE && barrier->source_count < 2 + MOST_COUNTED_LOOPS;
+         number = f->blocks.items[number].loop) {
+        block *head = &f->blocks.items[number];
+        for (uint32_t at = head->first; head->is_head && !head->count_start && at < head->end; at++)
+            head->count_start = f->p->code.items[at].starts_count ? &f->p->code.items[at] : NULL;
+        if (head->count_start)
+            sources[barrier->source_count++] = head->count_start->results[0];
+    }
+}
+
+static void count_rounds(flow *f) {
+    for (uint32_t rank = 0; rank < f->ranked_count; rank++) {
+        const block *b = &f->blocks.items[f->ranked[rank]];
+        for (uint32_t at = b->first; at < b->end; at++)
+            if (f->p->code.items[at].compares_rounds)
+                add_counters(f, f->ranked[rank], &f->p->code.items[at]);
+    }
+}
+
 /* A way back leads through the loop's latch. */
 static uint32_t entry_for(const flow *f, const block *from, uint32_t to) {
     return to == NONE ? NONE : 2 * to + (f->blocks.items[to].rank <= from->rank);
@@ -128,8 +154,14 @@ typedef ARRAY(instruction) instruction_list;
 
 static void append_block(const flow *f, const block *b, uint32_t following, instruction_list *out) {
     const instruction *code = f->p->code.items;
-    for (uint32_t at = b->first; at < b->end; at++)
-        ARRAY_PUSH(out, code[at]);
+    if (b->count_start) /* where the latch passes it by */
+        ARRAY_PUSH(out, *b->count_start);
+    for (uint32_t at = b->first; at < b->end; at++) {
+        if (!code[at].starts_count)
+            ARRAY_PUSH(out, code[at]);
+        else if (&code[at] != b->count_start)
+            at++;
+    }
     uint32_t taken = entry_for(f, b, b->taken), next = entry_for(f, b, b->next);
     if (b->branch && taken != NONE) {
         instruction branch = *b->branch;
@@ -159,10 +191,14 @@ static void write_code(flow *f) {
         else
             append_block(f, b, i + 1 < f->order.count ? f->order.items[i + 1] : NONE, &out);
     }
-    for (instruction *in = out.items; in < out.items + out.count; in++)
-        if (in->run == RUN_BRANCH)
-            in->target = in->target % 2 ? blocks[in->target / 2].latch_position
-                                        : blocks[in->target / 2].position;
+    for (uint32_t at = 0; at < out.count; at++) {
+        instruction *in = &out.items[at];
+        const block *to = in->run == RUN_BRANCH ? &blocks[in->target / 2] : NULL;
+        if (to)
+            in->target = in->target % 2
+                             ? to->latch_position
+                             : to->position + (to->count_start && at == to->latch_position);
+    }
     free(f->p->code.items);
     f->p->code.items = out.items;
     f->p->code.count = f->p->code.capacity = out.count;
@@ -175,6 +211,7 @@ void program_lay_out(program *p, uint32_t label_count) {
     for (uint32_t rank = f.ranked_count; rank--;)
         find_loop(&f, f.ranked[rank]);
     order_blocks(&f);
+    count_rounds(&f);
     write_code(&f);
     free(f.blocks.items);
     free(f.order.items);

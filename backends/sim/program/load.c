@@ -3,6 +3,7 @@
 #include "backends/sim/instructions/moves.h"
 #include "backends/sim/program/layout.h"
 #include "backends/sim/program/registers.h"
+#include "backends/sim/program/subscripts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,7 @@ static void frame_close(call_frame *frame) {
     free(frame->assignments);
     free(frame->storage);
     number_map_free(&frame->pointers);
+    number_map_free(&frame->subscripted);
     number_map_free(&frame->trail.latest);
 }
 
@@ -190,6 +192,7 @@ static void lower_instruction(builder *b, const ptx_statement *statement) {
                    ? frame->trail.current
                    : place_in_ptx(&b->places, b->out, statement->line, frame->trail.call);
     decode_begin(b, statement);
+    subscripts_follow(b);
     if (string_equal(b->opcode, "call"))
         lower_call(b);
     else
@@ -209,6 +212,7 @@ static void lower_body(builder *b) {
         case STATEMENT_OPEN: tops[depth++] = b->private_top; break;
         case STATEMENT_CLOSE: b->private_top = depth ? tops[--depth] : b->private_top; break;
         case STATEMENT_POSITION:
+            frame->position = statement->position.line ? statement->position : frame->position;
             place_trail_follow(&frame->trail, &b->places, b->out, statement);
             break;
         case STATEMENT_TARGETS: break;
@@ -260,6 +264,7 @@ static bool lower_entry(builder *b, const ptx_function *entry, tl_error *err) {
                               "the simulator takes at most %d instructions, with calls inlined, "
                               "and %d KiB of private memory",
                               MOST_INSTRUCTIONS, MOST_PRIVATE_BYTES >> 10);
+    subscripts_finish(b);
     program_lay_out(p, b->label_count);
     program_allot_rows(p, b->register_rows.items, b->register_rows.count, b->private_bytes);
     return place_dynamic_shared(b, err);
@@ -276,6 +281,7 @@ static program *build(const ptx_module *module, const program_request *request, 
                    .static_shared_end = FIRST_SHARED_OFFSET,
                    .subgroup_size = module->lanes ? module->lanes : request->subgroup_size,
                    .ptx_version = module->version,
+                   .is_debug_build = module->is_debug_build,
                    .is_lockstep = request->is_lockstep,
                    .needs_all_at_barriers = request->needs_all_at_barriers,
                    .takes_whole_words = request->takes_whole_words};

@@ -28,6 +28,7 @@ static program_array describe_array(builder *b, const ptx_variable *variable) {
         if (!known.is_in_frame && string_equal(known.symbol, variable->name)) {
             name = known.name;
             array.element_bytes = known.element_bytes;
+            array.shape = known.shape;
         }
     }
     array.name = plain_name(&b->out->pool, name);
@@ -90,6 +91,20 @@ uint32_t variable_index(builder *b, const ptx_variable *variable) {
 }
 
 /* Shared arrays lie one after another, as the real compilers put them. */
+uint32_t shared_index(builder *b, const ptx_variable *variable) {
+    program *p = b->out;
+    uint64_t *known = number_map_place(&b->arrays, (uintptr_t)variable);
+    if (!*known) {
+        program_array array = describe_array(b, variable);
+        size_t offset = ROUND_UP(p->static_shared_end, variable->align);
+        p->static_shared_end = (uint32_t)MIN(offset + array.bytes, 1 << 30);
+        array.address = shared_address((uint32_t)p->shared.count, (uint32_t)offset);
+        *known = p->shared.count;
+        ARRAY_PUSH(&p->shared, array);
+    }
+    return (uint32_t)*known;
+}
+
 static operand shared_pointer(builder *b, const ptx_variable *variable) {
     program *p = b->out;
     if (!variable->bytes) {
@@ -98,15 +113,8 @@ static operand shared_pointer(builder *b, const ptx_variable *variable) {
         b->dynamic_shared_align = MAX(b->dynamic_shared_align, (uint32_t)variable->align);
         return b->dynamic_shared;
     }
-    uint64_t *known = number_map_place(&b->arrays, (uintptr_t)variable);
-    if (!*known) {
-        program_array array = describe_array(b, variable);
-        size_t offset = ROUND_UP(p->static_shared_end, variable->align);
-        p->static_shared_end = (uint32_t)MIN(offset + array.bytes, 1 << 30);
-        *known = array.address = shared_address((uint32_t)p->shared.count, (uint32_t)offset);
-        ARRAY_PUSH(&p->shared, array);
-    }
-    return constant(b, *known, 64);
+    uint32_t index = shared_index(b, variable);
+    return constant(b, p->shared.items[index].address, 64);
 }
 
 /* Private memory */
@@ -123,6 +131,7 @@ private_place private_allocate(builder *b, const ptx_variable *variable) {
         program_array array = describe_array(b, variable);
         place.name = array.name;
         place.element_bytes = array.element_bytes;
+        place.shape = array.shape;
     }
     return place;
 }
@@ -141,6 +150,7 @@ private_place private_place_in_frame(builder *b, private_place frame, int64_t of
             place.end = place.first + (uint32_t)known.bytes;
             place.name = arena_string(&b->out->pool, known.name);
             place.element_bytes = known.element_bytes;
+            place.shape = known.shape;
         }
     }
     return place;
@@ -168,7 +178,8 @@ static uint64_t private_address(builder *b, private_place place) {
         *known = window_address(WINDOW_PRIVATE, (uint32_t)b->out->privates.count);
         ARRAY_PUSH(&b->out->privates,
                    (program_array){place.name, SPACE_LOCAL, *known + place.first,
-                                   place.end - place.first, .element_bytes = place.element_bytes});
+                                   place.end - place.first, .element_bytes = place.element_bytes,
+                                   .shape = place.shape});
     }
     return *known + (uint64_t)place.offset;
 }

@@ -33,3 +33,5 @@ operand private_word(int64_t offset, int bits);
 
 /* Its index among the program's variables, to which it is added if need be. */
 uint32_t variable_index(builder *b, const ptx_variable *variable);
+/* The same for a shared array that has a size. */
+uint32_t shared_index(builder *b, const ptx_variable *variable);

@@ -56,6 +56,7 @@ typedef struct {
     uint64_t address;
     size_t bytes, element_bytes; /* the latter is 0 if unknown */
     unsigned char *data;         /* of a variable */
+    array_shape shape;
 } program_array;
 
 typedef ARRAY(program_array) array_list;
@@ -79,7 +80,8 @@ typedef struct {
 
     int subgroup_size, ptx_version;
     bool is_lockstep, takes_whole_words, needs_all_at_barriers;
-    number_map habits; /* what the machine has learnt of its use of each array */
+    bool is_debug_build; /* so its compiler has copied no barrier */
+    number_map habits;   /* what the machine has learnt of its use of each array */
 } program;
 
 typedef struct {

@@ -91,6 +91,7 @@ static uint64_t take_variable(cursor *in) {
 
 typedef struct {
     uint64_t tag, type, origin, bytes, count;
+    array_shape shape;
     const char *name;
     cursor location;
 } entry;
@@ -172,8 +173,10 @@ static void read_entries(unit *u, const text *section) {
             return;
         if (next.tag == TAG_ARRAY)
             array = u->entries.count + 1, next.count = 1;
-        if (next.tag == TAG_SUBRANGE && array)
+        if (next.tag == TAG_SUBRANGE && array) {
             u->entries.items[array - 1].count *= next.count;
+            shape_add_dimension(&u->entries.items[array - 1].shape, next.count);
+        }
         ARRAY_PUSH(&u->entries, next);
         *number_map_place(&u->offsets, offset) = u->entries.count;
     }
@@ -191,6 +194,8 @@ static void measure(const unit *u, const entry *type, source_variable *variable)
                           type->tag == TAG_MOVING_REFERENCE;
         if (type->tag == TAG_ARRAY) {
             count *= type->count;
+            for (uint32_t i = 0; i < type->shape.rank; i++)
+                shape_add_dimension(&variable->shape, type->shape.dims[i]);
         } else if (is_pointer || type->bytes) {
             variable->element_bytes = is_pointer ? 8 : type->bytes;
             variable->bytes = count * variable->element_bytes;

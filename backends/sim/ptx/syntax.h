@@ -83,6 +83,7 @@ typedef struct {
     const char *symbol, *name;
     bool is_in_frame;
     size_t offset, bytes, element_bytes;
+    array_shape shape;
 } source_variable;
 
 typedef struct {
@@ -94,12 +95,14 @@ typedef struct {
     arena pool;
     int version; /* 850 for 8.5 */
     int lanes;   /* of a subgroup, if it asks for fewer than the device has; else 0 */
+    bool is_debug_build;
     ARRAY(ptx_function *) functions;
     string_list pointed_to; /* the functions whose addresses are taken */
     ARRAY(ptx_file) files;
     ARRAY(uint32_t) library_files;
     ARRAY(source_variable) source_variables;
-    number_map names; /* to the labels, variables and functions; see parse.c */
+    number_map subscripts; /* see ptx_subscripts_on_line */
+    number_map names;      /* to the labels, variables and functions; see parse.c */
 } ptx_module;
 
 /* What it cannot read is ERROR_UNSUPPORTED. Free the module in any case. */
@@ -109,6 +112,9 @@ void ptx_module_free(ptx_module *module);
 const ptx_function *ptx_find_function(const ptx_module *module, const char *name);
 /* A number that stands for a function's address; 0 unless that is taken somewhere. */
 uint64_t ptx_function_address(const ptx_module *module, const char *name);
+/* The least number of subscripts with which the line uses the array; 0 if it may do more with it.
+ */
+uint64_t ptx_subscripts_on_line(const ptx_module *module, ptx_position line, const char *array);
 /* The label that a statement in `scope` means by this name. */
 bool ptx_find_label(const ptx_module *module, const ptx_function *function, uint32_t scope,
                     const char *name, uint32_t *label);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum { CLASS_BITS, CLASS_UNSIGNED, CLASS_SIGNED, CLASS_REAL, CLASS_PREDICATE } type_class;
 
@@ -80,4 +81,18 @@ static inline bool type_is_real(value_type type) {
 
 static inline bool type_is_pair(value_type type) {
     return TYPES[type].element != type;
+}
+
+enum { MOST_DIMENSIONS = 4 };
+
+/* The dimensions that the source gives an array. The rank is 0 where they are unknown. */
+typedef struct {
+    uint32_t rank, dims[MOST_DIMENSIONS];
+} array_shape;
+
+/* The last takes in those for which there is no room. */
+static inline void shape_add_dimension(array_shape *shape, uint64_t length) {
+    if (shape->rank < MOST_DIMENSIONS)
+        shape->dims[shape->rank++] = 1;
+    shape->dims[shape->rank - 1] *= (uint32_t)length;
 }

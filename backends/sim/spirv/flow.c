@@ -114,8 +114,8 @@ static bool translate(translator *t, inlined_call *call, spirv_instruction at) {
     switch (spirv_op(at)) {
     case SpvOpLine:
     case SpvOpNoLine:
-    case SpvOpLoopMerge:
     case SpvOpSelectionMerge: return true;
+    case SpvOpLoopMerge: code_add(&t->code, STEP_EFFECT, "sim.round", 0, NULL, 0); return true;
     case SpvOpVariable: spv_variable(t, at); return true;
     case SpvOpPhi: take_phi(t, call, at); return true;
     case SpvOpFunctionCall: make_call(t, call, at); return true;

@@ -59,6 +59,7 @@ static void enter_member(translator *t, spv_pointer *pointer, scalar index) {
     pointer->matrix_stride = member->matrix_stride;
     pointer->is_row_major = member->is_row_major;
     pointer->is_volatile |= member->is_volatile;
+    pointer->is_incoherent &= !member->is_coherent;
     pointer->name = *member->name ? member->name : pointer->name;
 }
 
@@ -156,7 +157,10 @@ static void access_scalars(translator *t, spv_pointer at, scalar *scalars, uint6
     const char *address = arena_format(&t->pool, "[$+%" PRIu64 "]", at.offset);
     code_add(&t->code, STEP_EFFECT,
              arena_format(&t->pool, "%s%s.%s%s.u%u %s, %s", writes ? "st" : "ld",
-                          signals ? ".volatile" : "", space_name(at.space),
+                          signals                                     ? ".volatile"
+                          : at.is_incoherent && at.space == IN_GLOBAL ? ".incoherent"
+                                                                      : "",
+                          space_name(at.space),
                           count == 1   ? ""
                           : count == 2 ? ".v2"
                                        : ".v4",
@@ -214,10 +218,11 @@ void spv_store(translator *t, const spv_pointer *to, spv_value value) {
         access_all(t, to, value.scalars, true);
 }
 
-static spv_pointer accessed(translator *t, spirv_instruction at, uint32_t word,
-                            uint32_t flags_word) {
+spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word) {
     spv_pointer pointer = spv_pointer_at(t, at, word);
     pointer.is_volatile |= (spirv_word(at, flags_word) & SpvMemoryAccessVolatileMask) != 0;
+    /* In Vulkan's memory model, `coherent` is told by each access. */
+    pointer.is_incoherent &= !(spirv_word(at, flags_word) & SpvMemoryAccessNonPrivatePointerMask);
     return pointer;
 }
 
@@ -246,16 +251,16 @@ bool spv_memory_instruction(translator *t, spirv_instruction at) {
     case SpvOpInBoundsPtrAccessChain: follow_chain(t, at); return true;
     case SpvOpArrayLength: measure_array(t, at); return true;
     case SpvOpLoad:
-        from = accessed(t, at, 3, 4);
+        from = spv_accessed(t, at, 3, 4);
         entry_at(t, at, 2)->value = spv_load(t, &from);
         return true;
     case SpvOpStore:
-        to = accessed(t, at, 1, 3);
+        to = spv_accessed(t, at, 1, 3);
         spv_store(t, &to, spv_operand(t, at, 2));
         return true;
     case SpvOpCopyMemory:
-        to = accessed(t, at, 1, 3);
-        from = accessed(t, at, 2, 3);
+        to = spv_accessed(t, at, 1, 3);
+        from = spv_accessed(t, at, 2, 3);
         spv_store(t, &to, spv_load(t, &from));
         return true;
     default: return false;

@@ -41,7 +41,7 @@ typedef struct {
     const char *name;
     uint64_t first_scalar, packed_offset;
     uint32_t offset, matrix_stride;
-    bool is_row_major, is_volatile;
+    bool is_row_major, is_volatile, is_coherent;
 } spv_member;
 
 /* Memory without a layout of its own is packed, with each scalar aligned to its size. */
@@ -77,6 +77,7 @@ typedef struct {
     uint64_t alignment; /* of `base` */
     uint32_t matrix_stride, lane_stride;
     bool has_layout, is_row_major, is_volatile;
+    bool is_incoherent; /* it is known to point into a buffer that is not declared `coherent` */
     const char *name;
     const spv_index *indices;
 } spv_pointer;
@@ -208,6 +209,8 @@ spv_pointer spv_pointer_at(translator *t, spirv_instruction at, uint32_t word);
 /* Moves it by `index` times `stride` bytes. */
 void spv_advance(translator *t, spv_pointer *pointer, scalar index, uint64_t stride);
 void spv_check_indices(translator *t, const spv_pointer *pointer);
+/* The pointer in `word`, with what the memory operands in `flags_word` say of the access. */
+spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word);
 spv_value spv_load(translator *t, const spv_pointer *from);
 void spv_store(translator *t, const spv_pointer *to, spv_value value);
 

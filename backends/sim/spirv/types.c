@@ -53,6 +53,7 @@ static void read_member_note(translator *t, spirv_instruction at, spv_member *me
     case SpvDecorationOffset: member->offset = spirv_word(at, 4); break;
     case SpvDecorationMatrixStride: member->matrix_stride = spirv_word(at, 4); break;
     case SpvDecorationRowMajor: member->is_row_major = true; break;
+    case SpvDecorationCoherent: member->is_coherent = true; break;
     case SpvDecorationVolatile: member->is_volatile = true; break;
     default: break;
     }

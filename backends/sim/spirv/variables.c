@@ -67,12 +67,13 @@ static const char *declare_array(translator *t, uint32_t id, spv_space space,
                                  const spv_pointer *pointer, uint64_t bytes, text *out) {
     const char *symbol = arena_format(&t->pool, "%s%u", space_name(space), id);
     const spv_type *element = pointer->type;
-    while (element->form == FORM_ARRAY)
-        element = element->element;
+    const char *lengths = "";
+    for (; element->form == FORM_ARRAY; element = element->element)
+        lengths = arena_format(&t->pool, "%s %" PRIu64, lengths, element->length);
     if (bytes > MOST_ARRAY_BYTES)
         spv_lacks(t, "room for the %" PRIu64 " bytes of %s", bytes, pointer->name);
-    text_printf(&t->code.globals, ".pragma \"sim.array %s %s %" PRIu64 "\";\n", symbol,
-                pointer->name, MAX(element->packed_bytes, 1));
+    text_printf(&t->code.globals, ".pragma \"sim.array %s %s %" PRIu64 "%s\";\n", symbol,
+                pointer->name, MAX(element->packed_bytes, 1), lengths);
     text_printf(out, ".%s .align %d .b8 %s[%" PRIu64 "]", space_name(space), ARRAY_ALIGNMENT,
                 symbol, MAX(bytes, 1));
     return symbol;
@@ -186,6 +187,7 @@ void spv_variable(translator *t, spirv_instruction at) {
                              .is_volatile = spv_decoration(t, id, SpvDecorationVolatile) != NULL,
                              .name = *variable->name ? spv_plain_name(t, variable->name) : ""};
     pointer->name = *pointer->name ? pointer->name : "unnamed";
+    pointer->is_incoherent = !spv_decoration(t, id, SpvDecorationCoherent);
     spirv_instruction built_in = spv_decoration(t, id, SpvDecorationBuiltIn);
     if (storage == SpvStorageClassStorageBuffer ||
         (storage == SpvStorageClassUniform &&

@@ -235,28 +235,37 @@ EACH(work_group_broadcast, (T value, u64 x, u64 y = 0, u64 z = 0) {
     return fetch<T>(0);
 })
 
-/* A copy into local memory lands only when the group waits, where its elements are large enough
- * for cp.async. Others land at once, and to read them early is a race. */
+/* A copy into local memory lands only when the group waits for its event. One out of it lands at
+ * once, so to read its target early is a race, but its source stays in use until then. */
 template <bool INWARDS> struct cl_async_copy : whole {
     template <class R, class T> static R of(T *to, T *from, u64 count, u64 stride, R event) {
         constexpr int PIECE = sizeof(T) < 16 ? sizeof(T) : 16;
         for (u64 i = thread(); i < count; i += thread_count()) {
-            if constexpr (INWARDS && PIECE >= 4) {
-                __SIM_UNROLL for (int at = 0; at < sizeof(T); at += PIECE)
-                    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+            if constexpr (!INWARDS)
+                to[i * stride] = from[i];
+            __SIM_UNROLL for (int at = 0; at < sizeof(T); at += PIECE) {
+                if constexpr (INWARDS)
+                    asm volatile("sim.copy.shared.global [%0], [%1], %2;"
                                  :: "l"(pointer<char, 3>(to + i) + at),
-                                    "l"(pointer<char, 1>(from + i * stride) + at), "n"(PIECE) : "memory");
-            } else {
-                to[INWARDS ? i : i * stride] = from[INWARDS ? i * stride : i];
+                                    "l"((char *)(from + i * stride) + at), "n"(PIECE) : "memory");
+                else
+                    asm volatile("sim.lend [%0], %1;"
+                                 :: "l"(pointer<char, 3>(from + i) + at), "n"(PIECE) : "memory");
             }
         }
-        return event;
+        u32 number;
+        asm volatile("sim.event %0, %1;" : "=r"(number) : "r"(u32(u64(event))) : "memory");
+        return R(u64(number));
     }
     template <class R, class T> static R of(T *to, T *from, u64 count, R event) {
         return of<R>(to, from, count, 1, event);
     }
 };
-WHOLE(wait_group_events, (int, auto) { __SIM_DO("cp.async.wait_all; sim.barrier.all;"); })
+WHOLE(wait_group_events, (int count, auto events) {
+    for (int i = 0; i < count; i++)
+        asm volatile("sim.wait_event %0;" :: "r"(u32(u64(events[i]))) : "memory");
+    __SIM_DO("sim.barrier.all;");
+})
 WHOLE(prefetch, (auto, u64) {})
 
 } // namespace __sim
