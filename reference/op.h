@@ -34,6 +34,7 @@ typedef struct {
     const char *trials;
     /* An option that few kernels take. A header may give its name another meaning. */
     bool extra;
+    bool is_signed; /* of an OP_OPTION: it may be negative */
 } op_param;
 
 /* Inputs */
@@ -68,6 +69,13 @@ typedef enum {
     OP_WEIGHT, /* takes positive, normal and exact (dense, never 0); else it is signed */
 } op_role;
 
+/* What an input of a backward op was to the forward pass. */
+typedef enum {
+    OP_NOT_FORWARD,
+    OP_FORWARD_READ,  /* a saved input depends on it */
+    OP_FORWARD_SAVED, /* op_definition.forward computes it */
+} op_forward_role;
+
 /* An output with the name of an input is that input, updated in place: {"cache"} says it all.
  * `compute` gives every element of it, and one that it leaves as it was must keep its bits. */
 typedef struct {
@@ -96,6 +104,7 @@ typedef struct {
      * changes no other input's values.
      */
     bool extra;
+    op_forward_role forward;
 } op_tensor;
 
 /* Has an input drawn uniformly between two expressions, whatever the pattern. An integer input
@@ -266,6 +275,11 @@ typedef struct {
     /* Optional: a real option, such as BLAS's "beta". The first output starts with values, and that
      * option times them is added to what `compute` gives. At 0 they are poison, as is usual. */
     const char *old_output_factor;
+
+    /* Optional, for a backward op: computes the OP_FORWARD_SAVED inputs from the OP_FORWARD_READ
+     * ones, with the arithmetic that `adjust_input` may use. They have as many rows as the smallest
+     * of them has elements. `saved` has, by input, zeroed room for rows [first, end). */
+    void (*forward)(const op_case *c, int64_t first, int64_t end, double *const *saved);
 } op_definition;
 
 /* Defines an op: `OP_DEFINE(softmax) = {...};` at the start of a line, where the build finds it. */

@@ -56,6 +56,12 @@ static inline double cap_scores(const op_case *c, double cap, double *scores, in
     return 8 * F32_ROUNDOFF * cap + (c->roundoff > F32_ROUNDOFF ? 0x1p-11 * largest : 0);
 }
 
+/* The size of the cap's slope, 1 - tanh^2, for a limit of `limit`. It cancels far beyond the cap,
+ * and then has twice the error of tanh. */
+static inline double cap_slope_size(const op_case *c, double slope, double limit) {
+    return slope + (1 - slope) * (c->roundoff > F32_ROUNDOFF ? 0x1p-10 : 16 * F32_ROUNDOFF) / limit;
+}
+
 /* Turns `count` dot products, whose terms have the summed `squares`, into probabilities. A score's
  * rounding, which grows with its terms, becomes a relative error of its weight. `sink` is -inf, or
  * a further score without a value, for which `scores` must have room. */

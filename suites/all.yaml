@@ -1,5 +1,5 @@
 description: Every op in every dtype, small and at full size
-include: [smoke, attention, matmul, norm, elementwise, reduce, conv, quant, serving, stability, stress]
+include: [smoke, attention, matmul, norm, elementwise, reduce, conv, quant, serving, training, stability, stress]
 cases:
   # What the attention suite leaves out of its ops.
   - op: attention

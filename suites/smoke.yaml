@@ -30,6 +30,13 @@ cases:
   - {op: sample, params: {rows: 9, vocab: 100, top_k: 20, top_p: 0.9}}
   - {op: moe_route, params: {tokens: 9, experts: 60, k: 4}}
   - {op: grouped_matmul, params: {m: 70, n: 33, k: 50, experts: 6}}
+  - {op: cross_entropy, params: {rows: 9, vocab: 300}}
+  - {op: rmsnorm_backward, params: {rows: 9, cols: 300}}
+  - {op: layernorm_backward, params: {rows: 9, cols: 300}}
+  - {op: silu_mul_backward, params: {n: 4099}}
+  - {op: attention_backward, params: {batch: 1, heads: 2, q_len: 9, kv_len: 50, dim: 64}, pattern: peaked}
+  - {op: embedding_backward, params: {tokens: 200, vocab: 50, dim: 30}}
+  - {op: adamw, params: {n: 4099}}
   - {op: matmul_i2s, params: {m: 9, n: 33, k: 130}}
   - {op: quantize_q8_0, params: {n: 4128}}
   - {op: quantize_q4_0, params: {n: 4128}}

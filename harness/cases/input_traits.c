@@ -20,7 +20,7 @@ bool inputs_have_structure(const test_case *c) {
 }
 
 bool input_must_stay_whole(const test_case *c, int tensor) {
-    return c->op->tensors[tensor].structure ||
+    return c->op->tensors[tensor].structure || c->op->tensors[tensor].def->forward ||
            (inputs_have_structure(c) && !DTYPES[c->tensors[tensor].dtype].is_float);
 }
 
@@ -36,7 +36,7 @@ static bool is_finite(const tensor_shape *shape, const char *data) {
 }
 
 bool inputs_depend_on_each_other(const test_case *c) {
-    return inputs_are_adjusted(c) || case_has_files(c);
+    return inputs_are_adjusted(c) || case_has_files(c) || c->op->def->forward;
 }
 
 size_t inputs_shift_step(const test_case *c, int tensor, const void *memory) {

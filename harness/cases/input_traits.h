@@ -7,7 +7,7 @@
 bool inputs_are_adjusted(const test_case *c);
 /* Whether the op's integers may say what is used, and how much. */
 bool inputs_have_structure(const test_case *c);
-/* Pieces of two structures make none. */
+/* Pieces of two structures make none, and nor do pieces of two forward passes. */
 bool input_must_stay_whole(const test_case *c, int tensor);
 /* Whether some input's values depend on each other, so that splicing changes little or nothing. */
 bool inputs_depend_on_each_other(const test_case *c);

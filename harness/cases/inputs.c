@@ -2,6 +2,7 @@
 
 #include "harness/cases/input_traits.h"
 #include "harness/cases/own_calls.h"
+#include "harness/cases/saved_inputs.h"
 #include "harness/cases/structured.h"
 #include "harness/load/tensor_read.h"
 #include "harness/model/case_strides.h"
@@ -154,6 +155,15 @@ static void repeat_where_broadcast(const test_case *c, char *memory) {
     }
 }
 
+/* Then what a file holds of that pass no longer fits the other inputs. */
+static bool redraws_forward_pass(const order *wanted) {
+    bool redraws = false;
+    FOR_EACH_TENSOR (i, wanted->c->op->inputs)
+        redraws |= wanted->c->op->tensors[i].def->forward && wanted->changes->stretches[i].end &&
+                   is_redrawn(wanted, i);
+    return redraws;
+}
+
 void inputs_generate_part(const test_case *c, const input_pins *pins, int tensor, int64_t first,
                           int64_t end, void *memory) {
     const input_changes none = {0};
@@ -190,7 +200,8 @@ bool inputs_generate_changed(const test_case *c, const input_pins *pins,
     FOR_EACH_TENSOR (i, changes->for_splicing ? c->op->inputs : 0)
         change_own_values(&wanted, i);
     repeat_where_broadcast(c, memory);
-    return true;
+    return saved_inputs_compute(c, redraws_forward_pass(&wanted) ? pins->pinned : fixed, memory,
+                                err);
 }
 
 bool inputs_can_amend(const test_case *c, const input_changes *held, const input_changes *changes) {

@@ -179,6 +179,7 @@ static bool may_broadcast(const test_case *c, stride_id id) {
     const op_origin *own = c->op->own;
     bool may = DTYPES[shape->dtype].is_float && shape->dims[id.dim] <= LONGEST_BROADCAST &&
                OP_PLAIN_PATTERNS >> c->pattern & 1 && !c->op->tensors[id.tensor].structure &&
+               c->op->tensors[id.tensor].def->forward != OP_FORWARD_SAVED &&
                !(own && (c->op->def->adjust_input || python_op_has(own->host, PYTHON_ADJUST)));
     FOR_EACH_TENSOR (other, c->op->inputs & ~TENSOR_BIT(id.tensor))
         may &= case_distinct_share(c, other) == 1;

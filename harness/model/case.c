@@ -44,9 +44,11 @@ bool case_set_text(test_case *c, const char *name, const char *value, tl_error *
     int64_t integer = 0;
     if (kind == OP_REAL_OPTION && !isfinite(number_value(n)))
         return error_set(err, "%s must be finite, not %s", name, value);
-    if (kind != OP_REAL_OPTION && (!number_to_integer(n, &integer) || integer < 0))
-        return error_set(err, "%s must be a whole number of at least 0, not %s", name, value);
-    if (kind != OP_REAL_OPTION && integer && integer < 1000 && string_ends_with(value, ".000"))
+    bool is_signed = c->op->params[param].def->is_signed;
+    if (kind != OP_REAL_OPTION && (!number_to_integer(n, &integer) || (integer < 0 && !is_signed)))
+        return error_set(err, "%s must be a whole number%s, not %s", name,
+                         is_signed ? "" : " of at least 0", value);
+    if (kind != OP_REAL_OPTION && integer > 0 && integer < 1000 && string_ends_with(value, ".000"))
         return error_set(err, "%s=%s could be %d or %d000: write it without the point", name, value,
                          (int)integer, (int)integer);
     case_set(c, param, kind == OP_REAL_OPTION ? n : number_integer(integer));

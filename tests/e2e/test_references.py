@@ -7,6 +7,7 @@ import gguf
 import low_precision_oracles
 import numpy as np
 import pytest
+import training_oracles
 from conftest import ROOT
 from dumps import FORMATS, READ_FORMATS, SMALL_CASES, dump_case
 
@@ -170,6 +171,7 @@ ORACLES = {
     "mla_decode": attention_oracles.mla_decode,
     "kv_append": attention_oracles.kv_append,
     "merge_attention": attention_oracles.merge_attention,
+    **training_oracles.ORACLES,
     "conv2d": conv2d,
     "matmul_i2s": matmul_i2s,
     **block_oracles("q8_0", FORMATS["q8_0"]),
@@ -239,6 +241,7 @@ VARIANTS = [
     ("kv_append", {"k_scale": 0.3, "v_scale": 2.0}, "outliers", "f16"),
     ("merge_attention", {"tokens": 40}, "large", "f16"),
     ("merge_attention", {"tokens": 40, "base2": 1}, "shifted", "f32"),
+    *training_oracles.VARIANTS,
     ("attention", {"causal": 1}, "shifted", "f32"),
     ("attention", {"q_len": 70, "kv_len": 150, "kv_heads": 1, "causal": 1}, "large", "f32"),
     *(("conv2d", {name: value}, "signed", "f32") for name, value in CONV_OPTIONS.items()),
@@ -288,6 +291,8 @@ def test_reference_agrees_with_oracle(tlbench, op, changes, pattern, dtype):
     # A real parameter may be rounded to f32 on its way, as a kernel receives it.
     # The gguf package rounds q4_K's differences to f32.
     rounding = 1e-7 if "eps" in names or op.endswith("q4_K") else 1e-10
+    # The inputs that a forward pass saves are f32 too, and the oracles do without them.
+    rounding = 1e-6 if {"rstd", "lse"} & case.inputs.keys() else rounding
     for name, values in wanted.items():
         finite = np.isfinite(values)
         assert (finite | (np.isneginf(values) & (name == "lse"))).all()

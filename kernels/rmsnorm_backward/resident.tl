@@ -1,0 +1,34 @@
+/* tlbench
+op: rmsnorm_backward
+dtype: [f32, f16, bf16]
+define:
+  CENTRED: 0
+  ALIGNED: cols * dtype_size % 16 == 0
+  TEAM: "threads <= 32 ? max(pow2(threads), min(pow2(chunks), 8)) : 64 * cdiv(threads, 64)"
+  HELD: cdiv(chunks, TEAM)
+  WG: "TEAM <= 32 ? 128 : TEAM"
+let:
+  any_eps: eps # rstd holds it
+  chunks: cdiv(cols * dtype_size, 16)
+  padded: chunks * 16 / dtype_size
+  threads: cdiv(cols, 16)
+  blocks: cdiv(rows, WG / TEAM)
+  # More groups hide more latency, but each writes a row of sums.
+  FILL: 1536
+  group_count: min(min(blocks, compute_units * max(1, FILL / WG)), max(compute_units, blocks / 8))
+  bands: group_count * (WG / TEAM)
+require: WG <= min(max_local, 1024)
+scratch: {partial: "f32[bands * (1 + CENTRED) * padded]"}
+align: 16
+launch:
+  - entry: by_bands
+    args: x, w, dy, rstd, rstd, dx, partial, rows, cols, weight_offset
+    groups: group_count
+    local: WG
+  - entry: join_bands
+    args: partial, dw, dw, bands, cols
+    groups: min(cdiv((1 + CENTRED) * padded, 32), max_groups)
+    local: 256
+*/
+/* A row stays in registers, so it is read once. Short rows share a group. */
+#include "../shared/norm_backward_resident.inc"

@@ -1,0 +1,18 @@
+/* tlbench
+op: embedding_backward
+types: {ids: i64}
+args: dy, ids, dtable, tokens, dim, padding_idx
+global: dim
+local: 8
+*/
+// Nothing clears the rows of the ids that do not occur.
+// expect: cause=unwritten
+kernel void embedding_backward(global const float *dy, global const long *ids, global float *dtable,
+                               int tokens, int dim, int padding_idx) {
+    int col = get_global_id(0);
+    for (int token = 0; col < dim && token < tokens; token++)
+        dtable[ids[token] * dim + col] = 0;
+    for (int token = 0; col < dim && token < tokens; token++)
+        if (ids[token] != padding_idx)
+            dtable[ids[token] * dim + col] += dy[(long)token * dim + col];
+}
