@@ -2,7 +2,7 @@ source: pytorch_training.py
 dtype: [f32, f16, bf16]
 align: 16
 kernels:
-  - {op: cross_entropy, name: pytorch, entry: cross_entropy, types: {labels: i64}}
+  - {op: cross_entropy, name: pytorch, entry: cross_entropy, types: {labels: i64}, let: {any_labels: has_ignored}}
   - {op: rmsnorm_backward, name: pytorch, entry: rmsnorm_backward, returns: dw}
   - {op: rmsnorm_backward, name: pytorch_fused, entry: fused_rmsnorm_backward, returns: dw, backend: cuda}
   - {op: layernorm_backward, name: pytorch, entry: layernorm_backward, returns: [dw, dbias]}

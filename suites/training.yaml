@@ -11,7 +11,7 @@ cases:
   - name: GPT-2
     op: cross_entropy
     dtype: [f32, f16, bf16]
-    params: {rows: 2048, vocab: 50257}
+    params: {rows: 2048, vocab: 50257, has_ignored: 0}
     pattern: normal
     large: true
   - name: Llama 3

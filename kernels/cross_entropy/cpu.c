@@ -1,6 +1,7 @@
 /* tlbench
 op: cross_entropy
 dtype: [f32, f16, bf16]
+let: {any_labels: has_ignored}
 args: logits, labels, dloss, loss, dlogits, i64(rows), i64(vocab), ignore_index, mean,
   label_smoothing, z_loss, logit_scale, softcap
 */

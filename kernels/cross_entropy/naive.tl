@@ -1,6 +1,7 @@
 /* tlbench
 op: cross_entropy
 dtype: [f32, f16, bf16]
+let: {any_labels: has_ignored}
 define: {CAPPED: softcap > 0}
 scratch: {kept: "f32[1]"}
 launch:

@@ -1,6 +1,7 @@
 /* tlbench
 op: cross_entropy
 dtype: [f32, f16, bf16]
+let: {any_labels: has_ignored}
 define:
   CAPPED: softcap > 0
   WG: "vocab <= 1024 ? 32 : vocab <= 16384 ? 256 : min(1024, max_local)"
