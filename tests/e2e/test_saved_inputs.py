@@ -62,7 +62,8 @@ def test_saved_inputs_follow_a_file_unless_they_have_their_own(tlbench, gives_rs
     np.save(tlbench.folder / "x.npy", x)
     np.save(tlbench.folder / "rstd.npy", rstd.astype(np.float32))
     files = ("--input", "x=x.npy", *(("--input", "rstd=rstd.npy") if gives_rstd else ()))
-    tlbench("run", "rmsnorm_backward/cpu", *files, "--no-time", "--dump", "out", code=0)
+    words = ("run", "--op", "rmsnorm_backward", "--backend", "cpu", "--no-time", "--dump", "out")
+    tlbench(*words, *files, code=0)
     (dumped,) = tlbench.folder.glob("out/*/rstd.npy")
     np.testing.assert_allclose(np.load(dumped), rstd, **F32)
 
