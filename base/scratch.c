@@ -2,18 +2,33 @@
 
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* closefrom needs glibc 2.34. */
+static void close_all_but_input(void) {
+    DIR *open_ones = opendir("/proc/self/fd");
+    if (!open_ones)
+        return;
+    for (const struct dirent *entry; (entry = readdir(open_ones));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > STDIN_FILENO && fd != dirfd(open_ones))
+            close(fd);
+    }
+    closedir(open_ones);
+}
 
 /* In a session of its own, so that a signal to the whole job spares it. */
 _Noreturn static void keep(const char *path, int line) {
     char byte;
     setsid();
     dup2(line, STDIN_FILENO);
-    closefrom(STDIN_FILENO + 1);
+    close_all_but_input();
     while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
         continue;
     folder_remove(path);

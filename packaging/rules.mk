@@ -12,6 +12,7 @@ INSTALLED = $(BUILD)/tlbench:bin/tlbench \
             packaging/tlbench-install-nvrtc:bin/tlbench-install-nvrtc \
             $(foreach file,$(wildcard include/*.h),$(file):$(file)) \
             reference/op.h:include/tlbench/op.h \
+            packaging/cmake/tlbench-config.cmake:share/cmake/tlbench/tlbench-config.cmake \
             $(BUILD)/share/tlbench.man:share/man/man1/tlbench.1 \
             $(BUILD)/share/tlbench.bash:share/bash-completion/completions/tlbench \
             $(BUILD)/share/tlbench.zsh:$(ZSH_FOLDER)/_tlbench \
@@ -34,7 +35,7 @@ install: $(BUILD)/tlbench $(GENERATED)
 
 uninstall:
 	@for pair in $(INSTALLED); do rm -f "$$ROOT/$${pair##*:}" || exit; done
-	@for folder in "$$ROOT/include/tlbench" "$$ROOT/share/doc/tlbench"; do \
+	@for folder in "$$ROOT/include/tlbench" "$$ROOT/share/cmake/tlbench" "$$ROOT/share/doc/tlbench"; do \
 	    [ ! -d "$$folder" ] || find "$$folder" -depth -type d -empty -delete || exit; \
 	done
 

@@ -1,6 +1,7 @@
 """What can go wrong in a Python kernel, and how that is told."""
 
 import traceback
+import types
 
 
 class Mistake(Exception):
@@ -18,12 +19,18 @@ def is_not_implemented(error: BaseException) -> bool:
     )
 
 
+def is_own(frame: types.FrameType) -> bool:
+    """Of these modules, or of the package that hands over a function."""
+    is_embedded = frame.f_code.co_filename.startswith("<tlbench ")
+    return is_embedded or frame.f_globals.get("__package__") == "tlbench"
+
+
 def explain(error: BaseException, path: str) -> tuple[str, str]:
     """One line, and the traceback without tlbench's own frames."""
     if isinstance(error, (Mistake, Unavailable)):
         return f"{path}: {error}" if isinstance(error, Mistake) else str(error), ""
     trace = error.__traceback__
-    while trace and trace.tb_frame.f_code.co_filename.startswith("<tlbench "):
+    while trace and is_own(trace.tb_frame):
         trace = trace.tb_next
     lines = [frame.lineno for frame in traceback.extract_tb(trace) if frame.filename == path]
     place = f"{path}:{lines[-1]}" if lines else path

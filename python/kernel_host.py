@@ -11,8 +11,9 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+from kernel_arrays import open_device
 from kernel_call import Call
-from kernel_device import Device, forget_gradients
+from kernel_device import forget_gradients
 from kernel_errors import Mistake, Unavailable, explain, is_not_implemented
 
 # As in include/tlbench.h and python.c.
@@ -101,9 +102,7 @@ class Host:
     def load(self, line: bytes, out: int, message: int, log: int) -> int:
         request = json.loads(line)
         try:
-            self.device = self.device or Device(
-                request["backend"], request["device"], request["dtypes"]
-            )
+            self.device = self.device or open_device(request)
             self.callbacks.append(FUNCTION(self.caller(self.run_file(request), request["path"])))
         except ModuleNotFoundError as error:
             where = f"{sys.executable} has no module {error.name}"

@@ -33,7 +33,10 @@ def explain(error: BaseException, path: str, quiet: bool = False) -> str:
     if isinstance(error, Mistake):
         return str(error)
     trace = error.__traceback__
-    while trace and trace.tb_frame.f_code.co_filename.startswith("<tlbench"):
+    while trace and (
+        trace.tb_frame.f_code.co_filename.startswith("<tlbench")
+        or trace.tb_frame.f_globals.get("__package__") == "tlbench"
+    ):
         trace = trace.tb_next
     if not quiet:
         traceback.print_exception(type(error), error, trace)

@@ -193,11 +193,11 @@ static bool load_yaml(const kernel_loader *loader, const yaml_request *request, 
     return ok;
 }
 
-static bool load_source(const kernel_loader *loader, const char *path, const char *only,
-                        kernel_list *out, tl_error *err) {
+static bool load_source(const kernel_loader *loader, const char *name, const char *path,
+                        const char *only, kernel_list *out, tl_error *err) {
     arena *pool = loader->pool;
     kernel *k = arena_alloc(pool, 1, sizeof(*k));
-    *k = (kernel){.name = path, .source = {.path = path, .text = ""}};
+    *k = (kernel){.name = name, .source = {.path = path, .text = ""}};
     if (!language_of_path(path, &k->source.language))
         return unknown_language(path, err);
     if (!language_is_binary(k->source.language) &&
@@ -234,7 +234,19 @@ static bool load_source(const kernel_loader *loader, const char *path, const cha
                      path, beside[1], path);
 }
 
+/* The Python module writes NAME.py for a function, into a new folder each time. Its results go by
+ * NAME(), so that runs can be compared. */
+static bool load_function(const kernel_loader *loader, const char *folder, const char *name,
+                          kernel_list *out, tl_error *err) {
+    int length = (int)(strlen(name) - strlen("()"));
+    const char *path = arena_format(loader->pool, "%s/%.*s.py", folder, length, name);
+    return load_source(loader, name, path, NULL, out, err);
+}
+
 bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *out, tl_error *err) {
+    const char *functions = getenv("TLBENCH_FUNCTIONS");
+    if (functions && string_ends_with(path, "()"))
+        return load_function(loader, functions, path, out, err);
     const char *mark = strrchr(path, '#'), *only = NULL;
     if (mark && !file_exists(path)) {
         only = mark + 1;
@@ -245,5 +257,5 @@ bool kernels_load(const kernel_loader *loader, const char *path, kernel_list *ou
     if (strcasecmp(path_extension(path), ".yaml") == 0 ||
         strcasecmp(path_extension(path), ".yml") == 0)
         return load_yaml(loader, &(yaml_request){path, NULL, only}, out, err);
-    return load_source(loader, path, only, out, err);
+    return load_source(loader, path, path, only, out, err);
 }
