@@ -156,6 +156,14 @@ def conv2d(
     return y if nchw else y.permute(0, 2, 3, 1)
 
 
+@functools.lru_cache(maxsize=1)
+def _mask(q_len: int, kv_len: int, causal: int, window: int, dtype: Any, device: Any) -> Tensor:
+    """Models make it once for all their layers, so that is not timed."""
+    hidden = torch.full((q_len, kv_len), -math.inf, dtype=dtype, device=device)
+    ahead = hidden.triu(kv_len - q_len + 1 if causal else kv_len)
+    return ahead + hidden.tril(kv_len - q_len - window) if window else ahead
+
+
 @where_available
 def attention(
     q: Tensor,
@@ -167,12 +175,18 @@ def attention(
     kv_len: int,
     kv_cap: int,
     causal: int,
+    scale: float,
+    window: int,
 ) -> Tensor:
     """PyTorch's own `is_causal` lines the first query up with the first key, and ours the last."""
     attend = functional.scaled_dot_product_attention
-    if kv_cap > kv_len:
-        k, v = k[:, :, :kv_len], v[:, :, :kv_len]
-    options: Any = {"enable_gqa": True} if heads != kv_heads else {}
+    first = max(kv_len - q_len + 1 - window, 0) if window else 0
+    if first or kv_cap > kv_len:
+        k, v = k[:, :, first:kv_len], v[:, :, first:kv_len]
+    options: Any = {"scale": scale, "enable_gqa": True} if heads != kv_heads else {"scale": scale}
+    if 0 < window < kv_len and q_len > 1:
+        mask = _mask(q_len, kv_len - first, causal, window, q.dtype, q.device)
+        return attend(q, k, v, mask, **options)
     if causal and 1 < q_len < kv_len:
         bias = importlib.import_module("torch.nn.attention.bias")
         return attend(q, k, v, bias.causal_lower_right(q_len, kv_len), **options)
@@ -279,20 +293,14 @@ def flash_attention(
     kv_len: int,
     kv_cap: int,
     causal: int,
+    scale: float,
 ) -> Tensor:
     if causal and 1 < q_len < kv_len and q.shape[-1] % 8 == 0:
         # Unlike the public function, FlashAttention itself lines up the last query and key.
         flash = torch.ops.aten._scaled_dot_product_flash_attention
-        return flash(q, k[:, :, :kv_len], v[:, :, :kv_len], is_causal=True)[0]
+        return flash(q, k[:, :, :kv_len], v[:, :, :kv_len], is_causal=True, scale=scale)[0]
     with _only("FLASH_ATTENTION"):
-        return attention(q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal)
-
-
-@functools.lru_cache(maxsize=1)
-def _causal_mask(q_len: int, kv_len: int, dtype: Any, device: Any) -> Tensor:
-    """Models make it once for all their layers, so that is not timed."""
-    hidden = torch.full((q_len, kv_len), -math.inf, dtype=dtype, device=device)
-    return hidden.triu(kv_len - q_len + 1)
+        return attention(q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal, scale, 0)
 
 
 @where_available
@@ -306,12 +314,18 @@ def cudnn_attention(
     kv_len: int,
     kv_cap: int,
     causal: int,
+    scale: float,
 ) -> Tensor:
     if causal and 1 < q_len < kv_len:
-        mask = _causal_mask(q_len, kv_len, q.dtype, q.device)
+        mask = _mask(q_len, kv_len, causal, 0, q.dtype, q.device)
         with _only("CUDNN_ATTENTION"):
             return functional.scaled_dot_product_attention(
-                q, k[:, :, :kv_len], v[:, :, :kv_len], mask, enable_gqa=heads != kv_heads
+                q,
+                k[:, :, :kv_len],
+                v[:, :, :kv_len],
+                mask,
+                scale=scale,
+                enable_gqa=heads != kv_heads,
             )
     with _only("CUDNN_ATTENTION"):
-        return attention(q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal)
+        return attention(q, k, v, heads, kv_heads, q_len, kv_len, kv_cap, causal, scale, 0)
