@@ -150,6 +150,29 @@ static bool first_poison_passes(trial *t, const launch_request *failed) {
     return seen.is_right;
 }
 
+/* Whether a later launch's inputs are to blame, and not the launches before it. Only a new worker
+ * is sure to have kept nothing. A kernel with state fails case after case, so it is asked once. */
+static bool is_wrong_from_the_start(trial *t, tensor_set inputs) {
+    if (inputs == SET_INPUTS || t->on->tool || t->on->stateful == t->r.k)
+        return false;
+    void *outputs = copy_outputs(t);
+    trial side = *t;
+    observation seen = {.is_right = true};
+    side.r = result_new(t->r.c, t->r.k, t->r.device);
+    side.setup = NULL;
+    runner_stop(t->on, false);
+    if (trial_prepare(&side, t->setup->job_index)) {
+        launch_request request = trial_request(&side, inputs, POISON_NAN);
+        observe(&side, &request, &seen);
+    }
+    t->on->stateful = seen.is_right ? t->r.k : t->on->stateful;
+    memcpy(t->on->outputs.data, outputs, t->r.c->output_bytes);
+    free(outputs);
+    free(side.setup);
+    result_free(&side.r);
+    return !seen.is_right;
+}
+
 void blame_failure(trial *t, const launch_request *failed, const char *when) {
     result *r = &t->r;
     bool about_values = cause_is_wrong_value(r->cause.kind), explained = false;
@@ -166,6 +189,8 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
         return;
     /* A second launch can also show what the first one's NaN poison hid, so that is no state. */
     bool is_state = about_values || r->cause.kind == CAUSE_UNWRITTEN;
+    if (is_state && is_wrong_from_the_start(t, failed->inputs))
+        return;
     cause_kind cause = is_state ? CAUSE_STATE : r->cause.kind;
     if (is_state)
         result_set(
@@ -178,8 +203,11 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
 
 void blame_ignored_change(trial *t, int input) {
     const char *name = t->r.c->op->tensors[input].def->name;
-    result_set(&t->r, STATUS_FAIL, CAUSE_STATE,
-               "its output stayed the same when %s changed, so it keeps something from an earlier "
-               "launch or leaves part of %s out: %s",
-               name, name, text_string(&t->r.reason));
+    if (is_wrong_from_the_start(t, SET_CHANGED_INPUTS))
+        text_printf(&t->r.detail, "\nits output stayed the same when a part of %s changed", name);
+    else
+        result_set(&t->r, STATUS_FAIL, CAUSE_STATE,
+                   "its output stayed the same when %s changed, so it keeps something from an "
+                   "earlier launch: %s",
+                   name, text_string(&t->r.reason));
 }

@@ -32,6 +32,7 @@ typedef struct runner {
     const kernel *owner;   /* of a private runner; NULL for the one of built-in Python */
     ARRAY(struct runner *) private_runners;
     struct runner *other_width; /* of a simulated device, once it was needed */
+    const kernel *stateful;     /* the latest that a new worker has shown to keep state */
     bool holds_much;            /* its worker keeps large buffers */
     bool varies_data; /* a user's kernel is in the run, so all are timed on changing inputs */
 } runner;

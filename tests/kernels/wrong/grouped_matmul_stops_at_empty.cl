@@ -6,7 +6,7 @@ local: 8, 1
 require: experts < 65536
 */
 // The first expert without rows ends the list.
-// expect: cause=wrong|unwritten|state; reason~y: 
+// expect: cause=wrong|unwritten; reason~y: 
 kernel void grouped(global const float *x, global const float *w, global const int *offsets,
                     global float *y, int n, int k, int experts) {
     int col = get_global_id(0), expert = get_global_id(1);

@@ -6,7 +6,7 @@ local: 8
 require: vocab <= 128
 */
 // Where rounding leaves the sum short of the coin, it gives the last token, masked or not.
-// expect: cause=wrong|state; reason~ids: verify
+// expect: cause=wrong; reason~ids: verify
 kernel void draw(global const float *logits, global const float *coins, global int *ids, int rows,
                  int vocab, float temperature, int top_k, float top_p) {
     int row = get_global_id(0), order[128], kept = 0, token = 0;

@@ -6,7 +6,7 @@ local: 8
 require: vocab <= 128
 */
 // It drops the token that crosses top_p.
-// expect: cause=wrong|state; reason~ids: verify; smallest~top_p
+// expect: cause=wrong; reason~ids: verify; smallest~top_p
 kernel void draw(global const float *logits, global const float *coins, global int *ids, int rows,
                  int vocab, float temperature, int top_k, float top_p) {
     int row = get_global_id(0), order[128], kept = 0, token = 0;

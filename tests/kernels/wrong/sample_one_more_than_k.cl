@@ -6,7 +6,7 @@ local: 8
 require: vocab <= 128
 */
 // It keeps k + 1 tokens.
-// expect: cause=wrong|state; reason~ids: verify; smallest~top_k
+// expect: cause=wrong; reason~ids: verify; smallest~top_k
 kernel void draw(global const float *logits, global const float *coins, global int *ids, int rows,
                  int vocab, float temperature, int top_k, float top_p) {
     int row = get_global_id(0), order[128], kept = 0, token = 0;
