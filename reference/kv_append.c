@@ -1,9 +1,11 @@
+#include "reference/page_layout.h"
 #include "reference/rounding.h"
 #include "reference/shuffle.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { TOKENS, KV_HEADS, DIM, PAGES, PAGE_SIZE, K_SCALE, V_SCALE };
+enum { TOKENS, KV_HEADS, DIM, PAGES, PAGE_SIZE, K_SCALE, V_SCALE, K_PACK };
 enum { NEW_K, NEW_V, SLOTS, K, V };
 
 /* Distinct slots all over the cache, among which is often its first or its last. About one token in
@@ -42,18 +44,23 @@ static void append(const op_case *c, int from, int cache, double scale, int64_t 
                    double *values) {
     int64_t width = op_int(c, KV_HEADS) * op_int(c, DIM);
     double limit = c->inputs[cache].largest < 6e4 ? c->inputs[cache].largest : INFINITY;
+    page_layout l = page_layout_of(op_int(c, PAGE_SIZE), op_int(c, KV_HEADS), op_int(c, DIM),
+                                   op_int(c, K_PACK), cache == K);
+    double *line = op_alloc(width);
     op_read(c, cache, first * width, (end - first) * width, values);
     for (int64_t token = 0; token < op_int(c, TOKENS); token++) {
-        int64_t slot = slot_of(c, token);
-        if (slot < first || slot >= end)
+        int64_t slot = slot_of(c, token), page_start = slot - slot % l.page_size;
+        if (slot < 0 || page_start + l.page_size <= first || page_start >= end)
             continue;
-        double *line = values + (slot - first) * width;
         op_read(c, from, token * width, width, line);
         for (int64_t i = 0; i < width; i++) {
+            int64_t at = page_index(l, slot, i / l.dim, i % l.dim) - first * width;
             double value = line[i] / scale;
-            line[i] = fabs(value) > limit ? copysign(limit, value) : value;
+            if (at >= 0 && at < (end - first) * width)
+                values[at] = fabs(value) > limit ? copysign(limit, value) : value;
         }
     }
+    free(line);
 }
 
 static void compute(const op_case *c, int64_t first, int64_t end, const op_output *outputs) {
@@ -91,8 +98,9 @@ OP_DEFINE(kv_append) = {
             {"page_size", OP_SIZE, .model_sizes = "16, 32, 64, 128, 256"},
             {"k_scale", OP_REAL_OPTION, "1.0", .trials = "k_scale = 0.25; k_scale = 0.3"},
             {"v_scale", OP_REAL_OPTION, "1.0", .trials = "v_scale = 0.125; v_scale = 1.7"},
+            K_PACK_OPTION,
         },
-    .require = "tokens <= pages * page_size && k_scale > 0 && v_scale > 0",
+    .require = "tokens <= pages * page_size && k_scale > 0 && v_scale > 0 && " K_PACK_RULE,
     .inputs = {{"new_k", "tokens, kv_heads, dim", .role = OP_DATA},
                {"new_v", "tokens, kv_heads, dim", .role = OP_DATA},
                {"slots", "tokens", OP_WEIGHT, "i32"},

@@ -1,6 +1,7 @@
 /* Attention over a paged cache: what `paged_attention` and `mla_decode` have in common. */
 #pragma once
 
+#include "reference/page_layout.h"
 #include "reference/scoring.h"
 
 enum { NO_INPUT = -1 };
@@ -12,10 +13,14 @@ typedef struct {
     int64_t seqs, tokens, q_max, min_len;
     int64_t heads, kv_heads, key_dim, value_dim;
     int64_t pages, page_size, max_pages;
-    int64_t window;
+    int64_t window, k_pack;
     scoring scores;
     double value_factor;
 } paged;
+
+static inline page_layout paged_layout(const paged *p, int input) {
+    return page_layout_of(p->page_size, p->kv_heads, p->key_dim, p->k_pack, input == p->k);
+}
 
 #define PAGE_SIZES                                                                                 \
     {"pages", OP_SIZE, .model_sizes = "1024, 4096"},                                               \

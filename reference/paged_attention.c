@@ -1,7 +1,7 @@
 #include "reference/paged.h"
 
 enum { SEQS, HEADS, DIM, PAGES, PAGE_SIZE, MAX_PAGES, KV_HEADS, Q_MAX, TOKENS, MIN_LEN };
-enum { SCALE = MIN_LEN + 1, WINDOW, SOFTCAP, HAS_SINKS, K_SCALE, V_SCALE, BASE2 };
+enum { SCALE = MIN_LEN + 1, WINDOW, SOFTCAP, HAS_SINKS, K_SCALE, V_SCALE, BASE2, K_PACK };
 enum { Q, K, V, TABLE, LENS, Q_STARTS, SINKS };
 
 static paged describe(const op_case *c) {
@@ -25,6 +25,7 @@ static paged describe(const op_case *c) {
         .page_size = op_int(c, PAGE_SIZE),
         .max_pages = op_int(c, MAX_PAGES),
         .window = op_int(c, WINDOW),
+        .k_pack = op_int(c, K_PACK),
         .scores = {op_int(c, DIM), op_real(c, SCALE) * op_real(c, K_SCALE), op_real(c, SOFTCAP),
                    lse_unit(op_int(c, BASE2))},
         .value_factor = op_real(c, V_SCALE),
@@ -106,11 +107,12 @@ OP_DEFINE(paged_attention) = {
             {"k_scale", OP_REAL_OPTION, "1.0", .trials = "k_scale = 0.5"},
             {"v_scale", OP_REAL_OPTION, "1.0", .trials = "v_scale = 4.0"},
             BASE2_OPTION,
+            K_PACK_OPTION,
         },
     .require = "kv_heads >= 1 && heads % max(kv_heads, 1) == 0 && " PAGE_RULES " && "
                "q_max >= 1 && q_max <= max_pages * page_size && tokens <= seqs * q_max && "
                "(q_max > 1 || tokens == seqs) && tokens >= min(seqs, 1) && softcap >= 0 && "
-               "has_sinks <= 1 && base2 <= 1",
+               "has_sinks <= 1 && base2 <= 1 && " K_PACK_RULE,
     .inputs = {{"q", "tokens, heads, dim", .role = OP_DATA},
                {"k", "pages, page_size, kv_heads, dim", .role = OP_WEIGHT},
                {"v", "pages, page_size, kv_heads, dim", .role = OP_WEIGHT},

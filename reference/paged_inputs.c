@@ -126,7 +126,7 @@ static void add_leading_keys(const op_case *c, const paged *p, const op_stretch 
             int64_t slot = page_of(p, &pages, s.index, length, at / p->page_size) * p->page_size +
                            at % p->page_size;
             for (int64_t head = 0; head < p->kv_heads; head++) {
-                int64_t i = (slot * p->kv_heads + head) * p->key_dim + channel - stretch->first;
+                int64_t i = page_index(paged_layout(p, p->k), slot, head, channel) - stretch->first;
                 if (i >= 0 && i < stretch->count)
                     stretch->values[i] = leading_key(p->key_dim);
             }
@@ -134,12 +134,22 @@ static void add_leading_keys(const op_case *c, const paged *p, const op_stretch 
     }
 }
 
+static void shift_keys(const op_case *c, const paged *p, const op_stretch *stretch) {
+    for (int64_t i = 0; i < stretch->count; i++) {
+        int64_t channel = page_channel_at(paged_layout(p, p->k), stretch->first + i);
+        op_stretch one = {p->k, channel, 1, stretch->values + i, stretch->random + i};
+        shift_scores(c, &one, p->key_dim, false);
+    }
+}
+
 void paged_adjust_input(const op_case *c, const paged *p, const op_stretch *stretch) {
     int input = stretch->tensor;
     if (input == p->table || input == p->lens || input == p->q_starts)
         draw_integers(c, p, stretch);
-    if (c->pattern == PATTERN_SHIFTED && (input == p->q || input == p->k))
-        shift_scores(c, stretch, p->key_dim, input == p->q);
+    if (c->pattern == PATTERN_SHIFTED && input == p->q)
+        shift_scores(c, stretch, p->key_dim, true);
+    if (c->pattern == PATTERN_SHIFTED && input == p->k)
+        shift_keys(c, p, stretch);
     if (c->pattern == PATTERN_LARGE && input == p->q)
         pick_leading_keys(p, stretch);
     if (c->pattern == PATTERN_LARGE && input == p->k)

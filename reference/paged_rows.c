@@ -60,7 +60,9 @@ typedef struct {
 
 static void read_line(const op_case *c, const paged *p, const bundle *b, int input, int64_t key) {
     int64_t slot = slot_of(c, p, b->seen.seq, b->seen.first + key);
-    op_read(c, input, (slot * p->kv_heads + b->kv_head) * p->key_dim, p->key_dim, b->line);
+    page_layout l = paged_layout(p, input);
+    for (int64_t d = 0; d < l.dim; d += page_run(l))
+        op_read(c, input, page_index(l, slot, b->kv_head, d), page_run(l), b->line + d);
 }
 
 static void multiply_keys(const op_case *c, const paged *p, const bundle *b) {
@@ -148,20 +150,26 @@ static keys keys_kept(const op_case *c, const paged *p, int64_t seq) {
     return (keys){seq, first - first % p->page_size, length_of(c, p, seq)};
 }
 
-static void mark_unused_slots(const op_case *c, const paged *p, bool *unused) {
+static void mark_used_page(page_layout l, int64_t slot, int64_t slots, bool *unused) {
+    int64_t width = l.kv_heads * l.dim, run = l.pack ? l.pack : width;
+    for (int64_t at = 0; at < width; at += run)
+        memset(unused + slot * width + at * l.page_size, false, (size_t)(slots * run));
+}
+
+static void mark_unused_slots(const op_case *c, const paged *p, int input, bool *unused) {
     int64_t width = p->kv_heads * p->key_dim;
     memset(unused, true, (size_t)(p->pages * p->page_size * width));
     for (int64_t seq = 0; seq < p->seqs; seq++) {
         keys kept = keys_kept(c, p, seq);
         for (int64_t key = kept.first; key < kept.end; key += p->page_size)
-            memset(unused + slot_of(c, p, seq, key) * width, false,
-                   (size_t)(least(p->page_size, kept.end - key) * width));
+            mark_used_page(paged_layout(p, input), slot_of(c, p, seq, key),
+                           least(p->page_size, kept.end - key), unused);
     }
 }
 
 void paged_unused(const op_case *c, const paged *p, int input, bool *unused) {
     if (input == p->k || input == p->v)
-        mark_unused_slots(c, p, unused);
+        mark_unused_slots(c, p, input, unused);
     for (int64_t seq = 0; input == p->table && seq < p->seqs; seq++) {
         int64_t used = (length_of(c, p, seq) + p->page_size - 1) / p->page_size;
         memset(unused + seq * p->max_pages + used, true, (size_t)(p->max_pages - used));

@@ -1,6 +1,6 @@
 #include "reference/ranking.h"
 
-enum { ROWS, COLS, K };
+enum { ROWS, COLS, K, INDICES_ONLY };
 enum { VALUES, INDICES };
 
 /* Rows that defeat the shortcuts of fast kernels, which have room for only so many candidates in
@@ -31,7 +31,8 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
         op_read(c, 0, (first + row) * cols, cols, x);
         ranked *order = rank_values(x, cols);
         for (int64_t i = 0; i < k; i++) {
-            out[VALUES].value[row * k + i] = order[i].value;
+            if (!op_int(c, INDICES_ONLY))
+                out[VALUES].value[row * k + i] = order[i].value;
             out[INDICES].value[row * k + i] = (double)order[i].index;
         }
         free(order);
@@ -39,23 +40,49 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
     free(x);
 }
 
+/* Each index takes the first rank of its value that is still free, which must be under k. */
+static void verify_any_order(const op_case *c, const ranked *order, const double *answers,
+                             bool *right) {
+    int64_t cols = op_int(c, COLS), k = op_int(c, K);
+    double *heads = op_alloc(3 * cols), *claims = heads + cols, *taken = claims + cols;
+    for (int64_t rank = 0, head = 0; rank < cols; rank++) {
+        head = is_same(order[rank].value, order[head].value) ? head : rank;
+        heads[order[rank].index] = (double)head;
+    }
+    for (int64_t i = 0; i < k; i++) {
+        if (!is_index(answers[i], cols) || taken[(int64_t)answers[i]]++ > 0)
+            continue;
+        double head = heads[(int64_t)answers[i]];
+        right[i] = head + claims[(int64_t)head]++ < (double)k;
+    }
+    free(heads);
+}
+
 /* An index is right if it holds the value of its rank, and has not come before. */
+static void verify_in_order(const op_case *c, const double *x, const ranked *order,
+                            const double *answers, bool *right) {
+    bool *taken = (void *)op_alloc(op_int(c, COLS));
+    for (int64_t i = 0; i < op_int(c, K); i++) {
+        if (!is_index(answers[i], op_int(c, COLS)))
+            continue;
+        int64_t col = (int64_t)answers[i];
+        right[i] = !taken[col] && is_same(x[col], order[i].value);
+        taken[col] = true;
+    }
+    free(taken);
+}
+
 static void verify(const op_case *c, int64_t first, int64_t end, const op_answer *answers) {
     int64_t cols = op_int(c, COLS), k = op_int(c, K);
     double *x = op_alloc(cols);
     for (int64_t row = 0; row < end - first; row++) {
         op_read(c, 0, (first + row) * cols, cols, x);
         ranked *order = rank_values(x, cols);
-        bool *taken = (void *)op_alloc(cols);
-        for (int64_t i = 0; i < k; i++) {
-            double answer = answers[INDICES].value[row * k + i];
-            if (!is_index(answer, cols))
-                continue;
-            int64_t col = (int64_t)answer;
-            answers[INDICES].right[row * k + i] = !taken[col] && is_same(x[col], order[i].value);
-            taken[col] = true;
-        }
-        free(taken);
+        const double *given = answers[INDICES].value + row * k;
+        if (op_int(c, INDICES_ONLY))
+            verify_any_order(c, order, given, answers[INDICES].right + row * k);
+        else
+            verify_in_order(c, x, order, given, answers[INDICES].right + row * k);
         free(order);
     }
     free(x);
@@ -89,10 +116,11 @@ OP_DEFINE(topk) = {
     .dtypes = FLOAT_DTYPES,
     .params = {{"rows", OP_SIZE, .model_sizes = "32, 1024"},
                {"cols", OP_SIZE, .model_sizes = "256, 32000, 128256"},
-               {"k", OP_SIZE, .model_sizes = "8, 50, 2048"}},
-    .require = "k <= cols",
+               {"k", OP_SIZE, .model_sizes = "8, 50, 2048"},
+               {"indices_only", OP_OPTION, "0", .trials = "indices_only = 1", .extra = true}},
+    .require = "k <= cols && indices_only <= 1",
     .inputs = {{"x", "rows, cols", .role = OP_DATA}},
-    .outputs = {{"values", .shape = "rows, k"},
+    .outputs = {{"values", .shape = "rows, indices_only ? 0 : k"},
                 {"indices", "rows, k", .dtype = "i32", .verified = true}},
     .flops = "rows * cols * log2(2 * k + 1)",
     .tolerance = {0.9999, 0},

@@ -8,6 +8,7 @@ typedef struct {
     uint64_t key;
     int64_t count;
     double *values;
+    bool is_even; /* of a split */
 } run;
 
 static uint64_t random_at(const run *r, int64_t index) {
@@ -83,21 +84,25 @@ static void draw_lengths(const run *r) {
 }
 
 /* The ends of the parts, which start at 0. A quarter of the parts get only the least, and in a
- * quarter of the runs one part takes most of the rest. */
+ * quarter of the runs one part takes most of the rest. Even parts differ by 1 at most. */
 static void draw_ends(const run *r) {
     double least = r->shape->low, spare = r->shape->high - least * (double)r->count, total = 0;
     uint64_t bits = random_at(r, r->count);
     int64_t favourite = (int64_t)((bits >> 2) % (uint64_t)r->count);
     for (int64_t i = 0; i < r->count; i++) {
         double share = op_uniform(random_at(r, i));
-        if (i == favourite)
+        if (r->is_even)
+            total++;
+        else if (i == favourite)
             total += bits & 3 ? 0.25 + share : (double)r->count;
         else if (random_at(r, i) & 3)
             total += share * share;
         r->values[i] = total;
     }
     for (int64_t i = 0; i < r->count; i++)
-        r->values[i] = floor(r->values[i] / total * spare) + least * (double)(i + 1);
+        r->values[i] =
+            floor(r->is_even ? r->values[i] * spare / total : r->values[i] / total * spare) +
+            least * (double)(i + 1);
 }
 
 static void draw_split(const run *r) {
@@ -107,7 +112,7 @@ static void draw_split(const run *r) {
 }
 
 static void draw_offsets(const run *r) {
-    draw_ends(&(run){r->shape, r->key, r->count - 1, r->values + 1});
+    draw_ends(&(run){r->shape, r->key, r->count - 1, r->values + 1, r->is_even});
 }
 
 static void add_up(const run *r, const tensor_shape *parts, const char *inputs) {
@@ -124,7 +129,8 @@ void structured_draw(const test_case *c, int tensor, uint64_t key, void *inputs)
     int64_t length = is_one_run ? shape->count : shape->dims[shape->rank - 1];
     double *values = op_alloc(shape->count);
     for (int64_t first = 0; first < shape->count; first += length) {
-        run r = {shape, op_mix(key, (uint64_t)first), length, values + first};
+        run r = {shape, op_mix(key, (uint64_t)first), length, values + first,
+                 c->pattern == PATTERN_POSITIVE};
         switch (spec->structure) {
         case STRUCTURE_DISTINCT:
         case STRUCTURE_DISTINCT_IN_ROW: draw_distinct(&r); break;

@@ -20,7 +20,7 @@ int kernel_buffer_index(const kernel *k, const char *name); /* or -1 */
 /* Notes that the header uses a buffer, and returns the one that stands for it. */
 int header_use_buffer(kernel *k, int buffer);
 /* Checks that the kernel is given the outputs that it must write. */
-bool header_check_outputs(const kernel *k, tl_error *err);
+bool header_check_outputs(const header_scope *scope, tl_error *err);
 
 /* header_host.c. The first reads `host`, which may change the language, and `compiler`. */
 bool header_read_host(const node *header, kernel *k, tl_error *err);

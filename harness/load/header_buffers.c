@@ -212,11 +212,28 @@ static bool is_passed(const kernel *k, int buffer, bool seen) {
     return false;
 }
 
-bool header_check_outputs(const kernel *k, tl_error *err) {
+/* An option that few kernels take may empty an output. In any other case, a kernel that does not
+ * take that output fails for leaving it unwritten. */
+static bool may_be_emptied(const header_scope *scope, int output) {
+    const kernel *k = scope->k;
+    const tensor_spec *spec = &k->op->tensors[output];
+    uint64_t read = 0;
+    for (int i = 0; i < spec->rank; i++)
+        read |= spec->dims[i]->variables;
+    for (unsigned left = k->op->options & (unsigned)(scope->variables_read & read); left;
+         left &= left - 1)
+        if (k->op->params[__builtin_ctz(left)].def->extra)
+            return true;
+    return false;
+}
+
+bool header_check_outputs(const header_scope *scope, tl_error *err) {
+    const kernel *k = scope->k;
     const char *where = k->stages[0].where;
     FOR_EACH_TENSOR (i, k->op->outputs & ~kernel_tensors(k, ROLE_LEFT_OUT)) {
         const kernel_buffer *output = &k->buffers[i];
-        if (is_passed(k, output->same_as, output->role == ROLE_ADDED_TO))
+        if (is_passed(k, output->same_as, output->role == ROLE_ADDED_TO) ||
+            may_be_emptied(scope, i))
             continue;
         if (output->role != ROLE_WRITTEN || k->op->tensors[i].def->optional)
             return error_set(err, "%s: args never passes the output %s", where, output->name);

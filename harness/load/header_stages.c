@@ -139,7 +139,7 @@ static bool read_stage(header_scope *scope, const node *own, const node *header,
 bool header_read_stages(header_scope *scope, const node *header, tl_error *err) {
     const node *list = node_get(header, "launch");
     if (!list)
-        return read_stage(scope, header, header, err) && header_check_outputs(scope->k, err);
+        return read_stage(scope, header, header, err) && header_check_outputs(scope, err);
     if (scope->k->source.language == LANGUAGE_PYTHON)
         return error_set(err, "%s: a Python kernel is one function, so it has no 'launch'",
                          list->where);
@@ -152,5 +152,5 @@ bool header_read_stages(header_scope *scope, const node *header, tl_error *err) 
             !read_stage(scope, own, header, err))
             return false;
     }
-    return header_check_outputs(scope->k, err);
+    return header_check_outputs(scope, err);
 }

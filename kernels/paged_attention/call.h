@@ -6,8 +6,8 @@
 enum { Q, K, V, TABLE, LENS, Q_STARTS, SINKS, O, LSE, TOKENS, Q_MAX, HEADS, KV_HEADS, DIM };
 enum { PAGE_SIZE = DIM + 1, MAX_PAGES, SCALE, V_SCALE, WINDOW, SOFTCAP, HAS_SINKS, BASE2 };
 
-static inline int run_paged_attention(const tlbench_call *call) {
-    paged_job j = {
+static inline paged_job paged_job_of(const tlbench_call *call) {
+    return (paged_job){
         .a = {.q = arg_tensor(call, Q),
               .k = typed_tensor(call, K),
               .v = typed_tensor(call, V),
@@ -30,5 +30,9 @@ static inline int run_paged_attention(const tlbench_call *call) {
         .page_size = arg_int(call, PAGE_SIZE),
         .max_pages = arg_int(call, MAX_PAGES),
     };
+}
+
+static inline int run_paged_attention(const tlbench_call *call) {
+    paged_job j = paged_job_of(call);
     return run_paged(call, &j);
 }

@@ -24,6 +24,15 @@ def gather(cache, pages, length):
     return cache[used].reshape(-1, *cache.shape[2:])[:length].swapaxes(0, 1)
 
 
+def unpack(k, v, k_pack):
+    """Views [pages, page_size, kv_heads, dim / x, x] of caches in the order of vLLM's kernel."""
+    pages, size, heads, _ = k.shape
+    return (
+        cache.reshape(pages, heads, -1, size, x).transpose(0, 3, 1, 2, 4)
+        for cache, x in ((k, k_pack), (v, 1))
+    )
+
+
 def paged_attention(
     q,
     k,
@@ -38,7 +47,10 @@ def paged_attention(
     k_scale=1.0,
     v_scale=1.0,
     base2=0,
+    k_pack=0,
 ):
+    if k_pack:
+        k, v = [cache.reshape(k.shape) for cache in unpack(k, v, k_pack)]
     parts = []
     for queries, pages, length in zip(
         np.split(q, q_starts[1:-1].astype(int)), table, lens.astype(int), strict=True
@@ -61,10 +73,12 @@ def mla_decode(q, kv, table, lens, dim, scale=None, base2=0):
     )
 
 
-def kv_append(new_k, new_v, slots, k, v, k_scale=1.0, v_scale=1.0):
+def kv_append(new_k, new_v, slots, k, v, k_scale=1.0, v_scale=1.0, k_pack=0):
     k, v, stored = k.copy(), v.copy(), slots >= 0
     place = np.divmod(slots[stored].astype(int), k.shape[1])
-    k[place], v[place] = new_k[stored] / k_scale, new_v[stored] / v_scale
+    views = unpack(k, v, k_pack) if k_pack else (k, v)
+    for cache, new in zip(views, (new_k / k_scale, new_v / v_scale), strict=True):
+        cache[place] = new[stored].reshape(-1, *cache.shape[2:])
     return {"k": k, "v": v}
 
 

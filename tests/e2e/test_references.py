@@ -239,6 +239,11 @@ VARIANTS = [
     ("paged_attention", {"seqs": 30, "min_len": 0}, "shifted", "f32"),
     ("mla_decode", {"heads": 19, "scale": 0.2, "base2": 1}, "peaked", "bf16"),
     ("kv_append", {"k_scale": 0.3, "v_scale": 2.0}, "outliers", "f16"),
+    *(
+        ("paged_attention", {"dim": 12, "kv_heads": 2, "k_pack": 4}, pattern, "f32")
+        for pattern in ("large", "shifted")
+    ),
+    ("kv_append", {"dim": 12, "k_pack": 4}, "normal", "bf16"),
     ("merge_attention", {"tokens": 40}, "large", "f16"),
     ("merge_attention", {"tokens": 40, "base2": 1}, "shifted", "f32"),
     *training_oracles.VARIANTS,
