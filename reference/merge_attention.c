@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { TOKENS, HEADS, DIM, BASE2 };
+enum { TOKENS, HEADS, DIM, BASE2, EMPTY_LSE };
 enum { A, LSE_A, B, LSE_B };
 
 /* Inputs */
@@ -25,10 +25,11 @@ static double draw_lse(const op_case *c, int64_t row, uint64_t random) {
 
 static void adjust_input(const op_case *c, const op_stretch *stretch) {
     bool is_lse = stretch->tensor == LSE_A || stretch->tensor == LSE_B;
+    double empty = op_real(c, EMPTY_LSE) < 0 ? op_real(c, EMPTY_LSE) : -INFINITY;
     for (int64_t i = 0; i < stretch->count; i++) {
         int64_t row = (stretch->first + i) / (is_lse ? 1 : op_int(c, DIM));
         if (is_empty(c, row, stretch->tensor >= B))
-            stretch->values[i] = is_lse ? -INFINITY : 0;
+            stretch->values[i] = is_lse ? empty : 0;
         else if (is_lse)
             stretch->values[i] = draw_lse(c, row, stretch->random[i]);
     }
@@ -38,10 +39,10 @@ static void adjust_input(const op_case *c, const op_stretch *stretch) {
 
 /* Turns two log-sum-exps into the shares of their parts. A kernel may take a share as
  * exp(part - whole), where the rounding of the whole becomes a relative error. */
-static weighing weigh_parts(const scoring *s, double parts[2]) {
+static weighing weigh_parts(const scoring *s, double empty, double parts[2]) {
     double top = larger(parts[0], parts[1]), total = 0, size = 0;
     for (int i = 0; i < 2; i++) {
-        size = isfinite(parts[i]) ? larger(size, fabs(parts[i])) : size;
+        size = isfinite(parts[i]) && parts[i] != (float)empty ? larger(size, fabs(parts[i])) : size;
         parts[i] = parts[i] == -INFINITY ? 0 : exp((parts[i] - top) * s->lse_unit);
         total += parts[i];
     }
@@ -59,7 +60,7 @@ static void compute(const op_case *c, int64_t first, int64_t end, const op_outpu
         op_read(c, B, row * dim, dim, b);
         op_read(c, LSE_A, row, 1, &shares[0]);
         op_read(c, LSE_B, row, 1, &shares[1]);
-        weighing w = weigh_parts(&s, shares);
+        weighing w = weigh_parts(&s, op_real(c, EMPTY_LSE), shares);
         put_lse(&s, w, &outputs[1], row - first);
         for (int64_t d = 0, at = (row - first) * dim; d < dim; d++, at++) {
             outputs[0].value[at] = shares[0] * a[d] + shares[1] * b[d];
@@ -91,8 +92,9 @@ OP_DEFINE(merge_attention) = {
             {"heads", OP_SIZE, .model_sizes = "12, 32, 128"},
             {"dim", OP_SIZE, .model_sizes = "64, 80, 96, 128, 256, 512"},
             BASE2_OPTION,
+            {"empty_lse", OP_REAL_OPTION, "0.0", .trials = "empty_lse = -50000.0", .extra = true},
         },
-    .require = "base2 <= 1",
+    .require = "base2 <= 1 && (empty_lse == 0 || empty_lse <= -1000)",
     .inputs = {{"a", "tokens, heads, dim", .role = OP_DATA},
                {"lse_a", "tokens, heads", OP_WEIGHT, "f32"},
                {"b", "tokens, heads, dim", .role = OP_DATA},

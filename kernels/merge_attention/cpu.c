@@ -2,6 +2,7 @@
 op: merge_attention
 dtype: [f32, f16, bf16]
 args: a, lse_a, b, lse_b, o, lse, i64(tokens * heads), i64(dim), base2
+let: {empty_part: empty_lse}
 */
 #include "kernels/shared/cpu/kernel.h"
 

@@ -244,6 +244,7 @@ VARIANTS = [
         for pattern in ("large", "shifted")
     ),
     ("kv_append", {"dim": 12, "k_pack": 4}, "normal", "bf16"),
+    ("merge_attention", {"tokens": 40, "empty_lse": -5e4}, "normal", "f32"),
     ("merge_attention", {"tokens": 40}, "large", "f16"),
     ("merge_attention", {"tokens": 40, "base2": 1}, "shifted", "f32"),
     *training_oracles.VARIANTS,
