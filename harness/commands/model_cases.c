@@ -3,8 +3,6 @@
 #include "harness/load/model.h"
 #include "harness/model/op.h"
 
-#include <stdlib.h>
-
 static bool read_setting(const named_value *setting, model_use *use, tl_error *err) {
     static const char *const NAMES[] = {"batch", "prompt", "context"};
     int64_t *const fields[] = {&use->batch, &use->prompt, &use->context};
@@ -33,7 +31,6 @@ bool model_cases_write(arena *pool, const char *path, const case_request *wanted
     for (size_t i = 0; ok && i < wanted->params.count; i++)
         ok = read_setting(&wanted->params.items[i], &use, err);
     ok = ok && model_read(pool, path, &m, err) && model_write_suite(&m, use, out, err);
-    free(m.uncovered.items);
     text_free(&dtypes);
     return ok;
 }

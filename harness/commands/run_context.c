@@ -1,12 +1,14 @@
 #include "harness/commands/run_context.h"
 
 #include "harness/analysis/speedups.h"
+#include "harness/analysis/totals.h"
 #include "harness/store/history.h"
 
 void context_add_speedups(command_outcome *outcome, bool over_place) {
     if (run_is_filtered(outcome->run))
         return;
     speedups_over_baselines(&outcome->pool, outcome->run);
+    totals_add(&outcome->pool, outcome->run);
     if (over_place)
         speedups_over_place(&outcome->pool, outcome->run);
 }

@@ -6,6 +6,7 @@
 #include "harness/load/op_lookup.h"
 #include "harness/load/suite.h"
 #include "harness/model/case_files.h"
+#include "harness/store/stored_case.h"
 
 #include <stdlib.h>
 
@@ -48,20 +49,49 @@ static bool add_case(selecting *r, test_case c, tl_error *err) {
     return true;
 }
 
+static bool has_one_dtype(const op_spec *op) {
+    return !(op->dtypes & (op->dtypes - 1));
+}
+
+static bool has_wanted_dtype(const selecting *r, const test_case *c) {
+    return !r->what->cases.dtypes || r->what->cases.dtypes >> c->dtype & 1;
+}
+
 static bool is_selected(const selecting *r, const test_case *c) {
     bool has_file = !r->files->count;
     for (size_t i = 0; i < r->files->count; i++)
         has_file |= r->files->items[i]->op == c->op;
-    return has_file && (!r->chosen->op || r->chosen->op == c->op) &&
-           (!r->what->cases.dtypes || r->what->cases.dtypes >> c->dtype & 1);
+    return has_file && (!r->chosen->op || r->chosen->op == c->op);
 }
 
-static bool add_selected(selecting *r, const suite *from, tl_error *err) {
+/* Also of the cases that are not selected, since a total without them would be too small. */
+static void add_parts(selecting *r, const suite *from) {
+    FOR_EACH (counted, from->counts) {
+        const test_case *c = &from->cases.items[counted.index];
+        if (!has_one_dtype(c->op) && !has_wanted_dtype(r, c))
+            continue;
+        stored_result *row = stored_result_new(r->pool);
+        stored_case_set(r->pool, c, row);
+        ARENA_PUSH(r->pool, &r->settings->parts,
+                   (stored_part){.total = counted.total,
+                                 .count = counted.count,
+                                 .op = row->op,
+                                 .dtype = row->dtype,
+                                 .shape = row->shape,
+                                 .any_dtype = has_one_dtype(c->op),
+                                 .name = row->case_options.name,
+                                 .types = row->case_options.types});
+    }
+}
+
+/* A model's cases are made in the dtypes that were asked for, where their op has a choice. */
+static bool add_selected(selecting *r, const suite *from, bool of_model, tl_error *err) {
+    add_parts(r, from);
     for (size_t i = 0; i < from->uncovered.count; i++)
         if (string_list_find(&r->settings->uncovered, from->uncovered.items[i]) < 0)
             ARRAY_PUSH(&r->settings->uncovered, from->uncovered.items[i]);
-    for (size_t i = 0; i < from->cases.count; i++)
-        if (is_selected(r, &from->cases.items[i]) && !add_case(r, from->cases.items[i], err))
+    FOR_EACH (c, from->cases)
+        if (is_selected(r, &c) && (of_model || has_wanted_dtype(r, &c)) && !add_case(r, c, err))
             return false;
     return true;
 }
@@ -71,7 +101,7 @@ static bool add_model(selecting *r, tl_error *err) {
     suite made = {0};
     bool ok = model_cases_write(r->pool, r->what->model, &r->what->cases, &source, err) &&
               suite_parse(r->pool, source.data, r->what->model, r->settings->seed, &made, err) &&
-              add_selected(r, &made, err);
+              add_selected(r, &made, true, err);
     suite_free(&made);
     text_free(&source);
     return ok;
@@ -89,7 +119,7 @@ static bool add_suites(selecting *r, tl_error *err) {
     for (size_t i = 0; i < what->suites.count; i++) {
         suite loaded;
         bool ok = suite_load(r->pool, what->suites.items[i], r->settings->seed, &loaded, err);
-        ok = ok && add_selected(r, &loaded, err);
+        ok = ok && add_selected(r, &loaded, false, err);
         suite_free(&loaded);
         if (!ok)
             return false;

@@ -1,116 +1,125 @@
 /* A model's cases, as a suite's text. */
-#include "harness/load/model.h"
+#include "harness/load/model_step.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { USUAL_PROMPT = 512, USUAL_CONTEXT = 4096 };
+enum { USUAL_PROMPT = 512, USUAL_CONTEXT = 4096, USUAL_TOP_K = 50 };
 
-/* A prefill or a decode step. */
-typedef struct {
-    const model *m;
-    const char *name, *dtypes;
-    long long batch, queries, keys, tokens;
-    text *out;
-} step;
+static const char *const TOTAL_NAMES[TOTAL_NONE] = {"prefill layer", "decode layer",
+                                                    "decode outside the layers"};
 
-static void add(const step *s, const char *what, const char *op, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
-
-/* A case that is there already is left out. */
-static void add(const step *s, const char *what, const char *op, const char *format, ...) {
-    char params[256], rest[384];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(params, sizeof(params), format, args);
-    va_end(args);
-    snprintf(rest, sizeof(rest), "    op: %s\n    dtype: [%s]\n    params: {%s}\n", op, s->dtypes,
-             params);
-    if (!strstr(text_string(s->out), rest))
-        text_printf(s->out, "  - name: %s %s\n%s", s->name, what, rest);
-}
-
-static void add_linear(const step *s, const char *what, long long rows, long long from,
-                       long long to, bool bias) {
-    if (bias)
-        add(s, what, "dense", "m: %lld, n: %lld, k: %lld", rows, to, from);
-    else if (rows == 1)
-        add(s, what, "matvec", "m: %lld, k: %lld", to, from);
+/* Adds a half's output to the residual, and normalises that for the next. */
+static void add_residual_norm(model_step s) {
+    const model *m = s.m;
+    step_add(m->layernorm ? s : step_uncounted(s), "residual", "add", "n: %lld",
+             s.tokens * m->hidden);
+    if (m->layernorm)
+        step_add_norm(s, "norm", s.tokens, m->hidden);
     else
-        add(s, what, "matmul", "m: %lld, n: %lld, k: %lld, trans_b: 1", rows, to, from);
+        step_add(s, "residual and norm", "add_rmsnorm", "rows: %lld, cols: %lld, eps: %.9g%s",
+                 s.tokens, (long long)m->hidden, m->eps, m->gemma ? ", weight_offset: 1.0" : "");
 }
 
-static void add_norm(const step *s, const char *what, long long rows, long long cols) {
-    add(s, what, s->m->layernorm ? "layernorm" : "rmsnorm", "rows: %lld, cols: %lld, eps: %.9g",
-        rows, cols, s->m->eps);
+static void add_layer(model_step s) {
+    const model *m = s.m;
+    step_add_attention(s);
+    if (m->norms == NORMS_PARALLEL)
+        step_add(s, "residual", "add", "n: %lld", s.tokens * m->hidden);
+    else
+        add_residual_norm(s);
+    step_add_mlp(s);
+    add_residual_norm(s);
+    if (m->norms == NORMS_AROUND)
+        step_add_norm(step_times(s, 2), "norm", s.tokens, m->hidden);
 }
 
-/* The sequences of a batch share their positions, so they count as more heads. */
-static void add_heads(const step *s, const char *what, long long heads) {
-    const model *m = s->m;
-    const double thetas[] = {m->theta, m->local_theta};
-    char name[32];
-    snprintf(name, sizeof(name), "%s norm", what);
-    if (m->qk_norm)
-        add_norm(s, name, s->tokens * heads, m->head_dim);
-    snprintf(name, sizeof(name), "%s rotation", what);
-    for (size_t i = 0; m->rotary_dim && i < COUNT_OF(thetas) && thetas[i] > 0; i++)
-        add(s, name, "rope", "tokens: %lld, heads: %lld, dim: %lld, pos: %lld, theta: %.9g",
-            s->queries, s->batch * heads, (long long)m->rotary_dim, s->keys - s->queries,
-            thetas[i]);
-}
-
-static void add_attention(const step *s, const char *what, long long keys) {
-    const model *m = s->m;
-    add(s, what, "attention",
-        "batch: %lld, heads: %lld, kv_heads: %lld, q_len: %lld, kv_len: %lld, dim: %lld, causal: 1",
-        s->batch, (long long)m->heads, (long long)m->kv_heads, s->queries, keys,
-        (long long)m->head_dim);
-}
-
-static void add_attention_block(const step *s) {
-    const model *m = s->m;
-    long long q_width = m->heads * m->head_dim, kv_width = m->kv_heads * m->head_dim;
-    bool windowed = m->window && s->queries == 1 && s->keys > m->window;
-    add_norm(s, "norm", s->tokens, m->hidden);
-    if (m->fused_qkv) {
-        add_linear(s, "q, k and v", s->tokens, m->hidden, q_width + 2 * kv_width, m->qkv_bias);
-    } else {
-        add_linear(s, "q", s->tokens, m->hidden, q_width, m->qkv_bias);
-        add_linear(s, "k and v", s->tokens, m->hidden, kv_width, m->qkv_bias);
+/* The norm before the first layer; that before the head is the last layer's. */
+static void add_start(model_step s) {
+    const model *m = s.m;
+    const char *lookup = "embedding";
+    long long hidden = m->hidden;
+    step_add(s, "embeddings", lookup, "tokens: %lld, vocab: %lld, dim: %lld", s.tokens,
+             (long long)m->vocabulary, hidden);
+    if (m->learned_positions) {
+        step_add(s, "positions", lookup, "tokens: %lld, vocab: %lld, dim: %lld", s.tokens,
+                 (long long)m->positions, hidden);
+        step_add(s, "residual", "add", "n: %lld", s.tokens * hidden);
     }
-    add_heads(s, "q", m->heads);
-    add_heads(s, "k", m->kv_heads);
-    if (!windowed || !m->all_windowed)
-        add_attention(s, "attention", s->keys);
-    if (windowed)
-        add_attention(s, "attention in the window", m->window);
-    add_linear(s, "attention output", s->tokens, q_width, m->hidden, m->output_bias);
-    add(s, "residual", "add", "n: %lld", s->tokens * m->hidden);
+    if (m->gemma)
+        step_add(s, "scale of embeddings", "mul", "n: %lld", s.tokens * hidden);
+    step_add_norm(s, "norm", s.tokens, hidden);
 }
 
-static void add_mlp(const step *s) {
-    const model *m = s->m;
-    bool gated = m->mlp != MLP_PLAIN, fused_gate = gated && string_equal(m->activation, "silu");
-    add_linear(s, gated ? "gate and up" : "up", s->tokens, m->hidden,
-               m->mlp == MLP_GATED_FUSED ? 2 * m->inner : m->inner, m->mlp_bias);
-    if (m->activation)
-        add(s, "activation", fused_gate ? "silu_mul" : m->activation, "n: %lld",
-            s->tokens * m->inner);
-    if (gated && !fused_gate)
-        add(s, "gating", "mul", "n: %lld", s->tokens * m->inner);
-    add_linear(s, "down", s->tokens, m->inner, m->hidden, m->mlp_bias);
+static void add_head(model_step s) {
+    long long vocabulary = s.m->vocabulary, top_k = MIN(USUAL_TOP_K, vocabulary);
+    step_add_linear(s, (model_linear){"logits", WEIGHTS_HEAD, s.batch, s.m->hidden, vocabulary,
+                                      .bias = s.m->head_bias});
+    step_add(s, "sampling", "sample",
+             "rows: %lld, vocab: %lld, temperature: 0.7, top_k: %lld, top_p: 0.9", s.batch,
+             vocabulary, top_k);
+    step_add(step_uncounted(s), "probabilities", "softmax", "rows: %lld, cols: %lld", s.batch,
+             vocabulary);
+    step_add(step_uncounted(s), "likeliest tokens", "topk", "rows: %lld, cols: %lld, k: %lld",
+             s.batch, vocabulary, top_k);
 }
 
-static void write_uncovered(const model *m, text *out) {
-    text_append(out, "uncovered:\n");
-    for (size_t i = 0; i < m->uncovered.count; i++) {
+static void add_step(model_step s) {
+    s.total = s.is_decode ? TOTAL_DECODE_LAYER : TOTAL_PREFILL_LAYER;
+    for (s.layer = s.m->layers; s.layer < s.m->layers + s.m->layer_count; s.layer++)
+        add_layer(s);
+    s.layer = s.m->layers;
+    s.total = s.is_decode ? TOTAL_DECODE_ENDS : TOTAL_NONE;
+    add_start(s);
+    if (s.is_decode)
+        add_head(s);
+}
+
+static void write_uncovered(string_list lines, text *out) {
+    FOR_EACH (line, lines) {
         text_append(out, "  - \"");
-        for (const char *c = m->uncovered.items[i]; *c; c++) /* part of it comes from the config */
+        for (const char *c = line; *c; c++) /* part of it comes from the config */
             text_append_bytes(out, *c < ' ' || *c > '~' || strchr("\"\\", *c) ? "?" : c, 1);
         text_append(out, "\"\n");
     }
+}
+
+static void write_counts(const model *m, const model_case *c, text *out) {
+    const char *before = "    counts: {";
+    for (model_total total = 0; total < TOTAL_NONE; total++) {
+        long long layers = total == TOTAL_DECODE_ENDS ? 1 : m->layer_count, uses = c->uses[total];
+        if (!uses)
+            continue;
+        text_printf(out, "%s%s: ", before, TOTAL_NAMES[total]);
+        if (uses % layers)
+            text_printf(out, "%lld / %lld.0", uses, layers);
+        else
+            text_printf(out, "%lld", uses / layers);
+        before = ", ";
+    }
+    text_append(out, *before == ',' ? "}\n" : "");
+}
+
+static void write_cases(const model *m, const model_cases *all, const char *dtypes, text *out) {
+    if (m->uncovered.count || all->uncovered.count)
+        text_append(out, "uncovered:\n");
+    write_uncovered(m->uncovered, out);
+    write_uncovered(all->uncovered, out);
+    text_append(out, "cases:\n");
+    FOR_EACH (c, all->cases) {
+        text_printf(out, "  - name: %s\n    op: %s\n", c.name, c.op);
+        if (!c.has_own_dtype)
+            text_printf(out, "    dtype: [%s]\n", dtypes);
+        text_printf(out, "    params: {%s}\n%s", c.params, c.more);
+        write_counts(m, &c, out);
+    }
+}
+
+/* So that no product of sizes overflows. */
+static bool fits(const model *m, long long tokens) {
+    const model_experts *e = &m->experts;
+    double width = (double)m->heads * (double)(m->head_dim + m->latent.value_dim) +
+                   (double)(m->hidden + m->inner + e->inner + e->shared_inner);
+    return (double)MAX(tokens * MAX(e->chosen, 1), m->hidden) * width < 0x1p58;
 }
 
 bool model_write_suite(const model *m, model_use use, text *out, tl_error *err) {
@@ -120,21 +129,19 @@ bool model_write_suite(const model *m, model_use use, text *out, tl_error *err) 
     long long context = use.context ? use.context : MIN(USUAL_CONTEXT, longest);
     if (batch * prompt > INT32_MAX)
         return error_set(err, "batch times prompt must be under 2^31");
-    const char *dtypes = use.dtypes ? use.dtypes : m->dtype;
-    const step steps[] = {{m, "prefill", dtypes, batch, prompt, prompt, batch * prompt, out},
-                          {m, "decode", dtypes, batch, 1, context, batch, out}};
+    if (!fits(m, batch * prompt))
+        return error_set(err, "the model's tensors would be too large for any device");
+    model_cases all = {0};
+    model_step s = {.m = m, .batch = batch, .times = 1, .out = &all};
+    s.name = "prefill", s.queries = s.keys = prompt, s.tokens = batch * prompt;
+    add_step(s);
+    s.name = "decode", s.is_decode = true, s.queries = 1, s.keys = context, s.tokens = batch;
+    add_step(s);
     text_printf(out,
                 "description: A layer of %s at batch %lld, for a prompt of %lld tokens and a "
                 "context of %lld\n",
                 m->type, batch, prompt, context);
-    write_uncovered(m, out);
-    text_append(out, "cases:\n");
-    for (const step *s = steps; s < steps + COUNT_OF(steps); s++) {
-        add_attention_block(s);
-        add_mlp(s);
-    }
-    add_linear(&steps[1], "logits", batch, m->hidden, m->vocabulary, m->head_bias);
-    add(&steps[1], "probabilities", "softmax", "rows: %lld, cols: %lld", batch,
-        (long long)m->vocabulary);
+    write_cases(m, &all, use.dtypes ? use.dtypes : m->dtype, out);
+    arena_free(&all.pool);
     return true;
 }

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FILES = 256, MOST_LAUNCHES = 100000000, MOST_WORKERS = 16 };
+enum { MOST_FILES = 256, MOST_LAUNCHES = 100000000, MOST_WORKERS = 16, MOST_COUNTS = 2000 };
 enum { MOST_SETTINGS = OP_MAX_PARAMS + MAX_TENSORS * OP_MAX_RANK }; /* parameters and strides */
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 static const char *const SUITE_KEYS[] = {"description", "include", "cases", "uncovered"};
 static const char *const CASE_KEYS[] = {"op",   "dtype",     "params", "pattern",  "seed",
                                         "name", "large",     "time",   "launches", "workers",
-                                        "fit",  "tolerance", "inputs", "types"};
+                                        "fit",  "tolerance", "inputs", "types",    "counts"};
 static const char *const TOLERANCE_KEYS[] = {"error", "correlation"};
 
 /* Leaves `out` alone where the key is absent. */
@@ -158,6 +158,28 @@ static bool read_files(loader *l, const node *entry, const char *folder, test_ca
     return true;
 }
 
+/* For the entry's cases, which are those from `first` on. Patterns are ways to check one case, so
+ * only those with the first pattern count. */
+static bool read_counts(loader *l, const node *counts, size_t first) {
+    const case_list *cases = &l->out->cases;
+    if (!counts)
+        return true;
+    if (!node_expect_map(counts, "counts", l->err))
+        return false;
+    for (size_t i = 0; i < counts->count; i++) {
+        suite_count one = {.total = node_text(counts->keys[i], "the name of a total", l->err)};
+        if (!one.total || !read_number(counts, one.total, 1e-9, 1e9, false, &one.count, l->err))
+            return false;
+        for (one.index = first; one.index < cases->count; one.index++)
+            if (cases->items[one.index].pattern == cases->items[first].pattern)
+                ARRAY_PUSH(&l->out->counts, one);
+        if (l->out->counts.count > MOST_COUNTS)
+            return error_set(l->err, "%s: more than the limit of %d counts in a suite",
+                             counts->where, MOST_COUNTS);
+    }
+    return true;
+}
+
 static bool read_entry(loader *l, const node *entry, const char *folder) {
     tl_error *err = l->err;
     if (!node_expect_map(entry, "a case", err) ||
@@ -192,10 +214,11 @@ static bool read_entry(loader *l, const node *entry, const char *folder) {
         return error_set(err, "%s: more than the limit of %d cases in a suite", entry->where,
                          MOST_SUITE_CASES);
     test_case c = case_new(op, l->seed);
+    size_t first = l->out->cases.count;
     c.types.are_fixed = node_get(entry, "types");
     return types_key_read(node_get(entry, "types"), op, &c.types, err) &&
            read_options(entry, &c, err) && read_files(l, entry, folder, &c) &&
-           expand(l, entry, c, axes, count);
+           expand(l, entry, c, axes, count) && read_counts(l, node_get(entry, "counts"), first);
 }
 
 void suite_builtin_names(arena *pool, string_list *names) {
@@ -291,4 +314,5 @@ bool suite_parse(arena *pool, const char *source, const char *path, uint64_t see
 void suite_free(suite *s) {
     free(s->cases.items);
     free(s->uncovered.items);
+    free(s->counts.items);
 }

@@ -5,10 +5,18 @@
 
 enum { MOST_SUITE_CASES = 100000 };
 
+/* How often a case counts in one total. */
+typedef struct {
+    size_t index; /* among the suite's cases */
+    const char *total;
+    double count;
+} suite_count;
+
 typedef struct {
     const char *description;
     case_list cases;       /* complete */
     string_list uncovered; /* what it says that the cases leave out */
+    ARRAY(suite_count) counts;
 } suite;
 
 /* `name` is a built-in suite or a file. Cases without a seed of their own get `seed`. */

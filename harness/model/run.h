@@ -256,6 +256,7 @@ typedef struct {
     X(const char *, op, REQUIRED)                                                                  \
     X(const char *, dtype, REQUIRED)                                                               \
     X(const char *, shape, REQUIRED)                                                               \
+    X(bool, any_dtype, SPARSE) /* its op has but one, so it counts in a total of any */            \
     X(const char *, name, SPARSE)                                                                  \
     X(const char *, types, SPARSE)
 

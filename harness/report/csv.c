@@ -1,5 +1,6 @@
 /* Comma-separated values, one line a result. In each table, new columns go last. */
 #include "base/printable.h"
+#include "harness/analysis/totals.h"
 #include "harness/report/comparison_words.h"
 #include "harness/report/history.h"
 #include "harness/report/report.h"
@@ -111,15 +112,35 @@ static void append_history(text *out, const stored_run *run) {
     }
 }
 
+/* The totals of its device in which the result's case counts. */
+static void append_totals(text *out, const stored_run *run, const stored_result *row) {
+    json_t *list = json_array();
+    text nested = {0};
+    FOR_EACH (total, run->totals) {
+        double count = total_count_of(run, &total, row);
+        if (count > 0)
+            json_array_append_new(list, json_pack("{so so sf so?}", "name", json_text(total.name),
+                                                  "dtype", json_text(total.dtype), "count", count,
+                                                  "ns", json_real(total.ns)));
+    }
+    json_append(&nested, list, JSON_COMPACT);
+    append_text(out, text_string(&nested));
+    text_free(&nested);
+    json_decref(list);
+}
+
 void report_csv(const stored_run *run, const report_style *style, text *out) {
     if (style->history) {
         append_history(out, run);
         return;
     }
     append_names(out, RUN_COLUMNS);
+    text_append(out, run->totals.count ? "totals," : "");
     end_line(out);
     FOR_EACH (row, run->results) {
         append_fields(out, row, RUN_COLUMNS);
+        if (run->totals.count)
+            append_totals(out, run, row);
         end_line(out);
     }
 }

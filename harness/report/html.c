@@ -8,6 +8,7 @@
 #include "harness/report/report.h"
 #include "harness/report/speedup_words.h"
 #include "harness/report/summary.h"
+#include "harness/report/total_words.h"
 #include "harness/store/record_json.h"
 
 #include <stdlib.h>
@@ -204,6 +205,16 @@ static json_t *ratios_json(arena *pool, const stored_run *run) {
     return list;
 }
 
+static json_t *sums_json(arena *pool, const stored_run *run) {
+    json_t *list = json_array();
+    FOR_EACH (total, run->totals)
+        json_array_append_new(list,
+                              json_pack("{so so so}", "title", json_text(total_title(pool, &total)),
+                                        "place", json_text(total_where(pool, &total)), "words",
+                                        json_text(total_words(pool, &total))));
+    return list;
+}
+
 static json_t *marks_json(void) {
     json_t *meanings = json_object();
     for (size_t i = 0; i < MARK_COUNT; i++)
@@ -245,6 +256,8 @@ void report_html(const stored_run *run, const report_style *style, text *out) {
     set(data, "differences", lines_json(run_note_texts(&pool, run, NOTE_DIFFERS)));
     set(data, "failures", failures_json(&pool, run->results));
     set(data, "verdicts", verdicts_json(&pool, run));
+    if (run->totals.count)
+        set(data, "sums", sums_json(&pool, run));
     set(data, "devices", devices_json(&pool, run));
     set(data, "device_notes", lines_json(summary_device_notes(&pool, run)));
     set(data, "warnings", lines_json(summary_warnings(&pool, run->results, true)));

@@ -8,6 +8,7 @@
 #include "harness/report/layout.h"
 #include "harness/report/report.h"
 #include "harness/report/summary.h"
+#include "harness/report/total_words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -174,6 +175,19 @@ static void add_problems(container *all, arena *pool, const stored_run *run) {
         add_suite(all, &suite, "tlbench");
 }
 
+/* As the output of a suite without tests, since a total is no verdict. */
+static void add_totals(container *all, arena *pool, const stored_run *run) {
+    string_list lines = total_lines(pool, run);
+    container suite = {0};
+    if (!lines.count)
+        return;
+    text_append(&suite.contents, "    <system-out>");
+    FOR_EACH (line, lines)
+        append_escaped(&suite.contents, arena_format(pool, "%s\n", line));
+    text_append(&suite.contents, "</system-out>\n");
+    add_suite(all, &suite, "totals");
+}
+
 void report_junit(const stored_run *run, const report_style *style, text *out) {
     arena pool = {0};
     container all = {0};
@@ -186,6 +200,7 @@ void report_junit(const stored_run *run, const report_style *style, text *out) {
             add_case(&suite, row, test_of_result(&suite.pool, row));
         close_kernel_suite(&all, &suite);
     }
+    add_totals(&all, &pool, run);
     finish(&all, out);
     arena_free(&pool);
 }

@@ -8,6 +8,7 @@
 #include "harness/report/report.h"
 #include "harness/report/speedup_words.h"
 #include "harness/report/summary.h"
+#include "harness/report/total_words.h"
 
 enum { MOST_UNFOLDED = 30 /* results */, MOST_LISTED = 50 };
 
@@ -167,6 +168,7 @@ void report_markdown(const stored_run *run, const report_style *style, text *out
     markup_list(out, "", summary_remarks(&pool, run));
     markup_failures(out, "Failures", run->results);
     markup_list(out, "Against the replayed run", run_note_texts(&pool, run, NOTE_DIFFERS));
+    markup_list(out, TOTALS_CAPTION, total_lines(&pool, run));
     if (!is_check)
         append_overview(out, &pool, run);
     markup_list(out, "Devices", list_devices(&pool, run));

@@ -1,4 +1,7 @@
 #include "harness/report/page.h"
+#include "harness/report/total_words.h"
+
+#include <string.h>
 
 static void print_heading(page *p) {
     layout_line(p->out, 0, "%s: %s", summary_name(&p->pool, p->run), p->run->command);
@@ -45,6 +48,26 @@ static void print_skips(page *p) {
         text_append(p->out, "\n");
 }
 
+static void print_summed_times(page *p) {
+    enum { WIDEST = 30 };
+    const char *title = "";
+    int width = 0;
+    if (!p->run->totals.count)
+        return;
+    layout_line(p->out, 0, "%s", TOTALS_CAPTION);
+    FOR_EACH (total, p->run->totals)
+        width = MAX(width, (int)strlen(total_where(&p->pool, &total)));
+    FOR_EACH (total, p->run->totals) {
+        if (!string_equal(title, total_title(&p->pool, &total)))
+            layout_line(p->out, 2, "%s", title = total_title(&p->pool, &total));
+        text label = {0};
+        text_append(&label, "    ");
+        layout_cell(&label, total_where(&p->pool, &total), MIN(width, WIDEST) + 1);
+        layout_beside(p->out, text_finish(&label, &p->pool), total_words(&p->pool, &total));
+    }
+    text_append(p->out, "\n");
+}
+
 static void print_totals(page *p) {
     string_list differences = run_note_texts(&p->pool, p->run, NOTE_DIFFERS);
     if (differences.count)
@@ -76,6 +99,7 @@ void report_table(const stored_run *run, const report_style *style, text *out) {
         page_cases(&p);
         page_overview(&p);
         print_skips(&p);
+        print_summed_times(&p);
     }
     print_totals(&p);
     arena_free(&p.pool);

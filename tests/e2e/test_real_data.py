@@ -94,7 +94,7 @@ def test_the_model_example_runs_as_its_suite_does(tlbench):
     written = tlbench("run", "--suite", "model.yaml", *flags, code=0)
     assert [r["input_hash"] for r in direct.results] == [r["input_hash"] for r in written.results]
     assert {"rmsnorm", "rope", "attention", "matvec"} < {r["op"] for r in direct.results}
-    assert "token embeddings" in tlbench("report", code=0).out
+    assert "Not covered" not in tlbench("report", code=0).out
 
 
 LAYER = {
@@ -137,7 +137,7 @@ LLAMA_7B = ["heads: 32, kv_heads: 32", "n: 11008, k: 4096", "eps: 1e-06", "kv_le
         ({"model_type": "llava"}, [*LLAMA_7B, "all but its text model"]),
         ({"model_type": "llava", "text_config": {"vocab_size": 32064}}, [*LLAMA_7B, "cols: 32064"]),
         ({"model_type": "llava", "text_config": {"model_type": "mistral"}}, ["n: 14336, k: 4096"]),
-        ({"model_type": "gemma3", "text_config": {"head_dim": 128}}, ["k: 2304", "1/sqrt(dim)"]),
+        ({"model_type": "gemma3", "text_config": {"head_dim": 128}}, ["k: 2304", "scale: 0.0625"]),
         ({"model_type": "qwen2", "num_attention_heads": 64}, ["heads: 64, kv_heads: 32"]),
         ({"model_type": "qwen3_moe"}, ["kv_heads: 4", "n: 768, k: 2048", "experts"]),
         ({"model_type": "gemma", "hidden_activation": None}, ["op: gelu", "n: 24576"]),

@@ -83,11 +83,13 @@ function runSections(data, rows, state, choose) {
 function runPage(data, rows) {
     data.colours = new Map(distinct(rows, row => row.device).map((device, i) => [device, colour(i)]));
     const verdictCard = ({word, title, lines: said}) => make("div.card", make("h3", tag(word), ` ${title}`), make("div.soft", lines(said)));
+    const sumCard = ([title, sums]) => make("div.card", make("h3", title), sums.map(({place, words}) => make("p", make("b", place), ` ${words}`)));
     const devices = data.devices.map(({place, name, software, driver}) => `${place}: ${name}${software ? " (software)" : ""}; ${driver}`);
     const notes = [["Devices", [...devices, ...data.device_notes]], ["Warnings", data.warnings], ["Skipped", data.skips], ["Legend", data.legend]];
     const fields = {op: "ops", place: "devices", kernel: "kernels", dtype: "dtypes", status: "statuses"};
     return [failureSection(data.failures, "Failures"),
             data.verdicts.length > 0 && section("verdicts", "Verdicts", paged(data.verdicts, 10, "verdict", verdictCard)),
+            data.sums && section("sums", "Totals", make("p.soft", "With the fastest right kernel for each case."), [...groupBy(data.sums, sum => sum.title)].map(sumCard)),
             rows.length > 0 && filtered(rows, fields, [...CASE_ORDERS.keys()], (...view) => runSections(data, ...view)),
             section("notes", "Notes", notes.filter(([, said]) => said.length).map(([heading, said]) =>
                 make("div.card", make("h3", heading), paged(said, 30, "line", line => make("li", line), make("ul.soft")))))];
