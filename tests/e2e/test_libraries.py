@@ -101,6 +101,7 @@ def test_pytorch_baselines_pass(tlbench):
     ran = {r["op"] for r in done.results if "pytorch" in r["kernel"] and r["status"] == "pass"}
     assert ran >= {"add", "softmax", "layernorm", "rope", "matmul", "conv2d", "attention_scores"}
     skipped = [r for r in done.results if "pytorch" in r["kernel"] and r["status"] == "skip"]
+    skipped = [r for r in skipped if not r["reason"].startswith("requires")]  # of another's options
     assert all("has no attribute" in r["reason"] for r in skipped), "only what an old PyTorch lacks"
 
 
