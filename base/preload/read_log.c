@@ -17,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -118,9 +119,40 @@ static void log_open(int folder, const char *path, int flags) {
         return USUAL(freopen##bits)(path, how, stream);                                            \
     }
 
+/* Code that looks for a file in vain may go on without it. */
+static int log_if_missed(const char *path, int outcome) {
+    if (outcome != 0 && errno == ENOENT)
+        log_read(AT_FDCWD, path);
+    return outcome;
+}
+
+/* Programs that were built for a C library before 2.33 call __xstat. */
+#define DEFINE_LOOKERS(bits)                                                                       \
+    int stat##bits(const char *path, struct stat##bits *info) {                                    \
+        return log_if_missed(path, fstatat##bits(AT_FDCWD, path, info, 0));                        \
+    }                                                                                              \
+    int __xstat##bits(int version, const char *path, struct stat##bits *info);                     \
+    int __xstat##bits(int version, const char *path, struct stat##bits *info) {                    \
+        (void)version;                                                                             \
+        return log_if_missed(path, fstatat##bits(AT_FDCWD, path, info, 0));                        \
+    }
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 DEFINE_OPENERS()
 DEFINE_OPENERS(64)
+DEFINE_LOOKERS()
+DEFINE_LOOKERS(64)
+
+int access(const char *path, int mode) {
+    return log_if_missed(path, USUAL(access)(path, mode));
+}
+
+/* The loader searches its caller's paths, so this must end in a tail call, as -O2 makes it. */
+void *dlopen(const char *path, int flags) {
+    if (path && strchr(path, '/'))
+        log_read(AT_FDCWD, path);
+    return USUAL(dlopen)(path, flags);
+}
 
 static int log_library(struct dl_phdr_info *library, size_t size, void *unused) {
     (void)size, (void)unused;

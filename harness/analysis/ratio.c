@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/stats.h"
+#include "harness/model/result.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,8 +3,6 @@
 
 #include "harness/model/run.h"
 
-/* Threads that waited for a core this share of the time that they ran were on a busy machine. */
-#define BUSY_WAIT 0.1
 /* A device that takes more than this many times as long for the same fixed work is disturbed. */
 #define CALM_PACE 1.2
 

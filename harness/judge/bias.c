@@ -19,7 +19,7 @@ typedef struct {
     double actual;   /* above the value below */
     double relative_error;
     bool negative;
-    int lane, quarter; /* its column modulo 8, and its place in the output */
+    int lane, quarter; /* its column modulo 24, and its place in the output */
 } placed;
 
 typedef struct {
@@ -37,7 +37,8 @@ typedef struct {
 enum {
     WHOLE,
     OF_PAIR,
-    OF_FOUR = OF_PAIR + 2,
+    OF_THREE = OF_PAIR + 2,
+    OF_FOUR = OF_THREE + 3,
     OF_EIGHT = OF_FOUR + 4,
     SIGN = OF_EIGHT + 8,
     QUARTER = SIGN + 2,
@@ -72,7 +73,7 @@ static bool place(const output_view *out, int64_t index, placed *at) {
                    actual / step - below,
                    actual / value - 1,
                    value < 0,
-                   (int)(index % width_of(out) % 8),
+                   (int)(index % width_of(out) % 24),
                    (int)(index * 4 / out->count)};
     /* f32 arithmetic may land on the other side of a value that is this near. */
     const double near = 1.0 / 512;
@@ -94,8 +95,9 @@ static void weigh(evidence *e, bias_direction direction, const placed *at, int r
     double steps = fmax(-MOST_STEPS, fmin(at->actual - rounds_up, MOST_STEPS)) * (is_up ? 1 : -1);
     const int parts[] = {WHOLE,
                          OF_PAIR + at->lane % 2,
+                         OF_THREE + at->lane % 3,
                          OF_FOUR + at->lane % 4,
-                         OF_EIGHT + at->lane,
+                         OF_EIGHT + at->lane % 8,
                          SIGN + at->negative,
                          QUARTER + at->quarter};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {

@@ -29,6 +29,9 @@ typedef struct {
     double f32, f64, matrix; /* operations; the last on matrix units, for half types */
 } device_peaks;
 
+/* Threads that waited for a core this share of the time that they ran were on a busy machine. */
+#define BUSY_WAIT 0.1
+
 /* Nanoseconds for one run of the kernel, all its stages and fills included. */
 typedef struct {
     size_t count;

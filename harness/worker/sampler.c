@@ -237,7 +237,9 @@ bool stopwatch_end(stopwatch *w, tl_error *err) {
     if (w->s->bench->dev->info.on_cpu) {
         /* Not the least: the system books other threads' time late, so some samples lack it. */
         t->cpu_ns = stats_summarise(w->cpu_samples, t->count).lower_quartile;
-        t->pace_ns = stats_summarise(w->pace_samples, t->count).median;
+        /* On a busy machine `cpu_ns` is compared, so the pace must be of the same calm samples. */
+        sample_summary pace = stats_summarise(w->pace_samples, t->count);
+        t->pace_ns = t->waited > BUSY_WAIT ? pace.lower_quartile : pace.median;
     }
     sensors_read_card(t);
     w->report.shares_data = (size_t)t->launches > w->s->copies;

@@ -120,6 +120,8 @@ READER = """#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 static long work(void) {
     static int calls;
     char path[4200];
@@ -160,12 +162,29 @@ def test_such_a_path_is_fine_while_its_file_is_the_same_and_not_once_it_is_gone(
 
 
 @pytest.mark.parametrize(
-    "read", ["dlclose(dlopen(path, RTLD_NOW))", 'fopen("data", "r")'], ids=["unloaded", "missed"]
+    "read",
+    [
+        "dlclose(dlopen(path, RTLD_NOW))",
+        'fopen("data", "r")',
+        'dlopen("./data", RTLD_NOW)',
+        'access("data", R_OK)',
+        'stat("data", &(struct stat){0})',
+    ],
+    ids=["unloaded", "missed", "dlopen", "access", "stat"],
 )
 def test_an_ignored_file_that_is_wanted_at_run_time_leaves_it_undecided(tlbench, read):
     env = commit_reader(tlbench, read, {".gitignore": "data\n"})
     build_library(tlbench, LIGHT, "data")
     assert "does not cover data" in said(against(tlbench, "k.c", code=3, env=env))
+
+
+def test_the_earlier_version_loads_libraries_from_its_own_run_path(tlbench, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("libraries")
+    build_library(tlbench, LIGHT, elsewhere / "libspin.so")
+    reader = READER.replace("READ", 'dlopen("libspin.so", RTLD_NOW) ? (void)0 : abort()')
+    kernel = with_header(f"options: -Wl,-rpath,{elsewhere}")
+    commit(tlbench, {"k.c": kernel, "work.h": reader})
+    assert notes(against(tlbench, "k.c", code=0, env={"PROJECT": "."}), "against")
 
 
 def test_environments_and_caches_in_the_work_tree_are_no_part_of_it(tlbench):

@@ -83,7 +83,7 @@ def test_another_precision_does_not_excuse_it(tlbench):
 
 
 @pytest.mark.parametrize(
-    "part", ["c % 2", "c % 4 == 3", "c % 8 == 5", "a * b < 0", "r >= rows / 2"]
+    "part", ["c % 2", "c % 3 == 2", "c % 4 == 3", "c % 8 == 5", "a * b < 0", "r >= rows / 2"]
 )
 def test_cutting_off_a_part_of_the_elements_fails(tlbench, part):
     path = kernel(tlbench, f"({part} ? cut : nearest)(a * scale * b)")
