@@ -153,8 +153,9 @@ static void suggest_ties(result *r, const expected *reference, const comparison 
 static void suggest_scale(result *r, const expected *reference, const comparison *found) {
     const double negligible = 1e-5, tail = 1e-2;
     const expected_tensor *e = &reference->tensors[found->tensor];
-    if (!found->look || !found->wrong || reference->scaled & TENSOR_BIT(found->tensor) ||
-        OP_PLAIN_PATTERNS >> r->c->pattern & 1 || r->c->pattern == PATTERN_TINY)
+    if (!found->look || !found->wrong || found->is_unfair ||
+        reference->scaled & TENSOR_BIT(found->tensor) || OP_PLAIN_PATTERNS >> r->c->pattern & 1 ||
+        r->c->pattern == PATTERN_TINY)
         return;
     double scale = expected_scale(e, found->worst);
     if (fabs(e->value[found->worst]) < tail && found->error * scale < negligible)

@@ -96,7 +96,8 @@ static double nearest_answer(const output_view *out, int64_t index, double actua
 
 static inline bool is_left_out(const output_view *out, int64_t index) {
     const expected_tensor *e = &out->reference->tensors[out->tensor];
-    return expected_is_unfit_at(out->reference, out->tensor, index) ||
+    return (expected_is_unfit_at(out->reference, out->tensor, index) &&
+            !expected_demands_infinity(out->reference, out->tensor, index)) ||
            (e->least && isnan(e->least[index]));
 }
 
@@ -105,6 +106,8 @@ static inline double error_at(const output_view *out, int64_t index, double actu
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
     if (is_left_out(out, index))
         return 0;
+    if (expected_demands_infinity(out->reference, out->tensor, index))
+        return stands_for_infinity(out->dtype, value, actual) ? 0 : INFINITY;
     if (expected_needs_bits(e, index))
         return dtype_get_bits(out->dtype, out->actual, index) ==
                        expected_bits(out->reference, out->tensor, index)

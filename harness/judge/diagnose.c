@@ -284,6 +284,10 @@ static void describe_worst(const output_view *out, const comparison *found, bool
         text_append(detail, " (must match exactly)");
     else if (isfinite(found->error))
         text_printf(detail, " (relative error %.2g, limit %.2g)", found->error, found->limit);
+    double scale =
+        tolerance_scale(&out->limits, &out->reference->tensors[out->tensor], found->worst);
+    if (c->op->own && !out->limits.exact && isfinite(found->error) && scale > 10 * fabs(value))
+        text_printf(detail, ", relative to its scale of %.2g", scale);
 }
 
 static void describe_rejection(const output_view *out, const comparison *found, poison_style style,

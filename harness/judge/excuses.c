@@ -26,21 +26,46 @@ static comparison compare_sound_rows(const output_view *out) {
     return c;
 }
 
+static bool has_nan(const expected *reference) {
+    FOR_EACH_TENSOR (i, expected_compared(reference))
+        for (int64_t at = 0; at < reference->c->tensors[i].count; at++)
+            if (isnan(reference->tensors[i].value[at]))
+                return true;
+    return false;
+}
+
+/* Whether an output is infinite only where one input of its size is. */
+static bool keeps_infinities_in_place(const expected *reference, int output) {
+    const test_case *c = reference->c;
+    FOR_EACH_TENSOR (i, c->op->inputs) {
+        bool keeps = c->tensors[i].count == c->tensors[output].count;
+        for (int64_t at = 0; keeps && at < c->tensors[i].count; at++)
+            keeps = !isinf(reference->tensors[output].value[at]) ||
+                    isinf(dtype_get(c->tensors[i].dtype, reference->view.inputs[i].data, at));
+        if (keeps)
+            return true;
+    }
+    return false;
+}
+
 /* A reference that makes NaN of a masked input has no use for infinities, and an honest kernel may
- * then spread that NaN further, as a padded tile does. */
+ * then spread that NaN further, as a padded tile does. And a compensated sum makes NaN of one. */
 static bool only_spreads_nan(const expected *reference, const void *outputs,
                              const precision *declared) {
-    bool has_nan = false;
+    bool may_spread = has_nan(reference);
     FOR_EACH_TENSOR (i, expected_compared(reference)) {
         output_view out = output_view_of(reference, i, outputs, declared);
+        bool combines = !keeps_infinities_in_place(reference, i);
         for (int64_t at = 0; at < out.count; at++) {
             double actual = dtype_get(out.dtype, out.actual, at);
-            has_nan |= isnan(reference->tensors[i].value[at]) != 0;
-            if (isfinite(actual) && output_is_wrong(&out, at, output_error(&out, at, actual)))
+            bool is_excused =
+                may_spread ? !isfinite(actual)
+                           : combines && isnan(actual) && isinf(reference->tensors[i].value[at]);
+            if (!is_excused && output_is_wrong(&out, at, output_error(&out, at, actual)))
                 return false;
         }
     }
-    return has_nan;
+    return true;
 }
 
 /* On `huge` nearly every step overflows, and an integer is often right by chance. */

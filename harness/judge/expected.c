@@ -139,16 +139,10 @@ void expected_free(expected *e) {
     *e = (expected){0};
 }
 
-int64_t expected_count_unfit(const expected *e, int tensor, int64_t first, int64_t count) {
+int64_t expected_count_unfit(const expected *e, unsigned outputs) {
     int64_t unfit = 0;
-    for (int64_t at = first; case_is_tentative(e->c) && at < first + count; at++)
-        unfit += expected_is_unfit_at(e, tensor, at);
+    FOR_EACH_TENSOR (i, case_is_tentative(e->c) ? outputs : 0)
+        for (int64_t at = 0; at < e->c->tensors[i].count; at++)
+            unfit += expected_is_unfit_at(e, i, at);
     return unfit;
-}
-
-bool expected_has_unfit(const expected *e) {
-    FOR_EACH_TENSOR (i, e->c->op->outputs)
-        if (expected_count_unfit(e, i, 0, e->c->tensors[i].count))
-            return true;
-    return false;
 }

@@ -117,13 +117,25 @@ static inline bool expected_is_unfit_at(const expected *e, int tensor, int64_t i
              dtype_decode(&DTYPES[e->c->tensors[tensor].dtype], t->bits[index]) == t->value[index]);
 }
 
-/* How many of `count` elements from `first` on are unfit. */
-int64_t expected_count_unfit(const expected *e, int tensor, int64_t first, int64_t count);
-/* Whether any element of any output is. */
-bool expected_has_unfit(const expected *e);
+int64_t expected_count_unfit(const expected *e, unsigned outputs);
+
+static inline bool expected_has_unfit(const expected *e) {
+    return expected_count_unfit(e, e->c->op->outputs) > 0;
+}
 
 static inline bool expected_is_masked(const expected *e) {
     return e->c->pattern == PATTERN_MASKED || e->c->pattern == PATTERN_MASKED_ROWS;
+}
+
+/* An infinity that a masked input leads to is an answer too, as a log-softmax's is. */
+static inline bool expected_demands_infinity(const expected *e, int tensor, int64_t index) {
+    return isinf(e->tensors[tensor].value[index]) && expected_is_masked(e) &&
+           case_is_tentative(e->c) && DTYPES[e->c->tensors[tensor].dtype].is_float;
+}
+
+/* Kernels often put a large finite value in its place. */
+static inline bool stands_for_infinity(dtype type, double infinity, double value) {
+    return (infinity > 0 ? value : -value) >= MIN(9900, dtype_largest(type));
 }
 
 static inline double expected_scale(const expected_tensor *tensor, int64_t index) {

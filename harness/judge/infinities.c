@@ -1,6 +1,8 @@
 #include "harness/judge/infinities.h"
 
 static bool is_limit(const studied_output *o, int64_t at) {
+    if (isinf(o->value[at]))
+        return stands_for_infinity(o->dtype, o->value[at], o->run[at]);
     return fabs(o->run[at] - o->value[at]) <= o->limit * MAX(o->scale[at], dtype_floor(o->dtype));
 }
 

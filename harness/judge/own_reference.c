@@ -45,9 +45,9 @@ static bool check_integers(const own_evaluation *e, int tensor, tl_error *err) {
 /* Elements that are not finite are left out, so others must remain. */
 static bool check_fit(const expected *out, tl_error *err) {
     const test_case *c = out->c;
-    int64_t left = 0;
+    int64_t left = -expected_count_unfit(out, expected_judged(out));
     FOR_EACH_TENSOR (i, expected_judged(out))
-        left += c->tensors[i].count - expected_count_unfit(out, i, 0, c->tensors[i].count);
+        left += c->tensors[i].count;
     return left || !expected_has_unfit(out) ||
            error_set_kind(err, ERROR_UNFIT, "the reference is not finite on the pattern '%s'",
                           PATTERN_NAMES[c->pattern]);

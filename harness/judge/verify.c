@@ -70,6 +70,16 @@ static void load_reference(const answer *a) {
                             reference->tensors[i].value[at] - expected_start(reference, i, at));
 }
 
+/* A -inf is a mask that was passed on. Any other value that is not finite spoils its row. */
+static bool is_spoilt(const expected *reference, int tensor, int64_t first, int64_t count) {
+    for (int64_t at = first; at < first + count; at++)
+        if (expected_is_unfit_at(reference, tensor, at) &&
+            !(expected_demands_infinity(reference, tensor, at) &&
+              reference->tensors[tensor].value[at] < 0))
+            return true;
+    return false;
+}
+
 /* A wild index may well crash `verify`. That is the kernel's doing if a tame answer does not. */
 static bool blame_crash(const answer *a, comparison *found, tl_error *err) {
     tl_error crash = *err;
@@ -77,7 +87,8 @@ static bool blame_crash(const answer *a, comparison *found, tl_error *err) {
     if (!answer_verify(a, false, err))
         return false;
     found->wrong = 1;
-    found->is_unfair = expected_has_unfit(a->reference);
+    FOR_EACH_TENSOR (i, a->reference->c->op->outputs)
+        found->is_unfair |= is_spoilt(a->reference, i, 0, a->reference->c->tensors[i].count);
     found->worst = -1;
     snprintf(found->rejection, sizeof(found->rejection), "verify() cannot take its outputs: %s",
              crash.message);
@@ -92,14 +103,14 @@ static int64_t shared_rows(const tensor_shape *a, const tensor_shape *b) {
     return rows;
 }
 
-/* Takes back the rejections in rows in which some output of the reference is not finite. */
+/* Takes back the rejections in rows that are spoilt in some output of the reference. */
 static void accept_unfit_rows(const answer *a, int tensor) {
     const test_case *c = a->reference->c;
     FOR_EACH_TENSOR (i, case_is_tentative(c) ? c->op->outputs : 0) {
         int64_t rows = shared_rows(&c->tensors[tensor], &c->tensors[i]);
         int64_t width = c->tensors[tensor].count / rows, other = c->tensors[i].count / rows;
         for (int64_t row = 0; row < rows; row++)
-            if (expected_count_unfit(a->reference, i, row * other, other))
+            if (is_spoilt(a->reference, i, row * other, other))
                 memset(a->right[tensor] + row * width, true, (size_t)width);
     }
 }

@@ -84,3 +84,40 @@ def test_a_yaml_file_does_not_take_its_op_for_its_kernel(tlbench):
     tlbench.write("k.cl", source.format("get_global_id(0)"))
     flags = ("--set", "rows=3,cols=5", "--dtype", "f32", "--backend", "opencl", *JSON[2:])
     tlbench("check", "k.yaml", *flags, env=NUMPY, code=0)
+
+
+@pytest.mark.parametrize(
+    "masked, code", [("x[c]", 0), ("-1e30f", 0), ("0", 1), ("NAN", 1), ("INFINITY", 1)]
+)
+def test_a_mask_that_is_passed_on_must_be_matched(tlbench, masked, code):
+    op = ROWS.format(Y) + "def reference(x): return x / 2\n"
+    body = f"""float *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) y[r * cols + c] = x[c] == -INFINITY ? {masked} : x[c] / 2;"""
+    write_rows(tlbench, op, "y", body)
+    assert {failure["pattern"] for failure in check_rows(tlbench, code).failures} <= {"masked"}
+
+
+def test_a_compensated_sum_may_make_nan_of_a_mask(tlbench):
+    op = ROWS.format(Y) + "def reference(x): return x.cumsum(-1)\n"
+    body = """float sum = 0, lost = 0, *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) {
+            float term = x[c] - lost, next = sum + term;
+            lost = next - sum - term, y[r * cols + c] = sum = next;
+        }"""
+    write_rows(tlbench, op, "y", body)
+    assert by_pattern(check_rows(tlbench, 0))["masked"] == "advisory"
+
+
+@pytest.mark.parametrize("on_masked, code", [("least", 0), ("cols - 1 - least", 1)])
+def test_verify_is_heeded_beside_a_mask_that_is_passed_on(tlbench, on_masked, code):
+    op = ROWS.format('"at": "i32[rows]", "low": "rows", "high": "rows"')
+    op += """def reference(x): return {"low": x.min(-1), "high": x.max(-1)}
+def verify(x, at): return {"at": x[np.arange(len(x)), at] == x.min(-1)}\n"""
+    body = f"""int least = 0, most = 0;
+        for (int c = 0; c < cols; c++)
+            least = x[c] < x[least] ? c : least, most = x[c] > x[most] ? c : most;
+        ((int *)call->args[1].pointer)[r] = x[least] == -INFINITY ? {on_masked} : least;
+        ((float *)call->args[2].pointer)[r] = x[least];
+        ((float *)call->args[3].pointer)[r] = x[most];"""
+    write_rows(tlbench, op, "at, low, high", body)
+    assert by_pattern(check_rows(tlbench, code))["masked"] == ("wrong" if code else "pass")
