@@ -39,15 +39,17 @@ class Device:
     def __init__(self, backend: str, index: int, dtypes: list[dict[str, Any]]) -> None:
         self.torch: Any = import_torch()
         self.dtypes = dtypes  # by their numbers in tlbench_dtype
-        self.place = self.torch.device("cpu" if backend == "cpu" else f"cuda:{index}")
+        self.place = self.torch.device(f"cuda:{index}" if backend == "cuda" else "cpu")
         if backend == "cuda" and not self.torch.cuda.is_available():
             raise Unavailable(f"PyTorch {self.torch.__version__} cannot use CUDA here")
         self.ready = False
+        self.stream = 0
         self.remembered: dict[bytes, tuple[list[Any], list[Any]]] = {}
         self.returned: dict[int, tuple[int, int, Any]] = {}  # by output: address, bytes, tensor
         self.copy_bytes: Callable[[int, int, int], object] = ctypes.memmove
 
     def join(self, call: Call) -> None:
+        self.stream = call.stream
         if self.place.type == "cuda":
             self.torch.cuda.set_device(self.place)
             self.torch.cuda.set_stream(self.torch.cuda.ExternalStream(call.stream, self.place))
@@ -55,7 +57,7 @@ class Device:
             copy.argtypes = [ctypes.c_uint64, ctypes.c_uint64, ctypes.c_size_t, ctypes.c_void_p]
             self.copy_bytes = lambda to, source, size: copy(to, source, size, stream)
         else:
-            self.torch.set_num_threads(call.threads)
+            self.torch.set_num_threads(1 if call.backend == b"sim" else call.threads)
         self.ready = True
 
     def torch_dtype(self, number: int) -> Any:

@@ -12,6 +12,10 @@ class Unavailable(Exception):
     """Something that this machine lacks."""
 
 
+class Halted(Unavailable):
+    """The simulator has ended the call, and knows why."""
+
+
 def is_not_implemented(error: BaseException) -> bool:
     """Older releases of PyTorch have no type of exception for an op that lacks a dtype."""
     return isinstance(error, NotImplementedError) or (

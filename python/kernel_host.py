@@ -15,6 +15,7 @@ from kernel_arrays import open_device
 from kernel_call import Call
 from kernel_device import forget_gradients
 from kernel_errors import Mistake, Unavailable, explain, is_not_implemented
+from kernel_forms import open_kernel
 
 # As in include/tlbench.h and python.c.
 SKIP, MESSAGE_SIZE, LOG_BYTES = 0x534B4950, 512, 16384
@@ -103,7 +104,8 @@ class Host:
         request = json.loads(line)
         try:
             self.device = self.device or open_device(request)
-            self.callbacks.append(FUNCTION(self.caller(self.run_file(request), request["path"])))
+            function = open_kernel(request, self.device, self.run_file)
+            self.callbacks.append(FUNCTION(self.caller(function, request["path"])))
         except ModuleNotFoundError as error:
             where = f"{sys.executable} has no module {error.name}"
             write(message, MESSAGE_SIZE, f"{where}; TLBENCH_PYTHON names another Python")

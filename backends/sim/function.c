@@ -121,5 +121,6 @@ void function_free(device_function *function) {
     program_free(function->optimised);
     program_free(function->literal);
     arena_free(&function->pool);
+    free(function->host);
     free(function);
 }

@@ -11,6 +11,7 @@ struct device_function {
     kernel_source source;         /* kept for that, in `pool` */
     tl_error why_no_literal;
     bool has_borrowed_shapes;
+    device_function *host; /* of a Python function, which has nothing else */
     arena pool;
 };
 

@@ -2,6 +2,7 @@
 #include "backends/sim/batch.h"
 #include "backends/sim/function.h"
 #include "backends/sim/languages/registry.h"
+#include "backends/sim/triton.h"
 #include "base/sparse.h"
 #include "base/version.h"
 
@@ -38,7 +39,7 @@ static void find_languages(device_info *info) {
 }
 
 /* The limits are those of an H100 and of an MI200. Buffers take room only where they are used. */
-static device_info describe_device(int index) {
+static device_info describe_device(int index, const open_options *options) {
     const int64_t memory = (int64_t)1 << 39;
     device_info info = {
         .backend = "sim",
@@ -65,26 +66,27 @@ static device_info describe_device(int index) {
         .offset_align = 1};
     snprintf(info.name, sizeof(info.name), "simulator, %d lanes", ROW_LANES << index);
     string_copy(info.arch, sizeof(info.arch), index ? "gfx90a" : "sm_90");
-    find_languages(&info);
+    info.languages = index ? 0 : LANGUAGE_BIT(LANGUAGE_PYTHON);
+    if (!options->hosts_python)
+        find_languages(&info);
     return info;
 }
 
 static bool sim_enumerate(const open_options *options, device_info *devices, size_t *count,
                           tl_error *err) {
-    (void)options, (void)err;
+    (void)err;
     for (*count = 0; *count < DEVICE_COUNT; ++*count)
-        devices[*count] = describe_device((int)*count);
+        devices[*count] = describe_device((int)*count, options);
     return true;
 }
 
 static device *sim_open(int index, const open_options *options, tl_error *err) {
-    (void)options;
     if (index < 0 || index >= DEVICE_COUNT) {
         error_record(err, ERROR_UNAVAILABLE, "there is no device sim:%d", index);
         return NULL;
     }
     sim_device *dev = xcalloc(1, sizeof(*dev));
-    dev->base = (device){&sim_backend, .info = describe_device(index)};
+    dev->base = (device){&sim_backend, .info = describe_device(index, options)};
     return &dev->base;
 }
 
@@ -144,7 +146,12 @@ static void sim_describe(device *dev, buffer_range data, const buffer_facts *fac
 
 static device_function *sim_build(device *dev, const kernel_source *source, function_info *info,
                                   text *log, tl_error *err) {
-    return function_build(&dev->info, source, info, log, err);
+    return (source->language == LANGUAGE_PYTHON ? triton_build : function_build)(&dev->info, source,
+                                                                                 info, log, err);
+}
+
+static bool run_batch(device *dev, const batch *work, batch_result *result, tl_error *err) {
+    return (triton_is_called(work) ? triton_run : sim_run)(dev, work, result, err);
 }
 
 static void sim_unload(device *dev, device_function *function) {
@@ -168,7 +175,7 @@ const backend sim_backend = {
     .languages = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_CUDA) |
                  LANGUAGE_BIT(LANGUAGE_HIP) | LANGUAGE_BIT(LANGUAGE_OPENCL) |
                  LANGUAGE_BIT(LANGUAGE_GLSL) | LANGUAGE_BIT(LANGUAGE_PTX) |
-                 LANGUAGE_BIT(LANGUAGE_SPIRV),
+                 LANGUAGE_BIT(LANGUAGE_SPIRV) | LANGUAGE_BIT(LANGUAGE_PYTHON),
     .enumerate = sim_enumerate,
     .open = sim_open,
     .close = sim_close,
@@ -180,6 +187,6 @@ const backend sim_backend = {
     .describe = sim_describe,
     .build = sim_build,
     .unload = sim_unload,
-    .run = sim_run,
+    .run = run_batch,
     .advise = sim_advise,
 };

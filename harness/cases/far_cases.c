@@ -116,6 +116,8 @@ static void add_at(generator *g, reach far) {
 }
 
 void generator_add_far_cases(generator *g) {
+    if (language_is_host(g->request->k->source.language)) /* it would need whole tensors */
+        return;
     add_at(g, NEAR_31_BITS);
     if (g->request->effort != EFFORT_THOROUGH)
         return;

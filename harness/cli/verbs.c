@@ -121,7 +121,11 @@ static bool call_check(invocation *call, tl_error *err) {
         return error_set(err, "give --quick or --thorough, not both");
     if (line_has(line, FLAG_ARCH) && r.dry_run)
         return call_compile(call, &r, err);
-    if (line_has(line, FLAG_COMPILE_ONLY) != line_has(line, FLAG_ARCH))
+    bool names_card = line->values[FLAG_ARCH].count == 1 && !line_has(line, FLAG_BACKEND) &&
+                      !line_has(line, FLAG_DEVICE);
+    r.arch =
+        names_card && !line_has(line, FLAG_COMPILE_ONLY) ? line->values[FLAG_ARCH].items[0] : NULL;
+    if (!r.arch && line_has(line, FLAG_COMPILE_ONLY) != line_has(line, FLAG_ARCH))
         return error_set(
             err, "--compile-only and --arch go together, as in --compile-only --arch sm_90a; "
                  "--dry-run takes --arch too");

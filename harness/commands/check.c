@@ -150,6 +150,18 @@ static void plan_and_check(checking *r) {
     check_free_unsampled(&r->unsampled);
 }
 
+/* The card becomes an override, so that results keep it. */
+static check_request with_card(arena *pool, check_request request) {
+    static const char *SIMULATOR[] = {"sim"};
+    string_list overrides = {0};
+    FOR_EACH (word, request.kernels.overrides)
+        ARENA_PUSH(pool, &overrides, word);
+    ARENA_PUSH(pool, &overrides, arena_format(pool, TRITON_ARCH "=%s", request.arch));
+    request.kernels.overrides = overrides;
+    request.how.where = (device_request){.backends = {.items = SIMULATOR, .count = 1}};
+    return request;
+}
+
 static bool prepare(checking *r, tl_error *err) {
     const check_request *request = r->request;
     const case_request *cases = &request->cases;
@@ -171,7 +183,9 @@ static bool prepare(checking *r, tl_error *err) {
 command_outcome command_check(const check_request *request) {
     command_outcome out = outcome_new(&request->common);
     checking r = {.request = request, .e = execution_new(RUN_KIND_CHECK, &request->common, &out)};
+    const check_request for_card = request->arch ? with_card(&out.pool, *request) : *request;
     tl_error err;
+    r.request = &for_card;
     if (prepare(&r, &err))
         plan_and_check(&r);
     else

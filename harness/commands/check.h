@@ -14,6 +14,7 @@ typedef struct {
     execution_request how;
     check_depth depth;
     double duration_s; /* then draw random cases until this long has passed */
+    const char *arch;  /* simulate Triton as it compiles for this card, and run nowhere else */
     bool unaligned, sanitize, dry_run;
 } check_request;
 

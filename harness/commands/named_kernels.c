@@ -17,7 +17,10 @@ static bool check_override_used(arena *pool, const char *word, const kernel_list
         for (size_t j = 0; j < k->macro_count; j++)
             ARRAY_PUSH(&names, k->macros[j].name);
     }
-    if (!used) {
+    if (!used && string_starts_with(word, TRITON_ARCH "=")) {
+        error_set(err, "--compile-only and --arch go together, as in --compile-only --arch sm_90a; "
+                       "--dry-run takes --arch too, and only a Triton kernel takes it alone");
+    } else if (!used) {
         error_unknown_name(err, "name", arena_copy(pool, word, strcspn(word, "=")), names.items,
                            names.count);
         error_prefix(err, "-D %s", word);

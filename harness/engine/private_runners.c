@@ -20,6 +20,7 @@ runner *runner_for_kernel(runner *on, const kernel *k) {
     runner *own = runner_new(on->info.backend, on->info.index, on->options, on->tool);
     own->info = on->info;
     own->keeps_times = on->keeps_times;
+    own->options.hosts_python = k->source.language == LANGUAGE_PYTHON;
     own->parent = on;
     own->owner = owner;
     own->worker.tree = k->source.tree;

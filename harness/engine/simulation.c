@@ -96,7 +96,7 @@ static void run_errand(lane *own, size_t index) {
     e->was_run = true;
     if (is_left_out(own->work, index, &t->r))
         return;
-    t->on = runner_like(own, e->planned->on);
+    t->on = runner_for_kernel(runner_like(own, e->planned->on), e->planned->k);
     workload_select(&own->w, &e->item->c, &e->item->pins);
     trial_check(t);
     if (settings->dump_folder && settings->dump_all)
@@ -197,6 +197,8 @@ simulation *simulation_new(session *s, const plan *p, size_t first, double deadl
         return NULL;
     qsort(work.errands.items, work.errands.count, sizeof(errand), by_rank);
     find_builders(&work);
+    FOR_EACH (e, work.errands) /* so that the threads only look it up */
+        runner_for_kernel(e.planned->on, e.planned->k);
     simulation *kept = xmalloc(sizeof(*kept));
     *kept = work;
     return kept;

@@ -200,7 +200,7 @@ bool trial_run_ends(trial *t) {
     double guess = case_guess_steps(c, trial_threads(t));
     bool is_huge = c->options.ends || guess > 8 * allowed ||
                    (double)job_bytes(&t->setup->job) > MAX(MOST_WHOLE_BYTES, allowed);
-    if (!inputs_can_be_sparse(c)) {
+    if (!inputs_can_be_sparse(c) || language_is_host(t->r.k->source.language)) {
         if (is_huge)
             result_set(&t->r, STATUS_SKIP, CAUSE_BUDGET, "%s", BEYOND_BUDGET);
         return is_huge;

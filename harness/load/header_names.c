@@ -91,7 +91,8 @@ static bool apply_overrides(header_scope *scope, const string_list *overrides, t
         const char *name = arena_copy(scope->pool, word, length);
         const char *where = arena_format(scope->pool, "-D %s", name);
         header_name *entry = find(scope, name);
-        if (!entry && (!length || !includes_mention(&k->source, k->builtin, name)))
+        bool names_card = k->source.imports_triton && string_equal(name, TRITON_ARCH);
+        if (!entry && !names_card && (!length || !includes_mention(&k->source, k->builtin, name)))
             continue;
         if (!entry && !(entry = add(scope, name, where, err)))
             return false;

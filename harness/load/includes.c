@@ -205,7 +205,7 @@ void includes_hash(kernel_text *source, bool builtin) {
     } else if (source->language == LANGUAGE_PYTHON) {
         digest_add_string(&source->hash, source->text);
         if (!builtin)
-            python_imports_add(source, &source->hash);
+            python_imports_add(source);
     } else {
         hash_code(source, builtin);
     }

@@ -14,6 +14,7 @@ typedef struct {
     arena pool;
     string_list folders, seen;
     digest *sum;
+    bool finds_triton;
 } walk;
 
 static void scan(walk *w, const char *code, const char *path);
@@ -42,6 +43,7 @@ static void follow_in(walk *w, const char *folder, const char *dotted) {
 
 static void follow(walk *w, const char *dotted, const char *importer) {
     size_t dots = strspn(dotted, ".");
+    w->finds_triton |= string_equal(dotted, "triton") || string_starts_with(dotted, "triton.");
     const char *folder = path_folder(&w->pool, importer);
     for (size_t i = 1; i < dots; i++)
         folder = path_join(&w->pool, folder, "..");
@@ -82,8 +84,8 @@ static void scan(walk *w, const char *code, const char *path) {
     }
 }
 
-void python_imports_add(const kernel_text *source, digest *sum) {
-    walk w = {.sum = sum};
+void python_imports_add(kernel_text *source) {
+    walk w = {.sum = &source->hash};
     const char *variable = getenv("PYTHONPATH");
     ARRAY_PUSH(&w.folders, path_folder(&w.pool, source->path));
     for (size_t i = 0; i < source->include_count; i++)
@@ -93,6 +95,8 @@ void python_imports_add(const kernel_text *source, digest *sum) {
     for (size_t i = 0; source->tree && i < w.folders.count; i++)
         w.folders.items[i] = tree_copy_path(&w.pool, source->tree, w.folders.items[i]);
     scan(&w, source->text, source->path);
+    source->imports_triton = w.finds_triton;
+    source->usual_backend = w.finds_triton ? "cuda" : NULL;
     free(w.folders.items);
     free(w.seen.items);
     arena_free(&w.pool);

@@ -3,6 +3,7 @@
 
 #include "harness/model/kernel.h"
 
-/* Adds the modules that it imports, however indirectly, from its own folder, its include folders
- * and PYTHONPATH. Installed packages, and modules whose names are computed, are not seen. */
-void python_imports_add(const kernel_text *source, digest *sum);
+/* Adds to its hash the modules that it imports, however indirectly, from its own folder, its
+ * include folders and PYTHONPATH, and notes whether any imports Triton. Installed packages, and
+ * modules whose names are computed, are not seen. */
+void python_imports_add(kernel_text *source);

@@ -11,6 +11,11 @@ bool kernel_runs_on(const kernel *k, const device_info *device) {
     string_list backends = {.items = k->backends, .count = k->backend_count};
     if (!backends.count && PLAIN_HOST_LANGUAGES & LANGUAGE_BIT(k->source.language))
         backends = (string_list){.items = CPU, .count = 1};
+    const char *usual = k->source.usual_backend;
+    if (!backends.count && usual)
+        backends = (string_list){.items = &usual, .count = 1};
+    if (device->is_simulated && language_is_host(k->source.language) && !k->source.imports_triton)
+        return false;
     return device->languages & LANGUAGE_BIT(k->source.language) &&
            (!backends.count || device->is_simulated ||
             string_list_find(&backends, device->backend) >= 0);

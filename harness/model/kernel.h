@@ -9,6 +9,9 @@
 
 enum { MAX_BUFFERS = 24, MAX_STAGES = 16, MAX_HEADER_NAMES = 256 };
 
+/* The macro that names the card for which the simulator has Triton compile. */
+#define TRITON_ARCH "TLBENCH_ARCH"
+
 /* One launch of a kernel that may have several. */
 typedef struct {
     const char *where;
@@ -69,7 +72,9 @@ typedef struct {
     digest hash; /* of the text and of the user's files that it includes, imports or links */
     digest surroundings; /* of this machine's headers that it includes, and compilers' variables */
     bool cacheable;      /* all includes could be followed */
-    const tree_copy *tree; /* of a version from git: where its files are; else NULL */
+    const char *usual_backend; /* its only one, unless the header names others; or NULL */
+    bool imports_triton;       /* itself, or through the user's modules */
+    const tree_copy *tree;     /* of a version from git: where its files are; else NULL */
 } kernel_text;
 
 typedef struct kernel {

@@ -106,6 +106,8 @@ typedef struct {
     digest binary;          /* of a C op's compiled code */
     bool cacheable;         /* `binary` covers all that its results depend on */
     struct python_op *host; /* NULL for C */
+    bool is_problem;        /* the file is of another benchmark: see harness/load/problem.h */
+    const char *workloads;  /* the file of a problem's shapes, if the user named one */
     unsigned default_patterns; /* the hard ones that it gets without having asked for them */
 } op_origin;
 

@@ -71,6 +71,8 @@ typedef ARRAY(stored_input) input_list;
     X(double, error_limit, SPARSE)                                                                 \
     X(double, correlation_limit, SPARSE)                                                           \
     X(input_list, inputs, SPARSE)                                                                  \
+    X(const char *, problem, SPARSE)                                                               \
+    X(const char *, workloads, SPARSE)                                                             \
     X(const char *, op_file, SPARSE)                                                               \
     X(const char *, op_hash, SPARSE)
 

@@ -229,8 +229,11 @@ bool stream_compile(const stream_vendor *vendor, const device_info *target,
     if (!language_is_host(source->language))
         return cxx_compile_only(vendor->compiler, target, source, info, log, err);
     if (!LANGUAGES[source->language].compiler.extension)
-        return error_set_kind(err, ERROR_UNAVAILABLE, "there is nothing to compile in %s",
-                              source->path);
+        return error_set_kind(err, ERROR_UNAVAILABLE, "there is nothing to compile in %s%s",
+                              source->path,
+                              source->language == LANGUAGE_PYTHON
+                                  ? "; Triton compiles as it runs, so give --arch alone"
+                                  : "");
     arena pool = {0};
     host_tools tools = {0};
     text binary = {0};
