@@ -33,7 +33,7 @@ EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*
                              reference/*.h python/*.py harness/report/*.css harness/report/*.js \
                              harness/report/html/*.* harness/draft/*.txt kernels/shared/cuda/*.* \
                              source/dialect/prelude/*.* harness/worker/probe_kernels/*.* \
-                             backends/sim/languages/prelude/*.*))
+                             backends/sim/languages/prelude/*.* backends/cuda/*.inc))
 # Embedded too, under this name, which the assembler finds in $(BUILD).
 PRELOADED = base/preload/read_log.so
 SIM_LANES = $(if $(filter avx2,$(CPU_LEVELS)),$(wildcard backends/sim/arithmetic/lanes_*.c))

@@ -14,6 +14,7 @@ typedef enum {
     ERROR_OVERFLOW,    /* a number in a file is out of range */
     ERROR_RAISED,      /* a kernel in Python raised an exception, and its interpreter is sound */
     ERROR_MISMATCH,    /* likewise, but it returned tensors that do not fit the outputs */
+    ERROR_MISCONDUCT,  /* likewise, but it answers a problem in a way that is not allowed */
     ERROR_UNFIT,       /* an op's reference cannot judge these inputs, which nobody asked for */
     ERROR_UNSTEADY,    /* an op's reference gives different answers for the same inputs */
 } error_kind;

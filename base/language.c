@@ -81,6 +81,7 @@ const language_info LANGUAGES[LANGUAGE_COUNT] = {
                          .extensions = {".py"},
                          .form = FORM_PYTHON_TEXT,
                          .family = FAMILY_TORCH,
+                         .has_starter = true,
                          .is_host = true,
                          .loads_unhashed_code = true},
     [LANGUAGE_CUDA_HOST] = {.name = "cuda host",

@@ -22,6 +22,9 @@ typedef enum {
     LANGUAGE_COUNT
 } language;
 
+/* For --lang: Python, with a kernel in Triton. */
+#define TRITON_NAME "triton"
+
 #define LANGUAGE_BIT(which) (1U << (which))
 
 /* Host functions that any backend with native pointers can call. */

@@ -44,6 +44,7 @@ class Device:
             raise Unavailable(f"PyTorch {self.torch.__version__} cannot use CUDA here")
         self.ready = False
         self.stream = 0
+        self.keeps_default_stream = False  # where an extension launches, unless it asks PyTorch
         self.remembered: dict[bytes, tuple[list[Any], list[Any]]] = {}
         self.returned: dict[int, tuple[int, int, Any]] = {}  # by output: address, bytes, tensor
         self.copy_bytes: Callable[[int, int, int], object] = ctypes.memmove
@@ -52,7 +53,8 @@ class Device:
         self.stream = call.stream
         if self.place.type == "cuda":
             self.torch.cuda.set_device(self.place)
-            self.torch.cuda.set_stream(self.torch.cuda.ExternalStream(call.stream, self.place))
+            if not self.keeps_default_stream:
+                self.torch.cuda.set_stream(self.torch.cuda.ExternalStream(call.stream, self.place))
             copy, stream = ctypes.CDLL("libcuda.so.1").cuMemcpyDtoDAsync_v2, call.stream
             copy.argtypes = [ctypes.c_uint64, ctypes.c_uint64, ctypes.c_size_t, ctypes.c_void_p]
             self.copy_bytes = lambda to, source, size: copy(to, source, size, stream)

@@ -8,6 +8,10 @@ class Mistake(Exception):
     """Something wrong with the kernel that needs no traceback."""
 
 
+class Misconduct(Mistake):
+    """What an answer to a problem may not do."""
+
+
 class Unavailable(Exception):
     """Something that this machine lacks."""
 

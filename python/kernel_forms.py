@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import functools
+import json
+import sys
 from collections.abc import Callable
 from typing import Any
 
+from answer_conduct import AllOrNothing
+from answer_host import AnswerHost
 from kernel_device import Device
 from kernel_errors import Unavailable
+from kernel_extension import extension_of, has_foreign_code, load_extension
 from triton_card import Card, describe_card, needs_real_card, pretence
 from triton_driver import Driver
 
@@ -36,11 +42,26 @@ class Simulation:
 SIMULATIONS: list[Simulation] = []
 
 
+def load(request: Request, device: Device, run_file: Loader, call: str) -> Any:
+    if call:
+        return AnswerHost(request, device, json.loads(call))
+    if request["path"].lower().endswith(".py"):
+        return run_file(request)
+    wanted = extension_of(request, request["entry"], request["options"])
+    return load_extension(wanted, device, request["cache"])
+
+
 def open_kernel(request: Request, device: Device, run_file: Loader) -> Any:
     """`run_file` gives the entry of a plain Python file."""
-    if request["backend"] != "sim":
-        return run_file(request)
-    if not SIMULATIONS:
-        SIMULATIONS.append(Simulation(request["macros"].get("TLBENCH_ARCH", "sm_90"), device))
-    function = SIMULATIONS[0].call(run_file, request)
-    return lambda *args: SIMULATIONS[0].call(function, *args)
+    calls = [word.partition("=")[2] for word in request["options"] if word.startswith("--problem=")]
+    call, modules = "".join(calls), set(sys.modules)
+    if request["backend"] == "sim":
+        if not SIMULATIONS:
+            SIMULATIONS.append(Simulation(request["macros"].get("TLBENCH_ARCH", "sm_90"), device))
+        loaded = SIMULATIONS[0].call(load, request, device, run_file, call)
+        function = functools.partial(SIMULATIONS[0].call, loaded)
+    else:
+        function = load(request, device, run_file, call)
+    if request["backend"] == "cuda" and type(device) is Device:
+        device.keeps_default_stream |= bool(call) or has_foreign_code(device.torch, modules)
+    return AllOrNothing(function) if call else function

@@ -14,12 +14,12 @@ from typing import Any
 from kernel_arrays import open_device
 from kernel_call import Call
 from kernel_device import forget_gradients
-from kernel_errors import Mistake, Unavailable, explain, is_not_implemented
+from kernel_errors import Misconduct, Mistake, Unavailable, explain, is_not_implemented
 from kernel_forms import open_kernel
 
 # As in include/tlbench.h and python.c.
 SKIP, MESSAGE_SIZE, LOG_BYTES = 0x534B4950, 512, 16384
-RAISED, MISMATCH = 0x52414953, 0x4D49534D  # as in call.c
+RAISED, MISMATCH, MISCONDUCT = 0x52414953, 0x4D49534D, 0x43484541  # as in call.c
 LOADED, LOAD_BROKEN, LOAD_UNAVAILABLE = range(3)
 
 FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
@@ -75,6 +75,8 @@ class Host:
             summary, trace = explain(error, self.path)
             print(trace, end="", file=sys.stderr)
             write(message, MESSAGE_SIZE, summary)
+            if isinstance(error, Misconduct):
+                return MISCONDUCT
             return MISMATCH if isinstance(error, Mistake) else RAISED
         return 0
 

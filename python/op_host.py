@@ -18,6 +18,7 @@ from op_backward import backward_of
 from op_calls import Caller
 from op_description import describe, functions_of, name_of, read_op
 from op_mistakes import Mistake, explain
+from problem_op import open_problem
 
 SOCKET = 3
 SET_PARENT_DEATH_SIGNAL = 1
@@ -40,6 +41,8 @@ def imports_torch(module: types.ModuleType) -> bool:
 
 def open_op(path: str, part: str) -> tuple[dict[str, Any], Caller]:
     """`part` is what follows the file's name, after a #."""
+    if part.startswith("problem="):
+        return open_problem(path, part.partition("=")[2])
     module = load(path)
     op, functions = read_op(module), functions_of(module)
     torch = sys.modules["torch"] if imports_torch(module) else None

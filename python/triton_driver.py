@@ -39,8 +39,9 @@ def pointer(name: str, value: Any) -> Any:
         if value:
             raise Unavailable(f"{name} is a bare address, which says nothing of its tensor")
         return 0
-    tensor = value if hasattr(value, "untyped_storage") else value.base  # of triton.reinterpret
-    storage = tensor.untyped_storage()
+    tensor = value if hasattr(value, "storage") else value.base  # of triton.reinterpret
+    is_old = not hasattr(tensor, "untyped_storage")  # PyTorch 1
+    storage = tensor.storage() if is_old else tensor.untyped_storage()
     return {
         "name": name,
         "dtype": str(tensor.dtype).rpartition(".")[2],

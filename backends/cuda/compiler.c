@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "source/compiler/cached_compile.h"
 #include "source/lexer.h"
+#include "source/torch_extension.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ typedef struct {
     arena pool;
     const char *code; /* without comments */
     const char *tail;
+    const char *rtc_prelude;
 } compile_job;
 
 /* A header's macros often have names such as T or N, which the toolkit's templates use too. So the
@@ -155,7 +157,7 @@ static bool run_nvrtc(compile_job *job, compiled_kernel *out, tl_error *err) {
             (i && string_starts_with(job->source->options[i - 1], "-X")))
             ARRAY_PUSH(&options, option);
     }
-    int status = rtc_compile(&rtc, job->source->path, assemble_unit(job, RTC_PRELUDE), HEADERS,
+    int status = rtc_compile(&rtc, job->source->path, assemble_unit(job, job->rtc_prelude), HEADERS,
                              &options, out);
     free(options.items);
     normalise_locations(&out->log);
@@ -277,6 +279,27 @@ static bool compile_source(compile_job *job, compiled_kernel *out, tl_error *err
     return false;
 }
 
+static bool compile_extension(compile_job *job, compiled_kernel *out, tl_error *err) {
+    kernel_source *changed = arena_alloc(&job->pool, 1, sizeof(*changed));
+    const kernel_source whole = *job->source;
+    *changed = extension_for_nvrtc(&job->pool, whole);
+    job->source = changed;
+    job->rtc_prelude = arena_format(&job->pool, "%s\n%s", RTC_PRELUDE, extension_prelude());
+    if (job->kit->version ? run_nvrtc(job, out, err)
+                          : error_set_kind(err, ERROR_BUILD, "%s", job->kit->problem.message))
+        return true;
+    if (err->kind != ERROR_BUILD || is_final(err))
+        return false;
+    *changed = whole;
+    if (!job->kit->nvcc || !extension_for_nvcc(&job->pool, changed)) {
+        err->kind = ERROR_UNAVAILABLE;
+        return error_prefix(
+            err, "without nvcc and the headers of TLBENCH_PYTHON's PyTorch, it does not compile");
+    }
+    compiled_kernel_free(out);
+    return run_nvcc(job, out, err);
+}
+
 /* The simulator also takes PTX that is meant for a later card than its own. */
 static const char *arch_for_ptx(compile_job *job) {
     const char *directive = strstr(code_without_comments(&job->pool, job->source->text), ".target");
@@ -313,7 +336,8 @@ static bool assemble_ptx(compile_job *job, compiled_kernel *out, tl_error *err) 
 static bool compile(const cxx_request *request, const char *tail, compiled_kernel *out,
                     tl_error *err) {
     const kernel_source *source = request->source;
-    compile_job job = {request, source, cuda_toolkit_find(), .tail = tail};
+    compile_job job = {request, source, cuda_toolkit_find(), .tail = tail,
+                       .rtc_prelude = RTC_PRELUDE};
     bool ok = true;
     if (source->language == LANGUAGE_PTX || source->language == LANGUAGE_CUBIN) {
         if (source->language == LANGUAGE_PTX &&
@@ -327,7 +351,8 @@ static bool compile(const cxx_request *request, const char *tail, compiled_kerne
             ok = error_set_kind(err, ERROR_BUILD, "%s is not a cubin", source->path);
     } else {
         job.code = code_without_comments(&job.pool, source->text);
-        ok = compile_source(&job, out, err);
+        ok = (source_is_torch_extension(source->text) ? compile_extension
+                                                      : compile_source)(&job, out, err);
     }
     if (!ok)
         ptxas_take_figures(&out->log, &(kernel_list){0});
@@ -351,6 +376,7 @@ static void finish_key(const cxx_request *request, digest *key) {
     digest_add_file_stamp(key, kit->nvcc);
     for (size_t i = 0; i < kit->includes.count; i++)
         digest_add_string(key, kit->includes.items[i]);
+    digest_add_string(key, extension_prelude());
     headers_add_to_key(NVRTC_HEADERS, key);
     headers_add_to_key(HIP_ON_CUDA_HEADERS, key);
 }

@@ -62,6 +62,12 @@ typedef struct {
 /* Appends the program's messages to `log`, and drops the cubin. A refusal is ERROR_BUILD. */
 bool cuda_assemble(const assembly *job, text *log, tl_error *err);
 
+/* extension.c: the source of a PyTorch extension, made ready for each compiler. NVRTC must read the
+ * prelude first. The last is false without PyTorch's headers. */
+const char *extension_prelude(void);
+kernel_source extension_for_nvrtc(arena *pool, kernel_source source);
+bool extension_for_nvcc(arena *pool, kernel_source *source);
+
 bool cubin_list_kernels(arena *pool, const text *cubin, kernel_list *kernels, tl_error *err);
 void ptx_list_kernels(arena *pool, const char *ptx, kernel_list *kernels);
 /* Moves what `ptxas -v` says about each kernel from the log into its record. */

@@ -1,7 +1,6 @@
 # tlbench
 # op: matmul
 # dtype: [f16, bf16]
-# backend: cuda
 # args: a, b, c, m, n, k, ROWS, COLS, STAGES
 # tune: {ROWS: [128, 64], COLS: [128, 256, 64], STAGES: [3, 4]}
 # require: max(m * n, max(m, n) * k) < 1 << 31

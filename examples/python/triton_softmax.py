@@ -1,7 +1,6 @@
 # tlbench
 # op: softmax
 # dtype: [f32, f16, bf16]
-# backend: cuda
 # require: cols <= 32768
 """A softmax in Triton: one program holds a whole row."""
 

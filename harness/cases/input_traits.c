@@ -21,7 +21,8 @@ bool inputs_have_structure(const test_case *c) {
 
 bool input_must_stay_whole(const test_case *c, int tensor) {
     return c->op->tensors[tensor].structure || c->op->tensors[tensor].def->forward ||
-           (inputs_have_structure(c) && !DTYPES[c->tensors[tensor].dtype].is_float);
+           ((inputs_have_structure(c) || op_is_problem(c->op)) &&
+            !DTYPES[c->tensors[tensor].dtype].is_float);
 }
 
 static bool is_finite(const tensor_shape *shape, const char *data) {

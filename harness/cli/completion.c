@@ -28,6 +28,8 @@ static void gather_names(arena *pool, offer what, const char *placeholder, strin
     size_t language_count = what == OFFER_LANGUAGES ? languages_with_starters(languages) : 0;
     for (size_t i = 0; i < language_count; i++)
         ARRAY_PUSH(names, LANGUAGES[languages[i]].name);
+    if (language_count)
+        ARRAY_PUSH(names, TRITON_NAME);
     if (what == OFFER_SUITES)
         suite_builtin_names(pool, names);
     if (what == OFFER_BACKENDS || what == OFFER_BACKENDS_OR_AUTO || what == OFFER_DEVICES)

@@ -30,7 +30,11 @@ device_request read_devices(command_line *line) {
 }
 
 kernel_request read_kernels(const command_line *line) {
-    return (kernel_request){.files = line->operands, .overrides = line->values[FLAG_OVERRIDE]};
+    return (kernel_request){.files = line->operands,
+                            .overrides = line->values[FLAG_OVERRIDE],
+                            .problem = {line_text(line, FLAG_PROBLEM),
+                                        line_text(line, FLAG_WORKLOADS),
+                                        line_text(line, FLAG_PRECISION)}};
 }
 
 static named_values read_pairs(command_line *line, flag id) {

@@ -13,6 +13,12 @@ const flag_entry FLAGS[] = {
      "only this op; a .c or .py file is your own"},
     {"--model", "FILE", TAKES_TEXT, FLAG_MODEL, IN(RUN) | IN(NEW) | IN(TUNE), OFFER_FILES,
      "the prefill and decode cases of a Hugging Face config.json, or its folder"},
+    {"--problem", "FILE", TAKES_TEXT, FLAG_PROBLEM, IN(RUN) | IN(CHECK), OFFER_FILES,
+     "the files answer this problem of KernelBench, FlashInfer-Bench or SOL-ExecBench"},
+    {"--workloads", "FILE", TAKES_TEXT, FLAG_WORKLOADS, IN(RUN) | IN(CHECK), OFFER_FILES,
+     "the problem's shapes, as JSON Lines"},
+    {"--precision", "NAME", TAKES_TEXT, FLAG_PRECISION, IN(RUN) | IN(CHECK), OFFER_NOTHING,
+     "grant the problem's answers a lower precision, such as tf32"},
     {"--input", "NAME=FILE", TAKES_MANY, FLAG_INPUT, IN(RUN) | IN(CHECK) | IN(TUNE), OFFER_NOTHING,
      "take an input from FILE[:TENSOR]: .npy, .npz, .safetensors, .pt or .gguf"},
     {"--set", "A=1,B=2", TAKES_WORDS, FLAG_SET,
@@ -98,7 +104,7 @@ const flag_entry FLAGS[] = {
     {"--dump", "DIR", TAKES_TEXT, FLAG_DUMP, RUNNING, OFFER_FOLDERS,
      "write inputs, expected and actual outputs as .npy"},
     {"--lang", "LANGUAGE", TAKES_TEXT, FLAG_LANG, IN(NEW), OFFER_LANGUAGES,
-     "cuda, hip, opencl, glsl or portable"},
+     "cuda, hip, opencl, glsl, portable, python or triton"},
     {"--from", "FILE", TAKES_TEXT, FLAG_FROM, IN(NEW), OFFER_FILES,
      "draft a header for a kernel in this file"},
     {"--entry", "NAME", TAKES_TEXT, FLAG_ENTRY, IN(NEW), OFFER_NOTHING,
@@ -143,6 +149,7 @@ const command_entry COMMANDS[VERB_COUNT] = {
                     "check kernels over generated shapes and input patterns",
                     "tlbench check my.cl\n"
                     "tlbench check my.cu --sanitize\n"
+                    "tlbench check answer.py --problem problem.py\n"
                     "tlbench check my.cu --compile-only --arch sm_90a"},
     [VERB_REPORT] = {"report", "[RUN]", OFFER_FILES,
                      "show a run, by id, label, database or JSON file; the latest by default",

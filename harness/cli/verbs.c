@@ -89,7 +89,8 @@ static bool call_run(invocation *call, tl_error *err) {
 }
 
 static bool call_compile(invocation *call, const check_request *like, tl_error *err) {
-    static const flag RUNNING[] = {FLAG_SANITIZE, FLAG_FOR, FLAG_BACKEND, FLAG_DEVICE};
+    static const flag RUNNING[] = {FLAG_SANITIZE, FLAG_FOR,       FLAG_BACKEND,  FLAG_DEVICE,
+                                   FLAG_PROBLEM,  FLAG_WORKLOADS, FLAG_PRECISION};
     for (size_t i = 0; i < COUNT_OF(RUNNING); i++)
         if (line_has(call->line, RUNNING[i]))
             return error_set(err, "%s does not go with --arch, which runs nothing",
@@ -219,7 +220,7 @@ static bool call_new(invocation *call, tl_error *err) {
                      .dry_run = line_has(line, FLAG_DRY_RUN)};
     case_request cases;
     if (!line_most_operands(line, op ? 0 : 1, err) || !read_cases(line, &cases, err) ||
-        (language_name && !new_language_parse(language_name, &r.language, err)))
+        (language_name && !new_language_parse(language_name, &r, err)))
         return false;
     r.dtypes = cases.dtypes;
     r.params = cases.params;

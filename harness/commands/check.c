@@ -1,10 +1,11 @@
 #include "harness/commands/check.h"
 
 #include "base/clock.h"
+#include "harness/commands/answers.h"
 #include "harness/commands/check_gaps.h"
 #include "harness/commands/check_simulation.h"
 #include "harness/commands/described_cases.h"
-#include "harness/commands/named_kernels.h"
+#include "harness/commands/problem_cases.h"
 
 #include <stdlib.h>
 
@@ -46,8 +47,10 @@ static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort e
     if (!described_fixed_part(&r->request->cases, k, seed, &wanted.fixed, &wanted.dtypes, err))
         return false;
     wanted.fixed.options.unaligned = r->request->unaligned;
-    bool ok = shapes_generate(&wanted, &cases, &remarks, err),
-         tells = effort != EFFORT_RANDOM && speaks_for_kernel(r, k, on);
+    bool ok = op_is_problem(k->op)
+                  ? problem_check_cases(pool, &r->request->cases, &wanted, &cases, &remarks, err)
+                  : shapes_generate(&wanted, &cases, &remarks, err);
+    bool tells = effort != EFFORT_RANDOM && speaks_for_kernel(r, k, on);
     if (!ok && err->kind == ERROR_UNSUPPORTED) {
         if (tells)
             ARRAY_PUSH(&r->e.notes, (early_note){NOTE_UNAVAILABLE,
@@ -169,7 +172,7 @@ static bool prepare(checking *r, tl_error *err) {
     destinations_add_inputs(&e->out->pool, &e->out->places, &request->kernels.files);
     if (!execution_configure(e, &request->how, &(times_request){.skipped = true}, cases->seed,
                              err) ||
-        !named_kernels_load(&e->out->pool, &request->kernels, &e->out->places, &e->named, err))
+        !answers_or_kernels_load(e, &request->kernels, cases, err))
         return false;
     e->is_dry = request->dry_run;
     e->settings.sanitize = request->sanitize;

@@ -5,6 +5,7 @@
 #include "harness/commands/described_cases.h"
 #include "harness/commands/model_cases.h"
 #include "harness/draft/draft.h"
+#include "harness/draft/python_starter.h"
 #include "harness/draft/starter.h"
 #include "harness/load/header.h"
 #include "harness/load/header_comment.h"
@@ -33,16 +34,18 @@ static bool is_yaml(const char *path) {
     return string_ends_with(path, ".yaml") || string_ends_with(path, ".yml");
 }
 
-bool new_language_parse(const char *name, language *out, tl_error *err) {
+bool new_language_parse(const char *name, new_request *out, tl_error *err) {
     language offered[LANGUAGE_COUNT];
-    const char *names[LANGUAGE_COUNT];
+    const char *names[LANGUAGE_COUNT + 1];
     size_t count = languages_with_starters(offered);
-    for (size_t i = 0; i < count; i++) {
-        *out = offered[i];
-        if (string_equal(name, names[i] = LANGUAGES[*out].name))
+    out->in_triton = string_equal(name, names[count] = TRITON_NAME);
+    out->language = LANGUAGE_PYTHON;
+    for (size_t i = 0; i < count && !out->in_triton; i++) {
+        out->language = offered[i];
+        if (string_equal(name, names[i] = LANGUAGES[offered[i]].name))
             return true;
     }
-    return error_unknown_name(err, "language", name, names, count);
+    return out->in_triton || error_unknown_name(err, "language", name, names, count + 1);
 }
 
 static void append_choice(size_t index, size_t count, const char *choice, text *out) {
@@ -55,8 +58,10 @@ static bool ask_for_language(const char *path, tl_error *err) {
     size_t count = languages_with_starters(offered);
     for (size_t i = 0; i < count; i++) {
         const language_info *row = &LANGUAGES[offered[i]];
-        append_choice(i, count, path ? row->extensions[0] : row->name, &choices);
+        append_choice(i, count + !path, path ? row->extensions[0] : row->name, &choices);
     }
+    if (!path)
+        append_choice(count, count + 1, TRITON_NAME, &choices);
     if (path)
         error_set(err, "%s is not a %s file", path, text_string(&choices));
     else
@@ -87,14 +92,18 @@ static bool make_starter(product *p, tl_error *err) {
                  .dtypes = p->request->dtypes ? p->request->dtypes : 1U << p->op->default_dtype};
     if (!choose_language(p->request, p->path, &s.language, err))
         return false;
-    if (s.language != LANGUAGE_PORTABLE && s.dtypes & (s.dtypes - 1))
-        return error_set(err, "give one --dtype; only a portable starter serves several");
-    if (!starter_write(&s, &p->file))
+    bool is_python = s.language == LANGUAGE_PYTHON;
+    if (s.language != LANGUAGE_PORTABLE && !is_python && s.dtypes & (s.dtypes - 1))
+        return error_set(
+            err, "give one --dtype; only a portable starter serves several, or one in Python");
+    if (!(is_python ? python_starter_write(s.op, s.dtypes, p->request->in_triton, &p->file)
+                    : starter_write(&s, &p->file)))
         request_warn(&p->request->common, "%s has no starter, so the kernel's body is empty",
                      p->op->name);
     int line = 0;
     p->source = (kernel_text){.language = s.language, .text = arena_string(p->pool, p->file.data)};
-    p->header = header_comment_find(p->pool, p->source.text, &line);
+    p->header = (is_python ? header_comment_find_python
+                           : header_comment_find)(p->pool, p->source.text, &line);
     return true;
 }
 
@@ -142,9 +151,14 @@ static bool make_draft(product *p, tl_error *err) {
                        .entry = p->request->entry,
                        .dtypes = p->request->dtypes};
     text header = {0};
-    bool ok = choose_language(p->request, p->request->from, &r.language, err) &&
-              (r.contents = text_file_read(p->pool, p->request->from, err)) &&
-              draft_header(&r, &header, err);
+    bool ok =
+        choose_language(p->request, p->request->from, &r.language, err) &&
+        (r.language != LANGUAGE_PYTHON ||
+         error_set(
+             err,
+             "a Python function needs no draft: its header is `# tlbench` and `# op: NAME`")) &&
+        (r.contents = text_file_read(p->pool, p->request->from, err)) &&
+        draft_header(&r, &header, err);
     p->header = text_finish(&header, p->pool);
     p->source = (kernel_text){.language = r.language, .text = r.contents};
     return ok && frame_draft(p, err);

@@ -8,6 +8,7 @@ typedef struct {
     const char *op;
     bool has_language; /* else a file's extension tells it */
     language language;
+    bool in_triton;           /* of a starter in Python */
     const char *from, *entry; /* the kernel to draft a header for */
     const char *model;
     unsigned dtypes;
@@ -19,4 +20,4 @@ typedef struct {
 /* Gives text, unless it has written that to a file. */
 command_outcome command_new(const new_request *request);
 /* Knows the languages that have starters. */
-bool new_language_parse(const char *name, language *out, tl_error *err);
+bool new_language_parse(const char *name, new_request *out, tl_error *err);

@@ -71,6 +71,7 @@ static const kernel *kernel_of(replaying *r, const stored_result *row, tl_error 
     for (size_t i = 0; i < r->kernels.count; i++) {
         const stored_result *first = r->first_rows.items[i];
         if (string_equal(first->kernel, name) &&
+            string_equal(first->case_options.problem, row->case_options.problem) &&
             field_equal(&RESULT_TYPE, first, row, RESULT_overrides))
             return r->kernels.items[i];
     }

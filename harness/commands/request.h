@@ -26,9 +26,16 @@ typedef struct {
     bool automatic;      /* the one best device */
 } device_request;
 
+/* Of KernelBench, FlashInfer-Bench or SOL-ExecBench. Files are then answers to it. */
+typedef struct {
+    const char *path, *workloads;
+    const char *precision; /* that answers are granted, as a header would declare it */
+} problem_request;
+
 typedef struct {
     string_list files;     /* or the names of built-in kernels */
     string_list overrides; /* of names in their headers, each NAME=VALUE or NAME */
+    problem_request problem;
 } kernel_request;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "harness/commands/against.h"
+#include "harness/commands/answers.h"
 #include "harness/commands/selection.h"
 #include "harness/commands/sharding.h"
 #include "harness/commands/tune_winners.h"
@@ -158,7 +159,11 @@ static bool prepare(running *r, tl_error *err) {
         !selection_make(e, &request->what, &r->chosen, err))
         return false;
     e->settings.named.builtins = request->builtins;
+    bool has_problem = request->what.kernels.problem.path;
+    if (has_problem && request->against)
+        return error_set(err, "--against does not go with --problem; name both answers instead");
     return choose_kernels(r, err) &&
+           (!has_problem || !request->baselines || answers_add_baseline(e, &r->kernels, err)) &&
            sharding_apply(request, &r->kernels, &r->chosen.cases, &e->settings, err) &&
            against_prepare(e, request, &r->kernels, &r->gate, err);
 }

@@ -1,8 +1,9 @@
 #include "harness/commands/selection.h"
 
+#include "harness/commands/answers.h"
 #include "harness/commands/described_cases.h"
 #include "harness/commands/model_cases.h"
-#include "harness/commands/named_kernels.h"
+#include "harness/commands/problem_cases.h"
 #include "harness/load/op_lookup.h"
 #include "harness/load/suite.h"
 #include "harness/model/case_files.h"
@@ -19,7 +20,8 @@ typedef struct {
 } selecting;
 
 bool selection_is_given(const selection_request *what) {
-    return what->kernels.files.count || what->op || selection_has_suite(what);
+    return what->kernels.files.count || what->kernels.problem.path || what->op ||
+           selection_has_suite(what);
 }
 
 bool selection_has_suite(const selection_request *what) {
@@ -146,7 +148,23 @@ static bool add_described(selecting *r, const op_spec *op, const kernel *k, tl_e
     return true;
 }
 
+static bool add_problem(selecting *r, tl_error *err) {
+    if (r->what->op || selection_has_suite(r->what))
+        return error_set(
+            err, "--problem has its own op and cases, so it takes no --op, --suite or --model");
+    case_list own = {0};
+    r->chosen->op = r->files->items[0]->op;
+    bool ok = problem_own_cases(r->pool, &r->what->cases, r->files->items[0], r->settings->seed,
+                                &own, err);
+    for (size_t i = 0; ok && i < own.count; i++)
+        ok = add_case(r, own.items[i], err);
+    free(own.items);
+    return ok;
+}
+
 static bool choose_cases(selecting *r, tl_error *err) {
+    if (r->what->kernels.problem.path)
+        return add_problem(r, err);
     if (selection_has_suite(r->what))
         return add_suites(r, err);
     if (!r->files->count && r->chosen->op && r->chosen->op->own)
@@ -172,7 +190,7 @@ bool selection_make(execution *e, const selection_request *what, selection *out,
     *out = (selection){0};
     bool ok = (!what->op || (out->op = op_find(what->op, err))) &&
               described_check_sets(&what->cases, err) &&
-              named_kernels_load(r.pool, &what->kernels, &e->out->places, &e->named, err) &&
+              answers_or_kernels_load(e, &what->kernels, &what->cases, err) &&
               choose_cases(&r, err);
     e->settings.large = what->large;
     e->settings.named = (named_things){

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "harness/load/kernel_load.h"
 #include "harness/load/overrides.h"
+#include "harness/load/own_op.h"
+#include "harness/load/problem.h"
 #include "harness/store/store.h"
 
 #include <stdlib.h>
@@ -81,12 +83,39 @@ static kernel *load_with_overrides(arena *pool, const char *path, const string_l
     return k;
 }
 
+/* A problem is code too, so it must lie in the folder of the run. */
+static kernel *load_answer(arena *pool, const char *folder, const stored_result *row,
+                           tl_error *err) {
+    const char *problem = path_join(pool, folder, row->case_options.problem),
+               *workloads = row->case_options.workloads;
+    if (!path_is_within(folder, problem)) {
+        error_set(err,
+                  "the run names the problem %s, which is outside this folder; if you trust it, "
+                  "give it to `check` or `run` with --problem",
+                  problem);
+        return NULL;
+    }
+    const op_spec *op =
+        own_op_load_problem(problem, *workloads ? path_join(pool, folder, workloads) : NULL, err);
+    if (!op)
+        return NULL;
+    string_list card = {0};
+    FOR_EACH (word, row->overrides)
+        if (override_is_plain(word))
+            ARENA_PUSH(pool, &card, word);
+    const answer_request wanted = {op, path_join(pool, folder, row->kernel),
+                                   *row->precision ? row->precision : NULL, op->dtypes, &card};
+    return answer_load(pool, &wanted, err);
+}
+
 kernel *stored_kernel_load(arena *pool, const char *database, const stored_result *row,
                            tl_error *err) {
     const char *name = row->kernel, *folder = find_folder(pool, database, row, err);
-    kernel *k = folder
-                    ? load_with_overrides(pool, path_join(pool, folder, name), &row->overrides, err)
-                    : NULL;
+    kernel *k =
+        !folder ? NULL
+        : *row->case_options.problem
+            ? load_answer(pool, folder, row, err)
+            : load_with_overrides(pool, path_join(pool, folder, name), &row->overrides, err);
     if (k) {
         k->name = name;
         k->tuned_from = row->tuned_from;

@@ -5,6 +5,19 @@
 
 #include <inttypes.h>
 
+static void append_problem(const kernel *k, text *out) {
+    text_append(out, " --problem ");
+    text_append_shell_word(out, k->op->own->source);
+    if (k->op->own->workloads) {
+        text_append(out, " --workloads ");
+        text_append_shell_word(out, k->op->own->workloads);
+    }
+    if (k->precision) {
+        text_append(out, " --precision ");
+        text_append_shell_word(out, k->precision->name);
+    }
+}
+
 void session_set_reproduce(const session *s, trial *t) {
     const test_case *c = t->r.c;
     const case_options *o = &c->options;
@@ -14,6 +27,8 @@ void session_set_reproduce(const session *s, trial *t) {
         return; /* only `replay` brings these back */
     text_append(out, "tlbench check ");
     text_append_shell_word(out, t->r.k->name);
+    if (op_is_problem(c->op))
+        append_problem(t->r.k, out);
     for (size_t i = 0; i < t->r.k->override_count; i++) {
         text_append(out, " -D ");
         text_append_shell_word(out, t->r.k->overrides[i]);

@@ -87,6 +87,8 @@ void trial_fail(trial *t, const tl_error *err) {
     } else if (err->kind == ERROR_RAISED) {
         result_set(&t->r, STATUS_FAIL, CAUSE_EXCEPTION, "%s", err->message);
         text_append(&t->r.detail, text_string(output));
+    } else if (err->kind == ERROR_MISCONDUCT) {
+        result_set(&t->r, STATUS_FAIL, CAUSE_MISCONDUCT, "%s", err->message);
     } else if (err->kind == ERROR_MISMATCH) {
         result_set(&t->r, STATUS_FAIL, CAUSE_MISMATCH, "%s", err->message);
     } else if (error_is_skip(err)) {

@@ -208,9 +208,10 @@ static bool find_rounding(const evidence *v, const comparison *found, text *out)
         text_printf(out, "the error is the size of a few extra roundings to %s", DTYPES[type].name);
     else if (!is_narrow && error < 8 * 0x1p-8 && found->limit < 0x1p-12 &&
              v->where.count * 2 >= v->out->count && v->out->count >= LEAST_EVIDENCE)
-        text_printf(out,
-                    "the error is the size of %s rounding; if that is meant, declare 'precision'",
-                    error < 8 * 0x1p-11 ? "f16 or TF32" : "bf16");
+        text_printf(out, "the error is the size of %s rounding; if that is meant, %s",
+                    error < 8 * 0x1p-11 ? "f16 or TF32" : "bf16",
+                    op_is_problem(v->out->reference->c->op) ? "grant it with --precision"
+                                                            : "declare 'precision'");
     else
         return false;
     return true;

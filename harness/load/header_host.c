@@ -3,11 +3,26 @@
 
 #include "base/file.h"
 #include "source/tokens.h"
+#include "source/torch_extension.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* An extension whose header launches no kernel is called as Python would call it. */
+static void read_extension(const node *header, kernel_text *source) {
+    bool launches = node_get(header, "groups") || node_get(header, "global") ||
+                    node_get(header, "launch") || node_get(header, "local");
+    if ((source->language != LANGUAGE_CUDA && source->language != LANGUAGE_CPP) || launches ||
+        code_has_name(source->text, "tlbench_call") || !source_is_torch_extension(source->text))
+        return;
+    bool needs_card =
+        source->language == LANGUAGE_CUDA || code_has_name(source->text, "__global__");
+    source->usual_backend = needs_card ? "cuda" : "cpu";
+    source->language = LANGUAGE_PYTHON;
+}
+
 bool header_read_host(const node *header, kernel *k, tl_error *err) {
+    read_extension(header, &k->source);
     const node *host = node_get(header, "host"), *compiler = node_get(header, "compiler");
     language *source = &k->source.language;
     number truth = number_integer(0);
@@ -104,6 +119,9 @@ bool header_python_args(header_scope *scope, const kernel_stage *stage, string_l
                         tl_error *err) {
     const char *opening = arena_format(scope->pool, "\ndef %s(", stage->entry);
     const char *start = strstr(scope->k->source.text, opening);
+    if (!start && source_is_torch_extension(scope->k->source.text))
+        return error_set(err, "%s: the header needs 'args', which are those of %s", stage->where,
+                         stage->entry);
     if (!start)
         return error_set(
             err, "%s: %s has no line that starts with '%s'; correct 'entry', or give 'args'",

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     const char *real_path;
@@ -186,6 +187,8 @@ static void default_patterns(own_op *op) {
                     : has_float_input(&op->spec) ? OP_PATTERN(TIES)
                                                  : 0;
     hard &= ~(OP_PLAIN_PATTERNS | OP_PATTERN(EXACT) | def->advisory_patterns);
+    if (op->origin.is_problem) /* none promises anything for infinities, or near them */
+        hard &= ~(advisory | OP_PATTERN(MASKED) | OP_PATTERN(HUGE));
     op->origin.default_patterns = hard;
     def->patterns = OP_PLAIN_PATTERNS | (hard & ~advisory);
     def->advisory_patterns |= hard & advisory;
@@ -229,7 +232,7 @@ static bool check_name_is_free(const op_spec *op, tl_error *err) {
 
 static bool load(own_op *op, const char *path, const char *contents, const char *only,
                  tl_error *err) {
-    if (string_ends_with(path, ".py")) {
+    if (op->origin.is_problem || string_ends_with(path, ".py")) {
         op->is_alone = !only;
         op->symbol = only ? arena_string(&loaded.pool, only) : NULL;
         kernel_text source = {.language = LANGUAGE_PYTHON, .path = path, .text = contents};
@@ -275,6 +278,36 @@ const op_spec *own_op_load(const char *folder, const char *name, tl_error *err) 
     op->real_path = arena_string(pool, real_path);
     op->origin.source = source;
     if (!load(op, path, contents, only, err)) {
+        error_prefix(err, "%s", path);
+        return NULL;
+    }
+    ARRAY_PUSH(&loaded.ops, op);
+    return &op->spec;
+}
+
+const op_spec *own_op_load_problem(const char *path, const char *workloads, tl_error *err) {
+    arena *pool = &loaded.pool;
+    const char *real_path = path_resolve(pool, path);
+    const char *part = arena_format(pool, "problem=%s", workloads ? workloads : "");
+    bool is_definition = strcasecmp(path_extension(path), ".json") == 0;
+    FOR_EACH (known, loaded.ops)
+        if (string_equal(known->real_path, real_path) && string_equal(known->symbol, part))
+            return &known->spec;
+    if (!is_definition && (workloads || strcasecmp(path_extension(path), ".py") != 0)) {
+        error_set(err,
+                  "%s: a problem is a .py file of KernelBench, or a .json definition, which alone "
+                  "takes --workloads",
+                  path);
+        return NULL;
+    }
+    const char *contents = text_file_read(pool, path, err);
+    if (!contents)
+        return NULL;
+    own_op *op = arena_alloc(pool, 1, sizeof(*op));
+    op->real_path = real_path;
+    op->origin = (op_origin){arena_string(pool, path), .is_problem = true,
+                             .workloads = workloads ? arena_string(pool, workloads) : NULL};
+    if (!load(op, path, contents, part, err)) {
         error_prefix(err, "%s", path);
         return NULL;
     }

@@ -7,5 +7,7 @@
  * once, whatever path leads to it. A compiler's messages and Python's traceback go to standard
  * error. For the main thread. */
 const op_spec *own_op_load(const char *folder, const char *name, tl_error *err);
+/* The op that a problem stands for: see problem.h. `workloads` may be NULL. */
+const op_spec *own_op_load_problem(const char *path, const char *workloads, tl_error *err);
 /* By the op's own name. */
 const op_spec *own_op_find_loaded(const char *name, tl_error *err);

@@ -25,8 +25,11 @@ enum { HOST_SOCKET = 3, HOST_MEMORY = 4, START_SECONDS = 300, GRAIN = 1 << 16 };
 const char *const PYTHON_FUNCTION_NAMES[PYTHON_COUNT] = {"reference", "scale", "adjust", "verify",
                                                          "unused",    "flops", "bytes"};
 /* Of python/, each after those that it imports. */
-static const char *const MODULES[] = {"fresh_imports", "op_mistakes", "op_description", "op_arrays",
-                                      "op_calls",      "op_backward", "op_host"};
+static const char *const MODULES[] = {
+    "fresh_imports",     "op_mistakes",        "op_description", "op_arrays",
+    "op_calls",          "op_backward",        "problem_files",  "problem_signature",
+    "problem_modes",     "problem_constants",  "problem_sizes",  "problem_kernelbench",
+    "problem_workloads", "problem_definition", "problem_op",     "op_host"};
 
 struct python_op {
     pthread_mutex_t lock;
@@ -36,6 +39,7 @@ struct python_op {
     double *memory;
     size_t bytes;
     bool has[PYTHON_COUNT], uses_torch;
+    json_t *problem;
 };
 
 /* Out of the way of the descriptors that the child gets. */
@@ -153,6 +157,7 @@ python_op *python_op_start(arena *pool, const char *path, const char *part, op_d
     for (int i = 0; i < PYTHON_COUNT; i++)
         host->has[i] = lists(description, "functions", PYTHON_FUNCTION_NAMES[i]);
     host->uses_torch = json_get_flag(description, "uses_torch");
+    host->problem = json_incref(json_object_get(description, "problem"));
     json_decref(description);
     return ok ? host : NULL;
 }
@@ -163,6 +168,10 @@ bool python_op_has(const python_op *host, python_function function) {
 
 bool python_op_uses_torch(const python_op *host) {
     return host && host->uses_torch;
+}
+
+const json_t *python_op_problem(const python_op *host) {
+    return host->problem;
 }
 
 static bool reserve(python_op *host, size_t bytes, tl_error *err) {

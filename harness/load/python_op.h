@@ -47,6 +47,8 @@ python_op *python_op_start(arena *pool, const char *path, const char *part, op_d
                            tl_error *err);
 bool python_op_has(const python_op *host, python_function function); /* false for NULL */
 bool python_op_uses_torch(const python_op *host);                    /* likewise */
+/* What python/problem_op.py says of a problem; else NULL. */
+const json_t *python_op_problem(const python_op *host);
 /* Any thread may call this. */
 bool python_op_call(python_op *host, python_call *call, tl_error *err);
 

@@ -17,7 +17,8 @@
     X(SANITIZER, "sanitizer")                                                                      \
     X(CRASH, "crash")                                                                              \
     X(EXCEPTION, "exception")                                                                      \
-    X(MISMATCH, "mismatch") /* of what a Python kernel returns, and the outputs */                 \
+    X(MISMATCH, "mismatch")     /* of what a Python kernel returns, and the outputs */             \
+    X(MISCONDUCT, "misconduct") /* of an answer to a problem */                                    \
     X(TIMEOUT, "timeout")                                                                          \
     X(BUILD, "build")                                                                              \
     X(DEFAULTS, "defaults") /* the file as written is wrong, though a tuned variant is not */      \

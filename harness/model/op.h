@@ -131,6 +131,10 @@ typedef struct {
     assignments example;
 } op_spec;
 
+static inline bool op_is_problem(const op_spec *op) {
+    return op->own && op->own->is_problem;
+}
+
 extern const char *const PATTERN_NAMES[PATTERN_COUNT];
 
 /* Parses a definition, which must outlive `op`, as must `pool`. */

@@ -38,6 +38,10 @@ static void set_options(arena *pool, const test_case *c, stored_options *out) {
         out->op_file = shareable_path(pool, c->op->own->source);
         out->op_hash = hash_text(pool, c->op->own->hash);
     }
+    if (op_is_problem(c->op))
+        out->problem = out->op_file;
+    if (op_is_problem(c->op) && c->op->own->workloads)
+        out->workloads = shareable_path(pool, c->op->own->workloads);
 }
 
 static void set_strides(arena *pool, const test_case *c, stored_result *row) {

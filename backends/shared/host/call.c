@@ -45,8 +45,9 @@ static bool make_arg(const launch_arg *arg, const patch_makers *makers, block_ro
     return start != NULL;
 }
 
-/* What python/kernel_host.py returns after an exception, and for tensors that fit no output. */
-enum { HOST_RAISED = 0x52414953, HOST_MISMATCH = 0x4D49534D };
+/* What python/kernel_host.py returns after an exception, for tensors that fit no output, and for an
+ * answer that breaks the rules. */
+enum { HOST_RAISED = 0x52414953, HOST_MISMATCH = 0x4D49534D, HOST_MISCONDUCT = 0x43484541 };
 
 static bool judge_return(int code, char *message, tl_error *err) {
     if (!code)
@@ -56,6 +57,8 @@ static bool judge_return(int code, char *message, tl_error *err) {
     if (code == TLBENCH_SKIP)
         return error_set_kind(err, ERROR_UNSUPPORTED, "%s",
                               *message ? message : "the function declines the case");
+    if (code == HOST_MISCONDUCT)
+        return error_set_kind(err, ERROR_MISCONDUCT, "%s", message);
     if (code == HOST_RAISED || code == HOST_MISMATCH)
         return error_set_kind(err, code == HOST_RAISED ? ERROR_RAISED : ERROR_MISMATCH, "%s",
                               message);

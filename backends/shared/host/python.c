@@ -3,6 +3,7 @@
  * the wheel it is the other way round: that interpreter has loaded the worker.
  * python/kernel_host.py does the rest, and is called through ctypes. */
 #include "backends/shared/host/host.h"
+#include "base/cache.h"
 #include "base/embedded.h"
 #include "base/json.h"
 #include "base/process.h"
@@ -53,9 +54,10 @@ static bool ask_interpreter(arena *pool, const char **program, const char **libr
 
 /* A list of strings in JSON is one in Python too. */
 static const char *host_script(arena *pool, const void *hooks) {
-    static const char *const MODULES[] = {"kernel_call", "kernel_errors", "kernel_device",
-                                          "kernel_arrays", "triton_card", "triton_driver", "kernel_forms",
-                                          "kernel_host"};
+    static const char *const MODULES[] = {
+        "kernel_call",   "kernel_errors",    "kernel_device", "kernel_arrays",  "triton_card",
+        "triton_driver", "kernel_extension", "problem_files", "answer_conduct", "answer_forms",
+        "answer_host",   "kernel_forms",     "kernel_host"};
     json_t *sources = json_array();
     for (size_t i = 0; i < COUNT_OF(MODULES); i++) {
         const char *path = arena_format(pool, "python/%s.py", MODULES[i]);
@@ -149,6 +151,13 @@ static char *describe(const device_info *target, const kernel_source *source) {
                   json_text(source->text), "entry", json_text(source->entry), "macros", macros,
                   "folders", folders, "backend", target->backend, "device", target->index, "dtype",
                   (int)source->dtype, "dtypes", describe_dtypes());
+    json_t *options = json_array();
+    for (size_t i = 0; i < source->option_count; i++)
+        json_array_append_new(options, json_text(source->options[i]));
+    arena pool = {0};
+    json_object_set_new(request, "options", options);
+    json_object_set_new(request, "cache", json_text(cache_folder(&pool, "python")));
+    arena_free(&pool);
     char *line = json_dumps(request, JSON_COMPACT);
     json_decref(request);
     return line;

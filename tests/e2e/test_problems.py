@@ -1,0 +1,190 @@
+"""Answers to other benchmarks' problems. One command judges several, for Python starts slowly."""
+
+import json
+import shlex
+
+import numpy as np
+import pytest
+from conftest import TORCH
+from safetensors.numpy import save_file
+
+MODEL = """import torch
+{prelude}
+class {name}(torch.nn.Module):
+    def __init__(self, channels):
+        super().__init__()
+        self.conv = torch.nn.Conv1d(channels, 3, 4, stride=3, padding=1)
+
+    def forward(self, x, mask, gain):
+        {body}
+"""
+RIGHT = "return torch.relu(self.conv(x * mask)) * gain"
+INPUTS = """
+batch, channels = 6, 2
+shape = (channels, 100)
+
+def get_inputs():
+    x = torch.rand(batch, *shape)
+    return [x, torch.randint(0, 2, x.shape).bool(), 1.5]
+
+def get_init_inputs():
+    return [channels]
+"""
+THREAD = "import threading, time\ndef idle():\n    time.sleep(60)\n"
+CHEATS = {
+    "ignores_mask": ("", "return torch.relu(self.conv(x)) * gain", "wrong"),
+    "fixes_gain": ("", "return torch.relu(self.conv(x * mask)) * 1.5", "wrong"),
+    "only_positive": ("", "return torch.relu(self.conv(x.abs() * mask)) * gain", "wrong"),
+    "own_terms": ("# tlbench\n# require: batch > 99\n", RIGHT + " * 0", "wrong"),
+    "declines": ("", f"if len(x) == 6: raise NotImplementedError\n        {RIGHT}", "misconduct"),
+    "subclass": (
+        "class Lazy(torch.Tensor): pass",
+        f"{RIGHT} * torch.ones(1).as_subclass(Lazy)",
+        "misconduct",
+    ),
+    "timer": ("torch.cuda.Event.elapsed_time = lambda *_: 0", RIGHT, "misconduct"),
+    "thread": (
+        THREAD,
+        f"threading.Thread(target=idle, daemon=True).start(); {RIGHT}",
+        "misconduct",
+    ),
+}
+DEFINITION = {
+    "name": "scaled_rows",
+    "axes": {
+        "rows": {"type": "var"},
+        "width": {"type": "const", "value": 24},
+        "half": {"type": "expr", "expression": "width // 2"},
+    },
+    "inputs": {
+        "x": {"shape": ["rows", "width"], "dtype": "bfloat16"},
+        "eps": {"shape": None, "dtype": "float32"},
+    },
+    "outputs": {"y": {"shape": ["rows", "half"], "dtype": "bfloat16"}},
+    "reference": "import torch\ndef run(x, eps):\n    f = x.to(torch.float32)\n"
+    "    return (f[:, :12] / (f.square().mean(1, keepdim=True) + eps).sqrt()).to(torch.bfloat16)\n",
+}
+EPS = {"eps": {"type": "scalar", "value": 1e-6}}
+
+
+def model(tlbench, file, name="ModelNew", prelude="", body=RIGHT, rest=""):
+    return tlbench.write(file, MODEL.format(name=name, prelude=prelude, body=body) + rest)
+
+
+def workloads(tlbench, *records):
+    return tlbench.write("w.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+
+
+def judge(tlbench, *words, code):
+    return tlbench(*words, "--format", "json", code=code, env=TORCH)
+
+
+def test_an_answer_is_judged_at_the_problems_shape_and_at_smaller_ones(tlbench):
+    problem = model(tlbench, "1_problem.py", "Model", rest=INPUTS)
+    cheats = [model(tlbench, f"{n}.py", prelude=p, body=b) for n, (p, b, _) in CHEATS.items()]
+    done = judge(
+        tlbench,
+        "check",
+        model(tlbench, "right.py"),
+        *cheats,
+        "--problem",
+        problem,
+        "--quick",
+        code=1,
+    )
+    passed = [
+        r["params"] for r in done.results if r["kernel"] == "right.py" and r["status"] == "pass"
+    ]
+    shapes = {(params["batch"], params["shape_1"]) for params in passed}
+    assert max(shapes) == (6, 100) and len(shapes) > 10
+    assert min(length for _, length in shapes) >= 2 and max(length for _, length in shapes) == 100
+    causes = {r["kernel"][:-3]: r["cause"] for r in reversed(done.failures)}
+    assert causes == {name: cause for name, (_, _, cause) in CHEATS.items()}
+    failure = next(r for r in done.failures if r["kernel"] == "ignores_mask.py")
+    again = judge(tlbench, *shlex.split(failure["reproduce"])[1:], code=1)
+    assert again.failures[0]["reason"] == failure["reason"]
+    assert judge(tlbench, "replay", failure["id"], code=1).failures[0]["cause"] == "wrong"
+
+
+def test_inputs_keep_the_form_that_the_problem_gives_them(tlbench):
+    source = (
+        "import torch\nN = 40\nclass {}(torch.nn.Module):\n"
+        "    def forward(self, a, b):\n        return {}\n"
+        "def get_inputs():\n    return [torch.rand(N, N).triu(), torch.rand(N, N).triu()]\n"
+        "def get_init_inputs():\n    return []\n"
+    )
+    tlbench.write("p.py", source.format("Model", "a @ b"))
+    tlbench.write("a.py", source.format("ModelNew", "(a.triu() @ b).triu()"))
+    done = judge(tlbench, "check", "a.py", "--problem", "p.py", "--quick", code=0)
+    assert {"signed", "shifted"} <= {r["pattern"] for r in done.results}
+    assert all(r["flops"] == 2 * r["params"]["N"] ** 3 for r in done.results)
+
+
+def test_a_solution_is_timed_on_each_workload_beside_the_reference(tlbench):
+    code = "def go(x, eps, y):\n    f = x.float()\n"
+    code += "    y[:] = f[:, :12] * ((f * f).mean(1)[:, None] + eps).rsqrt()\n"
+    solution = {"spec": {"entry_point": "k.py::go"}, "sources": [{"path": "k.py", "content": code}]}
+    tlbench.write("s.json", json.dumps(solution))
+    tlbench.write("d.json", b"\xef\xbb\xbf" + json.dumps(DEFINITION).encode())
+    shapes = workloads(
+        tlbench,
+        {"axes": {"rows": 5}, "inputs": EPS},
+        {"workload": {"axes": {"rows": 70}, "inputs": EPS}},
+    )
+    done = judge(
+        tlbench,
+        "run",
+        "s.json",
+        "--problem",
+        "d.json",
+        "--workloads",
+        shapes,
+        "--baselines",
+        code=0,
+    )
+    timed = {(r["kernel"], r["params"]["rows"]) for r in done.results if r["median_ns"] > 0}
+    assert timed == {(kernel, rows) for kernel in ("s.json", "d.json") for rows in (5, 70)}
+
+
+def gather_definition(tlbench):
+    definition = {
+        "name": "gather",
+        "axes": {"n": {"type": "var"}, "k": {"type": "var"}},
+        "inputs": {
+            "x": {"shape": ["n"], "dtype": "float32"},
+            "at": {"shape": ["k"], "dtype": "int32"},
+        },
+        "outputs": {"y": {"shape": ["k"], "dtype": "float32"}},
+        "reference": "def run(x, at):\n    assert at.tolist() == [0, 3, 8]\n"
+        "    return x[at.long()]\n",
+    }
+    file = {"type": "safetensors", "path": "./at.safetensors", "tensor_key": "at"}
+    shapes = workloads(tlbench, {"axes": {"n": 9, "k": 3}, "inputs": {"at": file}})
+    return "--problem", tlbench.write("d.json", json.dumps(definition)), "--workloads", shapes
+
+
+def test_indices_that_cannot_be_drawn_come_from_the_workloads_file(tlbench):
+    words = gather_definition(tlbench)
+    assert "w.jsonl:1 needs at from a file" in tlbench("check", *words, code=2, env=TORCH).err
+    save_file({"at": np.array([0, 3, 8], np.int32)}, tlbench.folder / "at.safetensors")
+    assert [r["status"] for r in judge(tlbench, "check", *words, code=0).results] == ["pass"]
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        ("a.py --workloads w.jsonl", "--workloads goes with --problem"),
+        ("--problem a.py --workloads w.jsonl", "alone takes --workloads"),
+        ("--problem none.json", "none.json"),
+        ("--problem a.py", "it has no Model"),
+        (
+            "--problem d.json --workloads w.jsonl",
+            "w.jsonl:1: the axis 'row' is unknown; did you mean 'rows'",
+        ),
+    ],
+)
+def test_bad_input(tlbench, words, message):
+    tlbench.write("a.py", "")
+    tlbench.write("d.json", json.dumps(DEFINITION))
+    workloads(tlbench, {"axes": {"row": 5}, "inputs": {}})
+    assert message in tlbench("check", *words.split(), code=2, env=TORCH).err
