@@ -66,8 +66,10 @@ static bool is_selected(const selecting *r, const test_case *c) {
     return has_file && (!r->chosen->op || r->chosen->op == c->op);
 }
 
-/* Also of the cases that are not selected, since a total without them would be too small. */
-static void add_parts(selecting *r, const suite *from) {
+/* Also of the cases that are not selected, since a total without them would be too small. Two
+ * suites, such as those of two models, keep their totals apart. */
+static void add_parts(selecting *r, const suite *from, const char *name) {
+    bool is_alone = r->what->suites.count + (r->what->model != NULL) == 1;
     FOR_EACH (counted, from->counts) {
         const test_case *c = &from->cases.items[counted.index];
         if (!has_one_dtype(c->op) && !has_wanted_dtype(r, c))
@@ -75,20 +77,21 @@ static void add_parts(selecting *r, const suite *from) {
         stored_result *row = stored_result_new(r->pool);
         stored_case_set(r->pool, c, row);
         ARENA_PUSH(r->pool, &r->settings->parts,
-                   (stored_part){.total = counted.total,
-                                 .count = counted.count,
-                                 .op = row->op,
-                                 .dtype = row->dtype,
-                                 .shape = row->shape,
-                                 .any_dtype = has_one_dtype(c->op),
-                                 .name = row->case_options.name,
-                                 .types = row->case_options.types});
+                   (stored_part){
+                       .total = is_alone ? counted.total
+                                         : arena_format(r->pool, "%s of %s", counted.total, name),
+                       .count = counted.count,
+                       .op = row->op,
+                       .dtype = row->dtype,
+                       .shape = row->shape,
+                       .any_dtype = has_one_dtype(c->op),
+                       .name = row->case_options.name,
+                       .types = row->case_options.types});
     }
 }
 
 /* A model's cases are made in the dtypes that were asked for, where their op has a choice. */
 static bool add_selected(selecting *r, const suite *from, bool of_model, tl_error *err) {
-    add_parts(r, from);
     for (size_t i = 0; i < from->uncovered.count; i++)
         if (string_list_find(&r->settings->uncovered, from->uncovered.items[i]) < 0)
             ARRAY_PUSH(&r->settings->uncovered, from->uncovered.items[i]);
@@ -104,6 +107,8 @@ static bool add_model(selecting *r, tl_error *err) {
     bool ok = model_cases_write(r->pool, r->what->model, &r->what->cases, &source, err) &&
               suite_parse(r->pool, source.data, r->what->model, r->settings->seed, &made, err) &&
               add_selected(r, &made, true, err);
+    if (ok)
+        add_parts(r, &made, r->what->model);
     suite_free(&made);
     text_free(&source);
     return ok;
@@ -122,6 +127,8 @@ static bool add_suites(selecting *r, tl_error *err) {
         suite loaded;
         bool ok = suite_load(r->pool, what->suites.items[i], r->settings->seed, &loaded, err);
         ok = ok && add_selected(r, &loaded, false, err);
+        if (ok)
+            add_parts(r, &loaded, what->suites.items[i]);
         suite_free(&loaded);
         if (!ok)
             return false;

@@ -182,7 +182,8 @@ void model_read_quantization(model_reader *r) {
             config_leave_out(r, "its sparse weights: the cases use dense ones");
     } else {
         weight_scheme scheme = read_method(r, q, method);
-        unsigned roles = scheme.format == STORED_MXFP4 ? ROLES_OF_EXPERTS : ROLES_OF_LAYERS;
+        bool spares_rest = scheme.format == STORED_MXFP4 && r->m->experts.count;
+        unsigned roles = spares_rest ? ROLES_OF_EXPERTS : ROLES_OF_LAYERS;
         roles |= config_flag(r, q, "lm_head", false) ? 1U << WEIGHTS_HEAD : 0;
         modules_set(r->m, roles, keep(r, scheme));
     }

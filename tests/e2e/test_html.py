@@ -84,3 +84,12 @@ def test_20000_results_draw_only_a_few(tlbench, browser, show):
     assert browser.execute_script("return document.querySelectorAll('*').length") < 20000
     find(browser, "input[type=search]")[0].send_keys("n=4999")
     assert find(browser, "#tally")[0].text == "4 of 20,000 results"
+
+
+def test_totals(tlbench, browser):
+    tlbench.write("s.yaml", "cases: [{op: add, params: {n: 300}, counts: {layer: 2}}]")
+    flags = ("--backend", "cpu", "--format", "html", "--output", "page.html")
+    tlbench("run", "--suite", "s.yaml", *flags, code=0)
+    browser.get((tlbench.folder / "page.html").as_uri())
+    (card,) = find(browser, "#sums .card")
+    assert "layer, f32" in card.text and "add 100%" in card.text

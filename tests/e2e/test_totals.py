@@ -59,6 +59,14 @@ def test_a_case_that_was_not_chosen_leaves_no_smaller_total(tlbench):
     assert "totals" not in tlbench(*RUN, "--no-time", "--format", "json", code=0).json["run"]
 
 
+def test_two_suites_keep_their_totals_apart(tlbench):
+    for name in ("s.yaml", "t.yaml"):
+        tlbench.write(name, "cases:\n  - {op: add, params: {n: 8}, counts: {layer: 2}}\n")
+    totals = totals_of(tlbench(*RUN, "--suite", "t.yaml", "--format", "json", code=0))
+    counts = {name: total["ops"][0]["count"] for name, total in totals.items()}
+    assert counts == {"layer of s.yaml": 2, "layer of t.yaml": 2}
+
+
 def test_shards_give_a_total_once_they_are_merged(tlbench):
     tlbench.write("s.yaml", SUITE)
     for shard in (1, 2):
