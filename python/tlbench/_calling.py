@@ -25,8 +25,9 @@ class Gradients:
     """Which gradients the backward gives."""
 
     inputs: list[int]
-    weights: list[int]  # by their places among the function's own
-    joins_weights: bool  # into one tensor, since an op has only so many
+    weights: list[int] = field(default_factory=list)  # by their places among the function's own
+    joins_weights: bool = False  # into one tensor, since an op has only so many
+    blank: list[int] = field(default_factory=list)  # inputs that only have a shape
 
 
 def leaves(value: Any) -> list[Any]:
@@ -82,6 +83,8 @@ class Call:
     ) -> list[Any]:
         """`arrays` has the inputs, and then a gradient for each float output."""
         given, incoming = list(arrays[: len(inputs)]), arrays[len(inputs) :]
+        for i in wanted.blank:
+            given[i] = _arrays.library(_arrays.kind_of(given[i]) or "").zeros_like(given[i])
 
         def forward(*sources: Any) -> list[Any]:
             replaced = dict(enumerate(given)) | dict(zip(wanted.inputs, sources, strict=True))

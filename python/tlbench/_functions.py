@@ -14,7 +14,7 @@ from ._errors import UsageError
 from ._example import Example, example_of_shapes, free_name, name_shapes, read_example
 from ._flags import dtype_names, listed
 from ._inference import Inferred, Question
-from ._named_op import NamedOp, backward_of, describe_op, fit_arguments
+from ._named_op import NamedOp, backward_of, describe_op, fit_arguments, fit_backward
 from ._sending import Parcel
 from ._staging import Stage, name_of
 
@@ -71,11 +71,19 @@ class Stager:
             flags.setdefault("timeout", _placing.COMPILING_SECONDS)
 
     def add_kernel(
-        self, name: str, op: str, parcel: Parcel, parameters: list[str], binding: Binding
+        self,
+        name: str,
+        op: str,
+        parcel: Parcel,
+        parameters: list[str],
+        binding: Binding,
+        returns: list[str] | None = None,
     ) -> None:
         header = {"op": json.dumps(op, ensure_ascii=False), "entry": "launch", **self.header}
         if binding.gradients:
             header = {k: v for k, v in header.items() if k in BACKWARD_KEYS or k not in HEADER_KEYS}
+        if returns:
+            header["returns"] = returns
         if self.dtypes:
             header["dtype"] = self.dtypes
         if self.arrays != "torch":
@@ -114,16 +122,9 @@ class Stager:
         self, name: str, op: NamedOp, backward: NamedOp, parcel: Parcel, binding: Binding
     ) -> None:
         names = [found.name for found in binding.inputs or []]
-        sources = [output[1:] for output in backward.outputs]
-        incoming = [f"d{output}" for output in op.outputs if f"d{output}" in backward.inputs]
-        if not incoming or not set(sources) <= set(names) <= {*backward.inputs, *backward.params}:
-            raise UsageError(
-                f"{backward.spelled} does not take what {name} does; "
-                "give `reference` and `example` in place of `op`"
-            )
-        gradients = Gradients([names.index(source) for source in sources], [], False)
+        parameters, gradients, returns = fit_backward(names, op, backward, name)
         binding = dataclasses.replace(binding, gradients=gradients)
-        self.add_kernel(f"{name}_backward", backward.spelled, parcel, names + incoming, binding)
+        self.add_kernel(f"{name}_backward", backward.spelled, parcel, parameters, binding, returns)
 
     def read_example(self) -> Example:
         task = self.task

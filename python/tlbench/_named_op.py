@@ -3,9 +3,11 @@
 import inspect
 import json
 import os
+import re
 from dataclasses import dataclass
 from typing import Any
 
+from ._calling import Gradients
 from ._errors import UsageError
 from ._example import Input, Slot, signature_of
 from ._program import run_briefly, run_program
@@ -17,6 +19,10 @@ class NamedOp:
     inputs: list[str]
     outputs: list[str]
     params: list[str]
+    optional: list[str]  # outputs that may be left out, and inputs that are empty unless asked for
+
+    def usual(self, tensors: list[str]) -> list[str]:
+        return [name for name in tensors if name not in self.optional]
 
 
 @dataclass
@@ -44,7 +50,12 @@ def describe_op(op: Any, modules: list[str]) -> NamedOp:
     inputs, outputs, params = (
         [t["name"] for t in found[k]] for k in ("inputs", "outputs", "params")
     )
-    return NamedOp(spelled, inputs, outputs, params)
+    off = {param["name"] for param in found["params"] if param["value"] == "0"}
+    optional = [t["name"] for t in found["outputs"] if t["optional"]]
+    optional += [
+        t["name"] for t in found["inputs"] if off & set(re.split(r"\s*[*,]\s*", t["shape"]))
+    ]
+    return NamedOp(spelled, inputs, outputs, params, optional)
 
 
 def backward_of(op: NamedOp, modules: list[str]) -> NamedOp:
@@ -66,15 +77,15 @@ def fit_arguments(function: Any, op: NamedOp, name: str) -> Arguments:
     plain = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
     needed = [p for p in plain if p.default is p.empty]
     if not signature or (not needed and len(plain) < len(parameters)):
-        return Arguments(op.inputs, tuple(map(Slot, range(len(op.inputs)))), {})
+        inputs = op.usual(op.inputs)
+        return Arguments(inputs, tuple(map(Slot, range(len(inputs)))), {})
     chosen = {p.name: p.name for p in plain if p.name in known}
-    taken = set(chosen) & set(op.inputs)
-    takes_output = set(chosen) & set(op.outputs) - set(op.inputs)
-    if (
-        not taken
-        or any(p.name not in known for p in needed)
-        or (takes_output and len(needed) <= len(op.inputs) and taken < set(op.inputs))
-    ):
+    inputs = set(op.usual(op.inputs))
+    # In `lambda x, y: x + y`, y is the second input, even if the op's output has that name.
+    is_chance = (
+        len(needed) == len(inputs) and not inputs <= set(chosen) and set(chosen) & set(op.outputs)
+    )
+    if is_chance or not inputs & set(chosen) or any(p.name not in known for p in needed):
         chosen = in_order(plain, op, name)
     names = list(chosen.values())
     slots = {parameter: Slot(i) for i, parameter in enumerate(chosen)}
@@ -87,7 +98,7 @@ def fit_arguments(function: Any, op: NamedOp, name: str) -> Arguments:
 
 
 def in_order(parameters: list[inspect.Parameter], op: NamedOp, name: str) -> dict[str, str]:
-    left = list(dict.fromkeys([*op.inputs, *op.outputs]))
+    left = list(dict.fromkeys([*op.usual(op.inputs), *op.outputs]))
     chosen: dict[str, str] = {}
     for parameter in parameters:
         is_needed = parameter.default is parameter.empty
@@ -104,3 +115,24 @@ def in_order(parameters: list[inspect.Parameter], op: NamedOp, name: str) -> dic
     if not chosen:
         raise UsageError(f"{name} takes no argument, but the op has {', '.join(op.inputs)}")
     return chosen
+
+
+def fit_backward(
+    names: list[str], op: NamedOp, backward: NamedOp, name: str
+) -> tuple[list[str], Gradients, list[str]]:
+    """From the forward's `names` to the backward's, its gradients, and the optional ones that it
+    returns. The backward lacks an input on which no gradient depends, such as a bias. Zeros in the
+    shape of its gradient stand for it."""
+    outputs = [o for o in backward.outputs if o[1:] in names or o not in backward.optional]
+    blank = [n for n in names if n not in backward.inputs and f"d{n}" in outputs]
+    incoming = [n for n in backward.inputs if n[0] == "d" and n not in (*op.inputs, *op.outputs)]
+    known = {*backward.inputs, *backward.params, *blank}
+    if not incoming or not {output[1:] for output in outputs} <= set(names) <= known:
+        raise UsageError(
+            f"{backward.spelled} does not take what {name} does; "
+            "give `reference` and `example` in place of `op`"
+        )
+    parameters = [f"d{n}" if n in blank else n for n in names]
+    sources = [names.index(output[1:]) for output in outputs]
+    returns = [o for o in outputs if o in backward.optional and o not in parameters]
+    return parameters + incoming, Gradients(sources, blank=list(map(names.index, blank))), returns
