@@ -109,7 +109,7 @@ OP_DEFINE(matmul_fp8) = {
         "m = 3, n = 136, k = 336, group_n = 128, group_k = 128, pattern = normal;"
         "m = 4, n = 256, k = 1152, group_n = 128, group_k = 128, pattern = zeros;"
         "m = 67, n = 131, k = 48, group_m = 67, group_n = 131",
-    .example = "m = 64, n = 256, k = 384",
+    .example = "m = 8, n = 256, k = 384",
     .adjust_input = adjust_input,
     .rows = "m",
     .compute = compute,

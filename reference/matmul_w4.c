@@ -215,7 +215,7 @@ OP_DEFINE(matmul_w4) = {
         "m = 2, n = 24, k = 1024, group = 256, pattern = normal;"
         "m = 5, n = 40, k = 416, group = 32, packing = 1, zero_offset = 1, act_order = 1;"
         "m = 4, n = 48, k = 192, group = 64, packing = 2, pattern = exact",
-    .example = "m = 16, n = 256, k = 512",
+    .example = "m = 8, n = 256, k = 512",
     .adjust_input = adjust_input,
     .rows = "m",
     .compute = compute,

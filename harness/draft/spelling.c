@@ -19,6 +19,7 @@ static const struct {
     {"round(", "roundf(", "round(", "round("},
     {"rsqrt(", "rsqrtf(", "rsqrt(", "inversesqrt("},
     {"fmax(", "fmaxf(", "fmax(", "max("},
+    {"float_from_bits(", "__int_as_float(", "as_float(", "intBitsToFloat("},
     {"fabs(", "fabsf(", "fabs(", "abs("},
 };
 

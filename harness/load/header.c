@@ -51,6 +51,7 @@ static const precision PRECISIONS[] = {
     {"bf16", .roundoff = 0x1p-8, .amplification = 1},
     {"f16_sum", .roundoff = 0x1p-11, .sum_roundoff = 0x1p-11, .amplification = 1,
      .narrow_range = true},
+    {"fp8_sum", .roundoff = 0x1p-10, .amplification = 1},
     {"winograd", .amplification = 100},
     {"truncating", .amplification = 1, .truncates = true},
 };

@@ -38,7 +38,8 @@ static const struct {
 } FEATURES[] = {
     {"TL_USES_REDUCTION", "group_sum group_max group_min team_sum team_max tile_row_sum "
                           "tile_row_max"},
-    {"TL_USES_PIECES", "load_piece store_piece pack_piece " TILE_WORDS},
+    {"TL_USES_PIECES", "load_piece store_piece pack_piece load_words " TILE_WORDS},
+    {"TL_USES_WORDS", "load_words"},
     {"TL_USES_TILES", TILE_WORDS},
     {"TL_USES_LEFT_OF", "left_of"},
     {"TL_USES_VECTORS", "load4 store4"},

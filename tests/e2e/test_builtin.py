@@ -24,6 +24,7 @@ PORTABLE_SAMPLE = [
     ("matvec_q4_0/parallel", "vulkan", "f32"),
     ("silu_mul/vector", "opengl", "bf16"),
     ("quantize_q8_0/parallel", "opengl", "f32"),
+    ("matmul_fp8/dots", "opengl", "f16"),
 ]
 
 

@@ -142,6 +142,8 @@ ON_TILES = {
         "matmul/few_rows": "m=8,n=8,k=32,batch=1",
         "dense/tiles": "m=8,n=8,k=8",
         "dense/few_rows": "m=8,n=8,k=32",
+        "matmul_fp8/tiles": "m=8,n=8,k=256,group_m=1,group_n=128,group_k=128",
+        "matmul_w4/tiles": "m=8,n=8,k=8,packing=0",
         "conv2d/tiles": "batch=1,height=4,width=4,channels=8,filters=8,kh=1,kw=1",
         "attention/tiles": "batch=1,heads=1,q_len=4,kv_len=4,dim=16",
     }.items()

@@ -17,6 +17,7 @@ SAMPLE = [
     ("matmul_i2s", "i8"),
     ("quantize_q4_0", "f32"),
     ("matvec_q8_0", "f32"),
+    ("quantize_fp8", "f32"),
 ]
 
 

@@ -109,6 +109,14 @@ def test_gguf(tlbench):
         assert_refused(tlbench, tlbench.write("short.gguf", whole[:length]) + ":F32", "truncated")
 
 
+def test_gguf_blocks_of_256_values(tlbench):
+    blocks = np.random.default_rng(1).integers(0, 60, (3, 2 * 144), np.uint8)
+    write_gguf("m.gguf", {"w": (blocks, QUANTISED.Q4_K)})
+    params = run(tlbench, "m.gguf:w", op="matvec_q4_K", tensor="a").results[0]["params"]
+    assert (params["m"], params["k"]) == (3, 512)
+    assert_refused(tlbench, "m.gguf:w", "holds q4_K blocks, but", op="matvec_q4_0", tensor="a")
+
+
 @pytest.mark.parametrize("saved_as", ["<u2", "<i2", "V2"])
 def test_bf16_under_another_type_must_be_named(tlbench, saved_as):
     np.save("bits.npy", BF16_BITS.view(saved_as))

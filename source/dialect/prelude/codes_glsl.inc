@@ -35,9 +35,9 @@
         atomicOr(tl_words_##b[tl_i >> 2], (tl_v & 0xffffu) << (8 * (tl_i & 2))); \
     }
 
-#define TL_READ_f8e4m3(b, q) TL_READ_FLOATS(b, q, 8u, tl_from_f8e4m3)
-#define TL_READ_f8e5m2(b, q) TL_READ_FLOATS(b, q, 8u, tl_from_f8e5m2)
-#define TL_READ_e8m0(b, q) TL_READ_FLOATS(b, q, 8u, tl_from_e8m0)
+#define TL_READ_f8e4m3(b, q) TL_READ_FLOATS(b, q, 8u, tl_from_f8e4m3) TL_READ_WORDS(b, q, 8u)
+#define TL_READ_f8e5m2(b, q) TL_READ_FLOATS(b, q, 8u, tl_from_f8e5m2) TL_READ_WORDS(b, q, 8u)
+#define TL_READ_e8m0(b, q) TL_READ_FLOATS(b, q, 8u, tl_from_e8m0) TL_READ_WORDS(b, q, 8u)
 #define TL_READ_f4e2m1(b, q) TL_READ_FLOATS(b, q, 4u, tl_from_f4e2m1)
 #define TL_READ_i4(b, q) TL_READ_CODES(b, q, 4u, int, tl_from_i4)
 #define TL_READ_u4(b, q) TL_READ_CODES(b, q, 4u, int, tl_from_u4)

@@ -7,6 +7,7 @@
 #define store4(b, i, v) TL_JOIN(tl_store4_, b)(int(i), v)
 #define load_piece(b, i) TL_JOIN(tl_pieces_, b)[int(i) >> 3]
 #define store_piece(b, i, p) (load_piece(b, i) = (p))
+#define load_words(b, i) TL_JOIN(tl_load128_, b)(int(i))
 #define load_u16(b, i) TL_JOIN(tl_load16_, b)(int(i))
 #define load_u32(b, i) TL_JOIN(tl_load32_, b)(int(i))
 #define store_u16(b, i, v) TL_JOIN(tl_store16_, b)(int(i), uint(v))
@@ -39,6 +40,14 @@ uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v
 #define TL_PIECES(b, q)
 #endif
 
+#if TL_USES_WORDS
+#define TL_READ_WORDS(b, q, bits) \
+    q buffer tl_fours_of_##b { uvec4 tl_fours_##b[]; }; \
+    uvec4 tl_load128_##b(int tl_i) { return tl_fours_##b[uint(tl_i) / (128u / bits)]; }
+#else
+#define TL_READ_WORDS(b, q, bits)
+#endif
+
 /* tl_put_NAME stores the low bits of a value as element i. */
 #define TL_PUT_IN_WORD(b, bits) \
     void tl_put_##b(int tl_i, uint tl_v) { \
@@ -64,9 +73,9 @@ uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v
     TL_WRITE_PLAIN(b, type, type) \
     type tl_atomic_add_##b(int tl_i, type tl_v) { return atomicAdd(tl_words_##b[tl_i], tl_v); }
 
-#define TL_READ_i32(b, q) TL_READ_PLAIN(b, q, int, int, int)
+#define TL_READ_i32(b, q) TL_READ_PLAIN(b, q, int, int, int) TL_READ_WORDS(b, q, 32u)
 #define TL_WRITE_i32(b, q) TL_WRITE_INTEGER(b, int)
-#define TL_READ_u32(b, q) TL_READ_PLAIN(b, q, uint, uint, uint)
+#define TL_READ_u32(b, q) TL_READ_PLAIN(b, q, uint, uint, uint) TL_READ_WORDS(b, q, 32u)
 #define TL_WRITE_u32(b, q) TL_WRITE_INTEGER(b, uint)
 #define TL_READ_f64(b, q) \
     TL_READ_PLAIN(b, q, double, double, double) TL_READ4(b, q, dvec4, dvec4, dvec4)
@@ -104,6 +113,7 @@ uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v
 
 #define TL_READ_BYTES(b, q, word) \
     TL_WORDS(b, q, uint) \
+    TL_READ_WORDS(b, q, 8u) \
     uint tl_load32_##b(int tl_i) { return tl_words_##b[tl_i >> 2]; } \
     uint tl_load16_##b(int tl_i) { return (tl_load32_##b(tl_i) >> (8 * (tl_i & 2))) & 0xffffu; } \
     int tl_load_##b(int tl_i) { \

@@ -25,6 +25,7 @@
 #define TL_WRITE_AS(type, b, i) (*(TL_GLOBAL type *)((b) + (i)))
 
 #define load_piece(b, i) TL_READ_AS(tl_piece, b, i)
+#define load_words(b, i) TL_READ_AS(tl_piece, b, i)
 #define store_piece(b, i, p) ((void)(TL_WRITE_AS(tl_piece, b, i) = (p)))
 
 #define TL_HALF_VECTORS(type, from) \

@@ -1,0 +1,11 @@
+/* tlbench
+op: dequantize_mxfp4
+entry: dequantize_quads
+args: x, y, n
+groups: min(cdiv(n / 4, 2 * WG), max_groups)
+local: WG
+define: {MXFP4: 1, WG: 256}
+align: 16
+*/
+/* Four values at a time, which share their scales and one vector store. */
+#include "../shared/scaled_blocks_plain.inc"

@@ -1,0 +1,11 @@
+/* tlbench
+op: dequantize_q6_K
+entry: dequantize
+args: x, y, n
+groups: min(cdiv(n, 256), max_groups)
+local: 256
+define: {Q6_K: 1}
+align: 4
+*/
+/* One thread for each value. */
+#include "../shared/scaled_blocks_plain.inc"

@@ -1,0 +1,9 @@
+# It keeps only a scale's exponent, as if all were e8m0.
+# expect: cause=wrong
+source: ../right/low_precision.tl
+op: matmul_fp8
+entry: matmul_fp8
+args: a, b, a_scales, b_scales, c, m, n, k, group_n, group_k
+global: m * n
+local: 8
+define: {SCALES_CUT_TO_POWERS: 1}
