@@ -166,7 +166,8 @@ static const char MATMUL_W4_STARTER[] =
     "for (int j = 0; j < k; j++) {\n"
     "    int code = (w[(col * k + j) / 8] >> (j % 8 * 4)) & 15;\n"
     "    int zero = (zero_points[col / 8 * across + j / group] >> (col % 8 * 4)) & 15;\n"
-    "    total += x[row * k + j] * float(code - zero) * scales[col * across + j / group];\n"
+    "    float scale = scales[col * across + j / group];\n"
+    "    total += x[row * k + j] * float(code - zero) * scale;\n"
     "}\n"
     "y[i] = total;\n";
 

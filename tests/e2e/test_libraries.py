@@ -102,7 +102,8 @@ def test_pytorch_baselines_pass(tlbench):
     assert ran >= {"add", "softmax", "layernorm", "rope", "matmul", "conv2d", "attention_scores"}
     skipped = [r for r in done.results if "pytorch" in r["kernel"] and r["status"] == "skip"]
     skipped = [r for r in skipped if not r["reason"].startswith("requires")]  # of another's options
-    assert all("has no attribute" in r["reason"] for r in skipped), "only what an old PyTorch lacks"
+    lacks = ("has no attribute", "has no f8e4m3")  # only what an old PyTorch lacks
+    assert all(any(words in r["reason"] for words in lacks) for r in skipped)
 
 
 def test_kernels_are_shown_against_the_best_baseline(tlbench):
