@@ -22,7 +22,7 @@ struct pair {
 pair pair_of(bool seen, float dot_product, float lse, float surplus, float scale, float cap) {
     float score = dot_product * scale, through = scale;
     if (cap > 0.0f) {
-        float share = 1.0f - 2.0f / (1.0f + exp2(min(score * (2.0f * LOG2_E / cap), 64.0f)));
+        float share = 1.0f - 2.0f / (1.0f + exp2(score * (2.0f * LOG2_E / cap)));
         score = cap * share;
         through *= 1.0f - share * share;
     }

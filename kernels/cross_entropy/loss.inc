@@ -14,7 +14,7 @@ kernel void count_kept(in int labels[], out float kept[], int rows, int ignore_i
 #define ROW_SHARE (mean != 0 ? 1.0f / load(kept, 0) : 1.0f)
 
 float capped(float x, float cap) {
-    return cap * (1.0f - 2.0f / (1.0f + exp2(min(x * (2.88539008f / cap), 64.0f))));
+    return cap * (1.0f - 2.0f / (1.0f + exp2(x * (2.88539008f / cap))));
 }
 
 #if CAPPED

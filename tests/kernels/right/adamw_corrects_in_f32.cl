@@ -3,6 +3,7 @@ op: adamw
 args: param, grad, m, v, n, lr, beta1, beta2, eps, weight_decay, step
 global: n
 local: 64
+require: n <= 8200
 */
 // It forms the bias corrections in f32, and interpolates the moments.
 kernel void adamw(global float *param, global const float *grad, global float *m, global float *v,

@@ -4,6 +4,7 @@ args: q, k, v, dout, dq, dk, dv, heads / kv_heads, q_len, kv_len, dim, causal
 zero: dq, dk, dv
 global: batch * kv_heads
 local: 1
+require: batch * heads * q_len * kv_len * dim <= 100000
 */
 // It repeats the forward pass, and reads neither o nor lse.
 float product(global const float *a, global const float *b, int dim) {

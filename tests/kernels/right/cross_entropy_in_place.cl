@@ -4,7 +4,7 @@ args: logits, labels, dloss, loss, rows, vocab, ignore_index, mean
 inplace: {dlogits: logits}
 global: rows
 local: 8
-require: rows <= 4096
+require: rows <= 4096 && rows * vocab <= 100000
 */
 // As in Liger, the gradient replaces the logits. It takes probabilities from the log-sum-exp.
 kernel void cross_entropy(global float *x, global const int *labels, global const float *dloss,

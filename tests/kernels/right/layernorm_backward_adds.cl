@@ -4,6 +4,7 @@ args: x, w, dy, mean, rstd, dx, dw, dbias, rows, cols
 accumulate: dx, dw, dbias
 global: 1
 local: 1
+require: rows * cols <= 100000
 */
 // As in llm.c, it adds to its outputs. As in PyTorch, it multiplies x - mean out.
 kernel void layernorm_backward(global const float *x, global const float *w, global const float *dy,

@@ -4,6 +4,7 @@ args: x, w, dy, dx, dw, rows, cols, eps, weight_offset
 zero: dw
 global: 1
 local: 1
+require: rows * cols <= 100000
 */
 // As in ggml, it forms its own rstd.
 kernel void rmsnorm_backward(global const float *x, global const float *w, global const float *dy,

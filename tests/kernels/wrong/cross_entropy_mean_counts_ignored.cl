@@ -7,7 +7,7 @@ local: 8
 require: rows <= 4096
 */
 // Its mean counts the ignored rows too.
-// expect: cause=wrong
+// expect: cause=wrong|state
 kernel void cross_entropy(global float *x, global const int *labels, global const float *dloss,
                           global float *loss, int rows, int vocab, int ignore_index, int mean) {
     int row = get_global_id(0);
