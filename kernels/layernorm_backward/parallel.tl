@@ -7,15 +7,15 @@ let:
   chunks: cdiv(cols * dtype_size, 16)
   padded: chunks * 16 / dtype_size
   bands: min(cdiv(rows, 4), cdiv(1024 * compute_units, chunks))
-scratch: {means: "f32[rows, 2]", partial: "f32[bands * (1 + CENTRED) * padded]"}
+scratch: {partial: "f32[bands * (1 + CENTRED) * padded + 4 * rows]"}
 align: 16
 launch:
   - entry: find_means
-    args: x, w, dy, rstd, mean, means, rows, cols, 0.0
+    args: x, w, dy, rstd, mean, partial, rows, cols, 0.0, bands
     groups: min(rows, max_groups)
     local: "chunks <= 128 ? 32 : 256"
   - entry: by_bands
-    args: x, w, dy, rstd, mean, means, dx, partial, rows, cols, 0.0, bands
+    args: x, w, dy, dx, partial, rows, cols, 0.0, bands
     groups: min(cdiv(bands * chunks, 128), max_groups)
     local: 128
   - entry: join_bands
