@@ -9,6 +9,7 @@
 enum { BATCH, HEADS, Q_LEN, KV_LEN, DIM, KV_HEADS, CAUSAL, SCALE, WINDOW, SOFTCAP, BASE2 };
 enum { Q, K, V, O, LSE, DOUT };
 enum { DQ, DK, DV };
+enum { MOST_ROWS = 64 }; /* of a block */
 
 #define BASE_ERROR 1e-5
 #define ROUNDOFFS 4
@@ -39,7 +40,8 @@ static int64_t end_key(const op_case *c, int64_t row) {
 }
 
 static block block_at(const op_case *c, int64_t first, int64_t end) {
-    int64_t cache = first / rows_per_cache(c), most = least(64, 1 + (1 << 18) / op_int(c, KV_LEN));
+    int64_t cache = first / rows_per_cache(c),
+            most = least(MOST_ROWS, 1 + (1 << 18) / op_int(c, KV_LEN));
     block b = {c, first, .dim = op_int(c, DIM),
                .cache = cache * op_int(c, KV_LEN) * op_int(c, DIM)};
     b.rows = least(least(end, (cache + 1) * rows_per_cache(c)) - first, most);
@@ -222,7 +224,7 @@ static double differentiate(const block *b, op_output dq, const op_output *dk,
     pairs all = {p, p + count, p + 2 * count, p + 3 * count};
     dot_with_cache(b, Q, K, all.p, all.p_size);
     dot_with_cache(b, DOUT, V, all.ds, all.ds_size);
-    row_errors errors[64];
+    row_errors errors[MOST_ROWS] = {{0}};
     for (int64_t i = 0, at = 0; i < b->rows; i++, at += b->keys)
         errors[i] = differentiate_row(
             b, b->first + i, (pairs){all.p + at, all.p_size + at, all.ds + at, all.ds_size + at});
