@@ -191,3 +191,28 @@ size_t hazard_sample_choose(const sample_request *request, case_list *cases) {
     numbering_free(&all.traits);
     return chosen;
 }
+
+static int sizes_beyond(const test_case *c, int64_t side) {
+    int count = 0;
+    for (unsigned left = c->op->sizes; left; left &= left - 1)
+        count += c->params[__builtin_ctz(left)].integer > side;
+    return count;
+}
+
+case_list hazard_sample_take_many_tiles(case_list *cases, size_t sample) {
+    enum { LEAST_SIDE = 64, LARGEST_SIDE = 256 };
+    case_list taken = {0};
+    for (int64_t side = LARGEST_SIDE; side >= LEAST_SIDE && cases->count; side /= 2) {
+        test_case *best = cases->items, *end = cases->items + cases->count;
+        for (test_case *c = best; c < end; c++) {
+            int lead = sizes_beyond(c, side) - sizes_beyond(best, side);
+            best = lead > 0 || (!lead && case_cost(c) < case_cost(best)) ? c : best;
+        }
+        if (best < cases->items + sample || sizes_beyond(best, side) < 2)
+            continue;
+        ARRAY_PUSH(&taken, *best);
+        memmove(best, best + 1, (size_t)(end - best - 1) * sizeof(*best));
+        cases->count--;
+    }
+    return taken;
+}

@@ -20,6 +20,8 @@ static const simulation_level BESIDE[] = {[EFFORT_QUICK] = {10, 2, 3e5, 4e6},
                                           [EFFORT_THOROUGH] = {200, 48, 1e7, 1e9},
                                           [EFFORT_RANDOM] = {8, 2, 1e6, 1e7}};
 
+enum { MANY_TILES_SHARE = 4 }; /* of a case's steps */
+
 bool check_is_simulated(const execution *e, const kernel *k) {
     FOR_EACH (on, e->devices.runners)
         if (on->info.is_simulated && kernel_runs_on(k, &on->info))
@@ -52,30 +54,32 @@ static bool plan_cases(plan *p, const unsampled_cases *all, size_t count, size_t
     return ok;
 }
 
-static case_list take_far_cases(case_list *cases) {
-    case_list far = {0};
+/* Those that `options.ends` marks, and else those past a cap. */
+static case_list take_cases(case_list *cases, bool far) {
+    case_list taken = {0};
     size_t kept = 0;
     for (size_t i = 0; i < cases->count; i++) {
-        if (cases->items[i].options.ends)
-            ARRAY_PUSH(&far, cases->items[i]);
+        if (far ? cases->items[i].options.ends : cases->items[i].is_past_cap)
+            ARRAY_PUSH(&taken, cases->items[i]);
         else
             cases->items[kept++] = cases->items[i];
     }
     cases->count = kept;
-    return far;
+    return taken;
 }
 
-/* They are few, so each has an allowance that the other cases cannot use up. */
-static bool plan_far_cases(plan *p, const unsampled_cases *all, case_list far, size_t rank,
-                           tl_error *err) {
+/* They are few, so each has an allowance that the other cases cannot use up. Frees them. */
+static bool plan_apart(plan *p, const unsampled_cases *all, case_list cases, size_t rank,
+                       double steps, tl_error *err) {
     step_allowance usual = p->allowance;
     bool ok = true;
-    p->allowance.most_steps = (uint64_t)ALONE[all->effort].case_steps;
+    p->allowance.most_steps = (uint64_t)steps;
     p->allowance.total_steps = 0;
     p->allowance.rank = rank;
-    for (size_t i = 0; ok && i < far.count; i++)
-        ok = plan_add(p, &far.items[i], all->k, all->on, err);
+    for (size_t i = 0; ok && i < cases.count; i++)
+        ok = plan_add(p, &cases.items[i], all->k, all->on, err);
     p->allowance = usual;
+    free(cases.items);
     return ok;
 }
 
@@ -85,7 +89,10 @@ bool check_plan_simulation(const execution *e, plan *p, unsampled_cases all, uns
     bool takes_sample = is_beside && !device_choice_names(&e->choice, all.on->info.backend);
     simulation_level level = (takes_sample ? BESIDE : ALONE)[all.effort];
     bool adds_only_width = has_task(p, all.k, true, all.on);
-    case_list far = take_far_cases(&all.cases);
+    bool has_corners = !takes_sample && !adds_only_width && all.effort != EFFORT_QUICK;
+    case_list far = take_cases(&all.cases, true);
+    case_list capped = has_corners ? take_cases(&all.cases, false) : (case_list){0};
+    far.count = adds_only_width ? 0 : far.count;
     if (takes_sample && adds_only_width) {
         level.sample /= 2;
         level.builds /= 2;
@@ -94,11 +101,16 @@ bool check_plan_simulation(const execution *e, plan *p, unsampled_cases all, uns
     const sample_request wanted = {all.k, &all.on->info, level.sample, level.builds,
                                    level.case_steps / 8};
     size_t chosen = hazard_sample_choose(&wanted, &all.cases);
+    case_list tiled =
+        has_corners ? hazard_sample_take_many_tiles(&all.cases, chosen) : (case_list){0};
     size_t count = takes_sample ? chosen : all.cases.count;
     p->allowance = (step_allowance){.is_beside_device = is_beside};
-    bool ok = plan_cases(p, &all, count, chosen, level, err) &&
-              (adds_only_width || plan_far_cases(p, &all, far, chosen, err));
-    free(far.items);
+    double steps = ALONE[all.effort].case_steps;
+    bool ok = plan_cases(p, &all, count, chosen, level, err);
+    double usual = (double)p->allowance.most_steps;
+    ok &= plan_apart(p, &all, far, chosen, steps, err);
+    ok &= plan_apart(p, &all, tiled, chosen, MAX(MANY_TILES_SHARE * steps, usual), err);
+    ok &= plan_apart(p, &all, capped, count, MAX(STEPS_PAST_CAP, usual), err);
     if (count == all.cases.count || all.effort == EFFORT_RANDOM) {
         free(all.cases.items);
         return ok;

@@ -11,7 +11,7 @@
  * can run at once, and it makes no difference which of them ends first. */
 enum { WINDOW = 12 };
 /* Cases grow dearer, so after so many in a row were cut short the rest would be too. */
-enum { MOST_CUT_IN_A_ROW = 8, MOST_ENDLESS = 2 };
+enum { MOST_CUT_IN_A_ROW = 8 };
 
 typedef struct {
     const plan_item *item;
@@ -38,7 +38,7 @@ struct simulation {
     pthread_mutex_t lock; /* over what follows, and the errands' `is_done` */
     pthread_cond_t progress;
     size_t begun, settled; /* all before `settled` are done */
-    bool is_cancelled;
+    bool is_cancelled, has_endless;
 };
 
 /* One thread's own workers and tensors. */
@@ -46,9 +46,9 @@ typedef struct {
     simulation *work;
     runner_array runners;
     workload w;
-} lane;
+} errand_thread;
 
-static runner *runner_like(lane *own, const runner *device_runner) {
+static runner *runner_like(errand_thread *own, const runner *device_runner) {
     FOR_EACH (on, own->runners)
         if (string_equal(on->id, device_runner->id))
             return on;
@@ -63,30 +63,47 @@ static bool share_account(const errand *a, const errand *b) {
     return a->planned->k == b->planned->k && a->planned->on == b->planned->on;
 }
 
+/* Those behind an endless loop are dropped even if they have run, so it is of no consequence how
+ * early this is known. It needs the lock. */
+static bool follows_endless(const simulation *work, size_t index) {
+    const errand *all = work->errands.items;
+    for (size_t i = 0; work->has_endless && i < index; i++)
+        if (all[i].is_done && all[i].is_endless && share_account(&all[i], &all[index]))
+            return !all[index].planned->skip;
+    return false;
+}
+
+static void drop(const simulation *work, errand *e) {
+    trial_free(&e->t);
+    e->t = trial_new(work->s->settings, e->planned->on, NULL, &e->item->c, e->planned->k);
+    e->t.r.position = e->position;
+    e->was_run = true;
+    text_clear(&e->output);
+    text_clear(&e->problem);
+    result_set(&e->t.r, STATUS_SKIP, CAUSE_DROPPED, "dropped, for an earlier case did not end");
+}
+
 /* Sets the result of an errand that is not to run. */
 static bool is_left_out(const simulation *work, size_t index, result *r) {
     const errand *all = work->errands.items, *own = &all[index];
     uint64_t spent = 0, total = own->planned->allowance.total_steps;
-    int endless = 0, cut = 0;
+    int cut = 0;
     for (size_t i = 0; i + WINDOW <= index; i++) {
         if (!share_account(&all[i], own) || !all[i].steps)
             continue;
         spent += all[i].steps;
-        endless += all[i].is_endless;
         cut = all[i].was_cut_short && all[i].planned->allowance.is_shallow ? cut + 1 : 0;
     }
     if (own->planned->skip)
         result_set(r, STATUS_SKIP, own->planned->skip_cause, "%s", own->planned->skip);
     else if (all[own->builder].did_not_build)
         result_set(r, STATUS_SKIP, CAUSE_DROPPED, "it did not build");
-    else if (endless >= MOST_ENDLESS)
-        result_set(r, STATUS_SKIP, CAUSE_DROPPED, "dropped, for it kept hanging");
     else if (total && (spent >= total || cut >= MOST_CUT_IN_A_ROW))
         result_set(r, STATUS_SKIP, CAUSE_BUDGET, "%s", BEYOND_BUDGET);
     return r->reason.length;
 }
 
-static void run_errand(lane *own, size_t index) {
+static void run_errand(errand_thread *own, size_t index) {
     errand *e = &own->work->errands.items[index];
     const run_settings *settings = own->work->s->settings;
     trial *t = &e->t;
@@ -120,8 +137,8 @@ static bool may_begin(const simulation *work, size_t index) {
            (builder == index || work->errands.items[builder].is_done);
 }
 
-static void *work_in_lane(void *item) {
-    lane *own = item;
+static void *take_errands(void *item) {
+    errand_thread *own = item;
     simulation *work = own->work;
     parallel_keep_to_thread(true);
     workload_init(&own->w);
@@ -131,12 +148,13 @@ static void *work_in_lane(void *item) {
         while (!may_begin(work, index))
             pthread_cond_wait(&work->progress, &work->lock);
         bool is_late = work->deadline_ns > 0 && index > 0 && clock_ns() > work->deadline_ns;
-        if (!work->is_cancelled && !is_late) {
+        if (!work->is_cancelled && !is_late && !follows_endless(work, index)) {
             pthread_mutex_unlock(&work->lock);
             run_errand(own, index);
             pthread_mutex_lock(&work->lock);
         }
         work->errands.items[index].is_done = true;
+        work->has_endless |= work->errands.items[index].is_endless;
         while (work->settled < work->errands.count && work->errands.items[work->settled].is_done)
             work->settled++;
         pthread_cond_broadcast(&work->progress);
@@ -150,13 +168,13 @@ static void *work_in_lane(void *item) {
     return NULL;
 }
 
-static void *run_lanes(void *context) {
+static void *run_threads(void *context) {
     simulation *work = context;
-    lane lanes[WINDOW];
+    errand_thread threads[WINDOW];
     size_t count = MIN(MIN((size_t)parallel_thread_count(), WINDOW), work->errands.count);
     for (size_t i = 0; i < count; i++)
-        lanes[i] = (lane){.work = work};
-    threads_for_each(lanes, count, sizeof(lane), work_in_lane);
+        threads[i] = (errand_thread){.work = work};
+    threads_for_each(threads, count, sizeof(errand_thread), take_errands);
     return NULL;
 }
 
@@ -208,9 +226,9 @@ void simulation_start(simulation *work) {
     if (!work || work->is_started)
         return;
     work->is_started = true;
-    work->has_foreman = pthread_create(&work->foreman, NULL, run_lanes, work) == 0;
+    work->has_foreman = pthread_create(&work->foreman, NULL, run_threads, work) == 0;
     if (!work->has_foreman)
-        run_lanes(work);
+        run_threads(work);
 }
 
 static void record(session *s, errand *e) {
@@ -247,7 +265,10 @@ void simulation_finish(simulation *work) {
         pthread_mutex_lock(&work->lock);
         while (!e->is_done)
             pthread_cond_wait(&work->progress, &work->lock);
+        bool is_dropped = follows_endless(work, i);
         pthread_mutex_unlock(&work->lock);
+        if (is_dropped)
+            drop(work, e);
         if (e->was_run && !stops)
             record(s, e);
         trial_free(&e->t);

@@ -14,6 +14,10 @@ typedef struct {
     bool is_beside_device; /* a real device judges the kernel too, and says whether it builds */
 } step_allowance;
 
+/* For a case past the cap on its grid. Only all groups together show whether work is left undone.
+ */
+enum { STEPS_PAST_CAP = 1 << 27 };
+
 extern const char BEYOND_BUDGET[]; /* the reason of such a skip */
 
 /* What --timeout allows one launch; 0 if it is not given. */

@@ -7,8 +7,9 @@
 #include <string.h>
 
 enum {
-    TRIVIAL_STEPS = 2000, /* up to here, a further launch costs less than preparing the case */
-    WIDEST_ACCESS = 16,   /* bytes */
+    TRIVIAL_STEPS = 2000,    /* up to here, a further launch costs less than preparing the case */
+    WIDEST_ACCESS = 16,      /* bytes */
+    TELLING_STEPS = 1 << 25, /* which a tiny case gets, to tell an endless loop at once */
 };
 
 static bool launch_and_judge(trial *t, const launch_request *request, const char *when) {
@@ -26,7 +27,8 @@ static bool launch_first(trial *t) {
     simulated_trial *state = &t->simulation;
     double enough = steps_that_suffice(t->r.c, trial_threads(t));
     launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
-    bool can_tell = enough <= (double)request.simulation.most_steps;
+    bool can_tell = enough <= (double)request.simulation.most_steps ||
+                    (enough <= TELLING_STEPS && !state->allowance.is_beside_device);
     if (can_tell)
         request.simulation.most_steps = (uint64_t)enough;
     bool passed = launch_and_judge(t, &request, NULL);
