@@ -68,7 +68,8 @@ $(PTX_RUNNER): %: %.o $(BUILD)/libtlbench.a
 	$(LINK) -o $@ $^ $(LDLIBS)
 
 # For scripts/fuzz.
-$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/tests/unit/support/parsers.o $(BUILD)/libtlbench.a
+FUZZED = $(addprefix $(BUILD)/tests/unit/support/,parsers.o sample_llvm.o sample_ptx.o sample_shaders.o)
+$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(FUZZED) $(BUILD)/libtlbench.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 $(BUILD)/libtlbench.a: $(OBJECTS)

@@ -38,11 +38,16 @@ ir_instruction *body_definition(const ir_body *body, const char *value) {
     return find_definition(body, value, strlen(value));
 }
 
-static void count_uses(ir_body *body, const char *operands) {
-    for (const char *at = operands; (at = ir_seek(at, '%')); at++) {
+/* Addresses are followed back only through earlier lines, so that this always ends. */
+static void count_uses(ir_body *body, ir_instruction *user) {
+    for (const char *at = user->rest; (at = ir_seek(at, '%')); at++) {
         ir_instruction *used = find_definition(body, at, 1 + ir_name_length(at + 1));
         if (used)
             used->uses++;
+        if (used && used >= user &&
+            (instruction_is(user, "getelementptr") || instruction_is(user, "load") ||
+             string_ends_with(user->opcode, "cast")))
+            user->opcode = "";
     }
 }
 
@@ -50,15 +55,14 @@ ir_body body_open(rewriting *build, const ir_symbol *function, bool is_users) {
     ir_body body = {build, build->module, &build->module->pool, is_users, .place = ""};
     FOR_EACH (line, function->body) {
         ir_instruction next = read_instruction(&body, line, !function->is_builtin);
-        if (next.result) {
-            numbering_add(&body.results, next.result, strlen(next.result));
+        if (next.result && numbering_add(&body.results, next.result, strlen(next.result)) ==
+                               body.definitions.count)
             ARRAY_PUSH(&body.definitions, body.instructions.count);
-        }
         if (*next.line)
             ARRAY_PUSH(&body.instructions, next);
     }
     for (size_t i = 0; i < body.instructions.count; i++)
-        count_uses(&body, body.instructions.items[i].rest);
+        count_uses(&body, &body.instructions.items[i]);
     return body;
 }
 
@@ -177,5 +181,5 @@ const char *ir_register_for(const ir_type *type) {
 
 size_t ir_stated_alignment(const char *line) {
     const char *align = strstr(line, ", align ");
-    return align ? strtoul(align + strlen(", align "), NULL, 10) : 1;
+    return align ? ir_alignment(strtoul(align + strlen(", align "), NULL, 10)) : 1;
 }

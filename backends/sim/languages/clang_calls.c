@@ -40,8 +40,9 @@ static void write_math(ir_body *body, const char *result, const char *name, ir_o
 void calls_write_remainder(ir_body *body, const ir_instruction *frem) {
     const char *at = frem->rest + (string_starts_with(frem->rest, "contract ") ? 9 : 0);
     string_list operands = ir_split(body->pool, at);
-    ir_operand x = ir_operand_read(body->module, operands.items[0]);
-    if (x.type->kind == IR_REAL && x.type->size >= 4)
+    ir_operand x = ir_operand_read(body->module, at);
+    x.value = arena_copy(body->pool, x.value, strcspn(x.value, ","));
+    if (frem->result && operands.count == 2 && x.type->kind == IR_REAL && x.type->size >= 4)
         write_math(body, frem->result, "fmod", x, operands.items[1]);
     else
         body_copy(body, frem);
@@ -100,7 +101,7 @@ static const char *scalar_format(ir_body *body, const char *format) {
     }
     size_t length = 0, number = body->build->constants.length;
     for (at = text_string(&scalar); *at; length++)
-        at += *at != '\\' ? 1 : at[1] == '\\' ? 2 : 3;
+        at += strnlen(at, *at != '\\' ? 1 : at[1] == '\\' ? 2 : 3);
     text_printf(&body->build->constants,
                 "@sim_format_%zu = internal addrspace(1) constant [%zu x i8] c\"%s\"\n", number,
                 length, text_finish(&scalar, body->pool));
@@ -183,7 +184,7 @@ static void write_named_call(ir_body *body, const ir_instruction *call, const ch
                              const char *open) {
     ir_operands args = ir_operands_read(body->module, ir_inside(body->pool, open));
     if (string_starts_with(name, "llvm.lifetime.start"))
-        variables_write_birth(body, args.items[args.count - 1].value);
+        variables_write_birth(body, args.items[MAX(args.count, 1) - 1].value);
     else if (string_starts_with(name, "llvm.memcpy.") || string_starts_with(name, "llvm.memset."))
         memory_write_block(body, call, args);
     else if (string_equal(name, "printf") && args.count && call->result)

@@ -78,9 +78,11 @@ static ir_symbol *add_symbol(ir_module *module, const char *line, bool is_builti
     return symbol;
 }
 
-static void add_metadata(ir_module *module, const char *line) {
+static void add_metadata(ir_module *module, const char *line, size_t most_nodes) {
     char *rest = NULL;
     size_t number = strtoul(line + 1, &rest, 10);
+    if (number > most_nodes)
+        return;
     while (module->metadata.count <= number)
         ARENA_PUSH(&module->pool, &module->metadata, NULL);
     module->metadata.items[number] = rest + strspn(rest, " =");
@@ -93,6 +95,7 @@ static bool is_setting(const char *line) {
 
 void ir_read(ir_module *module, const char *code, bool is_builtin) {
     ir_symbol *function = NULL;
+    size_t length = strlen(code);
     for (char *rest = arena_string(&module->pool, code); rest;) {
         const char *line = strsep(&rest, "\n");
         if (function && *line == '}')
@@ -107,7 +110,7 @@ void ir_read(ir_module *module, const char *code, bool is_builtin) {
                                                ir_name_length(line + 1)) == module->types.count)
             ARENA_PUSH(&module->pool, &module->types, line);
         else if (!is_builtin && *line == '!' && isdigit((unsigned char)line[1]))
-            add_metadata(module, line);
+            add_metadata(module, line, length);
         else if (!is_builtin && is_setting(line))
             ARENA_PUSH(&module->pool, &module->settings, line);
         else if (string_starts_with(line, IR_REMARK))
@@ -190,7 +193,7 @@ static const char *take_plain(ir_module *module, const char *at, text *out) {
         text_printf(out, "@%s", ir_variable_name(module, symbol));
     } else if (islower((unsigned char)*at) && end - at > 3 && is_dropped(at, (size_t)(end - at))) {
         retract(out, string_starts_with(at, "comdat"));
-        end += *end == '(' ? strlen(ir_inside(&module->pool, end)) + 2 : 0;
+        end += *end == '(' ? strnlen(end, strlen(ir_inside(&module->pool, end)) + 2) : 0;
     } else if (*at != ' ' || out->length) {
         text_append_bytes(out, at, (size_t)(end - at));
     }

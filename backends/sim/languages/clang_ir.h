@@ -28,7 +28,13 @@ typedef struct {
     const ir_type *by_value; /* of a struct that is passed through this pointer; else NULL */
 } ir_operand;
 
+/* Those that an instruction lacks of the first few are blank. */
+enum { IR_LEAST_OPERANDS = 4 };
 typedef ARRAY(ir_operand) ir_operands;
+
+static inline size_t ir_alignment(size_t stated) {
+    return stated ? stated & -stated : 1;
+}
 
 typedef struct {
     const char *name; /* without the @ */
@@ -45,7 +51,8 @@ typedef struct {
     string_list settings; /* the lines that go with any module */
     string_list metadata; /* by number; NULL in the gaps */
     numbering type_names, symbol_names;
-    string_list types; /* the lines that define them, in the order of `type_names` */
+    string_list types;              /* the lines that define them, in the order of `type_names` */
+    ARRAY(const ir_type *) layouts; /* of those that have been read */
     ARRAY(ir_symbol *) symbols;
     const char *remark; /* or NULL */
 } ir_module;

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_VECTOR = 1024 };
+static const size_t LARGEST_SIZE = (size_t)1 << 31;
+
 static bool accept(const char **at, const char *start) {
     bool is_there = string_starts_with(*at, start);
     *at += is_there ? strlen(start) : 0;
@@ -20,7 +23,7 @@ static const char *take_inside(ir_module *module, const char **at) {
 
 static size_t power_of_two_from(size_t size) {
     size_t power = 1;
-    while (power < size)
+    while (power < MIN(size, LARGEST_SIZE))
         power *= 2;
     return power;
 }
@@ -35,7 +38,9 @@ static ir_type read_sequence(ir_module *module, ir_kind kind, const char *inside
     ir_type type = {kind, .count = strtoul(inside, &rest, 10), .has_array = kind == IR_ARRAY};
     inside = rest + strspn(rest, " x");
     type.element = ir_type_read(module, &inside);
-    type.size = type.count * type.element->size;
+    if (kind == IR_VECTOR && (type.count > LONGEST_VECTOR || type.element->kind >= IR_VECTOR))
+        return scalar(IR_OTHER, 0);
+    type.size = MIN(MIN(type.count, LARGEST_SIZE) * type.element->size, LARGEST_SIZE);
     type.align = type.element->align;
     if (kind == IR_VECTOR)
         type.size = type.align = power_of_two_from(type.size);
@@ -53,7 +58,7 @@ static ir_type read_fields(ir_module *module, const char *inside, bool is_packed
         type.align = MAX(type.align, align);
         type.has_array |= field->has_array;
     }
-    type.size = ROUND_UP(type.size, type.align);
+    type.size = MIN(ROUND_UP(type.size, type.align), LARGEST_SIZE);
     return type;
 }
 
@@ -63,9 +68,17 @@ static ir_type read_named(ir_module *module, const char **at) {
     *at += length;
     if (number == module->types.count || **at == '*' || string_starts_with(*at, " addrspace("))
         return scalar(IR_OTHER, 0);
-    const char *definition = module->types.items[number] + 1 + length;
-    accept(&definition, " = type ");
-    return *ir_type_read(module, &definition);
+    while (module->layouts.count <= number)
+        ARENA_PUSH(&module->pool, &module->layouts, NULL);
+    if (!module->layouts.items[number]) {
+        static const ir_type UNFINISHED = {IR_OTHER, "", .align = 1};
+        const char *definition = module->types.items[number] + 1 + length;
+        accept(&definition, " = type ");
+        module->layouts.items[number] = &UNFINISHED;
+        const ir_type *layout = ir_type_read(module, &definition);
+        module->layouts.items[number] = layout;
+    }
+    return *module->layouts.items[number];
 }
 
 static ir_type read_stem(ir_module *module, const char **at) {
@@ -126,7 +139,7 @@ ir_operand ir_operand_read(ir_module *module, const char *at) {
     for (;;) {
         char *rest = NULL;
         if (accept(&at, " align ")) {
-            operand.align = strtoul(at, &rest, 10);
+            operand.align = ir_alignment(strtoul(at, &rest, 10));
             at = rest;
         } else if (accept(&at, " byval")) {
             const char *inside = take_inside(module, &at);
@@ -143,11 +156,14 @@ ir_operands ir_operands_read(ir_module *module, const char *list) {
     string_list pieces = ir_split(&module->pool, list);
     FOR_EACH (piece, pieces)
         ARENA_PUSH(&module->pool, &operands, ir_operand_read(module, piece));
+    while (operands.count < IR_LEAST_OPERANDS)
+        ARENA_PUSH(&module->pool, &operands, ir_operand_read(module, ""));
+    operands.count = pieces.count;
     return operands;
 }
 
 ir_operands ir_params(ir_module *module, const ir_symbol *function) {
-    const char *name = ir_seek(ir_plain(module, function->head), '@') + 1;
+    const char *mark = ir_seek(ir_plain(module, function->head), '@'), *name = mark ? mark + 1 : "";
     return ir_operands_read(module, ir_inside(&module->pool, name + ir_name_length(name)));
 }
 

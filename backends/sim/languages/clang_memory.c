@@ -113,14 +113,15 @@ static size_t write_element_access(ir_body *body, const ir_instruction *load, si
     bool writes = left > 2 && instruction_is(load + 1, "insertelement") && load[1].uses == 1 &&
                   instruction_is(load + 2, "store") &&
                   string_equal(read_access(body, load + 2).address.value, whole.address.value);
-    if (!(reads || writes) || load->uses != 1 || whole.value.type->kind != IR_VECTOR)
+    if (!(reads || writes) || !load[1].result || load->uses != 1 ||
+        whole.value.type->kind != IR_VECTOR)
         return 0;
     ir_operands operands = ir_operands_read(body->module, load[1].rest);
     const ir_instruction *variable = body_variable_at(body, whole.address.value);
     if (!string_equal(operands.items[0].value, load->result) || (variable && !variable->symbol))
         return 0;
     const ir_type *element = whole.value.type->element;
-    ir_operand index = operands.items[operands.count - 1];
+    ir_operand index = operands.items[MAX(operands.count, 1) - 1];
     /* With its alignment kept, an optimiser may join the elements again, as a card's would. */
     size_t offset =
         element->size * (ir_is_number(index.value) ? strtoul(index.value, NULL, 10) : 1);

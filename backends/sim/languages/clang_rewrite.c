@@ -60,6 +60,11 @@ static bool write_instructions(ir_body *body, tl_error *err) {
     return ok;
 }
 
+static bool cannot_read(const ir_symbol *symbol, tl_error *err) {
+    return error_set_kind(err, ERROR_UNSUPPORTED,
+                          "the simulator cannot read what clang makes of '%s'", symbol->name);
+}
+
 /* A function without lines takes those of the call when it is inlined. */
 static bool write_function(rewriting *build, const ir_symbol *function, bool is_entry, text *out,
                            tl_error *err) {
@@ -67,7 +72,10 @@ static bool write_function(rewriting *build, const ir_symbol *function, bool is_
     const char *file = ir_file_of(module, function);
     bool is_users = *file && (is_entry || !is_library_file(file));
     const char *head = ir_plain(module, function->head) + strlen("define");
-    const char *open = ir_seek(head, '@') + 1 + strlen(function->name);
+    const char *mark = ir_seek(head, '@');
+    if (!mark)
+        return cannot_read(function, err);
+    const char *open = mark + 1 + ir_name_length(mark + 1);
     text_printf(out, "define %s%.*s(%s) convergent nounwind%s",
                 is_entry ? "ptx_kernel" : "internal", (int)(open - head), head,
                 ir_inside(&module->pool, open), is_entry ? "" : " alwaysinline");
@@ -84,10 +92,13 @@ static bool write_function(rewriting *build, const ir_symbol *function, bool is_
 }
 
 /* Shared arrays stay visible, so that none is split or dropped. */
-static void write_variable(ir_module *module, const ir_symbol *variable, text *out) {
-    const char *line = ir_plain(module, variable->head), *rest = strchr(line, '=') + 1;
+static bool write_variable(ir_module *module, const ir_symbol *variable, text *out, tl_error *err) {
+    const char *line = ir_plain(module, variable->head), *rest = strchr(line, '=');
+    if (!rest++)
+        return cannot_read(variable, err);
     text_printf(out, "%.*s%s%s\n", (int)(rest - line), line,
                 ir_is_shared(variable) || !variable->is_defined ? "" : " internal", rest);
+    return true;
 }
 
 static bool explain_undefined(rewriting *build, const ir_symbol *symbol, tl_error *err) {
@@ -102,11 +113,10 @@ static bool write_symbol(rewriting *build, const ir_symbol *symbol, bool is_entr
     if (!symbol->is_defined && !ir_is_shared(symbol) && !calls_can_be_left(symbol->name))
         return explain_undefined(build, symbol, err);
     if (!symbol->is_function)
-        write_variable(build->module, symbol, out);
-    else if (!symbol->is_defined)
-        text_printf(out, "%s\n", ir_plain(build->module, symbol->head));
-    else
+        return write_variable(build->module, symbol, out, err);
+    if (symbol->is_defined)
         return write_function(build, symbol, is_entry, out, err);
+    text_printf(out, "%s\n", ir_plain(build->module, symbol->head));
     return true;
 }
 

@@ -30,7 +30,7 @@ static const char *pointer_to(ir_body *body, const ir_type *type) {
 void variables_write_alloca(ir_body *body, ir_instruction *alloca) {
     rewriting *build = body->build;
     const ir_type *type = type_of_variable(body, alloca);
-    if (!build->is_literal || !body->is_users || !type->size ||
+    if (!build->is_literal || !alloca->result || !body->is_users || !type->size ||
         !(type->has_array || alloca->is_indexed)) {
         body_copy(body, alloca);
         return;
@@ -59,6 +59,8 @@ static const char *unset_value(ir_body *body, const ir_type *type, const char *n
                   : body_value(body, "bitcast i16 %s to %s",
                                body_value(body, "trunc i32 %s to i16", value), type->spelling);
     }
+    if (!type->size)
+        return NULL;
     const char *element = type->element ? unset_value(body, type->element, name) : NULL;
     for (size_t i = 0; i < type->count; i++) {
         const ir_type *part = type->element ? type->element : type->fields[i];

@@ -1,6 +1,7 @@
 #include "tests/unit/support/parsers.h"
 
 #include "backends/shared/glsl/compiler.h"
+#include "backends/sim/languages/clang_rewrite.h"
 #include "backends/sim/languages/front_end.h"
 #include "backends/sim/program/program.h"
 #include "base/embedded.h"
@@ -12,6 +13,7 @@
 #include "harness/load/safetensors.h"
 #include "harness/load/suite.h"
 #include "harness/worker/build_message.h"
+#include "tests/unit/support/sample_llvm.h"
 #include "tests/unit/support/sample_ptx.h"
 #include "tests/unit/support/sample_shaders.h"
 
@@ -324,6 +326,41 @@ static void give_ptxs(sample_taker *take, void *context) {
         take(context, *module, strlen(*module));
 }
 
+static bool rewrite_llvm(const char *code, bool is_literal) {
+    ir_module module = {0};
+    rewriting build = {&module, is_literal, .takes_ptx = true, .counts_rounds = is_literal,
+                       .source = "k tile"};
+    text out = {0};
+    tl_error err = {0};
+    ir_read(&module, code, false);
+    ir_symbol *entry = ir_find(&module, "k", 1);
+    ir_use(&module, entry);
+    bool ok = entry && explained(rewrite_module(&build, entry, &out, &err), &err);
+    if (ok) {
+        ir_params(&module, entry);
+        ir_result_type(&module, entry);
+        ir_tuple(&module, ir_attachment(entry->head, "kernel_arg_name"));
+        rewrite_ptx(&build, entry, ".entry k()\n{\n}\n", &out);
+    }
+    text_free(&build.constants);
+    text_free(&out);
+    ir_free(&module);
+    return ok;
+}
+
+static bool parse_llvm(const void *bytes, size_t length) {
+    arena pool = {0};
+    const char *code = as_text(&pool, bytes, length);
+    bool ok = rewrite_llvm(code, false) && rewrite_llvm(code, true);
+    arena_free(&pool);
+    return ok;
+}
+
+static void give_llvms(sample_taker *take, void *context) {
+    for (const char *const *module = SAMPLE_LLVM; *module; module++)
+        take(context, *module, strlen(*module));
+}
+
 const parser_target PARSER_TARGETS[] = {
     {"expression", parse_expression, give_expressions},
     {"header", parse_header, give_headers},
@@ -334,5 +371,6 @@ const parser_target PARSER_TARGETS[] = {
     {"message", parse_message, give_messages},
     {"spirv", parse_spirv, give_spirvs},
     {"ptx", parse_ptx, give_ptxs},
+    {"llvm", parse_llvm, give_llvms},
     {0},
 };
