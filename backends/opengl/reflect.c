@@ -1,5 +1,6 @@
 /* A linked program's buffers and scalars. */
 #include "backends/opengl/device.h"
+#include "backends/shared/toolchain/scalars.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,15 +55,6 @@ typedef struct {
     GLenum interface;
     GLuint index;
 } resource;
-
-/* DTYPE_COUNT where there is none. */
-static dtype element_of(const scalar_type *type) {
-    if (!type)
-        return DTYPE_COUNT;
-    int bits = 8 * (int)type->size;
-    return type->kind == PARAM_REAL ? dtype_of_ieee_float(bits)
-                                    : dtype_of_integer(bits, type->is_signed);
-}
 
 static value_type type_by_number(GLint number) {
     for (size_t i = 0; i < COUNT_OF(SCALAR_TYPES); i++)
@@ -138,7 +130,9 @@ static bool add_buffer(resource block, const token_list *tokens, shader_interfac
             type = type_by_number(property(member, GL_TYPE));
         name[strcspn(name, "[")] = '\0';
     }
-    dtype element = element_of(type.scalar);
+    dtype element =
+        type.scalar ? dtype_of_scalar(type.scalar->kind, type.scalar->size, type.scalar->is_signed)
+                    : DTYPE_COUNT;
     return interface_add_buffer(shader, (uint32_t)property(block, GL_BUFFER_BINDING), name,
                                 element != DTYPE_COUNT ? &element : NULL, is_used(block, tokens),
                                 err);

@@ -1,5 +1,6 @@
 #include "backends/sim/batch.h"
 
+#include "backends/shared/blocks/blocks.h"
 #include "backends/sim/function.h"
 #include "backends/sim/instructions/descriptor.h"
 #include "backends/sim/machine/attempts.h"
@@ -26,16 +27,23 @@ typedef struct {
     arena pool;
 } ready_batch;
 
-void sim_finish_block(sim_device *dev, const arg_block *block, unsigned char *out) {
-    memcpy(out, block->bytes, block->size);
-    for (const arg_patch *patch = block->patches; patch < block->patches + block->patch_count;
-         patch++) {
-        uint64_t address =
-            regions_address(&dev->regions, patch->range) + (uint64_t)patch->displacement;
-        tensor_descriptor descriptor = patch->map ? descriptor_of(patch->map, address)
-                                                  : (tensor_descriptor){.address = address};
-        memcpy(out + patch->offset, &descriptor, patch->map ? sizeof(descriptor) : sizeof(address));
-    }
+static void *pointer_of(buffer_range range, tl_error *err) {
+    (void)err;
+    return (void *)(uintptr_t)regions_address(&range.buffer->owner->regions, range);
+}
+
+static bool encode_map(const tensor_map *map, void *address, void *out, tl_error *err) {
+    (void)err;
+    tensor_descriptor descriptor = descriptor_of(map, (uintptr_t)address);
+    memcpy(out, &descriptor, sizeof(descriptor));
+    return true;
+}
+
+void sim_copy_block(const arg_block *block, unsigned char *out) {
+    static const patch_makers MAKERS = {pointer_of, encode_map};
+    block_room room;
+    room.used = 0;
+    memcpy(out, block_finish(block, &MAKERS, &room, NULL), block->size);
 }
 
 static uint64_t add_shared_argument(ready_batch *ready, grid *launched, const char *name,
@@ -55,7 +63,7 @@ static const unsigned char *bytes_of(ready_batch *ready, grid *launched, const l
     unsigned char *bytes = arena_alloc(
         &ready->pool, size + (arg->kind == ARG_BLOCK ? arg->block->size : sizeof(value)), 1);
     switch (arg->kind) {
-    case ARG_BLOCK: sim_finish_block(ready->dev, arg->block, bytes); return bytes;
+    case ARG_BLOCK: sim_copy_block(arg->block, bytes); return bytes;
     case ARG_BUFFER:
         value = regions_address(&ready->dev->regions, arg->range) + (uint64_t)arg->displacement;
         break;

@@ -3,7 +3,7 @@
 
 #include "backends/sim/buffers.h"
 
-typedef struct {
+typedef struct sim_device {
     device base;
     region_list regions;
     /* What the latest result points to */
@@ -14,4 +14,4 @@ typedef struct {
 
 bool sim_run(device *dev, const batch *work, batch_result *result, tl_error *err);
 /* Writes the block's bytes, with its patches made. */
-void sim_finish_block(sim_device *dev, const arg_block *block, unsigned char *out);
+void sim_copy_block(const arg_block *block, unsigned char *out);

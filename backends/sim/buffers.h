@@ -6,6 +6,7 @@
 struct device_buffer {
     unsigned char *data;
     size_t bytes;
+    struct sim_device *owner;
 };
 
 /* It has the window of its position in the list. */

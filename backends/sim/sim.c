@@ -108,7 +108,7 @@ static device_buffer *sim_allocate(device *dev, size_t bytes, tl_error *err) {
         return NULL;
     }
     device_buffer *buffer = xmalloc(sizeof(*buffer));
-    *buffer = (device_buffer){data, bytes};
+    *buffer = (device_buffer){data, bytes, (sim_device *)dev};
     return buffer;
 }
 
@@ -135,8 +135,8 @@ static bool sim_read(device *dev, buffer_range from, void *to, tl_error *err) {
 }
 
 static bool sim_write_block(device *dev, buffer_range to, const arg_block *block, tl_error *err) {
-    (void)err;
-    sim_finish_block((sim_device *)dev, block, to.buffer->data + to.offset);
+    (void)dev, (void)err;
+    sim_copy_block(block, to.buffer->data + to.offset);
     return true;
 }
 

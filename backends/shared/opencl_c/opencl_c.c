@@ -1,5 +1,6 @@
 #include "backends/shared/opencl_c/opencl_c.h"
 
+#include "backends/shared/toolchain/scalars.h"
 #include "backends/shared/toolchain/toolchain.h"
 
 #include <stdlib.h>
@@ -46,15 +47,6 @@ static const scalar_type *parse_type(const char *name, size_t *lanes) {
     return NULL;
 }
 
-/* DTYPE_COUNT where there is none. */
-static dtype element_of(const scalar_type *type) {
-    if (!type)
-        return DTYPE_COUNT;
-    int bits = 8 * (int)type->size;
-    return type->kind == PARAM_REAL ? dtype_of_ieee_float(bits)
-                                    : dtype_of_integer(bits, type->is_signed);
-}
-
 bool opencl_c_count_params(size_t count, function_info *info, tl_error *err) {
     if (count > MAX_ARGS)
         return error_set_kind(err, ERROR_BUILD, "the kernel has %zu parameters; the limit is %d",
@@ -69,14 +61,15 @@ bool opencl_c_describe_param(int index, param_kind passed, const char *type_name
     string_copy(param.name, sizeof(param.name), name);
     size_t lanes = 1;
     const scalar_type *type = parse_type(type_name, &lanes);
+    dtype element = type ? dtype_of_scalar(type->kind, type->size, type->is_signed) : DTYPE_COUNT;
     if (passed == PARAM_BUFFER) {
-        param.has_element = element_of(type) != DTYPE_COUNT;
-        param.element = param.has_element ? element_of(type) : DTYPE_F32;
+        param.has_element = element != DTYPE_COUNT;
+        param.element = param.has_element ? element : DTYPE_F32;
     } else if (passed == PARAM_OPAQUE && type) {
         param.kind = lanes == 1 ? type->kind : PARAM_OPAQUE;
         param.size = type->size * lanes;
         param.lanes = lanes == 1 ? 0 : strchr(type_name, '3') ? 3 : (int)lanes;
-        param.element = element_of(type);
+        param.element = element;
     }
     info->params[index] = param;
     if (string_matches(type_name, "^(image.*|sampler)_t$", 0))

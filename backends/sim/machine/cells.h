@@ -15,6 +15,10 @@ static inline cell *cell_at(const memory_object *array, int64_t offset) {
     return &array->cells[(offset + (int64_t)(array->facts.address % 16)) >> array->grain];
 }
 
+#define FOR_EACH_CELL(c, array, offset, bytes)                                                     \
+    for (cell *c = cell_at(array, offset), *c##_last = cell_at(array, (offset) + (bytes)-1);       \
+         c <= c##_last; c++)
+
 /* A shared array's cells keep what an earlier group left. */
 static inline bool cell_was_written(const memory_object *array, const cell *c) {
     return c->write.time > (array->owner ? array->owner->started : 0);

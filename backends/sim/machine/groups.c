@@ -1,6 +1,7 @@
 #include "backends/sim/machine/groups.h"
 
 #include "backends/sim/machine/cells.h"
+#include "backends/sim/machine/knowledge.h"
 #include "backends/sim/machine/memory.h"
 #include "backends/sim/machine/taint.h"
 #include "base/sparse.h"
@@ -191,14 +192,11 @@ static void shared_start(machine *m, group *g) {
     memset(g->shared_states, BYTE_DEFINED, FIRST_SHARED_OFFSET);
     memset(g->shared_states + FIRST_SHARED_OFFSET, BYTE_UNSET,
            m->grid->shared_end - FIRST_SHARED_OFFSET);
-    g->later.entries.count = g->later.unused = 0;
+    group_forget_shared_accesses(g);
     g->memory_barriers.count = 0;
     for (memory_object *array = g->shared; array < g->shared + m->grid->shared.count; array++) {
         if (array->is_unsettled) /* copies may have been left in flight */
             cells_free(array);
-        array->log.count = 0;
-        array->written = array->logged = (byte_range){0};
-        array->has_atomics = false;
         array->is_unsettled = g->cluster->count > 1;
     }
 }

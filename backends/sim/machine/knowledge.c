@@ -74,7 +74,8 @@ void lanes_sync(subgroup *s, uint64_t lanes) {
         set_lanes(s, lanes, role, join_lanes(s, lanes, role, 0));
 }
 
-static void forget_shared_accesses(group *g, size_t array_count) {
+void group_forget_shared_accesses(group *g) {
+    size_t array_count = g->subgroups->machine->grid->shared.count;
     g->later.entries.count = g->later.unused = 0;
     for (memory_object *array = g->shared; array < g->shared + array_count; array++) {
         array->log.count = 0;
@@ -102,7 +103,7 @@ void group_sync(group *g, uint32_t spaces) {
     if (spaces & ORDERS_SHARED)
         g->synced[0] = m->now;
     if (spaces & ORDERS_SHARED && g->cluster->count == 1)
-        forget_shared_accesses(g, m->grid->shared.count);
+        group_forget_shared_accesses(g);
 }
 
 order_token bulk_token(machine *m, uint32_t time) {

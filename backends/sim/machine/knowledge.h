@@ -30,5 +30,7 @@ void lanes_meet(subgroup *s, uint64_t lanes);
 void lanes_pass_on(subgroup *s, uint64_t lanes);
 /* A barrier among all threads of a group. */
 void group_sync(group *g, uint32_t spaces);
+/* Drops what is noted of them beside each cell's last write. */
+void group_forget_shared_accesses(group *g);
 /* Tells of the copy engine's write that has this time. */
 order_token bulk_token(machine *m, uint32_t time);

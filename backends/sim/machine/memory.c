@@ -1,22 +1,15 @@
 #include "backends/sim/machine/memory.h"
 
+#include "backends/sim/machine/async_races.h"
+#include "backends/sim/machine/byte_states.h"
 #include "backends/sim/machine/cells.h"
+#include "backends/sim/machine/private_memory.h"
 #include "backends/sim/machine/races.h"
 #include "backends/sim/machine/taint.h"
 #include "backends/sim/machine/undo.h"
-#include "base/sparse.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static size_t words_in(uint32_t bytes) {
-    return CEIL_DIV(bytes, 4);
-}
-
-static uint32_t mask_of_bytes(uint32_t bytes) {
-    return bytes >= 4 ? UINT32_MAX : (1U << 8 * bytes) - 1;
-}
 
 /* So that a step takes about as long whatever it does. */
 enum { WORDS_READ_A_STEP = 64, WORDS_WRITTEN_A_STEP = 8 };
@@ -26,171 +19,10 @@ static void charge_steps(const memory_request *r, size_t words_a_step) {
         (size_t)__builtin_popcount(r->lanes) * words_in(r->bytes) / words_a_step;
 }
 
-static uint64_t actor_of(const memory_request *r, uint64_t lane) {
-    return r->actor == EACH_LANE ? lane : (uint64_t)r->actor;
-}
-
-/* Payloads */
-
-void payload_set_taint(payload *data, size_t word, uint64_t lane, taint value) {
-    if (!value.bits && !(data->tainted >> lane & 1))
-        return;
-    for (size_t w = 0; w < MOST_WORDS && !(data->tainted >> lane & 1); w++)
-        data->taints[w][lane] = (taint){0};
-    data->tainted |= 1U << lane;
-    data->taints[word][lane] = value;
-}
-
-void payload_take(payload *data, const bank *b, const instruction *in, const operand *sources,
-                  size_t count, uint32_t lanes) {
-    size_t word = 0;
-    data->tainted = 0;
-    for (const operand *source = sources; source < sources + count; source++) {
-        for (uint32_t slot = source->slot; slot < source->slot + operand_rows(*source);
-             slot++, word++) {
-            data->words[word] = b->rows[slot];
-            FOR_EACH_SET (lane, b->tainted[slot] & lanes)
-                payload_set_taint(data, word, lane, taint_read(b, in, slot, source->bits, lane));
-        }
-    }
-}
-
-void payload_give(const payload *data, bank *b, const operand *results, size_t count,
-                  uint32_t lanes) {
-    size_t word = 0;
-    for (const operand *result = results; result < results + count; result++) {
-        for (uint32_t slot = result->slot; slot < result->slot + operand_rows(*result);
-             slot++, word++) {
-            row_write(b, slot, &data->words[word], lanes);
-            FOR_EACH_SET (lane, data->tainted & lanes)
-                taint_set(b, slot, lane, data->taints[word][lane]);
-        }
-    }
-}
-
-/* Private memory, which is rows of the bank */
-
-static uint32_t private_slot(const memory_request *r, int64_t offset) {
-    return r->on->of->machine->program->first_row[AREA_PRIVATE] + (uint32_t)(offset / 4);
-}
-
-static origin origin_of_unset_element(const memory_request *r, const span *s, uint64_t lane) {
-    const machine *m = r->on->of->machine;
-    array_facts array = facts_of_array(s->private);
-    phrase element = {""};
-    if (m->watched == m->origins + 1)
-        element = element_phrase(
-            &array, offset_of(s, lane) - (int64_t)(array.address % MOST_PRIVATE_BYTES), r->in);
-    return origin_of_unset(r->on, r->in, lane, array.name ? element.text : NULL);
-}
-
-static void read_private(const memory_request *r, const span *s, payload *out) {
-    const bank *b = r->on;
-    uint32_t mask = mask_of_bytes(r->bytes);
-    for (size_t word = 0; word < words_in(r->bytes); word++) {
-        FOR_EACH_SET (lane, s->lanes) {
-            int64_t offset = offset_of(s, lane) + 4 * (int64_t)word;
-            uint32_t slot = private_slot(r, offset), shift = 8 * (uint32_t)(offset % 4);
-            out->words[word].lane[lane] = b->rows[slot].lane[lane] >> shift & mask;
-            if (!(b->tainted[slot] >> lane & 1))
-                continue;
-            taint held = taint_held(b, slot, lane);
-            held.bits = held.bits >> shift & mask;
-            if (held.bits && !held.from)
-                held.from = origin_of_unset_element(r, s, lane);
-            payload_set_taint(out, word, lane, held);
-        }
-    }
-}
-
-static void write_private(const memory_request *r, const span *s, const payload *data) {
-    bank *b = r->on;
-    for (size_t word = 0; word < words_in(r->bytes); word++) {
-        FOR_EACH_SET (lane, s->lanes) {
-            int64_t offset = offset_of(s, lane) + 4 * (int64_t)word;
-            uint32_t slot = private_slot(r, offset), shift = 8 * (uint32_t)(offset % 4);
-            uint32_t mask = mask_of_bytes(r->bytes) << shift, *value = &b->rows[slot].lane[lane];
-            *value = (*value & ~mask) | (data->words[word].lane[lane] << shift & mask);
-            if (!((b->tainted[slot] | data->tainted) >> lane & 1))
-                continue;
-            taint held = taint_held(b, slot, lane), given = payload_taint(data, word, lane);
-            given.bits = given.bits << shift & mask;
-            taint_set(
-                b, slot, lane,
-                (taint){(held.bits & ~mask) | given.bits, given.bits ? given.from : held.from});
-        }
-    }
-}
-
-/* Undefined bytes */
-
-static size_t reach_of(const memory_object *array) {
-    return array->facts.bytes + array->facts.spare_bytes + sizeof(uint32_t);
-}
-
-static origin origin_of_byte(const memory_request *r, const memory_object *array, int64_t offset,
-                             uint64_t lane) {
-    machine *m = r->on->of->machine;
-    if (array->states[offset] == BYTE_TAINTED)
-        return array->origins[offset];
-    origin from = origin_new(m, false);
-    if (from == m->watched)
-        origin_explain(m, HAZARD_UNSET, r->in,
-                       "%s reads %s, which no thread has set\nshared memory starts with whatever "
-                       "was left in it, which may be NaN: even multiplying it by 0 does not help",
-                       lane_phrase(r->on, actor_of(r, lane)).text,
-                       element_phrase(&array->facts, offset, r->in).text);
-    return from;
-}
-
-static void read_states(const memory_request *r, const memory_object *array, int64_t offset,
-                        uint64_t lane, payload *out) {
-    for (size_t word = 0; word < words_in(r->bytes); word++, offset += 4) {
-        taint found = {0};
-        for (uint32_t k = 0; k < MIN(r->bytes, 4); k++) {
-            if (array->states[offset + k] == BYTE_DEFINED)
-                continue;
-            found.bits |= 0xffU << 8 * k;
-            found.from = found.from ? found.from : origin_of_byte(r, array, offset + k, lane);
-        }
-        payload_set_taint(out, word, lane, found);
-    }
-}
-
-static bool is_defined(const memory_object *array, int64_t offset, uint32_t bytes) {
-    unsigned char any = 0;
-    for (uint32_t k = 0; array->states && k < bytes; k++)
-        any |= array->states[offset + k];
-    return !any;
-}
-
-static bool mark_undefined(const memory_request *r, memory_object *array, int64_t offset,
-                           uint32_t bytes, uint64_t lane, origin from) {
-    if (array->facts.is_result) {
-        char use[sizeof(phrase) + 32] = "";
-        if (from == r->on->of->machine->watched)
-            snprintf(use, sizeof(use), "reaches the output %s",
-                     element_phrase(&array->facts, offset, r->in).text);
-        return origin_is_used(r->on, actor_of(r, lane), r->in, from, use);
-    }
-    if (!array->states) {
-        array->states = sparse_alloc(reach_of(array));
-        array->origins = sparse_alloc(reach_of(array) * sizeof(origin));
-    }
-    for (uint32_t k = 0; k < bytes; k++) {
-        array->states[offset + k] = BYTE_TAINTED;
-        array->origins[offset + k] = from;
-    }
-    return true;
-}
-
 void memory_object_free(memory_object *array) {
     cells_free(array);
     free(array->log.items);
-    if (!array->owner) {
-        sparse_free(array->states, reach_of(array));
-        sparse_free(array->origins, reach_of(array) * sizeof(origin));
-    }
+    byte_states_free(array);
     *array = (memory_object){.facts = array->facts, .data = array->data};
 }
 
@@ -221,7 +53,7 @@ static bool read_span(const memory_request *r, const span *s, payload *out) {
             payload_set_taint(out, word, lane, (taint){mask_of_bytes(r->bytes), origins[lane]});
     if (array->states && rows->gathers_any(array->states + s->base, &s->from_base, r->bytes))
         FOR_EACH_SET (lane, s->lanes & ~racing)
-            read_states(r, array, offset_of(s, lane), lane, out);
+            bytes_read_states(r, array, offset_of(s, lane), lane, out);
     if (r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ)
         note_poll(r, s, out);
     return r->kind != ACCESS_ASYNC_READ || racing || races_check_proxy(r, s);
@@ -235,7 +67,7 @@ bool memory_read(const memory_request *r, payload *out) {
         if (!locate(r, rest, &s) || (s.object && !read_span(r, &s, out)))
             return false;
         if (!s.object)
-            read_private(r, &s, out);
+            private_read(r, &s, out);
     }
     return true;
 }
@@ -257,13 +89,13 @@ static inline __attribute__((always_inline)) bool
 write_cell(const memory_request *r, memory_object *array, int64_t offset, uint64_t lane,
            const unsigned char *bytes, uint32_t size, bool is_clean) {
     bool changes = !is_clean || memcmp(array->data + offset, bytes, size) != 0 ||
-                   !is_defined(array, offset, size);
+                   !bytes_are_defined(array, offset, size);
     origin from = race_of_write(r, array, offset, lane, changes);
     r->on->of->machine->has_changed |= changes;
     memcpy(array->data + offset, bytes, size);
     if (array->states)
         memset(array->states + offset, BYTE_DEFINED, size);
-    return !from || mark_undefined(r, array, offset, size, lane, from);
+    return !from || bytes_mark_undefined(r, array, offset, size, lane, from);
 }
 
 static bool write_lane(const memory_request *r, memory_object *array, int64_t offset, uint64_t lane,
@@ -282,7 +114,7 @@ static bool write_lane(const memory_request *r, memory_object *array, int64_t of
     for (uint32_t k = 0; ok && !is_clean && k < r->bytes; k++) {
         taint given = data->taints[k / 4][lane];
         ok = !(given.bits >> 8 * (k % 4) & 0xff) ||
-             mark_undefined(r, array, offset + k, 1, lane, given.from);
+             bytes_mark_undefined(r, array, offset + k, 1, lane, given.from);
     }
     return ok;
 }
@@ -294,7 +126,7 @@ bool memory_write(const memory_request *r, const payload *data) {
         if (!locate(r, rest, &s) || (s.object && !prepare_write(r, &s)))
             return false;
         if (!s.object)
-            write_private(r, &s, data);
+            private_write(r, &s, data);
         FOR_EACH_SET (lane, s.object ? s.lanes : 0)
             if (!write_lane(r, s.object, offset_of(&s, lane), lane, data))
                 return false;
@@ -328,7 +160,7 @@ static bool update_lane(const memory_request *r, memory_object *array, int64_t o
     if (array->states)
         memset(array->states + offset, BYTE_DEFINED, r->bytes);
     origin left = found && !replaces ? found : given;
-    return !left || mark_undefined(r, array, offset, r->bytes, lane, left);
+    return !left || bytes_mark_undefined(r, array, offset, r->bytes, lane, left);
 }
 
 bool memory_update(const memory_request *r, memory_change *change, const void *context,

@@ -2,26 +2,7 @@
 #pragma once
 
 #include "backends/sim/machine/addressing.h"
-
-enum { MOST_WORDS = 8 };
-
-/* What each lane reads or writes. `taints` count only in the lanes of `tainted`. */
-typedef struct {
-    row words[MOST_WORDS];
-    uint32_t tainted;
-    taint taints[MOST_WORDS][ROW_LANES];
-} payload;
-
-static inline taint payload_taint(const payload *data, size_t word, uint64_t lane) {
-    return data->tainted >> lane & 1 ? data->taints[word][lane] : (taint){0};
-}
-
-void payload_set_taint(payload *data, size_t word, uint64_t lane, taint value);
-/* From operands that fill whole rows but for the last, and back. */
-void payload_take(payload *data, const bank *b, const instruction *in, const operand *sources,
-                  size_t count, uint32_t lanes);
-void payload_give(const payload *data, bank *b, const operand *results, size_t count,
-                  uint32_t lanes);
+#include "backends/sim/machine/payload.h"
 
 bool memory_read(const memory_request *request, payload *out);
 bool memory_write(const memory_request *request, const payload *data);

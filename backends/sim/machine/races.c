@@ -1,36 +1,12 @@
 #include "backends/sim/machine/races.h"
 
 #include "backends/sim/machine/cells.h"
+#include "backends/sim/machine/coherence.h"
 #include "backends/sim/machine/findings.h"
-#include "backends/sim/machine/knowledge.h"
 #include "backends/sim/machine/late_writes.h"
-
-#include <string.h>
-
-enum { LONGEST_LOG = 4096 };
-
-#define FOR_EACH_CELL(c, array, offset, bytes)                                                     \
-    for (cell *c = cell_at(array, offset), *c##_last = cell_at(array, (offset) + (bytes)-1);       \
-         c <= c##_last; c++)
-
-static inline uint64_t acting_lane(const memory_request *r, uint64_t lane) {
-    return (uint64_t)r->on->lane_shift + (r->actor == EACH_LANE ? lane : (uint64_t)r->actor);
-}
-
-static inline __attribute__((always_inline)) viewpoint
-view_for(const memory_request *r, const memory_object *array, uint64_t lane) {
-    return view_of(r->on->of, acting_lane(r, lane), array->owner ? ORDERS_SHARED : ORDERS_GLOBAL);
-}
-
-static inline __attribute__((always_inline)) stamp stamp_of(const memory_request *r,
-                                                            uint64_t lane_in_subgroup) {
-    const subgroup *s = r->on->of;
-    return (stamp){.time = r->kind == ACCESS_BULK ? r->time : s->machine->now,
-                   .group = s->group->serial,
-                   .kind = r->kind,
-                   .at = r->in->position,
-                   .thread = s->first_thread + (uint32_t)lane_in_subgroup};
-}
+#include "backends/sim/machine/read_log.h"
+#include "backends/sim/machine/signals.h"
+#include "backends/sim/machine/stamps.h"
 
 static bool knows(subgroup *s, const viewpoint *view, stamp access) {
     uint32_t *known_bulk = &s->known_bulk[access.time % COUNT_OF(s->known_bulk)];
@@ -73,87 +49,7 @@ static origin origin_of_race(machine *m, const memory_object *array, int64_t off
     return from;
 }
 
-/* Signals: what a thread has fenced travels with its write to whoever reads that. */
-
-static void hear_signal(const memory_request *r, const memory_object *array, const cell *c,
-                        uint64_t lane) {
-    subgroup *s = r->on->of;
-    const later_pool *pool = pool_of(s->machine, array);
-    for (const later_access *entry = later_first(pool, c); entry; entry = later_next(pool, entry))
-        if (entry->access.kind == ACCESS_NONE)
-            lanes_learn(s, (uint64_t)1 << acting_lane(r, lane),
-                        array->owner || entry->lanes == s->group->serial + 1U ? entry->to_group
-                                                                              : entry->to_all);
-}
-
-static void send_signal(const memory_request *r, const memory_object *array, cell *c,
-                        uint64_t lane) {
-    subgroup *s = r->on->of;
-    order_graph *graph = &s->machine->order;
-    uint64_t sender = (uint64_t)1 << acting_lane(r, lane), own_group = s->group->serial + 1U;
-    order_token to_group = lanes_fenced(s, sender, TOKEN_FENCED);
-    if (!to_group)
-        return;
-    later_access *signal = later_add(pool_of(s->machine, array), c, (stamp){0}, 0);
-    signal->to_all =
-        order_join(graph, signal->to_all, lanes_fenced(s, sender, TOKEN_FENCED_FOR_ALL));
-    signal->to_group = order_join(
-        graph, array->owner || signal->lanes == own_group ? signal->to_group : signal->to_all,
-        to_group);
-    signal->lanes = own_group;
-}
-
 /* Reads */
-
-static bool overlaps(byte_range range, const span *s, uint32_t bytes) {
-    return s->base + s->from_base.least < range.end &&
-           s->base + s->from_base.most + bytes > range.first;
-}
-
-static void widen(byte_range *range, const span *s, uint32_t bytes) {
-    int64_t first = s->base + s->from_base.least, end = s->base + s->from_base.most + bytes;
-    *range = (byte_range){range->end ? MIN(range->first, first) : first, MAX(range->end, end)};
-}
-
-static void enter_read(machine *m, memory_object *array, const logged_read *read) {
-    later_pool *pool = pool_of(m, array);
-    for (uint32_t rest = read->lanes; rest;) {
-        int first = first_lane(rest);
-        uint32_t alike = 0;
-        for (int lane = first; lane < ROW_LANES && read->at[lane] == read->at[first]; lane++)
-            alike |= rest & 1U << lane;
-        rest &= ~alike;
-        uint64_t lanes = (uint64_t)(read->actor == EACH_LANE ? alike : 1U << read->actor)
-                         << read->lane_shift;
-        FOR_EACH_CELL (c, array, read->base + read->at[first], read->bytes)
-            later_add(pool, c, read->access, lanes);
-    }
-}
-
-static void empty_log(machine *m, memory_object *array) {
-    for (size_t i = 0; i < array->log.count; i++)
-        enter_read(m, array, &array->log.items[i]);
-    array->log.count = 0;
-    array->logged = (byte_range){0};
-}
-
-static void remember_read(const memory_request *r, const span *s) {
-    machine *m = r->on->of->machine;
-    memory_object *array = s->object;
-    array->log.items = array_reserve(array->log.items, array->log.count, &array->log.capacity,
-                                     sizeof(logged_read));
-    logged_read *read = &array->log.items[array->log.count++];
-    read->access = stamp_of(r, 0);
-    read->lane_shift = r->on->lane_shift;
-    read->actor = r->actor;
-    read->lanes = s->lanes;
-    read->bytes = r->bytes;
-    read->base = s->base;
-    memcpy(read->at, s->from_base.at, sizeof(read->at));
-    widen(&array->logged, s, r->bytes);
-    if (!array->owner || array->log.count >= LONGEST_LOG)
-        empty_log(m, array);
-}
 
 /* Threads may write the same value to one place, and then it is enough to know of one of them. */
 static bool knows_equal_write(subgroup *s, const viewpoint *view, const later_pool *pool,
@@ -184,45 +80,6 @@ static bool find_unknown_write(subgroup *s, const viewpoint *view, const memory_
     return s->machine->expected.writes.count && late_write_find(s->machine, array, c, here, other);
 }
 
-/* Whether the read gets its value from another group, though a cache may lie between them. */
-static bool find_incoherent_write(const memory_request *r, const memory_object *array,
-                                  const cell *c, stamp *other) {
-    const subgroup *s = r->on->of;
-    const later_pool *pool = pool_of(s->machine, array);
-    const instruction *code = s->machine->program->code.items;
-    if (array->owner || r->in->is_poll)
-        return false;
-    *other = c->write;
-    bool is_found = cell_was_written(array, c) && other->group != s->group->serial &&
-                    (r->in->is_incoherent || code[other->at].is_incoherent);
-    for (const later_access *entry = is_found || r->in->is_incoherent ? later_first(pool, c) : NULL;
-         entry; entry = later_next(pool, entry)) {
-        stamp since = entry->access;
-        if (is_atomic(since.kind) && since.group != s->group->serial && r->in->is_incoherent)
-            return *other = since, true;
-        is_found &=
-            access_is_read(since.kind) || since.group != s->group->serial; /* it wrote the same */
-    }
-    return is_found;
-}
-
-static origin origin_of_incoherence(machine *m, const memory_object *array, int64_t offset,
-                                    stamp here, stamp other) {
-    const instruction *code = m->program->code.items;
-    origin from = origin_new(m, is_atomic(other.kind));
-    if (from == m->watched)
-        origin_explain(m, HAZARD_RACE, &code[here.at],
-                       "a race in global memory: %s reads %s, and %s writes it at %s, but the "
-                       "buffer is not coherent\n"
-                       "a group may keep such a buffer in its cache, whatever barriers and signals "
-                       "lie between: declare it `coherent`",
-                       thread_phrase(m, here.group, here.thread).text,
-                       element_phrase(&array->facts, offset, &code[here.at]).text,
-                       thread_phrase(m, other.group, other.thread).text,
-                       place_phrase(m, &code[other.at]).text);
-    return from;
-}
-
 static origin race_of_read(const memory_request *r, memory_object *array, int64_t offset,
                            uint64_t lane) {
     subgroup *s = r->on->of;
@@ -232,10 +89,9 @@ static origin race_of_read(const memory_request *r, memory_object *array, int64_
     FOR_EACH_CELL (c, array, offset, r->bytes) {
         if (!from && find_unknown_write(s, &view, array, c, here, &other))
             from = origin_of_race(s->machine, array, offset, here, other);
-        if (!from && find_incoherent_write(r, array, c, &other))
-            from = origin_of_incoherence(s->machine, array, offset, here, other);
+        from = from ? from : coherence_check_read(r, array, offset, c, here);
         if (r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ)
-            hear_signal(r, array, c, lane);
+            signal_hear(r, array, c, lane);
     }
     return from;
 }
@@ -254,7 +110,7 @@ static uint32_t doubtful_lanes(const memory_request *r, const span *s) {
     const subgroup *own = r->on->of;
     if (own->machine->expected.writes.count)
         return s->lanes;
-    if (array->owner && !array->is_unsettled && !overlaps(array->written, s, r->bytes))
+    if (array->owner && !array->is_unsettled && !range_overlaps(array->written, s, r->bytes))
         return 0;
     if (array->has_atomics || r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ)
         return s->lanes;
@@ -282,7 +138,7 @@ uint32_t races_of_read(const memory_request *r, const span *s, origin origins[RO
         if ((origins[lane] = race_of_read(r, array, offset_of(s, lane), lane)))
             racing |= 1U << lane;
     if (r->kind != ACCESS_ASYNC_READ)
-        remember_read(r, s);
+        read_log_add(r, s);
     return racing;
 }
 
@@ -293,9 +149,9 @@ bool races_prepare_write(const memory_request *r, const span *s) {
     memory_object *array = s->object;
     if (!cells_prepare_write(m, array, r->bytes, r->align))
         return false;
-    if (overlaps(array->logged, s, r->bytes))
-        empty_log(m, array);
-    widen(&array->written, s, r->bytes);
+    if (range_overlaps(array->logged, s, r->bytes))
+        read_log_empty(m, array);
+    range_widen(&array->written, s, r->bytes);
     array->is_unsettled |= r->kind == ACCESS_COPY || r->kind == ACCESS_BULK;
     array->has_atomics |= is_atomic(r->kind);
     return true;
@@ -338,7 +194,7 @@ origin race_of_write(const memory_request *r, memory_object *array, int64_t offs
     origin from =
         (changes || updates) && !is_fresh ? check_write(r, array, offset, lane, changes) : 0;
     if (updates)
-        hear_signal(r, array, c, lane);
+        signal_hear(r, array, c, lane);
     if (updates && r->in->result_count) /* it has seen the effect of all earlier ones */
         later_drop(pool, c, 1U << ACCESS_ATOMIC | 1U << ACCESS_GROUP_ATOMIC);
     if (updates || !changes) {
@@ -350,74 +206,6 @@ origin race_of_write(const memory_request *r, memory_object *array, int64_t offs
         c->write.time = r->kind == ACCESS_COPY ? IN_FLIGHT : c->write.time;
     }
     if (is_signal(r->kind))
-        send_signal(r, array, c, lane);
+        signal_send(r, array, c, lane);
     return from;
-}
-
-/* Asynchronous accesses */
-
-void races_land_copy(const memory_request *r, const span *s) {
-    FOR_EACH_SET (lane, s->lanes) {
-        stamp landed = stamp_of(r, acting_lane(r, lane));
-        FOR_EACH_CELL (c, s->object, offset_of(s, lane), r->bytes)
-            if (c->write.time == IN_FLIGHT && c->write.thread == landed.thread &&
-                c->write.at == landed.at)
-                c->write = landed;
-    }
-}
-
-/* The first write to the span that `is_suspect` holds for. */
-static const cell *find_write(const memory_request *r, const span *s, int64_t *offset,
-                              bool (*is_suspect)(const memory_request *, const memory_object *,
-                                                 stamp)) {
-    FOR_EACH_SET (lane, s->object->cells ? s->lanes : 0) {
-        *offset = offset_of(s, lane);
-        FOR_EACH_CELL (c, s->object, *offset, r->bytes)
-            if (cell_was_written(s->object, c) && is_suspect(r, s->object, c->write))
-                return c;
-    }
-    return NULL;
-}
-
-static bool is_during_read(const memory_request *r, const memory_object *array, stamp write) {
-    (void)array;
-    return write.time >= r->time;
-}
-
-bool races_end_read(const memory_request *r, const span *s) {
-    machine *m = r->on->of->machine;
-    int64_t offset = 0;
-    const cell *c = find_write(r, s, &offset, is_during_read);
-    if (c)
-        return machine_fault(
-            m, HAZARD_ASYNC, &m->program->code.items[c->write.at],
-            "%s overwrites %s while it is still being read: %s began that at %s, "
-            "and has not waited for it",
-            thread_phrase(m, c->write.group, c->write.thread).text,
-            element_phrase(&s->object->facts, offset, r->in).text,
-            lane_phrase(r->on, (uint64_t)(r->actor == EACH_LANE ? first_lane(s->lanes) : r->actor))
-                .text,
-            place_phrase(m, r->in).text);
-    remember_read(r, s);
-    return true;
-}
-
-static bool lacks_proxy_fence(const memory_request *r, const memory_object *array, stamp write) {
-    (void)r;
-    return write.kind == ACCESS_WRITE && write.time >= array->owner->proxy_fenced;
-}
-
-bool races_check_proxy(const memory_request *r, const span *s) {
-    machine *m = r->on->of->machine;
-    int64_t offset = 0;
-    const cell *c = s->object->owner ? find_write(r, s, &offset, lacks_proxy_fence) : NULL;
-    return !c ||
-           machine_fault(m, HAZARD_ASYNC, r->in,
-                         "%s has %s read asynchronously, but %s wrote it at %s, and no "
-                         "fence.proxy.async has followed\nthe copy engine and wgmma see plain "
-                         "writes to shared memory only after that fence",
-                         lane_phrase(r->on, (uint64_t)r->actor).text,
-                         element_phrase(&s->object->facts, offset, r->in).text,
-                         thread_phrase(m, c->write.group, c->write.thread).text,
-                         place_phrase(m, &m->program->code.items[c->write.at]).text);
 }

@@ -13,10 +13,3 @@ bool races_prepare_write(const memory_request *request, const span *s);
  * nothing races with no read. */
 origin race_of_write(const memory_request *request, memory_object *array, int64_t offset,
                      uint64_t lane, bool changes);
-
-/* An asynchronous copy has been waited for: by its own thread, or with `time` through a barrier. */
-void races_land_copy(const memory_request *request, const span *s);
-/* An asynchronous read has been waited for. False if its bytes were written meanwhile. */
-bool races_end_read(const memory_request *request, const span *s);
-/* The copy engine and the matrix units see plain writes only after a fence. False if it lacks. */
-bool races_check_proxy(const memory_request *request, const span *s);

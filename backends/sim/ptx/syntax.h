@@ -102,7 +102,7 @@ typedef struct {
     ARRAY(uint32_t) library_files;
     ARRAY(source_variable) source_variables;
     number_map subscripts; /* see ptx_subscripts_on_line */
-    number_map names;      /* to the labels, variables and functions; see parse.c */
+    number_map names;      /* to the labels, variables and functions; see names.c */
 } ptx_module;
 
 /* What it cannot read is ERROR_UNSUPPORTED. Free the module in any case. */
