@@ -94,8 +94,9 @@ static bool write_function(rewriting *build, const ir_symbol *function, bool is_
 /* Shared arrays stay visible, so that none is split or dropped. */
 static bool write_variable(ir_module *module, const ir_symbol *variable, text *out, tl_error *err) {
     const char *line = ir_plain(module, variable->head), *rest = strchr(line, '=');
-    if (!rest++)
+    if (!rest)
         return cannot_read(variable, err);
+    rest++;
     text_printf(out, "%.*s%s%s\n", (int)(rest - line), line,
                 ir_is_shared(variable) || !variable->is_defined ? "" : " internal", rest);
     return true;
