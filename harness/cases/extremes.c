@@ -38,16 +38,20 @@ static bool launch_at(generator *g, int param, int64_t size, launch *out) {
  * than the one in `beyond`. */
 static void find_caps(generator *g, int param, test_case *beyond) {
     launch least, far, farthest, step, past;
+    /* Other cases pass a low cap too, but the simulator's budget may leave those out. */
+    bool is_simulated = g->request->device->is_simulated;
     if (!launch_at(g, param, 1, &least) || !launch_at(g, param, FARTHEST / 2, &far) ||
         !launch_at(g, param, FARTHEST, &farthest))
         return;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        int64_t cap = farthest.axes[axis], size = PAST_16_BITS - 1;
+        int64_t cap = farthest.axes[axis], size = is_simulated ? 1 : PAST_16_BITS - 1;
         if (cap != far.axes[axis] || cap <= least.axes[axis])
             continue;
-        while (size < FARTHEST && launch_at(g, param, size, &step) && step.axes[axis] != cap)
+        while (size < FARTHEST && (launch_at(g, param, size, &step) ? step.axes[axis] != cap
+                                                                    : size < PAST_16_BITS - 1))
             size *= 2;
-        if (size >= PAST_16_BITS && launch_at(g, param, size + RAGGED, &past) &&
+        if ((size >= PAST_16_BITS || is_simulated) &&
+            launch_at(g, param, size + MIN(size + 1, RAGGED), &past) &&
             generator_spare_long_sum(g, &past.c) &&
             (!beyond[axis].op || case_cost(&past.c) < case_cost(&beyond[axis])))
             beyond[axis] = past.c;
