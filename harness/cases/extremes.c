@@ -65,14 +65,15 @@ static void add_past_caps(generator *g, text *notes) {
     bool left_out = false;
     for (unsigned left = g->sizes; left; left &= left - 1)
         find_caps(g, __builtin_ctz(left), beyond);
-    for (test_case *c = beyond; c < beyond + AXIS_COUNT; c++) {
+    for (const test_case *c = beyond; c < beyond + AXIS_COUNT; c++) {
         bool known = !c->op;
         for (const test_case *other = beyond; !known && other < c; other++)
             known = other->op && digest_equal(case_digest(other), case_digest(c));
         if (known)
             continue;
         if (case_cost(c) <= budget) {
-            c->is_past_cap = true;
+            if (g->request->past_caps)
+                ARRAY_PUSH(g->request->past_caps, *c);
             ARRAY_PUSH(&g->cases, *c);
             budget -= case_cost(c);
         } else if (!left_out && c->elements < FARTHEST) {

@@ -19,6 +19,8 @@ typedef struct {
     unsigned dtypes;
     unsigned patterns; /* 0: all that suit the op */
     check_effort effort;
+    /* Unless NULL, it gets copies of the cases that need more groups than the grid ever has. */
+    case_list *past_caps;
 } shape_request;
 
 /* Appends complete cases that the kernel admits, cheapest first. Lines on what they leave out go

@@ -42,11 +42,12 @@ static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort e
                             .patterns = r->request->cases.patterns,
                             .effort = on->tool ? EFFORT_SANITIZE : effort};
     arena *pool = &r->e.out->pool;
-    case_list cases = {0};
+    case_list cases = {0}, past_caps = {0};
     text remarks = {0};
     if (!described_fixed_part(&r->request->cases, k, seed, &wanted.fixed, &wanted.dtypes, err))
         return false;
     wanted.fixed.options.unaligned = r->request->unaligned;
+    wanted.past_caps = on->info.is_simulated && !op_is_problem(k->op) ? &past_caps : NULL;
     bool ok = op_is_problem(k->op)
                   ? problem_check_cases(pool, &r->request->cases, &wanted, &cases, &remarks, err)
                   : shapes_generate(&wanted, &cases, &remarks, err);
@@ -67,10 +68,11 @@ static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort e
             (early_note){NOTE_UNCOVERED, string_trim(pool, remarks.data, remarks.length), k, on});
     text_free(&remarks);
     if (ok && on->info.is_simulated)
-        return check_plan_simulation(&r->e, &r->p, (unsampled_cases){k, on, effort, cases},
-                                     &r->unsampled, err);
+        return check_plan_simulation(
+            &r->e, &r->p, (unsampled_cases){k, on, effort, cases, past_caps}, &r->unsampled, err);
     for (size_t i = 0; ok && i < cases.count; i++)
         ok = plan_add(&r->p, &cases.items[i], k, on, err);
+    free(past_caps.items);
     free(cases.items);
     return ok;
 }

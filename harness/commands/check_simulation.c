@@ -54,12 +54,11 @@ static bool plan_cases(plan *p, const unsampled_cases *all, size_t count, size_t
     return ok;
 }
 
-/* Those that `options.ends` marks, and else those past a cap. */
-static case_list take_cases(case_list *cases, bool far) {
+static case_list take_far_cases(case_list *cases) {
     case_list taken = {0};
     size_t kept = 0;
     for (size_t i = 0; i < cases->count; i++) {
-        if (far ? cases->items[i].options.ends : cases->items[i].is_past_cap)
+        if (cases->items[i].options.ends)
             ARRAY_PUSH(&taken, cases->items[i]);
         else
             cases->items[kept++] = cases->items[i];
@@ -90,8 +89,8 @@ bool check_plan_simulation(const execution *e, plan *p, unsampled_cases all, uns
     simulation_level level = (takes_sample ? BESIDE : ALONE)[all.effort];
     bool adds_only_width = has_task(p, all.k, true, all.on);
     bool has_corners = !takes_sample && !adds_only_width && all.effort != EFFORT_QUICK;
-    case_list far = take_cases(&all.cases, true);
-    case_list capped = has_corners ? take_cases(&all.cases, false) : (case_list){0};
+    case_list far = take_far_cases(&all.cases);
+    all.past_caps.count = has_corners ? all.past_caps.count : 0;
     far.count = adds_only_width ? 0 : far.count;
     if (takes_sample && adds_only_width) {
         level.sample /= 2;
@@ -106,11 +105,16 @@ bool check_plan_simulation(const execution *e, plan *p, unsampled_cases all, uns
     size_t count = takes_sample ? chosen : all.cases.count;
     p->allowance = (step_allowance){.is_beside_device = is_beside};
     double steps = ALONE[all.effort].case_steps;
-    bool ok = plan_cases(p, &all, count, chosen, level, err);
+    /* These are among the others too, and a case keeps the allowance that it is first planned with.
+     */
+    p->allowance.is_shallow = true;
+    bool ok = plan_apart(p, &all, all.past_caps, count,
+                         MAX(STEPS_PAST_CAP, (double)steps_of_timeout(p->settings)), err);
+    all.past_caps = (case_list){0};
+    ok = ok && plan_cases(p, &all, count, chosen, level, err);
     double usual = (double)p->allowance.most_steps;
     ok &= plan_apart(p, &all, far, chosen, steps, err);
     ok &= plan_apart(p, &all, tiled, chosen, MAX(MANY_TILES_SHARE * steps, usual), err);
-    ok &= plan_apart(p, &all, capped, count, MAX(STEPS_PAST_CAP, usual), err);
     if (count == all.cases.count || all.effort == EFFORT_RANDOM) {
         free(all.cases.items);
         return ok;

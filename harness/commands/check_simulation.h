@@ -10,6 +10,7 @@ typedef struct {
     runner *on;
     check_effort effort;
     case_list cases;
+    case_list past_caps; /* see shape_request; planning frees it */
 } unsampled_cases;
 
 typedef ARRAY(unsampled_cases) unsampled_list;

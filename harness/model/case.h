@@ -60,7 +60,6 @@ typedef struct {
     unsigned given; /* PARAM_BITs of the values that were set, not defaulted */
     stride_rule stride_rules[MAX_TENSORS][OP_MAX_RANK];
     case_options options;
-    bool is_past_cap; /* it was made to need more groups than the header's grid ever has */
     unsigned tentative_patterns; /* those that neither the user nor the op has asked for */
     int64_t ordinal;             /* in a shard: its place among the cases of all shards */
     const tensor_file *files[MAX_TENSORS]; /* of the inputs that are not drawn */
