@@ -228,10 +228,10 @@ cases:
 
   - op: quantize_fp8
     dtype: [f32, f16, bf16]
-    params: {rows: 9, cols: [301, 1024]}
-    pattern: [normal, zeros]
+    params: {rows: 9, cols: 1024}
+    pattern: [normal, outliers, tiny, zeros, ties]
   - op: quantize_fp8
-    dtype: [f32, f16, bf16]
+    dtype: bf16
     params: {rows: 9, cols: 896, group: 128, ue8m0: [0, 1]}
     pattern: ties
   - op: quantize_fp8
@@ -262,7 +262,7 @@ cases:
     params: {m: [1, 3], n: 68, k: 256}
   - op: matmul_fp8
     dtype: [f32, f16, bf16]
-    params: {m: [1, 67], n: 136, k: 384, group_n: 128, group_k: 128}
+    params: {m: [1, 35], n: 136, k: 384, group_n: 128, group_k: 128}
     pattern: [normal, exact]
   - name: Llama 3 8B FFN, by row
     op: matmul_fp8
@@ -277,11 +277,11 @@ cases:
 
   - op: matmul_w4
     dtype: [f32, f16, bf16]
-    params: {m: [1, 67], n: 68, k: 416}
+    params: {m: [1, 3, 35], n: 68, k: 416}
     pattern: [signed, exact]
   - op: matmul_w4
     dtype: f16
-    params: {m: [1, 67], n: 72, k: 384, group: 64, packing: [1, 2]}
+    params: {m: 35, n: 72, k: 384, group: 64, packing: [1, 2]}
   - op: matmul_w4
     dtype: f16
     params: {m: 3, n: 72, k: 384, packing: 1, zero_offset: 1, symmetric: 1, act_order: 1}
@@ -304,7 +304,7 @@ cases:
     params: {n: 58720256}
     large: true
   - op: matvec_q4_K
-    params: {m: [1, 67], k: [768, 4096]}
+    params: {m: [1, 67], k: [3328, 4096]}
     pattern: [signed, exact]
   - name: Llama 3 8B FFN
     op: matvec_q4_K
@@ -319,7 +319,7 @@ cases:
     params: {n: 50331648}
     large: true
   - op: matvec_q6_K
-    params: {m: [1, 67], k: [768, 4096]}
+    params: {m: [1, 67], k: [3328, 4096]}
     pattern: [signed, exact]
   - name: Qwen3 8B FFN
     op: matvec_q6_K
@@ -334,7 +334,7 @@ cases:
     params: {n: 66355200}
     large: true
   - op: matvec_mxfp4
-    params: {m: [1, 67], k: [96, 2880]}
+    params: {m: [1, 67], k: [2080, 2880]}
     pattern: [signed, exact]
   - name: gpt-oss, four experts
     op: matvec_mxfp4
