@@ -1,13 +1,7 @@
-/* GGUF's q4_K, q6_K and mxfp4, and the kernels' bodies over them. A kernel defines FORMAT first. */
+/* GGUF's q4_K, q6_K and mxfp4, and the kernels' bodies over them. A kernel first defines Q4_K, Q6_K or MXFP4. */
 #pragma once
 
 #include "kernels/shared/cpu/blocks.h"
-
-enum { Q4_K, Q6_K, MXFP4 };
-enum {
-    VALUES = FORMAT == MXFP4 ? 32 : 256,
-    BYTES = FORMAT == Q4_K ? 144 : FORMAT == Q6_K ? 210 : 17,
-};
 
 typedef uint8_t bytes16 VECTOR(16);
 
@@ -21,7 +15,10 @@ ALWAYS_INLINE bytes16 bytes_at(const uint8_t *block, int at) {
     return *(const bytes16 *)(block + at);
 }
 
-ALWAYS_INLINE void decode_q4_k(const uint8_t *block, float *values) {
+#if defined(Q4_K)
+enum { VALUES = 256, BYTES = 144 };
+
+ALWAYS_INLINE void decode(const uint8_t *block, float *values) {
     float scale_factor = load_scale(block), minimum_factor = load_scale(block + 2);
     for (int part = 0; part < 8; part++) {
         const uint8_t *six = block + 4 + part % 4;
@@ -33,8 +30,10 @@ ALWAYS_INLINE void decode_q4_k(const uint8_t *block, float *values) {
                   values + 32 * part + i);
     }
 }
+#elif defined(Q6_K)
+enum { VALUES = 256, BYTES = 210 };
 
-ALWAYS_INLINE void decode_q6_k(const uint8_t *block, float *values) {
+ALWAYS_INLINE void decode(const uint8_t *block, float *values) {
     float factor = load_scale(block + 208);
     for (int i = 0; i < 256; i += 16) {
         bytes16 low = bytes_at(block, i / 128 * 64 + i % 64) >> i % 128 / 64 * 4 & 15;
@@ -42,9 +41,11 @@ ALWAYS_INLINE void decode_q6_k(const uint8_t *block, float *values) {
         widen((low | high << 4) - 32, factor * (float)(int8_t)block[192 + i / 16], 0, values + i);
     }
 }
+#else
+enum { VALUES = 32, BYTES = 17 };
 
 /* Twice a code's size is the code itself, and more from 5 on: 6, 8 and 12. */
-ALWAYS_INLINE void decode_mxfp4(const uint8_t *block, float *values) {
+ALWAYS_INLINE void decode(const uint8_t *block, float *values) {
     uint32_t bits = block[0] < 2 ? 0x200000U << block[0] : (block[0] - 1U) << 23;
     for (int side = 0; side < 2; side++) {
         bytes16 codes = bytes_at(block, 1) >> 4 * side & 15, size = codes & 7;
@@ -53,15 +54,7 @@ ALWAYS_INLINE void decode_mxfp4(const uint8_t *block, float *values) {
         widen((halves ^ negative) - negative, ((vec)(vec_u32){bits})[0], 0, values + 16 * side);
     }
 }
-
-ALWAYS_INLINE void decode(const uint8_t *block, float *values) {
-    if (FORMAT == Q4_K)
-        decode_q4_k(block, values);
-    else if (FORMAT == Q6_K)
-        decode_q6_k(block, values);
-    else
-        decode_mxfp4(block, values);
-}
+#endif
 
 static inline void decode_blocks(const void *context, int64_t first, int64_t end, void *workspace) {
     (void)workspace;
