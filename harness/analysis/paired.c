@@ -11,6 +11,8 @@ enum { MANY_ROUNDS = 10 };
  * buffers of its own, which lie elsewhere in each round; so rounds are the unit, and not samples.
  */
 static const double GPU_NOISE = 0.003, GPU_JITTER_NS = 20, CPU_NOISE = 0.05;
+/* Where threads wait this many times as long as they run, or longer, the noise grows with that. */
+static const double OVERLOADED_WAIT = 10;
 /* Those figures weigh as much as this many rounds. */
 static const double PRIOR_ROUNDS = 2;
 /* The share of rounds at either end that is set aside, as those in which one kernel lost its core.
@@ -85,7 +87,8 @@ paired_ratio paired_compare(const stored_result *first, const stored_result *sec
     size_t count = MIN(first->rounds.count, second->rounds.count);
     bool on_cpu = isfinite(processor_change(first, second, 0));
     double first_ns = first->median_ns,
-           noise = on_cpu ? CPU_NOISE : hypot(GPU_NOISE, GPU_JITTER_NS / first_ns);
+           noise = on_cpu ? CPU_NOISE * fmax(1, ratio_waited_share(first) / OVERLOADED_WAIT)
+                          : hypot(GPU_NOISE, GPU_JITTER_NS / first_ns);
     time_ratio wall = over_rounds(first, second, wall_change, count, noise, risk), ratio = wall;
     if (on_cpu && (ratio_was_busy(first) || ratio_was_busy(second))) {
         time_ratio processor = over_rounds(first, second, processor_change, count, noise, risk);

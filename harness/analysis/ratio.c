@@ -135,9 +135,7 @@ static time_ratio allow_for_floor(time_ratio ratio, const stored_result *first,
     return with_slack(ratio, fmax(risen_ns, 0), fmax(-risen_ns, 0));
 }
 
-/* The most that its threads waited for a core in any round, as a share of the time that they ran.
- */
-static double waited_share(const stored_result *row) {
+double ratio_waited_share(const stored_result *row) {
     double most = 0;
     FOR_EACH (round, row->rounds)
         most = fmax(most, round.waited);
@@ -145,7 +143,7 @@ static double waited_share(const stored_result *row) {
 }
 
 bool ratio_was_busy(const stored_result *row) {
-    return row->noisy || waited_share(row) > BUSY_WAIT;
+    return row->noisy || ratio_waited_share(row) > BUSY_WAIT;
 }
 
 static double suspicion_slack_ns(const stored_result *row) {
@@ -169,7 +167,7 @@ static time_ratio suspect_masking(time_ratio ratio, const stored_result *first,
 static double suspected_on_cpu(time_ratio ratio, const stored_result *first,
                                const stored_result *second) {
     double slack = suspicion_slack_ns(second);
-    double unhindered_ns = second->min_ns / (1 + 2 * waited_share(second));
+    double unhindered_ns = second->min_ns / (1 + 2 * ratio_waited_share(second));
     double usual_ns = first->median_ns;
     return fmax(ratio.second_ns > LARGE_ON_CPU * (ratio.first_ns + slack) ? ratio.value : 0,
                 unhindered_ns > LARGE_ON_CPU * (usual_ns + CPU_WAKE_NS) ? unhindered_ns / usual_ns

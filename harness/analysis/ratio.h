@@ -18,5 +18,8 @@ typedef struct {
 time_ratio ratio_between_runs(const stored_result *first, const stored_result *second, double risk);
 /* For results whose samples were interleaved, and so share all that varies between runs. */
 time_ratio ratio_interleaved(const stored_result *first, const stored_result *second);
+/* The most that its threads waited for a core in any round, as a share of the time that they ran.
+ */
+double ratio_waited_share(const stored_result *row);
 /* Whether other processes, or noise of any kind, disturbed a result on the CPU. */
 bool ratio_was_busy(const stored_result *row);

@@ -4,6 +4,7 @@
 #include "harness/judge/bias.h"
 #include "harness/judge/coarse.h"
 #include "harness/judge/kept.h"
+#include "harness/judge/unfit.h"
 #include "harness/model/case_files.h"
 
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 #include "harness/judge/excuses.h"
 
+#include "harness/judge/unfit.h"
+
 /* Where the reference strays at one place, honest rounding may pass the limit at another. */
 static const double GROSS = 30, LEAST_GROSS_ERROR = 0.01, ALWAYS_GROSS = 0.5;
 

@@ -138,11 +138,3 @@ void expected_free(expected *e) {
     }
     *e = (expected){0};
 }
-
-int64_t expected_count_unfit(const expected *e, unsigned outputs) {
-    int64_t unfit = 0;
-    FOR_EACH_TENSOR (i, case_is_tentative(e->c) ? outputs : 0)
-        for (int64_t at = 0; at < e->c->tensors[i].count; at++)
-            unfit += expected_is_unfit_at(e, i, at);
-    return unfit;
-}

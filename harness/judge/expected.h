@@ -95,49 +95,6 @@ static inline unsigned expected_verified(const expected *e) {
     return expected_judged(e) & e->verified;
 }
 
-/* Whether the reference has left the range of its type at an element, on a pattern that nobody
- * asked for. Two patterns are there to see NaN and infinity passed on, but no integer can be
- * either.
- */
-static inline bool expected_is_unfit(const test_case *c, int tensor, double value) {
-    dtype type = c->tensors[tensor].dtype;
-    if (!case_is_tentative(c))
-        return false;
-    if (!DTYPES[type].is_float)
-        return !(fabs(value) <= LEAST_INEXACT_INTEGER);
-    return c->pattern != PATTERN_INF && c->pattern != PATTERN_NAN &&
-           !(fabs(value) <= dtype_largest(dtype_is_coarse(type) ? DTYPE_F32 : type));
-}
-
-/* Whether that holds for this element. An integer that `bits` holds exactly is in range. */
-static inline bool expected_is_unfit_at(const expected *e, int tensor, int64_t index) {
-    const expected_tensor *t = &e->tensors[tensor];
-    return expected_is_unfit(e->c, tensor, t->value[index]) &&
-           !(t->bits &&
-             dtype_decode(&DTYPES[e->c->tensors[tensor].dtype], t->bits[index]) == t->value[index]);
-}
-
-int64_t expected_count_unfit(const expected *e, unsigned outputs);
-
-static inline bool expected_has_unfit(const expected *e) {
-    return expected_count_unfit(e, e->c->op->outputs) > 0;
-}
-
-static inline bool expected_is_masked(const expected *e) {
-    return e->c->pattern == PATTERN_MASKED || e->c->pattern == PATTERN_MASKED_ROWS;
-}
-
-/* An infinity that a masked input leads to is an answer too, as a log-softmax's is. */
-static inline bool expected_demands_infinity(const expected *e, int tensor, int64_t index) {
-    return isinf(e->tensors[tensor].value[index]) && expected_is_masked(e) &&
-           case_is_tentative(e->c) && DTYPES[e->c->tensors[tensor].dtype].is_float;
-}
-
-/* Kernels often put a large finite value in its place. */
-static inline bool stands_for_infinity(dtype type, double infinity, double value) {
-    return (infinity > 0 ? value : -value) >= MIN(9900, dtype_largest(type));
-}
-
 static inline double expected_scale(const expected_tensor *tensor, int64_t index) {
     uint64_t bits = (uint64_t)tensor->scale[index] << 32;
     double scale;

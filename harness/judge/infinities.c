@@ -1,5 +1,7 @@
 #include "harness/judge/infinities.h"
 
+#include "harness/judge/unfit.h"
+
 static bool is_limit(const studied_output *o, int64_t at) {
     if (isinf(o->value[at]))
         return stands_for_infinity(o->dtype, o->value[at], o->run[at]);

@@ -1,5 +1,7 @@
 #include "harness/judge/narrow_run.h"
 
+#include "harness/judge/unfit.h"
+
 /* Whether rounding, and not an overflow, can explain the latest run's element. */
 static bool is_plausible(const studied_output *o, int64_t at, double roundoff) {
     enum { MOST_ROUNDOFFS = 32 };

@@ -2,6 +2,7 @@
 
 #include "harness/cases/own_calls.h"
 #include "harness/judge/own_evaluation.h"
+#include "harness/judge/unfit.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,7 @@
 #include "harness/judge/verify.h"
 
 #include "harness/judge/error_location.h"
+#include "harness/judge/unfit.h"
 #include "harness/judge/verify_call.h"
 
 #include <inttypes.h>
