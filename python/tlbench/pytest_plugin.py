@@ -1,5 +1,6 @@
 """Collects kernel files as tests. pytest finds this plugin wherever tlbench is installed."""
 
+import codecs
 import re
 import shlex
 import tempfile
@@ -12,9 +13,9 @@ import pytest
 from ._program import run_program
 
 # How a header starts, in a comment of C or of Python; and the first key of one in a .yaml file.
-HEADER = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:/\*+|//+|\*|#+)?[ \t]*tlbench[ \t]*\r?$")
-YAML_HEADER = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?:op|kernels):")
-SUITE = re.compile(rb"(?m)^cases:")
+HEADER = re.compile(r"""(?m)^[ \t/*!#"']*tlbench:?[ \t]*$""")
+YAML_HEADER = re.compile(r"(?m)^(?:op|kernels):")
+SUITE = re.compile(r"(?m)^cases:")
 SOURCES = {".cu", ".hip", ".cl", ".comp", ".tl", ".c", ".cpp", ".py", ".wgsl", ".metal"}
 YAML = {".yaml", ".yml"}
 
@@ -35,10 +36,14 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def has_header(path: Path) -> bool:
+    if path.suffix not in SOURCES | YAML:
+        return False
+    contents = path.read_bytes()
+    is_wide = contents.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = "\n".join(contents.decode("utf-16" if is_wide else "utf-8-sig", "replace").splitlines())
     if path.suffix in YAML:
-        contents = path.read_bytes()
-        return bool(YAML_HEADER.search(contents)) and not SUITE.search(contents)
-    return path.suffix in SOURCES and bool(HEADER.search(path.read_bytes()))
+        return bool(YAML_HEADER.search(text)) and not SUITE.search(text)
+    return bool(HEADER.search(text))
 
 
 def is_kernel(path: Path, parent: pytest.Collector) -> bool:

@@ -64,7 +64,7 @@ def test_the_command_runs_a_worker_inside_its_own_python(tlbench, user):
 def test_pytest_checks_functions_and_files_under_xdist(tlbench, user):
     tlbench.write("test_add.py", TESTS)
     tlbench.write("kernels/add.py", KERNEL)
-    tlbench.write("kernels/wrong.cl", WRONG_ADD)
+    tlbench.write("kernels/wrong.cl", WRONG_ADD.replace("\n", "\r\n").encode("utf-16"))
     tlbench.write("kernels/helper.cl", "float twice(float x) { return 2 * x; }")
     flags = "--tlbench-flags=--set n=4 --pattern signed"
     said = user(sys.executable, "-m", "pytest", "-n2", "--tlbench", flags, code=1)
