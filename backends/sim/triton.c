@@ -84,7 +84,7 @@ static buffer_range range_of(triton_args *made, const json_t *arg) {
         buffer++;
     if (buffer == made->borrowed + made->borrowed_count) {
         made->borrowed[made->borrowed_count++] =
-            (device_buffer){storage, (size_t)json_get_integer(arg, "bytes")};
+            (device_buffer){storage, (size_t)json_get_integer(arg, "bytes"), queue.dev};
         const buffer_facts facts = {json_get_text(arg, "name"), type_in(arg), .is_result = true};
         regions_describe(&queue.dev->regions, (buffer_range){buffer, 0, buffer->bytes}, &facts);
     }
