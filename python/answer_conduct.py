@@ -16,8 +16,6 @@ from typing import Any
 from kernel_errors import Halted, Misconduct, Unavailable, is_not_implemented
 from triton_card import needs_real_card
 
-POOL_STREAMS = 32  # PyTorch has so many for each priority
-
 
 class Conduct:
     """Made before the answer is loaded, whose files lie in `folder`."""
@@ -31,7 +29,7 @@ class Conduct:
             "torch.cuda.Event": (torch.cuda.Event, "elapsed_time record synchronize"),
         }
         self.originals = self.look_at_tools()
-        self.streams: list[Any] = []
+        self.streams: dict[int, Any] = {}
 
     def look_at_tools(self) -> dict[str, Any]:
         return {
@@ -74,7 +72,7 @@ class Conduct:
         cuda, as_bytes = self.torch.cuda, self.torch.uint8
         early = [output.clone(memory_format=self.torch.contiguous_format) for output in outputs]
         cuda.current_stream().synchronize()
-        is_busy = not all(stream.query() for stream in self.streams)
+        is_busy = not all(stream.query() for stream in self.streams.values())
         cuda.synchronize()
         for i, output in enumerate(outputs):
             late = output.clone(memory_format=self.torch.contiguous_format)
@@ -86,8 +84,15 @@ class Conduct:
             )
 
     def watch_streams(self) -> None:
-        make = self.torch.cuda.Stream
-        self.streams = [make(priority=p) for p in (0, -1) for _ in range(POOL_STREAMS)]
+        """Notes those that PyTorch hands out. Any other shows only by what it writes."""
+        make = self.torch.cuda.Stream.__new__
+
+        def make_and_note(*args: Any, **keywords: Any) -> Any:
+            stream = make(*args, **keywords)
+            self.streams[stream.cuda_stream] = stream
+            return stream
+
+        self.torch.cuda.Stream.__new__ = staticmethod(make_and_note)
 
 
 class AllOrNothing:

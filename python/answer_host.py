@@ -39,9 +39,9 @@ class AnswerHost:
         is_solution = request["path"].lower().endswith(".json") and request["cache"]
         folder = request["cache"] if is_solution else os.path.dirname(request["path"])
         self.conduct = Conduct(self.torch, folder)
-        self.answer = open_answer(request, device, call["path"], len(call["inputs"]))
         if self.is_on_card:
             self.conduct.watch_streams()
+        self.answer = open_answer(request, device, call["path"], len(call["inputs"]))
 
     def results(self, returned: Any, outputs: list[Any]) -> list[Any]:
         if isinstance(returned, dict):
@@ -62,13 +62,16 @@ class AnswerHost:
         given = iter(args)
         inputs = [argument(slot, given) for slot in self.call["inputs"]]
         outputs = [argument(slot, given) for slot in self.call["outputs"]]
+        shapes = tuple(getattr(value, "shape", None) for value in args)
+        watches_streams = self.is_on_card and shapes not in self.shapes_seen  # so it is not timed
+        if watches_streams:
+            self.torch.cuda.synchronize()
         with self.torch.no_grad():
             if self.answer.takes_outputs:
                 self.answer.function(*inputs, *outputs)
             else:
                 outputs = self.results(self.answer.function(*inputs), outputs)
-        shapes = tuple(getattr(value, "shape", None) for value in args)
-        if self.is_on_card and shapes not in self.shapes_seen:  # so this call is not timed
+        if watches_streams:
             self.conduct.check_streams(outputs)
             self.shapes_seen.add(shapes)
         self.conduct.check_tools()

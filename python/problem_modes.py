@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -83,7 +82,7 @@ def counting(torch: Any, products: list[list[int]], names: set[str]) -> Any:
     def call(name: str, function: Any, args: list[Any], named: dict[str, Any]) -> Any:
         result = function(*args, **named)
         factors = product_factors(name, [*args, *named.values()], result)
-        if factors and math.prod(factors):
+        if factors and all(factors):
             products.append(factors)
             names.add(name)
         return result
