@@ -40,17 +40,28 @@ class Constants:
         )
         self.own: dict[Constant, int] = {}
         for statement in plain:
-            for name in [] if names_in(statement, ast.Load) else names_in(statement, ast.Store):
-                self.add(name)
+            for target in getattr(statement, "targets", None) or [
+                getattr(statement, "target", None)
+            ]:
+                self.add(target, statement.value)
         self.own = {c: value for c, value in self.own.items() if not self.shapes_model(c)}
 
     def is_plain(self, name: str) -> bool:
         return isinstance(self.scope.get(name), (int, float, tuple, list))
 
-    def add(self, name: str) -> None:
-        value = self.scope[name]
-        items = enumerate(value) if isinstance(value, (tuple, list)) else [(None, value)]
-        self.own.update({Constant(name, place): item for place, item in items if is_size(item)})
+    def add(self, target: Any, written: Any) -> None:
+        """Those that are written out, and so follow from no other."""
+        parts = getattr(written, "elts", [])
+        if isinstance(target, ast.Tuple) and len(target.elts) == len(parts):
+            for i, part in enumerate(parts):
+                self.add(target.elts[i], part)
+        elif isinstance(target, ast.Name) and written:
+            value = self.scope[target.id]
+            is_listed = isinstance(value, (tuple, list)) and len(value) == len(parts)
+            for place, part in enumerate(parts) if is_listed else [(None, written)]:
+                item = value if place is None else value[place]
+                if is_size(item) and not names_in(part, ast.Load):
+                    self.own[Constant(target.id, place)] = item
 
     def assign(self, values: dict[Constant, int]) -> None:
         """Runs the file's assignments again, so that what follows from these values does so."""

@@ -50,7 +50,7 @@ def read_definition(path: str) -> dict[str, Any]:
     for name, tensor in [*found["inputs"].items(), *found["outputs"].items()]:
         member(f"the tensor {name}", tensor, "dtype", str)
         dims = (
-            member(f"the tensor {name}", tensor, "shape", (list, type(None)))
+            member(f"the tensor {name}", tensor, "shape", (type(None), list))
             if "shape" in tensor
             else None
         )

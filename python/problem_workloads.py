@@ -11,6 +11,7 @@ from op_mistakes import Mistake, as_map, check_names
 from problem_files import read_text
 
 SOURCES = ("random", "scalar", "safetensors", "custom")
+KINDS = {int: "an integer", float: "a number", str: "text", list: "a list", dict: "an object"}
 
 
 class Workload(NamedTuple):
@@ -23,8 +24,11 @@ class Workload(NamedTuple):
 
 
 def member(what: str, given: Any, key: str, kind: Any) -> Any:
-    if not isinstance(as_map(what, given).get(key), kind):
-        raise Mistake(f"{what} has {'a wrong' if key in given else 'no'} '{key}'")
+    if key not in as_map(what, given):
+        raise Mistake(f"{what} has no '{key}'")
+    if not isinstance(given[key], kind):
+        wanted = KINDS[kind[-1] if isinstance(kind, tuple) else kind]
+        raise Mistake(f"{what}: '{key}' must be {wanted}, not {json.dumps(given[key])[:60]}")
     return given[key]
 
 
