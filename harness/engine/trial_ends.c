@@ -179,8 +179,23 @@ static bool will_fit(const ends_run *run, double allowed) {
                                       allowed * (double)MAX(report->groups_run, 1));
 }
 
+/* A grid that stops at what a dimension allows may leave work undone, and only all of its groups
+ * together can show that. This is for the cases that no plan has singled out, as in shrinking. */
+static void allow_for_capped_grid(trial *t) {
+    enum { USUAL_CAP = 65535, STEPS_FOR_ALL_GROUPS = 1 << 24 };
+    step_allowance *allowance = &t->simulation.allowance;
+    const job *j = &t->setup->job;
+    for (const job_stage *stage = j->stages; stage < j->stages + j->stage_count; stage++)
+        for (int axis = 0; axis < 3; axis++)
+            if (stage->grid[axis] == USUAL_CAP && allowance->most_steps &&
+                !allowance->is_beside_device)
+                allowance->most_steps = MAX(allowance->most_steps, STEPS_FOR_ALL_GROUPS);
+}
+
 bool trial_run_ends(trial *t) {
     const test_case *c = t->r.c;
+    if (!c->options.ends)
+        allow_for_capped_grid(t);
     double allowed = (double)steps_allowed(t->settings, &t->simulation.allowance);
     double guess = case_guess_steps(c, trial_threads(t));
     double most_bytes = MAX(MOST_WHOLE_BYTES * (allowed < STEPS_PAST_CAP ? 1 : 2), allowed);
