@@ -35,7 +35,7 @@ def make(root: Path, build: str) -> str:
     return target.split("-")[0]
 
 
-class Hook(BuildHookInterface):  # type: ignore[misc]
+class Hook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root, build = Path(self.root), os.environ.get("TLBENCH_BUILD", "build/wheel")
         build_data.update(pure_python=False, tag=f"py3-none-linux_{make(root, build)}")

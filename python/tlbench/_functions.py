@@ -67,8 +67,6 @@ class Stager:
             is_alike = example and example.arrays == self.arrays
             wanted = example.device if example and is_alike else None
             flags["device"] = _placing.choose_device(parcels, self.arrays, wanted)
-        if _placing.is_compiled(parcels) or self.arrays == "jax":
-            flags.setdefault("timeout", _placing.COMPILING_SECONDS)
 
     def add_kernel(
         self,

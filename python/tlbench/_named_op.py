@@ -77,8 +77,8 @@ def fit_arguments(function: Any, op: NamedOp, name: str) -> Arguments:
     plain = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
     needed = [p for p in plain if p.default is p.empty]
     if not signature or (not needed and len(plain) < len(parameters)):
-        inputs = op.usual(op.inputs)
-        return Arguments(inputs, tuple(map(Slot, range(len(inputs)))), {})
+        usual = op.usual(op.inputs)
+        return Arguments(usual, tuple(map(Slot, range(len(usual)))), {})
     chosen = {p.name: p.name for p in plain if p.name in known}
     inputs = set(op.usual(op.inputs))
     # In `lambda x, y: x + y`, y is the second input, even if the op's output has that name.

@@ -9,8 +9,6 @@ from . import _arrays
 from ._errors import UsageError
 from ._sending import Parcel
 
-COMPILING_SECONDS = 300  # a first launch includes the compiler's time
-
 
 def choose_arrays(named: str | None, of_example: str | None) -> str:
     has_torch = "torch" in sys.modules or importlib.util.find_spec("torch")
@@ -42,10 +40,6 @@ def choose_device(parcels: list[Parcel], arrays: str, of_example: str | None) ->
     if any(map(needs_card, parcels)):
         return device if device != "cpu:0" else None
     return device or usual_device(arrays)
-
-
-def is_compiled(parcels: list[Parcel]) -> bool:
-    return any(parcel.torch.has_compiled or parcel.torch.has_triton for parcel in parcels)
 
 
 def libraries(parcels: list[Parcel], kinds: list[str], backward: bool) -> list[str]:

@@ -20,7 +20,7 @@ def is_a(obj: Any, module: str, name: str) -> bool:
 
 
 class TorchParts:
-    """Also notes what it has met, from which the device and the timeout follow."""
+    """Also notes what it has met, from which the device and the workers' imports follow."""
 
     def __init__(self) -> None:
         self.tensors: list[Any] = []

@@ -89,15 +89,19 @@ def test_crashes_hangs_and_exceptions_are_verdicts(api):
     def raises(x):
         raise KeyError("lost")
 
-    def hangs(x):
-        while True:
+    calls = []
+
+    def hangs(x):  # later, since a first launch has time to compile
+        calls.append(None)
+        while len(calls) > 1:
             time.monotonic()
+        return softmax(x)
 
     smallest = ONE_CASE | {"set": {"rows": 1, "cols": 1}}
     verdict = api.check(lambda x: os.abort(), raises, **smallest)
     assert [result["cause"] for result in verdict.results] == ["crash", "exception"]
     assert 'raise KeyError("lost")' in str(verdict) and "_adapters" not in str(verdict)
-    assert causes(api.check(hangs, timeout=0.05, **smallest)) == {"timeout"}
+    assert causes(api.check(hangs, timeout=0.2, **smallest)) == {"timeout"}
 
 
 def test_parameters_go_by_name_or_in_order(api):

@@ -70,7 +70,10 @@ def test_pytest_checks_functions_and_files_under_xdist(tlbench, user):
     said = user(sys.executable, "-m", "pytest", "-n2", "--tlbench", flags, code=1)
     assert "2 failed, 3 passed" in said and "FAILED kernels/wrong.cl::check" in said
     assert "AssertionError: add f32 n=1: y: 1 of 1 element" in said and "_api.py" not in said
-    assert all(re.search(rf"{name}[\s\\]+--set n=1", said) for name in ("lambda.py", "wrong.cl"))
+    commands = re.sub(r"\\\n(E )?", "", said)
+    assert all(re.search(rf"{name} +--set +n=1", commands) for name in ("lambda.py", "wrong.cl")), (
+        said
+    )
     assert "3 tests collected" in user(sys.executable, "-m", "pytest", "--collect-only")
 
 
