@@ -143,14 +143,15 @@ const block_codec CODEC_q6_K = {256, 210, draw_q6_k, decode_q6_k};
 
 /* mxfp4: an e8m0 scale, then 16 bytes with values j and j + 16 as f4e2m1. */
 
-/* Every value stays a normal f32. ggml gives a block of zeros the exponent 0. */
+/* Every value stays a normal f32, even while a kernel holds it doubled. ggml gives a block of zeros
+ * the exponent 0. */
 static unsigned draw_exponent(op_pattern pattern, uint64_t random) {
     unsigned choice = random >> 16 & 0xFFFF;
     switch (pattern) {
     case PATTERN_EXACT: return 127 + choice % 2;
     case PATTERN_SATURATED: return 127;
     case PATTERN_TINY: return 96 + choice % 18; /* subnormal in f16, or less */
-    case PATTERN_LARGE: return 2 + choice % 251;
+    case PATTERN_LARGE: return 2 + choice % 250;
     case PATTERN_ZEROS: return choice % 2 ? 0 : 121;
     default: return 119 + choice % 6;
     }
