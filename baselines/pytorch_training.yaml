@@ -2,7 +2,13 @@ source: pytorch_training.py
 dtype: [f32, f16, bf16]
 align: 16
 kernels:
-  - {op: cross_entropy, name: pytorch, entry: cross_entropy, types: {labels: i64}, let: {any_labels: has_ignored}}
+  # On the CPU it adds the equal gradients of label smoothing one by one, and long rows drift.
+  - op: cross_entropy
+    name: pytorch
+    entry: cross_entropy
+    types: {labels: i64}
+    let: {any_labels: has_ignored}
+    require: cuda_arch > 0 || label_smoothing == 0 || vocab <= 4096
   - {op: rmsnorm_backward, name: pytorch, entry: rmsnorm_backward, returns: dw}
   - {op: rmsnorm_backward, name: pytorch_fused, entry: fused_rmsnorm_backward, returns: dw, backend: cuda}
   - {op: layernorm_backward, name: pytorch, entry: layernorm_backward, returns: [dw, dbias]}
