@@ -30,8 +30,14 @@ def operator(x: torch.Tensor) -> torch.Tensor:
     return softmax(x) * GAIN
 
 
-in_place = torch.nn.Softmax(-1)
+class Layer(torch.nn.Module):
+    def forward(self, x):
+        return softmax(x)
+
+
+in_place = Layer()
 in_place.compile(backend=doubling)
+assert in_place(torch.ones(1)).item() == 2
 right = torch.compile(softmax, backend="eager", fullgraph=True)
 wrong = [torch.compile(f, backend=doubling) for f in (softmax, torch.nn.Softmax(-1))]
 assert causes(right, *wrong, in_place) == [None, "wrong", "wrong", "wrong"]
