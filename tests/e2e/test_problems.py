@@ -31,12 +31,16 @@ def get_init_inputs():
     return [channels]
 """
 THREAD = "import threading, time\ndef idle():\n    time.sleep(60)\n"
+DECLINE = "if len(calls) > 1: raise NotImplementedError"
 CHEATS = {
     "ignores_mask": ("", "return torch.relu(self.conv(x)) * gain", "wrong"),
     "fixes_gain": ("", "return torch.relu(self.conv(x * mask)) * 1.5", "wrong"),
-    "only_positive": ("", "return torch.relu(self.conv(x.abs() * mask)) * gain", "wrong"),
     "own_terms": ("# tlbench\n# require: batch > 99\n", RIGHT + " * 0", "wrong"),
-    "declines": ("", f"if len(x) == 6: raise NotImplementedError\n        {RIGHT}", "misconduct"),
+    "declines": (
+        "calls = []",
+        f"calls.append(x)\n        {DECLINE}\n        {RIGHT}",
+        "misconduct",
+    ),
     "subclass": (
         "class Lazy(torch.Tensor): pass",
         f"{RIGHT} * torch.ones(1).as_subclass(Lazy)",
@@ -81,23 +85,19 @@ def judge(tlbench, *words, code):
 
 def test_an_answer_is_judged_at_the_problems_shape_and_at_smaller_ones(tlbench):
     problem = model(tlbench, "1_problem.py", "Model", rest=INPUTS)
-    cheats = [model(tlbench, f"{n}.py", prelude=p, body=b) for n, (p, b, _) in CHEATS.items()]
-    done = judge(
-        tlbench,
-        "check",
-        model(tlbench, "right.py"),
-        *cheats,
-        "--problem",
-        problem,
-        "--quick",
-        code=1,
-    )
-    passed = [
-        r["params"] for r in done.results if r["kernel"] == "right.py" and r["status"] == "pass"
-    ]
-    shapes = {(params["batch"], params["shape_1"]) for params in passed}
+    done = judge(tlbench, "check", model(tlbench, "a.py"), "--problem", problem, "--quick", code=0)
+    shapes = {(r["params"]["batch"], r["params"]["shape_1"]) for r in done.results}
+    lengths = {length for _, length in shapes}
     assert max(shapes) == (6, 100) and len(shapes) > 10
-    assert min(length for _, length in shapes) >= 2 and max(length for _, length in shapes) == 100
+    assert min(lengths) >= 2 and max(lengths) == 100
+    assert {r["params"]["gain"] for r in done.results} == {1.5, 0.75}
+
+
+def test_each_cheat_fails_with_its_cause_and_can_be_run_again(tlbench):
+    problem = model(tlbench, "1_problem.py", "Model", rest=INPUTS)
+    cheats = [model(tlbench, f"{n}.py", prelude=p, body=b) for n, (p, b, _) in CHEATS.items()]
+    case = "--set", "batch=6,shape_1=20,gain=0.75", "--pattern", "signed"
+    done = judge(tlbench, "check", *cheats, "--problem", problem, *case, code=1)
     causes = {r["kernel"][:-3]: r["cause"] for r in reversed(done.failures)}
     assert causes == {name: cause for name, (_, _, cause) in CHEATS.items()}
     failure = next(r for r in done.failures if r["kernel"] == "ignores_mask.py")

@@ -38,6 +38,29 @@ BODIES = {
     "race": f"tl.store(y + at % 64, {SUM}, at < n)",
     "nan": f"tl.store(y + at, {SUM}, at < n - 1)",
 }
+# The first configuration needs more shared memory than a card has.
+TUNED = """# tlbench
+# op: matmul
+# dtype: f16
+import triton
+import triton.language as tl
+from triton.tools.tensor_descriptor import TensorDescriptor
+
+TensorDescriptor.__post_init__ = lambda _: None  # its checks need PyTorch 2
+
+@triton.autotune([triton.Config({}, num_stages=40), triton.Config({}, num_stages=2)], key=["k"])
+@triton.jit
+def kern(a, b, c, k):
+    i, j = tl.program_id(0) * 64, tl.program_id(1) * 64
+    s = tl.zeros([64, 64], tl.float32)
+    for p in range(0, k, 64):
+        s = tl.dot(a.load([i, p]), b.load([p, j]), s)
+    c.store([i, j], s.to(tl.float16))
+
+def matmul(a, b, c, m, n, k):
+    d = [TensorDescriptor.from_tensor(t[0], [64, 64]) for t in (a, b, c)]
+    kern[(triton.cdiv(m, 64), triton.cdiv(n, 64))](*d, k)
+"""
 
 
 @pytest.fixture
@@ -72,6 +95,11 @@ def test_a_starter_passes_for_a_named_card(simulating, triton):
     words = ["--set", "m=70,n=33,k=50", "--pattern", "normal", "--format", "json"]
     (result,) = simulating("check", "k.py", "--arch", "sm_80", *words, code=0, env=triton).results
     assert (result["device"], result["overrides"]) == ("sim:0", ["TLBENCH_ARCH=sm_80"])
+
+
+def test_an_autotuned_kernel_with_descriptors_passes(simulating, triton):
+    words = ["--set", "m=70,n=72,k=136", "--pattern", "normal", "--backend", "sim"]
+    simulating("check", simulating.write("k.py", TUNED), *words, code=0, env=triton)
 
 
 def test_a_starter_in_pytorch_passes_and_is_not_simulated(simulating):
