@@ -30,19 +30,24 @@ typedef struct {
     bool has_pointers;       /* kernels take addresses: at any offset, and inside structs */
     bool has_tensor_maps;    /* NVIDIA's from Hopper on */
     int64_t subgroup_size;   /* 0 where there are none */
+    int64_t subgroup_sizes;  /* the powers of two that a build may ask for instead, as bits */
+    int64_t cuda_version;    /* of its compiler for CUDA, 12030 for 12.3; 0 without one */
     int64_t compute_units;   /* at least 1 */
 
     int64_t max_shared; /* bytes for one group */
     int64_t max_local;  /* threads in one group */
+    /* Unless 0, the lower limit of OpenCL C that does not fix its group size. */
+    int64_t max_unfixed_local;
     int64_t max_local_size[3];
     int64_t max_groups[3];
     int64_t max_range;       /* bytes of a buffer that one kernel argument can reach */
     int64_t max_buffer;      /* bytes in one allocation */
     int64_t memory;          /* bytes in all */
-    int64_t cache;           /* bytes of the last-level cache; 0 if unknown */
+    int64_t cache;           /* bytes of the last-level cache, at most; 0 if unknown */
     int64_t offset_align;    /* an argument's offset in its buffer is a multiple of this */
     int64_t loop_cap;        /* the driver ends an invocation's loops after this many; 0 if never */
     int64_t steady_commands; /* the most in a batch whose time is steady; 0 if any number is */
+    double watchdog_s;       /* the driver resets the card if a batch takes so long; 0 if unknown */
     bool bounded_ranges;     /* a kernel cannot reach outside an argument's range (GLSL) */
     bool compiles_at_launch; /* a function's first launch includes compile time */
     bool builds_per_local;   /* each group size costs a compile */

@@ -11,7 +11,7 @@ void error_record(tl_error *err, error_kind kind, const char *format, ...) {
     vsnprintf(message, sizeof(message), format, args);
     va_end(args);
     err->kind = kind;
-    err->is_installed = false;
+    err->is_installed = err->by_watchdog = false;
     memcpy(err->message, message, strlen(message) + 1);
 }
 
@@ -21,7 +21,8 @@ void error_record_context(tl_error *err, const char *format, ...) {
     va_start(args, format);
     vsnprintf(context, sizeof(context), format, args);
     va_end(args);
-    bool is_installed = err->is_installed;
+    bool is_installed = err->is_installed, by_watchdog = err->by_watchdog;
     error_record(err, err->kind, "%s: %s", context, err->message);
     err->is_installed = is_installed;
+    err->by_watchdog = by_watchdog;
 }

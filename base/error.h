@@ -22,6 +22,7 @@ typedef enum {
 typedef struct {
     error_kind kind;
     bool is_installed;  /* what is unavailable is there, but broken */
+    bool by_watchdog;   /* the device was lost because its driver ended a long launch */
     char message[1024]; /* one line, lower case, without a full stop */
 } tl_error;
 

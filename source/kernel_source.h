@@ -32,12 +32,13 @@ typedef struct {
     const char *compiler; /* of a host function; NULL for the usual one */
     const spec_constant *constants;
     size_t constant_count;
-    uint32_t local[3]; /* the header's group size, or zeros. Only portable and GLSL sources and
-                          SPIR-V get it, for they need it when they compile */
-    bool was_portable; /* before it was translated into `language` */
-    bool cacheable;    /* false where the includes could not all be followed */
-    digest key;        /* covers all of the above. device_build adds the device, driver and
-                          compiler; a backend adds its flags, tools and the files that they read */
+    uint32_t local[3];      /* the header's group size, or zeros. Only portable and GLSL sources and
+                               SPIR-V get it, for they need it when they compile */
+    uint32_t subgroup_size; /* one of the device's `subgroup_sizes`, or 0 for its usual one */
+    bool was_portable;      /* before it was translated into `language` */
+    bool cacheable;         /* false where the includes could not all be followed */
+    digest key;             /* covers all of the above. device_build adds the device, driver and
+                               compiler; a backend adds its flags, tools and the files that they read */
 } kernel_source;
 
 typedef enum {

@@ -47,6 +47,7 @@
     X(LARGE, "large")                                                                              \
     X(MEMORY, "memory") /* tlbench's own ran out, so the run cannot pass */                        \
     X(LOOP_CAP, "loop cap")                                                                        \
+    X(WATCHDOG, "watchdog")         /* the driver would reset the card before the launch ends */   \
     X(BUDGET, "budget")             /* the simulator's */                                          \
     X(UNSIMULATED, "not simulated") /* the simulator lacks something that the kernel uses */       \
     X(TOO_WEAK, "too weak")                                                                        \

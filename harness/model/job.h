@@ -74,8 +74,9 @@ typedef struct {
     size_t macro_count, constant_count;
     const char **macro_names, **macro_values;
     bound_constant *constants;
-    uint32_t local[3]; /* only for languages that compile it in */
-    digest key;        /* equal for equal builds */
+    uint32_t local[3];      /* only for languages that compile it in */
+    uint32_t subgroup_size; /* 0 for the device's usual one */
+    digest key;             /* equal for equal builds */
 } build_spec;
 
 typedef struct {

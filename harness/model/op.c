@@ -15,9 +15,9 @@ const char *const PATTERN_NAMES[PATTERN_COUNT] = {
 };
 
 static const char *const SHARED_VARIABLE_NAMES[VARIABLE_COUNT - OP_MAX_PARAMS] = {
-    "dtype_size", "is_f32",        "is_f16",        "is_bf16",          "is_f64",
-    NULL,         "subgroup_size", "compute_units", "max_shared",       "max_local",
-    "max_groups", "has_f16",       "has_f64",       "has_matrix_units", "cuda_arch",
+    "dtype_size",    "is_f32",           "is_f16",     "is_bf16",      "is_f64",     NULL,
+    "subgroup_size", "compute_units",    "max_shared", "max_local",    "max_groups", "has_f16",
+    "has_f64",       "has_matrix_units", "cuda_arch",  "cuda_version",
 };
 
 int op_param_index(const op_spec *op, const char *name) {
@@ -99,6 +99,7 @@ void variables_set_device(number *variables, const device_info *device) {
     variables[VARIABLE_HAS_F16] = number_integer(device->has_f16);
     variables[VARIABLE_HAS_F64] = number_integer(device->has_f64);
     variables[VARIABLE_HAS_MATRIX_UNITS] = number_integer(device->has_matrix_units);
+    variables[VARIABLE_CUDA_VERSION] = number_integer(device->cuda_version);
     variables[VARIABLE_CUDA_ARCH] = number_integer(
         string_starts_with(device->arch, "sm_") ? strtol(device->arch + strlen("sm_"), NULL, 10)
                                                 : 0);

@@ -83,7 +83,7 @@ typedef struct {
     language language;
     dtype dtype;
     size_t size, macro_count, include_count, option_count, constant_count;
-    uint32_t local[3], cacheable;
+    uint32_t local[3], subgroup_size, cacheable;
     digest key;
 } build_request;
 
