@@ -29,7 +29,10 @@ static bool prepare(const kernel_source *source, const device_info *target, prep
     compiler_environment_add(&native->key);
     if (source->language != LANGUAGE_PORTABLE)
         return true;
-    if (!dialect_translate(source, target, &out->translation, &out->signature, err))
+    device_info chosen = *target;
+    if (source->subgroup_size)
+        chosen.subgroup_size = source->subgroup_size;
+    if (!dialect_translate(source, &chosen, &out->translation, &out->signature, err))
         return false;
     out->translated = true;
     native->language = target->dialect_target;

@@ -1,5 +1,6 @@
 /* Finding, describing and opening OpenCL devices. */
 #include "backends/opencl/opencl.h"
+#include "backends/shared/cards/cards.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,6 +95,33 @@ static void describe_limits(opencl_device *dev) {
     }
 }
 
+/* ROCm gives the group size that it prefers as the largest, and compiles for that unless a kernel
+ * fixes its own. */
+static void describe_rocm(opencl_device *dev) {
+    device_info *info = &dev->base.info;
+    int64_t largest = device_number(dev->id, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD);
+    if (largest > info->max_local) {
+        info->max_unfixed_local = info->max_local;
+        info->max_local = largest;
+    }
+}
+
+static void describe_card(opencl_device *dev, const char *extensions) {
+    device_info *info = &dev->base.info;
+    uint32_t vendor = (uint32_t)device_number(dev->id, CL_DEVICE_VENDOR_ID);
+    if (has_extension(extensions, "cl_amd_device_attribute_query"))
+        describe_rocm(dev);
+    else if (has_extension(extensions, "cl_nv_device_attribute_query"))
+        info->watchdog_s =
+            device_number(dev->id, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) ? NVIDIA_WATCHDOG_S : 0;
+    else
+        info->watchdog_s = card_watchdog_s(vendor, QUEUE_COMPUTE);
+    if (vendor == VENDOR_AMD) /* ROCm names a device by its architecture */
+        amd_add_last_cache(info->name, info);
+    if (vendor == VENDOR_INTEL) /* there it is the last level */
+        info->cache = device_number(dev->id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+}
+
 static opencl_driver identify_driver(const char *platform_name) {
     if (strstr(platform_name, "Portable Computing Language"))
         return DRIVER_POCL;
@@ -137,7 +165,10 @@ static void describe(found_device *found) {
     info->contexts_differ = dev->driver == DRIVER_NVIDIA;
     dev->leads_in = !info->on_cpu; /* there it would take a core from the driver */
     describe_limits(dev);
-    describe_features(dev, device_string(&pool, dev->id, CL_DEVICE_EXTENSIONS));
+    const char *extensions = device_string(&pool, dev->id, CL_DEVICE_EXTENSIONS);
+    describe_features(dev, extensions);
+    if (!info->on_cpu)
+        describe_card(dev, extensions);
     arena_free(&pool);
 }
 

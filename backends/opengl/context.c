@@ -1,5 +1,6 @@
 #include "backends/opengl/context.h"
 
+#include "backends/shared/cards/cards.h"
 #include "backends/shared/glsl/host.h"
 #include "base/parallel.h"
 
@@ -132,6 +133,17 @@ static void describe_subgroups(device_info *info) {
         (opengl_integer(GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & wanted) == wanted;
 }
 
+/* The API gives no vendor's number. */
+static void describe_card(device_info *info) {
+    const char *maker = gl_string(GL_VENDOR);
+    uint32_t vendor = string_matches(maker, "^(AMD|ATI|X\\.Org)", 0) ? VENDOR_AMD
+                      : string_starts_with(maker, "Intel")           ? VENDOR_INTEL
+                                                                     : 0;
+    info->watchdog_s = card_watchdog_s(vendor, QUEUE_GRAPHICS);
+    if (vendor == VENDOR_AMD)
+        amd_add_last_cache("", info);
+}
+
 static bool describe(found_device *out, tl_error *err) {
     const char *name = gl_string(GL_RENDERER);
     bool on_cpu =
@@ -159,6 +171,8 @@ static bool describe(found_device *out, tl_error *err) {
              gl_string(GL_SHADING_LANGUAGE_VERSION));
     describe_limits(info);
     describe_subgroups(info);
+    if (!on_cpu)
+        describe_card(info);
     get_bytes_function *get_bytes =
         (get_bytes_function *)egl.GetProcAddress("glGetUnsignedBytei_vEXT");
     if (!on_cpu && get_bytes && opengl_has_extension("GL_EXT_memory_object"))

@@ -1,5 +1,6 @@
 #include "backends/vulkan/adapter.h"
 
+#include "backends/shared/cards/cards.h"
 #include "backends/shared/glsl/host.h"
 #include "base/parallel.h"
 
@@ -17,25 +18,37 @@ typedef struct {
     VkPhysicalDeviceShaderCorePropertiesAMD amd;
 } device_properties;
 
-static bool find_queue(VkPhysicalDevice physical, uint32_t *family, uint32_t *timestamp_bits) {
+typedef struct {
+    uint32_t family, timestamp_bits; /* no bits if there is no queue that will do */
+    queue_kind kind;
+} queue_choice;
+
+/* A queue without graphics holds up no desktop, and may have a more patient watchdog. NVIDIA's
+ * times are known for its first queue, so that stays. */
+static queue_choice find_queue(VkPhysicalDevice physical, uint32_t vendor) {
     VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
     uint32_t count = COUNT_OF(families);
+    queue_choice best = {0};
     vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    for (*family = 0; *family < count; ++*family) {
-        *timestamp_bits = families[*family].timestampValidBits;
-        if ((families[*family].queueFlags & VK_QUEUE_COMPUTE_BIT) && *timestamp_bits)
-            return true;
+    for (uint32_t i = 0; i < count; i++) {
+        VkQueueFlags flags = families[i].queueFlags;
+        queue_choice next = {i, families[i].timestampValidBits,
+                             flags & VK_QUEUE_GRAPHICS_BIT ? QUEUE_GRAPHICS : QUEUE_COMPUTE};
+        bool is_better =
+            !best.timestamp_bits ||
+            (vendor != VENDOR_NVIDIA && best.kind == QUEUE_GRAPHICS && next.kind == QUEUE_COMPUTE);
+        if ((flags & VK_QUEUE_COMPUTE_BIT) && next.timestamp_bits && is_better)
+            best = next;
     }
-    return false;
+    return best;
 }
 
 /* Discrete cards first and software last; -1 for a device that cannot be used. */
 static int rank_of(VkPhysicalDevice physical) {
     VkPhysicalDeviceProperties properties;
-    uint32_t family = 0, timestamp_bits = 0;
     vk.GetPhysicalDeviceProperties(physical, &properties);
     if (properties.apiVersion < VK_API_VERSION_1_2 ||
-        !find_queue(physical, &family, &timestamp_bits))
+        !find_queue(physical, properties.vendorID).timestamp_bits)
         return -1;
     return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 0
            : properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU        ? 2
@@ -109,6 +122,8 @@ static void describe_subgroups(vulkan_adapter *adapter, const device_properties 
                                   adapter->features.groups[FEATURES_SIZE_CONTROL].flags[0] &&
                                   (sizes->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT);
     info->subgroup_size = properties->v11.subgroupSize;
+    if (adapter->pins_subgroup_size) /* both are powers of two */
+        info->subgroup_sizes = 2 * (int64_t)sizes->maxSubgroupSize - sizes->minSubgroupSize;
     info->has_subgroup_ops =
         (adapter->subgroup_ops & wanted) == wanted && (!varies || adapter->pins_subgroup_size);
 }
@@ -144,9 +159,11 @@ static bool describe(VkPhysicalDevice physical, int index, vulkan_adapter *adapt
                      device_info *info, tl_error *err) {
     VkPhysicalDeviceProperties basic;
     vk.GetPhysicalDeviceProperties(physical, &basic);
+    queue_choice queue = find_queue(physical, basic.vendorID);
     *adapter = (vulkan_adapter){.physical = physical,
-                                .version = MIN(basic.apiVersion, VK_API_VERSION_1_3)};
-    find_queue(physical, &adapter->queue_family, &adapter->timestamp_bits);
+                                .version = MIN(basic.apiVersion, VK_API_VERSION_1_3),
+                                .queue_family = queue.family,
+                                .timestamp_bits = queue.timestamp_bits};
     if (!vulkan_features_query(physical, adapter->version, &adapter->features, err))
         return false;
     device_properties properties;
@@ -166,6 +183,7 @@ static bool describe(VkPhysicalDevice physical, int index, vulkan_adapter *adapt
             features->v11.storageBuffer16BitAccess && features->v12.storageBuffer8BitAccess,
         .has_matrix_units = has_matrix_units(features),
         .compute_units = count_compute_units(&properties, on_cpu),
+        .watchdog_s = on_cpu ? 0 : card_watchdog_s(basic.vendorID, queue.kind),
         .bounded_ranges = true,
         .compiles_at_launch = on_cpu,
         .builds_per_local = true,
@@ -177,6 +195,8 @@ static bool describe(VkPhysicalDevice physical, int index, vulkan_adapter *adapt
              VK_API_VERSION_MINOR(basic.apiVersion));
     describe_subgroups(adapter, &properties, info);
     describe_limits(adapter, &properties, info);
+    if (basic.vendorID == VENDOR_AMD && basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU)
+        amd_add_last_cache("", info);
     return true;
 }
 

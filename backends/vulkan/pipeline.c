@@ -15,6 +15,7 @@ typedef struct {
     spirv_module module;
     spirv_settings settings;
     spirv_layout layout;
+    uint32_t subgroup_size; /* as in kernel_source */
 } build_state;
 
 static bool load_module(const vulkan_device *dev, const kernel_source *source, build_state *state,
@@ -144,7 +145,8 @@ static VkSpecializationInfo specialization(build_state *state) {
                                   settings->count * sizeof(spirv_setting), settings->items};
 }
 
-/* Makes subgroups as wide as device_info says, and full where the group's shape allows. */
+/* Makes subgroups as wide as the source or else device_info says, and full where the group's shape
+ * allows. */
 static bool control_subgroups(const vulkan_device *dev, const build_state *state,
                               VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required,
                               VkPipelineShaderStageCreateInfo *stage, tl_error *err) {
@@ -152,10 +154,11 @@ static bool control_subgroups(const vulkan_device *dev, const build_state *state
     const vulkan_adapter *adapter = &dev->adapter;
     const shader_interface *shader = &state->layout.shader;
     uint32_t size = adapter->subgroup_sizes.maxSubgroupSize;
-    if (!vulkan_module_uses_subgroups(&state->module))
+    if (!state->subgroup_size && !vulkan_module_uses_subgroups(&state->module))
         return true;
     if (adapter->pins_subgroup_size) {
-        size = required->requiredSubgroupSize = (uint32_t)dev->base.info.subgroup_size;
+        size = state->subgroup_size ? state->subgroup_size : (uint32_t)dev->base.info.subgroup_size;
+        required->requiredSubgroupSize = size;
         stage->pNext = required;
         if (!within(CEIL_DIV(group_threads(shader), size),
                     adapter->subgroup_sizes.maxComputeWorkgroupSubgroups, "subgroups in a group",
@@ -209,7 +212,7 @@ device_function *vulkan_build(device *base, const kernel_source *source, functio
                               text *log, tl_error *err) {
     vulkan_device *dev = (vulkan_device *)base;
     vulkan_function *function = xcalloc(1, sizeof(*function));
-    build_state state = {0};
+    build_state state = {.subgroup_size = source->subgroup_size};
     bool ok =
         load_module(dev, source, &state, info, log, err) && examine(dev, source, &state, info, err);
     if (ok)

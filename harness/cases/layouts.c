@@ -1,5 +1,7 @@
 #include "harness/cases/layouts.h"
 
+#include "harness/model/device_variables.h"
+
 #include "harness/load/python_op.h"
 
 #include <string.h>
@@ -25,7 +27,7 @@ static int count_broken(const fitting *f, const test_case *c) {
     number variables[VARIABLE_COUNT], value;
     tl_error ignored;
     int broken = 0;
-    case_variables(c, f->device, variables);
+    kernel_variables(f->k, c, f->device, variables);
     for (size_t i = 0; i < f->k->clause_count; i++) {
         const expr *clause = f->k->clauses[i];
         if (clause->variables & STRIDE_VARIABLES &&
@@ -86,7 +88,7 @@ static bool pin(fitting *f, const expr *name, const expr *other) {
     if (name->kind != EXPR_VARIABLE || name->variable < VARIABLE_STRIDES)
         return false;
     stride_id id = stride_of_variable(name->variable);
-    case_variables(f->c, f->device, variables);
+    kernel_variables(f->k, f->c, f->device, variables);
     if (f->held & TENSOR_BIT(id.tensor) ||
         !expr_eval_integer(other, variables, 0, &stride, &ignored) || stride > INT32_MAX)
         return false;

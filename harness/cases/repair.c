@@ -1,6 +1,7 @@
 #include "harness/cases/repair.h"
 
 #include "harness/cases/layouts.h"
+#include "harness/model/device_variables.h"
 
 #include <stdlib.h>
 
@@ -52,7 +53,7 @@ repairer repairer_new(const kernel *k, const device_info *device, unsigned free)
             ARRAY_PUSH(&r.clauses, k->clauses[i]);
     for (int type = 0; type < DTYPE_COUNT; type++) {
         number variables[VARIABLE_COUNT];
-        case_variables(&(test_case){.dtype = (dtype)type}, device, variables);
+        kernel_variables(k, &(test_case){.dtype = (dtype)type}, device, variables);
         for (size_t i = 0; k->dtypes >> type & 1 && i < r.clauses.count; i++)
             collect_constants(&r, r.clauses.items[i], variables);
     }
@@ -68,7 +69,7 @@ static bool resolve(const repairer *r, test_case *c, number *variables) {
     tl_error ignored;
     bool ok = case_resolve(c, variables, &ignored);
     if (r->device)
-        variables_set_device(variables, r->device);
+        kernel_set_device(r->k, r->device, variables);
     return ok;
 }
 

@@ -209,6 +209,7 @@ const term_entry VARIABLES[] = {
      "with `own`, NVIDIA's OpenGL allocates its buffers itself, in small pages"},
     {"TLBENCH_THREADS", "the threads of references, of the simulator and of the cpu backend"},
     {"TLBENCH_CLANG", "the simulator's clang, for OpenCL C and HIP; else the newest on the path"},
+    {"TLBENCH_WATCHDOG", "the seconds after which a card's driver ends a launch; 0 for never"},
     {"NO_COLOR", "turns colour off"},
     {"SLURM_ARRAY_TASK_ID", "with its companions, the default of --shard for a suite or a model"},
     {0},

@@ -237,6 +237,17 @@ static void note_unmet_claims(session *s, subject wanted) {
     arena_free(&pool);
 }
 
+/* A built-in kernel may skip cases, but not for this reason one that the user wrote. */
+static void note_watchdog_skips(session *s, const kernel_record *t) {
+    if (!t->k->builtin || t->on->tool ||
+        !(settings_concern(s->settings, t->k) ||
+          (!t->k->baseline && is_chosen_rival(s->settings, t->k))))
+        return;
+    for (const skipped_case *skip = t->skips.items; skip < t->skips.items + t->skips.count; skip++)
+        if (skip->result.cause.kind == CAUSE_WATCHDOG && skip->result.c->source == CASE_WRITTEN)
+            note_unmet(s, (subject){.k = t->k}, t, skip, NULL);
+}
+
 static void note_lack_of_memory(session *s, const kernel_record *t) {
     const char *why = NULL;
     size_t count = 0;
@@ -266,6 +277,7 @@ void session_note_omissions(session *s, const device_choice *choice, const kerne
     for (size_t i = 0; i < s->records.count; i++) {
         note_lack_of_memory(s, s->records.items[i]);
         note_lack_of_times(s, s->records.items[i]);
+        note_watchdog_skips(s, s->records.items[i]);
         session_note_declines(s, s->records.items[i]);
     }
     for (size_t i = 0; i < places.count; i++)

@@ -97,6 +97,11 @@ void trial_fail(trial *t, const tl_error *err) {
                    err->message);
     } else if (err->kind == ERROR_BUILD) {
         result_set(&t->r, STATUS_BUILD_ERROR, CAUSE_BUILD, "%s", err->message);
+    } else if (err->kind == ERROR_LOST && err->by_watchdog) {
+        result_set(&t->r, STATUS_TIMEOUT, CAUSE_TIMEOUT,
+                   "the driver's watchdog ended a launch: it is endless, or too long for this "
+                   "card, and then --timeout cannot help (%s)",
+                   err->message);
     } else if (err->kind == ERROR_LOST && t->on->worker.timed_out) {
         result_set(&t->r, STATUS_TIMEOUT, CAUSE_TIMEOUT,
                    "a launch did not end within %g s: an endless loop or a barrier that some "

@@ -1,6 +1,7 @@
 /* The launches that make up the check of one case. See docs/checking.md. */
 #include "base/host.h"
 #include "harness/engine/blame.h"
+#include "harness/engine/forecast.h"
 #include "harness/engine/trial_simulate.h"
 
 #include <string.h>
@@ -166,7 +167,7 @@ static void check_once(trial *t) {
         return;
     }
     runner_make_room(t->on);
-    if (!is_fit(t) || !trial_prepare(t, 0))
+    if (!is_fit(t) || !trial_fits_watchdog(t) || !trial_prepare(t, 0))
         return;
     run_rounds(t);
     trial_excuse_advisory(t);

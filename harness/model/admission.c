@@ -2,6 +2,7 @@
 #include "harness/model/job.h"
 
 #include "harness/model/case_strides.h"
+#include "harness/model/device_variables.h"
 #include "harness/model/old_output.h"
 
 #include <string.h>
@@ -55,7 +56,7 @@ bool kernel_admits(const kernel *k, const test_case *c, const device_info *devic
     if (!admits_sizes(k, c, err) || !admits_strides(k, c, err))
         return false;
     number variables[VARIABLE_COUNT], holds;
-    case_variables(c, device, variables);
+    kernel_variables(k, c, device, variables);
     for (size_t i = 0; i < k->clause_count; i++) {
         if (!device && k->clauses[i]->variables >> VARIABLE_SUBGROUP_SIZE)
             continue;

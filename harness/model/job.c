@@ -3,6 +3,7 @@
 #include "harness/model/bind_args.h"
 #include "harness/model/bind_buffers.h"
 #include "harness/model/bind_build.h"
+#include "harness/model/device_variables.h"
 
 #include <string.h>
 
@@ -32,12 +33,16 @@ bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_
                  bound_kernel *out, tl_error *err) {
     number variables[VARIABLE_COUNT];
     build_spec shared;
-    case_variables(c, device, variables);
+    kernel_variables(k, c, device, variables);
     memset(&out->job, 0, offsetof(job, stages) + k->stage_count * sizeof(job_stage));
     out->job.stage_count = k->stage_count;
     if (!bind_buffers(k, c, device, variables, &out->job, err) ||
         !bind_build(pool, k, c->dtype, variables, &shared, err))
         return false;
+    if (variables[VARIABLE_SUBGROUP_SIZE].integer != device->subgroup_size) {
+        shared.subgroup_size = (uint32_t)variables[VARIABLE_SUBGROUP_SIZE].integer;
+        digest_add(&shared.key, &shared.subgroup_size, sizeof(shared.subgroup_size));
+    }
     for (size_t i = 0; i < k->stage_count; i++) {
         build_spec *build = &out->builds[i];
         *build = shared;

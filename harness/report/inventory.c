@@ -24,7 +24,9 @@ static json_t *device_json(const present_device *device) {
                   {"max_buffer", MIN(d->max_buffer, d->max_range)},
                   {"memory", d->memory},
                   {"cache", d->cache},
-                  {"loop_cap", d->loop_cap}};
+                  {"loop_cap", d->loop_cap},
+                  {"watchdog_ms", (int64_t)(1000 * d->watchdog_s)},
+                  {"cuda_version", d->cuda_version}};
     json_t *object = json_pack(
         "{ss ss so so so so sb sb sb sb}", "device", device->id, "backend", d->backend, "name",
         json_text(d->name), "driver", json_text(d->driver), "compiler", json_text(d->compiler),

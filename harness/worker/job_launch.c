@@ -28,8 +28,10 @@ static bool run_repeatedly(loaded_job *s, int64_t runs, const launch_request *re
     bool ok = true;
     int64_t most = (int64_t)loaded_job_runs_per_batch(s);
     uint64_t full_batch = bench_new_serials(s->bench, 1);
-    while (ok && runs > 0) {
-        int64_t now = MIN(runs, most);
+    /* A driver's watchdog times a whole batch, so one run alone shows how many may go together. */
+    double allowed_ns = 1e9 * s->bench->dev->info.watchdog_s / 4;
+    for (bool is_pacing = allowed_ns > 0; ok && runs > 0; is_pacing = false) {
+        int64_t now = is_pacing ? 1 : MIN(runs, most);
         batch_terms terms = {.serial = now == most ? full_batch : 0,
                              .timeout_s = request->timeout_s * (double)now,
                              .simulation = request->simulation};
@@ -42,6 +44,8 @@ static bool run_repeatedly(loaded_job *s, int64_t runs, const launch_request *re
         s->cut_short |= outcome.cut_short;
         if (ok)
             launch_report_add(report, &outcome);
+        if (is_pacing && outcome.elapsed_ns * (double)most > allowed_ns)
+            most = MAX(1, (int64_t)(allowed_ns / outcome.elapsed_ns));
         runs -= now;
     }
     free(commands.items);

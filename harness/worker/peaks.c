@@ -57,8 +57,8 @@ static bool measure_bandwidth(const gauge *g, double *rate, tl_error *err) {
         return false;
     /* In small pages a copy slows down past half a gigabyte in all, so less is tried too. */
     const size_t tries[] = {vectors, MIN(vectors, SMALLER_GPU_BYTES / VECTOR_BYTES)};
-    bool ok = true;
-    for (size_t i = 0; ok && i < (tries[1] < vectors ? 2 : 1); i++) {
+    bool ok = true, outgrows_cache = SMALLER_GPU_BYTES >= 2 * g->info->cache;
+    for (size_t i = 0; ok && i < (tries[1] < vectors && outgrows_cache ? 2 : 1); i++) {
         probe_set_args(&k, g->from, g->to, tries[i]);
         ok = least_time(g, &k, tries[i] / THREADS, g->info->on_cpu ? 1 : 4, &ns, err);
         if (ok && ns > 0)

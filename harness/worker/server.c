@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -48,6 +49,17 @@ static bool serve_list(server *s, tl_error *err) {
     return true;
 }
 
+static bool apply_own_watchdog(device_info *info, tl_error *err) {
+    const char *given = getenv("TLBENCH_WATCHDOG");
+    if (!given || !*given || info->on_cpu)
+        return true;
+    char *end = NULL;
+    info->watchdog_s = strtod(given, &end);
+    return (!*end && isfinite(info->watchdog_s) && info->watchdog_s >= 0) ||
+           error_set(err, "TLBENCH_WATCHDOG must be a number of seconds, or 0 for none, not '%s'",
+                     given);
+}
+
 static bool serve_open(server *s, tl_error *err) {
     const open_request *request = (const open_request *)s->request.body.data;
     int index = request->index;
@@ -63,7 +75,7 @@ static bool serve_open(server *s, tl_error *err) {
         dev = context_choose(dev, &s->options, err);
         card_lock_release(lock);
     }
-    if (!dev)
+    if (!dev || !apply_own_watchdog(&dev->info, err))
         return false;
     s->bench = (workbench){.dev = dev, .pool = {.dev = dev, .exact = s->options.sanitize}};
     s->probes = (probes){.bench = &s->bench};

@@ -1,5 +1,6 @@
 #include "harness/worker/workbench.h"
 
+#include "base/clock.h"
 #include "harness/worker/watchdog.h"
 
 #include <stdlib.h>
@@ -17,7 +18,11 @@ bool bench_run(workbench *bench, command_list *commands, batch_terms terms, batc
     if (!work.count)
         return true;
     watchdog_arm(terms.timeout_s, bench->dev->info.on_cpu);
+    double began_ns = clock_ns(), patience_s = bench->dev->info.watchdog_s;
     bool ok = bench->dev->api->run(bench->dev, &work, outcome, err);
+    /* Most APIs tell a reset from a fault only by when it comes. */
+    if (!ok && err->kind == ERROR_LOST && patience_s > 0)
+        err->by_watchdog |= clock_ns() - began_ns > 0.9e9 * patience_s;
     watchdog_arm(0, false);
     return ok;
 }

@@ -213,6 +213,10 @@ static void errors_have_the_right_kind(void **state) {
     assert_false(run(true));
     assert_int_equal(err.kind, ERROR_LOST);
     assert_contains(err.message, "status 700");
+    assert_false(err.by_watchdog);
+    fake.finish_status = STATUS_LAUNCH_TIMEOUT;
+    assert_false(run(true));
+    assert_true(err.kind == ERROR_LOST && err.by_watchdog);
 }
 
 static void staged_transfers_are_exact(void **state) {

@@ -102,6 +102,7 @@ typedef uint64_t gpu_address;
     X(STATUS_ILLEGAL_ADDRESS, 700, CUDA_ERROR_ILLEGAL_ADDRESS, hipErrorIllegalAddress)             \
     X(STATUS_OUT_OF_RESOURCES, 701, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,                            \
       hipErrorLaunchOutOfResources)                                                                \
+    X(STATUS_LAUNCH_TIMEOUT, 702, CUDA_ERROR_LAUNCH_TIMEOUT, hipErrorLaunchTimeOut)                \
     X(STATUS_LAUNCH_FAILED, 719, CUDA_ERROR_LAUNCH_FAILED, hipErrorLaunchFailure)                  \
     X(STATUS_GRID_NOT_RESIDENT, 720, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,                      \
       hipErrorCooperativeLaunchTooLarge)                                                           \
@@ -121,6 +122,7 @@ typedef uint64_t gpu_address;
     X(CUDA_UNSUPPORTED_PTX, 222, CUDA_ERROR_UNSUPPORTED_PTX_VERSION)                               \
     X(CUDA_ARCH_MAJOR, 75, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)                           \
     X(CUDA_ARCH_MINOR, 76, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)                           \
+    X(CUDA_HAS_WATCHDOG, 17, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)                              \
     X(CUDA_MAX_DYNAMIC_SHARED, 8, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)                 \
     X(CUDA_CAPTURE_RELAXED, 2, CU_STREAM_CAPTURE_MODE_RELAXED)                                     \
     X(CUDA_MAP_U8, 0, CU_TENSOR_MAP_DATA_TYPE_UINT8)                                               \
@@ -154,6 +156,8 @@ typedef uint64_t gpu_address;
     X(WARP_SIZE, 10, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 87, hipDeviceAttributeWarpSize)                \
     X(UNITS, 16, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 63,                                     \
       hipDeviceAttributeMultiprocessorCount)                                                       \
+    X(COOPERATIVE, 95, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 10,                                 \
+      hipDeviceAttributeCooperativeLaunch)                                                         \
     X(CACHE, 38, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 19, hipDeviceAttributeL2CacheSize)
 
 enum {

@@ -1,5 +1,6 @@
 /* Finding and opening devices, and loading code into them. */
 #include "backends/shared/stream/stream.h"
+#include "source/lexer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,9 @@ bool stream_check(const stream_vendor *vendor, int status, error_kind kind, cons
         kind = ERROR_UNSUPPORTED;
     else if (status >= STATUS_ILLEGAL_ADDRESS && status <= STATUS_LAUNCH_FAILED)
         kind = ERROR_LOST;
-    return error_set_kind(err, kind, "%s: %s", action, reason);
+    error_record(err, kind, "%s: %s", action, reason);
+    err->by_watchdog = status == STATUS_LAUNCH_TIMEOUT;
+    return false;
 }
 
 device_info stream_typical_device(const backend *api, const char *arch) {
@@ -43,19 +46,21 @@ device_info stream_typical_device(const backend *api, const char *arch) {
     return info;
 }
 
-static bool describe(const stream_vendor *vendor, int index, int *id, device_info *info,
-                     tl_error *err) {
+static bool describe(stream_device *dev, int index, tl_error *err) {
+    const stream_vendor *vendor = dev->vendor;
     const stream_api *api = vendor->api;
+    device_info *info = &dev->base.info;
     int values[ATTRIBUTE_COUNT] = {0};
     size_t memory = 0;
     *info = stream_typical_device(vendor->backend, "");
-    int status = api->device_get(id, index);
+    int status = api->device_get(&dev->id, index);
     if (!status)
-        status = api->device_name(info->name, sizeof(info->name) - 1, *id);
+        status = api->device_name(info->name, sizeof(info->name) - 1, dev->id);
     if (!status)
-        status = api->device_memory(&memory, *id);
+        status = api->device_memory(&memory, dev->id);
     for (int i = 0; i < ATTRIBUTE_COUNT && !status; i++)
-        status = api->device_attribute(&values[i], vendor->attributes[i], *id);
+        status = api->device_attribute(&values[i], vendor->attributes[i], dev->id);
+    dev->launches_cooperatively = values[ATTRIBUTE_COOPERATIVE];
     info->index = index;
     info->subgroup_size = values[ATTRIBUTE_WARP_SIZE];
     info->compute_units = MAX(values[ATTRIBUTE_UNITS], 1);
@@ -69,7 +74,7 @@ static bool describe(const stream_vendor *vendor, int index, int *id, device_inf
         info->max_groups[axis] = groups > 0 ? groups : INT32_MAX; /* HIP may give UINT32_MAX */
     }
     if (!status)
-        status = vendor->describe(*id, info);
+        status = vendor->describe(dev->id, info);
     return stream_check(vendor, status, ERROR_UNAVAILABLE, "cannot query the device", err);
 }
 
@@ -89,13 +94,16 @@ static bool count_devices(const stream_vendor *vendor, int *count, tl_error *err
 
 bool stream_enumerate(const stream_vendor *vendor, device_info *devices, size_t *count,
                       tl_error *err) {
-    int found = 0, id = 0;
+    int found = 0;
     if (!count_devices(vendor, &found, err))
         return false;
     *count = (size_t)MIN(found, MAX_DEVICES);
-    for (size_t i = 0; i < *count; i++)
-        if (!describe(vendor, (int)i, &id, &devices[i], err))
+    for (size_t i = 0; i < *count; i++) {
+        stream_device listed = {.vendor = vendor};
+        if (!describe(&listed, (int)i, err))
             return false;
+        devices[i] = listed.base.info;
+    }
     return true;
 }
 
@@ -141,7 +149,7 @@ device *stream_open(const stream_vendor *vendor, int index, const open_options *
                            .vendor = vendor,
                            .api = vendor->api,
                            .sanitize = options->sanitize};
-    if (describe(vendor, index, &dev->id, &dev->base.info, err) && connect_device(dev, err))
+    if (describe(dev, index, err) && connect_device(dev, err))
         return &dev->base;
     stream_close(&dev->base);
     return NULL;
@@ -198,6 +206,23 @@ static bool mentions(const kernel_source *source, const char *word) {
     return memmem(source->text, source->size, word, strlen(word));
 }
 
+/* PTX and binaries have it only as a part of mangled names. */
+static bool uses_name(const kernel_source *source, const char *name) {
+    return source->language == LANGUAGE_PTX || source->language == LANGUAGE_CUBIN
+               ? mentions(source, name)
+               : code_has_name(source->text, name);
+}
+
+/* A kernel may take its grid only to learn its place in it, and then any launch will do. */
+static bool choose_launch(const stream_device *dev, const kernel_source *source,
+                          stream_function *function, tl_error *err) {
+    bool takes_grid = uses_name(source, "this_grid");
+    function->cooperative = takes_grid && dev->launches_cooperatively;
+    return function->cooperative || !takes_grid || !uses_name(source, "sync") ||
+           error_set_kind(err, ERROR_UNSUPPORTED,
+                          "the device lacks cooperative launches, which the sync of a grid needs");
+}
+
 device_function *stream_build(device *handle, const kernel_source *source, function_info *info,
                               text *log, tl_error *err) {
     stream_device *dev = (stream_device *)handle;
@@ -207,8 +232,8 @@ device_function *stream_build(device *handle, const kernel_source *source, funct
                                  .line_info = dev->sanitize};
     compiled_kernel compiled = {0};
     stream_function *function = xcalloc(1, sizeof(*function));
-    function->cooperative = mentions(source, "this_grid");
     if (cxx_compile(dev->vendor->compiler, &request, &compiled, err) &&
+        choose_launch(dev, source, function, err) &&
         dev->vendor->load_module(dev, &compiled, &function->module, err) &&
         find_function(dev, &compiled, function, err)) {
         *info = compiled.info;

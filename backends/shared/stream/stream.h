@@ -60,6 +60,7 @@ struct stream_device {
     const stream_api *api;
     int id;
     bool attached, sanitize;
+    bool launches_cooperatively;
     gpu_handle context; /* where the API has one */
     gpu_handle stream, start, stop;
     gpu_handle begun, all_done, fence; /* events for host functions */
