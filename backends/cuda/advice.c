@@ -51,8 +51,8 @@ static void advise_on_toolkit(int driver, text *advice) {
             "the toolkit (CUDA %d) is newer than the driver (CUDA %d): update the driver, or "
             "set CUDA_HOME to an older toolkit\n",
             kit->version / 1000, driver / 1000);
-    if (kit->version && !kit->includes.count)
-        text_append(advice, "the toolkit's headers (cuda_fp16.h) were not found: set CUDA_HOME\n");
+    if (kit->version)
+        cuda_list_missing_headers(kit, advice);
     if (kit->version && !kit->nvcc)
         text_append(advice, "nvcc was not found, so sources with host code cannot be compiled\n");
 }

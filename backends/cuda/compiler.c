@@ -14,58 +14,26 @@ typedef struct {
     const kernel_source *source;
     const cuda_toolkit *kit;
     arena pool;
-    const char *code; /* without comments */
     const char *tail;
     const char *rtc_prelude;
 } compile_job;
 
-/* A header's macros often have names such as T or N, which the toolkit's templates use too. So the
- * toolkit headers that the source starts with are read once before the macros exist. */
-static void hoist_includes(compile_job *job, text *unit) {
-    static const char *const TOOLKIT[] = {"<cuda", "<mma.h>", "<cooperative_groups",
-                                          "<cub/", "<hip/",   NULL};
-    for (size_t i = 0; i < job->source->macro_count; i++)
-        if (job->source->macros[i].name[0] == '_')
-            return; /* it may be meant for those headers */
-    for (lexer in = lexer_open(job->source->text); job->source->macro_count;) {
-        lexeme first = lexer_next(&in);
-        if (first.kind == TOKEN_LINE_END)
-            continue;
-        if (!lexeme_is(first, "#"))
-            return;
-        bool angled = false, includes = lexer_accept(&in, "include");
-        const char *name = includes ? lexer_file_name(&in, &job->pool, &angled) : NULL;
-        if (includes ? !name || !angled
-                     : !lexer_accept(&in, "pragma") || !lexer_accept(&in, "once"))
-            return;
-        const char *line = name ? arena_format(&job->pool, "#include <%s>\n", name) : "";
-        if (string_contains_any(line, TOOLKIT))
-            text_append(unit, line);
-        lexer_skip_line(&in);
-    }
-}
-
 static const char *assemble_unit(compile_job *job, const char *prelude) {
-    text unit = {0};
-    text_append(&unit, prelude);
     if (job->source->language == LANGUAGE_HIP)
-        text_append(&unit, "#include <hip/hip_runtime.h>\n");
-    source_append_line_mark(&unit, job->source->path);
-    hoist_includes(job, &unit);
-    source_append_unit(&unit, job->source);
-    text_append(&unit, job->tail);
-    return text_finish(&unit, &job->pool);
+        prelude = arena_format(&job->pool, "%s#include <hip/hip_runtime.h>\n", prelude);
+    return cxx_assemble_unit(&job->pool, prelude, job->source, job->tail);
 }
 
 static long arch_number(const cxx_request *request) {
-    return strtol(request->target->arch + strlen("sm_"), NULL, 10);
+    return cuda_arch_number(request->target->arch);
 }
 
 /* From Hopper on, a card's own instructions (wgmma and the like) need the suffix. */
 static const char *real_arch(compile_job *job) {
     const cxx_request *request = job->request;
-    bool specific = request->for_device && arch_number(request) >= 90 &&
-                    (!job->kit->version || job->kit->version >= 12000);
+    int64_t version = request->target->cuda_version;
+    bool specific =
+        request->for_device && arch_number(request) >= 90 && (!version || version >= 12000);
     return arena_format(&job->pool, "%s%s", request->target->arch, specific ? "a" : "");
 }
 
@@ -88,19 +56,13 @@ static void add_common_options(compile_job *job, const char *arch, string_list *
     free(folders.items);
 }
 
-/* The newest architecture that NVRTC knows, up to the target's; 0 if there is none. */
-static long nearest_arch(compile_job *job) {
-    const nvrtc_extras *extras = &job->kit->extras;
-    long wanted = arch_number(job->request), best = 0;
-    int count = 0;
-    if (extras->arch_count(&count))
-        return wanted;
-    int *known = arena_alloc(&job->pool, (size_t)count, sizeof(int));
-    if (extras->archs(known))
-        return wanted;
-    for (int i = 0; i < count; i++)
-        best = known[i] <= wanted ? MAX(best, known[i]) : best;
-    return best;
+/* A card that is newer than the compiler gets PTX for the nearest architecture, which its driver
+ * finishes. A target that was only named must be known. */
+static bool can_reach(const compile_job *job, const char *compiler, long nearest, tl_error *err) {
+    const cxx_request *request = job->request;
+    return nearest == arch_number(request) || (nearest && request->for_device) ||
+           error_set_kind(err, ERROR_UNAVAILABLE, "%s cannot compile for %s", compiler,
+                          request->target->arch);
 }
 
 /* Turns "file(3): error" into "file:3: error", as the other compilers have it. */
@@ -132,12 +94,11 @@ static bool run_nvrtc(compile_job *job, compiled_kernel *out, tl_error *err) {
     const cuda_toolkit *kit = job->kit;
     rtc_api rtc = kit->rtc;
     const char *arch = real_arch(job);
-    long nearest = nearest_arch(job);
+    long nearest = nvrtc_nearest_arch(&kit->extras, arch_number(job->request));
     bool is_too_new = nearest != arch_number(job->request);
-    if (is_too_new && (!nearest || !job->request->for_device))
-        return error_set_kind(err, ERROR_UNAVAILABLE, "%s cannot compile for %s",
-                              job->request->target->compiler, job->request->target->arch);
-    if (is_too_new) /* for the toolkit, so the driver must finish the job */
+    if (!can_reach(job, job->request->target->compiler, nearest, err))
+        return false;
+    if (is_too_new)
         arch = arena_format(&job->pool, "compute_%ld", nearest);
     else if (job->request->product == PRODUCT_LITERAL_PTX) /* ptxas has seen the other build */
         arch = arena_format(&job->pool, "compute_%s", arch + strlen("sm_"));
@@ -178,9 +139,9 @@ static bool write_file(const char *folder, const char *name, const char *content
     return headers_write((header_file[]){{name, contents}, {NULL, NULL}}, folder, err);
 }
 
-static void add_nvcc_options(compile_job *job, string_list *words) {
+static void add_nvcc_options(compile_job *job, const char *arch, string_list *words) {
     ARRAY_PUSH(words, "--expt-relaxed-constexpr");
-    add_common_options(job, real_arch(job), words);
+    add_common_options(job, arch, words);
     for (size_t i = 0; i < job->source->option_count; i++)
         ARRAY_PUSH(words, job->source->options[i]);
 }
@@ -191,7 +152,7 @@ static bool assemble_product(compile_job *job, compiled_kernel *out, tl_error *e
                      .name = arena_format(&job->pool, "the PTX of %s", job->source->path),
                      .cacheable = job->source->cacheable};
     ARRAY_PUSH(&work.options, "-cubin");
-    add_nvcc_options(job, &work.options);
+    add_nvcc_options(job, real_arch(job), &work.options);
     bool ok = cuda_assemble(&work, &out->log, err) ||
               (err->kind == ERROR_BUILD && explain_failure(out, "ptxas", err));
     free(work.options.items);
@@ -199,18 +160,25 @@ static bool assemble_product(compile_job *job, compiled_kernel *out, tl_error *e
 }
 
 static bool run_nvcc(compile_job *job, compiled_kernel *out, tl_error *err) {
+    long nearest = nvcc_nearest_arch(job->kit->nvcc, arch_number(job->request));
+    if (!can_reach(job, "nvcc", nearest, err))
+        return false;
+    bool is_too_new = nearest != arch_number(job->request);
+    bool makes_ptx = is_too_new || job->request->product != PRODUCT_BINARY;
+    const char *arch =
+        is_too_new ? arena_format(&job->pool, "compute_%ld", nearest) : real_arch(job);
     const char *folder = folder_create_temporary(&job->pool, err);
     bool ok = folder && write_file(folder, "tlbench_unit.cu", assemble_unit(job, ""), err) &&
               headers_write(HIP_ON_CUDA_HEADERS, folder, err);
     if (ok) {
         compile_command nvcc = {.compiler = job->kit->nvcc,
-                                .step = job->request->product == PRODUCT_BINARY ? "-cubin" : "-ptx",
+                                .step = makes_ptx ? "-ptx" : "-cubin",
                                 .folder = folder,
                                 .product = path_join(&job->pool, folder, "unit.out"),
                                 .cacheable = job->source->cacheable};
         string_list *words = &nvcc.words;
         ARRAY_PUSH(words, arena_format(&job->pool, "-I%s", folder));
-        add_nvcc_options(job, words);
+        add_nvcc_options(job, arch, words);
         ARRAY_PUSH(words, path_join(&job->pool, folder, "tlbench_unit.cu"));
         out->has_own_cache = true;
         ok = take_product(cached_compile(&nvcc, &out->log, &out->info.from_cache, err),
@@ -218,7 +186,8 @@ static bool run_nvcc(compile_job *job, compiled_kernel *out, tl_error *err) {
         free(words->items);
     }
     folder_remove(folder);
-    return ok && (job->request->product != PRODUCT_PTX || assemble_product(job, out, err));
+    return ok &&
+           (is_too_new || job->request->product != PRODUCT_PTX || assemble_product(job, out, err));
 }
 
 /* An error that nvcc would only repeat. */
@@ -234,18 +203,17 @@ static bool needs_nvcc(const compiled_kernel *failed) {
     const char *log = text_string(&failed->log);
     const char *missing = strstr(log, "open source file \"");
     const char *name = missing ? strchr(missing, '"') + 1 : NULL;
-    /* A missing header without an extension is one of the C++ library's. */
-    return string_contains_any(log, HOSTED) || (name && name[strcspn(name, ".\"")] == '"');
+    /* A missing header without a folder or an extension is one of the C++ library's. */
+    return string_contains_any(log, HOSTED) || (name && name[strcspn(name, "./\"")] == '"');
 }
 
 static bool compile_source(compile_job *job, compiled_kernel *out, tl_error *err) {
-    static const char *const HOST_CODE[] = {"<<<", "int main(", "hipLaunchKernelGGL", NULL};
     static const char *const NO_HOST_COMPILER[] = {"Failed to preprocess host compiler",
                                                    "unsupported GNU version", NULL};
     const cuda_toolkit *kit = job->kit;
     if (!kit->version && !kit->nvcc)
         return error_set_kind(err, ERROR_UNAVAILABLE, "%s, and nor is nvcc", kit->problem.message);
-    bool try_nvrtc = kit->version && !(kit->nvcc && string_contains_any(job->code, HOST_CODE));
+    bool try_nvrtc = kit->version && !(kit->nvcc && cxx_has_host_code(job->source));
     if (try_nvrtc && run_nvrtc(job, out, err))
         return true;
     if (try_nvrtc && (err->kind != ERROR_BUILD || is_final(err)))
@@ -255,7 +223,8 @@ static bool compile_source(compile_job *job, compiled_kernel *out, tl_error *err
         tl_error problem;
         bool ok = run_nvcc(job, &second, &problem);
         bool broken = !ok && string_contains_any(text_string(&second.log), NO_HOST_COMPILER);
-        if (broken && try_nvrtc && !needs_nvcc(out)) {
+        bool is_of_no_use = broken || (!ok && problem.kind == ERROR_UNAVAILABLE);
+        if (is_of_no_use && try_nvrtc && !needs_nvcc(out)) { /* NVRTC's error stands */
             compiled_kernel_free(&second);
             return false;
         }
@@ -271,10 +240,6 @@ static bool compile_source(compile_job *job, compiled_kernel *out, tl_error *err
     if (needs_nvcc(out)) {
         err->kind = ERROR_UNAVAILABLE;
         return error_prefix(err, "the source needs nvcc, which is not installed");
-    }
-    if (!kit->includes.count && strstr(err->message, "open source file \"cuda")) {
-        err->kind = ERROR_UNAVAILABLE;
-        return error_prefix(err, "the toolkit's headers are not installed");
     }
     return false;
 }
@@ -350,9 +315,10 @@ static bool compile(const cxx_request *request, const char *tail, compiled_kerne
         if (source->language == LANGUAGE_CUBIN && !elf_is(&out->binary))
             ok = error_set_kind(err, ERROR_BUILD, "%s is not a cubin", source->path);
     } else {
-        job.code = code_without_comments(&job.pool, source->text);
         ok = (source_is_torch_extension(source->text) ? compile_extension
                                                       : compile_source)(&job, out, err);
+        if (!ok)
+            cuda_blame_missing_headers(job.kit, text_string(&out->log), err);
     }
     if (!ok)
         ptxas_take_figures(&out->log, &(kernel_list){0});

@@ -1,5 +1,6 @@
 /* The CUDA backend: what the driver API does differently from HIP. */
 #include "backends/cuda/cuda.h"
+#include "backends/shared/cards/cards.h"
 #include "base/file.h"
 
 #include <ctype.h>
@@ -27,11 +28,19 @@ static const char *module_version(arena *pool) {
     return "";
 }
 
+static void choose_compiler(device_info *info) {
+    cuda_toolkit_choose(cuda_arch_number(info->arch));
+    cuda_toolkit_name(info->compiler, sizeof(info->compiler));
+    info->cuda_version = cuda_toolkit_version();
+}
+
 static int describe(int id, device_info *info) {
-    int major = 0, minor = 0, version = cuda_driver_version();
+    int major = 0, minor = 0, has_watchdog = 0, version = cuda_driver_version();
     int status = cuda.common.device_attribute(&major, CUDA_ARCH_MAJOR, id);
     if (!status)
         status = cuda.common.device_attribute(&minor, CUDA_ARCH_MINOR, id);
+    if (!status)
+        status = cuda.common.device_attribute(&has_watchdog, CUDA_HAS_WATCHDOG, id);
     if (!status && cuda.device_uuid)
         status = cuda.device_uuid(info->uuid, id);
     arena pool = {0};
@@ -42,6 +51,7 @@ static int describe(int id, device_info *info) {
     info->has_f16 = 10 * major + minor >= 53;
     info->has_matrix_units = major >= 8;
     info->has_tensor_maps = major >= 9;
+    info->watchdog_s = has_watchdog ? NVIDIA_WATCHDOG_S : 0;
     info->max_shared = MAX(info->max_shared, 48 << 10); /* cards without the opt-in report 0 */
     arena_free(&pool);
     return status;
@@ -51,7 +61,7 @@ static int attach(stream_device *dev) {
     int status = cuda.context_retain(&dev->context, dev->id);
     if (!status && (status = cuda.context_enter(dev->context)))
         cuda.context_release(dev->id);
-    cuda_toolkit_name(dev->base.info.compiler, sizeof(dev->base.info.compiler));
+    choose_compiler(&dev->base.info);
     return status;
 }
 
@@ -182,7 +192,7 @@ static bool cuda_describe_arch(const char *arch, device_info *info) {
     info->has_matrix_units = number >= 80;
     info->has_tensor_maps = number >= 90;
     info->max_shared = shared_kib(number) << 10;
-    cuda_toolkit_name(info->compiler, sizeof(info->compiler));
+    choose_compiler(info);
     return true;
 }
 

@@ -42,9 +42,29 @@ bool cuda_load_driver(tl_error *err);
 /* 13000 for a driver of CUDA 13.0; 0 if none has been loaded. */
 int cuda_driver_version(void);
 
-/* Found once, preferring a toolkit that the loaded driver can run. */
+/* 90 for "sm_90" and "sm_90a". */
+long cuda_arch_number(const char *arch);
+
+/* Makes the toolkit in use one that compiles for this architecture and that the loaded driver can
+ * run, if one is installed. */
+void cuda_toolkit_choose(long arch);
+/* The one in use; before any choice, the first that the driver can run. */
 const cuda_toolkit *cuda_toolkit_find(void);
 void cuda_toolkit_name(char *out, size_t size);
+/* NVRTC's, or without it nvcc's: 12030 for 12.3, and 0 if there is neither. */
+int cuda_toolkit_version(void);
+
+/* The newest architecture that the compiler knows, up to `wanted`, and 0 if there is none. A
+ * compiler that does not tell is taken to know it. */
+long nvrtc_nearest_arch(const nvrtc_extras *nvrtc, long wanted);
+long nvcc_nearest_arch(const char *nvcc, long wanted);
+int nvcc_version(const char *nvcc); /* 0 if it does not tell */
+
+/* If a failed compile lacked a part of the toolkit's headers, makes `err` ERROR_UNAVAILABLE and
+ * names the wheel that has it. */
+void cuda_blame_missing_headers(const cuda_toolkit *kit, const char *log, tl_error *err);
+/* Appends a line for each part that nearly every use of the toolkit's headers needs. */
+void cuda_list_missing_headers(const cuda_toolkit *kit, text *advice);
 /* A program of any toolkit, or NULL. Loads nothing. */
 char *cuda_find_program(arena *pool, const char *name);
 

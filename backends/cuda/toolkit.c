@@ -122,12 +122,25 @@ static bool try_nvrtc(arena *pool, const char *root, int major, cuda_toolkit *ki
     return false;
 }
 
-static bool find_nvrtc(arena *pool, const string_list *roots, int newest, cuda_toolkit *kit) {
+/* The first, up to the release `newest`, that knows an architecture from `least` to `most`. */
+static bool find_nvrtc(arena *pool, const string_list *roots, int newest, long least, long most,
+                       cuda_toolkit *kit) {
     for (size_t i = 0; i < roots->count; i++)
         for (int major = newest; major >= OLDEST_MAJOR; major--)
-            if (try_nvrtc(pool, roots->items[i], major, kit))
+            if (try_nvrtc(pool, roots->items[i], major, kit) &&
+                nvrtc_nearest_arch(&kit->extras, most) >= least)
                 return true;
+    *kit = (cuda_toolkit){.problem = kit->problem};
     return false;
+}
+
+/* Best is one for this very architecture, and next one whose PTX the driver can finish. Any other
+ * serves to say what is wrong. */
+static bool find_best_nvrtc(arena *pool, const string_list *roots, long arch, cuda_toolkit *kit) {
+    int runnable = cuda_driver_version() ? cuda_driver_version() / 1000 : NEWEST_MAJOR;
+    return find_nvrtc(pool, roots, runnable, arch, arch, kit) ||
+           find_nvrtc(pool, roots, runnable, 1, arch, kit) ||
+           find_nvrtc(pool, roots, NEWEST_MAJOR, 0, 0, kit);
 }
 
 /* `root` may also be one of pip's packages, beside which the headers are spread over others. */
@@ -164,22 +177,55 @@ static void find_companions(arena *pool, const string_list *roots, cuda_toolkit 
     free(nearest.items);
 }
 
-const cuda_toolkit *cuda_toolkit_find(void) {
-    static cuda_toolkit kit;
+typedef struct choice {
+    long arch; /* 0 for any */
+    cuda_toolkit kit;
+    int nvcc_version; /* only where NVRTC is missing */
+    struct choice *next;
+} choice;
+
+static const choice *in_use;
+
+void cuda_toolkit_choose(long arch) {
+    static choice *made;
     static arena pool;
-    static bool searched;
-    if (searched)
-        return &kit;
-    searched = true;
+    for (in_use = made; in_use; in_use = in_use->next)
+        if (in_use->arch == arch)
+            return;
+    choice *fresh = arena_alloc(&pool, 1, sizeof(*fresh));
+    *fresh = (choice){.arch = arch, .next = made};
+    cuda_toolkit *kit = &fresh->kit;
     string_list roots = {0};
     list_roots(&pool, &roots);
-    error_record(&kit.problem, ERROR_UNAVAILABLE, "libnvrtc is not installed");
-    int driver_major = cuda_driver_version() / 1000;
-    if (!find_nvrtc(&pool, &roots, driver_major, &kit))
-        find_nvrtc(&pool, &roots, NEWEST_MAJOR, &kit);
-    find_companions(&pool, &roots, &kit);
+    error_record(&kit->problem, ERROR_UNAVAILABLE, "libnvrtc is not installed");
+    bool has_nvrtc = find_best_nvrtc(&pool, &roots, arch, kit);
+    find_companions(&pool, &roots, kit);
+    if (!has_nvrtc && kit->nvcc)
+        fresh->nvcc_version = nvcc_version(kit->nvcc);
     free(roots.items);
-    return &kit;
+    in_use = made = fresh;
+}
+
+const cuda_toolkit *cuda_toolkit_find(void) {
+    if (!in_use)
+        cuda_toolkit_choose(0);
+    return &in_use->kit;
+}
+
+int cuda_toolkit_version(void) {
+    int version = cuda_toolkit_find()->version;
+    return version ? version : in_use->nvcc_version;
+}
+
+/* A card that is newer than nvcc gets PTX. A target that was only named has no driver. */
+static const char *host_code_flag(arena *pool, const char *nvcc, const device_info *target) {
+    long arch = cuda_arch_number(target->arch);
+    long nearest = *target->driver ? nvcc_nearest_arch(nvcc, arch) : arch;
+    if (nearest && nearest != arch)
+        return arena_format(pool, "-gencode=arch=compute_%ld,code=compute_%ld", nearest, nearest);
+    const char *suffix = arch >= 90 && target->cuda_version / 1000 != 11 ? "a" : "";
+    return arena_format(pool, "-gencode=arch=compute_%ld%s,code=sm_%ld%s", arch, suffix, arch,
+                        suffix);
 }
 
 /* pip's cuDNN comes first: PyTorch may share the process, and takes no older one than its own. */
@@ -202,11 +248,8 @@ void cuda_find_host_tools(arena *pool, const device_info *target, language sourc
     }
     free(includes.items);
     tools->compiler = kit->nvcc ? kit->nvcc : "nvcc";
-    long arch = strtol(target->arch + strlen("sm_"), NULL, 10);
-    const char *suffix = arch >= 90 ? "a" : "";
     if (source == LANGUAGE_CUDA_HOST)
-        ARRAY_PUSH(&tools->flags, arena_format(pool, "-gencode=arch=compute_%ld%s,code=sm_%ld%s",
-                                               arch, suffix, arch, suffix));
+        ARRAY_PUSH(&tools->flags, host_code_flag(pool, tools->compiler, target));
 }
 
 void cuda_toolkit_name(char *out, size_t size) {

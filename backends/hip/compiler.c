@@ -1,12 +1,14 @@
-/* HIP C++ to a code object, through hiprtc. */
+/* HIP C++ to a code object, through hiprtc where that will do. */
 #include "backends/hip/hip.h"
 #include "base/file.h"
 #include "base/library.h"
 #include "source/compiler/compiler_options.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void *rocm_open(const char *stem, tl_error *err) {
     static const char *const SUFFIXES[] = {"", ".7", ".6", ".5"};
@@ -116,52 +118,105 @@ static void list_options(arena *pool, const cxx_request *request, const char *li
     free(folders.items);
 }
 
+/* ROCm 6.3's header for bf16 includes, as files beside itself, some that hiprtc has built in.
+ * Through a link, it finds the stand-ins beside itself instead. */
+static bool link_bf16_header(arena *pool, const char *library, const char *folder, tl_error *err) {
+    static const char NAME[] = "hip/amd_detail/amd_hip_bf16.h";
+    const char *own = own_headers(pool, library), *real = own ? path_join(pool, own, NAME) : "";
+    return !file_exists(real) || symlink(real, path_join(pool, folder, NAME)) == 0 ||
+           error_set(err, "cannot make a link in %s: %s", folder, strerror(errno));
+}
+
 static bool run_hiprtc(arena *pool, const hiprtc *compiler, const cxx_request *request,
                        const char *tail, compiled_kernel *out, tl_error *err) {
     static const header_file *const HEADERS[] = {STANDARD_HEADERS, NULL};
-    static const char *const TOO_MUCH_SHARED[] = {"local memory limit exceeded", "local memory (",
-                                                  NULL};
     if (!knows_target(pool, compiler->library, request->target->arch))
         return error_set_kind(err, ERROR_UNAVAILABLE, "%s cannot compile for %s",
                               request->target->compiler, request->target->arch);
     /* hiprtc cannot take a header from memory if its name has a folder in it. */
     const char *folder = folder_create_temporary(pool, err);
-    if (!folder || !headers_write(HIPRTC_HEADERS, folder, err)) {
+    if (!folder || !headers_write(HIPRTC_HEADERS, folder, err) ||
+        !link_bf16_header(pool, compiler->library, folder, err)) {
         folder_remove(folder);
         return false;
     }
-    text unit = {0};
     string_list options = {0};
     ARRAY_PUSH(&options, arena_format(pool, "-I%s", folder));
-    text_append(&unit, RTC_PRELUDE);
-    source_append_unit(&unit, request->source);
-    text_append(&unit, tail);
     list_options(pool, request, compiler->library, &options);
-    int status = rtc_compile(&compiler->rtc, "tlbench_unit", text_finish(&unit, pool), HEADERS,
+    int status = rtc_compile(&compiler->rtc, "tlbench_unit",
+                             cxx_assemble_unit(pool, RTC_PRELUDE, request->source, tail), HEADERS,
                              &options, out);
     free(options.items);
     folder_remove(folder);
-    if (!status)
-        return true;
-    log_to_error(text_string(&out->log), "hiprtc", err);
-    if (string_contains_any(err->message, TOO_MUCH_SHARED))
-        err->kind = ERROR_UNSUPPORTED;
-    if (strstr(err->message, "/include/c++/") && strstr(err->message, "redefin"))
-        error_record(err, ERROR_UNSUPPORTED, "%s cannot compile the C++ library's headers",
-                     request->target->compiler);
-    return false;
+    return !status || log_to_error(text_string(&out->log), "hiprtc", err);
 }
 
-static bool compile(const cxx_request *request, const char *tail, compiled_kernel *out,
-                    tl_error *err) {
+const char *hip_find_hipcc(arena *pool) {
+    const char *library = find_hiprtc()->library;
+    const char *const roots[] = {getenv("ROCM_PATH"), getenv("HIP_PATH"),
+                                 library ? path_folder(pool, path_folder(pool, library)) : NULL};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (roots[i] && *roots[i] && file_exists(path_join(pool, roots[i], "bin/hipcc")))
+            return path_join(pool, roots[i], "bin/hipcc");
+    const char *on_path = path_find_program(pool, "hipcc");
+    return on_path ? on_path : path_matching(pool, "/opt/rocm/bin/hipcc");
+}
+
+static bool takes_too_much_shared(const tl_error *err) {
+    static const char *const SIGNS[] = {"local memory limit exceeded", "local memory (", NULL};
+    return string_contains_any(err->message, SIGNS);
+}
+
+/* Whether hiprtc has stumbled over host code, the runtime's API or the C++ library. */
+static bool needs_hipcc(const kernel_source *source, const tl_error *err) {
+    static const char HOSTED[] =
+        "/include/c\\+\\+/|in namespace 'std'|'[a-z_]+' file not found|(type name|identifier) "
+        "'hip(Stream|Error|Event|Success|Malloc|Free|Mem|Device|Get|Set|Launch)";
+    return cxx_has_host_code(source) || string_matches(err->message, HOSTED, 0);
+}
+
+/* hiprtc where it will do, because it is several times as fast. */
+static bool compile_source(arena *pool, const cxx_request *request, const char *tail,
+                           compiled_kernel *out, tl_error *err) {
     const hiprtc *compiler = find_hiprtc();
+    const char *hipcc = hip_find_hipcc(pool);
+    if (hipcc && (!compiler->library || cxx_has_host_code(request->source)))
+        return hipcc_compile(pool, hipcc, request, tail, out, err);
     if (!compiler->library) {
         *err = compiler->problem;
         return false;
     }
+    if (run_hiprtc(pool, compiler, request, tail, out, err))
+        return true;
+    if (err->kind != ERROR_BUILD || strstr(err->message, ENTRY_FILE) || takes_too_much_shared(err))
+        return false;
+    compiled_kernel second = {0};
+    tl_error problem;
+    error_record(&problem, ERROR_UNAVAILABLE, "the source needs hipcc, which is not installed: %s",
+                 err->message);
+    bool ok = hipcc && hipcc_compile(pool, hipcc, request, tail, &second, &problem);
+    if (!ok && problem.kind != ERROR_BUILD) {
+        compiled_kernel_free(&second);
+        if (needs_hipcc(request->source, err))
+            *err = problem;
+        return false;
+    }
+    compiled_kernel_free(out);
+    *out = second;
+    *err = problem;
+    return ok;
+}
+
+static bool compile(const cxx_request *request, const char *tail, compiled_kernel *out,
+                    tl_error *err) {
     arena pool = {0};
-    bool ok = run_hiprtc(&pool, compiler, request, tail, out, err);
+    bool ok = compile_source(&pool, request, tail, out, err);
     arena_free(&pool);
+    if (!ok && takes_too_much_shared(err))
+        err->kind = ERROR_UNSUPPORTED;
+    if (!ok && string_matches(err->message, "'hip/hip_(bf16|fp8)\\.h' file not found", 0))
+        return error_set_kind(err, ERROR_UNAVAILABLE,
+                              "ROCm's headers are too old, or not installed: %s", err->message);
     return ok;
 }
 

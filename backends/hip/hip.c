@@ -1,5 +1,6 @@
 /* The HIP backend: what the HIP runtime does differently from CUDA. */
 #include "backends/hip/hip.h"
+#include "backends/shared/cards/cards.h"
 #include "base/library.h"
 
 #include <stdio.h>
@@ -50,6 +51,7 @@ static int describe(int id, device_info *info) {
     snprintf(info->driver, sizeof(info->driver), "HIP %d.%d.%d", version / 10000000,
              version / 100000 % 100, version % 100000);
     info->dialect_target = LANGUAGE_HIP;
+    amd_add_last_cache(info->arch, info);
     return status;
 }
 
@@ -92,7 +94,7 @@ static void find_host_tools(arena *pool, const device_info *target, language sou
                             host_tools *tools) {
     const char *root = getenv("ROCM_PATH");
     root = root && *root ? root : "/opt/rocm";
-    const char *compiler = path_matching(pool, arena_format(pool, "%s/bin/hipcc", root));
+    const char *compiler = hip_find_hipcc(pool);
     tools->compiler = compiler ? compiler : "hipcc";
     ARRAY_PUSH(&tools->flags, arena_format(pool, "-I%s/include", root));
     ARRAY_PUSH(&tools->flags, source == LANGUAGE_HIP_HOST

@@ -23,6 +23,8 @@ static void find_languages(device_info *info) {
             !(*next)->find(name, sizeof(name), &ignored))
             continue;
         info->languages |= (*next)->languages;
+        if ((*next)->cuda_version)
+            info->cuda_version = (*next)->cuda_version();
         if (*name && !strstr(text_string(&compilers), name)) {
             text_separate(&compilers, ", ");
             text_append(&compilers, name);

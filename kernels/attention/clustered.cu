@@ -22,7 +22,7 @@ let:
   # Clusters of over two groups cannot use an eighth of the multiprocessors.
   at_once: "compute_units * (DIM <= 128 ? 2 : 1)"
   wanted: max(at_once * 7 / 8 / blocks, min(at_once / blocks, 2))
-require: cuda_arch == 90 && dim <= 256 && dim % 8 == 0
+require: cuda_arch == 90 && cuda_version >= 12030 && dim <= 256 && dim % 8 == 0
 align: 16
 */
 // Both products on Hopper's tensor cores in a single pass, for short sequences, few queries and wide

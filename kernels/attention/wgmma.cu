@@ -6,7 +6,7 @@ define:
 let:
   rows: heads / kv_heads * q_len
   caches: batch * kv_heads
-require: cuda_arch == 90 && dim <= 128 && dim % 8 == 0
+require: cuda_arch == 90 && cuda_version >= 12030 && dim <= 128 && dim % 8 == 0
 scratch: {maps: "u8[3 * 128]"}
 align: 16
 launch:

@@ -29,7 +29,7 @@ let:
   narrowest: 32 * cdiv(filters, 32 * max(waves * at_once / down, 1))
   blocks: cdiv(m, ROWS) * cdiv(filters, COLS)
 require:
-  - cuda_arch == 90 && channels % 8 == 0
+  - cuda_arch == 90 && cuda_version >= 12030 && channels % 8 == 0
   - k <= 65536 # matrix units truncate, which shows in longer sums
   - max(m, (batch * height + 2 * pad) * (width + 2 * pad_w) * channels) < 1 << 30
 align: 16

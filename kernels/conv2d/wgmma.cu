@@ -15,7 +15,7 @@ let:
   waves: cdiv(down * cdiv(n, 256), compute_units)
   pieces: "k % 8 ? cdiv(k, 8) : 0"
 require:
-  - cuda_arch == 90 && kh == 1 && kw == 1
+  - cuda_arch == 90 && cuda_version >= 12030 && kh == 1 && kw == 1
   - k <= 65536 # matrix units truncate, which shows in longer sums
 scratch: {padded_x: "T[8 * m * pieces]", padded_w: "T[8 * n * pieces]", maps: "u8[3 * 128]"}
 align: 16

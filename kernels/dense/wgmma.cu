@@ -11,7 +11,7 @@ let:
   down: "(m > 128 ? 2 * cdiv(m, 256) : 1)"
   waves: cdiv(down * cdiv(n, 256), compute_units)
   pieces: "k % 8 ? cdiv(k, 8) : 0"
-require: cuda_arch == 90 && k <= 65536 # matrix units truncate, which shows in longer sums
+require: cuda_arch == 90 && cuda_version >= 12030 && k <= 65536 # matrix units truncate, which shows in longer sums
 scratch: {padded_x: "T[8 * m * pieces]", padded_w: "T[8 * n * pieces]", maps: "u8[3 * 128]"}
 align: 16
 launch:

@@ -25,7 +25,7 @@ let:
   waves: cdiv(down * cdiv(n, 256), at_once)
   narrowest: 32 * cdiv(n, 32 * max(waves * at_once / down, 1))
   blocks: batch * cdiv(m, ROWS) * cdiv(n, COLS)
-require: cuda_arch == 90 && trans_b == 1 && k % 8 == 0 && k <= 65536 # matrix units truncate, which shows in longer sums
+require: cuda_arch == 90 && cuda_version >= 12030 && trans_b == 1 && k % 8 == 0 && k <= 65536 # matrix units truncate, which shows in longer sums
 align: 16
 */
 // For products with too few blocks to fill the card, or too short to hide a pass before them.

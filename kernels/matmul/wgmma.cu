@@ -14,7 +14,7 @@ let:
   b_cols: "trans_b ? k : n"
   a_pieces: "a_cols % 8 ? batch * m * k / a_cols * cdiv(a_cols, 8) : 0"
   b_pieces: "b_cols % 8 ? batch * n * k / b_cols * cdiv(b_cols, 8) : 0"
-require: cuda_arch == 90 && k <= 65536 # matrix units truncate, which shows in longer sums
+require: cuda_arch == 90 && cuda_version >= 12030 && k <= 65536 # matrix units truncate, which shows in longer sums
 scratch: {padded_a: "T[8 * a_pieces]", padded_b: "T[8 * b_pieces]", maps: "u8[3 * 128]"}
 align: 16
 launch:

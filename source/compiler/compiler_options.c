@@ -30,7 +30,8 @@ static const struct {
      OPTION_PLAIN, VALUE_EITHER},
     {"-O -g -m -W -w -f -cl- -pthread -pedantic -use_fast_math --use_fast_math --expt- --fmad "
      "--ftz --prec- -prec- --extended-lambda --extra-device-vectorization --restrict "
-     "--generate-line-info -default-device --device-as-default-execution-space",
+     "--generate-line-info -default-device --device-as-default-execution-space "
+     "--cuda-device-only --no-gpu-bundle-output",
      OPTION_PLAIN, VALUE_JOINED},
 };
 

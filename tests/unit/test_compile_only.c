@@ -143,6 +143,41 @@ static void compiles_ordinary_hip(void **state) {
     assert_built(compile_source(test_source("f.hip", CODE, NULL)), "f(f16* bf16* int8 real2)");
 }
 
+/* Only a ROCm that lacks a header may refuse it. */
+static void compiles_the_headers_of_rocm(void **state) {
+    arch = *state;
+    assert_built(compile("#include <hip/hip_runtime_api.h>\n__global__ void f(T *x) {}", NULL),
+                 "f(f32*)");
+    bool ok = compile("#include <hip/hip_fp8.h>\n#include <hip/hip_bf16.h>\n"
+                      "__global__ void f(__hip_bfloat16 *x, T y) {\n"
+                      "    x[0] = __float2bfloat16(float(__hip_fp8_e4m3_fnuz(y)));\n"
+                      "}\n",
+                      NULL);
+    if (!ok && err.kind == ERROR_UNAVAILABLE)
+        assert_contains(err.message, "file not found");
+    else
+        assert_built(ok, "f(bf16* real4)");
+    assert_string_equal(info.compiler, "");
+}
+
+static void host_code_goes_to_hipcc(void **state) {
+    arch = *state;
+    static const char *const HOSTED[] = {
+        "int main() { f<<<1, 1>>>((T *)0); }",
+        "void wait(hipStream_t s) { (void)hipStreamSynchronize(s); }",
+        "#include <vector>\nstd::vector<int> sizes;"};
+    arena pool = {0};
+    for (size_t i = 0; i < COUNT_OF(HOSTED); i++) {
+        bool ok = compile(
+            arena_format(&pool, "__global__ void f(T *x) { x[0] = 1; }\n%s\n", HOSTED[i]), "f");
+        if (hip_find_hipcc(&pool))
+            assert_built(ok, "f(f32*)");
+        else
+            assert_rejected(ok, ERROR_UNAVAILABLE, "needs hipcc");
+    }
+    arena_free(&pool);
+}
+
 static void compiles_the_portable_dialect(void **state) {
     arch = *state;
     kernel_source source = test_source(
@@ -276,6 +311,8 @@ int main(void) {
         ON_BOTH(reports_figures_and_caches_them),
         ON_BOTH(compiles_ordinary_hip),
         ON("gfx1030", compiles_ordinary_hip),
+        ON("gfx90a", compiles_the_headers_of_rocm),
+        ON("gfx90a", host_code_goes_to_hipcc),
         ON_BOTH(compiles_the_portable_dialect),
         ON("gfx1030", compiles_the_portable_dialect),
         ON("sm_80", compiles_toolkit_headers),

@@ -45,6 +45,12 @@ bool cxx_compile(const cxx_compiler *compiler, const cxx_request *request, compi
 bool cxx_compile_only(const cxx_compiler *compiler, const device_info *target,
                       const kernel_source *source, function_info *info, text *log, tl_error *err);
 
+/* The prelude, the source with its macros, and the tail. */
+const char *cxx_assemble_unit(arena *pool, const char *prelude, const kernel_source *source,
+                              const char *tail);
+/* Whether it plainly has code that no run-time compiler takes. */
+bool cxx_has_host_code(const kernel_source *source);
+
 /* Names */
 
 typedef struct {

@@ -139,10 +139,28 @@ static const char EARLY_BFLOAT16[] =
     "};\n"
     "#endif\n";
 
+/* The real header takes these for granted under hiprtc. */
+static const char HIP_FP8[] =
+    "#include <limits.h>\n"
+    DEFAULT(CHAR_MIN, "SCHAR_MIN")
+    DEFAULT(CHAR_MAX, "SCHAR_MAX")
+    DEFAULT(UCHAR_MAX, "255")
+    DEFAULT(SHRT_MIN, "(-32768)")
+    DEFAULT(SHRT_MAX, "32767")
+    DEFAULT(USHRT_MAX, "65535")
+    "#include <hip/hip_bf16.h>\n"
+    "#include_next <hip/hip_fp8.h>\n";
+
 const header_file HIPRTC_HEADERS[] = {
     {"hip/hip_bfloat16.h", EARLY_BFLOAT16},
     {"hip/hip_runtime.h", "#include <math.h>\n#include <stdint.h>\n" AXIS(x) AXIS(y) AXIS(z)},
+    {"hip/hip_runtime_api.h", "#include <hip/hip_runtime.h>\n"},
     {"hip/hip_fp16.h", ""},
+    {"hip/hip_fp8.h", HIP_FP8},
+    {"hip/amd_detail/amd_hip_atomic.h", ""},
+    {"hip/amd_detail/amd_hip_vector_types.h", ""},
+    {"hip/amd_detail/device_library_decls.h", ""},
+    {"hip/amd_detail/math_fwd.h", ""},
     {NULL, NULL},
 };
 

@@ -69,6 +69,10 @@ static bool explain_failure(const kernel_source *source, const char *compiler, c
     if (err->kind != ERROR_BUILD)
         return false;
     log_to_error(log, compiler, err);
+    if (strstr(log, "Unsupported gpu architecture")) { /* nvcc lacks the card */
+        err->kind = ERROR_UNAVAILABLE;
+        return false;
+    }
     if (!embedded_find(source->path) || !string_contains_any(log, ABSENT))
         return false;
     const char *what = strstr(err->message, "error: ");

@@ -8,6 +8,8 @@
 #include <string.h>
 
 static bool find_toolkit(char *name, size_t size, tl_error *err) {
+    enum { SIMULATED_ARCH = 90 };
+    cuda_toolkit_choose(SIMULATED_ARCH);
     const cuda_toolkit *kit = cuda_toolkit_find();
     cuda_toolkit_name(name, size);
     return kit->version || kit->nvcc ||
@@ -90,8 +92,11 @@ static bool translate(const translation_request *request, compiled_kernel *out, 
     return true;
 }
 
-const front_end cuda_front_end = {LANGUAGE_BIT(LANGUAGE_CUDA), .has_literal_build = true,
-                                  .is_for_32_lanes = true, .find = find_toolkit,
+const front_end cuda_front_end = {LANGUAGE_BIT(LANGUAGE_CUDA),
+                                  .has_literal_build = true,
+                                  .is_for_32_lanes = true,
+                                  .find = find_toolkit,
+                                  .cuda_version = cuda_toolkit_version,
                                   .translate = translate};
 const front_end ptx_front_end = {LANGUAGE_BIT(LANGUAGE_PTX), .is_for_32_lanes = true,
                                  .find = find_nothing, .translate = translate};

@@ -22,6 +22,7 @@ typedef struct {
     /* Names its compiler, with the version, without running it. Else ERROR_UNAVAILABLE, with what
      * to install. */
     bool (*find)(char *name, size_t size, tl_error *err);
+    int (*cuda_version)(void); /* as in device_info, once it is found; or NULL */
     /* Gives PTX with source lines in out->binary and the entry's name there in out->symbol, from
      * the cache if it can. After a failure `out` still holds the log. What the front end or its
      * compiler lacks is ERROR_UNSUPPORTED and is named; only the kernel's fault is ERROR_BUILD. */

@@ -1,5 +1,6 @@
 // Hopper's barriers, copy engine and warpgroup products. Tiles in shared memory have rows of 64
-// halves, swizzled by 128 bytes, and start at multiples of 1024.
+// halves, swizzled by 128 bytes, and start at multiples of 1024. tensormap.replace came with CUDA 12.3,
+// so a kernel that includes this must require cuda_version >= 12030.
 #include "basics.inc"
 
 INLINE void barrier_init(unsigned barrier, int arrivals) {
