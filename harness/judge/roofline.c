@@ -15,6 +15,19 @@ static double seconds_of(const result *r) {
     return stats_summarise(r->time.samples, r->time.count).median / 1e9;
 }
 
+/* Matrix units multiply floats of 8 bits twice as fast as halves, and those of 4 bits four times.
+ */
+static double matrix_peak(const test_case *c, const device_peaks *peaks) {
+    int narrowest = 16, next = 16;
+    FOR_EACH_TENSOR (i, c->op->inputs) {
+        const dtype_info *type = &DTYPES[c->tensors[i].dtype];
+        int bits = type->is_float ? (int)type->bits : 16;
+        next = MIN(next, MAX(narrowest, bits));
+        narrowest = MIN(narrowest, bits);
+    }
+    return peaks->matrix * 16 / next;
+}
+
 /* Without tiles, portable and cpu kernels compute half types in f32. Others may use matrix units,
  * and integer ops have instructions whose peak is not measured. */
 static double arithmetic_peak(const result *r) {
@@ -26,7 +39,8 @@ static double arithmetic_peak(const result *r) {
     if (r->c->dtype == DTYPE_F64)
         return peaks->f64;
     bool is_narrowed = r->k->precision && r->k->precision->roundoff > 0;
-    return is_scalar || (r->c->dtype == DTYPE_F32 && !is_narrowed) ? peaks->f32 : peaks->matrix;
+    return is_scalar || (r->c->dtype == DTYPE_F32 && !is_narrowed) ? peaks->f32
+                                                                   : matrix_peak(r->c, peaks);
 }
 
 /* Whether the case's `flops` and `bytes` bind every kernel. A user's op may overstate them, and
@@ -47,7 +61,7 @@ static double fastest_arithmetic(const result *r, const device_peaks *peaks) {
         (r->k->precision && r->k->precision->amplification > 1))
         return 0;
     if (!r->device->on_cpu)
-        return peaks->matrix;
+        return matrix_peak(r->c, peaks);
     return peaks->f32 * (r->c->dtype != DTYPE_F32 || r->k->precision ? CPU_MATRIX_GAIN : 1);
 }
 
