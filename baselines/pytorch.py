@@ -196,7 +196,7 @@ def attention(
 @where_available
 def topk(x: Tensor, k: int) -> tuple[Tensor, Tensor]:
     values, indices = torch.topk(x, k)
-    return values, indices
+    return values, indices.int()
 
 
 @where_available
@@ -223,7 +223,7 @@ def transpose(x: Tensor, y: Tensor) -> None:
 @where_available
 def sample(logits: Tensor, coins: Tensor, temperature: float, top_k: int, top_p: float) -> Tensor:
     if temperature == 0:
-        return logits.argmax(-1)
+        return logits.argmax(-1).int()
     scores = logits.float() / temperature
     if 0 < top_k < scores.shape[-1]:
         scores = scores.masked_fill(scores < scores.topk(top_k).values[:, -1:], -math.inf)
@@ -233,7 +233,7 @@ def sample(logits: Tensor, coins: Tensor, temperature: float, top_k: int, top_p:
         last = (ranked.cumsum(-1)[:, :-1] < top_p).sum(-1, keepdim=True)
         p = p.masked_fill(p < ranked.gather(-1, last), 0)
     sums = p.cumsum(-1).masked_fill(p == 0, -1)
-    return (sums >= coins[:, None] * sums.amax(-1, keepdim=True)).byte().argmax(-1)
+    return (sums >= coins[:, None] * sums.amax(-1, keepdim=True)).byte().argmax(-1).int()
 
 
 @where_available
@@ -261,7 +261,7 @@ def moe_route(
     weights = scores.gather(1, ids)
     if renormalize:
         weights = weights / weights.sum(-1, keepdim=True)
-    return (weights if scale == 1 else weights * scale).to(logits.dtype), ids
+    return (weights if scale == 1 else weights * scale).to(logits.dtype), ids.int()
 
 
 @where_available
@@ -272,6 +272,11 @@ def grouped_matmul(x: Tensor, w: Tensor, offsets: Tensor, y: Tensor) -> None:
         rows = slice(starts[expert], starts[expert + 1])
         if rows.start < rows.stop:
             torch.mm(x[rows], weights.T, out=y[rows])
+
+
+@where_available
+def grouped_mm(x: Tensor, w: Tensor, offsets: Tensor) -> Tensor:
+    return torch._grouped_mm(x, w.mT, offs=offsets[1:])
 
 
 @contextlib.contextmanager

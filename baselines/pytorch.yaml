@@ -18,14 +18,20 @@ kernels:
   - {op: matmul_bias_relu_sum, entry: matmul_bias_relu_sum}
   - {op: attention_scores, entry: attention_scores}
   - {op: weighted_sum, entry: weighted_sum}
-  - {op: topk, entry: topk, types: {indices: i64}}
+  - {op: topk, entry: topk}
   - {op: cumsum, entry: cumsum}
   - {op: add_rmsnorm, entry: add_rmsnorm}
   - {op: embedding, entry: embedding}
   - {op: transpose, entry: transpose, require: batch >= 1}
-  - {op: sample, entry: sample, types: {ids: i64}}
-  - {op: moe_route, entry: moe_route, types: {ids: i64}}
+  - {op: sample, entry: sample}
+  - {op: moe_route, entry: moe_route}
   - {op: grouped_matmul, entry: grouped_matmul}
+  - op: grouped_matmul
+    name: pytorch_grouped
+    entry: grouped_mm
+    backend: cuda
+    dtype: bf16
+    require: cuda_arch >= 90 && n % 8 == 0 && k % 8 == 0 && experts < 1024
   - {op: conv2d, entry: conv2d, dtype: [f16, bf16]}
   # For f32 it lets cuDNN choose Winograd's transform or an FFT.
   - {op: conv2d, name: pytorch_f32, entry: conv2d, dtype: f32, precision: winograd}

@@ -53,6 +53,69 @@ def paged_attention(
         o[low:high] = torch.einsum("thgj,jhd->thgd", weights, values).flatten(1, 2)
 
 
+def _slots(table: Tensor, first: "Tensor | int", lens: Tensor, count: int, size: int) -> Tensor:
+    """The cache's rows for `count` keys of each sequence. Those past its end repeat its last."""
+    at = torch.minimum(first + torch.arange(count, device=table.device), lens[:, None] - 1)
+    return (table.gather(1, at // size) * size + at % size).flatten()
+
+
+def flash_paged_attention(
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    table: Tensor,
+    lens: Tensor,
+    q_starts: Tensor,
+    sinks: Tensor,
+    q_max: int,
+    kv_heads: int,
+    scale: float,
+    window: int,
+    has_sinks: int,
+) -> Tensor:
+    """One gather of the whole batch, then FlashAttention for uneven lengths."""
+    (tokens, heads, dim), size = q.shape, k.shape[1]
+    room, seen, first = table.shape[1] * size, lens, None
+    if window:
+        room = min(room, window + q_max - 1)
+        seen = torch.minimum(lens, q_starts.diff() + (window - 1)).clamp_min(1)
+        first = (lens - seen)[:, None]
+    slots = _slots(table, 0 if first is None else first, lens, room, size)
+    keys, values = (cache.flatten(0, 1).index_select(0, slots) for cache in (k, v))
+    k_starts = torch.arange(0, len(slots) + 1, room, dtype=torch.int32, device=q.device)
+    # In decoding, the heads that share keys pass as that many queries, so keys are read once.
+    sharing = heads // kv_heads if q_max == 1 else 1
+    queries = q.view(tokens, -1, sharing, dim).transpose(1, 2).flatten(0, 1)
+    o, lse = torch.ops.aten._flash_attention_forward(
+        *(queries, keys, values, q_starts * sharing, k_starts, q_max * sharing, room),
+        dropout_p=0.0,
+        is_causal=q_max > 1,
+        return_debug_mask=False,
+        scale=scale,
+        window_size_left=window - 1 if window and q_max > 1 else None,
+        window_size_right=0 if window and q_max > 1 else None,
+        seqused_k=seen,
+    )[:2]
+    o = o.view(tokens, sharing, -1, dim).transpose(1, 2).reshape(q.shape)
+    if has_sinks:
+        lse = lse.view(-1, tokens, sharing).transpose(0, 1).reshape(tokens, heads)
+        o.mul_(torch.sigmoid(lse - sinks)[..., None])
+    return o
+
+
+def batched_mla_decode(
+    q: Tensor, kv: Tensor, table: Tensor, lens: Tensor, dim: int, scale: float
+) -> Tensor:
+    """One gather of the whole batch, then two batched products: no fused kernel has such heads."""
+    size = kv.shape[1]
+    room = table.shape[1] * size
+    keys = kv.flatten(0, 1).index_select(0, _slots(table, 0, lens, room, size))
+    keys = keys.view(len(lens), room, -1)
+    scores = torch.bmm(q, keys.mT, out_dtype=torch.float32).mul_(scale)
+    scores.masked_fill_(torch.arange(room, device=q.device) >= lens[:, None, None], -math.inf)
+    return torch.bmm(scores.softmax(-1).to(q.dtype), keys[..., :dim])
+
+
 def mla_decode(
     q: Tensor, kv: Tensor, table: Tensor, lens: Tensor, o: Tensor, dim: int, scale: float
 ) -> None:
