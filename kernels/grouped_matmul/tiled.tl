@@ -10,23 +10,15 @@ define:
   ALIGNED: n % 4 == 0 && k % 4 == 0
 align: 16
 */
-/* The register-tiled product, for all experts in one grid. Expert e's tiles of rows take the slots
- * from offsets[e] / TILE + e on, so a group finds its expert by bisection and no pass has to count
- * tiles. Each slot is a product of its own, of up to TILE rows; an empty one gets no terms. */
+/* The register-tiled product, for all experts in one grid. Each slot is a product of its own, of up
+ * to TILE rows; an empty one gets no terms. */
 #include "../shared/squares.inc"
+#include "slots.inc"
 
 #define BATCHES (all_rows / TILE + experts)
-#define FIRST_SLOT(e) (load(offsets, e) / TILE + (e))
 #define START_TILE(row) \
-    int expert = 0; \
-    for (int end = experts; end - expert > 1;) { \
-        int middle = (expert + end) / 2; \
-        bool is_reached = FIRST_SLOT(middle) <= product; \
-        expert = is_reached ? middle : expert; \
-        end = is_reached ? end : middle; \
-    } \
-    int top = load(offsets, expert) + (product - FIRST_SLOT(expert)) * TILE; \
-    m = min(load(offsets, expert + 1) - top, TILE); \
+    FIND_SLOT(product, TILE, expert, top, own_rows) \
+    m = own_rows; \
     k = m > 0 ? terms : 0;
 #define A_ALONG_K true
 #define B_ALONG_K true

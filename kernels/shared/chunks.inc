@@ -17,6 +17,7 @@ chunk chunk_of(float4 low, float4 high) {
     return v;
 }
 chunk all_of(float value) { return chunk_of(splat(value), splat(value)); }
+float element_of(chunk v, int i) { return i < 4 ? lane_of(v.low, i) : lane_of(v.high, i - 4); }
 chunk plus(chunk a, chunk b) { return chunk_of(a.low + b.low, a.high + b.high); }
 chunk times(chunk a, chunk b) { return chunk_of(a.low * b.low, a.high * b.high); }
 chunk shifted(chunk v, float by) { return plus(v, all_of(by)); }
@@ -55,7 +56,6 @@ chunk chunk_or(bool exists, chunk v, float fill) {
 bool is_whole(int first, int col, int cols) {
     return col >= 0 && col <= cols - CHUNK && ((first + col) & (CHUNK - 1)) == 0;
 }
-float element_of(chunk v, int i) { return i < 4 ? lane_of(v.low, i) : lane_of(v.high, i - 4); }
 #define ONE_IN_ROW(b, first, col, cols, fill) \
     (uint(col) < uint(cols) ? load(b, (first) + (col)) : float(fill))
 #define FOUR_IN_ROW(b, first, col, cols, fill) \

@@ -5,8 +5,10 @@ args: x, values, indices, rows, cols, k
 groups: min(rows, max_groups)
 local: WG
 define:
+  ALIGNED: cols * dtype_size % 16 == 0
   WG: "cols <= 2048 ? 32 : 256"
 require: cols <= 16777216  # floats count the elements
+align: 16
 */
 /* A group for each row. It finds the k-th value, gathers the winners, and sorts only those. */
 #include "../shared/radix_select.inc"

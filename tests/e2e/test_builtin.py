@@ -70,12 +70,28 @@ def test_spare_workers_fill_the_cache_and_change_no_verdict(tlbench, tmp_path):
     assert not list(tmp_path.glob("1/built/*"))
 
 
+# These have many slow builds, so each gets one shape of a real model.
+PAGED = "seqs=32,heads=32,kv_heads=8,dim=128,pages=4096,page_size=16,max_pages=128"
+MODEL_SIZES = {
+    "paged_attention/mma": PAGED,
+    "paged_attention/mma_fp8": PAGED,
+    "mla_decode/wgmma": "seqs=8,heads=16,dim=512,rope_dim=64,pages=64,page_size=64,max_pages=8",
+    "grouped_matmul/wgmma": "m=2048,n=4096,k=4096,experts=8",
+    "matmul_w4/mma": "m=1,n=4096,k=4096,group=128",
+    "matmul_fp8/mma": "m=16,n=4096,k=4096",
+    "matmul_fp8/wgmma": "m=4096,n=4096,k=4096",
+    "topk/histogram": "rows=64,cols=65536,k=2048",
+}
+
+
 @pytest.mark.parametrize("name", CUDA_KERNELS)
 def test_native_cuda_kernels_compile_without_spills(tlbench, name):
     for_hopper = name.endswith(("wgmma", "clustered"))
     arch = "sm_90a" if for_hopper else "sm_80,sm_90" if "pipelined" in name else "sm_80"
+    arch = "sm_89" if "fp8" in name and not for_hopper else arch
     dtype = ("--dtype", "bf16") if for_hopper or "mma" in name else ()
-    done = tlbench("check", name, "--compile-only", "--arch", arch, *dtype, "--format", "json")
+    case = (*dtype, "--set", MODEL_SIZES[name], "--quick") if name in MODEL_SIZES else dtype
+    done = tlbench("check", name, "--compile-only", "--arch", arch, *case, "--format", "json")
     if done.code == 3:
         pytest.skip("no CUDA toolkit")
     assert done.code == 0, str(done)

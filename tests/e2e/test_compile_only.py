@@ -145,6 +145,8 @@ ON_TILES = {
         "matmul_fp8/tiles": "m=8,n=8,k=256,group_m=1,group_n=128,group_k=128",
         "matmul_w4/tiles": "m=8,n=8,k=8,packing=0",
         "conv2d/tiles": "batch=1,height=4,width=4,channels=8,filters=8,kh=1,kw=1",
+        "grouped_matmul/tiles": "m=8,n=8,k=8,experts=2",
+        "paged_attention/tiles": "seqs=1,heads=1,dim=16,pages=1,page_size=4,max_pages=1,q_max=1",
         "attention/tiles": "batch=1,heads=1,q_len=4,kv_len=4,dim=16",
     }.items()
 }

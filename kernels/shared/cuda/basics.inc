@@ -3,6 +3,7 @@
 #define BASICS
 
 #define INLINE __device__ __forceinline__
+#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 typedef unsigned short half_bits; // f16 or bf16, as the case has it
 typedef unsigned long long u64;
 
@@ -48,6 +49,8 @@ INLINE void store_pair(half_bits *row, int col, int cols, float low, float high)
     if (col + 1 < cols)
         row[col + 1] = (half_bits)(both >> 16);
 }
+
+INLINE void prefetch(const void *at) { asm volatile("prefetch.global.L1 [%0];" ::"l"(at)); }
 
 // Starts a copy of BYTES to shared memory, of which `present` are read and the rest are zeros.
 template <int BYTES> INLINE void copy_async(unsigned to, const void *from, int present = BYTES) {

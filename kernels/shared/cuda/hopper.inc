@@ -19,6 +19,11 @@ INLINE void barrier_arrive_at(unsigned barrier, int rank) {
                  "mbarrier.arrive.shared::cluster.b64 _, [theirs];\n}" ::"r"(barrier), "r"(rank)
                  : "memory");
 }
+// Each team of threads arrives once at this barrier of each of the cluster's GROUPS.
+template <int GROUPS, int TEAM = 128> INLINE void release_in_cluster(unsigned barrier) {
+    if (threadIdx.x % TEAM < GROUPS)
+        GROUPS == 1 ? barrier_arrive(barrier) : barrier_arrive_at(barrier, threadIdx.x % TEAM);
+}
 // Waits until the phase of this parity is over. It gives up with a fault rather than hang the card.
 INLINE void barrier_wait(unsigned barrier, int parity) {
     asm volatile("{\n.reg .pred over;\n.reg .b32 tries;\nmov.b32 tries, 0;\n"
@@ -30,6 +35,12 @@ INLINE void barrier_wait(unsigned barrier, int parity) {
 
 INLINE void meet_cluster() {
     asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
+}
+
+// The first multiple of 1024 bytes in dynamic shared memory.
+INLINE char *aligned_memory() {
+    extern __shared__ char memory[];
+    return memory + (-shared_address(memory) & 1023);
 }
 
 struct alignas(128) tensor_map {
@@ -91,9 +102,30 @@ INLINE void store_box(unsigned from, const tensor_map *map, int col, int row, in
                  ::"r"(from), "l"(map), "r"(col), "r"(row), "r"(matrix) : "memory");
 }
 
+// Rounds a warp's 16 x 16 sums, and stores them as four squares of 8 x 8: the left two first, each
+// transposed if TURNED. Lane i gives the address of stored row i % 8 of square i / 8.
+template <bool TURNED = false> INLINE void store_squares(unsigned to, const float *s) {
+#define STORE_SQUARES(mode) \
+    asm volatile("stmatrix.sync.aligned.m8n8.x4" mode ".shared.b16 [%0], {%1, %2, %3, %4};" \
+                 ::"r"(to), "r"(pack_halves(s[0], s[1])), "r"(pack_halves(s[2], s[3])), \
+                   "r"(pack_halves(s[4], s[5])), "r"(pack_halves(s[6], s[7])) : "memory")
+    if (TURNED)
+        STORE_SQUARES(".trans");
+    else
+        STORE_SQUARES("");
+}
+
+// Tells the compiler that the whole warp has this value.
+INLINE unsigned uniform(unsigned value) { return __shfl_sync(~0U, value, 0); }
+INLINE int own_warpgroup() { return uniform(threadIdx.x / 128); }
+
 // A warpgroup that only starts copies hands its registers to the two that multiply.
-INLINE void become_producer() { asm volatile("setmaxnreg.dec.sync.aligned.u32 40;"); }
-INLINE void become_consumer() { asm volatile("setmaxnreg.inc.sync.aligned.u32 232;"); }
+template <int REGISTERS = 40> INLINE void become_producer() {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(REGISTERS));
+}
+template <int REGISTERS = 232> INLINE void become_consumer() {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(REGISTERS));
+}
 
 // The terms from 16 * step on of an operand that is stored as boxes of BOX_BYTES. Either its rows run
 // along the sum, 64 terms to a box, or each row is one term of 64 outputs to a box.
@@ -101,6 +133,14 @@ template <bool ALONG_K, int BOX_BYTES> INLINE u64 operand(unsigned tile, int ste
     unsigned at = tile + (ALONG_K ? step / 4 * BOX_BYTES + step % 4 * 32 : step * 2048);
     return (at & 0x3FFFF) >> 4 | (u64)(ALONG_K ? 1 : BOX_BYTES >> 4) << 16 | 64ULL << 32 | 1ULL << 62;
 }
+
+// The same for one box whose rows run along the sum, in steps of 32 bytes. It leaves no arithmetic
+// between the products.
+struct box_operand {
+    u64 first;
+    INLINE explicit box_operand(unsigned box) : first(operand<true, 0>(uniform(box), 0)) {}
+    INLINE u64 terms(int step) const { return first + 2 * step; }
+};
 
 INLINE void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 INLINE void end_products() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
@@ -123,6 +163,7 @@ template <int N> INLINE void pin(unsigned (&values)[N]) {
 #define FIRST_40 TEN() TEN(1) TEN(2) TEN(3)
 #define FIRST_70 FIRST_40 TEN(4) TEN(5) TEN(6)
 #define FIRST_110 FIRST_70 TEN(7) TEN(8) TEN(9) TEN(10)
+#define NAMES_16 TEN() "%10,%11,%12,%13,%14,%15"
 #define NAMES_32 TEN() TEN(1) TEN(2) "%30,%31"
 #define NAMES_48 FIRST_40 "%40,%41,%42,%43,%44,%45,%46,%47"
 #define NAMES_64 FIRST_40 TEN(4) TEN(5) "%60,%61,%62,%63"
@@ -158,6 +199,7 @@ template <int N> INLINE void pin(unsigned (&values)[N]) {
                      : SUMS_##count(0) \
                      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"((int)!B_ALONG)); \
     }
+DEFINE_PRODUCTS(32, 16, 16, 17, 18, 19, 20, 21)
 DEFINE_PRODUCTS(64, 32, 32, 33, 34, 35, 36, 37)
 DEFINE_PRODUCTS(96, 48, 48, 49, 50, 51, 52, 53)
 DEFINE_PRODUCTS(128, 64, 64, 65, 66, 67, 68, 69)

@@ -2,8 +2,6 @@
 // tensor maps, and so no pass that makes those, and their rows may come from anywhere.
 #include "hopper.inc"
 
-#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
-
 // Eight halves in global memory, or zeros.
 struct source_piece {
     const half_bits *at;
@@ -106,10 +104,4 @@ template <class Value> INLINE Value of_split(int split, const void *mine) {
     if (SPLITS > 1)
         asm volatile("mapa.u64 %0, %0, %1;" : "+l"(mine) : "r"(split));
     return *(const Value *)mine;
-}
-
-// The first multiple of 1024 bytes in dynamic shared memory.
-INLINE char *aligned_memory() {
-    extern __shared__ char memory[];
-    return memory + (-shared_address(memory) & 1023);
 }

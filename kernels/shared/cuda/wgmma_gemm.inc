@@ -73,11 +73,6 @@ INLINE void produce(ring r, walk w, const tensor_map *maps, int k) {
     }
 }
 
-INLINE void release(unsigned empty) {
-    if (threadIdx.x % 128 < CLUSTER)
-        CLUSTER == 1 ? barrier_arrive(empty) : barrier_arrive_at(empty, threadIdx.x % 128);
-}
-
 // Each warp hands its 16 rows to the copy engine, 64 columns at a time.
 INLINE void store_strips(const float (&sums)[WIDTH / 2], unsigned strips, int &turn, const tensor_map *map,
                          int row, int col, int product) {
@@ -88,14 +83,7 @@ INLINE void store_strips(const float (&sums)[WIDTH / 2], unsigned strips, int &t
         if (lane == 0)
             asm volatile("cp.async.bulk.wait_group.read 1;" ::: "memory");
         __syncwarp();
-#pragma unroll
-        for (int i = 0; i < 4; i++) {
-            const float *s = sums + 32 * part + 8 * i;
-            asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
-                         ::"r"(strip + lane % 16 * 128 + ((2 * i + lane / 16) ^ lane % 8) * 16),
-                           "r"(pack_halves(s[0], s[1])), "r"(pack_halves(s[2], s[3])),
-                           "r"(pack_halves(s[4], s[5])), "r"(pack_halves(s[6], s[7])) : "memory");
-        }
+        EACH(i, 4) store_squares(strip + lane % 16 * 128 + ((2 * i + lane / 16) ^ lane % 8) * 16, sums + 32 * part + 8 * i);
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
         __syncwarp();
         if (lane == 0)
@@ -121,12 +109,12 @@ INLINE void consume(ring r, walk w, const tensor_map *maps, const half_bits *bia
             end_products();
             await_products<1>();
             if (depth)
-                release(in_use);
+                release_in_cluster<CLUSTER>(in_use);
             in_use = r.empty();
         }
         await_products<0>();
         pin(sums);
-        release(in_use);
+        release_in_cluster<CLUSTER>(in_use);
 
         int row = w.row + 16 * warp, col = w.col + lane % 4 * 2;
         if (bias) {

@@ -145,6 +145,12 @@ TL_REDUCTION(tl_reduce_group) {
         tl_partials[subgroup_id()] = v;
     barrier();
     v = tl_partials[0];
+    if (TL_GROUP_SIZE > 256) { /* too many parts for each thread to read them all */
+        v = summing ? real(0) : v;
+        for (int i = subgroup_lane(); i < subgroup_count(); i += subgroup_size())
+            v = TL_COMBINE(v, tl_partials[i]);
+        return summing ? subgroup_sum(v) : subgroup_max(v);
+    }
     for (int i = 1; i < subgroup_count(); i++)
         v = TL_COMBINE(v, tl_partials[i]);
 #else

@@ -1,0 +1,33 @@
+"""The fast kernels of the serving ops, on the simulator, at shapes that reach their rarer paths."""
+
+import pytest
+
+PAGES = "pages=40,page_size=16,max_pages=12,min_len=0"
+# Sequences are empty, whole within a share, and spread over several.
+DECODE = f"seqs=5,heads=6,kv_heads=2,dim=48,{PAGES},window=150,softcap=30.0,has_sinks=1"
+CASES = [
+    ("paged_attention/mma", DECODE),
+    ("paged_attention/mma_fp8", DECODE),
+    ("paged_attention/split_kv", DECODE),
+    ("paged_attention/tiles", f"{DECODE},q_max=3"),
+    ("paged_attention/tiles", f"seqs=3,heads=4,kv_heads=1,dim=32,{PAGES},window=50,q_max=40"),
+    ("mla_decode/wgmma", f"seqs=4,heads=5,dim=128,rope_dim=8,{PAGES}"),
+    ("grouped_matmul/wgmma", "m=400,n=136,k=72,experts=3"),
+    ("grouped_matmul/tiles", "m=70,n=72,k=72,experts=5"),
+    ("matmul_w4/mma", "m=9,n=160,k=640"),
+    ("matmul_fp8/mma", "m=9,n=160,k=400,group_n=128,group_k=128"),
+    ("matmul_fp8/wgmma", "m=130,n=136,k=400,group_n=128,group_k=128"),
+    ("topk/bundled", "rows=3,cols=9001,k=20"),
+    ("topk/histogram", "rows=2,cols=4096,k=1100"),
+    # Some rows' nuclei lie within their likeliest tokens, and some do not.
+    ("sample/bundled", "rows=8,vocab=1504,temperature=1.0,top_k=0,top_p=0.99"),
+]
+
+
+@pytest.mark.parametrize(("kernel", "sizes"), CASES)
+def test_passes_on_the_simulator(tlbench, kernel, sizes):
+    if tlbench("check", "add/naive", "--compile-only", "--arch", "sm_90a", "--dtype", "f32").code:
+        pytest.skip("no NVRTC")
+    case = ("--set", sizes, "--dtype", "bf16", "--pattern", "normal")
+    args = ("check", kernel, *case, "--quick", "--device", "sim:0", "--format", "json")
+    assert {result["status"] for result in tlbench(*args, code=0).results} == {"pass"}
