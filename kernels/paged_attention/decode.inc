@@ -128,14 +128,29 @@ INLINE void score_tile(float (&scores)[4], const box &turn, int first, const que
 const int VALUE_PIECES = DIM / (8 * PIECE), SUM_TILES = DIM / 16;
 INLINE int sum_channel(int i) { return PIECE * (quad() + i / WORDS * 8) + i % WORDS * 2; }
 
+// Channel r of two keys' words, in the case's dtype: small weights would vanish in f16 where bf16 keeps them.
+INLINE unsigned channel_of(unsigned first, unsigned second, int r) {
+#if FROM_FP8 && defined(TLBENCH_BF16)
+    auto widened = [&](unsigned word) {
+        float value;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((half_bits)(word >> 16 * r)));
+        return __float_as_uint(value);
+    };
+    return high_halves(widened(first), widened(second));
+#else
+    return r ? high_halves(first, second) : low_halves(first, second);
+#endif
+}
+
 INLINE void add_values(float (&sums)[SUM_TILES][4], const box &turn, int first, const float (&weights)[4]) {
-    unsigned early = transposed(pack_factors(weights[0], weights[1])), late = transposed(pack_factors(weights[2], weights[3]));
+    unsigned early = transposed(pack_halves(weights[0], weights[1])), late = transposed(pack_halves(weights[2], weights[3]));
     EACH(i, VALUE_PIECES) {
         piece values[4];
         EACH(j, 4) values[j] = turn.take_piece(KEYS + first + 2 * in_quad() + j % 2 + j / 2 * 8, quad() + 8 * i);
         EACH(w, WORDS) {
             unsigned a = values[0].word(w), b = values[1].word(w), c = values[2].word(w), d = values[3].word(w);
-            multiply_add(sums[i * WORDS + w], {low_halves(a, b), high_halves(a, b), low_halves(c, d), high_halves(c, d)}, early, late);
+            uint4 left = {channel_of(a, b, 0), channel_of(a, b, 1), channel_of(c, d, 0), channel_of(c, d, 1)};
+            multiply_add_halves(sums[i * WORDS + w], left, early, late);
         }
     }
 }

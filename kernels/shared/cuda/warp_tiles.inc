@@ -22,12 +22,15 @@ INLINE unsigned low_halves(unsigned a, unsigned b) { return __byte_perm(a, b, 0x
 INLINE unsigned high_halves(unsigned a, unsigned b) { return __byte_perm(a, b, 0x7632); }
 
 // `left` has the early pairs of terms of both rows, and then the late ones.
-INLINE void multiply_add(float (&sums)[4], uint4 left, unsigned early, unsigned late) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32." FACTOR "." FACTOR ".f32 "
-        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-        : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(early), "r"(late));
-}
+#define DEFINE_PRODUCT(name, type) \
+    INLINE void name(float (&sums)[4], uint4 left, unsigned early, unsigned late) { \
+        asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 " \
+            "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+            : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) \
+            : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(early), "r"(late)); \
+    }
+DEFINE_PRODUCT(multiply_add, FACTOR)
+DEFINE_PRODUCT(multiply_add_halves, HALF) // of the case's dtype, whatever the factors are
 
 // Sixteen bytes. A product's terms may come in any order, so a thread's can be whole pieces.
 struct piece {
