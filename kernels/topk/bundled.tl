@@ -1,6 +1,7 @@
 /* tlbench
 op: topk
 dtype: [f32, f16, bf16]
+backend: [cuda, hip, opencl, vulkan] # on NVIDIA's OpenGL, bundles.inc loses elements at k = 2048
 define:
   ALIGNED: cols % width == 0
   MOST: max(pow2(k), 64)
