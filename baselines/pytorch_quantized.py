@@ -49,6 +49,12 @@ def scaled_mm(a: Tensor, b: Tensor, a_scales: Tensor, b_scales: Tensor) -> Tenso
     return torch._scaled_mm(a, b.T, a_scales, b_scales.view(1, -1), out_dtype=torch.bfloat16)
 
 
+def scaled_mm_blocks(a: Tensor, b: Tensor, a_scales: Tensor, b_scales: Tensor) -> Tensor:
+    """PyTorch wants the scales of a by column."""
+    by_column = a_scales.T.contiguous().T
+    return torch._scaled_mm(a, b.T, by_column, b_scales.T, out_dtype=torch.bfloat16)
+
+
 def _unpack(words: Tensor, packing: int) -> Tensor:
     """Each word of a row becomes eight codes."""
     places = torch.arange(8, dtype=torch.int32, device=words.device)

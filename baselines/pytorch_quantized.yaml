@@ -12,3 +12,12 @@ kernels:
     dtype: bf16
     precision: [fp8_sum, truncating]
     require: cuda_arch >= 89 && n % 16 == 0 && k % 16 == 0
+  - op: matmul_fp8
+    name: pytorch_scaled_blocks
+    entry: scaled_mm_blocks
+    backend: cuda
+    dtype: bf16
+    precision: [fp8_sum, truncating]
+    require:
+      - cuda_arch == 90 && group_n == 128 && group_k == 128
+      - m % 4 == 0 && n % 128 == 0 && k % 512 == 0
