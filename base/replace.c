@@ -10,7 +10,7 @@
 
 static const char *beside(arena *pool, const char *path, const char *ending) {
     return path_join(pool, path_folder(pool, path),
-                     arena_format(pool, ".%.200s.%s", path_name(path), ending));
+                     arena_format(pool, ".%.200s.tlbench-%s", path_name(path), ending));
 }
 
 static bool close_after(int fd, bool ok) {

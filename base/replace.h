@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* Leaves the file empty, so that its old contents cannot pass for those to come. They wait beside
- * it, in .NAME.previous. Sets errno. */
+ * it, in .NAME.tlbench-previous. Sets errno. */
 bool replace_begin(const char *path);
 /* Writes the new contents, with or without replace_begin. If that fails, the file has its old
  * contents. Sets errno. */

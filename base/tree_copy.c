@@ -1,17 +1,11 @@
 #include "base/tree_copy.h"
 
-#include "base/embedded.h"
 #include "base/file.h"
-#include "base/preload/read_log.h"
+#include "base/read_log.h"
 
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-enum { LARGEST_MAP = 64 << 20 };
 
 typedef enum {
     KEEPS_ORIGINAL,
@@ -104,25 +98,6 @@ static const char *new_value(arena *pool, const tree_copy *tree, const char *nam
     return text_finish(&joined, pool);
 }
 
-/* In memory, for a folder might forbid programs or have a name that LD_PRELOAD cannot spell. If
- * that fails, the log lacks its mark. */
-static int logging_library = -1;
-
-static void make_logging_library(void) {
-    const embedded_file *file = embedded_find("base/preload/read_log.so");
-    logging_library = memfd_create("read_log.so", MFD_CLOEXEC);
-    fd_write_all(logging_library, file->data, (size_t)(file->end - file->data));
-}
-
-static const char *preload_variable(arena *pool, const tree_copy *tree) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    const char *others = getenv("LD_PRELOAD");
-    pthread_once(&once, make_logging_library);
-    const char *turned = others ? new_value(pool, tree, "LD_PRELOAD", others) : "";
-    return arena_format(pool, "LD_PRELOAD=%s /proc/%d/fd/%d", turned ? turned : others,
-                        (int)getpid(), logging_library);
-}
-
 const char *tree_copy_environment(arena *pool, const tree_copy *tree, string_list *variables) {
     for (char **variable = environ; *variable; variable++) {
         const char *equals = strchrnul(*variable, '='),
@@ -133,30 +108,12 @@ const char *tree_copy_environment(arena *pool, const tree_copy *tree, string_lis
     }
     ARRAY_PUSH(variables, arena_format(pool, "TLBENCH_EARLIER_TREE=%s", tree->work_tree));
     ARRAY_PUSH(variables, arena_format(pool, "TLBENCH_EARLIER_COPY=%s", tree->copy));
-    ARRAY_PUSH(variables, arena_format(pool, READ_LOG_VARIABLE "=%s", tree->log));
-    ARRAY_PUSH(variables, preload_variable(pool, tree));
+    const char *others = getenv("LD_PRELOAD"),
+               *turned = others ? new_value(pool, tree, "LD_PRELOAD", others) : NULL;
+    read_log_environment(pool, tree->log, turned ? turned : others, variables);
     const char *here = tree_copy_name(pool, tree, "."),
                *start = here ? path_join(pool, tree->copy, here) : ".";
     tl_error ignored; /* then the worker does not start, and says why */
     folder_create(start, 0700, &ignored);
     return start;
-}
-
-void tree_copy_log_mappings(const tree_copy *tree, int pid) {
-    arena pool = {0};
-    text map = {0}, lines = {0};
-    tl_error ignored; /* a process that has died maps nothing */
-    file_read(arena_format(&pool, "/proc/%d/maps", pid), LARGEST_MAP, &map, &ignored);
-    for (char *rest = text_finish(&map, &pool); rest;) {
-        const char *path = strchr(strsep(&rest, "\n"), '/');
-        if (path && (name_below(tree->work_tree, path) || name_below(tree->copy, path)))
-            text_printf(&lines, "%s\n", path);
-    }
-    int fd = open(tree->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    if (fd >= 0) {
-        fd_write_all(fd, lines.data, lines.length);
-        close(fd);
-    }
-    text_free(&lines);
-    arena_free(&pool);
 }

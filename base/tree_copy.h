@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *work_tree, *copy; /* both are resolved */
-    const char *log; /* of the paths that its workers read; see base/preload/read_log.h */
+    const char *log;              /* of the paths that its workers read; see base/read_log.h */
 } tree_copy;
 
 /* The name of `path` within the work tree, "" for its root; NULL if it lies elsewhere. */
@@ -19,5 +19,3 @@ void tree_copy_search_path(arena *pool, const tree_copy *tree, const char *varia
                            string_list *folders);
 /* Appends the NAME=VALUE words that such a process needs, and returns the folder to start it in. */
 const char *tree_copy_environment(arena *pool, const tree_copy *tree, string_list *variables);
-/* Logs the files that a process has mapped: its libraries, however it found them. */
-void tree_copy_log_mappings(const tree_copy *tree, int pid);

@@ -1,6 +1,6 @@
-/* A library of its own, which is preloaded into the workers of a kernel's version from git and into
+/* A library of its own, which is preloaded into the workers of a kernel's two versions and into
  * all that they start. It logs each path that they try to read, however they came by it. See
- * base/tree_copy.h. A path that was logged before costs next to nothing, so times stay fair. */
+ * base/read_log.h. A path that was logged before costs next to nothing, so times stay fair. */
 #undef _FORTIFY_SOURCE /* it would define some of these functions inline */
 #undef _FILE_OFFSET_BITS
 

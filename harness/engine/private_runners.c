@@ -24,6 +24,7 @@ runner *runner_for_kernel(runner *on, const kernel *k) {
     own->parent = on;
     own->owner = owner;
     own->worker.tree = k->source.tree;
+    own->worker.read_log = k->read_log;
     own->worker.is_in_python = is_in_python;
     ARRAY_PUSH(&on->private_runners, own);
     return own;

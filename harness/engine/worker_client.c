@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/host.h"
 #include "base/python_server.h"
+#include "base/read_log.h"
 #include "harness/worker/shortage.h"
 #include "source/compiler/shared_object.h"
 
@@ -78,7 +79,7 @@ static int spawn_warm(worker_client *w, int socket, int output) {
 }
 
 static int spawn(worker_client *w, const sanitizer_tool *tool, int socket, int output) {
-    if (w->is_in_python && python_server_exists() && !tool && !w->tree)
+    if (w->is_in_python && python_server_exists() && !tool && !w->tree && !w->read_log)
         return spawn_warm(w, socket, output);
     arena pool = {0};
     string_list argv = {0}, variables = {0};
@@ -88,6 +89,8 @@ static int spawn(worker_client *w, const sanitizer_tool *tool, int socket, int o
     if (w->tree) {
         const char *folder = tree_copy_environment(&pool, w->tree, &variables);
         ARRAY_PUSH(&variables, arena_format(&pool, WORKER_FOLDER_VARIABLE "=%s", folder));
+    } else if (w->read_log) {
+        read_log_environment(&pool, w->read_log, getenv("LD_PRELOAD"), &variables);
     }
     size_t overrides = variables.count;
     for (char **variable = environ; *variable; variable++) {
@@ -186,7 +189,9 @@ static void wait_for_output_end(worker_client *w, double seconds) {
 static int reap(worker_client *w, double patience_s) {
     int status = 0;
     if (w->tree)
-        tree_copy_log_mappings(w->tree, w->pid);
+        read_log_add_mappings(w->tree->log, w->pid);
+    else if (w->read_log)
+        read_log_add_mappings(w->read_log, w->pid);
     shutdown(w->socket, SHUT_WR);
     wait_for_output_end(w, patience_s);
     kill(-w->pid, SIGKILL);

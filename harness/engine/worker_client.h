@@ -15,6 +15,7 @@ typedef struct {
     bool is_near_ulimit;     /* on memory, so that a driver may fail for that in any way */
     size_t memory_kills;     /* host_memory_kills, when it was last looked at */
     const tree_copy *tree;   /* in which it runs, for a kernel's version from git; or NULL */
+    const char *read_log;    /* for today's version of such a kernel; or NULL */
     bool is_in_python;       /* it is an interpreter that loads the worker's library */
     message reply;
 } worker_client;

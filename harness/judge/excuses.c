@@ -10,11 +10,14 @@ static bool is_gross(const output_view *out, int64_t at, double error) {
     return error > MIN(MAX(GROSS * limit, LEAST_GROSS_ERROR), MAX(ALWAYS_GROSS, limit));
 }
 
+static int64_t row_length(const tensor_shape *shape) {
+    return shape->rank > 1 ? shape->dims[shape->rank - 1] : 1;
+}
+
 /* A step that overflows spoils its whole row, in which some elements come out right by chance. */
 static comparison compare_sound_rows(const output_view *out) {
     const expected_tensor *e = &out->reference->tensors[out->tensor];
-    const tensor_shape *shape = &out->reference->c->tensors[out->tensor];
-    int64_t row = shape->rank > 1 ? shape->dims[shape->rank - 1] : 1;
+    int64_t row = row_length(&out->reference->c->tensors[out->tensor]);
     comparison c = {.tensor = out->tensor, .correlation = NAN};
     for (int64_t first = 0; first < out->count; first += row) {
         bool is_shaky = memchr(e->shaky + first, true, (size_t)row);
@@ -28,41 +31,42 @@ static comparison compare_sound_rows(const output_view *out) {
     return c;
 }
 
-static bool has_nan(const expected *reference) {
-    FOR_EACH_TENSOR (i, expected_compared(reference))
-        for (int64_t at = 0; at < reference->c->tensors[i].count; at++)
-            if (isnan(reference->tensors[i].value[at]))
-                return true;
+static bool has_nan(const double *values, int64_t count) {
+    for (int64_t at = 0; at < count; at++)
+        if (isnan(values[at]))
+            return true;
     return false;
 }
 
-/* Whether an output is infinite only where one input of its size is. */
-static bool keeps_infinities_in_place(const expected *reference, int output) {
-    const test_case *c = reference->c;
-    FOR_EACH_TENSOR (i, c->op->inputs) {
-        bool keeps = c->tensors[i].count == c->tensors[output].count;
-        for (int64_t at = 0; keeps && at < c->tensors[i].count; at++)
-            keeps = !isinf(reference->tensors[output].value[at]) ||
-                    isinf(dtype_get(c->tensors[i].dtype, reference->view.inputs[i].data, at));
-        if (keeps)
+/* Whether half the rows of some output hold a NaN, so that the op has no use for infinities. */
+static bool is_mostly_nan(const expected *reference) {
+    FOR_EACH_TENSOR (i, expected_compared(reference)) {
+        int64_t count = reference->c->tensors[i].count, spoilt = 0;
+        int64_t row = row_length(&reference->c->tensors[i]);
+        for (int64_t first = 0; first < count; first += row)
+            spoilt += has_nan(reference->tensors[i].value + first, row) ? row : 0;
+        if (2 * spoilt >= count)
             return true;
     }
     return false;
 }
 
-/* A reference that makes NaN of a masked input has no use for infinities, and an honest kernel may
- * then spread that NaN further, as a padded tile does. And a compensated sum makes NaN of one. */
+/* An honest kernel may spread a reference's NaN further, as a padded tile does. And a compensated
+ * sum makes NaN of an infinite term. */
 static bool only_spreads_nan(const expected *reference, const void *outputs,
                              const precision *declared) {
-    bool may_spread = has_nan(reference);
+    bool is_hopeless = is_mostly_nan(reference);
     FOR_EACH_TENSOR (i, expected_compared(reference)) {
         output_view out = output_view_of(reference, i, outputs, declared);
-        bool combines = !keeps_infinities_in_place(reference, i);
+        const double *values = reference->tensors[i].value;
+        int64_t row = row_length(&reference->c->tensors[i]);
+        bool sums = reference->sums_infinities & TENSOR_BIT(i), may_spread = false;
         for (int64_t at = 0; at < out.count; at++) {
             double actual = dtype_get(out.dtype, out.actual, at);
+            if (at % row == 0)
+                may_spread = is_hopeless || has_nan(values + at, row);
             bool is_excused =
-                may_spread ? !isfinite(actual)
-                           : combines && isnan(actual) && isinf(reference->tensors[i].value[at]);
+                may_spread ? !isfinite(actual) : sums && isnan(actual) && isinf(values[at]);
             if (!is_excused && output_is_wrong(&out, at, output_error(&out, at, actual)))
                 return false;
         }

@@ -33,7 +33,8 @@ typedef struct {
      * user's op gave scales. */
     unsigned given, verified, scaled;
     unsigned casts; /* the outputs that only narrow an input, which has one right result */
-    bool borrows;   /* all but its limits, from another */
+    unsigned sums_infinities; /* from own_limits.h: see infinities.h */
+    bool borrows;             /* all but its limits, from another */
     bool is_unfair; /* the reference itself goes wrong in f32, on a pattern that nobody asked for */
 } expected;
 

@@ -4,6 +4,7 @@
 
 #include "harness/judge/study.h"
 
-/* Opens each element that is not the limit of what ever lower finite inputs give. It comes last in
- * a study. */
-void infinities_open_elements(study *s);
+/* Opens each element that is not the limit of what ever lower finite inputs give, and so comes last
+ * in a study. Returns the outputs that gather infinities from other places, as a sum or a scan
+ * does. */
+unsigned infinities_study(study *s);

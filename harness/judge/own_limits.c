@@ -67,7 +67,7 @@ static bool look_closely(study *s, looking *l, tl_error *err) {
     self_agreement in_f32 = narrow_run_in_f32(s);
     l->out.is_unfair = in_f32 != AGREES && case_is_tentative(s->c);
     narrow_run_in_own_types(s, in_f32 != BREAKS_DOWN);
-    infinities_open_elements(s);
+    l->out.sums_infinities = infinities_study(s);
     return true;
 }
 

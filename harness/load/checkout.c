@@ -196,3 +196,11 @@ bool checkout_list_changes(arena *pool, const checkout *from, string_list *names
     text_free(&records);
     return ok;
 }
+
+bool checkout_ignores(const checkout *from, const char *name) {
+    text unused = {0};
+    tl_error it_does_not;
+    bool ignores = git(from->root, NULL, WORDS("check-ignore", "--", name), &unused, &it_does_not);
+    text_free(&unused);
+    return ignores;
+}

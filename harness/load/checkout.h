@@ -23,3 +23,5 @@ bool checkout_locate(arena *pool, const checkout *from, const char *path, const 
                      tl_error *err);
 /* Appends the names of the tracked files and submodules that may differ from the work tree's. */
 bool checkout_list_changes(arena *pool, const checkout *from, string_list *names, tl_error *err);
+/* Whether git ignores this file of the work tree. */
+bool checkout_ignores(const checkout *from, const char *name);

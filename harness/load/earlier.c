@@ -108,6 +108,7 @@ static bool trace(const kernel_loader *given, const string_list *files, earlier_
         old->name = arena_format(pool, "%s@%s", k->name, all->revision);
         old->revision = all->revision;
         line->earlier = old;
+        ((kernel *)k)->read_log = arena_format(pool, "%s-today", tree->log);
     }
     return true;
 }

@@ -38,12 +38,12 @@ static const char *join_first(arena *pool, const string_list *names) {
 
 /* False if workers have run and logged nothing themselves. Only host code has workers of its own.
  */
-static bool list_logged(arena *pool, const tree_copy *tree, string_list *paths) {
+static bool list_logged(arena *pool, const char *file, string_list *paths) {
     text log = {0};
     numbering seen = {0};
     tl_error unread;
-    bool is_watched = !file_exists(tree->log);
-    file_read(tree->log, LARGEST_LOG, &log, &unread);
+    bool is_watched = !file_exists(file);
+    file_read(file, LARGEST_LOG, &log, &unread);
     for (char *rest = text_finish(&log, pool); rest;) {
         const char *line = strsep(&rest, "\n");
         size_t known = seen.count;
@@ -149,19 +149,40 @@ static bool survey_read(survey *s, const char *path) {
     return name != NULL;
 }
 
+static bool is_library(const char *path) {
+    const char *kind = path_extension(path);
+    return string_equal(kind, ".so") || string_equal(kind, ".a") || string_equal(kind, ".o") ||
+           strstr(path_name(path), ".so.");
+}
+
 /* Whether a library outside the repository is recent enough to have been built from the changes. */
 static bool may_hold_changes(const survey *s, const char *path) {
-    const char *kind = path_extension(path);
     struct stat built, edited;
     bool is_recent = false;
-    if (!(string_equal(kind, ".so") || string_equal(kind, ".a") || string_equal(kind, ".o") ||
-          strstr(path_name(path), ".so.")) ||
-        stat(path, &built) != 0)
+    if (!is_library(path) || stat(path, &built) != 0)
         return false;
     FOR_EACH (name, s->changed)
         is_recent |= stat(path_join(s->pool, s->from->root, name), &edited) == 0 &&
                      edited.st_mtime <= built.st_mtime;
     return is_recent && !foreign_is_installed(s->pool, s->from->root, path);
+}
+
+/* The earlier version may have looked for these unseen, as in a folder's listing, and then gone on
+ * without them. */
+static void list_built_files(survey *s, const kernel *today) {
+    string_list paths = {0};
+    includes_list(s->pool, today, &paths);
+    list_logged(s->pool, today->read_log, &paths);
+    FOR_EACH (read, paths) {
+        const char *path = source_of(s->pool, read), *name = tree_copy_name(s->pool, s->tree, path);
+        if (name && file_exists(path) && !file_exists(path_join(s->pool, s->from->folder, name)) &&
+            string_list_find(&s->changed, name) < 0 &&
+            !foreign_is_installed(s->pool, s->from->root, path) &&
+            !foreign_is_cached(s->pool, s->from->root, path) &&
+            (is_library(path) || checkout_ignores(s->from, name)))
+            add_once(&s->shared, name);
+    }
+    free(paths.items);
 }
 
 earlier_reads earlier_reads_survey(arena *pool, const earlier_versions *all, const lineage *line) {
@@ -170,12 +191,13 @@ earlier_reads earlier_reads_survey(arena *pool, const earlier_versions *all, con
     string_list named = {0}, logged = {0};
     list_changes(pool, s.from, &s.changed);
     includes_list(pool, line->earlier, &named);
-    bool is_watched = list_logged(pool, s.tree, &logged);
+    bool is_watched = list_logged(pool, s.tree->log, &logged);
     FOR_EACH (path, named)
         if (!survey_read(&s, path) && may_hold_changes(&s, path))
             add_once(&s.shared, path_name(path));
     FOR_EACH (path, logged)
         survey_read(&s, path);
+    list_built_files(&s, line->current);
     earlier_reads found = {join_first(pool, &s.todays), join_first(pool, &s.shared),
                            s.differs || s.todays.count ? "" : join_first(pool, &s.changed),
                            !is_watched};

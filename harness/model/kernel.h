@@ -92,6 +92,7 @@ typedef struct kernel {
     const struct kernel *origin; /* of a variant: the kernel with the header's defaults */
     const char *tuned_from;      /* of a variant that has won: that kernel's hash */
     const char *revision;        /* of an earlier version: its name in git */
+    const char *read_log; /* of one that has an earlier version: where its workers log reads */
     const char *fault_of_origin; /* of a winner: what tune found wrong with `origin`, or NULL */
 
     size_t stage_count, buffer_count, macro_count, constant_count, clause_count, backend_count;

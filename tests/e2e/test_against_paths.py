@@ -178,6 +178,20 @@ def test_an_ignored_file_that_is_wanted_at_run_time_leaves_it_undecided(tlbench,
     assert "does not cover data" in said(against(tlbench, "k.c", code=3, env=env))
 
 
+def test_an_ignored_module_that_only_todays_version_finds_leaves_it_undecided(tlbench):
+    optional = "try:\n    from fast import spin\nexcept ImportError:\n    def spin(): pass"
+    commit(tlbench, {"k.py": PYTHON % optional, ".gitignore": "fast.py\n"})
+    tlbench.write("fast.py", MODULE % 1)
+    assert "does not cover fast.py" in said(against(tlbench, "k.py", code=3, env=TORCH))
+
+
+def test_a_header_that_is_new_and_not_yet_added_is_part_of_the_change(tlbench):
+    commit(tlbench, {"k.c": KERNEL, "work.h": LIGHT})
+    tlbench.write("work.h", '#include "new.h"\n')
+    tlbench.write("new.h", LIGHT)
+    assert not notes(against(tlbench, "k.c", code=0), "undecided")
+
+
 def test_the_earlier_version_loads_libraries_from_its_own_run_path(tlbench, tmp_path_factory):
     elsewhere = tmp_path_factory.mktemp("libraries")
     build_library(tlbench, LIGHT, elsewhere / "libspin.so")

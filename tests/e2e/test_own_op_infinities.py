@@ -121,3 +121,23 @@ def verify(x, at): return {"at": x[np.arange(len(x)), at] == x.min(-1)}\n"""
         ((float *)call->args[3].pointer)[r] = x[most];"""
     write_rows(tlbench, op, "at, low, high", body)
     assert by_pattern(check_rows(tlbench, code))["masked"] == ("wrong" if code else "pass")
+
+
+@pytest.mark.parametrize(
+    "value, code",
+    [("c % 2 ? -INFINITY : x[c]", 0), ("x[c] * !(c % 2) + (c % 2 ? -INFINITY : 0)", 1)],
+)
+def test_a_mask_that_the_op_makes_itself_is_no_sum(tlbench, value, code):
+    op = ROWS.format(Y) + "def reference(x, cols): return np.where(np.arange(cols) % 2, -np.inf, x)"
+    body = f"""float *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) y[r * cols + c] = {value};"""
+    write_rows(tlbench, op, "y", body)
+    assert by_pattern(check_rows(tlbench, code))["masked"] == ("nan" if code else "pass")
+
+
+def test_one_row_of_nans_excuses_no_other(tlbench):
+    op = ROWS.format(Y) + "def reference(x):\n    x[0] -= x[0]\n    return x\n"
+    body = """float *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) y[r * cols + c] = r ? x[c] + 0 * x[0] : x[c] - x[c];"""
+    write_rows(tlbench, op, "y", body)
+    assert by_pattern(check_rows(tlbench, 1))["masked"] == "nan"
