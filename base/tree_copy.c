@@ -34,7 +34,7 @@ static const char *name_below(const char *folder, const char *path) {
 
 const char *tree_copy_name(arena *pool, const tree_copy *tree, const char *path) {
     const char *real = path_resolve(pool, path);
-    return name_below(tree->copy, real) ? NULL : name_below(tree->work_tree, real);
+    return !tree || name_below(tree->copy, real) ? NULL : name_below(tree->work_tree, real);
 }
 
 /* A link keeps its own name where it can, for it may have led elsewhere then. */

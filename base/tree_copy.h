@@ -8,7 +8,8 @@ typedef struct {
     const char *log;              /* of the paths that its workers read; see base/read_log.h */
 } tree_copy;
 
-/* The name of `path` within the work tree, "" for its root; NULL if it lies elsewhere. */
+/* The name of `path` within the work tree, "" for its root; NULL if it lies elsewhere.
+ * Here and in the next three, a `tree` of NULL turns nothing. */
 const char *tree_copy_name(arena *pool, const tree_copy *tree, const char *path);
 /* The copy's counterpart of `path` where it has one; else `path`, made absolute. */
 const char *tree_copy_path(arena *pool, const tree_copy *tree, const char *path);

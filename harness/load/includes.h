@@ -9,5 +9,5 @@
 void includes_hash(kernel_text *source, bool builtin);
 /* Whether the source or a file that it includes has the word, which is not empty. */
 bool includes_mention(const kernel_text *source, bool builtin, const char *word);
-/* Of a version from git: appends the paths that its build may read. Some name no file. */
+/* Appends the paths that its build may read. Some name no file. */
 void includes_list(arena *pool, const kernel *k, string_list *paths);
