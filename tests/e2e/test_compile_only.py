@@ -146,10 +146,15 @@ ON_TILES = {
         "matmul_w4/tiles": "m=8,n=8,k=8,packing=0",
         "conv2d/tiles": "batch=1,height=4,width=4,channels=8,filters=8,kh=1,kw=1",
         "grouped_matmul/tiles": "m=8,n=8,k=8,experts=2",
-        "paged_attention/tiles": "seqs=1,heads=1,dim=16,pages=1,page_size=4,max_pages=1,q_max=1",
+        "paged_attention/tiles": "seqs=1,heads=1,dim=16,pages=1,page_size=4,max_pages=1,q_max=1,"
+        "kv_heads=1,softcap=0.0",
         "attention/tiles": "batch=1,heads=1,q_len=4,kv_len=4,dim=16",
     }.items()
 }
+ON_TILES["grouped_matmul/tiles"] += ("-D", "DEPTH=16")
+
+# Options that feed macros, and which the op's example leaves open.
+OPTIONS = {"sample": ",temperature=1.0,top_k=0,top_p=0.9"}
 
 
 @pytest.mark.parametrize("target", list(COMPILERS))
@@ -160,7 +165,8 @@ def test_every_portable_kernel_compiles_in_every_dtype(tlbench, target):
     for op in tlbench("list", "ops", "--format", "json").json["ops"]:
         own = [k for k in kernels if k["op"] == op["name"] and k["language"] == "portable"]
         names = [k["name"] for k in own]
-        builds = builds_of(tlbench, target, *names, "--set", op["example"], "--quick", code=None)
+        sizes = op["example"] + OPTIONS.get(op["name"], "")
+        builds = builds_of(tlbench, target, *names, "--set", sizes, "--quick", code=None)
         for skipped in [b["kernel"] for b in builds if b["dtype"] is None]:
             builds += builds_of(tlbench, target, skipped, "--quick", *ON_TILES.get(skipped, ()))
         assert [b for b in builds if b["status"] != "compiled" and b["dtype"]] == []
