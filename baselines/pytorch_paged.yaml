@@ -2,8 +2,9 @@ source: pytorch_paged.py
 dtype: [f32, f16, bf16]
 align: 16
 kernels:
-  - {op: paged_attention, name: pytorch, entry: paged_attention}
-  - {op: mla_decode, name: pytorch, entry: mla_decode}
+  # These two loop over the sequences in Python.
+  - {op: paged_attention, name: pytorch, entry: paged_attention, require: seqs <= 4096}
+  - {op: mla_decode, name: pytorch, entry: mla_decode, require: seqs <= 4096}
   - op: paged_attention
     name: pytorch_flash
     entry: flash_paged_attention

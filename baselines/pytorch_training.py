@@ -39,7 +39,7 @@ def cross_entropy(
     logits.requires_grad_()
     loss = functional.cross_entropy(
         logits.float(),
-        labels,
+        labels.long(),
         ignore_index=ignore_index,
         reduction="none",
         label_smoothing=label_smoothing,
@@ -76,9 +76,10 @@ def silu_mul_backward(gate: Tensor, up: Tensor, dy: Tensor) -> Gradients:
 
 
 def embedding_backward(dy: Tensor, ids: Tensor, vocab: int, padding_idx: int) -> Tensor:
-    """On the CPU, half types would be summed in that type."""
+    """Half types would be summed in that type on the CPU, and for few tokens on CUDA."""
     backward = _aten("embedding_dense_backward")
-    return backward(dy if dy.is_cuda else dy.float(), ids, vocab, padding_idx, False).to(dy.dtype)
+    sums_in_f32 = dy.is_cuda and ids.numel() > 3072
+    return backward(dy if sums_in_f32 else dy.float(), ids, vocab, padding_idx, False).to(dy.dtype)
 
 
 def adamw(

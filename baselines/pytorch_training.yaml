@@ -6,7 +6,6 @@ kernels:
   - op: cross_entropy
     name: pytorch
     entry: cross_entropy
-    types: {labels: i64}
     let: {any_labels: has_ignored}
     require: cuda_arch > 0 || label_smoothing == 0 || vocab <= 4096
   - {op: rmsnorm_backward, name: pytorch, entry: rmsnorm_backward, returns: dw}
@@ -21,7 +20,7 @@ kernels:
     entry: flash_backward
     backend: cuda
     dtype: [f16, bf16]
-    require: dim <= 256 && dim % 8 == 0 && max(batch, heads) < 65536
+    require: dim <= 256 && dim % 8 == 0 && max(batch, heads) < 65536 && kv_len > 1
   # Its causal mask lines the first query up with the first key.
   - op: attention_backward
     name: pytorch_cudnn

@@ -136,6 +136,7 @@ static const char *find_exceeded_limit(const char *log) {
         {"Too much shared memory", "shared memory"},
         {"exceeds MAX_COMPUTE_WORK_GROUP", "threads in a group"},
         {"Too many compute shader storage blocks", "buffers"},
+        {"no buffers available for bindable", "buffers"},
         {"cannot locate suitable resource", "shared memory or buffers"},
         {"shared memory size", "shared memory"},
         {"exceeds maximum value", "threads in a group or buffers"},

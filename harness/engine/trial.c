@@ -73,6 +73,13 @@ double trial_timeout(const trial *t) {
     return ceil(MAX(least, cost / (t->on->info.on_cpu ? SLOWEST_CPU : SLOWEST_GPU)));
 }
 
+/* PoCL compiles at the first launch, and some releases fail an assertion on right kernels there. */
+static bool has_compiler_aborted(const trial *t) {
+    const char *place = strstr(text_string(&t->on->worker.output), "lib/llvmopencl/");
+    return place && strstr(place, "Assertion") && t->on->info.compiles_at_launch &&
+           !language_is_host(t->r.k->source.language);
+}
+
 void trial_fail(trial *t, const tl_error *err) {
     const text *output = &t->on->worker.output;
     t->has_output = false;
@@ -81,6 +88,9 @@ void trial_fail(trial *t, const tl_error *err) {
     } else if (err->kind == ERROR_LOST && t->on->info.is_simulated) {
         result_set(&t->r, STATUS_SKIP, CAUSE_UNSIMULATED, "a fault of the simulator's own: %s",
                    err->message);
+    } else if (err->kind == ERROR_LOST && has_compiler_aborted(t)) {
+        result_set(&t->r, STATUS_SKIP, CAUSE_UNAVAILABLE,
+                   "the driver's compiler fails an assertion of its own on this kernel");
     } else if (err->kind == ERROR_UNFIT) {
         if (t->r.status != STATUS_PASS) /* else only a later launch's inputs are so */
             result_set(&t->r, STATUS_SKIP, CAUSE_UNFIT, "%s", err->message);

@@ -31,9 +31,9 @@ static comparison compare_sound_rows(const output_view *out) {
     return c;
 }
 
-static bool has_nan(const double *values, int64_t count) {
+static bool has_nan(const double *values, int64_t count, bool or_infinity) {
     for (int64_t at = 0; at < count; at++)
-        if (isnan(values[at]))
+        if (isnan(values[at]) || (or_infinity && isinf(values[at])))
             return true;
     return false;
 }
@@ -44,30 +44,38 @@ static bool is_mostly_nan(const expected *reference) {
         int64_t count = reference->c->tensors[i].count, spoilt = 0;
         int64_t row = row_length(&reference->c->tensors[i]);
         for (int64_t first = 0; first < count; first += row)
-            spoilt += has_nan(reference->tensors[i].value + first, row) ? row : 0;
+            spoilt += has_nan(reference->tensors[i].value + first, row, false) ? row : 0;
         if (2 * spoilt >= count)
             return true;
     }
     return false;
 }
 
-/* An honest kernel may spread a reference's NaN further, as a padded tile does. And a compensated
- * sum makes NaN of an infinite term. */
+/* A scan of one dimension is a single row. */
+static int64_t spread_length(const expected *reference, int tensor) {
+    const test_case *c = reference->c;
+    const tensor_shape *shape = &c->tensors[tensor];
+    bool is_scan = shape->rank == 1 && reference->sums_infinities & TENSOR_BIT(tensor);
+    FOR_EACH_TENSOR (i, c->op->inputs)
+        is_scan &= c->tensors[i].count <= shape->count;
+    return is_scan ? shape->count : row_length(shape);
+}
+
+/* An honest kernel may spread a reference's NaN further, as a padded tile does. And a sum that is
+ * compensated, or a scan that subtracts, makes NaN of an infinite term. */
 static bool only_spreads_nan(const expected *reference, const void *outputs,
                              const precision *declared) {
     bool is_hopeless = is_mostly_nan(reference);
     FOR_EACH_TENSOR (i, expected_compared(reference)) {
         output_view out = output_view_of(reference, i, outputs, declared);
-        const double *values = reference->tensors[i].value;
-        int64_t row = row_length(&reference->c->tensors[i]);
+        int64_t row = spread_length(reference, i);
         bool sums = reference->sums_infinities & TENSOR_BIT(i), may_spread = false;
         for (int64_t at = 0; at < out.count; at++) {
             double actual = dtype_get(out.dtype, out.actual, at);
             if (at % row == 0)
-                may_spread = is_hopeless || has_nan(values + at, row);
-            bool is_excused =
-                may_spread ? !isfinite(actual) : sums && isnan(actual) && isinf(values[at]);
-            if (!is_excused && output_is_wrong(&out, at, output_error(&out, at, actual)))
+                may_spread = is_hopeless || has_nan(reference->tensors[i].value + at, row, sums);
+            if (!(may_spread && isnan(actual)) &&
+                output_is_wrong(&out, at, output_error(&out, at, actual)))
                 return false;
         }
     }

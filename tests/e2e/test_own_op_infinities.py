@@ -97,13 +97,18 @@ def test_a_mask_that_is_passed_on_must_be_matched(tlbench, masked, code):
     assert {failure["pattern"] for failure in check_rows(tlbench, code).failures} <= {"masked"}
 
 
-def test_a_compensated_sum_may_make_nan_of_a_mask(tlbench):
+@pytest.mark.parametrize(
+    "stored",
+    ["next", "next + (c + 1 < cols ? x[c + 1] - x[c + 1] : 0)"],
+    ids=["compensated", "subtracting"],
+)
+def test_a_scan_may_make_nan_of_a_mask(tlbench, stored):
     op = ROWS.format(Y) + "def reference(x): return x.cumsum(-1)\n"
-    body = """float sum = 0, lost = 0, *y = call->args[1].pointer;
-        for (int c = 0; c < cols; c++) {
+    body = f"""float sum = 0, lost = 0, *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) {{
             float term = x[c] - lost, next = sum + term;
-            lost = next - sum - term, y[r * cols + c] = sum = next;
-        }"""
+            lost = next - sum - term, sum = next, y[r * cols + c] = {stored};
+        }}"""
     write_rows(tlbench, op, "y", body)
     assert by_pattern(check_rows(tlbench, 0))["masked"] == "advisory"
 
