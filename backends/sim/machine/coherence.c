@@ -33,9 +33,11 @@ static origin origin_of_incoherence(machine *m, const memory_object *array, int6
     if (from == m->watched)
         origin_explain(m, HAZARD_RACE, &code[here.at],
                        "a race in global memory: %s reads %s, and %s writes it at %s, but the "
-                       "buffer is not coherent\n"
+                       "buffer is not coherent between groups\n"
                        "a group may keep such a buffer in its cache, whatever barriers and signals "
-                       "lie between: declare it `coherent`",
+                       "lie between: declare it `coherent`. `workgroupcoherent` is not enough, and "
+                       "glslang drops `devicecoherent` and `queuefamilycoherent` unless the shader "
+                       "has `#pragma use_vulkan_memory_model`",
                        thread_phrase(m, here.group, here.thread).text,
                        element_phrase(&array->facts, offset, &code[here.at]).text,
                        thread_phrase(m, other.group, other.thread).text,

@@ -218,11 +218,26 @@ void spv_store(translator *t, const spv_pointer *to, spv_value value) {
         access_all(t, to, value.scalars, true);
 }
 
-spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word) {
+/* In Vulkan's memory model each access tells how far it is coherent. One that is not private may
+ * also leave that to a barrier or an atomic, which makes all writes available or visible. */
+static bool is_coherent_access(translator *t, spirv_instruction at, uint32_t flags_word,
+                               bool writes) {
+    uint32_t flags = spirv_word(at, flags_word);
+    uint32_t scope_word = flags_word + 1 + ((flags & SpvMemoryAccessAlignedMask) != 0);
+    bool has_scope =
+        flags & (SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask);
+    uint64_t needed =
+        writes ? SpvMemorySemanticsMakeAvailableMask : SpvMemorySemanticsMakeVisibleMask;
+    return flags & SpvMemoryAccessNonPrivatePointerMask &&
+           (t->wide_semantics & needed ||
+            (has_scope && reaches_other_groups(spv_known(t, at, scope_word))));
+}
+
+spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word,
+                         bool writes) {
     spv_pointer pointer = spv_pointer_at(t, at, word);
     pointer.is_volatile |= (spirv_word(at, flags_word) & SpvMemoryAccessVolatileMask) != 0;
-    /* In Vulkan's memory model, `coherent` is told by each access. */
-    pointer.is_incoherent &= !(spirv_word(at, flags_word) & SpvMemoryAccessNonPrivatePointerMask);
+    pointer.is_incoherent &= !is_coherent_access(t, at, flags_word, writes);
     return pointer;
 }
 
@@ -251,16 +266,16 @@ bool spv_memory_instruction(translator *t, spirv_instruction at) {
     case SpvOpInBoundsPtrAccessChain: follow_chain(t, at); return true;
     case SpvOpArrayLength: measure_array(t, at); return true;
     case SpvOpLoad:
-        from = spv_accessed(t, at, 3, 4);
+        from = spv_accessed(t, at, 3, 4, false);
         entry_at(t, at, 2)->value = spv_load(t, &from);
         return true;
     case SpvOpStore:
-        to = spv_accessed(t, at, 1, 3);
+        to = spv_accessed(t, at, 1, 3, true);
         spv_store(t, &to, spv_operand(t, at, 2));
         return true;
     case SpvOpCopyMemory:
-        to = spv_accessed(t, at, 1, 3);
-        from = spv_accessed(t, at, 2, 3);
+        to = spv_accessed(t, at, 1, 3, true);
+        from = spv_accessed(t, at, 2, 3, false);
         spv_store(t, &to, spv_load(t, &from));
         return true;
     default: return false;

@@ -25,7 +25,7 @@ static bool is_within_subgroup(uint64_t scope) {
 }
 
 static const char *scope_name(uint64_t scope) {
-    return scope == SpvScopeWorkgroup || is_within_subgroup(scope) ? "cta" : "gpu";
+    return reaches_other_groups(scope) ? "gpu" : "cta";
 }
 
 /* Lanes that execute a subgroup's fence together are ordered by it on every device. */
@@ -183,8 +183,7 @@ bool spv_synchronising_instruction(translator *t, spirv_instruction at) {
         control_barrier(t, at);
     else if (op == SpvOpMemoryBarrier)
         fence(t, spv_known(t, at, 1), spv_known(t, at, 2));
-    else if ((op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT ||
-             op == SpvOpAtomicFMinEXT || op == SpvOpAtomicFMaxEXT)
+    else if (is_atomic_op(op))
         atomic(t, at);
     else
         return false;

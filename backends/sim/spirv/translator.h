@@ -127,7 +127,8 @@ typedef struct {
     ptx_code code;
     uint64_t work;
     uint32_t last_call;
-    uint64_t block_bytes; /* of the shared blocks, which lie over each other */
+    uint64_t block_bytes;    /* of the shared blocks, which lie over each other */
+    uint64_t wide_semantics; /* of all barriers and atomics that reach other groups */
     bool truncates_f16;
     bool failed;
     tl_error *err;
@@ -139,6 +140,15 @@ static inline spv_entry *entry_of(const translator *t, uint32_t id) {
 
 static inline spv_entry *entry_at(const translator *t, spirv_instruction at, uint32_t word) {
     return entry_of(t, spirv_word(at, word));
+}
+
+static inline bool is_atomic_op(uint32_t op) {
+    return (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT ||
+           op == SpvOpAtomicFMinEXT || op == SpvOpAtomicFMaxEXT;
+}
+
+static inline bool reaches_other_groups(uint64_t scope) {
+    return scope != SpvScopeWorkgroup && scope != SpvScopeSubgroup && scope != SpvScopeInvocation;
 }
 
 static inline const char *space_name(spv_space space) {
@@ -210,7 +220,8 @@ spv_pointer spv_pointer_at(translator *t, spirv_instruction at, uint32_t word);
 void spv_advance(translator *t, spv_pointer *pointer, scalar index, uint64_t stride);
 void spv_check_indices(translator *t, const spv_pointer *pointer);
 /* The pointer in `word`, with what the memory operands in `flags_word` say of the access. */
-spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word);
+spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word,
+                         bool writes);
 spv_value spv_load(translator *t, const spv_pointer *from);
 void spv_store(translator *t, const spv_pointer *to, spv_value value);
 
