@@ -1,14 +1,16 @@
 #include "harness/engine/trial_simulate.h"
 
 #include "harness/engine/blame.h"
+#include "harness/engine/fit.h"
 #include "harness/engine/trial_ends.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum {
-    TRIVIAL_STEPS = 2000,    /* up to here, a further launch costs less than preparing the case */
-    WIDEST_ACCESS = 16,      /* bytes */
+    TRIVIAL_STEPS = 2000, /* up to here, a further launch costs less than preparing the case */
+    WIDEST_ACCESS = 16,   /* bytes */
+    QUICK_ENDS_STEPS = 1 << 18,
     TELLING_STEPS = 1 << 25, /* which a tiny case gets, to tell an endless loop at once */
 };
 
@@ -38,13 +40,18 @@ static bool launch_first(trial *t) {
     return passed;
 }
 
+static result keep_verdict(const result *r) {
+    result first = *r;
+    first.reason = (text){0};
+    text_append(&first.reason, text_string(&r->reason));
+    return first;
+}
+
 /* A later launch can add a failure, but if it cannot run, the verdict of the first stands. */
 static bool launch_later(trial *t, const launch_request *request, const char *when,
                          const char *what) {
     result *r = &t->r;
-    result first = *r;
-    first.reason = (text){0};
-    text_append(&first.reason, text_string(&r->reason));
+    result first = keep_verdict(r);
     bool passed = launch_and_judge(t, request, when);
     bool is_void = !passed && r->cause.kind != CAUSE_MEMORY && r->cause.kind != CAUSE_REFERENCE &&
                    (r->status == STATUS_SKIP || r->status == STATUS_BUILD_ERROR);
@@ -67,6 +74,37 @@ static bool launch_literally(trial *t) {
                            "without optimisation and with the subgroups in reverse order");
     t->simulation.is_literal = false;
     return ok;
+}
+
+/* NVRTC's optimiser may widen a signed offset that overflows, which the other compilers here never
+ * do. This is for cases whose first and last groups were quick. */
+static bool may_hide_overflow(const trial *t) {
+    const simulated_trial *state = &t->simulation;
+    const result *r = &t->r;
+    return r->k->source.language == LANGUAGE_CUDA && state->ran_ends && t->on->opened &&
+           (r->status == STATUS_PASS || r->cause.kind == CAUSE_BUDGET) &&
+           job_bytes(&t->setup->job) > INT32_MAX && state->steps <= QUICK_ENDS_STEPS;
+}
+
+/* That too can only add a failure. */
+static void run_ends_literally(trial *t) {
+    result *r = &t->r;
+    result first = keep_verdict(r);
+    bool was_cut_short = t->simulation.was_cut_short;
+    t->simulation.is_literal = true;
+    bool has_run = trial_prepare(t, 0) && trial_run_ends(t);
+    t->simulation.is_literal = false;
+    t->simulation.ran_ends = true;
+    t->simulation.was_cut_short = was_cut_short;
+    if (has_run && status_is_failure(r->status) && r->status != STATUS_BUILD_ERROR) {
+        text_separate(&r->detail, "\n");
+        text_append(
+            &r->detail,
+            "it shows without optimisation, which may widen a signed offset that overflows");
+    } else {
+        result_set(r, first.status, first.cause.kind, "%s", text_string(&first.reason));
+    }
+    text_free(&first.reason);
 }
 
 /* One launch stands for all of a device's later ones. */
@@ -111,6 +149,8 @@ void trial_simulate(trial *t) {
             excuse_build(&t->r);
         if (t->r.c->options.ends && t->r.cause.kind == CAUSE_MEMORY) /* of addresses, by a ulimit */
             t->r.cause.kind = CAUSE_BUDGET;
+        else if (may_hide_overflow(t))
+            run_ends_literally(t);
         return;
     }
     bool is_deep = !state->allowance.is_shallow;
