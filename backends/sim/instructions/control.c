@@ -71,13 +71,15 @@ static void decode_barrier(builder *b) {
 }
 
 static void decode_partial_barrier(builder *b) {
-    int spaces = take_one_of(b, WORDS("none", "shared", "global", "all"));
+    bool is_group_copy = take(b, "copy");
+    int spaces = is_group_copy ? 0 : take_one_of(b, WORDS("none", "shared", "global", "all"));
     b->is_lacking |= spaces < 0;
     instruction *in =
         emit(b, RUN_BARRIER, NO_OPERANDS, OPERANDS(constant(b, 0, 32), constant(b, 0, 32)));
     in->operation = BARRIER_WAIT_AT_THIS;
     in->flags = (uint16_t)spaces;
     in->compares_rounds = true;
+    in->is_group_copy = is_group_copy;
 }
 
 static void decode_round(builder *b) {

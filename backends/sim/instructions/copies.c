@@ -59,10 +59,6 @@ static bool copy(bank *b, const instruction *in, uint32_t lanes) {
     return true;
 }
 
-static bool is_piece(int64_t bytes) {
-    return bytes > 0 && bytes <= 16 && !(bytes & (bytes - 1));
-}
-
 static void decode_copy(builder *b) {
     size_t count = b->statement->operand_count - take(b, "L2::cache_hint");
     take_cache_hints(b);
@@ -76,8 +72,7 @@ static void decode_copy(builder *b) {
                         "select_32");
     else if (count > 3)
         size = source_at(b, 3, TYPE_U32);
-    b->is_lacking |= !is_piece(bytes) || (bytes < 4 && (!is_opcode(b, "sim.copy") || count > 3)) ||
-                     from.bits != 64;
+    b->is_lacking |= (bytes != 4 && bytes != 8 && bytes != 16) || from.bits != 64;
     address_operand to = address_at(b, 0);
     instruction *in = emit_on_bank(b, copy, NO_OPERANDS, OPERANDS(to.base, from, size));
     in->space = SPACE_SHARED;
@@ -125,57 +120,10 @@ static void decode_wait_all(builder *b) {
     emit_wait(b, QUEUE_COPIES, 0);
 }
 
-/* OpenCL's events. Each is the number of a batch, from 1. */
-
-static bool lend(bank *b, const instruction *in, uint32_t lanes) {
-    memory_request source;
-    if (!request_of(b, in, lanes, ACCESS_ASYNC_READ, &source))
-        return false;
-    source.time = ++b->of->machine->now;
-    flight_begin(&source, QUEUE_COPIES);
-    return true;
-}
-
-static void decode_lend(builder *b) {
-    address_operand source = address_at(b, 0);
-    instruction *in = emit_on_bank(b, lend, NO_OPERANDS, OPERANDS(source.base));
-    in->space = SPACE_SHARED;
-    in->offset = source.offset;
-    in->bytes = (uint32_t)written_integer(b, 1);
-    b->is_lacking |= !is_piece(in->bytes);
-}
-
-static bool make_event(bank *b, const instruction *in, uint32_t lanes) {
-    if (!require_defined(b, in, in->sources[0], lanes, "names an event"))
-        return false;
-    row events = b->rows[in->sources[0].slot];
-    flights_commit_to_events(b, lanes, &events);
-    row_write(b, in->results[0].slot, &events, lanes);
-    return true;
-}
-
-static void decode_event(builder *b) {
-    emit_on_bank(b, make_event, OPERANDS(result_at(b, 0, TYPE_U32)),
-                 OPERANDS(source_at(b, 1, TYPE_U32)));
-}
-
-static bool wait_for_event(bank *b, const instruction *in, uint32_t lanes) {
-    return require_defined(b, in, in->sources[0], lanes, "names an event") &&
-           flights_wait_for_events(b, lanes, &b->rows[in->sources[0].slot]);
-}
-
-static void decode_wait_event(builder *b) {
-    emit_on_bank(b, wait_for_event, NO_OPERANDS, OPERANDS(source_at(b, 0, TYPE_U32)));
-}
-
 const opcode_row COPY_OPCODES[] = {{"cp.async", decode_copy},
                                    {"cp.async.commit_group", decode_commit},
                                    {"cp.async.bulk.commit_group", decode_commit},
                                    {"cp.async.wait_group", decode_wait},
                                    {"cp.async.bulk.wait_group", decode_wait},
                                    {"cp.async.wait_all", decode_wait_all},
-                                   {"sim.copy", decode_copy},
-                                   {"sim.lend", decode_lend},
-                                   {"sim.event", decode_event},
-                                   {"sim.wait_event", decode_wait_event},
                                    {0}};

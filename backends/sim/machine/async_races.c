@@ -37,17 +37,17 @@ bool races_end_read(const memory_request *r, const span *s) {
     machine *m = r->on->of->machine;
     int64_t offset = 0;
     const cell *c = find_write(r, s, &offset, is_during_read);
+    stamp reader = stamp_of(r, acting_lane(r, (uint64_t)first_lane(s->lanes)));
     if (c)
-        return machine_fault(
-            m, HAZARD_ASYNC, &m->program->code.items[c->write.at],
-            "%s overwrites %s while it is still being read: %s began that at %s, "
-            "and has not waited for it",
-            thread_phrase(m, c->write.group, c->write.thread).text,
-            element_phrase(&s->object->facts, offset, r->in).text,
-            lane_phrase(r->on, (uint64_t)(r->actor == EACH_LANE ? first_lane(s->lanes) : r->actor))
-                .text,
-            place_phrase(m, r->in).text);
-    read_log_add(r, s);
+        return machine_fault(m, HAZARD_ASYNC, &m->program->code.items[c->write.at],
+                             "%s overwrites %s while it is still being read: %s began that at %s, "
+                             "and has not waited for it",
+                             thread_phrase(m, c->write.group, c->write.thread).text,
+                             element_phrase(&s->object->facts, offset, r->in).text,
+                             thread_phrase(m, reader.group, reader.thread).text,
+                             place_phrase(m, r->in).text);
+    if (s->object->tracks_reads)
+        read_log_add(r, s);
     return true;
 }
 

@@ -62,7 +62,9 @@ static void open_if_complete(group *g, uint32_t number) {
     group_barrier *barrier = &g->barriers[number];
     if (!barrier->first || !is_complete(g, number))
         return;
-    if (!barrier->expected)
+    if (barrier->first->is_group_copy)
+        g->copy.is_known = false;
+    else if (!barrier->expected)
         group_sync(g, barrier->first->flags);
     FOR_EACH_SUBGROUP (s, g)
         release_subgroup(s, number);
@@ -74,8 +76,19 @@ static bool are_one_barrier(const program *p, const instruction *a, const instru
            (a->place == b->place && a->operation != BARRIER_WAIT_AT_THIS && !p->is_debug_build);
 }
 
+static bool report_lone_copy(machine *m, const instruction *copy, phrase caller, phrase other) {
+    return machine_fault(m, HAZARD_BARRIER, copy,
+                         "%s calls this asynchronous copy, but %s does not\nthe copy is the whole "
+                         "group's: all threads must call it, with the same arguments",
+                         caller.text, other.text);
+}
+
 static bool report_two_barriers(machine *m, const instruction *theirs, phrase they,
                                 const instruction *ours, phrase we) {
+    if (theirs->is_group_copy)
+        return report_lone_copy(m, theirs, they, we);
+    if (ours->is_group_copy)
+        return report_lone_copy(m, ours, we, they);
     text other = {0};
     text_append(&other, ours->place == theirs->place
                             ? "another on this line, or in another call or round of it"
@@ -126,11 +139,12 @@ static bool check_rounds(subgroup *s, const instruction *in, group_barrier *barr
                 !maybe_tainted(b, counters[i], 1U << lane % ROW_LANES))
                 return machine_fault(
                     m, HAZARD_BARRIER, in,
-                    "%s reaches this barrier in round %u of a loop, but %s in round %u\nin this "
-                    "language all threads of a group must reach a barrier in the same round of "
+                    "%s reaches this %s in round %u of a loop, but %s in round %u\nin this "
+                    "language all threads of a group must reach it in the same round of "
                     "each loop around it",
                     thread_phrase(m, s->group->serial, barrier->first_thread).text,
-                    barrier->rounds[i], lane_phrase(b, lane % ROW_LANES).text, round);
+                    in->is_group_copy ? "asynchronous copy" : "barrier", barrier->rounds[i],
+                    lane_phrase(b, lane % ROW_LANES).text, round);
         }
     }
     return true;
@@ -191,6 +205,9 @@ bool barrier_fault(subgroup *s, const path *waiting) {
     const instruction *code = m->program->code.items;
     phrase we =
         thread_phrase(m, s->group->serial, s->first_thread + (uint32_t)first_lane(waiting->lanes));
+    if (code[waiting->at].is_group_copy && s->group->live_threads < threads_in_group(m))
+        return report_lone_copy(m, &code[waiting->at], we,
+                                thread_phrase(m, s->group->serial, first_ended_thread(s->group)));
     if (m->program->needs_all_at_barriers && s->group->live_threads < threads_in_group(m))
         return machine_fault(
             m, HAZARD_BARRIER, &code[waiting->at],

@@ -29,9 +29,12 @@ static void append_index(text *out, uint64_t number, const uint64_t sizes[3]) {
 phrase thread_phrase(const machine *m, uint32_t group_serial, uint32_t thread) {
     const uint32_t *local = m->grid->local;
     text out = {0};
-    text_append(&out, "thread ");
-    append_index(&out, thread, (uint64_t[]){local[0], local[1], local[2]});
-    text_append(&out, " of group ");
+    if (thread < GROUP_COPY) {
+        text_append(&out, "thread ");
+        append_index(&out, thread, (uint64_t[]){local[0], local[1], local[2]});
+        text_append(&out, " of ");
+    }
+    text_append(&out, "group ");
     append_index(&out, m->group_numbers.items[group_serial], m->grid->groups);
     return phrase_of(&out);
 }
@@ -141,14 +144,22 @@ void origin_explain(machine *m, hazard_kind kind, const instruction *in, const c
     m->story_instruction = &m->program->code.items[in->position];
 }
 
-static const char *verb_of(access_kind kind) {
-    switch (kind) {
+static const char *verb_of(stamp access) {
+    if (access.thread >= GROUP_COPY && access_is_read(access.kind))
+        return "starts an asynchronous copy from";
+    switch (access.kind) {
     case ACCESS_ATOMIC:
     case ACCESS_GROUP_ATOMIC: return "atomically updates";
     case ACCESS_BULK:
     case ACCESS_COPY: return "starts an asynchronous copy to";
-    default: return access_is_read(kind) ? "reads" : "writes";
+    default: return access_is_read(access.kind) ? "reads" : "writes";
     }
+}
+
+static const char *remedy_for_barrier(state_space space) {
+    return space == SPACE_SHARED ? "in OpenCL C, give the barrier CLK_LOCAL_MEM_FENCE"
+                                 : "in GLSL, put memoryBarrierBuffer() before barrier(); in OpenCL "
+                                   "C, give the barrier CLK_GLOBAL_MEM_FENCE";
 }
 
 static const char *remedy_for(const machine *m, stamp here, stamp other) {
@@ -159,6 +170,9 @@ static const char *remedy_for(const machine *m, stamp here, stamp other) {
         return "groups run in any order: the first must fence and then signal, as with "
                "__threadfence() and an atomic, and the second must wait for that; or use two "
                "launches";
+    if (here.thread >= GROUP_COPY || other.thread >= GROUP_COPY)
+        return "the copy is the whole group's, and any thread may move any element: put a barrier "
+               "that covers this memory before the copy";
     if ((here.thread ^ other.thread) < (uint32_t)m->program->subgroup_size)
         return "the lanes of a subgroup need not move together: put a barrier that covers this "
                "memory between the two, of the group or of the subgroup (__syncwarp, "
@@ -167,7 +181,7 @@ static const char *remedy_for(const machine *m, stamp here, stamp other) {
 }
 
 void origin_explain_race(machine *m, const array_facts *array, int64_t offset, stamp here,
-                         stamp other) {
+                         stamp other, bool has_barrier) {
     const instruction *in = &m->program->code.items[here.at],
                       *theirs = &m->program->code.items[other.at];
     phrase element = element_phrase(array, offset, in), there = place_phrase(m, theirs);
@@ -184,16 +198,19 @@ void origin_explain_race(machine *m, const array_facts *array, int64_t offset, s
         origin_explain(m, HAZARD_ASYNC, in,
                        "%s %s %s before the asynchronous copy to it, which %s starts at %s, has "
                        "been waited for%s",
-                       we.text, verb_of(here.kind), element.text, they.text, there.text,
+                       we.text, verb_of(here), element.text, they.text, there.text,
                        text_string(&callers));
     else
         origin_explain(m, HAZARD_RACE, in,
-                       "a race in %s memory: %s %s %s, and %s %s it at %s, with no %s between them"
+                       "a race in %s memory: %s %s %s, and %s %s it at %s, with %s"
                        "\n%s%s",
-                       array->space == SPACE_SHARED ? "shared" : "global", we.text,
-                       verb_of(here.kind), element.text, they.text, verb_of(other.kind), there.text,
-                       here.group == other.group ? "barrier" : "fence and signal",
-                       remedy_for(m, here, other), text_string(&callers));
+                       array->space == SPACE_SHARED ? "shared" : "global", we.text, verb_of(here),
+                       element.text, they.text, verb_of(other), there.text,
+                       has_barrier ? "a barrier between them that does not cover this memory"
+                       : here.group == other.group ? "no barrier between them"
+                                                   : "no fence and signal between them",
+                       has_barrier ? remedy_for_barrier(array->space) : remedy_for(m, here, other),
+                       text_string(&callers));
     text_free(&callers);
 }
 

@@ -7,7 +7,7 @@ typedef struct {
     char text[256];
 } phrase;
 
-/* "thread 5 of group (1, 2)" */
+/* "thread 5 of group (1, 2)", or only the group for its copy. */
 phrase thread_phrase(const machine *m, uint32_t group_serial, uint32_t thread);
 phrase lane_phrase(const bank *b, uint64_t lane);
 /* "FILE:LINE" */
@@ -34,9 +34,10 @@ static inline origin origin_new(machine *m, bool may_poll) {
 
 void origin_explain(machine *m, hazard_kind kind, const instruction *in, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
-/* Of an access `here` that nothing orders with `other`. */
+/* Of an access `here` that nothing orders with `other`, though it may be that a barrier for
+ * other memory lies between. */
 void origin_explain_race(machine *m, const array_facts *array, int64_t offset, stamp here,
-                         stamp other);
+                         stamp other, bool has_barrier);
 /* The value `use`s something that matters, such as "decides a branch". False if that stops it. */
 bool origin_is_used(const bank *b, uint64_t lane, const instruction *in, origin from,
                     const char *use);

@@ -1,5 +1,6 @@
 #include "backends/sim/machine/flights.h"
 
+#include "backends/sim/machine/findings.h"
 #include "backends/sim/machine/knowledge.h"
 #include "backends/sim/machine/memory.h"
 
@@ -78,6 +79,20 @@ bool flights_wait(bank *b, queue_kind queue, uint32_t lanes, uint32_t pending) {
 bool flights_wait_for_events(bank *b, uint32_t lanes, const row *events) {
     return !b->of->flights.count ||
            complete(b, (awaited){QUEUE_COPIES, lanes, .events = events}, 0);
+}
+
+bool flights_check_end(const subgroup *s, uint64_t lanes) {
+    for (size_t i = 0; i < s->flights.count; i++) {
+        const memory_request *r = &s->flights.items[i].request;
+        uint32_t ending = r->lanes & bank_lanes(r->on, lanes);
+        if (ending && r->in->is_group_copy)
+            return machine_fault(
+                s->machine, HAZARD_ASYNC, r->in,
+                "%s ends without having waited for this asynchronous copy\nuntil wait_group_events "
+                "has had its event, a copy may still read its source, and may never arrive",
+                lane_phrase(r->on, (uint64_t)first_lane(ending)).text);
+    }
+    return true;
 }
 
 bool flights_hand_over(bank *b, uint32_t lanes, order_token *token) {

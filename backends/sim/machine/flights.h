@@ -12,5 +12,7 @@ bool flights_wait(bank *b, queue_kind queue, uint32_t lanes, uint32_t pending);
  * the lane gets a new one. */
 void flights_commit_to_events(bank *b, uint32_t lanes, row *events);
 bool flights_wait_for_events(bank *b, uint32_t lanes, const row *events);
+/* These lanes end. False if their group has a copy that they have not waited for. */
+bool flights_check_end(const subgroup *s, uint64_t lanes);
 /* Completes all copies of these lanes as one write by the copy engine, which `token` tells of. */
 bool flights_hand_over(bank *b, uint32_t lanes, order_token *token);

@@ -98,6 +98,8 @@ void group_sync(group *g, uint32_t spaces) {
     if (spaces != ORDERS_ALL)
         g->tokens[TOKEN_KNOWN] =
             order_join(&m->order, g->tokens[TOKEN_KNOWN], g->tokens[TOKEN_FENCED]);
+    if (spaces)
+        g->met = m->now;
     if (spaces & ORDERS_GLOBAL)
         g->synced[1] = m->now;
     if (spaces & ORDERS_SHARED)

@@ -12,7 +12,15 @@ static inline viewpoint view_of(const subgroup *s, uint64_t lane, uint32_t space
                        .group_synced = g->synced[space == ORDERS_GLOBAL],
                        .subgroup_synced = s->synced,
                        .met = s->met,
+                       .group_met = g->met,
                        .known = {s->tokens[TOKEN_KNOWN][lane], g->tokens[TOKEN_KNOWN]}};
+}
+
+static inline viewpoint view_of_copy(const subgroup *s, uint32_t space) {
+    viewpoint view = view_of(s, 0, space);
+    view.thread = NO_THREAD;
+    view.known[0] = 0;
+    return view;
 }
 
 /* All that these lanes have done and know of, in some kinds of memory. */

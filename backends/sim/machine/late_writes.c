@@ -19,13 +19,13 @@ void late_write_note(machine *m, const memory_object *array, const cell *c, stam
     *last = late->writes.count;
 }
 
-bool late_write_find(machine *m, const memory_object *array, const cell *c, stamp read,
-                     stamp *other) {
+const late_write *late_write_find(machine *m, const memory_object *array, const cell *c,
+                                  stamp read) {
     enum { MOST_TRIED = 4 };
     late_writes *late = &m->expected;
     uint64_t key = key_of_cell(array, c), position = number_map_get(&late->first, key);
     if (!position)
-        return false;
+        return NULL;
     uint64_t *reached = number_map_place(&late->reached, key);
     for (position = MAX(position, *reached);
          position && late->writes.items[position - 1].write.time < read.time;
@@ -33,13 +33,12 @@ bool late_write_find(machine *m, const memory_object *array, const cell *c, stam
         *reached = position;
     for (int tried = 0; position && tried < MOST_TRIED; tried++) {
         const late_write *next = &late->writes.items[position - 1];
-        *other = next->write;
-        if (next->launch_started == m->launch_started && conflict(m->program, read, *other) &&
+        if (next->launch_started == m->launch_started && conflict(m->program, read, next->write) &&
             !order_knows(&late->graph, &next->view, read))
-            return true;
+            return next;
         position = next->next;
     }
-    return false;
+    return NULL;
 }
 
 void late_writes_free(late_writes *late) {

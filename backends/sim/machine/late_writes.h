@@ -6,7 +6,7 @@
 
 void late_write_note(machine *m, const memory_object *array, const cell *c, stamp write,
                      const viewpoint *view);
-/* Whether an earlier attempt has noted a write that this read races with; and which. */
-bool late_write_find(machine *m, const memory_object *array, const cell *c, stamp read,
-                     stamp *other);
+/* A write that an earlier attempt has noted, and that this read races with; or NULL. */
+const late_write *late_write_find(machine *m, const memory_object *array, const cell *c,
+                                  stamp read);
 void late_writes_free(late_writes *late);

@@ -27,6 +27,10 @@ typedef enum {
 
 #define IN_FLIGHT UINT32_MAX
 
+/* A group's copy is none of its threads' doing, so only the group's barriers order it. Its stamps
+ * have threads from GROUP_COPY on, and its viewpoint has NO_THREAD. */
+enum { GROUP_COPY = 1 << 13, NO_THREAD = 1 << 14 };
+
 typedef struct {
     uint32_t time; /* from 1; or IN_FLIGHT */
     uint32_t group;
@@ -72,7 +76,8 @@ typedef struct {
 typedef struct {
     uint32_t group, thread, width, space;
     uint32_t group_synced, subgroup_synced;
-    uint32_t met; /* when its subgroup last exchanged values: its reads have ended by then */
+    uint32_t met;       /* when its subgroup last exchanged values: its reads have ended by then */
+    uint32_t group_met; /* its group's last barrier, whichever memory that ordered */
     order_token known[2];
 } viewpoint;
 

@@ -38,14 +38,16 @@ static bool find_unknown(subgroup *s, const viewpoint *view, stamp here, const l
     return false;
 }
 
+/* `met` is the last barrier before the later of the two. */
 static origin origin_of_race(machine *m, const memory_object *array, int64_t offset, stamp here,
-                             stamp other) {
+                             stamp other, uint32_t met) {
     bool may_poll =
         access_is_read(here.kind) && (other.kind == ACCESS_ATOMIC ||
                                       (here.kind == ACCESS_VOLATILE_READ && is_signal(other.kind)));
     origin from = origin_new(m, may_poll);
     if (from == m->watched)
-        origin_explain_race(m, &array->facts, offset, here, other);
+        origin_explain_race(m, &array->facts, offset, here, other,
+                            here.group == other.group && MIN(here.time, other.time) < met);
     return from;
 }
 
@@ -77,7 +79,7 @@ static bool find_unknown_write(subgroup *s, const viewpoint *view, const memory_
          entry = later_next(pool, entry))
         if (is_atomic(entry->access.kind) && find_unknown(s, view, here, entry, other))
             return true;
-    return s->machine->expected.writes.count && late_write_find(s->machine, array, c, here, other);
+    return false;
 }
 
 static origin race_of_read(const memory_request *r, memory_object *array, int64_t offset,
@@ -88,7 +90,13 @@ static origin race_of_read(const memory_request *r, memory_object *array, int64_
     origin from = 0;
     FOR_EACH_CELL (c, array, offset, r->bytes) {
         if (!from && find_unknown_write(s, &view, array, c, here, &other))
-            from = origin_of_race(s->machine, array, offset, here, other);
+            from = origin_of_race(s->machine, array, offset, here, other, view.group_met);
+        const late_write *late = !from && s->machine->expected.writes.count
+                                     ? late_write_find(s->machine, array, c, here)
+                                     : NULL;
+        if (late)
+            from =
+                origin_of_race(s->machine, array, offset, here, late->write, late->view.group_met);
         from = from ? from : coherence_check_read(r, array, offset, c, here);
         if (r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ)
             signal_hear(r, array, c, lane);
@@ -116,7 +124,7 @@ static uint32_t doubtful_lanes(const memory_request *r, const span *s) {
         return s->lanes;
     uint32_t doubtful = 0;
     FOR_EACH_SET (lane, s->lanes) {
-        uint32_t thread = own->first_thread + (uint32_t)acting_lane(r, lane);
+        uint32_t thread = acting_thread(r, lane);
         FOR_EACH_CELL (c, array, offset_of(s, lane), r->bytes)
             if (!is_old(array, own->group, thread, c) &&
                 (c->write.kind != ACCESS_BULK ||
@@ -169,7 +177,7 @@ static origin check_write(const memory_request *r, memory_object *array, int64_t
     origin from = 0;
     if (cell_was_written(array, c) && !knows(s, &view, other) &&
         conflict(s->machine->program, here, other))
-        from = origin_of_race(s->machine, array, offset, here, other);
+        from = origin_of_race(s->machine, array, offset, here, other, view.group_met);
     for (const later_access *entry = later_first(pool, c); entry; entry = later_next(pool, entry)) {
         bool is_read = access_is_read(entry->access.kind);
         if (!entry->access.kind || (is_read ? is_late : from) ||
@@ -178,7 +186,7 @@ static origin check_write(const memory_request *r, memory_object *array, int64_t
         if (is_read)
             late_write_note(s->machine, array, c, here, &view), is_late = true;
         else
-            from = origin_of_race(s->machine, array, offset, here, other);
+            from = origin_of_race(s->machine, array, offset, here, other, view.group_met);
     }
     return from;
 }
@@ -188,9 +196,8 @@ origin race_of_write(const memory_request *r, memory_object *array, int64_t offs
     later_pool *pool = pool_of(r->on->of->machine, array);
     cell *c = cell_at(array, offset);
     bool updates = is_atomic(r->kind),
-         is_fresh = !later_first(pool, c) &&
-                    is_old(array, r->on->of->group,
-                           r->on->of->first_thread + (uint32_t)acting_lane(r, lane), c);
+         is_fresh =
+             !later_first(pool, c) && is_old(array, r->on->of->group, acting_thread(r, lane), c);
     origin from =
         (changes || updates) && !is_fresh ? check_write(r, array, offset, lane, changes) : 0;
     if (updates)

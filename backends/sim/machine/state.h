@@ -195,6 +195,15 @@ typedef struct {
     order_token gathering, completed;
 } memory_barrier;
 
+enum { COPY_ARGUMENTS = 5 };
+
+/* A group's latest copy, as the first of its threads has called it. */
+typedef struct {
+    bool is_known;
+    uint32_t thread;
+    uint64_t arguments[COPY_ARGUMENTS];
+} copy_call;
+
 typedef struct cluster {
     group *groups;
     size_t count;
@@ -215,7 +224,9 @@ struct group {
     later_pool later;
 
     uint32_t started, synced[2]; /* for shared and for global memory */
+    uint32_t met;                /* its last barrier for either */
     uint32_t proxy_fenced;
+    copy_call copy;
     order_token tokens[TOKEN_KINDS];
     group_barrier barriers[GROUP_BARRIERS];
     ARRAY(memory_barrier) memory_barriers;

@@ -3,6 +3,7 @@
 #include "backends/sim/machine/turn.h"
 
 #include "backends/sim/machine/barriers.h"
+#include "backends/sim/machine/flights.h"
 #include "backends/sim/machine/paths.h"
 #include "backends/sim/machine/taint.h"
 #include "backends/sim/machine/undecided.h"
@@ -127,7 +128,7 @@ static bool run_other(subgroup *s, const instruction *in, runner *r, uint64_t ac
     bool has_run = true;
     switch (in->run) {
     case RUN_BRANCH: return branch(s, in, r, active);
-    case RUN_EXIT: end_lanes(s, r, active); return true;
+    case RUN_EXIT: end_lanes(s, r, active); return flights_check_end(s, active);
     case RUN_BARRIER:
         r->lanes &= ~active;
         r->stop = 0;

@@ -134,6 +134,7 @@ struct instruction {
     bool is_group_scope;
     bool is_poll; /* a load that has been seen to wait for another thread */
     bool waits_at_barrier;
+    bool is_group_copy; /* part of a copy that the whole group makes, and no thread of it */
     bool is_incoherent; /* an access that groups cannot count on to see each other's values */
     /* Only until the blocks are laid out. The first clears a loop's counter, and the instruction
      * after it counts. The second is a barrier that gets the counters of its loops as sources. */

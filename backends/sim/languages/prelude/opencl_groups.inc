@@ -235,22 +235,23 @@ EACH(work_group_broadcast, (T value, u64 x, u64 y = 0, u64 z = 0) {
     return fetch<T>(0);
 })
 
-/* A copy into local memory lands only when the group waits for its event. One out of it lands at
- * once, so to read its target early is a race, but its source stays in use until then. */
+/* A copy lands only when the group waits for its event, and its source stays in use until then. */
 template <bool INWARDS> struct cl_async_copy : whole {
     template <class R, class T> static R of(T *to, T *from, u64 count, u64 stride, R event) {
         constexpr int PIECE = sizeof(T) < 16 ? sizeof(T) : 16;
+        __SIM_DO("sim.barrier.copy;");
+        asm volatile("sim.copy_arguments %0, %1, %2, %3, %4;"
+                     :: "l"(to), "l"(from), "l"(count), "l"(stride), "l"(u64(u32(u64(event)))) : "memory");
         for (u64 i = thread(); i < count; i += thread_count()) {
-            if constexpr (!INWARDS)
-                to[i * stride] = from[i];
             __SIM_UNROLL for (int at = 0; at < sizeof(T); at += PIECE) {
                 if constexpr (INWARDS)
-                    asm volatile("sim.copy.shared.global [%0], [%1], %2;"
+                    asm volatile("sim.copy.shared [%0], [%1], %2;"
                                  :: "l"(pointer<char, 3>(to + i) + at),
                                     "l"((char *)(from + i * stride) + at), "n"(PIECE) : "memory");
                 else
-                    asm volatile("sim.lend [%0], %1;"
-                                 :: "l"(pointer<char, 3>(from + i) + at), "n"(PIECE) : "memory");
+                    asm volatile("sim.copy.global [%0], [%1], %2;"
+                                 :: "l"((char *)(to + i * stride) + at),
+                                    "l"(pointer<char, 3>(from + i) + at), "n"(PIECE) : "memory");
             }
         }
         u32 number;
