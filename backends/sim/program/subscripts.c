@@ -15,6 +15,7 @@ typedef struct {
     uint32_t additions, place;
     uint64_t factors[MOST_DIMENSIONS]; /* of the additions */
     bool has_constant;                 /* among them */
+    bool is_pointer;                   /* so another with longer rows may share its register */
 } holding;
 
 struct subscript_check {
@@ -67,6 +68,33 @@ static uint32_t subscripts_here(const builder *b, holding address) {
     return address.additions < count && count <= MOST_DIMENSIONS ? (uint32_t)count : 0;
 }
 
+/* `value` is a register, or the address from which one is loaded. */
+static bool is_kept_in(builder *b, const row_pointer *pointer, const ptx_operand *value) {
+    if (pointer->held_in)
+        return is_register(value) && string_equal(pointer->held_in, value->name) &&
+               string_equal(pointer->rows.symbol, b->frame->function->name);
+    if (value->form != WRITTEN_ADDRESS || value->count != 1)
+        return false;
+    private_place place = private_place_of(b, value->items);
+    return place.frame && string_equal(place.frame->name, pointer->rows.symbol) &&
+           place.offset - place.first == (int64_t)pointer->rows.offset;
+}
+
+/* The pointer to rows that is kept there, if the line subscripts just one such. */
+static holding pointer_in(builder *b, const ptx_operand *value) {
+    holding found = {0};
+    for (size_t i = 0; i < b->module->row_pointers.count; i++) {
+        const row_pointer *pointer = &b->module->row_pointers.items[i];
+        holding next = {.described = &pointer->rows, .is_pointer = true};
+        if (!is_kept_in(b, pointer, value) || !subscripts_here(b, next))
+            continue;
+        if (found.described)
+            return (holding){0};
+        found = next;
+    }
+    return found;
+}
+
 /* Shapes */
 
 /* Of each element of the given dimension. */
@@ -108,6 +136,8 @@ static void check_offset(builder *b, holding address, operand offset) {
 static holding follow_addition(builder *b, const ptx_operand *left, const ptx_operand *right) {
     holding sum = held_by(b, left);
     bool is_constant = right->form == WRITTEN_INTEGER;
+    if (!subscripts_here(b, sum) && pointer_in(b, left).described)
+        sum = pointer_in(b, left);
     if (!is_address(sum)) {
         private_place base = private_place_of(b, left);
         if (base.frame && is_constant)
@@ -137,6 +167,8 @@ static holding follow(builder *b, const ptx_statement *statement) {
         holding moved = held_by(b, &operands[1]);
         return is_address(moved) ? moved : (holding){0};
     }
+    if (statement->operand_count == 2 && string_equal(b->opcode, "ld"))
+        return pointer_in(b, &operands[1]);
     if (statement->operand_count != 3 || !string_ends_with(statement->opcode, "64"))
         return (holding){0};
     if (string_equal(b->opcode, "add"))
@@ -182,7 +214,9 @@ void subscripts_finish(builder *b) {
         const array_shape *shape = at.described ? &at.described->shape : &shared->shape;
         size_t element_bytes = at.described ? at.described->element_bytes : shared->element_bytes;
         instruction *in = &b->out->code.items[check->position];
-        if (at.additions >= shape->rank || at.factors[0] % stride_of(shape, element_bytes, 0)) {
+        uint64_t row_bytes = stride_of(shape, element_bytes, 0);
+        if (at.additions >= shape->rank || at.factors[0] % row_bytes ||
+            (at.is_pointer && !at.has_constant && at.factors[0] != row_bytes)) {
             *in = (instruction){.run = RUN_LABEL, .target = new_label(b), .place = in->place};
             continue;
         }

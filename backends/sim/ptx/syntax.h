@@ -86,6 +86,12 @@ typedef struct {
     array_shape shape;
 } source_variable;
 
+/* A pointer to rows, or a reference to an array, that a function keeps in one place. */
+typedef struct {
+    source_variable rows; /* unless it is in a frame, its symbol is the function's */
+    const char *held_in;  /* the register, or NULL */
+} row_pointer;
+
 typedef struct {
     uint32_t number;
     const char *name;
@@ -101,6 +107,7 @@ typedef struct {
     ARRAY(ptx_file) files;
     ARRAY(uint32_t) library_files;
     ARRAY(source_variable) source_variables;
+    ARRAY(row_pointer) row_pointers;
     number_map subscripts; /* see ptx_subscripts_on_line */
     number_map names;      /* to the labels, variables and functions; see names.c */
 } ptx_module;
