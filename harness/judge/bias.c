@@ -7,7 +7,8 @@
 enum { MOST_ROWS = 256, MOST_COLUMNS = 256, MOST_SAMPLED = MOST_ROWS * MOST_COLUMNS / 4 };
 enum { LEAST_ELEMENTS = 256, LEAST_LINES = 32, FRACTION_BINS = 64, LEAST_FRACTIONS = 8 };
 /* Cutting off gives a mean error of half a step. A factor that was rounded on the way, such as a
- * row's scale, can do so too, but never in this share of the elements. */
+ * row's scale, can do so too, but in this share of the elements only if it became a power of two.
+ */
 static const double CUT_SHARE = 0.99;
 static const double MOST_MEAN_STEPS = 0.3, STANDARD_ERRORS = 5, MOST_STEPS = 2;
 /* Matrix units cut their f32 sums off, once for every 16 terms or so. */
@@ -49,6 +50,7 @@ enum {
 typedef struct {
     cut_tally parts[PARTS];
     total all, rows[MOST_ROWS], columns[MOST_COLUMNS];
+    uint64_t cuts_in_row[MOST_ROWS]; /* the bins of how far its cut elements were moved */
 } evidence;
 
 static int64_t width_of(const output_view *out) {
@@ -108,6 +110,9 @@ static void weigh(evidence *e, bias_direction direction, const placed *at, int r
         part->cut++;
         part->fractions |= (uint64_t)(is_up != rounds_up) << (int)(at->fraction * FRACTION_BINS);
     }
+    if (at->actual == (is_up ? 1 : 0))
+        e->cuts_in_row[row] |= (uint64_t)1
+                               << (int)(fabs(at->actual - at->fraction) * FRACTION_BINS);
     add(&e->all, steps);
     add(&e->rows[row], steps);
     add(&e->columns[column], steps);
@@ -131,6 +136,18 @@ static bool leans(const evidence *e, double excused_steps) {
                       variance_by_lines(e->columns, MOST_COLUMNS, &e->all);
     return e->all.sum / e->all.count - STANDARD_ERRORS * sqrt(variance) >
            MOST_MEAN_STEPS + excused_steps;
+}
+
+/* A rounded factor moves a row's elements in proportion to their mantissas, so by amounts that lie
+ * within half a step of each other. Only in a few rows can all factors happen to do so. */
+static bool may_be_rounded_factors(const evidence *e) {
+    int rows = 0;
+    for (const uint64_t *bins = e->cuts_in_row; bins < e->cuts_in_row + MOST_ROWS; bins++) {
+        if (*bins && 63 - __builtin_clzll(*bins) - __builtin_ctzll(*bins) > FRACTION_BINS / 2 + 1)
+            return false;
+        rows += *bins != 0;
+    }
+    return rows < LEAST_LINES;
 }
 
 static bool is_any_part_cut(const evidence *e) {
@@ -203,7 +220,7 @@ output_bias bias_find(const output_view *out, const precision *declared) {
     for (bias_direction d = BIAS_IN; d < BIAS_DIRECTIONS; d++) {
         const evidence *e = &directions[d];
         cut_tally all = e->parts[WHOLE];
-        bool cut = judges_cuts && is_any_part_cut(e);
+        bool cut = judges_cuts && is_any_part_cut(e) && !may_be_rounded_factors(e);
         bool fails = cut || (judges_mean && all.count >= LEAST_ELEMENTS && leans(e, excused_steps));
         /* On the elements of one sign two directions agree, so the whole output decides. */
         if (fails && (!found.direction || e->all.sum / e->all.count > found.steps))

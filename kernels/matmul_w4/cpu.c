@@ -6,7 +6,22 @@ args: x, w, scales, zero_points, g_idx, y, i64(m), i64(n), i64(k), i64(group), i
 */
 #include "kernels/shared/cpu/gemm.h"
 
-enum { X, W, SCALES, ZERO_POINTS, G_IDX, Y, M, N, K, GROUP, PACKING, ZERO_OFFSET, ACT_ORDER, SYMMETRIC };
+enum {
+    X,
+    W,
+    SCALES,
+    ZERO_POINTS,
+    G_IDX,
+    Y,
+    M,
+    N,
+    K,
+    GROUP,
+    PACKING,
+    ZERO_OFFSET,
+    ACT_ORDER,
+    SYMMETRIC
+};
 enum { BY_ROW, GPTQ, AWQ };
 
 typedef struct {
@@ -28,7 +43,8 @@ static levels levels_of(const gemm *job, int64_t col, int64_t group) {
     float scale = vec_load(arg_tensor(call, SCALES), at, at + 1)[0];
     if (arg_int(call, SYMMETRIC))
         return (levels){scale, 8};
-    uint32_t word = words[by_row ? col / 8 * across + group : group * ceil_div(job->n, 8) + col / 8];
+    uint32_t word =
+        words[by_row ? col / 8 * across + group : group * ceil_div(job->n, 8) + col / 8];
     return (levels){scale, (float)(code_in(call, word, col) + arg_int(call, ZERO_OFFSET))};
 }
 

@@ -59,7 +59,8 @@ static void quantize_groups(const void *context, int64_t first, int64_t end, voi
 
 int CPU_KERNEL(const tlbench_call *call) {
     int64_t rows = arg_int(call, ROWS), cols = arg_int(call, COLS);
-    int64_t count = ceil_div(rows, arg_int(call, GROUP_ROWS)) * ceil_div(cols, arg_int(call, GROUP));
+    int64_t count =
+        ceil_div(rows, arg_int(call, GROUP_ROWS)) * ceil_div(cols, arg_int(call, GROUP));
     return run_tasks(call, (tasks){.count = count,
                                    .item_cost = ceil_div(rows * cols, count),
                                    .body = quantize_groups,

@@ -1,6 +1,7 @@
 """Results that are cut off or lean one way, though each is within its limit."""
 
 import pytest
+from conftest import TORCH
 
 SOURCE = """/* tlbench
 op: rmsnorm
@@ -112,3 +113,22 @@ def test_single_sums_are_judged_together(tlbench, narrow, code):
     tlbench.write("k.c", header + start + body)
     done = tlbench("check", "k.c", "--format", "json", code=code)
     assert {failure["cause"] for failure in done.failures} == ({"biased"} if code else set())
+
+
+ROUNDED_WEIGHTS = """# tlbench
+# op: attention_backward
+# dtype: bf16
+import torch
+def backward(q, k, v, o, dout):
+    scale = q.shape[-1] ** -0.5
+    p = (q.float() @ k.float().mT * scale).softmax(-1)
+    ds = p * (dout.float() @ v.float().mT - (dout.float() * o.float()).sum(-1, keepdim=True))
+    dv = p.bfloat16().float().mT @ dout.float()
+    return [x.bfloat16() for x in (ds @ k.float() * scale, ds.mT @ q.float() * scale, dv)]
+"""
+
+
+def test_two_weights_that_round_to_about_a_half_are_no_bias(tlbench):
+    tlbench.write("k.py", ROUNDED_WEIGHTS)
+    case = ("--set", "batch=1,heads=1,q_len=1,kv_len=2,dim=256", "--pattern", "signed")
+    tlbench("check", "k.py", *case, "--backend", "cpu", env=TORCH, code=0)

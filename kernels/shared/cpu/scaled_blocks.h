@@ -1,4 +1,5 @@
-/* GGUF's q4_K, q6_K and mxfp4, and the kernels' bodies over them. A kernel first defines Q4_K, Q6_K or MXFP4. */
+/* GGUF's q4_K, q6_K and mxfp4, and the kernels' bodies over them. A kernel
+ * first defines Q4_K, Q6_K or MXFP4. */
 #pragma once
 
 #include "kernels/shared/cpu/blocks.h"
@@ -87,7 +88,8 @@ static inline void multiply_decoded(const void *context, int64_t first, int64_t 
                 for (int j = 0; j < 4; j++)
                     sums[j] += weights[i + j] * *x++;
         }
-        ((float *)call->args[2].pointer)[row] = lanes_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+        ((float *)call->args[2].pointer)[row] =
+            lanes_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
     }
 }
 
