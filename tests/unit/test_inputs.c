@@ -149,7 +149,9 @@ static void test_pages_drawn_alone_are_those_of_a_whole_draw(void **state) {
         test_case c = case_new(op, 1);
         tl_error err;
         assert_true(case_assign(&c, &op->example, ~0U, &err) && case_complete(&c, &err));
-        assert_true(inputs_can_be_sparse(&c));
+        assert_int_equal(inputs_can_be_sparse(&c), !op->def->forward);
+        if (op->def->forward) /* its saved inputs follow from all the others */
+            continue;
         const input_pins pins = {0};
         char *whole = draw(&c, pins), *pieces = xcalloc(c.input_bytes, 1);
         sparse_inputs in = sparse_inputs_new(&c, &pins, pieces);
