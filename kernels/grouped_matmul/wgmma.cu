@@ -14,7 +14,7 @@ define:
   CLUSTER: "TOKENS > 64 && n > 128 ? 2 : 1"
   STAGES: 1536 / (128 + TOKENS)
 require:
-  - cuda_arch == 90 && n % 8 == 0 && k % 8 == 0
+  - cuda_arch == 90 && cuda_version >= 12030 && n % 8 == 0 && k % 8 == 0
   - k <= 65536 # matrix units truncate, which shows in longer sums
 align: 16
 */

@@ -23,7 +23,7 @@ let:
   across: cdiv(k, group_k)
   runs: cdiv(group_k, 128)
 require:
-  - cuda_arch == 90 && k % 16 == 0 && n % 8 == 0
+  - cuda_arch == 90 && cuda_version >= 12030 && k % 16 == 0 && n % 8 == 0
   - group_k >= k || group_k % 128 == 0 && group_n % 128 == 0
 align: 16
 */

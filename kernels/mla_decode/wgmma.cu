@@ -12,7 +12,7 @@ let:
   shares: max(1, min(compute_units / blocks, seqs * cdiv(max_pages * page_size, 128)))
   part_rows: (shares + seqs) * heads
 require:
-  - cuda_arch == 90 && dim <= 512 && dim + rope_dim <= 576 && dim % 8 == 0 && rope_dim % 8 == 0
+  - cuda_arch == 90 && cuda_version >= 12030 && dim <= 512 && dim + rope_dim <= 576 && dim % 8 == 0 && rope_dim % 8 == 0
   - pages * page_size < 1 << 31 && seqs * heads < 1 << 27
 scratch: {sums: "f32[part_rows * DIM]", weights: "f32[part_rows * 2]", parts: "i32[2 * seqs]"}
 align: 16
