@@ -34,14 +34,16 @@ static void set_options(arena *pool, const test_case *c, stored_options *out) {
                        (stored_input){c->op->tensors[i].def->name,
                                       {.file = shareable_path(pool, c->files[i]->source),
                                        .hash = hash_text(pool, c->files[i]->hash)}});
-    if (c->op->own) {
-        out->op_file = shareable_path(pool, c->op->own->source);
-        out->op_hash = hash_text(pool, c->op->own->hash);
-    }
-    if (op_is_problem(c->op))
-        out->problem = out->op_file;
-    if (op_is_problem(c->op) && c->op->own->workloads)
-        out->workloads = shareable_path(pool, c->op->own->workloads);
+    const op_origin *own = c->op->own;
+    if (!own)
+        return;
+    out->op_file = shareable_path(pool, own->source);
+    out->op_hash = hash_text(pool, own->hash);
+    if (!op_is_problem(c->op))
+        return;
+    out->problem = out->op_file;
+    if (own->workloads)
+        out->workloads = shareable_path(pool, own->workloads);
 }
 
 static void set_strides(arena *pool, const test_case *c, stored_result *row) {
