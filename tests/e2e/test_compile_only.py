@@ -149,6 +149,7 @@ ON_TILES = {
         "paged_attention/tiles": "seqs=1,heads=1,dim=16,pages=1,page_size=4,max_pages=1,q_max=1,"
         "kv_heads=1,softcap=0.0",
         "attention/tiles": "batch=1,heads=1,q_len=4,kv_len=4,dim=16",
+        "attention_backward/tiles": "batch=1,heads=1,q_len=4,kv_len=4,dim=16",
     }.items()
 }
 ON_TILES["grouped_matmul/tiles"] += ("-D", "DEPTH=16")
