@@ -243,7 +243,7 @@ static bool is_needlessly_nan(const output_view *out) {
     if ((!c->op->own && !case_has_files(c)) || causes_nan >> c->pattern & 1)
         return false;
     for (int64_t i = 0; i < out->count; i++)
-        if (!isnan(values[i]) || is_left_out(out, values[i]))
+        if (!isnan(values[i]) || is_left_out(out, i))
             return false;
     return true;
 }
