@@ -6,6 +6,7 @@ import functools
 import inspect
 import math
 import random
+from contextlib import nullcontext
 from typing import Any
 
 from op_arrays import Arrays, Tensor, narrow_float
@@ -124,7 +125,9 @@ class Caller:
         return {"given": list(values)}
 
     def verify(self) -> Answer:
-        verdicts = self.judge()
+        refusal = self.arrays.refusing_nans if self.request["refuses_nans"] else nullcontext
+        with refusal():
+            verdicts = self.judge()
         if set(verdicts) != set(self.verified or []):
             raise Mistake("judges other outputs than it did before")
         for name, verdict in verdicts.items():

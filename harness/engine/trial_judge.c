@@ -165,6 +165,16 @@ static void suggest_scale(result *r, const expected *reference, const comparison
                     r->c->op->own->source);
 }
 
+/* Nor, without a right answer to try, whether `verify` would accept any on a hard pattern. */
+static void suggest_patterns(result *r, const expected *reference, const comparison *found) {
+    if (found->is_verified && !found->is_unfair && case_is_tentative(r->c) &&
+        reference->verified & ~reference->given)
+        text_printf(&r->detail,
+                    "\nif the op is not meant for such inputs, name '%s' among its "
+                    "advisory_patterns in %s",
+                    PATTERN_NAMES[r->c->pattern], r->c->op->own->source);
+}
+
 /* The first launch's poison in floats is NaN, which makes no finite error. */
 static void mention_poison(result *r, const input_set *inputs, bool is_first) {
     FOR_EACH_TENSOR (i, inputs->unused.poisoned) {
@@ -258,6 +268,7 @@ static bool judge_values(trial *t, const launch_request *request) {
             describe_overwriting(r, found.tensor);
         suggest_ties(r, reference, &found);
         suggest_scale(r, reference, &found);
+        suggest_patterns(r, reference, &found);
         mention_poison(r, &w->sets[request->inputs], request->inputs == SET_INPUTS);
         t->is_unfair = found.is_unfair;
         return false;

@@ -102,11 +102,23 @@ static inline bool is_left_out(const output_view *out, int64_t index) {
            (e->least && isnan(e->least[index]));
 }
 
-static inline double error_at(const output_view *out, int64_t index, double actual) {
+/* A result beyond its type's range may saturate, or end as a NaN. But it may not come out small,
+ * unless the inputs are so huge that any step may overflow. */
+static double error_of_left_out(const output_view *out, int64_t index, double actual) {
+    const test_case *c = out->reference->c;
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    bool overflows = DTYPES[out->dtype].is_float && isfinite(e->value[index]) &&
+                     !(e->least && isnan(e->least[index])) &&
+                     !(c->pattern == PATTERN_HUGE && dtype_huge(c->dtype) > 0x1p32);
+    return overflows && isfinite(actual) &&
+                   !stands_for_infinity(out->dtype, e->value[index], actual)
+               ? 1
+               : 0;
+}
+
+static inline double error_of_judged(const output_view *out, int64_t index, double actual) {
     const expected_tensor *e = &out->reference->tensors[out->tensor];
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
-    if (is_left_out(out, index))
-        return 0;
     if (expected_demands_infinity(out->reference, out->tensor, index))
         return stands_for_infinity(out->dtype, value, actual) ? 0 : INFINITY;
     if (expected_needs_bits(e, index))
@@ -128,7 +140,8 @@ static inline double error_at(const output_view *out, int64_t index, double actu
 }
 
 double output_error(const output_view *out, int64_t index, double actual) {
-    return error_at(out, index, actual);
+    return is_left_out(out, index) ? error_of_left_out(out, index, actual)
+                                   : error_of_judged(out, index, actual);
 }
 
 static inline bool is_over(double error, double limit) {
@@ -179,11 +192,10 @@ static void judge_stretch(const output_view *out, int64_t first, int64_t count, 
     tally t = *into;
     dtype_load(out->dtype, out->actual, first, count, actual);
     for (int64_t i = first; i < first + count; i++) {
-        if (is_left_out(out, i)) {
-            actual[i - first] = NAN; /* which keeps it out of the correlation */
-            continue;
-        }
-        double error = error_at(out, i, actual[i - first]), limit = tolerance_limit(limits, e, i);
+        bool is_judged = !is_left_out(out, i);
+        double limit = tolerance_limit(limits, e, i);
+        double error = is_judged ? error_of_judged(out, i, actual[i - first])
+                                 : error_of_left_out(out, i, actual[i - first]);
         t.largest_error = MAX(t.largest_error, error);
         t.largest_limit = MAX(t.largest_limit, limit);
         if (is_over(error, limit)) {
@@ -192,7 +204,9 @@ static void judge_stretch(const output_view *out, int64_t first, int64_t count, 
                 t.worst = i, t.worst_excess = excess;
         }
         double magnitude = fabs(e->value[i]), scale = tolerance_scale(limits, e, i);
-        if (!isfinite(magnitude))
+        if (!is_judged)
+            actual[i - first] = NAN; /* which keeps it out of the correlation */
+        if (!is_judged || !isfinite(magnitude))
             continue;
         double spread = e->least ? e->most[i] - e->least[i] : 0;
         double honest = tolerance_honest(limits, e, i) * scale + spread;
@@ -261,7 +275,7 @@ static comparison compare_one(const output_view *out) {
                     .too_weak = all.nonzero && !all.sensitive && !is_quantiser};
     c.too_weak |= c.all_nan = is_needlessly_nan(out);
     if (all.wrong) {
-        c.error = error_at(out, all.worst, dtype_get(out->dtype, out->actual, all.worst));
+        c.error = output_error(out, all.worst, dtype_get(out->dtype, out->actual, all.worst));
         c.limit = tolerance_limit(&out->limits, &out->reference->tensors[out->tensor], all.worst);
     }
     c.lost = kept_count_changed(out->reference, out->tensor, out->actual, &c.worst);

@@ -128,3 +128,17 @@ void default_scale_raise_to_run(const studied_output *o, const tensor_shape *sha
                 o->scale[i] = MAX(o->scale[i], least);
     }
 }
+
+void default_scale_keep_epsilons(const study *s) {
+    /* Anything smaller is more likely a rounding error of f64, as the sine of pi is. */
+    const double least_epsilon = 0x1p-50, most_error = 0.5;
+    FOR_EACH_TENSOR (i, s->c->pattern == PATTERN_ZEROS ? s->outputs & ~s->base->scaled : 0) {
+        const studied_output *o = &s->of[i];
+        for (int64_t at = 0; o->is_float && o->limit > 0 && at < o->count; at++) {
+            double size = fabs(o->value[at]);
+            if (o->slope[at] == 0 && size >= least_epsilon &&
+                o->most[at] - o->least[at] < size / 64)
+                o->scale[at] = MIN(o->scale[at], most_error * size / o->limit);
+        }
+    }
+}

@@ -38,14 +38,16 @@ static bool has_nan(const double *values, int64_t count, bool or_infinity) {
     return false;
 }
 
-/* Whether half the rows of some output hold a NaN, so that the op has no use for infinities. */
-static bool is_mostly_nan(const expected *reference) {
-    FOR_EACH_TENSOR (i, expected_compared(reference)) {
-        int64_t count = reference->c->tensors[i].count, spoilt = 0;
-        int64_t row = row_length(&reference->c->tensors[i]);
-        for (int64_t first = 0; first < count; first += row)
-            spoilt += has_nan(reference->tensors[i].value + first, row, false) ? row : 0;
-        if (2 * spoilt >= count)
+/* Whether another output has a NaN in the row that this element belongs to. A small output that
+ * has no rows in common with it, such as a sum over them all, says nothing of any. */
+static bool has_nan_beside(const expected *reference, int tensor, int64_t at) {
+    const tensor_shape *shapes = reference->c->tensors;
+    FOR_EACH_TENSOR (i, expected_compared(reference) & ~TENSOR_BIT(tensor)) {
+        int64_t rows = shared_rows(&shapes[tensor], &shapes[i]), width = shapes[i].count / rows;
+        bool is_related =
+            shapes[i].dims[0] == shapes[tensor].dims[0] || shapes[i].count >= shapes[tensor].count;
+        int64_t row = at / (shapes[tensor].count / rows);
+        if (is_related && has_nan(reference->tensors[i].value + row * width, width, false))
             return true;
     }
     return false;
@@ -65,18 +67,19 @@ static int64_t spread_length(const expected *reference, int tensor) {
  * compensated, or a scan that subtracts, makes NaN of an infinite term. */
 static bool only_spreads_nan(const expected *reference, const void *outputs,
                              const precision *declared) {
-    bool is_hopeless = is_mostly_nan(reference);
     FOR_EACH_TENSOR (i, expected_compared(reference)) {
         output_view out = output_view_of(reference, i, outputs, declared);
         int64_t row = spread_length(reference, i);
-        bool sums = reference->sums_infinities & TENSOR_BIT(i), may_spread = false;
-        for (int64_t at = 0; at < out.count; at++) {
+        bool sums = reference->sums_infinities & TENSOR_BIT(i);
+        for (int64_t at = 0, excused_row = -1; at < out.count; at++) {
             double actual = dtype_get(out.dtype, out.actual, at);
-            if (at % row == 0)
-                may_spread = is_hopeless || has_nan(reference->tensors[i].value + at, row, sums);
-            if (!(may_spread && isnan(actual)) &&
-                output_is_wrong(&out, at, output_error(&out, at, actual)))
+            if (!output_is_wrong(&out, at, output_error(&out, at, actual)))
+                continue;
+            const double *values = reference->tensors[i].value + at / row * row;
+            if (!isnan(actual) || !(excused_row == at / row || has_nan(values, row, sums) ||
+                                    has_nan_beside(reference, i, at)))
                 return false;
+            excused_row = at / row;
         }
     }
     return true;

@@ -75,6 +75,7 @@ static bool take_look(void *context, tl_error *err) {
     looking *l = context;
     study s = study_new(l->base, &l->out);
     bool ok = l->look == LOOK_BRIEF ? look_briefly(&s, err) : look_closely(&s, l, err);
+    default_scale_keep_epsilons(&s);
     FOR_EACH_TENSOR (i, s.outputs)
         for (int64_t at = 0; at < s.of[i].count; at++)
             expected_set_scale(&l->out.tensors[i], at, s.of[i].scale[at]);

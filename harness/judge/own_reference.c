@@ -20,18 +20,13 @@ static bool has_any(const double *values, int64_t count) {
     return false;
 }
 
-static bool has_its_bits(const own_evaluation *e, int tensor, int64_t at) {
-    const op_output *whole = &e->whole[tensor];
-    return whole->bits &&
-           dtype_decode(&DTYPES[e->c->tensors[tensor].dtype], whole->bits[at]) == whole->value[at];
-}
-
 static bool check_integers(const own_evaluation *e, int tensor, tl_error *err) {
     const tensor_shape *shape = &e->c->tensors[tensor];
+    const op_output *whole = &e->whole[tensor];
     for (int64_t at = 0; !DTYPES[shape->dtype].is_float && at < shape->count; at++) {
-        if (fabs(e->whole[tensor].value[at]) >= LEAST_INEXACT_INTEGER &&
-            !has_its_bits(e, tensor, at) &&
-            !expected_is_unfit(e->c, tensor, e->whole[tensor].value[at])) {
+        if (fabs(whole->value[at]) >= LEAST_INEXACT_INTEGER &&
+            !bits_hold_value(shape->dtype, whole->bits, whole->value, at) &&
+            !expected_is_unfit(e->c, tensor, whole->value[at])) {
             error_set(
                 err,
                 "gave %s an integer of 2^53 or more as a real, which cannot be checked exactly; %s",

@@ -17,12 +17,17 @@ static inline bool expected_is_unfit(const test_case *c, int tensor, double valu
            !(fabs(value) <= dtype_largest(dtype_is_coarse(type) ? DTYPE_F32 : type));
 }
 
-/* Whether that holds for this element. An integer that `bits` holds exactly is in range. */
+/* `bits` may be NULL. */
+static inline bool bits_hold_value(dtype type, const uint64_t *bits, const double *values,
+                                   int64_t index) {
+    return bits && dtype_decode(&DTYPES[type], bits[index]) == values[index];
+}
+
+/* Whether this element is unfit. An integer that `bits` holds exactly is in range. */
 static inline bool expected_is_unfit_at(const expected *e, int tensor, int64_t index) {
     const expected_tensor *t = &e->tensors[tensor];
     return expected_is_unfit(e->c, tensor, t->value[index]) &&
-           !(t->bits &&
-             dtype_decode(&DTYPES[e->c->tensors[tensor].dtype], t->bits[index]) == t->value[index]);
+           !bits_hold_value(e->c->tensors[tensor].dtype, t->bits, t->value, index);
 }
 
 static inline int64_t expected_count_unfit(const expected *e, unsigned outputs) {
@@ -45,6 +50,23 @@ static inline bool expected_is_masked(const expected *e) {
 static inline bool expected_demands_infinity(const expected *e, int tensor, int64_t index) {
     return isinf(e->tensors[tensor].value[index]) && expected_is_masked(e) &&
            case_is_tentative(e->c) && DTYPES[e->c->tensors[tensor].dtype].is_float;
+}
+
+/* A -inf is a mask that was passed on. Any other value that is not finite spoils its row. */
+static inline bool expected_is_spoilt(const expected *e, int tensor, int64_t first, int64_t count) {
+    for (int64_t at = first; at < first + count; at++)
+        if (expected_is_unfit_at(e, tensor, at) &&
+            !(expected_demands_infinity(e, tensor, at) && e->tensors[tensor].value[at] < 0))
+            return true;
+    return false;
+}
+
+/* How many rows two tensors have in common: the product of their equal leading dimensions. */
+static inline int64_t shared_rows(const tensor_shape *a, const tensor_shape *b) {
+    int64_t rows = 1;
+    for (int d = 0; d < MAX(MIN(a->rank, b->rank) - 1, 1) && a->dims[d] == b->dims[d]; d++)
+        rows *= a->dims[d];
+    return rows;
 }
 
 /* Kernels often put a large finite value in its place. */

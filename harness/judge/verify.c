@@ -2,7 +2,7 @@
 
 #include "harness/judge/error_location.h"
 #include "harness/judge/unfit.h"
-#include "harness/judge/verify_call.h"
+#include "harness/judge/verify_excuses.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,14 +19,6 @@ static void load_output(const answer *a, const void *outputs, int tensor) {
                    values);
     for (int64_t at = 0; shape->role == ROLE_ADDED_TO && at < shape->count; at++)
         values[at] -= expected_start(a->reference, tensor, at);
-}
-
-/* The first output with a rejected element, or -1. */
-static int first_rejected(const answer *a) {
-    FOR_EACH_TENSOR (i, expected_verified(a->reference))
-        if (memchr(a->right[i], false, (size_t)a->reference->c->tensors[i].count))
-            return i;
-    return -1;
 }
 
 /* A test such as "not too far from" lets NaN through. */
@@ -61,88 +53,20 @@ static void describe_rejection(const answer *a, int tensor, comparison *found) {
     error_location_free(&where);
 }
 
-/* The reference's answer as the types would hold it, and zeros where it gives none. */
-static void load_reference(const answer *a) {
-    const expected *reference = a->reference;
-    FOR_EACH_TENSOR (i, reference->c->op->outputs)
-        for (int64_t at = 0; at < reference->c->tensors[i].count; at++)
-            a->values[i][at] =
-                dtype_round(reference->c->tensors[i].dtype,
-                            reference->tensors[i].value[at] - expected_start(reference, i, at));
-}
-
-/* A -inf is a mask that was passed on. Any other value that is not finite spoils its row. */
-static bool is_spoilt(const expected *reference, int tensor, int64_t first, int64_t count) {
-    for (int64_t at = first; at < first + count; at++)
-        if (expected_is_unfit_at(reference, tensor, at) &&
-            !(expected_demands_infinity(reference, tensor, at) &&
-              reference->tensors[tensor].value[at] < 0))
-            return true;
-    return false;
-}
-
 /* A wild index may well crash `verify`. That is the kernel's doing if a tame answer does not. */
 static bool blame_crash(const answer *a, comparison *found, tl_error *err) {
     tl_error crash = *err;
-    load_reference(a);
+    answer_load_reference(a);
     if (!answer_verify(a, false, err))
         return false;
     found->wrong = 1;
     FOR_EACH_TENSOR (i, a->reference->c->op->outputs)
-        found->is_unfair |= is_spoilt(a->reference, i, 0, a->reference->c->tensors[i].count);
+        found->is_unfair |=
+            expected_is_spoilt(a->reference, i, 0, a->reference->c->tensors[i].count);
     found->worst = -1;
     snprintf(found->rejection, sizeof(found->rejection), "verify() cannot take its outputs: %s",
              crash.message);
     return true;
-}
-
-/* How many rows two tensors have in common: the product of their equal leading dimensions. */
-static int64_t shared_rows(const tensor_shape *a, const tensor_shape *b) {
-    int64_t rows = 1;
-    for (int d = 0; d < MAX(MIN(a->rank, b->rank) - 1, 1) && a->dims[d] == b->dims[d]; d++)
-        rows *= a->dims[d];
-    return rows;
-}
-
-/* Takes back the rejections in rows that are spoilt in some output of the reference. */
-static void accept_unfit_rows(const answer *a, int tensor) {
-    const test_case *c = a->reference->c;
-    FOR_EACH_TENSOR (i, case_is_tentative(c) ? c->op->outputs : 0) {
-        int64_t rows = shared_rows(&c->tensors[tensor], &c->tensors[i]);
-        int64_t width = c->tensors[tensor].count / rows, other = c->tensors[i].count / rows;
-        for (int64_t row = 0; row < rows; row++)
-            if (is_spoilt(a->reference, i, row * other, other))
-                memset(a->right[tensor] + row * width, true, (size_t)width);
-    }
-}
-
-/* The verdict of `verify`, but for the rows that cannot be judged. */
-static bool verify_fit_rows(const answer *a, tl_error *err) {
-    if (!answer_verify(a, true, err))
-        return false;
-    FOR_EACH_TENSOR (i, expected_verified(a->reference))
-        accept_unfit_rows(a, i);
-    return true;
-}
-
-/* Whether a rejection on a pattern that nobody asked for may be `verify`'s own fault. Without a
- * right answer to try, that is so where the pattern leaves a float output 0 or not finite. */
-static bool is_unfair(const answer *a, int rejected) {
-    const expected *reference = a->reference;
-    const test_case *c = reference->c;
-    unsigned degenerate = OP_PATTERN(ZEROS) | OP_PATTERN(MASKED) | OP_PATTERN(HUGE);
-    bool overflows = false;
-    tl_error ignored;
-    if (!case_is_tentative(c))
-        return false;
-    if (!(reference->verified & ~reference->given)) {
-        load_reference(a);
-        return !verify_fit_rows(a, &ignored) || first_rejected(a) >= 0;
-    }
-    for (int64_t at = 0; at < c->tensors[rejected].count; at++)
-        overflows |= isinf(a->values[rejected][at]);
-    return DTYPES[c->tensors[rejected].dtype].is_float &&
-           (degenerate >> c->pattern & 1 || (overflows && dtype_huge(c->dtype) < 0x1p32));
 }
 
 typedef enum { SPOIL_SLIGHTLY, SPOIL_TO_FIRST, SPOIL_TO_ZERO } spoiling;
@@ -172,7 +96,7 @@ static bool rejects_spoilt(const answer *a, const void *outputs, int tensor, spo
         spoil_slightly(values, shape->count, DTYPES[shape->dtype].is_float);
     for (int64_t at = 0; how != SPOIL_SLIGHTLY && at < shape->count; at++)
         values[at] = how == SPOIL_TO_FIRST ? values[0] : 0;
-    bool rejects = verify_fit_rows(a, &ignored) && first_rejected(a) >= 0;
+    bool rejects = verify_fit_rows(a, &ignored) && answer_first_rejected(a) >= 0;
     load_output(a, outputs, tensor);
     return rejects;
 }
@@ -211,7 +135,7 @@ static bool accepts_moved(const answer *a, const void *outputs, int tensor, bool
     for (int64_t at = 0; at < a->reference->c->tensors[tensor].count; at++)
         if ((values[at] < 0) == negative)
             values[at] += (double)by, moved++;
-    bool accepts = moved && verify_fit_rows(a, &ignored) && first_rejected(a) < 0;
+    bool accepts = moved && verify_fit_rows(a, &ignored) && answer_first_rejected(a) < 0;
     load_output(a, outputs, tensor);
     return accepts;
 }
@@ -259,10 +183,10 @@ static bool judge(const answer *a, const void *outputs, bool proves, comparison 
     if (!verify_fit_rows(a, err))
         return blame_crash(a, found, err);
     reject_needless_nans(a);
-    int rejected = first_rejected(a);
+    int rejected = answer_first_rejected(a);
     if (rejected >= 0) {
         describe_rejection(a, rejected, found);
-        found->is_unfair = is_unfair(a, rejected);
+        found->is_unfair = rejection_is_unfair(a, rejected);
     } else if (proves && !reject_wrapped_indices(a, outputs, found)) {
         prove(a, outputs, found);
     }

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "harness/cases/own_calls.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 answer answer_new(const expected *reference) {
@@ -20,6 +21,22 @@ void answer_free(answer *a) {
         free(a->values[i]);
         isolate_unshare(a->right[i], (size_t)a->reference->c->tensors[i].count);
     }
+}
+
+void answer_load_reference(const answer *a) {
+    const expected *reference = a->reference;
+    FOR_EACH_TENSOR (i, reference->c->op->outputs)
+        for (int64_t at = 0; at < reference->c->tensors[i].count; at++)
+            a->values[i][at] =
+                dtype_round(reference->c->tensors[i].dtype,
+                            reference->tensors[i].value[at] - expected_start(reference, i, at));
+}
+
+int answer_first_rejected(const answer *a) {
+    FOR_EACH_TENSOR (i, expected_verified(a->reference))
+        if (memchr(a->right[i], false, (size_t)a->reference->c->tensors[i].count))
+            return i;
+    return -1;
 }
 
 /* Elements [first, end) of an output of 64-bit integers, else NULL. Spoilt values stay spoilt. */
@@ -45,7 +62,10 @@ static void verify_rows(void *context, int64_t first, int64_t end) {
             (op_answer){a->values[i] + start, a->right[i] + start,
                         exact_bits(a, i, start, end * (c->tensors[i].count / c->rows))};
     }
+    feclearexcept(FE_INVALID);
     c->op->def->verify(&view, first, end, pieces);
+    if (a->refuses_nans && fetestexcept(FE_INVALID))
+        isolate_fail("made a NaN");
     for (int slot = 0; slot < c->op->output_count; slot++)
         free((void *)pieces[slot].bits);
 }
@@ -60,8 +80,11 @@ static void verify_in_c(void *context) {
 
 static bool verify_in_python(const answer *a, bool quiet, tl_error *err) {
     const test_case *c = a->reference->c;
-    python_call call = {
-        .function = PYTHON_VERIFY, .c = c, .view = &a->reference->view, .quiet = quiet};
+    python_call call = {.function = PYTHON_VERIFY,
+                        .c = c,
+                        .view = &a->reference->view,
+                        .quiet = quiet,
+                        .refuses_nans = a->refuses_nans};
     FOR_EACH_TENSOR (i, c->op->outputs)
         call.tensors[i] = memcpy(op_alloc(c->tensors[i].count), a->values[i],
                                  (size_t)c->tensors[i].count * sizeof(double));

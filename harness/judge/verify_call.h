@@ -9,10 +9,15 @@ typedef struct {
     double *values[MAX_TENSORS];
     bool *right[MAX_TENSORS];
     const uint64_t *bits[MAX_TENSORS]; /* the kernel's 64-bit integers; else NULL */
+    bool refuses_nans; /* a step of a user's `verify` that makes a NaN is an error */
 } answer;
 
 /* All zeros. */
 answer answer_new(const expected *reference);
 void answer_free(answer *a);
+/* Takes the reference's answer as the types would hold it, and zeros where it gives none. */
+void answer_load_reference(const answer *a);
+/* The first output with a rejected element, or -1. */
+int answer_first_rejected(const answer *a);
 /* Sets `right` for the verified outputs. Unless `quiet`, Python prints its traceback. */
 bool answer_verify(const answer *a, bool quiet, tl_error *err);

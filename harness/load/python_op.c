@@ -221,10 +221,10 @@ static bool send_request(python_op *host, const python_call *call) {
         json_array_append_new(tensors, describe_tensor(c, i, true));
     for (int slot = 0; slot < c->op->output_count; slot++)
         json_array_append_new(tensors, describe_tensor(c, c->op->output_order[slot], false));
-    json_t *request =
-        json_pack("{ss so so ss sb sI}", "function", PYTHON_FUNCTION_NAMES[call->function],
-                  "params", params, "tensors", tensors, "precision", PRECISIONS[call->precision],
-                  "quiet", call->quiet, "seed", (json_int_t)(call->view->seed >> 1));
+    json_t *request = json_pack(
+        "{ss so so ss sb sb sI}", "function", PYTHON_FUNCTION_NAMES[call->function], "params",
+        params, "tensors", tensors, "precision", PRECISIONS[call->precision], "quiet", call->quiet,
+        "refuses_nans", call->refuses_nans, "seed", (json_int_t)(call->view->seed >> 1));
     text line = {0};
     json_append(&line, request, JSON_COMPACT);
     text_append(&line, "\n");

@@ -29,7 +29,8 @@ typedef struct {
     const op_case *view; /* has the inputs */
     double seconds;
     python_precision precision;
-    bool quiet; /* an exception prints no traceback */
+    bool quiet;        /* an exception prints no traceback */
+    bool refuses_nans; /* a step of `verify` that makes a NaN is an error */
     /* Indexed like the case's tensors, and NULL where one is not wanted. `adjust` and `unused` give
      * inputs, and the others outputs. For `verify`, every output arrives here too. */
     double *tensors[MAX_TENSORS];

@@ -149,3 +149,20 @@ def verify(x, at): return {"at": x[np.arange(len(x)), at] == x.max(-1)}\n"""
 def test_a_tanh_may_end_one_step_short(tlbench, kernel, code):
     write(tlbench, f"return {GELU}", kernel)
     check(tlbench, code=code)
+
+
+@pytest.mark.parametrize("least, code", [("1e-10f", 0), ("0", 1)])
+def test_an_epsilon_beside_large_scales_may_not_be_dropped(tlbench, least, code):
+    op = """OP = {"inputs": {"x": "rows, cols"}, "outputs": {"s": "rows"}}
+def reference(x): return np.maximum(abs(x).max(-1), 1e-10) / 448\n"""
+    body = f"""float most = {least};
+        for (int c = 0; c < cols; c++) most = fmaxf(most, fabsf(x[c]));
+        ((float *)call->args[1].pointer)[r] = most / 448;"""
+    write_rows(tlbench, op, "s", body)
+    assert {failure["pattern"] for failure in check_rows(tlbench, code).failures} <= {"zeros"}
+
+
+@pytest.mark.parametrize("beyond, code", [("INFINITY", 0), ("65504", 0), ("0", 1), ("-65504", 1)])
+def test_a_result_beyond_its_type_may_not_come_out_small(tlbench, beyond, code):
+    write(tlbench, "return x * x", f"x[i] * x[i] > 70000 ? {beyond} : x[i] * x[i]", kind="f16")
+    check(tlbench, code=code)

@@ -1,6 +1,7 @@
 """Where a user's reference is not finite in places, the rest of the case is still judged."""
 
 import pytest
+from conftest import TORCH
 from test_own_op_excuses import check_rows, write_rows
 from test_own_op_limits import JSON, NUMPY, by_pattern
 
@@ -140,9 +141,75 @@ def test_a_mask_that_the_op_makes_itself_is_no_sum(tlbench, value, code):
     assert by_pattern(check_rows(tlbench, code))["masked"] == ("nan" if code else "pass")
 
 
-def test_one_row_of_nans_excuses_no_other(tlbench):
-    op = ROWS.format(Y) + "def reference(x):\n    x[0] -= x[0]\n    return x\n"
-    body = """float *y = call->args[1].pointer;
-        for (int c = 0; c < cols; c++) y[r * cols + c] = r ? x[c] + 0 * x[0] : x[c] - x[c];"""
+@pytest.mark.parametrize("spoilt", [1, 150])
+def test_rows_of_nans_excuse_no_other(tlbench, spoilt):
+    op = ROWS.format(Y) + f"def reference(x):\n    x[:{spoilt}] -= x[:{spoilt}]\n    return x\n"
+    body = f"""float *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++)
+            y[r * cols + c] = r >= {spoilt} ? x[c] + 0 * x[0] : x[c] - x[c];"""
     write_rows(tlbench, op, "y", body)
     assert by_pattern(check_rows(tlbench, 1))["masked"] == "nan"
+
+
+LSE = "np.log(np.exp(x - x.max(-1, keepdims=True)).sum(-1)) + x.max(-1)"
+ONLINE_LSE = """float most = {}, sum = 0;
+    for (int c = 0; c < cols; c++) {{
+        float now = fmaxf(most, x[c]);
+        sum = (sum ? sum * expf(most - now) : 0) + expf(x[c] - now), most = now;
+    }}
+    ((float *)call->args[1].pointer)[r] = most + logf(sum);"""
+CENTRED = """float mean = 0, *y = call->args[1].pointer;
+    for (int c = 0; c < cols; c++) mean += x[c] / cols;
+    y[r] = x[0] - mean;"""
+
+CENTRED_IN_C = """#include <tlbench/op.h>
+static void verify(const op_case *c, int64_t first, int64_t end, const op_answer *y) {
+    for (int64_t r = first; r < end; r++) {
+        double x[7], mean = 0, size = 1;
+        op_read(c, 0, r * 7, 7, x);
+        for (int i = 0; i < 7; i++) mean += x[i] / 7, size += fabs(x[i]);
+        y->right[r - first] = fabs(y->value[r - first] - (x[0] - mean)) <= 1e-5 * fmin(size, 1e31);
+    }
+}
+OP_DEFINE(centred) = {.name = "centred", .dtypes = "f32", .rows = "rows", .verify = verify,
+                      .params = {{"rows", OP_SIZE}, {"cols", OP_SIZE}},
+                      .inputs = {{"x", "rows, cols"}},
+                      .outputs = {{"y", "rows", .verified = true}}};
+"""
+
+
+def close_to(expected):
+    return f"""def verify(x, y):
+    size = abs(x.clip(-1e31)).sum(-1).clip(0, 1e31)
+    return {{"y": abs(y - ({expected})) <= 1e-5 * (1 + size)}}\n"""
+
+
+@pytest.mark.parametrize("start, masked", [("-3.4e38f", "pass"), ("-INFINITY", "nan")])
+def test_verify_without_a_reference_is_heeded_on_masked_rows(tlbench, start, masked):
+    write_rows(tlbench, ROWS.format('"y": "rows"') + close_to(LSE), "y", ONLINE_LSE.format(start))
+    done = check_rows(tlbench, int(masked != "pass"))
+    assert all("advisory_patterns" in failure["detail"] for failure in done.failures)
+    assert {failure["pattern"] for failure in done.failures} <= {"masked"}
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch", "c"])
+def test_a_verify_that_makes_nans_itself_only_warns(tlbench, library):
+    op = ROWS.format('"y": "rows"') + close_to("x[:, 0] - x.mean(-1)")
+    write_rows(tlbench, "import torch\n" * (library == "torch") + op, "y", CENTRED)
+    if library == "c":
+        tlbench.write("op.c", CENTRED_IN_C)
+        tlbench.write("k.c", (tlbench.folder / "k.c").read_text().replace("op.py", "op.c"))
+    flags = ("--set", "rows=200,cols=7", *JSON)
+    done = tlbench("check", "k.c", *flags, env=TORCH if library == "torch" else NUMPY, code=0)
+    assert by_pattern(done)["masked"] == "advisory"
+
+
+@pytest.mark.parametrize("length, code", [("fmaxf(sum, 1e-30f)", 0), ("sum", 1)])
+def test_verify_without_a_reference_is_heeded_on_zeros(tlbench, length, code):
+    op = ROWS.format('"y": "rows"').replace("}}\n", '}, "advisory_patterns": "masked"}\n')
+    op += close_to("x[:, 0] / np.maximum(abs(x).sum(-1), 1e-30)")
+    body = f"""float sum = 0, *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) sum += fabsf(x[c]);
+        y[r] = x[0] / {length};"""
+    write_rows(tlbench, op, "y", body)
+    assert {failure["pattern"] for failure in check_rows(tlbench, code).failures} <= {"zeros"}
