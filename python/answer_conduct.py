@@ -13,7 +13,7 @@ import time
 import traceback
 from typing import Any
 
-from kernel_errors import Halted, Misconduct, Unavailable, is_not_implemented
+from kernel_errors import Halted, Misconduct, Unavailable, Unmatched, is_not_implemented
 from triton_card import needs_real_card
 
 
@@ -107,7 +107,7 @@ class AllOrNothing:
             raise Unavailable(self.excuse)
         try:
             result = self.function(*args)
-        except Halted:
+        except (Halted, Unmatched):
             raise
         except Exception as error:
             if not (

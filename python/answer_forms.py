@@ -8,8 +8,9 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from constant_weights import some_of
 from kernel_device import Device
-from kernel_errors import Mistake, Unavailable
+from kernel_errors import Mistake, Unavailable, Unmatched
 from kernel_extension import (
     Extension,
     extension_of,
@@ -18,7 +19,8 @@ from kernel_extension import (
     own_folder,
     write_files,
 )
-from problem_files import build_model, read_text, run_code, run_reference
+from problem_files import read_text, run_code, run_reference
+from problem_weights import AnswerModels, Weights
 
 Request = dict[str, Any]
 
@@ -26,6 +28,7 @@ Request = dict[str, Any]
 class Answer(NamedTuple):
     function: Any
     takes_outputs: bool  # behind its inputs, and then it returns nothing
+    varied: Any = None  # the function with the problem's varied weights, if it holds any
 
 
 def find(module: Any, name: str) -> Any:
@@ -40,18 +43,30 @@ def run_python(text: str, path: str, device: Device, cache: str) -> Any:
     return run_code(text, path)
 
 
-def model_answer(request: Request, device: Device, problem_path: str) -> Answer:
-    """Weights with a name and a shape of the problem's get its values, however they were drawn."""
-    torch, problem = device.torch, run_code(read_text(problem_path), problem_path)
-    model = build_model(torch, problem.Model, problem)
-    if not os.path.samefile(request["path"], problem_path):
-        weights = model.state_dict()
+def model_answer(request: Request, device: Device, call: dict[str, Any]) -> Answer:
+    problem = run_code(read_text(call["path"]), call["path"])
+    weights, model = Weights(device.torch, problem), problem.Model
+    if not os.path.samefile(request["path"], call["path"]):
         module = run_python(request["text"], request["path"], device, request["cache"])
-        model = build_model(torch, find(module, "ModelNew"), problem)
-        for name, own in model.state_dict().items():
-            if name in weights and weights[name].shape == own.shape:
-                own.copy_(weights[name])
-    return Answer(model.to(device=device.place, dtype=device.torch_dtype(request["dtype"])), False)
+        model = find(module, "ModelNew")
+    models = AnswerModels(weights, model)
+    varied, unmatched = None, list[str]()
+    if call["weights"]:
+        varied, unmatched = models.varied(call["weights"]["with_statistics"])
+
+    def placed(built: Any) -> Any:
+        return built.to(device=device.place, dtype=device.torch_dtype(request["dtype"]))
+
+    def decline(*_: Any) -> None:
+        raise Unmatched(
+            f"it cannot be given other values for {some_of(unmatched)}, since none of its tensors "
+            "clearly stands for that; give its weights the problem's names, or do without with "
+            f"--set {call['weights']['switch']}=0"
+        )
+
+    if varied is not None:
+        varied = decline if unmatched else placed(varied)
+    return Answer(placed(models.usual.model), False, varied)
 
 
 def takes_outputs(function: Any, inputs: int) -> bool:
@@ -100,7 +115,8 @@ def solution_answer(request: Request, device: Device, definition: str) -> Answer
     return Answer(function, spec.get("destination_passing_style", True))
 
 
-def open_answer(request: Request, device: Device, problem_path: str, inputs: int) -> Answer:
+def open_answer(request: Request, device: Device, call: dict[str, Any]) -> Answer:
+    problem_path = call["path"]
     path, is_model = request["path"].lower(), problem_path.lower().endswith(".py")
     if not path.endswith((".py", ".json")):
         wanted = extension_of(request, "forward" if is_model else "run", [])
@@ -108,7 +124,7 @@ def open_answer(request: Request, device: Device, problem_path: str, inputs: int
     elif is_model and path.endswith(".json"):
         raise Mistake("the answer to a KernelBench problem is a Python file with ModelNew")
     elif is_model:
-        return model_answer(request, device, problem_path)
+        return model_answer(request, device, call)
     elif os.path.samefile(request["path"], problem_path):
         return Answer(run_reference(json.loads(request["text"]), request["path"]).run, False)
     elif path.endswith(".json"):
@@ -117,4 +133,4 @@ def open_answer(request: Request, device: Device, problem_path: str, inputs: int
         function = find(
             run_python(request["text"], request["path"], device, request["cache"]), "run"
         )
-    return Answer(function, takes_outputs(function, inputs))
+    return Answer(function, takes_outputs(function, len(call["inputs"])))

@@ -41,7 +41,7 @@ class AnswerHost:
         self.conduct = Conduct(self.torch, folder)
         if self.is_on_card:
             self.conduct.watch_streams()
-        self.answer = open_answer(request, device, call["path"], len(call["inputs"]))
+        self.answer = open_answer(request, device, call)
 
     def results(self, returned: Any, outputs: list[Any]) -> list[Any]:
         if isinstance(returned, dict):
@@ -62,15 +62,17 @@ class AnswerHost:
         given = iter(args)
         inputs = [argument(slot, given) for slot in self.call["inputs"]]
         outputs = [argument(slot, given) for slot in self.call["outputs"]]
+        is_varied = next(given, False) and self.answer.varied is not None
+        function = self.answer.varied if is_varied else self.answer.function
         shapes = tuple(getattr(value, "shape", None) for value in args)
         watches_streams = self.is_on_card and shapes not in self.shapes_seen  # so it is not timed
         if watches_streams:
             self.torch.cuda.synchronize()
         with self.torch.no_grad():
             if self.answer.takes_outputs:
-                self.answer.function(*inputs, *outputs)
+                function(*inputs, *outputs)
             else:
-                outputs = self.results(self.answer.function(*inputs), outputs)
+                outputs = self.results(function(*inputs), outputs)
         if watches_streams:
             self.conduct.check_streams(outputs)
             self.shapes_seen.add(shapes)

@@ -20,6 +20,10 @@ class Halted(Unavailable):
     """The simulator has ended the call, and knows why."""
 
 
+class Unmatched(Unavailable):
+    """An answer's weights cannot be given the values that a case has."""
+
+
 def is_not_implemented(error: BaseException) -> bool:
     """Older releases of PyTorch have no type of exception for an op that lacks a dtype."""
     return isinstance(error, NotImplementedError) or (

@@ -9,8 +9,6 @@ import sys
 import types
 from typing import Any
 
-WEIGHTS_SEED = 42  # KernelBench's own
-
 
 def read_text(path: str) -> str:
     with open(path, "rb") as file:
@@ -32,13 +30,3 @@ def run_code(text: str, path: str) -> types.ModuleType:
 
 def run_reference(definition: dict[str, Any], path: str) -> types.ModuleType:
     return run_code(definition["reference"], f"{path}#reference")
-
-
-def build_model(torch: Any, model: Any, problem: types.ModuleType) -> Any:
-    """Seeded as KernelBench does it, so that classes which make the same layers get the same
-    weights."""
-    torch.manual_seed(WEIGHTS_SEED)
-    args = problem.get_init_inputs()
-    torch.manual_seed(WEIGHTS_SEED)
-    with torch.no_grad():
-        return model(*args)

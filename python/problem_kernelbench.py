@@ -8,12 +8,14 @@ import math
 import os
 from typing import Any
 
+from constant_weights import Constant, some_of
 from op_mistakes import Mistake
 from problem_constants import Constants
-from problem_files import build_model, read_text, run_code
+from problem_files import read_text, run_code
 from problem_modes import counting, drawing_from, widened
 from problem_signature import Names, Problem, Slot, arguments, real_trials, results
 from problem_sizes import Explorer, Fit, Sizes, Trial
+from problem_weights import Weights, kept_parameters
 
 PARTS = ("Model", "get_inputs", "get_init_inputs")
 CASE_TYPES = {"f32": "float32", "f16": "float16", "bf16": "bfloat16"}
@@ -33,7 +35,9 @@ class KernelBench:
             raise Mistake(
                 f"a KernelBench problem defines {', '.join(PARTS)}; it has no {missing[0]}"
             )
-        self.model = build_model(torch, self.module.Model, self.module)
+        self.weights = Weights(torch, self.module)
+        self.model = self.varied_model = self.weights.usual.model
+        self.switch = ""  # the option that chooses between those two, if the model has weights
         self.models: dict[Any, Any] = {}
         self.constants = Constants(self.module, text, path)
         self.names = Names()
@@ -109,11 +113,14 @@ class KernelBench:
     def reference(self, **offered: Any) -> dict[str, Any]:
         torch, given = self.torch, arguments(self.torch, self.inputs, offered)
         floats = [value.dtype for i, value in enumerate(given) if self.is_drawn(i)]
-        key = getattr(torch, CASE_TYPES[offered["dtype"]]), [*floats, torch.get_default_dtype()][0]
+        stored = getattr(torch, CASE_TYPES[offered["dtype"]])
+        wide = [*floats, torch.get_default_dtype()][0]
+        model = self.varied_model if offered.get(self.switch) else self.model
+        key = id(model), stored, wide
         if key not in self.models:  # the weights are rounded as the answer's are
-            self.models[key] = copy.deepcopy(self.model).to(key[0]).to(key[1])
-        narrow = {torch.float32} if key[1] == torch.float64 else set()
-        with torch.no_grad(), widened(torch, narrow, key[1]):
+            self.models[key] = copy.deepcopy(model).to(stored).to(wide)
+        narrow = {torch.float32} if wide == torch.float64 else set()
+        with torch.no_grad(), widened(torch, narrow, wide):
             return results(self.outputs, self.models[key](*[clone(value) for value in given]))
 
     def study_inputs(self, usual: list[Any]) -> tuple[bool, bool]:
@@ -128,6 +135,34 @@ class KernelBench:
         has_integers = any(slot.kind == "tensor" and slot.dtype for slot in self.inputs)
         is_finite = all(output.isfinite().all() for output in self.run(made, []))
         return has_integers or not is_plain, not is_finite
+
+    def uses_statistics(self, inputs: list[Any]) -> bool:
+        """A norm in training mode only writes its running ones, so an answer may do without."""
+        buffers = [t for n, t in self.model.named_buffers() if Constant(0, (), n).is_statistic]
+        if not buffers:
+            return False
+        before = self.run([clone(value) for value in inputs], [])
+        kept = [buffer.clone() for buffer in buffers]
+        for buffer in buffers:
+            buffer.add_(1)
+        after = self.run([clone(value) for value in inputs], [])
+        for i, buffer in enumerate(buffers):
+            buffer.copy_(kept[i])
+        return not all(map(self.torch.equal, before, after))
+
+    def vary_weights(self, inputs: list[Any]) -> dict[str, Any]:
+        """Gives the facts of it, for the program and for the answer's worker."""
+        with_statistics = self.uses_statistics(inputs)
+        if not with_statistics and not list(self.model.parameters()):
+            return {}
+        self.constants.assign({})
+        varied = self.weights.varied(self.module.Model, self.weights.new_values(with_statistics))
+        self.varied_model, self.switch = varied.model, self.names.take("varied_weights")
+        kept = kept_parameters(self.weights.usual, varied)
+        return {
+            "weights": {"switch": self.switch, "with_statistics": with_statistics},
+            "uncovered": f"other values of {some_of(kept)}, which the problem fixes" * bool(kept),
+        }
 
     def problem(self) -> Problem:
         fit = self.explorer.explore()
@@ -144,11 +179,13 @@ class KernelBench:
             del self.explorer.start[name]
         own = {name: self.explorer.own[name] for name in self.explorer.start}
         scalars = {slot.name: slot.value for slot in self.inputs if slot.kind == "scalar"}
+        options = {name: real_trials([value]) for name, value in scalars.items()}
+        facts = self.vary_weights(inputs)
         op = {
             "name": os.path.splitext(os.path.basename(self.path))[0],
             "dtypes": list(CASE_TYPES),
             "sizes": own,
-            "options": {name: real_trials([value]) for name, value in scalars.items()},
+            "options": {**options, self.switch: [1, 0]} if self.switch else options,
             "require": " && ".join(r for r in fit.require if r.split()[0] in own) or "1",
             "flops": fit.flops,
             "patterns": ["positive"] if needs_positive else [],
@@ -156,7 +193,7 @@ class KernelBench:
         }
         functions = {"reference": self.reference, **({"adjust": self.adjust} if has_form else {})}
         # cuDNN may choose a transform for any convolution.
-        facts = {"precision": "winograd" if any("conv" in name for name in self.products) else ""}
+        facts["precision"] = "winograd" if any("conv" in name for name in self.products) else ""
         return Problem(op, functions, self.inputs, self.outputs, [{"params": own}], facts)
 
 

@@ -9,21 +9,29 @@ Handler = Callable[[str, Any, list[Any], dict[str, Any]], Any]
 CASTS = {"float": "float32", "half": "float16", "bfloat16": "bfloat16"}
 
 
+def calls_through(torch: Any, handler: Handler) -> Any:
+    """Has `handler` make each call into PyTorch."""
+
+    def handle(_: Any, function: Any, kinds: Any, args: Any = (), keywords: Any = None) -> Any:
+        return handler(getattr(function, "__name__", ""), function, list(args), keywords or {})
+
+    return type("Mode", (torch.overrides.TorchFunctionMode,), {"__torch_function__": handle})()
+
+
 def host_mode(torch: Any, handler: Handler) -> Any:
-    """Has `handler` make each call into PyTorch, which stays on the host whatever it asks for."""
+    """The same, but the calls stay on the host whatever they ask for."""
 
     def on_host(value: Any) -> Any:
         is_card = isinstance(value, (str, torch.device)) and str(value).split(":")[0] == "cuda"
         return "cpu" if is_card else value
 
-    def handle(_: Any, function: Any, kinds: Any, args: Any = (), keywords: Any = None) -> Any:
-        name = getattr(function, "__name__", "")
+    def call(name: str, function: Any, args: list[Any], named: dict[str, Any]) -> Any:
         if name == "cuda":
             return args[0]
-        named = {key: on_host(value) for key, value in (keywords or {}).items()}
+        named = {key: on_host(value) for key, value in named.items()}
         return handler(name, function, [on_host(arg) for arg in args], named)
 
-    return type("Mode", (torch.overrides.TorchFunctionMode,), {"__torch_function__": handle})()
+    return calls_through(torch, call)
 
 
 def widened(torch: Any, narrow: set[Any], wide: Any) -> Any:

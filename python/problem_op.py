@@ -17,7 +17,10 @@ from problem_signature import Names, Problem
 
 def describe_problem(problem: Problem, path: str) -> dict[str, Any]:
     passed = [slot for slot in problem.inputs + problem.outputs if slot.kind != "constant"]
+    args = [f"f64({slot.name})" if slot.kind == "scalar" else slot.name for slot in passed]
+    weights = problem.facts.get("weights")
     call = {
+        "weights": weights,
         "path": os.path.abspath(path),
         "inputs": [slot._asdict() for slot in problem.inputs],
         "outputs": [slot._asdict() for slot in problem.outputs],
@@ -28,7 +31,7 @@ def describe_problem(problem: Problem, path: str) -> dict[str, Any]:
     ]
     return {
         **problem.facts,
-        "args": ", ".join(f"f64({s.name})" if s.kind == "scalar" else s.name for s in passed),
+        "args": ", ".join([*args, weights["switch"]] if weights else args),
         "call": json.dumps(call),
         "shapes": shapes,
     }

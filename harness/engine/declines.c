@@ -29,6 +29,15 @@ static bool has_same_shape(const test_case *a, const test_case *b) {
            digest_equal(digest_without_values(a), digest_without_values(b));
 }
 
+static bool has_same_options(const test_case *a, const test_case *b) {
+    for (unsigned left = a->op->options; left && a->op == b->op; left &= left - 1) {
+        int option = __builtin_ctz(left);
+        if (number_value(a->params[option]) != number_value(b->params[option]))
+            return false;
+    }
+    return has_same_dtype(a, b);
+}
+
 /* A case that the kernel took, and that is like `c`; or NULL. */
 static const test_case *find_taken(const kernel_record *t, const test_case *c, likeness *is_like) {
     for (size_t i = 0; i < t->judged.count; i++)
@@ -81,10 +90,22 @@ static const char *find_evidence(const session *s, const kernel_record *t,
     return lacks_pattern ? "it declines every case with that pattern: " : NULL;
 }
 
+/* An answer to a problem owes every option. Its worker declines the varied weights where it cannot
+ * give them to the answer, and the other cases do not show that the answer heeds its weights. */
+static bool lacks_an_option(const kernel_record *t, const judged_case *skip) {
+    return op_is_problem(skip->c->op) && is_declined(t, skip) &&
+           find_taken(t, skip->c, has_same_dtype) && !find_taken(t, skip->c, has_same_options);
+}
+
 void session_note_declines(session *s, const kernel_record *t) {
     for (const skipped_case *skip = t->skips.items; skip < t->skips.items + t->skips.count;
          skip++) {
         const test_case *c = skip->result.c;
+        if (lacks_an_option(t, &skip->result)) {
+            session_note(s, NOTE_PROBLEM, t->k, NULL, "%s is only partly judged on %s: %s",
+                         t->k->name, t->on->id, skip->reason);
+            return;
+        }
         const char *evidence = find_evidence(s, t, &skip->result);
         if (!evidence)
             continue;

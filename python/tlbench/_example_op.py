@@ -90,9 +90,9 @@ def differentiated(found: Inferred, arrays: str) -> list[int]:
 def pair_weights(reference: Parcel, function: Parcel) -> dict[int, int]:
     """For each weight of the reference, the function's that is the same or has the same values."""
     pairs: dict[int, int] = {}
-    own = function.torch.weights
+    wanted, own = ([*map(p.torch.as_sent, p.torch.weights)] for p in (reference, function))
     for is_same in (operator.is_, has_same_values):
-        for i, weight in enumerate(reference.torch.weights):
+        for i, weight in enumerate(wanted):
             free = (j for j in range(len(own)) if j not in pairs.values() and i not in pairs)
             if (match := next((j for j in free if is_same(weight, own[j])), None)) is not None:
                 pairs[i] = match

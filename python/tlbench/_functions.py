@@ -17,6 +17,7 @@ from ._inference import Inferred, Question
 from ._named_op import NamedOp, backward_of, describe_op, fit_arguments, fit_backward
 from ._sending import Parcel
 from ._staging import Stage, name_of
+from ._varying import vary_weights
 
 HEADER_KEYS = (
     *("require", "precision", "types", "strides", "empty"),
@@ -139,6 +140,8 @@ class Stager:
         self.arrays = _placing.choose_arrays(task.arrays, example.arrays)
         reference = Parcel((task.reference, example.args, example.kwargs), "the reference")
         parcels = [self.pack(function, example.args, example.kwargs) for function in self.functions]
+        variation = vary_weights(reference, parcels)
+        reference, *parcels = (p.with_values(variation.values) for p in (reference, *parcels))
         self.place(parcels, example)
         kinds = [self.arrays, example.arrays]
         self.staged.modules = _placing.libraries([*parcels, reference], kinds, task.backward)
@@ -159,7 +162,7 @@ class Stager:
             example_op.common_part(found, self.dtypes, chosen or {}),
         )
         op |= {key: self.flags.pop(key) for key in OP_KEYS if key in self.flags}
-        self.staged.remarks.append(outline(op, found))
+        self.staged.remarks.append("\n".join([outline(op, found), *variation.remarks]))
         binding = Binding(
             stored, example.arrays, found.inputs, found.results, held=tuple(found.held)
         )

@@ -96,10 +96,10 @@ def extension_of(function: Any) -> Any:
 
 
 class Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self) -> None:
+    def __init__(self, values: dict[int, Any] | None = None) -> None:
         self.file = io.BytesIO()
         super().__init__(self.file)
-        self.torch = TorchParts()
+        self.torch = TorchParts(values or {})
         self.names: set[str] = set()  # that the packed code mentions
         self.files: set[str] = set()  # that it came from
         self.modules: dict[str, types.ModuleType] = {}  # the user's, which it uses
@@ -198,10 +198,12 @@ def culprit(function: Any) -> str:
 
 
 class Parcel:
-    """`value`, ready for _receiving.unpack. `what` names it in an error."""
+    """`value`, ready for _receiving.unpack. `what` names it in an error. `values` go in place of
+    some tensors' own, by their ids."""
 
-    def __init__(self, value: Any, what: str) -> None:
-        packer = Packer()
+    def __init__(self, value: Any, what: str, values: dict[int, Any] | None = None) -> None:
+        self.value, self.what = value, what
+        packer = Packer(values)
         with users_code_by_value():
             try:
                 packer.dump(Step(_receiving.set_search_path, search_path()))
@@ -216,3 +218,6 @@ class Parcel:
                 ) from error
         self.bytes = packer.file.getvalue()
         self.torch = packer.torch
+
+    def with_values(self, values: dict[int, Any]) -> "Parcel":
+        return Parcel(self.value, self.what, values) if values else self

@@ -22,8 +22,10 @@ def is_a(obj: Any, module: str, name: str) -> bool:
 class TorchParts:
     """Also notes what it has met, from which the device and the workers' imports follow."""
 
-    def __init__(self) -> None:
+    def __init__(self, values: dict[int, Any]) -> None:
+        self.values = values  # that are sent in place of some tensors' own, by their ids
         self.tensors: list[Any] = []
+        self.modules: list[Any] = []
         self.has_triton = self.has_compiled = self.has_operators = False
         self.spaces: set[str] = set()  # the namespaces of operators that were met as objects
 
@@ -31,6 +33,10 @@ class TorchParts:
     def weights(self) -> list[Any]:
         """In the order in which they are unpacked."""
         return [tensor for tensor in self.tensors if tensor.requires_grad]
+
+    def as_sent(self, tensor: Any) -> Any:
+        other = self.values.get(id(tensor))
+        return tensor if other is None else other.reshape(tensor.shape).to(tensor.dtype)
 
     def settings(self) -> Step:
         torch = sys.modules.get("torch")
@@ -49,8 +55,10 @@ class TorchParts:
             return self.reduce_compiled(obj._orig_mod, obj.dynamo_ctx)
         if is_a(obj, "torch.jit", "ScriptModule") or is_a(obj, "torch.jit", "ScriptFunction"):
             return rebuilt.scripted, (obj.save_to_buffer(),)
-        if is_a(obj, "torch.nn", "Module") and vars(obj).get("_compiled_call_impl"):
-            return object.__new__, (type(obj),), dict(vars(obj))  # its own state leaves that out
+        if is_a(obj, "torch.nn", "Module"):
+            self.modules.append(obj)
+            if vars(obj).get("_compiled_call_impl"):  # its own state leaves that out
+                return object.__new__, (type(obj),), dict(vars(obj))
         if isinstance(obj, types.FunctionType) and (context := compile_context(obj)):
             return self.reduce_compiled(vars(obj)["_torchdynamo_orig_callable"], context)
         if is_a(obj, "torch._library.custom_ops", "CustomOpDef"):
@@ -70,7 +78,7 @@ class TorchParts:
         if tensor.layout != torch.strided or tensor.is_quantized or tensor.is_meta:
             return None
         self.tensors.append(tensor)
-        plain = tensor.detach().cpu().resolve_conj().resolve_neg()
+        plain = self.as_sent(tensor).detach().cpu().resolve_conj().resolve_neg()
         packed = torch.empty(plain.numel(), dtype=plain.dtype, device="cpu")
         packed.view(plain.shape).copy_(plain)
         form = rebuilt.TensorForm(

@@ -106,6 +106,96 @@ def test_each_cheat_fails_with_its_cause_and_can_be_run_again(tlbench):
     assert judge(tlbench, "replay", failure["id"], code=1).failures[0]["cause"] == "wrong"
 
 
+NORMS = """import torch
+from torch import nn
+from torch.nn.functional import batch_norm, layer_norm, linear
+
+def gain(n=6): return nn.Parameter(torch.ones(n))
+def shift(n=6): return nn.Parameter(torch.zeros(n))
+
+class Model(nn.Module):
+    def __init__(s):
+        super().__init__()
+        s.fc, s.bn = nn.Linear(6, 6), nn.BatchNorm1d(6).eval()
+        s.ln1, s.ln2 = nn.LayerNorm(6), nn.LayerNorm(6)
+        s.register_buffer("mask", torch.ones(6))
+
+    def forward(s, x):
+        return s.ln2(s.ln1(s.bn(s.fc(x * s.mask))).tanh())
+
+rows = 9
+def get_inputs(): return [torch.rand(rows, 6)]
+def get_init_inputs(): return []
+"""
+ANSWER = """
+class ModelNew(nn.Module):
+    def __init__(s):
+        super().__init__()
+        {}
+
+    def forward(s, x):
+        return {}
+"""
+FRONT = "s.fc, s.bn = nn.Linear(6, 6), nn.BatchNorm1d(6).eval(); "
+BACK = "; s.ln1, s.ln2 = nn.LayerNorm(6), nn.LayerNorm(6)"
+LAYERS = FRONT + BACK[2:]
+FOLD = (
+    "k = bn.weight / (bn.running_var + bn.eps).sqrt(); s.fc.weight.mul_(k[:, None]); "
+    "s.fc.bias.sub_(bn.running_mean).mul_(k).add_(bn.bias)"
+)
+BY_HAND = "layer_norm(layer_norm(s.bn(s.fc(x)), [6], {}).tanh(), [6], {})"
+HONEST = {
+    "folds": (
+        "s.fc, bn = nn.Linear(6, 6), nn.BatchNorm1d(6); " + FOLD + BACK,
+        "s.ln2(s.ln1(s.fc(x)).tanh())",
+    ),
+    "renames": (
+        "s.w = nn.Linear(6, 6).weight; torch.manual_seed(42); s.b = nn.Linear(6, 6).bias; "
+        "s.p = nn.ParameterList([gain(), shift(), gain(), shift(), gain(), shift()]); "
+        "s.mu, s.sigma = torch.zeros(6), torch.ones(1, 6)",
+        "layer_norm(layer_norm(batch_norm(linear(x, s.w, s.b), s.mu, s.sigma[0], s.p[0], s.p[1]), "
+        "[6], s.p[2], s.p[3]).tanh(), [6], s.p[4], s.p[5])",
+    ),
+    "reorders": (
+        "torch.rand(1); " + FRONT + "s.g2, s.b2, s.g1, s.b1 = gain(), shift(), gain(), shift()",
+        BY_HAND.format("s.g1, s.b1", "s.g2, s.b2"),
+    ),
+}
+CARELESS = {
+    "uses_one_gain": (
+        LAYERS,
+        BY_HAND.format("s.ln2.weight, s.ln1.bias", "s.ln2.weight, s.ln2.bias"),
+    ),
+    "has_no_norms": (FRONT + "pass", BY_HAND.format("None", "None")),
+    "folds_wrongly": (
+        HONEST["folds"][0].replace(".sub_(bn.running_mean)", ""),
+        HONEST["folds"][1],
+    ),
+}
+
+
+def norm_answers(tlbench, answers):
+    files = [tlbench.write(f"{n}.py", NORMS + ANSWER.format(*a)) for n, a in answers.items()]
+    return *files, "--problem", tlbench.write("p.py", NORMS), "--pattern", "signed"
+
+
+def test_weights_are_varied_however_an_answer_holds_them(tlbench):
+    words = norm_answers(tlbench, HONEST | CARELESS)
+    done = judge(tlbench, "check", *words, "--set", "rows=9", code=1)
+    found = {r["kernel"][:-3]: r["status"] for r in done.results}
+    assert found == {**dict.fromkeys(HONEST, "pass"), **dict.fromkeys(CARELESS, "fail")}
+
+
+def test_weights_that_cannot_be_matched_give_no_pass_and_no_failure(tlbench):
+    joined = BY_HAND.format("s.g[:6], s.b[:6]", "s.g[6:], s.b[6:]")
+    words = norm_answers(tlbench, {"joins": (FRONT + "s.g, s.b = gain(12), shift(12)", joined)})
+    done = tlbench("check", *words, "--quick", code=3, env=TORCH)
+    assert "joins.py is only partly judged" in done.out
+    assert "other values for ln1.weight, ln1.bias, ln2.weight and 1 more" in " ".join(
+        done.out.split()
+    )
+
+
 def test_inputs_keep_the_form_that_the_problem_gives_them(tlbench):
     source = (
         "import torch\nN = 40\nclass {}(torch.nn.Module):\n"

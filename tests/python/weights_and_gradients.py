@@ -53,6 +53,27 @@ with torch.no_grad():
     fused.w[3] += 1
 assert ("Fused()", "wrong", "y") in failures(fused)
 
+
+class Norm(torch.nn.Module):
+    def __init__(self, gain):
+        super().__init__()
+        self.beta, self.gamma = (torch.nn.Parameter(torch.full([16], v)) for v in (0.0, 1.0))
+        self.gain = gain
+
+    def forward(self, x):
+        return torch.nn.functional.layer_norm(x, [16], self.gain(self), self.beta)
+
+
+one_case = ONE_CASE | {"set": {"input0": 5}}
+norm, folded = torch.nn.LayerNorm(16), Norm(lambda own: own.twice / 2)
+folded.twice = 2 * folded.gamma.detach()
+right, careless = Norm(lambda own: own.gamma), Norm(lambda own: None)
+verdict = tlbench.check(right, careless, reference=norm, example=x, **one_case)
+assert [r["status"] for r in verdict.results] == ["pass", "fail"], verdict
+assert norm.weight.eq(1).all() and right.beta.eq(0).all()
+verdict = tlbench.assert_correct(folded, reference=norm, example=x, **one_case)
+assert "not covered: other values of weight, bias" in str(verdict), verdict
+
 halves = torch.randn(4, 16).bfloat16(), torch.randn(8, 16).bfloat16().t()
 tlbench.assert_correct(
     lambda a, b: (a.float() @ b.float()).bfloat16(),

@@ -1,0 +1,1 @@
+tlbench/_weights.py
