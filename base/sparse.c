@@ -14,8 +14,9 @@ void *sparse_try(size_t bytes) {
         return calloc(bytes + 1, 1);
     void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (block != MAP_FAILED && bytes > MOST_IN_HUGE_PAGES) /* of which a touch would fill one */
-        madvise(block, bytes, MADV_NOHUGEPAGE);
+    /* Huge pages spare most faults, but a touch fills a whole one. */
+    if (block != MAP_FAILED)
+        madvise(block, bytes, bytes > MOST_IN_HUGE_PAGES ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     return block == MAP_FAILED ? NULL : block;
 }
 

@@ -20,11 +20,20 @@ static double library_function(math_function function, double a, double b) {
 }
 
 static float library_function_f32(math_function function, float a, float b) {
-    switch (function) {
-    case MATH_exp: return expf(a);
-    case MATH_nextafter: return nextafterf(a, b);
-    default: return (float)library_function(function, a, b);
-    }
+    return function == MATH_nextafter ? nextafterf(a, b) : (float)library_function(function, a, b);
+}
+
+/* Within 0.501 last digits, like the C library's. It has no call and no branch, and so becomes
+ * vector code: most kernels that are not all products spend much of their time here. */
+static inline float power_of_two(float exponent, double factor) {
+    const double rounder = 0x1.8p52; /* adding it leaves a whole number in the last bits */
+    float bounded = exponent > 200 ? 200 : exponent < -200 ? -200 : exponent;
+    double x = bounded * factor, whole = x + rounder, t = (x - (whole - rounder)) * M_LN2;
+    double t2 = t * t, t4 = t2 * t2;
+    double low = (1 + t) + t2 * (1. / 2 + t * (1. / 6));
+    double middle = (1. / 24 + t * (1. / 120)) + t2 * (1. / 720 + t * (1. / 5040));
+    double series = low + t4 * (middle + t4 * (1. / 40320 + t * (1. / 362880)));
+    return (float)(series * double_of_bits((bits_of_double(whole) + 1023) << 52));
 }
 
 /* It multiplies by the reciprocal, which is flushed where that is subnormal. */
@@ -87,7 +96,7 @@ static inline float unless_tiny(float result, float twice) {
 
 #define APPROXIMATE(X, T) \
     X(div_approx_##T, WHOLE, 0, T, T, T, no, no, quick_quotient(a, b)) \
-    X(ex2_##T, WHOLE, 0, T, T, no, no, no, IF_ACTIVE(exp2f(a))) \
+    X(ex2_##T, WHOLE, 0, T, T, no, no, no, power_of_two(a, 1)) \
     X(lg2_##T, WHOLE, 0, T, T, no, no, no, IF_ACTIVE(log2f(a))) \
     X(sin_##T, WHOLE, 0, T, T, no, no, no, IF_ACTIVE(sinf(a))) \
     X(cos_##T, WHOLE, 0, T, T, no, no, no, IF_ACTIVE(cosf(a))) \
@@ -101,6 +110,7 @@ static inline float unless_tiny(float result, float twice) {
     X(copysign_f64, WHOLE, 0, u64, u64, u64, no, no, (a & (uint64_t)1 << 63) | b << 1 >> 1) \
     X(upper_word_f64, WHOLE, 0, f64, u64, no, no, no, \
       double_of_bits(a >> 52 & 0x7ff ? a >> 32 << 32 : a >> 63 << 63)) \
+    X(exp_f32, WHOLE, 0, f32, f32, no, no, no, power_of_two(a, M_LOG2E)) \
     X(math_f32, WHOLE, 0, f32, f32, f32, no, no, IF_ACTIVE(library_function_f32(self.operation, a, b))) \
     X(math_f64, WHOLE, 0, f64, f64, f64, no, no, IF_ACTIVE(library_function(self.operation, a, b)))
 

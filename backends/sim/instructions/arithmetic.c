@@ -217,6 +217,10 @@ static void decode_math(builder *b) {
     int function = take_one_of(b, NAMES);
     value_type type = take_type(b);
     b->is_lacking |= function < 0;
+    if (function == MATH_exp && type == TYPE_F32) {
+        compute(b, result_at(b, 0, type), OPERANDS(source_at(b, 1, type)), "exp_f32");
+        return;
+    }
     compute(b, result_at(b, 0, type),
             OPERANDS(source_at(b, 1, type), source_at(b, function < MATH_pow ? 1 : 2, type)),
             "math_%s", TYPES[type].name)

@@ -24,6 +24,15 @@ static inline bool cell_was_written(const memory_object *array, const cell *c) {
     return c->write.time > (array->owner ? array->owner->started : 0);
 }
 
+/* The common cases, in which the thread's group has nothing to learn of the cell's last write. */
+static inline bool cell_is_old(const memory_object *array, const group *g, uint32_t thread,
+                               const cell *c) {
+    return !cell_was_written(array, c) ||
+           (c->write.group == g->serial && c->write.kind != ACCESS_BULK &&
+            (c->write.time < g->synced[!array->owner] ||
+             (c->write.thread == thread && c->write.time != IN_FLIGHT)));
+}
+
 static inline later_pool *pool_of(machine *m, const memory_object *array) {
     return array->owner ? &array->owner->later : &m->later;
 }

@@ -5,6 +5,7 @@
 #include "backends/sim/machine/cells.h"
 #include "backends/sim/machine/private_memory.h"
 #include "backends/sim/machine/races.h"
+#include "backends/sim/machine/stamps.h"
 #include "backends/sim/machine/taint.h"
 #include "backends/sim/machine/undo.h"
 
@@ -119,6 +120,53 @@ static bool write_lane(const memory_request *r, memory_object *array, int64_t of
     return ok;
 }
 
+/* Most writes are plain ones of defined values, one cell for each lane, that change a cell which no
+ * other thread has used. Makes those, up to the first that is not so, and gives the lanes left. */
+static inline __attribute__((always_inline)) uint32_t
+write_fresh_cells(const memory_request *r, const span *s, const payload *data, uint32_t size) {
+    const memory_object array = *s->object; /* a copy, which no store here can alias */
+    const group *g = r->on->of->group;
+    const later_pool *pool = pool_of(r->on->of->machine, &array);
+    const stamp first = stamp_of(r, (uint64_t)r->on->lane_shift);
+    uint32_t left = s->lanes;
+    for (; left; left &= left - 1) {
+        int lane = first_lane(left);
+        int64_t offset = offset_of(s, (uint64_t)lane);
+        uint32_t words[MOST_WORDS], thread = first.thread + (uint32_t)lane;
+        for (size_t word = 0; word < words_in(size); word++)
+            words[word] = data->words[word].lane[lane];
+        cell *c = cell_at(&array, offset);
+        if (later_first(pool, c) || !cell_is_old(&array, g, thread, c) ||
+            (!memcmp(array.data + offset, words, size) && bytes_are_defined(&array, offset, size)))
+            break;
+        *c = (cell){.write = first};
+        c->write.thread = (uint16_t)thread;
+        memcpy(array.data + offset, words, size);
+        if (array.states)
+            memset(array.states + offset, BYTE_DEFINED, size);
+    }
+    r->on->of->machine->has_changed |= left != s->lanes;
+    return left;
+}
+
+static uint32_t write_common_lanes(const memory_request *r, const span *s, const payload *data) {
+    enum { COMPACT = 16 << 10 };
+    memory_object *array = s->object;
+    int64_t stretch = (int64_t)s->from_base.most - s->from_base.least + r->bytes;
+    if (r->kind != ACCESS_WRITE || r->actor != EACH_LANE || data->tainted & s->lanes ||
+        r->bytes != 1U << array->grain || stretch > COMPACT)
+        return s->lanes;
+    if (!array->owner)
+        undo_save_pages(r->on->of->machine, array, s->base + s->from_base.least, (size_t)stretch);
+    switch (r->bytes) {
+    case 2: return write_fresh_cells(r, s, data, 2);
+    case 4: return write_fresh_cells(r, s, data, 4);
+    case 8: return write_fresh_cells(r, s, data, 8);
+    case 16: return write_fresh_cells(r, s, data, 16);
+    default: return s->lanes;
+    }
+}
+
 bool memory_write(const memory_request *r, const payload *data) {
     span s;
     charge_steps(r, WORDS_WRITTEN_A_STEP);
@@ -127,7 +175,7 @@ bool memory_write(const memory_request *r, const payload *data) {
             return false;
         if (!s.object)
             private_write(r, &s, data);
-        FOR_EACH_SET (lane, s.object ? s.lanes : 0)
+        FOR_EACH_SET (lane, s.object ? write_common_lanes(r, &s, data) : 0)
             if (!write_lane(r, s.object, offset_of(&s, lane), lane, data))
                 return false;
     }

@@ -104,15 +104,6 @@ static origin race_of_read(const memory_request *r, memory_object *array, int64_
     return from;
 }
 
-/* The common cases, in which the thread's group has nothing to learn of the cell's last write. */
-static inline bool is_old(const memory_object *array, const group *g, uint32_t thread,
-                          const cell *c) {
-    return !cell_was_written(array, c) ||
-           (c->write.group == g->serial && c->write.kind != ACCESS_BULK &&
-            (c->write.time < g->synced[!array->owner] ||
-             (c->write.thread == thread && c->write.time != IN_FLIGHT)));
-}
-
 static uint32_t doubtful_lanes(const memory_request *r, const span *s) {
     const memory_object *array = s->object;
     const subgroup *own = r->on->of;
@@ -126,7 +117,7 @@ static uint32_t doubtful_lanes(const memory_request *r, const span *s) {
     FOR_EACH_SET (lane, s->lanes) {
         uint32_t thread = acting_thread(r, lane);
         FOR_EACH_CELL (c, array, offset_of(s, lane), r->bytes)
-            if (!is_old(array, own->group, thread, c) &&
+            if (!cell_is_old(array, own->group, thread, c) &&
                 (c->write.kind != ACCESS_BULK ||
                  own->known_bulk[c->write.time % COUNT_OF(own->known_bulk)] != c->write.time))
                 doubtful |= 1U << lane;
@@ -196,8 +187,8 @@ origin race_of_write(const memory_request *r, memory_object *array, int64_t offs
     later_pool *pool = pool_of(r->on->of->machine, array);
     cell *c = cell_at(array, offset);
     bool updates = is_atomic(r->kind),
-         is_fresh =
-             !later_first(pool, c) && is_old(array, r->on->of->group, acting_thread(r, lane), c);
+         is_fresh = !later_first(pool, c) &&
+                    cell_is_old(array, r->on->of->group, acting_thread(r, lane), c);
     origin from =
         (changes || updates) && !is_fresh ? check_write(r, array, offset, lane, changes) : 0;
     if (updates)
