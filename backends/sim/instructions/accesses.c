@@ -48,6 +48,25 @@ static void decode_proxy_fence(builder *b) {
     decode_nothing(b);
 }
 
+static bool make_available(subgroup *s, const instruction *in, uint64_t lanes) {
+    (void)in, (void)lanes;
+    s->group->made_available = ++s->machine->now;
+    return true;
+}
+
+static bool make_visible(subgroup *s, const instruction *in, uint64_t lanes) {
+    (void)in, (void)lanes;
+    s->group->visible_until = s->group->heard;
+    s->machine->now++;
+    return true;
+}
+
+static void decode_make(builder *b) {
+    int what = take_one_of(b, WORDS("available", "visible"));
+    b->is_lacking |= what < 0;
+    emit_on_subgroup(b, what ? make_visible : make_available, NO_OPERANDS, NO_OPERANDS);
+}
+
 access_terms take_access_terms(builder *b) {
     enum { WEAK, VOLATILE, RELAXED, ACQUIRE };
     int order =
@@ -73,7 +92,7 @@ size_t take_vector(builder *b) {
 
 typedef struct {
     access_terms terms;
-    bool is_incoherent;
+    bool is_incoherent, is_nonprivate;
     state_space space;
     value_type type;
     size_t count;
@@ -84,7 +103,8 @@ typedef struct {
 
 static access take_access(builder *b, size_t address_position) {
     access a = {.terms = take_access_terms(b), .space = take_space(b), .count = take_vector(b)};
-    a.is_incoherent = take(b, "incoherent");
+    a.is_nonprivate = take(b, "nonprivate");
+    a.is_incoherent = a.is_nonprivate || take(b, "incoherent");
     a.type = take_type(b);
     a.size = (uint32_t)TYPES[a.type].bits / 8;
     a.bytes = a.size * (uint32_t)a.count;
@@ -108,6 +128,7 @@ static void describe_access(instruction *in, const access *a) {
     in->type = a->type;
     in->order = a->terms.order;
     in->is_incoherent = a->is_incoherent;
+    in->is_nonprivate = a->is_nonprivate;
 }
 
 /* Loads */
@@ -310,6 +331,7 @@ const opcode_row ACCESS_OPCODES[] = {{"ld", decode_load},
                                      {"fence", decode_fence},
                                      {"membar", decode_fence},
                                      {"sim.fence", decode_fence},
+                                     {"sim.make", decode_make},
                                      {"fence.proxy", decode_proxy_fence},
                                      {"membar.proxy", decode_nothing},
                                      {"prefetch", decode_nothing},

@@ -72,7 +72,8 @@ static void decode_barrier(builder *b) {
 
 static void decode_partial_barrier(builder *b) {
     bool is_group_copy = take(b, "copy");
-    int spaces = is_group_copy ? 0 : take_one_of(b, WORDS("none", "shared", "global", "all"));
+    int spaces =
+        is_group_copy ? 0 : take_one_of(b, WORDS("none", "shared", "global", "all", "events"));
     b->is_lacking |= spaces < 0;
     instruction *in =
         emit(b, RUN_BARRIER, NO_OPERANDS, OPERANDS(constant(b, 0, 32), constant(b, 0, 32)));

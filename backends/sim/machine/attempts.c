@@ -13,6 +13,7 @@ static void attempt(machine *m, batch_player *play, const void *context) {
     undo_finish(m, true);
     order_graph_free(&m->order);
     number_map_free(&m->expected.reached);
+    number_map_free(&m->available_until);
     text_clear(&m->printed);
     m->group_numbers.count = 0;
     m->now = m->origins = 0;
@@ -58,6 +59,7 @@ void machine_judge(machine *m, batch_player *play, batch_refiner *refine, const 
     undo_finish(m, false);
     order_graph_free(&m->order);
     number_map_free(&m->page_positions);
+    number_map_free(&m->available_until);
     free(m->undo.items);
     free(m->later.entries.items);
     free(m->group_numbers.items);

@@ -64,6 +64,8 @@ static void open_if_complete(group *g, uint32_t number) {
         return;
     if (barrier->first->is_group_copy)
         g->copy.is_known = false;
+    else if (barrier->first->flags == ORDERS_COPIES)
+        g->copies_synced = ++g->subgroups->machine->now;
     else if (!barrier->expected)
         group_sync(g, barrier->first->flags);
     FOR_EACH_SUBGROUP (s, g)

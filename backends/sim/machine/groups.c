@@ -215,6 +215,7 @@ static void group_start(machine *m, group *g, uint64_t cluster_number) {
                g->index[0] + groups[0] * (g->index[1] + groups[1] * g->index[2]));
     g->live_threads = group_threads(m->grid);
     g->started = g->met = g->proxy_fenced = g->synced[0] = g->synced[1] = m->now;
+    g->copies_synced = g->made_available = g->heard = g->visible_until = 0;
     memset(g->tokens, 0, sizeof(g->tokens));
     memset(g->barriers, 0, sizeof(g->barriers));
     shared_start(m, g);

@@ -25,7 +25,8 @@ order_token lanes_release(subgroup *s, uint64_t lanes, uint32_t spaces) {
                        .first_thread = s->first_thread,
                        .lanes = lanes,
                        .subgroup_synced = s->synced,
-                       .group_synced = {g->synced[0], g->synced[1]}};
+                       .group_synced = {g->synced[0], g->synced[1]},
+                       .copies_synced = g->copies_synced};
     return order_add(&s->machine->order, node);
 }
 

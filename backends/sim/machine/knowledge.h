@@ -11,6 +11,7 @@ static inline viewpoint view_of(const subgroup *s, uint64_t lane, uint32_t space
                        .space = space,
                        .group_synced = g->synced[space == ORDERS_GLOBAL],
                        .subgroup_synced = s->synced,
+                       .copies_synced = g->copies_synced,
                        .met = s->met,
                        .group_met = g->met,
                        .known = {s->tokens[TOKEN_KNOWN][lane], g->tokens[TOKEN_KNOWN]}};

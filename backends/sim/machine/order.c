@@ -49,6 +49,7 @@ static bool node_tells(const order_node *node, const viewpoint *view, stamp acce
         return false;
     uint32_t lane = access.thread - node->first_thread;
     return access.time < node->group_synced[view->space == ORDERS_GLOBAL] ||
+           (access.thread & GROUP_COPY && access.time < node->copies_synced) ||
            (lane < view->width &&
             access.time < (node->lanes >> lane & 1 ? node->time : node->subgroup_synced));
 }
@@ -95,6 +96,8 @@ static const order_summary *summarise(order_graph *graph, order_token root, uint
         if (!node->lanes)
             continue;
         note_time(summary, node->group, WHOLE_GROUP, node->group_synced[space == ORDERS_GLOBAL]);
+        if (node->copies_synced)
+            note_time(summary, node->group, GROUP_COPY, node->copies_synced);
         note_time(summary, node->group, WHOLE_SUBGROUP + node->first_thread, node->subgroup_synced);
         for (uint64_t rest = node->lanes; rest; rest &= rest - 1)
             note_time(summary, node->group, node->first_thread + (uint32_t)__builtin_ctzll(rest),
@@ -106,7 +109,7 @@ static const order_summary *summarise(order_graph *graph, order_token root, uint
 static bool summary_tells(const order_summary *summary, const viewpoint *view, stamp access) {
     if (access.kind == ACCESS_BULK)
         return number_map_get(&summary->times, summary_key(access.time, BULK_WRITE));
-    const uint32_t circles[] = {WHOLE_GROUP, access.thread,
+    const uint32_t circles[] = {WHOLE_GROUP, MIN(access.thread, GROUP_COPY),
                                 WHOLE_SUBGROUP + (access.thread & -view->width)};
     for (size_t i = 0; i < COUNT_OF(circles); i++)
         if (access.time < number_map_get(&summary->times, summary_key(access.group, circles[i])))

@@ -27,8 +27,8 @@ typedef enum {
 
 #define IN_FLIGHT UINT32_MAX
 
-/* A group's copy is none of its threads' doing, so only the group's barriers order it. Its stamps
- * have threads from GROUP_COPY on, and its viewpoint has NO_THREAD. */
+/* A group's copy is none of its threads' doing, so only the group's barriers and waits for events
+ * order it. Its stamps have threads from GROUP_COPY on, and its viewpoint has NO_THREAD. */
 enum { GROUP_COPY = 1 << 13, NO_THREAD = 1 << 14 };
 
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
     /* What it tells itself: all accesses of `lanes`, and older ones of their subgroup and group. */
     uint32_t group, first_thread;
     uint64_t lanes;
-    uint32_t subgroup_synced, group_synced[2];
+    uint32_t subgroup_synced, group_synced[2], copies_synced;
     uint32_t bulk_time; /* or else of this one write by the copy engine */
     uint32_t search;    /* the latest that came by */
 } order_node;
@@ -75,7 +75,7 @@ typedef struct {
 /* What one thread knows of one kind of memory. */
 typedef struct {
     uint32_t group, thread, width, space;
-    uint32_t group_synced, subgroup_synced;
+    uint32_t group_synced, subgroup_synced, copies_synced;
     uint32_t met;       /* when its subgroup last exchanged values: its reads have ended by then */
     uint32_t group_met; /* its group's last barrier, whichever memory that ordered */
     order_token known[2];
@@ -93,6 +93,8 @@ static inline bool access_is_read(access_kind kind) {
 static inline bool order_knows(order_graph *graph, const viewpoint *view, stamp access) {
     if (access.group == view->group && access.kind != ACCESS_BULK && access.time != IN_FLIGHT) {
         if (access.time < view->group_synced || access.thread == view->thread)
+            return true;
+        if (access.thread & GROUP_COPY && access.time < view->copies_synced)
             return true;
         if ((access.thread ^ view->thread) < view->width &&
             access.time < (access_is_read(access.kind) ? view->met : view->subgroup_synced))

@@ -225,7 +225,11 @@ struct group {
 
     uint32_t started, synced[2]; /* for shared and for global memory */
     uint32_t met;                /* its last barrier for either */
+    uint32_t copies_synced;      /* its last wait for events */
     uint32_t proxy_fenced;
+    /* Under Vulkan's memory model: when it last made its writes available to other groups, when it
+     * last read a signal, and the latest such time before it made their writes visible. */
+    uint32_t made_available, heard, visible_until;
     copy_call copy;
     order_token tokens[TOKEN_KINDS];
     group_barrier barriers[GROUP_BARRIERS];
@@ -286,6 +290,7 @@ struct machine {
     memory_object *variables;
     later_pool later;
     ARRAY(uint64_t) group_numbers; /* within its grid, for each serial */
+    number_map available_until;    /* for each serial, its `made_available` at its last signal */
     uint32_t launch_started;
     bool has_changed, has_spun; /* in this round of turns */
     bool may_overtake;          /* lanes may go on past others that spin */

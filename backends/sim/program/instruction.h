@@ -95,6 +95,8 @@ typedef enum __attribute__((packed)) {
 
 /* Kinds of memory, as a set. */
 enum { ORDERS_SHARED = 1, ORDERS_GLOBAL = 2, ORDERS_ALL = 3 };
+/* Instead of those, for a barrier: only the group's copies that have been waited for. */
+enum { ORDERS_COPIES = 4 };
 
 /* What an instruction does beside giving its results. */
 typedef enum __attribute__((packed)) {
@@ -136,6 +138,7 @@ struct instruction {
     bool waits_at_barrier;
     bool is_group_copy; /* part of a copy that the whole group makes, and no thread of it */
     bool is_incoherent; /* an access that groups cannot count on to see each other's values */
+    bool is_nonprivate; /* and yet they do, once it is made available or visible */
     /* Only until the blocks are laid out. The first clears a loop's counter, and the instruction
      * after it counts. The second is a barrier that gets the counters of its loops as sources. */
     bool starts_count, compares_rounds;

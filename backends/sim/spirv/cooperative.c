@@ -171,11 +171,11 @@ bool spv_cooperative_instruction(translator *t, spirv_instruction at) {
     spv_pointer corner;
     switch (spirv_op(at)) {
     case OP_COOPERATIVE_LOAD:
-        corner = spv_accessed(t, at, 3, 6, false);
+        corner = spv_accessed(t, at, 3, 6);
         transfer(t, at, corner, spv_result(t, at), 4);
         return true;
     case OP_COOPERATIVE_STORE:
-        corner = spv_accessed(t, at, 1, 5, true);
+        corner = spv_accessed(t, at, 1, 5);
         transfer(t, at, corner, spv_operand(t, at, 2), 3);
         return true;
     case OP_COOPERATIVE_MULTIPLY_ADD: multiply_add(t, at); return true;

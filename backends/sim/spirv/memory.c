@@ -157,9 +157,10 @@ static void access_scalars(translator *t, spv_pointer at, scalar *scalars, uint6
     const char *address = arena_format(&t->pool, "[$+%" PRIu64 "]", at.offset);
     code_add(&t->code, STEP_EFFECT,
              arena_format(&t->pool, "%s%s.%s%s.u%u %s, %s", writes ? "st" : "ld",
-                          signals                                     ? ".volatile"
-                          : at.is_incoherent && at.space == IN_GLOBAL ? ".incoherent"
-                                                                      : "",
+                          signals                                      ? ".volatile"
+                          : !at.is_incoherent || at.space != IN_GLOBAL ? ""
+                          : at.is_nonprivate                           ? ".nonprivate"
+                                                                       : ".incoherent",
                           space_name(at.space),
                           count == 1   ? ""
                           : count == 2 ? ".v2"
@@ -218,26 +219,17 @@ void spv_store(translator *t, const spv_pointer *to, spv_value value) {
         access_all(t, to, value.scalars, true);
 }
 
-/* In Vulkan's memory model each access tells how far it is coherent. One that is not private may
- * also leave that to a barrier or an atomic, which makes all writes available or visible. */
-static bool is_coherent_access(translator *t, spirv_instruction at, uint32_t flags_word,
-                               bool writes) {
+/* In Vulkan's memory model each access tells how far it is coherent. */
+spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word) {
+    spv_pointer pointer = spv_pointer_at(t, at, word);
     uint32_t flags = spirv_word(at, flags_word);
     uint32_t scope_word = flags_word + 1 + ((flags & SpvMemoryAccessAlignedMask) != 0);
     bool has_scope =
         flags & (SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask);
-    uint64_t needed =
-        writes ? SpvMemorySemanticsMakeAvailableMask : SpvMemorySemanticsMakeVisibleMask;
-    return flags & SpvMemoryAccessNonPrivatePointerMask &&
-           (t->wide_semantics & needed ||
-            (has_scope && reaches_other_groups(spv_known(t, at, scope_word))));
-}
-
-spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word,
-                         bool writes) {
-    spv_pointer pointer = spv_pointer_at(t, at, word);
-    pointer.is_volatile |= (spirv_word(at, flags_word) & SpvMemoryAccessVolatileMask) != 0;
-    pointer.is_incoherent &= !is_coherent_access(t, at, flags_word, writes);
+    pointer.is_volatile |= (flags & SpvMemoryAccessVolatileMask) != 0;
+    pointer.is_nonprivate = flags & SpvMemoryAccessNonPrivatePointerMask;
+    if (pointer.is_nonprivate && has_scope && reaches_other_groups(spv_known(t, at, scope_word)))
+        pointer.is_incoherent = false;
     return pointer;
 }
 
@@ -266,16 +258,16 @@ bool spv_memory_instruction(translator *t, spirv_instruction at) {
     case SpvOpInBoundsPtrAccessChain: follow_chain(t, at); return true;
     case SpvOpArrayLength: measure_array(t, at); return true;
     case SpvOpLoad:
-        from = spv_accessed(t, at, 3, 4, false);
+        from = spv_accessed(t, at, 3, 4);
         entry_at(t, at, 2)->value = spv_load(t, &from);
         return true;
     case SpvOpStore:
-        to = spv_accessed(t, at, 1, 3, true);
+        to = spv_accessed(t, at, 1, 3);
         spv_store(t, &to, spv_operand(t, at, 2));
         return true;
     case SpvOpCopyMemory:
-        to = spv_accessed(t, at, 1, 3, true);
-        from = spv_accessed(t, at, 2, 3, false);
+        to = spv_accessed(t, at, 1, 3);
+        from = spv_accessed(t, at, 2, 3);
         spv_store(t, &to, spv_load(t, &from));
         return true;
     default: return false;

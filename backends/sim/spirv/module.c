@@ -33,12 +33,6 @@ static void note_import(spv_entry *import, const char *name) {
                                                              : SET_UNKNOWN;
 }
 
-/* The semantics follow the scope. */
-static void note_semantics(translator *t, spirv_instruction at, uint32_t scope_word) {
-    if (reaches_other_groups(spirv_operand(t->module, at, scope_word)->value))
-        t->wide_semantics |= spirv_operand(t->module, at, scope_word + 1)->value;
-}
-
 /* What may be used before the place where it stands. */
 static void read_notes(translator *t) {
     spirv_instruction line = NULL;
@@ -53,18 +47,13 @@ static void read_notes(translator *t) {
         case SpvOpExecutionMode: note_mode(t, at); break;
         case SpvOpString: entry->string = spirv_string(at, 2); break;
         case SpvOpExtInstImport: note_import(entry, spirv_string(at, 2)); break;
-        case SpvOpMemoryBarrier: note_semantics(t, at, 1); break;
-        case SpvOpControlBarrier:
-        case SpvOpAtomicStore: note_semantics(t, at, 2); break;
         case SpvOpLine: line = at; break;
         case SpvOpLabel:
             entry->block = at;
             entry->line = line;
             entry->position = position;
             break;
-        default:
-            if (is_atomic_op(spirv_op(at)))
-                note_semantics(t, at, 4);
+        default: break;
         }
     }
     entry_of(t, 0)->block = NULL;

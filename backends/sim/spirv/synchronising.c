@@ -6,6 +6,8 @@ enum {
                SpvMemorySemanticsSequentiallyConsistentMask,
     RELEASES = SpvMemorySemanticsReleaseMask | SpvMemorySemanticsAcquireReleaseMask |
                SpvMemorySemanticsSequentiallyConsistentMask,
+    GLOBAL_MEMORY =
+        SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsCrossWorkgroupMemoryMask,
 };
 
 static void write_plain(translator *t, const char *instruction) {
@@ -15,8 +17,7 @@ static void write_plain(translator *t, const char *instruction) {
 /* NULL for none. */
 static const char *ordered_space(uint64_t semantics) {
     bool shared = semantics & SpvMemorySemanticsWorkgroupMemoryMask;
-    bool global = semantics & (SpvMemorySemanticsUniformMemoryMask |
-                               SpvMemorySemanticsCrossWorkgroupMemoryMask);
+    bool global = semantics & GLOBAL_MEMORY;
     return shared && global ? "all" : shared ? "shared" : global ? "global" : NULL;
 }
 
@@ -35,6 +36,12 @@ static void fence(translator *t, uint64_t scope, uint64_t semantics) {
         write_plain(t, "sim.subgroup_barrier");
     else if (space && scope != SpvScopeInvocation)
         write_plain(t, arena_format(&t->pool, "sim.fence.%s.%s", space, scope_name(scope)));
+    if (!(semantics & GLOBAL_MEMORY) || !reaches_other_groups(scope))
+        return;
+    if (semantics & SpvMemorySemanticsMakeAvailableMask)
+        write_plain(t, "sim.make.available");
+    if (semantics & SpvMemorySemanticsMakeVisibleMask)
+        write_plain(t, "sim.make.visible");
 }
 
 static void control_barrier(translator *t, spirv_instruction at) {

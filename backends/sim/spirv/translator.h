@@ -78,6 +78,7 @@ typedef struct {
     uint32_t matrix_stride, lane_stride;
     bool has_layout, is_row_major, is_volatile;
     bool is_incoherent; /* it is known to point into a buffer that is not declared `coherent` */
+    bool is_nonprivate; /* so a barrier or an atomic may make up for that */
     const char *name;
     const spv_index *indices;
 } spv_pointer;
@@ -127,8 +128,7 @@ typedef struct {
     ptx_code code;
     uint64_t work;
     uint32_t last_call;
-    uint64_t block_bytes;    /* of the shared blocks, which lie over each other */
-    uint64_t wide_semantics; /* of all barriers and atomics that reach other groups */
+    uint64_t block_bytes; /* of the shared blocks, which lie over each other */
     bool truncates_f16;
     bool failed;
     tl_error *err;
@@ -220,8 +220,7 @@ spv_pointer spv_pointer_at(translator *t, spirv_instruction at, uint32_t word);
 void spv_advance(translator *t, spv_pointer *pointer, scalar index, uint64_t stride);
 void spv_check_indices(translator *t, const spv_pointer *pointer);
 /* The pointer in `word`, with what the memory operands in `flags_word` say of the access. */
-spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word,
-                         bool writes);
+spv_pointer spv_accessed(translator *t, spirv_instruction at, uint32_t word, uint32_t flags_word);
 spv_value spv_load(translator *t, const spv_pointer *from);
 void spv_store(translator *t, const spv_pointer *to, spv_value value);
 

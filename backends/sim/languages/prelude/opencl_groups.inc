@@ -265,7 +265,7 @@ template <bool INWARDS> struct cl_async_copy : whole {
 WHOLE(wait_group_events, (int count, auto events) {
     for (int i = 0; i < count; i++)
         asm volatile("sim.wait_event %0;" :: "r"(u32(u64(events[i]))) : "memory");
-    __SIM_DO("sim.barrier.all;");
+    __SIM_DO("sim.barrier.events;");
 })
 WHOLE(prefetch, (auto, u64) {})
 
