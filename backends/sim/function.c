@@ -35,15 +35,18 @@ static kernel_source keep_source(arena *pool, kernel_source source) {
     return source;
 }
 
-static program *translate(const device_function *function, const device_info *target, bool literal,
+static program *translate(const device_function *function, const device_info *usual, bool literal,
                           compiled_kernel *out, tl_error *err) {
-    if (!function->front->translate(&(translation_request){target, &function->source, literal}, out,
-                                    err))
+    device_info target = *usual;
+    if (function->source.subgroup_size)
+        target.subgroup_size = function->source.subgroup_size;
+    if (!function->front->translate(&(translation_request){&target, &function->source, literal},
+                                    out, err))
         return NULL;
     program_request request = {text_string(&out->binary),
                                text_string(&out->symbol),
                                function->source.path,
-                               (int)target->subgroup_size,
+                               (int)target.subgroup_size,
                                function->front->is_lockstep,
                                out->info.binds_by_kind,
                                function->front->needs_all_at_barriers ||

@@ -38,19 +38,20 @@ static bool launch_at(generator *g, int param, int64_t size, launch *out) {
  * than the one in `beyond`. */
 static void find_caps(generator *g, int param, test_case *beyond) {
     launch least, far, farthest, step, past;
-    /* Other cases pass a low cap too, but the simulator's budget may leave those out. */
-    bool is_simulated = g->request->device->is_simulated;
+    /* Other cases pass a low cap too, but a quick check or the simulator's budget may lack those.
+     */
+    bool finds_low_caps = g->request->device->is_simulated || g->request->effort == EFFORT_QUICK;
     if (!launch_at(g, param, 1, &least) || !launch_at(g, param, FARTHEST / 2, &far) ||
         !launch_at(g, param, FARTHEST, &farthest))
         return;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        int64_t cap = farthest.axes[axis], size = is_simulated ? 1 : PAST_16_BITS - 1;
+        int64_t cap = farthest.axes[axis], size = finds_low_caps ? 1 : PAST_16_BITS - 1;
         if (cap != far.axes[axis] || cap <= least.axes[axis])
             continue;
         while (size < FARTHEST && (launch_at(g, param, size, &step) ? step.axes[axis] != cap
                                                                     : size < PAST_16_BITS - 1))
             size *= 2;
-        if ((size >= PAST_16_BITS || is_simulated) &&
+        if ((size >= PAST_16_BITS || finds_low_caps) &&
             launch_at(g, param, size + MIN(size + 1, RAGGED), &past) &&
             generator_spare_long_sum(g, &past.c) &&
             (!beyond[axis].op || case_cost(&past.c) < case_cost(&beyond[axis])))
@@ -58,10 +59,10 @@ static void find_caps(generator *g, int param, test_case *beyond) {
     }
 }
 
-/* A grid such as min(cdiv(n, 256), 65535) needs a loop in the kernel, which no sweep reaches. */
-static void add_past_caps(generator *g, text *notes) {
+/* A grid such as min(cdiv(n, 256), 65535) needs a loop in the kernel, which no sweep reaches. The
+ * first case that costs more than is left of the budget is named in the notes instead. */
+static void add_past_caps(generator *g, double budget, text *notes) {
     test_case *beyond = xcalloc(AXIS_COUNT, sizeof(test_case));
-    double budget = MAX(MOST_CAP_COST, g->level.total / 8);
     bool left_out = false;
     for (unsigned left = g->sizes; left; left &= left - 1)
         find_caps(g, __builtin_ctz(left), beyond);
@@ -116,7 +117,9 @@ static void add_past_32_bits(generator *g) {
 void generator_add_extremes(generator *g, text *notes) {
     check_effort effort = g->request->effort;
     if (effort == EFFORT_NORMAL || effort == EFFORT_THOROUGH)
-        add_past_caps(g, notes);
+        add_past_caps(g, MAX(MOST_CAP_COST, g->level.total / 8), notes);
+    else if (effort == EFFORT_QUICK)
+        add_past_caps(g, g->level.large, notes);
     if (g->request->device->is_simulated && (effort == EFFORT_NORMAL || effort == EFFORT_THOROUGH))
         generator_add_far_cases(g);
     else if (effort == EFFORT_THOROUGH)

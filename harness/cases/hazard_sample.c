@@ -199,6 +199,21 @@ static int sizes_beyond(const test_case *c, int64_t side) {
     return count;
 }
 
+static void take(case_list *cases, test_case *one, case_list *taken) {
+    ARRAY_PUSH(taken, *one);
+    cases->count--;
+    memmove(one, one + 1, (size_t)(cases->items + cases->count - one) * sizeof(*one));
+}
+
+static void take_longest_sum(case_list *cases, size_t sample, case_list *taken) {
+    test_case *best = cases->items;
+    for (test_case *c = best; c < cases->items + cases->count; c++)
+        if (c->terms > best->terms || (c->terms == best->terms && case_cost(c) < case_cost(best)))
+            best = c;
+    if (cases->count && best >= cases->items + sample && best->terms > 1)
+        take(cases, best, taken);
+}
+
 case_list hazard_sample_take_many_tiles(case_list *cases, size_t sample) {
     enum { LEAST_SIDE = 64, LARGEST_SIDE = 256 };
     case_list taken = {0};
@@ -208,11 +223,9 @@ case_list hazard_sample_take_many_tiles(case_list *cases, size_t sample) {
             int lead = sizes_beyond(c, side) - sizes_beyond(best, side);
             best = lead > 0 || (!lead && case_cost(c) < case_cost(best)) ? c : best;
         }
-        if (best < cases->items + sample || sizes_beyond(best, side) < 2)
-            continue;
-        ARRAY_PUSH(&taken, *best);
-        memmove(best, best + 1, (size_t)(end - best - 1) * sizeof(*best));
-        cases->count--;
+        if (best >= cases->items + sample && sizes_beyond(best, side) >= 2)
+            take(cases, best, &taken);
     }
+    take_longest_sum(cases, sample, &taken);
     return taken;
 }

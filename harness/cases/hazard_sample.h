@@ -14,5 +14,6 @@ typedef struct {
  * 0 only if there are no cases. The others keep their order. */
 size_t hazard_sample_choose(const sample_request *request, case_list *cases);
 /* Takes out of the cases after the `sample`, for each usual side of a tile, the cheapest in which
- * the most sizes are beyond it. A fault may show only in the second tile of all of them. */
+ * the most sizes are beyond it. A fault may show only in the second tile of all of them. The
+ * cheapest with the longest sum goes with them, for a scan's last level may fill only there. */
 case_list hazard_sample_take_many_tiles(case_list *cases, size_t sample);

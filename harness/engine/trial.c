@@ -201,13 +201,26 @@ static void settle_alignment(trial *t) {
     }
 }
 
+static bool bind_at_width(const trial *t, arena *pool, bound_kernel *out, tl_error *err) {
+    uint32_t width = t->simulation.narrow_width;
+    device_info target = t->on->info;
+    target.subgroup_size = width ? width : target.subgroup_size;
+    if (!kernel_bind(pool, t->r.k, t->r.c, &target, out, err))
+        return false;
+    for (size_t i = 0; width && i < t->r.k->stage_count; i++) {
+        out->builds[i].subgroup_size = width;
+        digest_add(&out->builds[i].key, &width, sizeof(width));
+    }
+    return true;
+}
+
 bool trial_prepare(trial *t, int job_index) {
     runner *on = t->on;
     const kernel *k = t->r.k;
     arena pool = {0};
     tl_error err;
     bound_kernel *bound = xmalloc(sizeof(*bound));
-    bool ready = runner_open(on, &err) && kernel_bind(&pool, k, t->r.c, &on->info, bound, &err) &&
+    bool ready = runner_open(on, &err) && bind_at_width(t, &pool, bound, &err) &&
                  fit_device(&bound->job, &on->info, &err);
     bool built = ready && build_stages(t, bound);
     if (built) {

@@ -3,6 +3,7 @@
 #include "harness/engine/blame.h"
 #include "harness/engine/forecast.h"
 #include "harness/engine/trial_simulate.h"
+#include "harness/engine/trial_widths.h"
 
 #include <string.h>
 
@@ -164,6 +165,7 @@ static void check_once(trial *t) {
         trial_simulate(t);
         trial_excuse_advisory(t);
         trial_compare_widths(t);
+        trial_try_narrow_subgroups(t);
         return;
     }
     runner_make_room(t->on);

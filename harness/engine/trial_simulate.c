@@ -4,7 +4,6 @@
 #include "harness/engine/fit.h"
 #include "harness/engine/trial_ends.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -160,37 +159,4 @@ void trial_simulate(trial *t) {
         return;
     if (needs_aligned_launch(t, is_deep))
         launch_aligned(t);
-}
-
-static bool is_right_on(trial *t, runner *other) {
-    tl_error ignored; /* then nothing is known of that width */
-    if (!runner_open(other, &ignored) || !kernel_runs_on(t->r.k, &other->info) ||
-        !kernel_admits(t->r.k, t->r.c, &other->info, &ignored))
-        return false;
-    trial twin = trial_new(t->settings, other, t->w, t->r.c, t->r.k);
-    twin.simulation.allowance = t->simulation.allowance;
-    trial_simulate(&twin);
-    bool is_right = twin.r.status == STATUS_PASS;
-    t->simulation.steps += twin.simulation.steps;
-    text_clear(&other->worker.output);
-    trial_free(&twin);
-    return is_right;
-}
-
-void trial_compare_widths(trial *t) {
-    result *r = &t->r;
-    cause_kind cause = r->cause.kind;
-    if (r->status != STATUS_FAIL || (!cause_is_wrong_value(cause) && cause != CAUSE_UNWRITTEN))
-        return;
-    runner *other = runner_other_width(t->on);
-    if (!is_right_on(t, other))
-        return;
-    const char *place = *t->simulation.subgroup_place ? t->simulation.subgroup_place : r->k->name;
-    r->cause = cause_at(CAUSE_SUBGROUP, place);
-    result_set(r, STATUS_FAIL, CAUSE_SUBGROUP,
-               "%s: right with subgroups of %" PRId64 ", but wrong with %" PRId64 ": %s", place,
-               other->info.subgroup_size, t->on->info.subgroup_size, text_string(&r->reason));
-    text_printf(&r->detail,
-                "\nif it is meant for one width only, say 'require: subgroup_size == %" PRId64 "'",
-                other->info.subgroup_size);
 }

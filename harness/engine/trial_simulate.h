@@ -6,5 +6,3 @@
 
 /* Prepares the trial, launches it and sets the result. */
 void trial_simulate(trial *t);
-/* Makes the cause `subgroup` where the values are wrong, and are right at the other width. */
-void trial_compare_widths(trial *t);

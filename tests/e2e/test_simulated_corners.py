@@ -1,5 +1,7 @@
 """Faults that only a few dear cases show, and what ends a check on the simulator early."""
 
+from conftest import ROOT
+
 ADD = """/* tlbench
 op: add
 args: a, b, y, n
@@ -45,3 +47,41 @@ def test_a_compile_that_runs_out_of_time_is_a_skip(tlbench):
     done = check(tlbench, PLAIN, "--set", "n=1", "--pattern", "signed", code=3)
     assert [result["status"] for result in done.results] == ["skip"]
     assert "did not finish" in done.results[0]["reason"]
+
+
+SHADER = """/* tlbench
+op: add
+args: a, b, y, n
+groups: min(cdiv(n, 1024), 32)
+*/
+#version 450
+layout(local_size_x = 1024) in;
+layout(binding = 0) readonly buffer A { float a[]; };
+layout(binding = 1) readonly buffer B { float b[]; };
+layout(binding = 2) writeonly buffer Y { float y[]; };
+layout(push_constant) uniform Sizes { uint n; };
+void main() {
+    uint i = gl_GlobalInvocationID.x;
+    if (i < n) y[i] = a[i] + b[i];
+}
+"""
+
+
+def test_a_shader_that_leaves_work_past_its_capped_grid_fails(tlbench):
+    words = ("check", tlbench.write("k.comp", SHADER), "--device", "sim:0", "--fail-fast")
+    failure = tlbench(*words, "--pattern", "signed", "--format", "json", code=1).failures[0]
+    assert failure["cause"] == "unwritten"
+
+
+def test_a_quick_check_says_that_it_never_passed_the_cap(tlbench):
+    path = tlbench.write("k.comp", SHADER.replace("32)", "4096)"))
+    done = tlbench("check", path, "--device", "sim:0", "--quick", code=0)
+    assert "sizes past the cap on its grid, such as --set n=" in " ".join(done.out.split())
+
+
+def test_the_longest_sum_has_steps_of_its_own(tlbench):
+    source = (ROOT / "tests/kernels/wrong/cumsum_two_levels.cl").read_text()
+    mended = tlbench.write("k.cl", source.replace("first < 1024 * 256 ? total : 0", "total"))
+    words = ("--device", "sim:0", "--set", "rows=1", "--pattern", "exact", "--format", "json")
+    results = tlbench("check", mended, *words, code=0).results
+    assert [r["status"] for r in results if "cols=1050001" in r["shape"]] == ["pass"]

@@ -132,7 +132,7 @@ END
 
 BEGIN(groups)
     int lane = get_sub_group_local_id(), lanes = get_sub_group_size(), first = id - lane;
-    HOLDS(get_num_sub_groups() == (get_max_sub_group_size() == 32 ? 3 : 2));
+    HOLDS(get_num_sub_groups() == 95 / get_max_sub_group_size() + 1);
     HOLDS(first == get_sub_group_id() * get_max_sub_group_size());
     HOLDS(sub_group_reduce_add(one) == lanes);
     HOLDS(sub_group_reduce_max((long)-id) == -first);

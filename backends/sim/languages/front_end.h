@@ -5,7 +5,8 @@
 #include "backends/shared/toolchain/toolchain.h"
 
 typedef struct {
-    const device_info *target; /* its subgroup_size is 32 or 64 */
+    const device_info
+        *target; /* its subgroup_size is 32 or 64; in OpenCL and shaders also 8 or 16 */
     const kernel_source *source;
     /* Keep every access that the source makes, used or not. An optimiser erases faults. */
     bool literal;

@@ -21,7 +21,7 @@ scalar spv_thread_index(translator *t) {
 
 static scalar lane_mask(translator *t, SpvBuiltIn which, uint64_t word) {
     uint64_t width = (uint64_t)t->target->subgroup_size;
-    if (word >= width / 32)
+    if (word >= CEIL_DIV(width, 32))
         return word_of(0);
     bool is_above = which == SpvBuiltInSubgroupGtMask || which == SpvBuiltInSubgroupLeMask;
     uint64_t seed = which == SpvBuiltInSubgroupEqMask ? 1 : UINT64_MAX << is_above;
@@ -29,6 +29,8 @@ static scalar lane_mask(translator *t, SpvBuiltIn which, uint64_t word) {
         binary(t, "shl.b64", constant_of(AS_U64, seed), fetched(t, AS_U32, "mov.u32 $, %laneid"));
     if (which == SpvBuiltInSubgroupLeMask || which == SpvBuiltInSubgroupLtMask)
         mask = COMPUTE(t, AS_U64, "not.b64", mask);
+    if (width < 32)
+        mask = binary(t, "and.b64", mask, constant_of(AS_U64, (1U << width) - 1));
     return spv_bit_field(t, mask, 32 * (unsigned)word, 32);
 }
 

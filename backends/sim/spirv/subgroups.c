@@ -56,7 +56,10 @@ static scalar has_lane(translator *t, scalar mask, scalar lane) {
 static scalar mask_at(translator *t, spirv_instruction at, uint32_t word) {
     spv_value words = spv_operand(t, at, word);
     scalar halves[2] = {spv_get(t, words, 0), spv_get(t, words, 1)};
-    return spv_joined(t, halves, t->target->subgroup_size == 64 ? 2 : 1, 64);
+    int64_t width = t->target->subgroup_size;
+    if (width < 32)
+        halves[0] = binary(t, "and.b32", halves[0], word_of((1U << width) - 1));
+    return spv_joined(t, halves, width == 64 ? 2 : 1, 64);
 }
 
 static scalar count_votes(translator *t, spirv_instruction at) {
