@@ -145,7 +145,24 @@ static bool keep_within_problem(test_case *c, unsigned given) {
     return case_complete(c, &then_it_goes);
 }
 
-/* Where the fixed dimensions make every case dear, those with plain inputs go first. */
+/* Whether it differs from all the cases since `first` in an option that they agree on. */
+static bool varies_an_option(const test_case *c, const case_list *out, size_t first) {
+    unsigned agreed = c->op->options, differing = 0;
+    for (const test_case *kept = out->items + first; kept < out->items + out->count; kept++) {
+        for (unsigned left = agreed; left; left &= left - 1) {
+            int option = __builtin_ctz(left);
+            double value = number_value(kept->params[option]);
+            if (value != number_value(out->items[first].params[option]))
+                agreed &= ~PARAM_BIT(option);
+            else if (value != number_value(c->params[option]))
+                differing |= PARAM_BIT(option);
+        }
+    }
+    return agreed & differing;
+}
+
+/* Where the fixed dimensions make every case dear, those with plain inputs go first. Each option
+ * gets two values whatever that costs, or an answer could ignore a scalar or its weights. */
 static void add_generated(const shape_request *request, case_list *made, case_list *out) {
     const problem_budget *level = &BUDGETS[request->effort];
     size_t kept = 0, before = out->count;
@@ -158,7 +175,8 @@ static void add_generated(const shape_request *request, case_list *made, case_li
     for (unsigned is_hard = 0; is_hard < 2; is_hard++) {
         double share = is_hard ? left : left / 2;
         for (const test_case *c = made->items; c < made->items + kept; c++) {
-            bool is_due = out->count - before < level->least_generated || case_cost(c) <= share;
+            bool is_due = out->count - before < level->least_generated || case_cost(c) <= share ||
+                          varies_an_option(c, out, before);
             if ((OP_PLAIN_PATTERNS >> c->pattern & 1) != is_hard && is_due) {
                 ARRAY_PUSH(out, *c);
                 share -= case_cost(c), left -= case_cost(c);

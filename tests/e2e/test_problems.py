@@ -196,6 +196,13 @@ def test_weights_that_cannot_be_matched_give_no_pass_and_no_failure(tlbench):
     )
 
 
+def test_a_problem_with_dear_cases_still_gets_both_sets_of_weights(tlbench):
+    dear = 'x * torch.einsum("i,j->", *torch.full((2, 2**14), 2.0**-14))'  # as it is counted
+    tlbench.write("p.py", NORMS.replace("x * s.mask", dear))
+    results = judge(tlbench, "check", "--problem", "p.py", "--quick", code=0).results
+    assert len(results) <= 4 and {r["params"]["varied_weights"] for r in results} == {0, 1}
+
+
 def test_inputs_keep_the_form_that_the_problem_gives_them(tlbench):
     source = (
         "import torch\nN = 40\nclass {}(torch.nn.Module):\n"
