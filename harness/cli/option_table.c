@@ -210,6 +210,7 @@ const term_entry VARIABLES[] = {
     {"TLBENCH_THREADS", "the threads of references, of the simulator and of the cpu backend"},
     {"TLBENCH_CLANG", "the simulator's clang, for OpenCL C and HIP; else the newest on the path"},
     {"TLBENCH_WATCHDOG", "the seconds after which a card's driver ends a launch; 0 for never"},
+    {"TLBENCH_PATIENCE", "the most seconds that a run spends on timing again on a disturbed CPU"},
     {"NO_COLOR", "turns colour off"},
     {"SLURM_ARRAY_TASK_ID", "with its companions, the default of --shard for a suite or a model"},
     {0},

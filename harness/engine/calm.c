@@ -13,7 +13,16 @@
 #include <unistd.h>
 
 static const char SECTION[] = "pace";
-static const double PATIENCE_NS = 15e9;
+static const double PATIENCE_S = 15;
+
+bool calm_begin(calm_search *search, tl_error *err) {
+    const char *given = getenv("TLBENCH_PATIENCE");
+    char *end = "";
+    double seconds = given && *given ? strtod(given, &end) : PATIENCE_S;
+    *search = (calm_search){.patience_ns = seconds * 1e9};
+    return (!*end && isfinite(seconds) && seconds >= 0) ||
+           error_set(err, "TLBENCH_PATIENCE must be a number of seconds, not '%s'", given);
+}
 
 static digest machine_key(void) {
     arena pool = {0};
@@ -79,18 +88,18 @@ size_t calm_time_next(calm_search *search, trial **trials, size_t count) {
     double began = clock_ns();
     size_t together = trials_time_next(trials, count);
     double pace_ns = pace_of(trials, together), try_ns = clock_ns() - began;
-    if (pace_ns <= 0)
+    if (pace_ns <= 0 || search->patience_ns <= 0)
         return together;
     double best_ns = search->best_ns > 0 ? search->best_ns : best_pace();
     double waited_before_ns = search->waited_ns;
-    while (pace_ns > CALM_PACE * best_ns && search->waited_ns + try_ns < PATIENCE_NS) {
+    while (pace_ns > CALM_PACE * best_ns && search->waited_ns + try_ns < search->patience_ns) {
         began = clock_ns();
         pace_ns = try_again(trials, together, pace_ns);
         search->waited_ns += clock_ns() - began;
     }
     /* A pace that stays out of reach for so long is no longer this machine's. */
-    bool is_outdated =
-        pace_ns > CALM_PACE * best_ns && search->waited_ns - waited_before_ns > PATIENCE_NS / 2;
+    bool is_outdated = pace_ns > CALM_PACE * best_ns &&
+                       search->waited_ns - waited_before_ns > PATIENCE_S * 1e9 / 2;
     search->best_ns = pace_ns > 0 && (pace_ns < best_ns || is_outdated) ? pace_ns : best_ns;
     if (search->best_ns != best_ns)
         cache_put(SECTION, machine_key(), &pace_ns, sizeof(pace_ns));

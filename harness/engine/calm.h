@@ -6,9 +6,13 @@
 #include "harness/engine/trial.h"
 
 typedef struct {
-    double waited_ns; /* spent on timing again, in this run */
-    double best_ns;   /* the best pace that is known; 0 before the first timing */
+    double patience_ns; /* the most that a run spends on timing again */
+    double waited_ns;   /* what it has spent */
+    double best_ns;     /* the best pace that is known; 0 before the first timing */
 } calm_search;
+
+/* Fails if TLBENCH_PATIENCE is set to anything but a number of seconds. */
+bool calm_begin(calm_search *search, tl_error *err);
 
 /* trials_time_next, done again while the CPU is well below the best pace that is known for it,
  * until the run's patience ends. The trials keep the times of the calmest try. Devices on the CPU

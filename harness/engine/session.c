@@ -19,6 +19,8 @@ bool session_open(session *s, const run_settings *settings, device_set *devices,
     workload_init(&s->workloads[0]);
     workload_init(&s->workloads[1]);
     s->w = &s->workloads[0];
+    if (!calm_begin(&s->calm, err))
+        return false;
     bool ok = (s->db = store_open_for_writing(settings->database, err));
     if (ok && settings->resumes)
         ok = store_reopen_run(s->db, settings->plan_hash, host_process(&pool), &s->resumed_id,

@@ -18,6 +18,10 @@ REQUIRED = os.environ.get("TLBENCH_TEST_REQUIRE", "").split(",")
 # A Python with PyTorch: Debian's, unless another is named.
 TORCH = {"TLBENCH_PYTHON": os.environ.get("TLBENCH_PYTHON", "/usr/bin/python3")}
 
+os.environ.setdefault("TLBENCH_CACHE", str(ROOT / "build/test-cache"))
+# The other tests disturb the CPU, so each timed run would wait for a calm that does not come.
+os.environ.setdefault("TLBENCH_PATIENCE", "0")
+
 # y = a + b in OpenCL C. TERM is added to each element.
 ADD = """/* tlbench
 op: add
@@ -61,7 +65,6 @@ class Tlbench:
         self.folder = folder
         self.simulates = False  # most tests are about something else
         self.env = dict(os.environ, TLBENCH_DB=str(folder / "tlbench.db"))
-        self.env.setdefault("TLBENCH_CACHE", str(ROOT / "build/test-cache"))
 
     def __call__(self, *args, code=None, env=None):
         """Runs the binary. With `code`, any other exit code fails the test."""

@@ -1,7 +1,6 @@
 """The Python package, beside the binary that is under test, as a wheel would lay them out."""
 
 import importlib
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -28,6 +27,5 @@ def api(site, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(site)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setenv("TLBENCH_CACHE", os.environ.get("TLBENCH_CACHE", f"{ROOT}/build/test-cache"))
     monkeypatch.setenv("TLBENCH_PYTHON", sys.executable)
     return importlib.import_module("tlbench")

@@ -111,6 +111,16 @@ def test_json_and_the_view_agree(tlbench):
     assert tlbench.sql("PRAGMA user_version")[0][0] >= 2
 
 
+def test_only_a_patient_run_learns_the_pace_of_the_cpu(tlbench):
+    cache = tlbench.folder / "cache"
+    tlbench.env["TLBENCH_CACHE"] = str(cache)
+    for seconds, entries in (("0", 0), ("0.5", 1)):
+        tlbench(*ON_CPU, env={"TLBENCH_PATIENCE": seconds}, code=0)
+        assert len(list(cache.glob("pace/*"))) == entries
+    refused = tlbench(*ON_CPU, env={"TLBENCH_PATIENCE": "long"}, code=3)
+    assert "TLBENCH_PATIENCE must be a number of seconds, not 'long'" in refused.err
+
+
 def test_the_git_commit_is_recorded(tlbench):
     git = ["git", "-C", tlbench.folder, "-c", "user.name=t", "-c", "user.email=t@localhost"]
     try:

@@ -29,7 +29,11 @@ static result time_at(const int *paces, size_t count, double waited_ns) {
     trial one = {0}, *list = &one;
     for (size_t i = 0; i < count; i++)
         will_return(trials_time_next, paces[i]);
-    assert_int_equal(calm_time_next(&(calm_search){.waited_ns = waited_ns}, &list, 1), 1);
+    calm_search search;
+    tl_error err;
+    assert_true(calm_begin(&search, &err));
+    search.waited_ns = waited_ns;
+    assert_int_equal(calm_time_next(&search, &list, 1), 1);
     return one.r;
 }
 
@@ -41,11 +45,14 @@ static void a_disturbed_time_is_taken_again(void **state) {
     tl_error err;
     const char *cache = folder_create_temporary(&pool, &err);
     setenv("TLBENCH_CACHE", cache, 1);
+    unsetenv("TLBENCH_PATIENCE");
     assert_float_equal(time_at(PACES(80, 62), 0).time.samples[0], 620, 0); /* the cache is empty */
     assert_float_equal(time_at(PACES(50), 0).time.samples[0], 500, 0);
     assert_float_equal(time_at(PACES(80, 90, 70, 55), 0).time.samples[0], 550, 0);
     assert_float_equal(time_at(PACES(80), 1e12).time.samples[0], 800, 0); /* out of patience */
     assert_int_equal(time_at(PACES(80, -1), 0).status, STATUS_FAIL);
+    setenv("TLBENCH_PATIENCE", "0", 1);
+    assert_float_equal(time_at(PACES(80), 0).time.samples[0], 800, 0);
     folder_remove(cache);
     arena_free(&pool);
 }
