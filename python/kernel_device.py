@@ -4,6 +4,7 @@ A call's arguments are followed by a null and the op's outputs, which is where r
 """
 
 import ctypes
+import gc
 import importlib
 import importlib.util
 import os
@@ -23,6 +24,7 @@ def import_torch() -> Any:
     package = importlib.util.find_spec("torch")
     first = os.path.join(os.path.dirname(package.origin or "") if package else "", "lib")
     first = os.path.join(first, "libtorch_global_deps.so")
+    gc.disable()  # the import makes many objects and no garbage
     try:
         if package and os.path.islink(first):
             ctypes.CDLL(os.path.realpath(first), os.RTLD_GLOBAL)
@@ -31,6 +33,8 @@ def import_torch() -> Any:
         raise
     except (OSError, ImportError) as error:
         raise Unavailable(f"PyTorch does not load: {error}") from None
+    finally:
+        gc.enable()
 
 
 class Device:

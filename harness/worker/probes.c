@@ -12,6 +12,7 @@ enum {
     GUESSED_GPU_CACHE = 64 << 20,
     MOST_HOST_CACHE = 32 << 20, /* a server's whole L3 is not one core's to use */
     CACHE_LINE = 64,
+    HOST_STREAMS = 8,
     SWEEP_THREADS = 64,
     SWEEP_GROUPS = 8192,
     FLOOR_LAUNCHES = 32,
@@ -67,10 +68,13 @@ bool probes_prepare(probes *p, tl_error *err) {
     return p->ready;
 }
 
+/* In several streams at once, because a core fetches ahead only so far in each. */
 static void read_lines(void *context, int64_t first, int64_t end) {
     const volatile char *memory = context;
-    for (int64_t i = first; i < end; i += CACHE_LINE)
-        (void)memory[i];
+    int64_t stream = CEIL_DIV(end - first, HOST_STREAMS * CACHE_LINE) * CACHE_LINE;
+    for (int64_t offset = 0; offset < stream; offset += CACHE_LINE)
+        for (int64_t i = first + offset; i < end; i += stream)
+            (void)memory[i];
 }
 
 void probes_flush(probes *p, command_list *commands) {
