@@ -100,7 +100,8 @@ def test_a_module_beside_the_file_is_that_of_the_revision(tlbench):
     module = "def spin():\n    sum(range(%d))\n"
     commit(tlbench, {"k.py": kernel, "work.py": module % 1})
     tlbench.write("work.py", module % 1000000)
-    against(tlbench, "k.py", code=4, env=TORCH)
+    done = against(tlbench, "k.py", code=4, env=TORCH)
+    assert not notes(done, "undecided") and "same code" not in said(done)
 
 
 def test_a_submodule_is_that_of_the_revision(tlbench):

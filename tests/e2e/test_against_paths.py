@@ -10,7 +10,16 @@ from test_against import HEAVY, KERNEL, LIGHT, against, commit, git, notes, said
 SPIN = '#include "work.h"\nvoid spin(void) { for (volatile long i = 0; i < WORK; i++) {} }\n'
 CALLER = KERNEL.replace('#include "work.h"', "void spin(void);\n#define WORK (spin(), 0)")
 MODULE = "def spin():\n    sum(range(%d))\n"
-PYTHON = "# tlbench\n# op: add\nimport sys\n%s\ndef add(a, b):\n    spin()\n    return a + b\n"
+# On NumPy, because each round of each version would import PyTorch afresh.
+PYTHON = """# tlbench
+# op: add
+# define: {TLBENCH_ARRAYS: numpy}
+import sys
+%s
+def add(a, b):
+    spin()
+    return a + b
+"""
 # What setuptools installs for `pip install -e`.
 FINDER = """import importlib.util, sys
 class Finder:

@@ -25,6 +25,28 @@ RIGHT = [kernel for kernel in KERNELS if not kernel.is_wrong]
 ON_DEVICES = [kernel for kernel in RIGHT if kernel.backends != ["sim"]]
 SANITIZERS = {"opencl": "oclgrind", "cuda": "compute-sanitizer"}
 DEVICES = {}
+BUILT_TOGETHER = 40
+BUILT = set()
+
+
+def can_share_a_worker(kernel):
+    has_own_op = "../ops/" in kernel.path.read_text()
+    is_special = has_own_op or kernel.flags or kernel.needs_cpu_driver
+    return kernel.backends[0] == "opencl" and not is_special
+
+
+@pytest.fixture
+def built_ahead(request, tlbench, kernel):
+    """Before its first build a process of PoCL's reads a library, which takes longer than most of
+    these tests. So one process fills the cache for this test and for those that follow it."""
+    if kernel.path in BUILT or not can_share_a_worker(kernel):
+        return
+    tests = request.session.items[request.session.items.index(request.node) :]
+    coming = [test.callspec.params["kernel"] for test in tests if test.function is request.function]
+    paths = [other.path for other in coming if can_share_a_worker(other)][:BUILT_TOGETHER]
+    BUILT.update(paths)
+    if len(paths) > 1:
+        tlbench("run", *paths, "--kernel", "none", "--no-time", "--backend", "opencl", "--db=ahead")
 
 
 def check(tlbench, kernel, backend, *flags):
@@ -44,6 +66,7 @@ def check(tlbench, kernel, backend, *flags):
     return outcome
 
 
+@pytest.mark.usefixtures("built_ahead")
 @pytest.mark.parametrize("kernel", WRONG, ids=lambda kernel: kernel.path.name)
 def test_wrong_kernel_is_caught_and_reproduced(tlbench, kernel):
     backend = kernel.backends[0]
@@ -58,6 +81,7 @@ def test_wrong_kernel_is_caught_and_reproduced(tlbench, kernel):
     assert again["shape"] == shown["shape"]
 
 
+@pytest.mark.usefixtures("built_ahead")
 @pytest.mark.parametrize("kernel", ON_DEVICES, ids=lambda kernel: kernel.path.name)
 def test_right_kernel_passes(tlbench, kernel):
     results = check(tlbench, kernel, kernel.backends[0]).results
