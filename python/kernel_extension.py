@@ -92,7 +92,7 @@ def load_extension(wanted: Extension, device: Device, cache: str) -> Any:
         if not home:
             raise Mistake(f"there is no function '{name}'")
         files[home] += "\n#include <torch/extension.h>" + BINDING.format(name, wanted.entry)
-    folder = own_folder(cache, wanted)
+    folder = own_folder(cache, wanted._replace(files=files, entry=""))  # entries share a build
     write_files(folder, files)
     # A module that names itself is loaded under that name.
     named = re.search(r"PYBIND11_MODULE\s*\(\s*(?!TORCH_EXTENSION_NAME)(\w+)", code)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import re
 from typing import Any
@@ -75,10 +76,15 @@ class Definition:
         self.axes = {axis: self.names.take(axis) for axis in self.given["axes"]}
         kinds = [t["dtype"] for t in self.given["inputs"].values() if t.get("shape") is not None]
         self.dtype = next((kind for kind in CASE_TYPES if kind in kinds), "float32")
-        self.inputs = {n: self.slot(n, t, True) for n, t in self.given["inputs"].items()}
+        self.inputs = {n: self.slot(n, self.given["inputs"][n], True) for n in self.input_order()}
         self.outputs = [self.slot(n, t, False) for n, t in self.given["outputs"].items()]
         self.op: dict[str, Any] = {"derived": {}, "structure": {}, "ranges": {}, "options": {}}
         self.require: list[str] = []
+
+    def input_order(self) -> list[str]:
+        """The reference's, if it has their names: a program that saves JSON may sort its keys."""
+        taken, names = list(inspect.signature(self.module.run).parameters), [*self.given["inputs"]]
+        return taken if sorted(taken) == sorted(names) else names
 
     def slot(self, name: str, tensor: dict[str, Any], is_input: bool) -> Slot:
         if is_input and tensor.get("shape") is None:

@@ -8,14 +8,14 @@ import math
 import os
 from typing import Any
 
-from constant_weights import Constant, some_of
+from constant_weights import Constant
 from op_mistakes import Mistake
 from problem_constants import Constants
 from problem_files import read_text, run_code
 from problem_modes import counting, drawing_from, widened
 from problem_signature import Names, Problem, Slot, arguments, real_trials, results
 from problem_sizes import Explorer, Fit, Sizes, Trial
-from problem_weights import Weights, kept_parameters
+from problem_weights import Weights, unvaried
 
 PARTS = ("Model", "get_inputs", "get_init_inputs")
 CASE_TYPES = {"f32": "float32", "f16": "float16", "bf16": "bfloat16"}
@@ -158,10 +158,9 @@ class KernelBench:
         self.constants.assign({})
         varied = self.weights.varied(self.module.Model, self.weights.new_values(with_statistics))
         self.varied_model, self.switch = varied.model, self.names.take("varied_weights")
-        kept = kept_parameters(self.weights.usual, varied)
         return {
             "weights": {"switch": self.switch, "with_statistics": with_statistics},
-            "uncovered": f"other values of {some_of(kept)}, which the problem fixes" * bool(kept),
+            "uncovered": unvaried(self.weights.usual, varied),
         }
 
     def problem(self) -> Problem:

@@ -9,7 +9,7 @@ import math
 import types
 from typing import Any
 
-from constant_weights import Constant, constant_of, other_values, pair_constants
+from constant_weights import Constant, constant_of, other_values, pair_constants, some_of
 from problem_builds import Build, Event, mark_of
 
 VARIED_SHIFT = 1000
@@ -40,14 +40,19 @@ class Weights:
         return Build(self.torch, model, self.problem, VARIED_SHIFT, fills)
 
 
-def kept_parameters(usual: Build, varied: Build) -> list[str]:
-    """Those that are the same in both sets."""
-    others = dict(varied.model.named_parameters())
-    return [
-        name
-        for name, weight in usual.model.named_parameters()
-        if name in usual.tensors and name in others and weight.equal(others[name])
-    ]
+def unvaried(usual: Build, varied: Build) -> str:
+    """What an answer can get wrong about the weights, and yet be right with both sets."""
+    before = dict(usual.model.named_parameters())
+    kept, copies, seen = [], [], set()
+    for name, weight in varied.model.named_parameters():
+        if name in varied.tensors and name in before and weight.equal(before[name]):
+            kept.append(name)
+        elif name in varied.tensors and weight.numel() > 1:
+            copies += [name] * (mark_of(weight) in seen)
+            seen.add(mark_of(weight))
+    gaps = [f"other values of {some_of(kept)}, which the problem fixes"] * bool(kept)
+    gaps += [f"values of their own for {some_of(copies)}, which are copies"] * bool(copies)
+    return "; ".join(gaps)
 
 
 def copy_by_name(source: Build, answer: Build) -> None:

@@ -36,12 +36,12 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def has_header(path: Path) -> bool:
-    if path.suffix not in SOURCES | YAML:
+    if path.suffix.lower() not in SOURCES | YAML:
         return False
     contents = path.read_bytes()
     is_wide = contents.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = "\n".join(contents.decode("utf-16" if is_wide else "utf-8-sig", "replace").splitlines())
-    if path.suffix in YAML:
+    if path.suffix.lower() in YAML:
         return bool(YAML_HEADER.search(text)) and not SUITE.search(text)
     return bool(HEADER.search(text))
 
@@ -51,11 +51,11 @@ def is_kernel(path: Path, parent: pytest.Collector) -> bool:
     config, is_named = parent.config, parent.session.isinitpath(path)
     if any(path.match(pattern) for pattern in config.getini("tlbench_files")):
         return True
-    if path.suffix == ".py":  # a test may hold a header in a string
+    if path.suffix.lower() == ".py":  # a test may hold a header in a string
         is_test = any(path.match(pattern) for pattern in config.getini("python_files"))
         is_wanted = (is_named or config.getoption("tlbench")) and path.name != "conftest.py"
         return is_wanted and not is_test and has_header(path)
-    if is_named and path.suffix in SOURCES - {".c", ".cpp"}:
+    if is_named and path.suffix.lower() in SOURCES - {".c", ".cpp"}:
         return True
     return bool(is_named or config.getoption("tlbench")) and has_header(path)
 
@@ -79,9 +79,10 @@ class KernelCheck(pytest.Item):
     def runtest(self) -> None:
         flags = [*self.config.getini("tlbench_flags")]
         flags += shlex.split(self.config.getoption("tlbench_flags"))
-        modules = ["numpy", "torch"] if self.path.suffix == ".py" else []
+        modules = ["numpy", "torch"] if self.path.suffix.lower() == ".py" else []
         with tempfile.TemporaryDirectory(prefix="tlbench-") as folder:
-            database = [] if "--db" in flags else ["--db", f"{folder}/tlbench.db"]
+            has_database = any(flag.partition("=")[0] == "--db" for flag in flags)
+            database = [] if has_database else ["--db", f"{folder}/tlbench.db"]
             ended = run_program(["check", str(self.path), *flags, *database], modules)
         if ended.code:
             pytest.fail(f"{ended.output}{ended.errors}".strip(), pytrace=False)

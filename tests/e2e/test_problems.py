@@ -196,11 +196,16 @@ def test_weights_that_cannot_be_matched_give_no_pass_and_no_failure(tlbench):
     )
 
 
-def test_a_problem_with_dear_cases_still_gets_both_sets_of_weights(tlbench):
+def test_a_problem_with_dear_cases_gets_both_sets_of_weights_and_names_what_they_share(tlbench):
     dear = 'x * torch.einsum("i,j->", *torch.full((2, 2**14), 2.0**-14))'  # as it is counted
-    tlbench.write("p.py", NORMS.replace("x * s.mask", dear))
-    results = judge(tlbench, "check", "--problem", "p.py", "--quick", code=0).results
-    assert len(results) <= 4 and {r["params"]["varied_weights"] for r in results} == {0, 1}
+    more = "s.eye = nn.Parameter(torch.eye(2)); s.twin = nn.Parameter(s.fc.bias.clone())"
+    source = NORMS.replace("x * s.mask", dear).replace("s.register", f"{more}; s.register")
+    done = judge(tlbench, "check", "--problem", tlbench.write("p.py", source), "--quick", code=0)
+    assert len(done.results) <= 4
+    assert {r["params"]["varied_weights"] for r in done.results} == {0, 1}
+    assert (
+        "other values of eye, which the problem fixes; values of their own for fc.bias" in done.out
+    )
 
 
 def test_inputs_keep_the_form_that_the_problem_gives_them(tlbench):
@@ -222,7 +227,7 @@ def test_a_solution_is_timed_on_each_workload_beside_the_reference(tlbench):
     code += "    y[:] = f[:, :12] * ((f * f).mean(1)[:, None] + eps).rsqrt()\n"
     solution = {"spec": {"entry_point": "k.py::go"}, "sources": [{"path": "k.py", "content": code}]}
     tlbench.write("s.json", json.dumps(solution))
-    tlbench.write("d.json", b"\xef\xbb\xbf" + json.dumps(DEFINITION).encode())
+    tlbench.write("d.json", b"\xef\xbb\xbf" + json.dumps(DEFINITION, sort_keys=True).encode())
     shapes = workloads(
         tlbench,
         {"axes": {"rows": 5}, "inputs": EPS},
