@@ -128,6 +128,23 @@ void trial_fail(trial *t, const tl_error *err) {
     }
 }
 
+void trial_excuse_advisory(trial *t) {
+    result *r = &t->r;
+    cause_kind cause = r->cause.kind;
+    bool about_values = cause_is_wrong_value(cause) || cause == CAUSE_UNWRITTEN ||
+                        cause == CAUSE_STATE || cause == CAUSE_BIASED;
+    bool gates = settings_gate(t->settings, r->k, r->c) && (!t->is_unfair || t->settings->strict);
+    if (r->status != STATUS_FAIL || !about_values || gates)
+        return;
+    const char *pattern = PATTERN_NAMES[r->c->pattern];
+    text_printf(&r->detail, "\n%s", text_string(&r->reason));
+    result_warn(r,
+                "differs from the reference on the pattern '%s', which fails only under --strict",
+                pattern);
+    result_set(r, STATUS_SKIP, CAUSE_ADVISORY, "only a warning: wrong on the pattern '%s'",
+               pattern);
+}
+
 void trial_fail_as_endless(trial *t, uint64_t steps) {
     result_set(&t->r, STATUS_TIMEOUT, CAUSE_TIMEOUT,
                "an endless loop: it was still running after %" PRIu64

@@ -34,23 +34,6 @@ static bool run_round(trial *t, launch_request request, const char *when) {
     return passed;
 }
 
-void trial_excuse_advisory(trial *t) {
-    result *r = &t->r;
-    cause_kind cause = r->cause.kind;
-    bool about_values = cause_is_wrong_value(cause) || cause == CAUSE_UNWRITTEN ||
-                        cause == CAUSE_STATE || cause == CAUSE_BIASED;
-    bool gates = settings_gate(t->settings, r->k, r->c) && (!t->is_unfair || t->settings->strict);
-    if (r->status != STATUS_FAIL || !about_values || gates)
-        return;
-    const char *pattern = PATTERN_NAMES[r->c->pattern];
-    text_printf(&r->detail, "\n%s", text_string(&r->reason));
-    result_warn(r,
-                "differs from the reference on the pattern '%s', which fails only under --strict",
-                pattern);
-    result_set(r, STATUS_SKIP, CAUSE_ADVISORY, "only a warning: wrong on the pattern '%s'",
-               pattern);
-}
-
 static void read_sanitizer(trial *t) {
     tl_error ignored;
     const backend *api = backend_find(t->on->info.backend, &ignored);
