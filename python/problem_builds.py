@@ -55,6 +55,7 @@ class Build:
         self.marks: set[Mark] = set()  # of all that it has held at any time
         self.counts: Counter[Constant] = Counter()
         self.made: dict[int, list[Event]] = {}  # by address
+        self.copied: dict[int, int] = {}  # for a constant's copy, the address of its source
         self.alive: list[Any] = []  # so that no address is used twice
         modules: list[Any] = []
         seed, start = torch.manual_seed, torch.nn.Module.__init__
@@ -85,19 +86,22 @@ class Build:
             return result
         if OVERWRITES.fullmatch(name):
             self.made.pop(result.data_ptr(), None)
-        elif (found := constant_of(result)) and self.is_new(name, found, [*args, *named.values()]):
-            self.note(found, result)
+        elif found := constant_of(result):
+            given = [v for v in (*args, *named.values()) if is_float_tensor(self.torch, v)]
+            self.trace(name, found, result, given)
         if result.is_contiguous():
             self.marks.add(mark_of(result))
         return result
 
-    def is_new(self, name: str, found: Constant, given: list[Any]) -> bool:
+    def trace(self, name: str, found: Constant, result: Any, given: list[Any]) -> None:
         """A view, a copy or a product of constants is no weight of its own, but log(10) is."""
-        tensors = [value for value in given if is_float_tensor(self.torch, value)]
-        if FILLS.fullmatch(name) or not (tensors or name in ("cat", "stack")):
-            return True
-        sources = [source.value for source in map(constant_of, tensors) if source]
-        return bool(sources) and found.value not in (0, 1, *sources)
+        sources = [(c, tensor.data_ptr()) for tensor in given if (c := constant_of(tensor))]
+        is_made = FILLS.fullmatch(name) or not (given or name in ("cat", "stack"))
+        if is_made or (sources and found.value not in (0, 1, *(c.value for c, _ in sources))):
+            self.note(found, result)
+        elif source := next((at for c, at in sources if c.fits(found)), None):
+            self.copied[result.data_ptr()] = self.copied.get(source, source)
+            self.alive.append(result)
 
     def note(self, found: Constant, tensor: Any) -> None:
         event = found, self.counts[found]
@@ -110,12 +114,17 @@ class Build:
 
     def name_constants(self, modules: list[Any]) -> dict[tuple[Event, ...], Constant]:
         """The first module is the model. Any other may have been dropped after it was folded."""
-        named: dict[int, Constant] = {}
+        holders: dict[int, tuple[str, Any, Any]] = {}
         for module in modules:
             prefix = "" if module is self.model else f"{type(module).__name__}."
             for name, owner, tensor in tensors_of(self.torch, module):
-                events = self.made.get(tensor.data_ptr())
-                if events and tensor.data_ptr() not in named:
-                    held = events[0][0].held_as(self.torch, prefix + name, owner, tensor)
-                    named[tensor.data_ptr()] = held
-        return {tuple(events): named.get(at, events[0][0]) for at, events in self.made.items()}
+                holders.setdefault(tensor.data_ptr(), (prefix + name, owner, tensor))
+        for copy, source in self.copied.items():
+            if copy in holders:
+                holders.setdefault(source, holders[copy])
+        return {
+            tuple(events): events[0][0].held_as(self.torch, *holders[at])
+            if at in holders
+            else events[0][0]
+            for at, events in self.made.items()
+        }

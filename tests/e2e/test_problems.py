@@ -110,7 +110,7 @@ NORMS = """import torch
 from torch import nn
 from torch.nn.functional import batch_norm, layer_norm, linear
 
-def gain(n=6): return nn.Parameter(torch.ones(n))
+def gain(n=6): return nn.Parameter(torch.ones(n).clone())
 def shift(n=6): return nn.Parameter(torch.zeros(n))
 
 class Model(nn.Module):
@@ -152,7 +152,7 @@ HONEST = {
     "renames": (
         "s.w = nn.Linear(6, 6).weight; torch.manual_seed(42); s.b = nn.Linear(6, 6).bias; "
         "s.p = nn.ParameterList([gain(), shift(), gain(), shift(), gain(), shift()]); "
-        "s.mu, s.sigma = torch.zeros(6), torch.ones(1, 6)",
+        "s.mu, s.sigma = torch.zeros(6), torch.ones(1, 6).double().float()",
         "layer_norm(layer_norm(batch_norm(linear(x, s.w, s.b), s.mu, s.sigma[0], s.p[0], s.p[1]), "
         "[6], s.p[2], s.p[3]).tanh(), [6], s.p[4], s.p[5])",
     ),
