@@ -3,10 +3,11 @@ op: matvec
 args: a, x, y, k
 groups: m
 local: 64
+require: subgroup_size >= 32
 backend: sim
 */
 // With 64 lanes there is one subgroup, and the second partial sum is never written.
-// expect: cause=unset; reason~cl:21\b; reason~partial
+// expect: cause=unset; reason~cl:22\b; reason~partial
 kernel void matvec(global const float *a, global const float *x, global float *y, int k) {
     local float partial[2];
     int row = get_group_id(0), id = get_local_id(0);
