@@ -54,4 +54,7 @@ typedef struct {
     bool contexts_differ;    /* the gap between launches is drawn anew each time it is opened */
     /* Where the compiler is known to break right kernels: an option with which it does not. */
     char cautious_option[32];
+    /* Where it is known to abort on them: a part of its sources' paths, which its assertions name.
+     */
+    char compiler_sources[32];
 } device_info;

@@ -159,6 +159,8 @@ static void describe(found_device *found) {
     info->languages = opencl_backend.languages;
     info->dialect_target = LANGUAGE_OPENCL;
     info->compiles_at_launch = dev->driver == DRIVER_POCL;
+    if (dev->driver == DRIVER_POCL)
+        string_copy(info->compiler_sources, sizeof(info->compiler_sources), "lib/llvmopencl/");
     if (dev->driver == DRIVER_POCL) /* 3.1 lets threads that skip a loop meet barriers in it */
         string_copy(info->cautious_option, sizeof(info->cautious_option), "-cl-opt-disable");
     info->builds_per_local = dev->driver == DRIVER_POCL;

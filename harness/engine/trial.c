@@ -73,11 +73,10 @@ double trial_timeout(const trial *t) {
     return ceil(MAX(least, cost / (t->on->info.on_cpu ? SLOWEST_CPU : SLOWEST_GPU)));
 }
 
-/* PoCL compiles at the first launch, and some releases fail an assertion on right kernels there. */
 static bool has_compiler_aborted(const trial *t) {
-    const char *place = strstr(text_string(&t->on->worker.output), "lib/llvmopencl/");
-    return place && strstr(place, "Assertion") && t->on->info.compiles_at_launch &&
-           !language_is_host(t->r.k->source.language);
+    const char *sources = t->on->info.compiler_sources;
+    const char *place = *sources ? strstr(text_string(&t->on->worker.output), sources) : NULL;
+    return place && strstr(place, "Assertion") && !language_is_host(t->r.k->source.language);
 }
 
 void trial_fail(trial *t, const tl_error *err) {

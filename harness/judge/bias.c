@@ -93,7 +93,7 @@ static bool leads_up(bias_direction direction, const placed *at) {
 
 static void weigh(evidence *e, bias_direction direction, const placed *at, int row, int column) {
     bool is_up = leads_up(direction, at);
-    bool rounds_up = at->fraction > 0.5;
+    bool rounds_up = at->fraction > 0.5, is_cut = at->actual == (is_up ? 1 : 0);
     double steps = fmax(-MOST_STEPS, fmin(at->actual - rounds_up, MOST_STEPS)) * (is_up ? 1 : -1);
     const int parts[] = {WHOLE,
                          OF_PAIR + at->lane % 2,
@@ -105,12 +105,12 @@ static void weigh(evidence *e, bias_direction direction, const placed *at, int r
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         cut_tally *part = &e->parts[parts[i]];
         part->count++;
-        if (at->actual != (is_up ? 1 : 0))
+        if (!is_cut)
             continue;
         part->cut++;
         part->fractions |= (uint64_t)(is_up != rounds_up) << (int)(at->fraction * FRACTION_BINS);
     }
-    if (at->actual == (is_up ? 1 : 0))
+    if (is_cut)
         e->cuts_in_row[row] |= (uint64_t)1
                                << (int)(fabs(at->actual - at->fraction) * FRACTION_BINS);
     add(&e->all, steps);
