@@ -7,8 +7,6 @@ import math
 import mmap
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from op_mistakes import Mistake
@@ -24,30 +22,12 @@ def narrow_float(value: Any) -> str:
     return found[0] if found else ""
 
 
-def nan_trap(torch: Any) -> Any:
-    def run(_mode: Any, function: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        result = function(*args, **kwargs or {})
-        if isinstance(result, torch.Tensor) and result.isnan().any():
-            raise FloatingPointError("a NaN")
-        return result
-
-    if not torch:
-        return nullcontext()
-    return type("NanTrap", (torch.overrides.TorchFunctionMode,), {"__torch_function__": run})()
-
-
 class Arrays:
     def __init__(self, torch: Any) -> None:
         self.np: Any = importlib.import_module("numpy")
         self.np.seterr(all="ignore")  # hard inputs overflow on purpose
         self.torch = torch
         self.memory = self.np.empty(0)
-
-    @contextmanager
-    def refusing_nans(self) -> Iterator[None]:
-        """Within it, a step of NumPy or PyTorch that makes a NaN raises an exception."""
-        with self.np.errstate(invalid="raise"), nan_trap(self.torch):
-            yield
 
     def lay_out(self, tensors: list[Tensor]) -> None:
         size = os.fstat(MEMORY).st_size

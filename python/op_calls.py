@@ -6,11 +6,11 @@ import functools
 import inspect
 import math
 import random
-from contextlib import nullcontext
 from typing import Any
 
 from op_arrays import Arrays, Tensor, narrow_float
 from op_mistakes import Mistake, as_map, check_names
+from op_nans import call_with_numpy, call_with_torch
 
 Answer = dict[str, Any]
 
@@ -71,7 +71,13 @@ class Caller:
         return {**tensors, **self.request["params"]}
 
     def call(self, name: str, **further: Any) -> Any:
-        return call_by_name(self.functions[name], {**self.offered(), **further})
+        function = functools.partial(call_by_name, self.functions[name])
+        arguments = {**self.offered(), **further}
+        if not self.request["refuses_nans"]:
+            return function(arguments)
+        if self.torch:
+            return call_with_torch(self.torch, function, arguments)
+        return call_with_numpy(self.arrays.np, function, arguments)
 
     def judge(self) -> dict[str, Any]:
         """What verify() makes of the outputs that lie in the shared memory."""
@@ -125,9 +131,7 @@ class Caller:
         return {"given": list(values)}
 
     def verify(self) -> Answer:
-        refusal = self.arrays.refusing_nans if self.request["refuses_nans"] else nullcontext
-        with refusal():
-            verdicts = self.judge()
+        verdicts = self.judge()
         if set(verdicts) != set(self.verified or []):
             raise Mistake("judges other outputs than it did before")
         for name, verdict in verdicts.items():

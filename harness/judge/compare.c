@@ -13,6 +13,7 @@ enum { STRETCH = 1024, GRAIN = 32 * STRETCH };
 /* Each case must be able to tell an output that is this much too large from a right one. */
 static const double PLANTED_ERROR = 0.05;
 static const double NEGLIGIBLE = 1e-30;
+static const double LEAST_SATURATION = 0.9; /* of a type's largest value */
 static const double TIE_WIDTH = 8 * 0x1p-24;
 
 /* Centred sums over the pairs of expected (x) and actual (y) values that are both finite. */
@@ -47,12 +48,16 @@ output_view output_view_of(const expected *reference, int tensor, const void *ou
                          .limits = limits};
 }
 
-static double error_beyond_finite(const output_view *out, double value, double actual,
-                                  double limit) {
+/* A value at the end of the type's range may round to infinity. But a user's reference may have
+ * clamped it, to keep it finite, and only a look at the reference tells. */
+static double error_beyond_finite(const output_view *out, int64_t index, double actual) {
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    double value = e->value[index];
     if (isnan(value) || isnan(actual))
         return isnan(value) && isnan(actual) ? 0 : INFINITY;
-    /* A value at the end of the type's range may round to infinity. */
-    bool overflows = fabs(value) * (1 + limit) > dtype_largest(out->dtype);
+    bool may_be_clamped = out->reference->c->op->own && (!e->flat || e->flat[index]);
+    double slack = may_be_clamped ? 0 : tolerance_limit(&out->limits, e, index);
+    bool overflows = fabs(value) * (1 + slack) > dtype_largest(out->dtype);
     return isinf(actual) && overflows && (value > 0) == (actual > 0) ? 0 : INFINITY;
 }
 
@@ -102,7 +107,7 @@ static inline bool is_left_out(const output_view *out, int64_t index) {
            (e->least && isnan(e->least[index]));
 }
 
-/* A result beyond its type's range may saturate, or end as a NaN. But it may not come out small,
+/* A result beyond its type's range may saturate, or end as a NaN. But it may not come out lower,
  * unless the inputs are so huge that any step may overflow. */
 static double error_of_left_out(const output_view *out, int64_t index, double actual) {
     const test_case *c = out->reference->c;
@@ -110,10 +115,8 @@ static double error_of_left_out(const output_view *out, int64_t index, double ac
     bool overflows = DTYPES[out->dtype].is_float && isfinite(e->value[index]) &&
                      !(e->least && isnan(e->least[index])) &&
                      !(c->pattern == PATTERN_HUGE && dtype_huge(c->dtype) > 0x1p32);
-    return overflows && isfinite(actual) &&
-                   !stands_for_infinity(out->dtype, e->value[index], actual)
-               ? 1
-               : 0;
+    double reach = (e->value[index] > 0 ? actual : -actual) / dtype_largest(out->dtype);
+    return overflows && isfinite(actual) && reach < LEAST_SATURATION ? 1 : 0;
 }
 
 static inline double error_of_judged(const output_view *out, int64_t index, double actual) {
@@ -133,7 +136,7 @@ static inline double error_of_judged(const output_view *out, int64_t index, doub
     if (out->limits.is_coarse)
         return error_of_coarse(out, index, value, actual, scale);
     if (!isfinite(value) || !isfinite(actual))
-        return error_beyond_finite(out, value, actual, tolerance_limit(&out->limits, e, index));
+        return error_beyond_finite(out, index, actual);
     if (out->limits.exact)
         return error_of_exact(out, index, value, actual, scale);
     return fabs(actual - value) / scale;

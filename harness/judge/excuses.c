@@ -38,16 +38,15 @@ static bool has_nan(const double *values, int64_t count, bool or_infinity) {
     return false;
 }
 
-/* Whether another output has a NaN in the row that this element belongs to. A small output that
- * has no rows in common with it, such as a sum over them all, says nothing of any. */
+/* Whether a larger output has a NaN in the rows that this element may be a statistic of. */
 static bool has_nan_beside(const expected *reference, int tensor, int64_t at) {
     const tensor_shape *shapes = reference->c->tensors;
-    FOR_EACH_TENSOR (i, expected_compared(reference) & ~TENSOR_BIT(tensor)) {
+    FOR_EACH_TENSOR (i, expected_compared(reference)) {
         int64_t rows = shared_rows(&shapes[tensor], &shapes[i]), width = shapes[i].count / rows;
-        bool is_related =
-            shapes[i].dims[0] == shapes[tensor].dims[0] || shapes[i].count >= shapes[tensor].count;
         int64_t row = at / (shapes[tensor].count / rows);
-        if (is_related && has_nan(reference->tensors[i].value + row * width, width, false))
+        bool is_larger =
+            shapes[i].rank > shapes[tensor].rank || shapes[i].count > shapes[tensor].count;
+        if (is_larger && has_nan(reference->tensors[i].value + row * width, width, false))
             return true;
     }
     return false;

@@ -20,6 +20,7 @@ typedef struct {
     double *least, *most;
     unsigned char *jumps;
     bool *shaky; /* from there too: the reference in f32 does not agree with itself here */
+    bool *flat;  /* and no nudge of the inputs moves it */
 } expected_tensor;
 
 typedef struct {

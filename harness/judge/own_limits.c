@@ -77,8 +77,10 @@ static bool take_look(void *context, tl_error *err) {
     bool ok = l->look == LOOK_BRIEF ? look_briefly(&s, err) : look_closely(&s, l, err);
     default_scale_keep_epsilons(&s);
     FOR_EACH_TENSOR (i, s.outputs)
-        for (int64_t at = 0; at < s.of[i].count; at++)
+        for (int64_t at = 0; at < s.of[i].count; at++) {
             expected_set_scale(&l->out.tensors[i], at, s.of[i].scale[at]);
+            l->out.tensors[i].flat[at] = s.of[i].slope[at] == 0;
+        }
     study_free(&s);
     return ok;
 }
@@ -94,6 +96,7 @@ static void share_arrays(expected *e) {
         t->scale = (void *)(at + 2 * count);
         t->jumps = (void *)(t->scale + count);
         t->shaky = (void *)(t->jumps + count);
+        t->flat = t->shaky + count;
         at += 3 * count;
     }
 }

@@ -9,7 +9,7 @@ typedef struct {
     double *values[MAX_TENSORS];
     bool *right[MAX_TENSORS];
     const uint64_t *bits[MAX_TENSORS]; /* the kernel's 64-bit integers; else NULL */
-    bool refuses_nans; /* a step of a user's `verify` that makes a NaN is an error */
+    bool refuses_nans;                 /* it is an error if a user's `verify` comes upon a NaN */
 } answer;
 
 /* All zeros. */

@@ -21,11 +21,14 @@ bool verify_fit_rows(const answer *a, tl_error *err) {
     return true;
 }
 
-static bool has_infinite_input(const expected *reference, int output, int64_t at) {
-    const test_case *c = reference->c;
+static bool passes_infinity_on(const answer *a, int output, int64_t at) {
+    const test_case *c = a->reference->c;
+    double value = a->values[output][at];
+    if (!isnan(value) && !stands_for_infinity(c->tensors[output].dtype, value, value))
+        return false;
     FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->tensors[i].count == c->tensors[output].count &&
-            isinf(dtype_get(c->tensors[i].dtype, reference->view.inputs[i].data, at)))
+            isinf(dtype_get(c->tensors[i].dtype, a->reference->view.inputs[i].data, at)))
             return true;
     return false;
 }
@@ -38,20 +41,20 @@ static bool is_all_finite(const answer *a) {
     return true;
 }
 
-/* What a kernel makes of an infinite input in its place is its own affair, as when a dropout
+/* A kernel may pass an infinite input on as something huge, or as a NaN, as a dropout does that
  * multiplies it by 0. That may upset `verify` elsewhere too, and then only a NaN tells. */
 static bool has_telling_rejection(const answer *a) {
     bool is_tame = is_all_finite(a);
     FOR_EACH_TENSOR (i, expected_verified(a->reference))
         for (int64_t at = 0; at < a->reference->c->tensors[i].count; at++)
             if (!a->right[i][at] && (is_tame || isnan(a->values[i][at])) &&
-                !has_infinite_input(a->reference, i, at))
+                !passes_infinity_on(a, i, at))
                 return true;
     return false;
 }
 
-/* Whether it does so from the inputs alone, as in the norm of a row that holds an infinity. */
-static bool verify_makes_nans(const answer *a) {
+/* Whether it makes them from the inputs alone, as in the norm of a row that holds an infinity. */
+static bool verify_meets_nans(const answer *a) {
     answer tamed = *a;
     tl_error ignored;
     tamed.refuses_nans = true;
@@ -75,7 +78,7 @@ static bool is_unfair_without_reference(const answer *a, int rejected) {
     if (!DTYPES[c->tensors[rejected].dtype].is_float)
         return false;
     if (c->pattern == PATTERN_ZEROS || expected_is_masked(a->reference))
-        return !has_telling_rejection(a) || verify_makes_nans(a);
+        return !has_telling_rejection(a) || verify_meets_nans(a);
     return c->pattern == PATTERN_HUGE || overflows_f16(a, rejected);
 }
 

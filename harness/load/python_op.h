@@ -30,7 +30,7 @@ typedef struct {
     double seconds;
     python_precision precision;
     bool quiet;        /* an exception prints no traceback */
-    bool refuses_nans; /* a step of `verify` that makes a NaN is an error */
+    bool refuses_nans; /* comparing a NaN is an error */
     /* Indexed like the case's tensors, and NULL where one is not wanted. `adjust` and `unused` give
      * inputs, and the others outputs. For `verify`, every output arrives here too. */
     double *tensors[MAX_TENSORS];

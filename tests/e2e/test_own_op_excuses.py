@@ -162,7 +162,13 @@ def reference(x): return np.maximum(abs(x).max(-1), 1e-10) / 448\n"""
     assert {failure["pattern"] for failure in check_rows(tlbench, code).failures} <= {"zeros"}
 
 
-@pytest.mark.parametrize("beyond, code", [("INFINITY", 0), ("65504", 0), ("0", 1), ("-65504", 1)])
+@pytest.mark.parametrize("beyond, code", [("INFINITY", 0), ("65504", 0), ("1e4", 1), ("-65504", 1)])
 def test_a_result_beyond_its_type_may_not_come_out_small(tlbench, beyond, code):
     write(tlbench, "return x * x", f"x[i] * x[i] > 70000 ? {beyond} : x[i] * x[i]", kind="f16")
+    check(tlbench, code=code)
+
+
+@pytest.mark.parametrize("most, code", [("65500", 0), ("INFINITY", 1)])
+def test_what_the_reference_clamps_may_not_overflow(tlbench, most, code):
+    write(tlbench, "return np.minimum(x * x, 65500)", f"fminf(x[i] * x[i], {most})", kind="f16")
     check(tlbench, code=code)

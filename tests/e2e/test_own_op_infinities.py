@@ -204,12 +204,30 @@ def test_a_verify_that_makes_nans_itself_only_warns(tlbench, library):
     assert by_pattern(done)["masked"] == "advisory"
 
 
+@pytest.mark.parametrize("library", ["np", "torch"])
 @pytest.mark.parametrize("length, code", [("fmaxf(sum, 1e-30f)", 0), ("sum", 1)])
-def test_verify_without_a_reference_is_heeded_on_zeros(tlbench, length, code):
-    op = ROWS.format('"y": "rows"').replace("}}\n", '}, "advisory_patterns": "masked"}\n')
-    op += close_to("x[:, 0] / np.maximum(abs(x).sum(-1), 1e-30)")
+def test_a_nan_that_verify_discards_excuses_nothing(tlbench, library, length, code):
+    op = "import torch\n" * (library == "torch") + ROWS.format('"y": "rows"')
+    op += 'OP["advisory_patterns"] = "masked, huge"\n'
+    op += close_to(f"{library}.where(abs(x).sum(-1) > 0, x[:, 0] / abs(x).sum(-1), 0.0)")
     body = f"""float sum = 0, *y = call->args[1].pointer;
         for (int c = 0; c < cols; c++) sum += fabsf(x[c]);
         y[r] = x[0] / {length};"""
     write_rows(tlbench, op, "y", body)
-    assert {failure["pattern"] for failure in check_rows(tlbench, code).failures} <= {"zeros"}
+    flags = ("--set", "rows=200,cols=7", *JSON)
+    done = tlbench("check", "k.c", *flags, env=TORCH if library == "torch" else NUMPY, code=code)
+    assert {failure["pattern"] for failure in done.failures} <= {"zeros"}
+
+
+@pytest.mark.parametrize(
+    "spoilt, code", [("y[r * cols] += 0 * x[0];", 1), ("s[r] += 0 * x[0];", 0)], ids=["up", "down"]
+)
+def test_nans_spread_from_an_output_only_to_its_statistics(tlbench, spoilt, code):
+    nans = ("0", "0 * x[:, 0]") if code else ("0 * x", "0")
+    op = ROWS.format(Y + ', "s": "rows"')
+    op += "def reference(x): return x.clip(0) + {}, x.max(-1).clip(0) + {}\n".format(*nans)
+    body = f"""float most = 0, *y = call->args[1].pointer, *s = call->args[2].pointer;
+        for (int c = 0; c < cols; c++) most = fmaxf(most, y[r * cols + c] = fmaxf(x[c], 0));
+        s[r] = most; {spoilt}"""
+    write_rows(tlbench, op, "y, s", body)
+    assert by_pattern(check_rows(tlbench, code))["masked"] == ("nan" if code else "advisory")
