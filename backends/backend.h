@@ -103,6 +103,7 @@ typedef struct {
     size_t arg_count;
     const tlbench_shape *shapes; /* of the args, if `function` is a host_function; else NULL */
     tlbench_strides *strides;    /* beside `shapes` */
+    uint64_t threads[3]; /* of Metal's grid, whose last groups may be smaller; zeros if whole */
 } launch;
 
 typedef enum { COMMAND_LAUNCH, COMMAND_FILL, COMMAND_COPY } command_kind;

@@ -32,6 +32,7 @@ const language_info LANGUAGES[LANGUAGE_COUNT] = {
     [LANGUAGE_OPENCL] = {.name = "opencl",
                          .extensions = {".cl"},
                          .family = FAMILY_OPENCL,
+                         .has_shared_args = true,
                          .has_starter = true,
                          .is_precompiled = true},
     [LANGUAGE_GLSL] = {.name = "glsl",
@@ -94,6 +95,14 @@ const language_info LANGUAGES[LANGUAGE_COUNT] = {
                            .is_host = true,
                            .searches_environment = true,
                            .compiler = {".hip", .position_independent = "-fPIC"}},
+    [LANGUAGE_METAL] = {.name = "metal",
+                        .extensions = {".metal"},
+                        .family = FAMILY_METAL,
+                        .needs_local = true,
+                        .has_shared_args = true,
+                        .most_shared = 32 << 10,
+                        .has_starter = true,
+                        .is_precompiled = true},
 };
 
 static bool has_extension(const char *path, const char *extension) {

@@ -19,6 +19,7 @@ typedef enum {
     LANGUAGE_PYTHON,
     LANGUAGE_CUDA_HOST,
     LANGUAGE_HIP_HOST,
+    LANGUAGE_METAL,
     LANGUAGE_COUNT
 } language;
 
@@ -40,6 +41,7 @@ typedef enum {
     FAMILY_OPENCL,
     FAMILY_GLSL,
     FAMILY_TORCH,
+    FAMILY_METAL,
     FAMILY_COUNT
 } language_family;
 
@@ -67,6 +69,8 @@ typedef struct {
     language with_host;      /* what `host: true` makes of it; 0 where that is not allowed */
     bool needs_local;        /* the header must give the size of a group */
     bool has_dynamic_shared; /* the header's `shared` applies */
+    bool has_shared_args;    /* `args` may have shared(bytes) */
+    int most_shared;         /* bytes that no device of this language exceeds, or 0 */
     bool has_starter;        /* `tlbench new` writes it */
 
     /* Their builds */

@@ -37,7 +37,8 @@ bool vector_type_parse(const char *name, size_t length, vector_type *out) {
 size_t vector_type_align(vector_type type, language_family family) {
     enum { CUDA_MOST = 16 };
     size_t size = DTYPES[type.element].size, whole = size * (size_t)type.lanes;
+    bool is_padded = family == FAMILY_OPENCL || family == FAMILY_METAL;
     if (type.lanes == 3)
-        return family == FAMILY_OPENCL ? 4 * size : size;
-    return family == FAMILY_OPENCL || family == FAMILY_HIP ? whole : MIN(whole, CUDA_MOST);
+        return is_padded ? 4 * size : size;
+    return is_padded || family == FAMILY_HIP ? whole : MIN(whole, CUDA_MOST);
 }

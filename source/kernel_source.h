@@ -35,6 +35,7 @@ typedef struct {
     uint32_t local[3];      /* the header's group size, or zeros. Only portable and GLSL sources and
                                SPIR-V get it, for they need it when they compile */
     uint32_t subgroup_size; /* one of the device's `subgroup_sizes`, or 0 for its usual one */
+    uint64_t pointer_args;  /* Metal: a bit for each argument that is a pointer and not a value */
     bool was_portable;      /* before it was translated into `language` */
     bool cacheable;         /* false where the includes could not all be followed */
     digest key;             /* covers all of the above. device_build adds the device, driver and
@@ -43,7 +44,7 @@ typedef struct {
 
 typedef enum {
     PARAM_BUFFER,
-    PARAM_SHARED, /* an OpenCL __local pointer */
+    PARAM_SHARED, /* an OpenCL __local pointer, or Metal's threadgroup one */
     PARAM_INTEGER,
     PARAM_REAL,
     PARAM_OPAQUE, /* only its size is known, if that: any argument of that size fits */

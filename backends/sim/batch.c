@@ -94,6 +94,14 @@ static void bind_arguments(ready_batch *ready, const launch *work, ready_launch 
     }
 }
 
+static const unsigned char *count_threads(ready_batch *ready, const launch *work) {
+    uint64_t *threads = arena_alloc(&ready->pool, 3, sizeof(*threads));
+    for (int axis = 0; axis < 3; axis++)
+        threads[axis] =
+            work->threads[axis] ? work->threads[axis] : work->groups[axis] * work->local[axis];
+    return (const unsigned char *)threads;
+}
+
 /* OpenCL may leave the size of a group to the device. */
 static void shape_grid(const launch *work, grid *out) {
     enum { USUAL_GROUP = 64 };
@@ -137,6 +145,8 @@ static bool prepare_launch(ready_batch *ready, const launch *work, ready_launch 
     launched->shared_end = (uint32_t)MIN(p->dynamic_shared_start + work->shared_bytes, 1 << 30);
     shape_grid(work, launched);
     bind_arguments(ready, work, out);
+    if (work->function->front->takes_grid)
+        out->params[work->function->info.param_count] = count_threads(ready, work);
     return check_grid(launched, err);
 }
 

@@ -96,6 +96,8 @@ static bool make_starter(product *p, tl_error *err) {
     if (s.language != LANGUAGE_PORTABLE && !is_python && s.dtypes & (s.dtypes - 1))
         return error_set(
             err, "give one --dtype; only a portable starter serves several, or one in Python");
+    if (s.language == LANGUAGE_METAL && s.dtypes & 1U << DTYPE_F64)
+        return error_set(err, "Metal has no f64");
     if (!(is_python ? python_starter_write(s.op, s.dtypes, p->request->in_triton, &p->file)
                     : starter_write(&s, &p->file)))
         request_warn(&p->request->common, "%s has no starter, so the kernel's body is empty",

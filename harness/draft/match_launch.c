@@ -132,6 +132,15 @@ static guess guess_local(const matching *m, int axes) {
                    "a usual size; the kernel may need another"};
 }
 
+/* Metal's positions are parameters. Only one of a single dimension is followed. */
+static const char *extent_of_position(const matching *m) {
+    const token *position = m->sig->position;
+    if (!position || !token_among(position - 1, "uint ushort"))
+        return NULL;
+    const char *bound = find_bound(m, position);
+    return bound ? bound : usual_extent(m->op, m->sig->positions_threads);
+}
+
 void match_launch(matching *m) {
     int axes = MAX(count_axes(m->sig, THREAD_IDS), count_axes(m->sig, GROUP_IDS));
     text grid = {0};
@@ -147,8 +156,12 @@ void match_launch(matching *m) {
             text_printf(&grid, "TODO_%c", "xyz"[d]);
         complete &= known || !a.used;
     }
-    if (!axes)
-        text_append(&grid, "TODO_x");
+    if (!axes) {
+        const char *extent = extent_of_position(m);
+        text_append(&grid, extent ? extent : "TODO_x");
+        m->counts_threads = m->sig->positions_threads;
+        complete = extent;
+    }
     m->grid = (guess){text_finish(&grid, m->file->pool),
                       complete            ? "guessed from the body's indices"
                       : m->counts_threads ? "how many threads does the host launch?"

@@ -5,22 +5,46 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const token *find_word(const token *at, const token *end, const char *words) {
+    while (at < end && !token_among(at, words))
+        at++;
+    return at;
+}
+
+/* Attributes follow the name. A parameter that is a position is no argument. */
+static void read_metal_param(const signature_file *file, const token *first, const token *end,
+                             signature *out) {
+    const token *attributes = first + 1;
+    while (attributes < end && !(token_is(attributes, "[") && token_is(attributes + 1, "[")))
+        attributes++;
+    const token *place =
+        find_word(attributes, end, "thread_position_in_grid threadgroup_position_in_grid");
+    if (find_word(first, attributes, "* &") < attributes) {
+        signature_add_param(file, first, attributes, &out->params);
+    } else if (place < end && (!out->position || out->positions_threads)) {
+        out->position = attributes - 1;
+        out->positions_threads = token_is(place, "thread_position_in_grid");
+    }
+}
+
 /* `at` follows the opening bracket. */
 static void read_formals(const signature_file *file, const token *at, bool of_template,
-                         formal_list *out) {
+                         signature *out) {
     for (bool more = true; more;) {
         const token *end = signature_seek(at, ", >");
         if (end > at && of_template)
-            ARRAY_PUSH(out, signature_formal(file, at, end));
+            ARRAY_PUSH(&out->template_params, signature_formal(file, at, end));
+        else if (end > at && file->language == LANGUAGE_METAL)
+            read_metal_param(file, at, end, out);
         else if (end > at && !(end == at + 1 && token_is(at, "void")))
-            signature_add_param(file, at, end, out);
+            signature_add_param(file, at, end, &out->params);
         more = token_is(end, ",");
         at = token_next(end);
     }
 }
 
 static void read_template(const signature_file *file, const token *open, signature *out) {
-    read_formals(file, open + 1, true, &out->template_params);
+    read_formals(file, open + 1, true, out);
     for (size_t i = 0; i < out->template_params.count; i++) {
         formal *f = &out->template_params.items[i];
         bool is_type = string_starts_with(f->declaration, "typename") ||
@@ -63,7 +87,7 @@ static void read_function(signature_file *file, const token *first, const token 
     if (!is_kernel || !name)
         return;
     found.name = name->text;
-    read_formals(file, name + 2, false, &found.params);
+    read_formals(file, name + 2, false, &found);
     if (angle)
         read_template(file, angle, &found);
     ARRAY_PUSH(&file->kernels, found);

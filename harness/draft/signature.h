@@ -38,6 +38,9 @@ typedef struct {
     const char *local[3]; /* what the source says of its group size; NULL where nothing */
     bool fixes_local;     /* else `local` is only a bound or a default */
     const token *body, *body_end;
+    /* Metal: the name of a parameter that is the thread's or the group's place in the grid */
+    const token *position;
+    bool positions_threads;
 } signature;
 
 typedef struct {

@@ -91,7 +91,8 @@ formal signature_formal(const signature_file *file, const token *first, const to
         f.write_only |=
             token_is(at, "writeonly") || (portable && at == first && token_is(at, "out"));
         local |= file->language == LANGUAGE_OPENCL && token_among(at, "__local local");
-        pointer |= token_among(at, "* [");
+        local |= file->language == LANGUAGE_METAL && token_is(at, "threadgroup");
+        pointer |= token_among(at, "* [") || (token_is(at, "&") && has_word(first, at, "device"));
         if (token_is(at, "__attribute__") && token_is(at + 1, "("))
             at = tokens_seek(at + 2, ")");
         else if (at > first && at->kind == TOKEN_NAME &&

@@ -5,22 +5,24 @@
 #include <string.h>
 
 static const struct {
-    const char *portable, *cuda, *opencl, *glsl;
+    const char *portable, *cuda, *opencl, *glsl, *metal;
 } PHRASES[] = {
     {"global_id(0)", "blockIdx.x * blockDim.x + threadIdx.x", "get_global_id(0)",
-     "int(gl_GlobalInvocationID.x)"},
-    {"local_id(0)", "threadIdx.x", "get_local_id(0)", "int(gl_LocalInvocationID.x)"},
-    {"barrier()", "__syncthreads()", "barrier(CLK_LOCAL_MEM_FENCE)", "barrier()"},
-    {"shared ", "__shared__ ", "__local ", "shared "},
-    {"exp(", "expf(", "exp(", "exp("},
-    {"pow(", "powf(", "pow(", "pow("},
-    {"sin(", "sinf(", "sin(", "sin("},
-    {"cos(", "cosf(", "cos(", "cos("},
-    {"round(", "roundf(", "round(", "round("},
-    {"rsqrt(", "rsqrtf(", "rsqrt(", "inversesqrt("},
-    {"fmax(", "fmaxf(", "fmax(", "max("},
-    {"float_from_bits(", "__int_as_float(", "as_float(", "intBitsToFloat("},
-    {"fabs(", "fabsf(", "fabs(", "abs("},
+     "int(gl_GlobalInvocationID.x)", "int(place_in_grid)"},
+    {"local_id(0)", "threadIdx.x", "get_local_id(0)", "int(gl_LocalInvocationID.x)",
+     "int(place_in_group)"},
+    {"barrier()", "__syncthreads()", "barrier(CLK_LOCAL_MEM_FENCE)", "barrier()",
+     "threadgroup_barrier(mem_flags::mem_threadgroup)"},
+    {"shared ", "__shared__ ", "__local ", "shared ", "threadgroup "},
+    {"exp(", "expf(", "exp(", "exp(", "exp("},
+    {"pow(", "powf(", "pow(", "pow(", "pow("},
+    {"sin(", "sinf(", "sin(", "sin(", "precise::sin("},
+    {"cos(", "cosf(", "cos(", "cos(", "precise::cos("},
+    {"round(", "roundf(", "round(", "round(", "round("},
+    {"rsqrt(", "rsqrtf(", "rsqrt(", "inversesqrt(", "rsqrt("},
+    {"fmax(", "fmaxf(", "fmax(", "max(", "fmax("},
+    {"float_from_bits(", "__int_as_float(", "as_float(", "intBitsToFloat(", "as_type<float>("},
+    {"fabs(", "fabsf(", "fabs(", "abs(", "fabs("},
 };
 
 static dtype type_of(const starter *s, int tensor) {
@@ -90,9 +92,10 @@ static const char *translate_word(const starter *s, const char *word, const char
     language to = s->language;
     for (size_t i = 0; to != LANGUAGE_PORTABLE && i < COUNT_OF(PHRASES); i++) {
         if (string_starts_with(at, PHRASES[i].portable)) {
-            text_append(out, to == LANGUAGE_OPENCL ? PHRASES[i].opencl
-                             : to == LANGUAGE_GLSL ? PHRASES[i].glsl
-                                                   : PHRASES[i].cuda);
+            text_append(out, to == LANGUAGE_OPENCL  ? PHRASES[i].opencl
+                             : to == LANGUAGE_GLSL  ? PHRASES[i].glsl
+                             : to == LANGUAGE_METAL ? PHRASES[i].metal
+                                                    : PHRASES[i].cuda);
             return at + strlen(PHRASES[i].portable);
         }
     }

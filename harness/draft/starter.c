@@ -100,8 +100,10 @@ static void write_header(recipe *r, text *out) {
 
 static const char *declare_param(recipe *r, int param) {
     const op_param *def = r->s->op->params[param].def;
-    return arena_format(&r->pool, "%s %s", def->kind == OP_REAL_OPTION ? "float" : "int",
-                        def->name);
+    const char *type = def->kind == OP_REAL_OPTION ? "float" : "int";
+    return r->s->language == LANGUAGE_METAL
+               ? arena_format(&r->pool, "constant %s &%s", type, def->name)
+               : arena_format(&r->pool, "%s %s", type, def->name);
 }
 
 static const char *declare_tensor(recipe *r, int tensor) {
@@ -121,21 +123,34 @@ static const char *declare_tensor(recipe *r, int tensor) {
                             binding, is_input ? "readonly " : "", toupper(*name), name + 1, type,
                             name);
     return arena_format(&r->pool, "%s%s%s *%s",
-                        r->s->language == LANGUAGE_OPENCL ? "__global " : "",
+                        r->s->language == LANGUAGE_OPENCL  ? "__global "
+                        : r->s->language == LANGUAGE_METAL ? "device "
+                                                           : "",
                         is_input ? "const " : "", type, name);
 }
 
-static void open_function(recipe *r, text *out) {
+/* Metal gives a thread its position through a parameter. */
+static void declare_positions(const char *body, string_list *params) {
+    bool uses_group = code_has_name(body, "place_in_group");
+    if (!uses_group || code_has_name(body, "place_in_grid"))
+        ARRAY_PUSH(params, "uint place_in_grid [[thread_position_in_grid]]");
+    if (uses_group)
+        ARRAY_PUSH(params, "uint place_in_group [[thread_position_in_threadgroup]]");
+}
+
+static void open_function(recipe *r, const char *body, text *out) {
     const starter *s = r->s;
     string_list params = {0};
     FOR_EACH_TENSOR (i, r->tensors)
         ARRAY_PUSH(&params, declare_tensor(r, i));
     for (unsigned left = r->params; left; left &= left - 1)
         ARRAY_PUSH(&params, declare_param(r, __builtin_ctz(left)));
+    if (s->language == LANGUAGE_METAL)
+        declare_positions(body, &params);
     text_printf(out, "%s void %s(",
-                s->language == LANGUAGE_PORTABLE ? "kernel"
-                : s->language == LANGUAGE_OPENCL ? "__kernel"
-                                                 : "__global__",
+                s->language == LANGUAGE_PORTABLE || s->language == LANGUAGE_METAL ? "kernel"
+                : s->language == LANGUAGE_OPENCL                                  ? "__kernel"
+                                                                                  : "__global__",
                 s->op->name);
     write_wrapped(&params, (int)out->length, out);
     text_append(out, ") {\n");
@@ -167,7 +182,7 @@ static const char *write_kernel(recipe *r) {
     if (is_shader)
         open_shader(r, text_finish(&shared, &r->pool), &out);
     else
-        open_function(r, &out);
+        open_function(r, text_string(&body), &out);
     text_printf(&out, "%s}\n", text_finish(&body, &r->pool));
     return text_finish(&out, &r->pool);
 }

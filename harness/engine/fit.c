@@ -27,15 +27,14 @@ static bool fit_threads(const job_stage *stage, int64_t most, const char *whose,
                           "a group is beyond the %s limit of %" PRId64 " threads", whose, most);
 }
 
-static bool fit_shared(const job_stage *stage, int64_t declared, const device_info *target,
-                       tl_error *err) {
+static bool fit_shared(const job_stage *stage, int64_t declared, int64_t most, tl_error *err) {
     double bytes = (double)MAX(declared, 0) + (double)stage->shared;
     for (const job_arg *arg = stage->args; arg < stage->args + stage->arg_count; arg++)
         bytes += arg->kind == HEADER_ARG_SHARED ? (double)arg->value.integer : 0;
-    return bytes <= (double)target->max_shared ||
+    return bytes <= (double)most ||
            error_set_kind(err, ERROR_UNSUPPORTED,
                           "beyond the device's limit of %" PRId64 " KiB of shared memory",
-                          target->max_shared >> 10);
+                          most >> 10);
 }
 
 bool fit_device(const job *j, const device_info *target, tl_error *err) {
@@ -54,7 +53,7 @@ bool fit_device(const job *j, const device_info *target, tl_error *err) {
                               target->memory >> 20);
     for (const job_stage *stage = j->stages; stage < j->stages + j->stage_count; stage++)
         if (!fit_threads(stage, target->max_local, "device's", target, err) ||
-            !fit_shared(stage, 0, target, err))
+            !fit_shared(stage, 0, target->max_shared, err))
             return false;
     return fit_args_to_device(j, target, err);
 }
@@ -81,12 +80,14 @@ static bool settle_local(const kernel *k, const kernel_stage *spec, job_stage *s
 bool fit_function(const kernel *k, job *j, size_t index, const function_info *function,
                   const device_info *target, tl_error *err) {
     job_stage *stage = &j->stages[index];
+    int64_t most_shared = LANGUAGES[k->source.language].most_shared;
     if (!fit_args_to_function(&k->stages[index], j, stage, function, err) ||
         !settle_local(k, &k->stages[index], stage, function, err) ||
         !fit_threads(stage, target->max_local, "device's", target, err) ||
         (function->max_local > 0 &&
          !fit_threads(stage, function->max_local, "compiled kernel's", target, err)) ||
-        !fit_shared(stage, function->shared_bytes, target, err))
+        !fit_shared(stage, function->shared_bytes, most_shared ? most_shared : target->max_shared,
+                    err))
         return false;
     for (int d = 0; stage->local[0] && d < 3; d++) {
         if (stage->counts_threads)

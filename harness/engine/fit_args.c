@@ -111,7 +111,7 @@ static void describe_param(const function_param *param, text *out) {
         text_printf(out, "a buffer of %s", DTYPES[param->element].name);
     else if (param->kind == PARAM_BUFFER || param->kind == PARAM_SHARED)
         text_append(out, param->kind == PARAM_BUFFER ? "a buffer"
-                                                     : "__local memory: write shared(BYTES)");
+                                                     : "shared memory: write shared(BYTES)");
     else if (param->lanes)
         text_printf(out, "a vector of %d %s: write struct(%s(...), ...)", param->lanes,
                     DTYPES[param->element].name, DTYPES[param->element].name);

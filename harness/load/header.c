@@ -175,8 +175,9 @@ static bool read_constants(header_scope *scope, const node *map, tl_error *err) 
     kernel *k = scope->k;
     if (!map)
         return true;
-    if (LANGUAGES[k->source.language].family != FAMILY_GLSL)
-        return error_set(err, "%s: spec is for GLSL and SPIR-V; use define", map->where);
+    language_family family = LANGUAGES[k->source.language].family;
+    if (family != FAMILY_GLSL && family != FAMILY_METAL)
+        return error_set(err, "%s: spec is for GLSL, SPIR-V and Metal; use define", map->where);
     if (!node_expect_map(map, "spec", err))
         return false;
     k->constants = arena_alloc(scope->pool, map->count, sizeof(kernel_constant));

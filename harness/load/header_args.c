@@ -132,9 +132,10 @@ static bool read_pointer_to(reader in, const form *f, kernel_arg *arg) {
 }
 
 static bool read_shared(reader in, const form *f, kernel_arg *arg) {
-    if (in.scope->k->source.language != LANGUAGE_OPENCL)
+    if (!language_of(in)->has_shared_args)
         return error_set(
-            in.err, "%s: shared(bytes) is for OpenCL; CUDA and HIP use the key 'shared'", in.where);
+            in.err, "%s: shared(bytes) is for OpenCL and Metal; CUDA and HIP use the key 'shared'",
+            in.where);
     if (in.is_member)
         return error_set(in.err, "%s: shared(bytes) cannot be part of another argument", in.where);
     arg->kind = HEADER_ARG_SHARED;

@@ -110,7 +110,7 @@ static bool check_stage(language source, const kernel_stage *stage, tl_error *er
         return error_set(err, "%s: the header needs 'local', the threads of a group", stage->where);
     if (stage->shared && !has_dynamic_shared)
         return error_set(err, "%s: 'shared' is for CUDA and HIP%s", stage->shared->where,
-                         source == LANGUAGE_OPENCL ? "; pass shared(bytes) in args" : "");
+                         LANGUAGES[source].has_shared_args ? "; pass shared(bytes) in args" : "");
     return true;
 }
 

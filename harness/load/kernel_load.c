@@ -15,7 +15,8 @@
 
 static bool unknown_language(const char *path, tl_error *err) {
     return error_set(
-        err, "%s: a kernel's file ends in .cu, .hip, .cl, .comp, .tl, .c, .cpp, .py or .yaml",
+        err,
+        "%s: a kernel's file ends in .cu, .hip, .cl, .comp, .metal, .tl, .c, .cpp, .py or .yaml",
         path);
 }
 

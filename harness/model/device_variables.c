@@ -33,6 +33,8 @@ void kernel_set_device(const kernel *k, const device_info *device, number *varia
     if (device->max_unfixed_local && k->source.language == LANGUAGE_OPENCL &&
         !strstr(k->source.text, "reqd_work_group_size"))
         variables[VARIABLE_MAX_LOCAL] = number_integer(device->max_unfixed_local);
+    if (LANGUAGES[k->source.language].most_shared)
+        variables[VARIABLE_MAX_SHARED] = number_integer(LANGUAGES[k->source.language].most_shared);
     if (device->subgroup_sizes)
         choose_subgroup_size(k, device, variables);
 }

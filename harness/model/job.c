@@ -18,6 +18,7 @@ static bool bind_stage(const kernel_stage *stage, const number *variables, job_s
             (stage->local[d] &&
              !expr_eval_integer(stage->local[d], variables, 0, &out->local[d], err)))
             return false;
+        out->threads[d] = stage->counts_threads ? out->grid[d] : 0;
     }
     bool is_launched = out->grid[0] && out->grid[1] && out->grid[2];
     for (int d = 0; d < 3 && stage->local[d]; d++) {
@@ -27,6 +28,17 @@ static bool bind_stage(const kernel_stage *stage, const number *variables, job_s
         out->local[d] = MAX(out->local[d], 1);
     }
     return !stage->shared || expr_eval_integer(stage->shared, variables, 0, &out->shared, err);
+}
+
+static uint64_t pointer_args_of(const kernel_stage *stage) {
+    uint64_t found = 0;
+    for (size_t i = 0; i < MIN(stage->arg_count, 64); i++) {
+        const kernel_arg *arg = &stage->args[i];
+        bool is_pointer =
+            arg->by_pointer || arg->kind == HEADER_ARG_BUFFER || arg->kind == HEADER_ARG_NULL;
+        found |= (uint64_t)is_pointer << i;
+    }
+    return found;
 }
 
 bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_info *device,
@@ -54,6 +66,10 @@ bool kernel_bind(arena *pool, const kernel *k, const test_case *c, const device_
         for (int d = 0; d < 3 && LANGUAGES[k->source.language].compiles_local_in; d++)
             build->local[d] = (uint32_t)MIN(out->job.stages[i].local[d], UINT32_MAX);
         digest_add(&build->key, build->local, sizeof(build->local));
+        if (k->source.language == LANGUAGE_METAL) {
+            build->pointer_args = pointer_args_of(&k->stages[i]);
+            digest_add(&build->key, &build->pointer_args, sizeof(build->pointer_args));
+        }
     }
     return true;
 }

@@ -49,7 +49,8 @@ typedef struct {
     bool on_host; /* it is a host function */
     bool counts_threads;
     int64_t grid[3];
-    int64_t local[3]; /* zeros where nobody has said */
+    int64_t threads[3]; /* what `global` says, before it is rounded up to groups; else zeros */
+    int64_t local[3];   /* zeros where nobody has said */
     int64_t shared;
     scalar_passing passing;
     size_t arg_count, member_count, map_count;
@@ -76,6 +77,7 @@ typedef struct {
     bound_constant *constants;
     uint32_t local[3];      /* only for languages that compile it in */
     uint32_t subgroup_size; /* 0 for the device's usual one */
+    uint64_t pointer_args;  /* as in kernel_source */
     digest key;             /* equal for equal builds */
 } build_spec;
 

@@ -143,6 +143,10 @@ string_list summary_problems(arena *pool, const stored_run *run) {
     return lines;
 }
 
+static bool is_metal(const stored_result *row) {
+    return string_equal(row->language, LANGUAGES[LANGUAGE_METAL].name);
+}
+
 string_list summary_remarks(arena *pool, const stored_run *run) {
     string_list lines = run_note_texts(pool, run, NOTE_SHARDS);
     if (run->kind != RUN_KIND_CHECK) /* which says it for each kernel */
@@ -152,6 +156,9 @@ string_list summary_remarks(arena *pool, const stored_run *run) {
     if (run_is_filtered(run))
         summary_add(pool, &lines, "Showing %zu of %lld results: %s", run->results.count,
                     (long long)run->filter.total, run->filter.flags);
+    if (results_find(run->results, is_metal))
+        summary_add(pool, &lines,
+                    "Metal ran on the simulator: Apple's compiler and hardware took no part.");
     add_notes(pool, &lines, run, NOTE_AGAINST, "");
     add_problems(pool, &lines, run);
     return lines;

@@ -17,6 +17,7 @@ void build_message_pack(const kernel_text *source, const build_spec *build, dtyp
                              .constant_count = build->constant_count,
                              .local = {build->local[0], build->local[1], build->local[2]},
                              .subgroup_size = build->subgroup_size,
+                             .pointer_args = build->pointer_args,
                              .cacheable = source->cacheable,
                              .key = build->key};
     if (target) {
@@ -87,6 +88,7 @@ bool build_message_unpack(arena *pool, const text *body, build_request *request,
                               .constant_count = r->constant_count,
                               .local = {r->local[0], r->local[1], r->local[2]},
                               .subgroup_size = r->subgroup_size,
+                              .pointer_args = r->pointer_args,
                               .cacheable = r->cacheable,
                               .key = r->key};
     return true;

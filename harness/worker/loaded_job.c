@@ -218,6 +218,7 @@ void loaded_job_add_run(const loaded_job *s, size_t copy, command_list *commands
         for (int d = 0; d < 3; d++) {
             work.groups[d] = (uint64_t)stage->grid[d];
             work.local[d] = (uint32_t)stage->local[d];
+            work.threads[d] = (uint64_t)stage->threads[d];
         }
         if (work.groups[0] && work.groups[1] && work.groups[2])
             ARRAY_PUSH(commands, (command){.kind = COMMAND_LAUNCH, .launch = work});

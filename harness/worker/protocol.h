@@ -84,6 +84,7 @@ typedef struct {
     dtype dtype;
     size_t size, macro_count, include_count, option_count, constant_count;
     uint32_t local[3], subgroup_size, cacheable;
+    uint64_t pointer_args;
     digest key;
 } build_request;
 

@@ -23,15 +23,25 @@ static void decode_unsupported(builder *b) {
 
 static const opcode_row *row_named(const char *name, size_t length) {
     static const opcode_row OWN[] = {{"sim.unsupported", decode_unsupported}, {0}};
-    static const opcode_row *const TABLES[] = {ARITHMETIC_OPCODES,     BIT_OPCODES,
-                                               COMPARISON_OPCODES,     CONVERSION_OPCODES,
-                                               MOVE_OPCODES,           ACCESS_OPCODES,
-                                               ATOMIC_OPCODES,         CONTROL_OPCODES,
-                                               WARP_OPCODES,           SUBGROUP_OPCODES,
-                                               COPY_OPCODES,           GROUP_COPY_OPCODES,
-                                               BULK_OPCODES,           MATRIX_OPCODES,
-                                               MATRIX_MOVE_OPCODES,    WARPGROUP_OPCODES,
-                                               MEMORY_BARRIER_OPCODES, OWN};
+    static const opcode_row *const TABLES[] = {ARITHMETIC_OPCODES,
+                                               BIT_OPCODES,
+                                               COMPARISON_OPCODES,
+                                               CONVERSION_OPCODES,
+                                               MOVE_OPCODES,
+                                               ACCESS_OPCODES,
+                                               ATOMIC_OPCODES,
+                                               CONTROL_OPCODES,
+                                               WARP_OPCODES,
+                                               SUBGROUP_OPCODES,
+                                               COPY_OPCODES,
+                                               GROUP_COPY_OPCODES,
+                                               BULK_OPCODES,
+                                               MATRIX_OPCODES,
+                                               MATRIX_MOVE_OPCODES,
+                                               WARPGROUP_OPCODES,
+                                               MEMORY_BARRIER_OPCODES,
+                                               SIMD_GROUP_OPCODES,
+                                               OWN};
     static number_map index;
     for (size_t i = index.count ? COUNT_OF(TABLES) : 0; i < COUNT_OF(TABLES); i++)
         for (const opcode_row *next = TABLES[i]; next->name; next++)

@@ -46,8 +46,8 @@ static const char *find_program(arena *pool, int *version, tl_error *err) {
                      OLDEST_VERSION, chosen);
     else
         error_record(err, ERROR_UNAVAILABLE,
-                     "the simulator needs clang %d or later for OpenCL C and HIP; install the "
-                     "package clang",
+                     "the simulator needs clang %d or later for OpenCL C, HIP and Metal; install "
+                     "the package clang",
                      OLDEST_VERSION);
     return NULL;
 }
@@ -93,6 +93,10 @@ void clang_add_cxx_words(clang_job *job, string_list *words) {
     clang_add_words(job, words,
                     "-x cuda --cuda-device-only --cuda-gpu-arch=sm_70 --cuda-path=/nonexistent "
                     "-nocudainc -nocudalib -Wno-everything -fno-strict-aliasing -fwrapv");
+    clang_add_half_words(job, words);
+}
+
+void clang_add_half_words(clang_job *job, string_list *words) {
     if (job->version < 19) /* which lack _Float16 on this target */
         clang_add_words(job, words,
                         "-D_Float16=__fp16 -Xclang -fnative-half-type "
@@ -115,11 +119,15 @@ static void add_options(clang_job *job, string_list *words) {
 
 /* With -O1 clang marks where variables' lives begin. With -fwrapv an offset that overflows is not
  * widened, which would hide it. */
-void clang_add_source_words(clang_job *job, string_list *words) {
+void clang_add_text_words(clang_job *job, string_list *words) {
     clang_add_words(job, words,
                     "-S -emit-llvm -O1 -Xclang -disable-llvm-passes -fwrapv -fno-strict-aliasing "
                     "-fno-discard-value-names -gline-directives-only -fdebug-compilation-dir=. "
                     "-funroll-loops -Wno-everything -ferror-limit=5 -fno-crash-diagnostics");
+}
+
+void clang_add_source_words(clang_job *job, string_list *words) {
+    clang_add_text_words(job, words);
     string_list folders = {0};
     source_list_folders(&job->pool, job->request->source, &folders);
     FOR_EACH (folder, folders)
@@ -260,10 +268,13 @@ static bool measure_shared(clang_job *job, tl_error *err) {
 
 bool clang_finish(clang_job *job, ir_symbol *entry, tl_error *err) {
     const translation_request *request = job->request;
-    rewriting build = {
-        &job->module, request->literal, .takes_ptx = request->source->language == LANGUAGE_OPENCL,
-        .counts_rounds = request->literal && request->source->language == LANGUAGE_OPENCL,
-        .source = request->source->text};
+    rewriting build = {&job->module,
+                       request->literal,
+                       .takes_ptx = request->source->language == LANGUAGE_OPENCL,
+                       .counts_rounds =
+                           request->literal && request->source->language != LANGUAGE_HIP,
+                       .wraps_shifts = request->source->language == LANGUAGE_METAL,
+                       .source = request->source->text};
     string_list words = {0};
     clang_add_words(job, &words,
                     "-cc1 -triple nvptx64-nvidia-cuda -target-cpu sm_70 -target-feature +ptx64 "

@@ -1,6 +1,6 @@
-/* OpenCL C and HIP reach PTX through clang's NVPTX target, in three steps: clang writes LLVM's text
- * without optimising, clang_rewrite.h changes that text, and clang optimises it into PTX. Each step
- * has a cache key of its own, so builds share what they have in common. */
+/* OpenCL C, HIP and Metal reach PTX through clang's NVPTX target, in three steps: clang writes
+ * LLVM's text without optimising, clang_rewrite.h changes that text, and clang optimises it into
+ * PTX. Each step has a cache key of its own, so builds share what they have in common. */
 #pragma once
 
 #include "backends/shared/cxx/cxx.h"
@@ -32,7 +32,11 @@ void clang_close(clang_job *job);
 void clang_add_words(clang_job *job, string_list *words, const char *more);
 /* For C++ that is compiled as CUDA without any of its headers. */
 void clang_add_cxx_words(clang_job *job, string_list *words);
-/* For LLVM's text with lines, and the source's folders, macros and forced includes. */
+/* For C++ with _Float16. */
+void clang_add_half_words(clang_job *job, string_list *words);
+/* For LLVM's text with lines. */
+void clang_add_text_words(clang_job *job, string_list *words);
+/* For that, and the source's folders, macros and forced includes. */
 void clang_add_source_words(clang_job *job, string_list *words);
 
 /* Puts files into the job's folder, where <names> are looked for. */

@@ -20,6 +20,7 @@ typedef struct {
     bool is_literal;
     bool takes_ptx;     /* in the user's inline assembly */
     bool counts_rounds; /* of the user's loops, for the barriers in them */
+    bool wraps_shifts;  /* only the low bits of a shift's distance count */
     const char *source; /* its text, in which the names of variables are looked up */
     ARRAY(named_array) private_arrays;
     text constants;       /* lines to add to the module */

@@ -36,6 +36,24 @@ static bool starts_loop(ir_body *body, size_t position) {
     return false;
 }
 
+static void write_wrapped_shift(ir_body *body, const ir_instruction *shift) {
+    string_list operands = ir_split(body->pool, shift->rest);
+    const char *at = shift->rest;
+    const ir_type *type = ir_type_read(body->module, &at);
+    if (operands.count != 2 || type->kind != IR_INTEGER || !shift->result) {
+        body_copy(body, shift);
+        return;
+    }
+    const char *distance =
+        body_value(body, "and %s %s, %zu", type->spelling, operands.items[1], 8 * type->size - 1);
+    body_write(body, "%s = %s %s, %s", shift->result, shift->opcode, operands.items[0], distance);
+}
+
+static bool is_shift(const ir_instruction *instruction) {
+    return instruction_is(instruction, "shl") || instruction_is(instruction, "lshr") ||
+           instruction_is(instruction, "ashr");
+}
+
 static bool write_instructions(ir_body *body, tl_error *err) {
     bool ok = true;
     for (size_t i = 0, taken; ok && i < body->instructions.count; i += taken) {
@@ -50,6 +68,8 @@ static bool write_instructions(ir_body *body, tl_error *err) {
             variables_write_alloca(body, next);
         else if (instruction_is(next, "frem"))
             calls_write_remainder(body, next);
+        else if (body->build->wraps_shifts && body->is_users && is_shift(next))
+            write_wrapped_shift(body, next);
         else if (instruction_is(next, "call"))
             ok = calls_write(body, next, err);
         else

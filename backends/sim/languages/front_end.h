@@ -20,6 +20,7 @@ typedef struct {
     /* A thread that has ended does not count as having reached a barrier. */
     bool needs_all_at_barriers;
     bool is_for_32_lanes;
+    bool takes_grid; /* a last parameter of three .u64, with the threads along each axis */
     /* Names its compiler, with the version, without running it. Else ERROR_UNAVAILABLE, with what
      * to install. */
     bool (*find)(char *name, size_t size, tl_error *err);
@@ -31,4 +32,4 @@ typedef struct {
 } front_end;
 
 extern const front_end cuda_front_end, ptx_front_end, hip_front_end, opencl_front_end,
-    spirv_front_end;
+    spirv_front_end, metal_front_end;

@@ -3,6 +3,7 @@
 #include "backends/shared/glsl/compiler.h"
 #include "backends/sim/languages/clang_rewrite.h"
 #include "backends/sim/languages/front_end.h"
+#include "backends/sim/languages/metal_rewrite.h"
 #include "backends/sim/program/program.h"
 #include "base/embedded.h"
 #include "harness/load/gguf.h"
@@ -14,6 +15,7 @@
 #include "harness/load/suite.h"
 #include "harness/worker/build_message.h"
 #include "tests/unit/support/sample_llvm.h"
+#include "tests/unit/support/sample_metal.h"
 #include "tests/unit/support/sample_ptx.h"
 #include "tests/unit/support/sample_shaders.h"
 
@@ -361,6 +363,34 @@ static void give_llvms(sample_taker *take, void *context) {
         take(context, *module, strlen(*module));
 }
 
+static size_t count_lines(const char *code) {
+    size_t count = 0;
+    for (; *code; code++)
+        count += *code == '\n';
+    return count;
+}
+
+static bool parse_metal(const void *bytes, size_t length) {
+    arena pool = {0};
+    tl_error err = {0};
+    metal_rewriting made;
+    const char *code = as_text(&pool, bytes, length);
+    kernel_source source = {LANGUAGE_METAL, "k.metal", code, .entry = "k", .pointer_args = 1};
+    bool ok = explained(metal_rewrite(&pool, code, &source, &made, &err), &err);
+    promise(ok || err.kind == ERROR_BUILD || err.kind == ERROR_UNSUPPORTED,
+            "a source is broken or beyond the simulator");
+    promise(!ok || strchr(code, '\\') || strstr(code, "R\"") ||
+                count_lines(strstr(made.unit, "<metal.inc>")) == 1 + count_lines(code),
+            "a source keeps its lines");
+    arena_free(&pool);
+    return ok;
+}
+
+static void give_metals(sample_taker *take, void *context) {
+    for (const char *const *code = SAMPLE_METAL; *code; code++)
+        take(context, *code, strlen(*code));
+}
+
 const parser_target PARSER_TARGETS[] = {
     {"expression", parse_expression, give_expressions},
     {"header", parse_header, give_headers},
@@ -372,5 +402,6 @@ const parser_target PARSER_TARGETS[] = {
     {"spirv", parse_spirv, give_spirvs},
     {"ptx", parse_ptx, give_ptxs},
     {"llvm", parse_llvm, give_llvms},
+    {"metal", parse_metal, give_metals},
     {0},
 };
