@@ -34,8 +34,8 @@ EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*
                              harness/report/html/*.* harness/draft/*.txt kernels/shared/cuda/*.* \
                              source/dialect/prelude/*.* harness/worker/probe_kernels/*.* \
                              backends/sim/languages/prelude/*.* backends/cuda/*.inc))
-# Embedded too, under this name, which the assembler finds in $(BUILD).
-PRELOADED = base/preload/read_log.so
+# Embedded too, under these names, which the assembler finds in $(BUILD).
+SMALL_LIBRARIES = base/preload/read_log.so backends/shared/wgsl/driver/recorder.so
 SIM_LANES = $(if $(filter avx2,$(CPU_LEVELS)),$(wildcard backends/sim/arithmetic/lanes_*.c))
 TABLES = $(addprefix $(BUILD)/tables/,embedded ops cpu)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) $(SIM_LANES:%.c=$(BUILD)/%.wide.o) \
@@ -100,7 +100,7 @@ $(BUILD)/%.avx2.o: %.c Makefile
 	$(COMPILE) $(KERNEL_FLAGS) -mavx2 -mfma -mf16c -DCPU_KERNEL=$(subst /,_,$*)_avx2 -c -o $@ $<
 
 # Tables are made on every build, so that a removed file is noticed, but change only if they differ.
-$(BUILD)/tables/embedded.c: LISTED = $(sort $(EMBEDDED) $(PRELOADED))
+$(BUILD)/tables/embedded.c: LISTED = $(sort $(EMBEDDED) $(SMALL_LIBRARIES))
 $(BUILD)/tables/ops.c: LISTED = $(REFERENCES)
 $(BUILD)/tables/cpu.c: LISTED = $(CPU_KERNELS)
 $(TABLES:=.c): $(BUILD)/tables/%.c: FORCE
@@ -109,10 +109,10 @@ $(TABLES:=.c): $(BUILD)/tables/%.c: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 $(TABLES:=.o): %.o: %.c
 	$(COMPILE) -Wa,-I$(BUILD) -c -o $@ $<
-$(BUILD)/tables/embedded.o: $(EMBEDDED) $(BUILD)/$(PRELOADED)
+$(BUILD)/tables/embedded.o: $(EMBEDDED) $(SMALL_LIBRARIES:%=$(BUILD)/%)
 
-# It goes into other people's programs, so it has no sanitizers. They may pass NULL for a path.
-$(BUILD)/$(PRELOADED): base/preload/read_log.c base/preload/read_log.h Makefile
+# Other people's programs load these, so they have no sanitizers. Those may pass NULL for a path.
+$(SMALL_LIBRARIES:%=$(BUILD)/%): $(BUILD)/%.so: %.c %.h Makefile
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) -O2 -fno-delete-null-pointer-checks -fPIC -shared -s \
 	      -o $@ $< -ldl

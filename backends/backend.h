@@ -211,6 +211,9 @@ typedef struct {
 struct backend {
     const char *name;
     unsigned languages; /* LANGUAGE_BITs that its devices may build */
+    /* Its devices are another backend's, behind a library. Unless it is named, it is opened only
+     * for kernels that no other backend's real devices run. */
+    bool is_layer;
 
     /* Lists at most MAX_DEVICES, quickly: it creates no context and compiles nothing. With no
      * library or no device it fails with ERROR_UNAVAILABLE and the reason. It may set the

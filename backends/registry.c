@@ -8,6 +8,7 @@
     X(opencl) \
     X(vulkan) \
     X(opengl) \
+    X(webgpu) \
     X(cpu) \
     X(sim)
 // clang-format on

@@ -64,7 +64,7 @@ dtype dtype_of_ieee_float(int bits) {
 
 dtype_spelling dtype_spelled(dtype type, language in) {
     language_family family = LANGUAGES[in].family;
-    bool is_like_c = family != FAMILY_PORTABLE && family != FAMILY_TORCH;
+    bool is_like_c = family != FAMILY_PORTABLE && family != FAMILY_TORCH && family != FAMILY_WGSL;
     const dtype_spelling *spellings = DTYPES[type].in;
     return spellings[is_like_c && !spellings[family].type ? FAMILY_C : family];
 }

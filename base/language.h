@@ -13,6 +13,7 @@ typedef enum {
     LANGUAGE_PTX,
     LANGUAGE_CUBIN,
     LANGUAGE_SPIRV,
+    LANGUAGE_WGSL,
     LANGUAGE_C,
     LANGUAGE_CPP,
     LANGUAGE_LIBRARY,
@@ -40,6 +41,7 @@ typedef enum {
     FAMILY_HIP,
     FAMILY_OPENCL,
     FAMILY_GLSL,
+    FAMILY_WGSL,
     FAMILY_TORCH,
     FAMILY_METAL,
     FAMILY_COUNT
@@ -91,6 +93,11 @@ size_t languages_with_starters(language out[LANGUAGE_COUNT]);
 
 static inline bool language_is_binary(language which) {
     return LANGUAGES[which].form == FORM_BINARY;
+}
+
+/* Its kernels take buffers by binding, and scalars in a block that they lay out themselves. */
+static inline bool language_is_shader(language which) {
+    return LANGUAGES[which].family == FAMILY_GLSL || LANGUAGES[which].family == FAMILY_WGSL;
 }
 
 static inline bool language_is_host(language which) {

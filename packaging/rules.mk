@@ -9,6 +9,7 @@ DOCUMENTS = README.md LICENSE $(wildcard docs/*.md docs/*/*.* docs/*.png example
                                          examples/*/*.* examples/*/*/*.* results/*.sql)
 # SOURCE:DESTINATION, under the prefix.
 INSTALLED = $(BUILD)/tlbench:bin/tlbench \
+            packaging/tlbench-install:bin/tlbench-install \
             packaging/tlbench-install-nvrtc:bin/tlbench-install-nvrtc \
             $(foreach file,$(wildcard include/*.h),$(file):$(file)) \
             reference/op.h:include/tlbench/op.h \

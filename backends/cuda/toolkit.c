@@ -20,17 +20,6 @@ static void add_variable(const char *name, string_list *roots) {
         ARRAY_PUSH(roots, value);
 }
 
-/* Where tlbench-install-nvrtc puts them, for a user and for root. */
-static void add_installed_wheels(arena *pool, string_list *roots) {
-    static const char WHEELS[] = "tlbench/nvrtc/nvidia/cu13";
-    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-    if (data && *data)
-        ARRAY_PUSH(roots, path_join(pool, data, WHEELS));
-    else if (home)
-        ARRAY_PUSH(roots, arena_format(pool, "%s/.local/share/%s", home, WHEELS));
-    ARRAY_PUSH(roots, path_join(pool, "/var/lib", WHEELS));
-}
-
 /* The folders that may hold a toolkit, best first. */
 static void list_roots(arena *pool, string_list *roots) {
     add_variable("CUDA_HOME", roots);
@@ -42,7 +31,7 @@ static void list_roots(arena *pool, string_list *roots) {
         ARRAY_PUSH(roots, path_folder(pool, path_folder(pool, real)));
     add_variable("CONDA_PREFIX", roots);
     paths_matching(pool, "{/usr/local/cuda,/opt/cuda,/usr/local/cuda-*}", roots);
-    add_installed_wheels(pool, roots);
+    paths_of_installed(pool, "nvrtc/nvidia/cu13", roots);
 
     string_list prefixes = {0};
     const char *python = path_find_program(pool, "python3"), *home = getenv("HOME");

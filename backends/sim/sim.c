@@ -174,10 +174,11 @@ static void sim_advise(const tl_error *problem, text *advice) {
 
 const backend sim_backend = {
     .name = "sim",
-    .languages =
-        LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_CUDA) | LANGUAGE_BIT(LANGUAGE_HIP) |
-        LANGUAGE_BIT(LANGUAGE_OPENCL) | LANGUAGE_BIT(LANGUAGE_GLSL) | LANGUAGE_BIT(LANGUAGE_PTX) |
-        LANGUAGE_BIT(LANGUAGE_SPIRV) | LANGUAGE_BIT(LANGUAGE_PYTHON) | LANGUAGE_BIT(LANGUAGE_METAL),
+    .languages = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_CUDA) |
+                 LANGUAGE_BIT(LANGUAGE_HIP) | LANGUAGE_BIT(LANGUAGE_OPENCL) |
+                 LANGUAGE_BIT(LANGUAGE_GLSL) | LANGUAGE_BIT(LANGUAGE_PTX) |
+                 LANGUAGE_BIT(LANGUAGE_SPIRV) | LANGUAGE_BIT(LANGUAGE_PYTHON) |
+                 LANGUAGE_BIT(LANGUAGE_METAL) | LANGUAGE_BIT(LANGUAGE_WGSL),
     .enumerate = sim_enumerate,
     .open = sim_open,
     .close = sim_close,

@@ -86,20 +86,13 @@ static uint32_t add_binding(vulkan_function *function, uint32_t number, VkDescri
     return number;
 }
 
-static bool has_loops(const spirv_module *module) {
-    SPIRV_EACH(at, module) {
-        if (spirv_op(at) == SpvOpLoopMerge)
-            return true;
-    }
-    return false;
-}
-
 /* The uniform block moves behind the tensors: OpenGL numbers the two apart, so they may clash. */
 static void assign_bindings(const vulkan_device *dev, build_state *state,
                             vulkan_function *function) {
-    spirv_changes changes = {
-        .uniform_block = state->layout.uniform_block,
-        .watch_loops = dev->watch && loop_cap_needs_watch(&dev->base, has_loops(&state->module))};
+    spirv_changes changes = {.uniform_block = state->layout.uniform_block,
+                             .watch_loops =
+                                 dev->watch &&
+                                 loop_cap_needs_watch(&dev->base, spirv_has_loops(&state->module))};
     uint32_t next = 0;
     function->shader = state->layout.shader;
     for (uint32_t i = 0; i < MAX_ARGS; i++)

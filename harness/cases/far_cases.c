@@ -20,7 +20,7 @@ static const reach NEAR_31_BITS = {0x1p31 * 0.93, 0x1p29}, PAST_31_BITS = {0x1p3
 
 /* A shader's binding holds under 4 GiB on any device. */
 static double room_in(const generator *g, dtype type, reach far) {
-    bool is_shader = LANGUAGES[g->request->k->source.language].family == FAMILY_GLSL;
+    bool is_shader = language_is_shader(g->request->k->source.language);
     double bytes = is_shader ? 0x1p32 * 0.93 : (double)g->request->device->max_buffer * 0.93;
     return MIN(far.elements, bytes * 8 / DTYPES[type].bits);
 }

@@ -67,21 +67,21 @@ static void roff_command(text *out, verb id) {
 
 void manual_page(text *out) {
     text_append(
-        out,
-        ".TH TLBENCH 1 \"\" \"tlbench " TLBENCH_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"
-        ".SH NAME\ntlbench \\- tell whether a GPU kernel is right, and how fast it is\n"
-        ".SH SYNOPSIS\n\\fBtlbench\\fR \\fICOMMAND\\fR [\\fIFLAG\\fR...] [\\fIFILE\\fR...]\n"
-        ".br\n\\fBtlbench\\fR [\\fICOMMAND\\fR] \\fB\\-\\-help\\fR\n"
-        ".br\n\\fBtlbench \\-\\-version\\fR\n"
-        ".SH DESCRIPTION\n"
-        "tlbench runs deterministic inputs through a kernel on CUDA, HIP, OpenCL, Vulkan,\n"
-        "OpenGL or the CPU, compares every output element with a scalar reference, times what\n"
-        "passes, and keeps the results in SQLite.\n"
-        "A YAML header in the kernel's first comment says what it computes and how to launch\n"
-        "it; \\fBtlbench new\\fR writes one.\n"
-        ".PP\nResults go to standard output, progress and warnings to standard error.\n"
-        "Kernel files and suites are code, and run with your rights.\n"
-        ".SH COMMANDS");
+        out, ".TH TLBENCH 1 \"\" \"tlbench " TLBENCH_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"
+             ".SH NAME\ntlbench \\- tell whether a GPU kernel is right, and how fast it is\n"
+             ".SH SYNOPSIS\n\\fBtlbench\\fR \\fICOMMAND\\fR [\\fIFLAG\\fR...] [\\fIFILE\\fR...]\n"
+             ".br\n\\fBtlbench\\fR [\\fICOMMAND\\fR] \\fB\\-\\-help\\fR\n"
+             ".br\n\\fBtlbench \\-\\-version\\fR\n"
+             ".SH DESCRIPTION\n"
+             "tlbench runs deterministic inputs through a kernel on CUDA, HIP, OpenCL, Vulkan,\n"
+             "OpenGL, WebGPU or the CPU,\n"
+             "compares every output element with a scalar reference, times what\n"
+             "passes, and keeps the results in SQLite.\n"
+             "A YAML header in the kernel's first comment says what it computes and how to launch\n"
+             "it; \\fBtlbench new\\fR writes one.\n"
+             ".PP\nResults go to standard output, progress and warnings to standard error.\n"
+             "Kernel files and suites are code, and run with your rights.\n"
+             ".SH COMMANDS");
     for (verb id = 0; id < VERB_COUNT; id++)
         roff_command(out, id);
     roff_terms(out, "EXIT STATUS", EXIT_CODES);

@@ -133,6 +133,8 @@ void signatures_read(arena *pool, language source, const char *path, const char 
     out->code = tokens_outside_directives(&out->all);
     if (source == LANGUAGE_GLSL)
         signatures_read_shader(out);
+    else if (source == LANGUAGE_WGSL)
+        signatures_read_wgsl(out);
     else
         read_functions(out);
 }

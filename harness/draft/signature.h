@@ -57,6 +57,9 @@ void signatures_free(signature_file *file);
 /* For the readers. */
 
 void signatures_read_shader(signature_file *file);
+void signatures_read_wgsl(signature_file *file);
+/* By `order`, and behind its equals. */
+void signature_insert_in_order(formal_list *list, formal f);
 /* The number that a macro or a constant stands for; else the token's own text. */
 const char *signature_constant(const signature_file *file, const token *name);
 formal signature_formal(const signature_file *file, const token *first, const token *end);

@@ -16,7 +16,7 @@ static const char *layout_value(const signature_file *file, const token *first, 
     return NULL;
 }
 
-static void insert_in_order(formal_list *list, formal f) {
+void signature_insert_in_order(formal_list *list, formal f) {
     ARRAY_PUSH(list, f);
     for (formal *at = list->items + list->count - 1; at > list->items && at[-1].order > f.order;
          at--) {
@@ -48,7 +48,7 @@ static void read_buffer(const signature_file *file, const token *first, const to
     f.declaration = arena_format(file->pool, "binding %d: %s%s", (int)f.order,
                                  f.read_only ? "readonly " : "", f.name);
     if (f.order < MOST_BINDINGS && !has_binding(params, f.order))
-        insert_in_order(params, f);
+        signature_insert_in_order(params, f);
 }
 
 /* "uvec2 size, origin[2];" gives a scalar for each number. */
@@ -68,7 +68,7 @@ static void read_scalars(const signature_file *file, const token *first, int64_t
             f.name = count > 1 ? arena_format(file->pool, "%s_%ld", name->text, i) : name->text;
             f.declaration = arena_format(file->pool, "%s %s", first->text, f.name);
             f.order = order;
-            insert_in_order(params, f);
+            signature_insert_in_order(params, f);
         }
         const token *end = tokens_seek(name, "; ,");
         name = token_is(end, ",") ? end + 1 : end;
@@ -117,8 +117,9 @@ void signatures_read_shader(signature_file *file) {
     shader.body_end = file->code.items + file->code.count - 1;
     for (size_t i = 0; i < shader.params.count && shader.params.items[i].order < MOST_BINDINGS; i++)
         if (shader.params.items[i].order != (int64_t)i)
-            insert_in_order(&shader.params,
-                            (formal){FORMAL_UNBOUND, "", "an unused binding", .order = (int64_t)i});
+            signature_insert_in_order(
+                &shader.params,
+                (formal){FORMAL_UNBOUND, "", "an unused binding", .order = (int64_t)i});
     if (has_main)
         ARRAY_PUSH(&file->kernels, shader);
     else

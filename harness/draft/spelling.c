@@ -25,14 +25,14 @@ static const struct {
     {"fabs(", "fabsf(", "fabs(", "abs(", "fabs("},
 };
 
-static dtype type_of(const starter *s, int tensor) {
+dtype spelling_type_of(const starter *s, int tensor) {
     const tensor_spec *spec = &s->op->tensors[tensor];
     return spec->has_own_dtype ? spec->dtype : (dtype)__builtin_ctz(s->dtypes);
 }
 
 bool spelling_reaches_elements(const starter *s) {
     for (int i = 0; s->language != LANGUAGE_PORTABLE && i < s->op->tensor_count; i++) {
-        dtype type = type_of(s, i);
+        dtype type = spelling_type_of(s, i);
         if ((dtype_is_coarse(type) || dtype_shares_bytes(type)) &&
             !dtype_spelled(type, s->language).load)
             return false;
@@ -42,7 +42,7 @@ bool spelling_reaches_elements(const starter *s) {
 
 dtype_spelling spelling_of_tensor(const starter *s, int tensor) {
     const tensor_spec *spec = &s->op->tensors[tensor];
-    dtype type = type_of(s, tensor);
+    dtype type = spelling_type_of(s, tensor);
     dtype_spelling found = dtype_spelled(type, s->language);
     found.type = found.starter_type ? found.starter_type
                  : found.type       ? found.type

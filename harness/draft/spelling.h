@@ -3,6 +3,7 @@
 
 #include "harness/draft/starter.h"
 
+dtype spelling_type_of(const starter *s, int tensor);
 /* False if the language has only the bytes of some tensor, and its dtype's row no `load`. */
 bool spelling_reaches_elements(const starter *s);
 /* With the `type` of its buffer, and a `load` and a `store`, none of them NULL. */

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "harness/draft/spelling.h"
+#include "harness/draft/wgsl_starter.h"
 #include "source/lexer.h"
 
 #include <ctype.h>
@@ -35,7 +36,9 @@ static const char *next_section(arena *pool, const char *at, string_list *names,
 static bool find_recipe(recipe *r) {
     const op_spec *op = r->s->op;
     r->given = op->def->starter;
-    if (!r->given.launch || !r->given.body || !spelling_reaches_elements(r->s))
+    bool reaches_elements = r->s->language == LANGUAGE_WGSL ? wgsl_starter_reaches_elements(r->s)
+                                                            : spelling_reaches_elements(r->s);
+    if (!r->given.launch || !r->given.body || !reaches_elements)
         return false;
     const char *all = arena_format(&r->pool, "%s\n%s\n%s", r->given.launch,
                                    r->given.require ? r->given.require : "", r->given.body);
@@ -170,6 +173,10 @@ static void open_shader(recipe *r, const char *shared, text *out) {
 static const char *write_kernel(recipe *r) {
     text translated = {0}, body = {0}, shared = {0}, out = {0};
     bool is_shader = r->s->language == LANGUAGE_GLSL;
+    if (r->s->language == LANGUAGE_WGSL) {
+        wgsl_starter_write(r->s, r->tensors, r->params, r->given.body, &out);
+        return text_finish(&out, &r->pool);
+    }
     spelling_translate(r->s, r->given.body, &translated);
     for (const char *line = text_finish(&translated, &r->pool); *line;) {
         int length = (int)strcspn(line, "\n");

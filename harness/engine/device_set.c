@@ -92,6 +92,13 @@ bool device_choice_simulates(const device_choice *choice, const kernel *k) {
     return false;
 }
 
+static bool has_other_devices(const kernel *k, const backend *layer) {
+    for (const backend *const *api = BACKENDS; *api; api++)
+        if (*api != layer && !is_simulator(*api) && backend_may_run(*api, k))
+            return true;
+    return false;
+}
+
 static bool is_wanted(const device_choice *choice, const backend *api) {
     if (device_choice_names(choice, api->name))
         return true;
@@ -99,7 +106,8 @@ static bool is_wanted(const device_choice *choice, const backend *api) {
                           : choice->backends.count || choice->devices.count)
         return false;
     for (size_t i = 0; choice->kernels && i < choice->kernels->count; i++)
-        if (backend_may_run(api, choice->kernels->items[i]))
+        if (backend_may_run(api, choice->kernels->items[i]) &&
+            !(api->is_layer && has_other_devices(choice->kernels->items[i], api)))
             return true;
     return !choice->kernels;
 }

@@ -56,8 +56,7 @@ static bool may_depend_on_narrowness(const trial *t) {
     if (source->language == LANGUAGE_PORTABLE)
         return t->on->info.index == 1 && names_subgroups;
     return t->on->info.index == 0 && (names_subgroups || *t->simulation.subgroup_place) &&
-           (source->language == LANGUAGE_OPENCL ||
-            LANGUAGES[source->language].family == FAMILY_GLSL);
+           (source->language == LANGUAGE_OPENCL || language_is_shader(source->language));
 }
 
 /* 0 if the header allows none. */

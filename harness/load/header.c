@@ -175,9 +175,9 @@ static bool read_constants(header_scope *scope, const node *map, tl_error *err) 
     kernel *k = scope->k;
     if (!map)
         return true;
-    language_family family = LANGUAGES[k->source.language].family;
-    if (family != FAMILY_GLSL && family != FAMILY_METAL)
-        return error_set(err, "%s: spec is for GLSL, SPIR-V and Metal; use define", map->where);
+    if (!language_is_shader(k->source.language) && k->source.language != LANGUAGE_METAL)
+        return error_set(err, "%s: spec is for GLSL, SPIR-V, WGSL and Metal; use define",
+                         map->where);
     if (!node_expect_map(map, "spec", err))
         return false;
     k->constants = arena_alloc(scope->pool, map->count, sizeof(kernel_constant));

@@ -24,7 +24,7 @@ typedef ARRAY(kernel_arg) kernel_arg_list;
 
 /* A shader lays its push constants out itself, so it gets a struct's members one by one. */
 static void add_arg(header_scope *scope, kernel_arg arg, kernel_arg_list *args) {
-    bool is_shader = LANGUAGES[scope->k->source.language].family == FAMILY_GLSL;
+    bool is_shader = language_is_shader(scope->k->source.language);
     if (!is_shader || arg.by_pointer ||
         (arg.kind != HEADER_ARG_STRUCT && arg.kind != HEADER_ARG_ZEROS))
         ARENA_PUSH(scope->pool, args, arg);

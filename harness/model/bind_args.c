@@ -147,9 +147,9 @@ bool bind_args(const kernel *k, const kernel_stage *stage, const number *variabl
     size_t bytes = 0;
     language_family family = LANGUAGES[k->source.language].family;
     out->arg_count = stage->arg_count;
-    out->passing = out->on_host || family == FAMILY_GLSL ? SCALARS_WIDENED
-                   : family == FAMILY_OPENCL             ? SCALARS_EXACT
-                                                         : SCALARS_BY_LOW_BYTES;
+    out->passing = out->on_host || language_is_shader(k->source.language) ? SCALARS_WIDENED
+                   : family == FAMILY_OPENCL                              ? SCALARS_EXACT
+                                                                          : SCALARS_BY_LOW_BYTES;
     for (size_t i = 0; i < stage->arg_count; i++) {
         const kernel_arg *arg = &stage->args[i];
         bool is_struct = arg->kind == HEADER_ARG_STRUCT || arg->kind == HEADER_ARG_TENSOR_MAP ||

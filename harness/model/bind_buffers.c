@@ -106,7 +106,7 @@ static bool bind_spare(const kernel_buffer *spec, const number *variables, job_b
 static bool is_simulated_shader(const kernel *k, const device_info *device) {
     language built =
         k->source.language == LANGUAGE_PORTABLE ? device->dialect_target : k->source.language;
-    return device->is_simulated && LANGUAGES[built].family == FAMILY_GLSL;
+    return device->is_simulated && language_is_shader(built);
 }
 
 static void skew_buffer(const kernel *k, const device_info *device, job_buffer *buffer) {
@@ -126,8 +126,11 @@ static bool declares_unsized(const token_list *tokens, const char *name) {
     return false;
 }
 
-/* Whether GLSL source has NAME.length() for an array that it declares as NAME[]. */
+/* Whether WGSL has arrayLength, or GLSL has NAME.length() for an array that it declares as NAME[].
+ */
 static bool measures_buffer(const kernel_text *source) {
+    if (source->language == LANGUAGE_WGSL)
+        return code_has_name(source->text, "arrayLength");
     if (source->language != LANGUAGE_GLSL || !strstr(source->text, "length"))
         return false;
     arena pool = {0};

@@ -88,7 +88,7 @@ def test_devices_accounts_for_every_backend(tlbench):
     found = tlbench("devices", "--format", "json", code=0).json
     present = {d["backend"] for d in found["devices"]}
     absent = {a["name"].split(":")[0] for a in found["unavailable"] if a["reason"]}
-    assert present | absent == {"cpu", "cuda", "hip", "opencl", "vulkan", "opengl", "sim"}
+    assert present | absent == set("cpu cuda hip opencl vulkan opengl webgpu sim".split())
     table = tlbench("devices", code=0).out
     assert widest(table) <= 100
     assert table.count("(software)") == sum(

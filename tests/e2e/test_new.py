@@ -29,7 +29,9 @@ def write_starters(tlbench, language):
     chosen = list(SAMPLE)
     if os.environ.get("TLBENCH_TEST_ALL_STARTERS"):
         chosen += [(op["name"], op["dtypes"][0]) for op in catalogue(tlbench)]
-    paths = {f"{op}_{dtype}.{EXTENSIONS[language]}": (op, dtype) for op, dtype in chosen}
+    paths = {
+        f"{op}_{dtype}.{EXTENSIONS.get(language, language)}": (op, dtype) for op, dtype in chosen
+    }
     for path, (op, dtype) in paths.items():
         tlbench("new", op, "--lang", language, "--dtype", dtype, "--output", path, code=0)
     return list(paths)
@@ -45,6 +47,14 @@ def test_starters_pass(tlbench, language, backend):
     paths = write_starters(tlbench, language)
     paths = [p for p in paths if backend != "opengl" or "f16" not in p]
     outcome = tlbench("check", *paths, "--quick", "--backend", backend, "--format", "json", code=0)
+    assert {r["kernel"] for r in outcome.results if r["status"] == "pass"} == set(paths)
+
+
+def test_wgsl_starters_pass(tlbench):
+    """On the simulator, for lavapipe takes long over them."""
+    tlbench.need("webgpu")
+    paths = write_starters(tlbench, "wgsl")
+    outcome = tlbench("check", *paths, "--quick", "--device", "sim:0", "--format", "json", code=0)
     assert {r["kernel"] for r in outcome.results if r["status"] == "pass"} == set(paths)
 
 

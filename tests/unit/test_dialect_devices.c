@@ -442,14 +442,16 @@ static int test_device(void) {
     return cmocka_run_group_tests_name(dev->api->name, tests, NULL, NULL);
 }
 
-int main(void) {
+/* An argument names the only backend to test. */
+int main(int argc, char **argv) {
     static device_info devices[MAX_DEVICES];
     int failed = 0, tested = 0;
     for (const backend *const *api = BACKENDS; *api; api++) {
         open_options options = {0};
         size_t count = 0;
         tl_error err;
-        if (!((*api)->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) ||
+        if ((argc > 1 && !string_equal(argv[1], (*api)->name)) ||
+            !((*api)->languages & LANGUAGE_BIT(LANGUAGE_PORTABLE)) ||
             !(*api)->enumerate(&options, devices, &count, &err))
             continue;
         if (!(dev = (*api)->open(0, &options, &err))) {

@@ -123,3 +123,11 @@ bool spirv_parse(arena *pool, const void *bytes, size_t size, const char *entry,
         return error_set_kind(err, ERROR_BUILD, "the SPIR-V module ends inside a function");
     return choose_entry(module, entry, err);
 }
+
+bool spirv_has_loops(const spirv_module *module) {
+    SPIRV_EACH(at, module) {
+        if (spirv_op(at) == SpvOpLoopMerge)
+            return true;
+    }
+    return false;
+}

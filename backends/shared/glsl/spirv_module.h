@@ -64,3 +64,4 @@ const char *spirv_string(spirv_instruction at, uint32_t index);
 /* Copies the bytes into `pool`. `entry` may be NULL where there is one compute entry point. */
 bool spirv_parse(arena *pool, const void *bytes, size_t size, const char *entry,
                  spirv_module *module, tl_error *err);
+bool spirv_has_loops(const spirv_module *module);

@@ -49,6 +49,9 @@ static bool evaluate_name(const token_list *tokens, size_t use, int depth, int64
             continue;
         if (tokens_have_at(tokens, at - 2, "const") && tokens_have_at(tokens, at + 1, "="))
             return evaluate(tokens, at + 2, glsl_token_seek(tokens, at, ",;"), depth + 1, value);
+        if (tokens_have_at(tokens, at - 1, "const")) /* as WGSL has it */
+            return evaluate(tokens, glsl_token_seek(tokens, at, "=") + 1,
+                            glsl_token_seek(tokens, at, ";"), depth + 1, value);
         if (tokens->items[at].directive && tokens_have_at(tokens, at - 1, "define")) {
             size_t end = at;
             while (end < tokens->count && tokens->items[end].line == tokens->items[at].line)
@@ -70,7 +73,7 @@ static bool evaluate_factor(const token_list *tokens, size_t first, size_t end, 
         return evaluate_name(tokens, first, depth, value);
     char *suffix = NULL;
     *value = strtoll(word, &suffix, 0);
-    return !suffix[strspn(suffix, "uU")];
+    return !suffix[strspn(suffix, "uUi")];
 }
 
 static bool evaluate(const token_list *tokens, size_t first, size_t end, int depth,

@@ -22,6 +22,15 @@ char *path_matching(arena *pool, const char *pattern) {
     return first;
 }
 
+void paths_of_installed(arena *pool, const char *path, string_list *paths) {
+    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    if (data && *data)
+        ARRAY_PUSH(paths, arena_format(pool, "%s/tlbench/%s", data, path));
+    else if (home)
+        ARRAY_PUSH(paths, arena_format(pool, "%s/.local/share/tlbench/%s", home, path));
+    ARRAY_PUSH(paths, arena_format(pool, "/var/lib/tlbench/%s", path));
+}
+
 char *path_of_code(arena *pool, const void *address) {
     Dl_info place;
     char path[PATH_MAX];

@@ -47,5 +47,7 @@ bool string_contains_any(const char *string, const char *const *words);
 void paths_matching(arena *pool, const char *pattern, string_list *paths);
 /* The first of them, or NULL. */
 char *path_matching(arena *pool, const char *pattern);
+/* Appends where tlbench-install and tlbench-install-nvrtc put `path`, for a user and for root. */
+void paths_of_installed(arena *pool, const char *path, string_list *paths);
 /* The file that holds a loaded function, with links followed; "" if that cannot be told. */
 char *path_of_code(arena *pool, const void *address);

@@ -32,4 +32,4 @@ typedef struct {
 } front_end;
 
 extern const front_end cuda_front_end, ptx_front_end, hip_front_end, opencl_front_end,
-    spirv_front_end, metal_front_end;
+    spirv_front_end, metal_front_end, wgsl_front_end;

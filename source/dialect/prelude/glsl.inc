@@ -1,9 +1,12 @@
-/* The dialect in GLSL 450, for Vulkan and OpenGL. */
+/* The dialect in GLSL 450, for Vulkan, OpenGL and WebGPU. */
 #if defined(VULKAN) && !TL_EMULATED /* a CPU gains less from unrolling than the compile costs */
 #extension GL_EXT_control_flow_attributes : require
 #define TL_UNROLL [[unroll]]
 #else
 #define TL_UNROLL
+#endif
+#ifdef TL_WEBGPU
+#extension GL_EXT_shader_atomic_float : require
 #endif
 #if TL_NARROW_STORES
 #ifdef VULKAN

@@ -85,8 +85,13 @@ uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v
 #define TL_READ_f32(b, q) \
     TL_READ_PLAIN(b, q, uint, float, uintBitsToFloat) TL_READ4(b, q, vec4, vec4, vec4)
 #define TL_WRITE_f32(b, q) \
-    TL_WRITE_PLAIN(b, real, float_bits) \
-    TL_WRITE4(b, vec4, vec4) \
+    TL_WRITE_PLAIN(b, real, float_bits) TL_WRITE4(b, vec4, vec4) TL_ADD_f32(b, q)
+#ifdef TL_WEBGPU /* wgpu-native cannot read the result of a swap from SPIR-V */
+#define TL_ADD_f32(b, q) \
+    q buffer tl_floats_of_##b { float tl_floats_##b[]; }; \
+    float tl_atomic_add_##b(int tl_i, float tl_v) { return atomicAdd(tl_floats_##b[tl_i], tl_v); }
+#else
+#define TL_ADD_f32(b, q) \
     float tl_atomic_add_##b(int tl_i, float tl_v) { \
         uint tl_seen = tl_words_##b[tl_i], tl_expected; \
         do { \
@@ -96,6 +101,7 @@ uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v
         } while (tl_seen != tl_expected); \
         return uintBitsToFloat(tl_seen); \
     }
+#endif
 
 #define TL_READ_HALF(b, q, convert, unpack) \
     TL_WORDS(b, q, uint) \

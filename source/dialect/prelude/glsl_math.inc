@@ -87,7 +87,15 @@ float tl_sine(float x, uint quarters) {
         uvec3 window = uvec3(INVERSE_TURN[word], INVERSE_TURN[word + 1u], INVERSE_TURN[word + 2u]);
         uvec2 factor = (window.xy << shift) | ((window.yz >> 1) >> (31u - shift));
         uint significand = (bits & 0x7fffffu) | 0x800000u, high, low;
+#ifdef TL_WEBGPU /* which has no wide products */
+        uvec2 a = uvec2(significand & 0xffffu, significand >> 16);
+        uvec2 b = uvec2(factor.y & 0xffffu, factor.y >> 16);
+        uint middle = a.x * b.y + (a.x * b.x >> 16);
+        high = a.y * b.y + (middle >> 16) + (((middle & 0xffffu) + a.y * b.x) >> 16);
+        low = significand * factor.y;
+#else
         umulExtended(significand, factor.y, high, low);
+#endif
         high += significand * factor.x;
         uint nearest = (high + 0x20000000u) >> 30;
         quarters += nearest;
