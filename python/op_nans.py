@@ -11,10 +11,12 @@ COMPARISONS = frozenset(
     "lt le gt ge eq ne less less_equal greater greater_equal equal not_equal array_equal "
     "isclose allclose".split()
 )
+SCALAR_METHODS = ("__float__", "item")
 
 
 def refuse_nans(name: str, operands: Any) -> None:
-    if name.strip("_") in COMPARISONS:
+    """A number that leaves its array cannot be followed, so that counts as comparing it."""
+    if name.strip("_") in COMPARISONS or name in SCALAR_METHODS:
         for nans in (operand != operand for operand in operands):
             if nans.any() if hasattr(nans, "any") else nans:
                 raise FloatingPointError("compared a NaN")
@@ -49,6 +51,10 @@ def call_with_numpy(np: Any, function: Any, arguments: dict[str, Any]) -> Any:
     def run_function(_array: Any, step: Any, _types: Any, args: Any, kwargs: Any) -> Any:
         return run(step, step.__name__, args, kwargs)
 
+    def method(name: str) -> Any:
+        return lambda *args: run(getattr(np.ndarray, name), name, args, {})
+
     hooks = {"__array_ufunc__": run_ufunc, "__array_function__": run_function}
+    hooks |= {name: method(name) for name in (*SCALAR_METHODS, "__getitem__")}
     watched = type("Watched", (np.ndarray,), hooks)
     return viewed(function(viewed(arguments, watched)), np.ndarray)

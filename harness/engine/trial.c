@@ -138,7 +138,7 @@ void trial_excuse_advisory(trial *t) {
     const char *pattern = PATTERN_NAMES[r->c->pattern];
     text_printf(&r->detail, "\n%s", text_string(&r->reason));
     result_warn(r, "%s on the pattern '%s', %s fails only under --strict",
-                t->is_unfair ? "may be wrong" : "differs from the reference", pattern,
+                t->is_unfair ? "may be wrong" : "is wrong", pattern,
                 t->is_unfair ? "on which the op itself overflows or goes wrong; that" : "which");
     result_set(r, STATUS_SKIP, CAUSE_ADVISORY, "only a warning: wrong on the pattern '%s'",
                pattern);

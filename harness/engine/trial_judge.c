@@ -155,7 +155,7 @@ static void suggest_scale(result *r, const expected *reference, const comparison
     const expected_tensor *e = &reference->tensors[found->tensor];
     if (!found->look || !found->wrong || found->is_unfair ||
         reference->scaled & TENSOR_BIT(found->tensor) || OP_PLAIN_PATTERNS >> r->c->pattern & 1 ||
-        r->c->pattern == PATTERN_TINY)
+        r->c->pattern == PATTERN_TINY || e->flat[found->worst])
         return;
     double scale = expected_scale(e, found->worst);
     if (fabs(e->value[found->worst]) < tail && found->error * scale < negligible)

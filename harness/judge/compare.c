@@ -116,7 +116,7 @@ static double error_of_left_out(const output_view *out, int64_t index, double ac
                      !(e->least && isnan(e->least[index])) &&
                      !(c->pattern == PATTERN_HUGE && dtype_huge(c->dtype) > 0x1p32);
     double reach = (e->value[index] > 0 ? actual : -actual) / dtype_largest(out->dtype);
-    return overflows && isfinite(actual) && reach < LEAST_SATURATION ? 1 : 0;
+    return overflows && reach < LEAST_SATURATION ? 1 : 0;
 }
 
 static inline double error_of_judged(const output_view *out, int64_t index, double actual) {

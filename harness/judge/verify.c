@@ -186,7 +186,7 @@ static bool judge(const answer *a, const void *outputs, bool proves, comparison 
     int rejected = answer_first_rejected(a);
     if (rejected >= 0) {
         describe_rejection(a, rejected, found);
-        found->is_unfair = rejection_is_unfair(a, rejected);
+        found->is_unfair = rejection_is_unfair(a);
     } else if (proves && !reject_wrapped_indices(a, outputs, found)) {
         prove(a, outputs, found);
     }

@@ -33,10 +33,16 @@ void answer_load_reference(const answer *a) {
 }
 
 int answer_first_rejected(const answer *a) {
-    FOR_EACH_TENSOR (i, expected_verified(a->reference))
-        if (memchr(a->right[i], false, (size_t)a->reference->c->tensors[i].count))
+    const tensor_shape *shapes = a->reference->c->tensors;
+    int first = -1;
+    FOR_EACH_TENSOR (i, expected_verified(a->reference)) {
+        if (!memchr(a->right[i], false, (size_t)shapes[i].count))
+            continue;
+        if (!DTYPES[shapes[i].dtype].is_float)
             return i;
-    return -1;
+        first = first < 0 ? i : first;
+    }
+    return first;
 }
 
 /* Elements [first, end) of an output of 64-bit integers, else NULL. Spoilt values stay spoilt. */

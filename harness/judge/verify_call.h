@@ -17,7 +17,8 @@ answer answer_new(const expected *reference);
 void answer_free(answer *a);
 /* Takes the reference's answer as the types would hold it, and zeros where it gives none. */
 void answer_load_reference(const answer *a);
-/* The first output with a rejected element, or -1. */
+/* The first output with a rejected element, or -1. Integers come first, having the fewest excuses.
+ */
 int answer_first_rejected(const answer *a);
 /* Sets `right` for the verified outputs. Unless `quiet`, Python prints its traceback. */
 bool answer_verify(const answer *a, bool quiet, tl_error *err);

@@ -33,34 +33,64 @@ static bool passes_infinity_on(const answer *a, int output, int64_t at) {
     return false;
 }
 
-static bool is_all_finite(const answer *a) {
-    FOR_EACH_TENSOR (i, expected_verified(a->reference))
-        for (int64_t at = 0; at < a->reference->c->tensors[i].count; at++)
-            if (!isfinite(a->values[i][at]))
-                return false;
-    return true;
+static bool is_nan(double value) {
+    return isnan(value);
 }
 
-/* A kernel may pass an infinite input on as something huge, or as a NaN, as a dropout does that
- * multiplies it by 0. That may upset `verify` elsewhere too, and then only a NaN tells. */
-static bool has_telling_rejection(const answer *a) {
-    bool is_tame = is_all_finite(a);
+/* A -inf is only a mask. */
+static bool spoils_a_row(double value) {
+    return !(value < INFINITY);
+}
+
+static bool holds(const answer *a, bool (*is_meant)(double), bool only_rejected) {
     FOR_EACH_TENSOR (i, expected_verified(a->reference))
         for (int64_t at = 0; at < a->reference->c->tensors[i].count; at++)
-            if (!a->right[i][at] && (is_tame || isnan(a->values[i][at])) &&
-                !passes_infinity_on(a, i, at))
+            if (is_meant(a->values[i][at]) && !(only_rejected && a->right[i][at]))
                 return true;
     return false;
 }
 
-/* Whether it makes them from the inputs alone, as in the norm of a row that holds an infinity. */
+/* Takes back the rejections of floats that say nothing. A kernel may pass an infinite input on as
+ * something huge, or as a NaN, as a dropout does that multiplies it by 0. A NaN may upset `verify`
+ * elsewhere too, and then only a NaN tells. */
+static void keep_telling_rejections(const answer *a) {
+    const tensor_shape *shapes = a->reference->c->tensors;
+    bool has_nan = holds(a, is_nan, false);
+    FOR_EACH_TENSOR (i, expected_verified(a->reference))
+        for (int64_t at = 0; DTYPES[shapes[i].dtype].is_float && at < shapes[i].count; at++)
+            a->right[i][at] |=
+                (has_nan && !isnan(a->values[i][at])) || passes_infinity_on(a, i, at);
+}
+
+/* Whether a 0 is accepted in the place of some rejected element, which thus has a right answer. */
+static bool accepts_zero_instead(const answer *a) {
+    const tensor_shape *shapes = a->reference->c->tensors;
+    answer zeroed = answer_new(a->reference);
+    tl_error ignored;
+    FOR_EACH_TENSOR (i, a->reference->c->op->outputs) {
+        bool is_verified = expected_verified(a->reference) & TENSOR_BIT(i);
+        for (int64_t at = 0; at < shapes[i].count; at++)
+            zeroed.values[i][at] = is_verified && !a->right[i][at] ? 0 : a->values[i][at];
+    }
+    bool ran = answer_verify(&zeroed, true, &ignored), accepts = false;
+    FOR_EACH_TENSOR (i, ran ? expected_verified(a->reference) : 0)
+        for (int64_t at = 0; at < shapes[i].count; at++)
+            accepts |= zeroed.right[i][at] && !a->right[i][at] && a->values[i][at] != 0;
+    answer_free(&zeroed);
+    return accepts;
+}
+
+/* Whether it makes them without the kernel's, as in the norm of a row that holds an infinity. Where
+ * a NaN is in question, it does not matter that `verify` would subtract a mask from itself. */
 static bool verify_meets_nans(const answer *a) {
+    bool tames_masks = holds(a, is_nan, true);
     answer tamed = *a;
     tl_error ignored;
     tamed.refuses_nans = true;
     FOR_EACH_TENSOR (i, a->reference->c->op->outputs)
-        for (int64_t at = 0; at < a->reference->c->tensors[i].count; at++)
-            a->values[i][at] = isfinite(a->values[i][at]) ? a->values[i][at] : 1;
+        for (double *at = a->values[i]; at < a->values[i] + a->reference->c->tensors[i].count; at++)
+            if (isnan(*at) || (tames_masks && *at == -INFINITY))
+                *at = 1;
     return !answer_verify(&tamed, true, &ignored);
 }
 
@@ -72,23 +102,28 @@ static bool overflows_f16(const answer *a, int tensor) {
     return false;
 }
 
-/* On `huge`, honest steps in f32 overflow where those of `verify` do not. */
-static bool is_unfair_without_reference(const answer *a, int rejected) {
+/* An index has a right answer beside a mask. An integer beside a scale that is infinite has none.
+ * On `huge`, honest steps in f32 overflow where those of `verify` do not. */
+static bool is_unfair_without_reference(const answer *a) {
     const test_case *c = a->reference->c;
-    if (!DTYPES[c->tensors[rejected].dtype].is_float)
+    bool is_masked = expected_is_masked(a->reference);
+    int rejected = answer_first_rejected(a);
+    bool is_float = DTYPES[c->tensors[rejected].dtype].is_float;
+    if (!is_masked && c->pattern != PATTERN_ZEROS)
+        return is_float && (c->pattern == PATTERN_HUGE || overflows_f16(a, rejected));
+    if (is_masked && !is_float && !holds(a, spoils_a_row, false))
         return false;
-    if (c->pattern == PATTERN_ZEROS || expected_is_masked(a->reference))
-        return !has_telling_rejection(a) || verify_meets_nans(a);
-    return c->pattern == PATTERN_HUGE || overflows_f16(a, rejected);
+    keep_telling_rejections(a);
+    return answer_first_rejected(a) < 0 || (!accepts_zero_instead(a) && verify_meets_nans(a));
 }
 
-bool rejection_is_unfair(const answer *a, int rejected) {
+bool rejection_is_unfair(const answer *a) {
     const expected *reference = a->reference;
     tl_error ignored;
     if (!case_is_tentative(reference->c))
         return false;
     if (reference->verified & ~reference->given)
-        return is_unfair_without_reference(a, rejected);
+        return is_unfair_without_reference(a);
     answer_load_reference(a);
     return !verify_fit_rows(a, &ignored) || answer_first_rejected(a) >= 0;
 }

@@ -211,7 +211,7 @@ def test_results_that_vary_within_tolerance_are_a_warning(tlbench, pocl):
 def test_nan_inputs_warn_and_gate_only_under_strict(tlbench, pocl):
     tlbench.write("k.cl", opencl_add("y[i] = isnan(a[i] + b[i]) ? 0 : a[i] + b[i];"))
     args = ("check", "k.cl", "--set", "n=99", pocl)
-    assert "warning: differs from the reference on the pattern 'nan'" in tlbench(*args, code=0).out
+    assert "warning: is wrong on the pattern 'nan'" in tlbench(*args, code=0).out
     assert "nan" in {
         r["pattern"] for r in tlbench(*args, "--strict", "--format", "json", code=1).failures
     }

@@ -162,7 +162,9 @@ def reference(x): return np.maximum(abs(x).max(-1), 1e-10) / 448\n"""
     assert {failure["pattern"] for failure in check_rows(tlbench, code).failures} <= {"zeros"}
 
 
-@pytest.mark.parametrize("beyond, code", [("INFINITY", 0), ("65504", 0), ("1e4", 1), ("-65504", 1)])
+@pytest.mark.parametrize(
+    "beyond, code", [("INFINITY", 0), ("65504", 0), ("1e4", 1), ("-INFINITY", 1)]
+)
 def test_a_result_beyond_its_type_may_not_come_out_small(tlbench, beyond, code):
     write(tlbench, "return x * x", f"x[i] * x[i] > 70000 ? {beyond} : x[i] * x[i]", kind="f16")
     check(tlbench, code=code)

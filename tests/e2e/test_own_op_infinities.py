@@ -231,3 +231,48 @@ def test_nans_spread_from_an_output_only_to_its_statistics(tlbench, spoilt, code
         s[r] = most; {spoilt}"""
     write_rows(tlbench, op, "y, s", body)
     assert by_pattern(check_rows(tlbench, code))["masked"] == ("nan" if code else "advisory")
+
+
+@pytest.mark.parametrize(
+    "verdict, code",
+    [
+        ("np.where(n > 0, abs(y - x[:, 0] / n) < 1e-5, y == 0)", 1),
+        ("np.array([float(abs(y[r] - x[r, 0] / n[r])) < 1e-5 for r in range(len(x))])", 0),
+    ],
+    ids=["guarded", "unguarded"],
+)
+def test_a_nan_is_wrong_where_verify_would_accept_a_zero(tlbench, verdict, code):
+    op = ROWS.format('"y": "rows"') + 'OP["advisory_patterns"] = "masked, huge"\n'
+    op += f'def verify(x, y):\n    n = abs(x).sum(-1)\n    return {{"y": {verdict}}}\n'
+    body = """float sum = 0, *y = call->args[1].pointer;
+        for (int c = 0; c < cols; c++) sum += fabsf(x[c]);
+        y[r] = x[0] / sum;"""
+    write_rows(tlbench, op, "y", body)
+    assert by_pattern(check_rows(tlbench, code))["zeros"] == ("wrong" if code else "advisory")
+
+
+IS_LEAST = "(at >= 0) & (x[np.arange(len(x)), at] == v_right)"
+
+
+@pytest.mark.parametrize(
+    "v_right, at_right, v, at, code",
+    [
+        ("x.min(-1)", IS_LEAST, "x[least]", "least", 0),
+        ("x.min(-1)", IS_LEAST, "x[least]", "isinf(x[least]) ? -1 : least", 1),
+        ("abs(x).max(-1)", "at + 0 * v_right == 1", "most", "1", 0),
+    ],
+    ids=["index", "wrong index", "beside an infinite scale"],
+)
+def test_a_nan_in_verify_excuses_no_index(tlbench, v_right, at_right, v, at, code):
+    op = ROWS.format('"v": "rows", "at": "i32[rows]"')
+    op += f"""def verify(x, v, at):
+    v_right = {v_right}
+    return {{"v": abs(v - v_right) <= 0, "at": {at_right}}}\n"""
+    body = f"""int least = 0;
+        float most = 0;
+        for (int c = 0; c < cols; c++)
+            least = x[c] < x[least] ? c : least, most = fmaxf(most, fabsf(x[c]));
+        ((float *)call->args[1].pointer)[r] = {v};
+        ((int *)call->args[2].pointer)[r] = {at};"""
+    write_rows(tlbench, op, "v, at", body)
+    assert by_pattern(check_rows(tlbench, code))["masked"] == ("wrong" if code else "advisory")
