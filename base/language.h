@@ -100,6 +100,11 @@ static inline bool language_is_shader(language which) {
     return LANGUAGES[which].family == FAMILY_GLSL || LANGUAGES[which].family == FAMILY_WGSL;
 }
 
+/* Some device runs its kernels in subgroups of fewer than 32 threads. */
+static inline bool language_has_narrow_subgroups(language which) {
+    return which == LANGUAGE_OPENCL || language_is_shader(which);
+}
+
 static inline bool language_is_host(language which) {
     return LANGUAGES[which].is_host;
 }

@@ -57,6 +57,7 @@ static device_info describe_device(int index, const open_options *options) {
         .has_pointers = true,
         .has_tensor_maps = !index,
         .subgroup_size = ROW_LANES << index,
+        .subgroup_sizes = index ? 0 : 8 | 16,
         .compute_units = COMPUTE_UNITS,
         .max_shared = (index ? 64 : 227) << 10,
         .max_local = LARGEST_GROUP,

@@ -220,7 +220,10 @@ static void settle_alignment(trial *t) {
 static bool bind_at_width(const trial *t, arena *pool, bound_kernel *out, tl_error *err) {
     uint32_t width = t->simulation.narrow_width;
     device_info target = t->on->info;
-    target.subgroup_size = width ? width : target.subgroup_size;
+    if (width) {
+        target.subgroup_size = width;
+        target.subgroup_sizes = 0;
+    }
     if (!kernel_bind(pool, t->r.k, t->r.c, &target, out, err))
         return false;
     for (size_t i = 0; width && i < t->r.k->stage_count; i++) {

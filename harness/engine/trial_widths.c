@@ -1,6 +1,7 @@
 #include "harness/engine/trial_widths.h"
 
 #include "harness/engine/trial_simulate.h"
+#include "harness/model/device_variables.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -56,13 +57,14 @@ static bool may_depend_on_narrowness(const trial *t) {
     if (source->language == LANGUAGE_PORTABLE)
         return t->on->info.index == 1 && names_subgroups;
     return t->on->info.index == 0 && (names_subgroups || *t->simulation.subgroup_place) &&
-           (source->language == LANGUAGE_OPENCL || language_is_shader(source->language));
+           language_has_narrow_subgroups(source->language);
 }
 
 /* 0 if the header allows none. */
 static uint32_t narrowest_allowed(const trial *t) {
     device_info narrow = t->on->info;
     tl_error ignored;
+    narrow.subgroup_sizes = 0;
     for (narrow.subgroup_size = NARROWEST; narrow.subgroup_size < 32; narrow.subgroup_size *= 2)
         if (kernel_admits(t->r.k, t->r.c, &narrow, &ignored))
             return (uint32_t)narrow.subgroup_size;
@@ -76,9 +78,11 @@ void trial_try_narrow_subgroups(trial *t) {
         !may_depend_on_narrowness(t))
         return;
     uint32_t width = narrowest_allowed(t);
-    if (!width)
+    number variables[VARIABLE_COUNT];
+    kernel_variables(t->r.k, t->r.c, &t->on->info, variables);
+    int64_t own = variables[VARIABLE_SUBGROUP_SIZE].integer;
+    if (!width || width == own)
         return;
-    int64_t own = t->on->info.subgroup_size;
     trial twin = trial_new(t->settings, t->on, t->w, t->r.c, t->r.k);
     allowance.most_steps = steps_allowed(t->settings, &allowance) * (uint64_t)own / width;
     allowance.is_shallow = true;

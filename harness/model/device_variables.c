@@ -35,7 +35,8 @@ void kernel_set_device(const kernel *k, const device_info *device, number *varia
         variables[VARIABLE_MAX_LOCAL] = number_integer(device->max_unfixed_local);
     if (LANGUAGES[k->source.language].most_shared)
         variables[VARIABLE_MAX_SHARED] = number_integer(LANGUAGES[k->source.language].most_shared);
-    if (device->subgroup_sizes)
+    if (device->subgroup_sizes &&
+        (!device->is_simulated || language_has_narrow_subgroups(k->source.language)))
         choose_subgroup_size(k, device, variables);
 }
 

@@ -47,6 +47,13 @@ def test_only_widths_that_the_header_allows_are_tried(tlbench, name):
     check(tlbench, name, SOURCES[name], "subgroup_size >= 16", code=0)
 
 
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_header_may_allow_only_narrow_widths(tlbench, name):
+    check(tlbench, name, SOURCES[name], "subgroup_size == 16", code=0)
+    (failure,) = check(tlbench, name, SOURCES[name], "subgroup_size <= 16", code=1).failures
+    assert "right with subgroups of 16, but wrong with 8" in failure["reason"]
+
+
 def test_a_size_that_the_source_demands_is_kept(tlbench):
     source = "__attribute__((intel_reqd_sub_group_size(16))) " + SOURCES["k.cl"]
     done = check(tlbench, "k.cl", source, code=0)

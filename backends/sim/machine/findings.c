@@ -167,12 +167,13 @@ static const char *remedy_for(const machine *m, stamp here, stamp other) {
         (here.kind == ACCESS_GROUP_ATOMIC || other.kind == ACCESS_GROUP_ATOMIC))
         return "an atomic of a group's scope does not hold against other groups";
     if (here.group != other.group)
-        return "groups run in any order: the first must fence and then signal, as with "
-               "__threadfence() and an atomic, and the second must wait for that; or use two "
-               "launches";
+        return "groups run in any order: the first must release its writes with a fence "
+               "(__threadfence, mem_fence, memoryBarrierBuffer) and then signal with an atomic, "
+               "and the second must wait for that; or use two launches";
     if (here.thread >= GROUP_COPY || other.thread >= GROUP_COPY)
-        return "the copy is the whole group's, and any thread may move any element: put a barrier "
-               "that covers this memory before the copy";
+        return "the copy is the whole group's, and any thread may move any element: earlier "
+               "accesses need a barrier that covers this memory before the copy, and later ones "
+               "must follow the wait for it";
     if ((here.thread ^ other.thread) < (uint32_t)m->program->subgroup_size)
         return "the lanes of a subgroup need not move together: put a barrier that covers this "
                "memory between the two, of the group or of the subgroup (__syncwarp, "

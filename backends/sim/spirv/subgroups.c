@@ -157,7 +157,8 @@ static void combine(translator *t, spirv_instruction at) {
     for (uint64_t i = 0; i < value.type->scalars && spv_spend(t, 1); i++)
         spv_set(t, result, i,
                 is_defined ? sum_of(t, spirv_op(at), pattern, value.scalars[i])
-                           : spv_unset(t, value.scalars[i].type, "a cluster beyond the subgroup"));
+                           : spv_unset(t, value.scalars[i].type,
+                                       "the sum of a cluster that is wider than its subgroup"));
 }
 
 /* The instructions of the older extensions have no scope, and are otherwise the same. */

@@ -29,12 +29,14 @@ static const char *scope_name(uint64_t scope) {
     return reaches_other_groups(scope) ? "gpu" : "cta";
 }
 
-/* Lanes that execute a subgroup's fence together are ordered by it on every device. */
+/* Lanes that execute a subgroup's fence together are ordered by it on every device. A wider one
+ * that only acquires needs no instruction, for whoever reads a signal learns what it tells. */
 static void fence(translator *t, uint64_t scope, uint64_t semantics) {
     const char *space = ordered_space(semantics);
+    bool only_acquires = semantics & ACQUIRES && !(semantics & RELEASES);
     if (space && scope == SpvScopeSubgroup)
         write_plain(t, "sim.subgroup_barrier");
-    else if (space && scope != SpvScopeInvocation)
+    else if (space && scope != SpvScopeInvocation && !only_acquires)
         write_plain(t, arena_format(&t->pool, "sim.fence.%s.%s", space, scope_name(scope)));
     if (!(semantics & GLOBAL_MEMORY) || !reaches_other_groups(scope))
         return;

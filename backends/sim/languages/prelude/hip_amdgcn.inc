@@ -17,8 +17,8 @@ __SIM void __builtin_amdgcn_wave_barrier() { __sim::subgroup_barrier(); }
 __SIM void __builtin_amdgcn_s_barrier() { __SIM_DO("sim.barrier.shared;"); }
 __SIM void __builtin_amdgcn_s_waitcnt(int) { __sim::fence(true); }
 /* The scopes are "wavefront", "workgroup", "agent" and "". */
-__SIM void __builtin_amdgcn_fence(int, const char *scope, const char * = 0, const char * = 0) {
-    __sim::fence(scope[0] == 'w');
+__SIM void __builtin_amdgcn_fence(int order, const char *scope, const char * = 0, const char * = 0) {
+    __sim::release(order, scope[0] == 'w');
 }
 
 /* Across lanes */

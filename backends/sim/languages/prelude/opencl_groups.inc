@@ -43,7 +43,7 @@ enum { WORK_ITEM, WORK_GROUP, DEVICE, ALL_DEVICES, SUB_GROUP };
 inline bool in_group(int scope) { return scope != DEVICE && scope != ALL_DEVICES; }
 
 PLAIN(atomic_work_item_fence, (u32 spaces, int order, int scope) {
-    if (order == __ATOMIC_RELAXED)
+    if (order < __ATOMIC_RELEASE)
         return;
     if (spaces & LOCAL_FENCE)
         __SIM_DO("sim.fence.shared.cta;");
@@ -54,7 +54,8 @@ PLAIN(atomic_work_item_fence, (u32 spaces, int order, int scope) {
 })
 /* OpenCL C 1.2 has no other fence, and kernels rely on it between groups. */
 PLAIN(mem_fence, (u32 spaces) { cl_atomic_work_item_fence::of(spaces, __ATOMIC_ACQ_REL, DEVICE); })
-ALIAS(read_mem_fence, mem_fence) ALIAS(write_mem_fence, mem_fence)
+ALIAS(write_mem_fence, mem_fence)
+PLAIN(read_mem_fence, (u32 spaces) { cl_atomic_work_item_fence::of(spaces, __ATOMIC_ACQUIRE, DEVICE); })
 
 PLAIN(barrier, (u32 spaces, int scope = WORK_GROUP) {
     int order = in_group(scope) ? __ATOMIC_RELAXED : __ATOMIC_ACQ_REL;
