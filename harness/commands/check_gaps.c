@@ -52,8 +52,11 @@ static void note_unwatched(execution *e, const check_request *request, const ker
                      ? "tensors past 2^31 elements (--thorough)"
                      : "unaligned buffers and tensors past 2^31 elements (--thorough)");
         if (on->info.is_simulated)
-            note(e, NOTE_UNCOVERED, k, on,
-                 "what a real device's compiler, limits and approximate functions make of it");
+            note(
+                e, NOTE_UNCOVERED, k, on,
+                k->source.language == LANGUAGE_METAL
+                    ? "what Apple's compiler and hardware make of it"
+                    : "what a real device's compiler, limits and approximate functions make of it");
         return;
     }
     if (request->depth != DEPTH_THOROUGH)

@@ -23,6 +23,7 @@ kernel void add(device const float *a, device const float *b, device float *y,
 }
 """
 STATEMENT_LINE = "k.metal:12"
+EXCHANGE = "{} t[i] = a[i]; simdgroup_barrier(mem_flags::{}); if (t[i ^ 1] > 9) return;"
 CONSTANTS = "constant int first [[function_constant(3 + 4)]]; constant int next = first + 1;"
 
 
@@ -57,6 +58,9 @@ def test_starters_pass_and_the_verdict_says_that_apple_took_no_part(simulating):
         out = simulating("check", f"{op}.metal", "--set", sizes, "--backend", "sim", code=0).out
         assert "on the simulator alone" in out
         assert "Apple's compiler and hardware took no part" in out
+    stored = simulating("report", "--format", "json", code=0).out
+    assert "what Apple's compiler and hardware make of it" in stored
+    assert "only on the simulator" in simulating("run", f"{op}.metal", "--set", sizes, code=3).err
     assert "no f64" in simulating("new", "matmul", "--lang", "metal", "--dtype", "f64", code=2).err
 
 
@@ -86,6 +90,7 @@ def test_what_the_simulator_lacks_is_a_named_skip(tlbench, source, named):
         (add("double d = 0;"), [STATEMENT_LINE, "no double"]),
         (add("i += as_type<ushort>(a[i]);"), [STATEMENT_LINE, "as_type"]),
         (add("i += next;", CONSTANTS), ["'first' has no value", "spec: {7: 1}"]),
+        (add("i += next;", CONSTANTS, "spec: {7: 1 << 40}"), ["does not fit"]),
         (add(header="entry: ad"), ["did you mean 'add'"]),
         (ADD.replace("kernel", "template <class T> kernel"), ["is a template"]),
         (ADD.replace("a, b, y", "a, b, y, n"), ["4 arguments, but add takes 3"]),
@@ -104,6 +109,8 @@ def test_a_mistake_is_a_build_error_that_names_it(tlbench, source, words):
         ("float2 v = a[i]; v[i % 3] = 0; y[i] = v.x;", "bounds"),
         ("float2 v; v.x = 0; i += v.x * v.y;", "unset"),
         ("i = simd_broadcast(i, i % 32);", "subgroup"),
+        (EXCHANGE.format("threadgroup float t[96];", "mem_device"), "race"),
+        (EXCHANGE.format("device float *t = y;", "mem_threadgroup"), "race"),
     ],
 )
 def test_a_fault_in_a_library_type_or_function_names_the_users_line(tlbench, statement, cause):
@@ -125,6 +132,11 @@ def test_a_template_takes_macros_and_a_reference_takes_bytes_or_a_buffer(tlbench
     )
     source = source.replace("uint i", "constant T &first, constant uint3 &size, uint i")
     simulate(tlbench, source.replace("a, b, y", "a, b, y, a, uint3(1, 2, 3)"), 0)
+
+
+def test_a_kernel_may_share_its_name_with_other_functions(tlbench):
+    source = add(declarations="float rotate(float x) { return x; }")
+    simulate(tlbench, source.replace("void add", "void rotate"), 0)
 
 
 def test_a_group_beyond_the_kernels_own_limit_fails(tlbench):

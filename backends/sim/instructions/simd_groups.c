@@ -82,5 +82,20 @@ static void decode_uniform(builder *b) {
     emit_on_bank(b, check_uniform, NO_OPERANDS, OPERANDS(source_at(b, 0, TYPE_B32)));
 }
 
-const opcode_row SIMD_GROUP_OPCODES[] = {
-    {"sim.matrix8", decode_multiply}, {"sim.uniform", decode_uniform}, {0}};
+/* `flags` are the spaces. */
+static bool order_one_memory(subgroup *s, const instruction *in, uint64_t lanes) {
+    lanes_learn(s, lanes, lanes_release(s, lanes, in->flags));
+    return true;
+}
+
+static void decode_order(builder *b) {
+    state_space space = take_space(b);
+    b->is_lacking |= space != SPACE_SHARED && space != SPACE_GLOBAL;
+    emit_on_subgroup(b, order_one_memory, NO_OPERANDS, NO_OPERANDS)->flags =
+        space == SPACE_SHARED ? ORDERS_SHARED : ORDERS_GLOBAL;
+}
+
+const opcode_row SIMD_GROUP_OPCODES[] = {{"sim.matrix8", decode_multiply},
+                                         {"sim.uniform", decode_uniform},
+                                         {"sim.subgroup_order", decode_order},
+                                         {0}};

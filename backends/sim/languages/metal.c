@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Raise this when the same source comes to be rewritten in another way. */
-static const char CACHE_VERSION[] = "metal 1";
+static const char CACHE_VERSION[] = "metal 2";
 enum { USUAL_VERSION = 320 };
 
 #define EMPTY(name)                                                                                \

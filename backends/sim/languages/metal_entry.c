@@ -67,12 +67,15 @@ static bool choose_by_name(const metal_outline *outline, const char *wanted, met
     return true;
 }
 
-/* The last word before any template arguments. */
+/* From the last word before any template arguments. */
+static token_span unqualified(token_span name) {
+    while (name.first + 1 < name.end && !token_is(name.first + 1, "<"))
+        name.first++;
+    return name;
+}
+
 static const char *own_name(token_span name) {
-    const token *at = name.first;
-    while (at + 1 < name.end && !token_is(at + 1, "<"))
-        at++;
-    return at < name.end ? at->text : "";
+    return name.first < name.end ? unqualified(name).first->text : "";
 }
 
 static token_span name_of(const metal_declaration *chosen) {
@@ -168,16 +171,21 @@ bool metal_entry_choose(const metal_outline *outline, const kernel_source *sourc
            write_entry(outline->pool, source, out, err);
 }
 
-/* An instantiation may leave template arguments to be deduced from its type. */
+/* The name is given with its scope and its type, for the library or the source may have other
+ * functions of that name. An instantiation may also leave template arguments to be deduced. */
 const char *metal_entry_text(arena *pool, const metal_entry *entry) {
     const metal_declaration *d = entry->chosen;
-    const char *address = arena_format(pool, "&%s", metal_spell(pool, name_of(d)));
-    if (d->is_instantiation)
-        address = arena_format(
-            pool, "static_cast<__metal::same<%s %s> *>(%s)",
-            metal_spell(pool, (token_span){d->all.first + 1, d->name.first}),
-            d->params.first ? arena_format(pool, "(%s)", metal_spell(pool, d->params)) : "",
-            address);
+    token_span name = name_of(d);
+    const char *address = arena_format(pool, "&::%s%s", entry->definition->scope,
+                                       metal_spell(pool, unqualified(name)));
+    const char *result = d->is_instantiation
+                             ? metal_spell(pool, (token_span){d->all.first + 1, name.first})
+                             : "void";
+    const char *params =
+        d->params.first ? arena_format(pool, "(%s)", metal_spell(pool, d->params)) : "";
+    if (!is_mark(d))
+        address = arena_format(pool, "static_cast<::__metal::same<%s %s> *>(%s)", result, params,
+                               address);
     return arena_format(pool, " constexpr auto __metal_kernel = %s; %s", address,
                         entry->head_and_body);
 }

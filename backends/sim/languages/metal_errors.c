@@ -27,6 +27,7 @@ static const char *const FAULTS[] = {
 static const char *const GAPS[] = {
     APPLES_NAME,
     "'(metal|Metal|simd/|TargetConditionals)|__metal::|metal::|bfloat'",
+    "^'(c?std[a-z]*|c?limits|c?float|c?math|c?assert)(\\.h)?' file not found",
 };
 
 static bool matches_any(const char *message, const char *const *patterns, size_t count) {
@@ -131,6 +132,19 @@ static long first_argument(ir_module *module, const char *at) {
     return strtol(ir_operand_read(module, ir_plain(module, inside)).value, NULL, 10);
 }
 
+static bool explain_constant(const clang_job *job, const char *name, long index, tl_error *err) {
+    const kernel_source *source = job->request->source;
+    for (size_t i = 0; i < source->constant_count; i++)
+        if (source->constants[i].id == index)
+            return error_set_kind(err, ERROR_BUILD,
+                                  "the value %.17g does not fit the function constant '%s'",
+                                  source->constants[i].value, name);
+    return error_set_kind(err, ERROR_BUILD,
+                          "the function constant '%s' has no value; give it one, as in "
+                          "`spec: {%ld: 1}`",
+                          name, index);
+}
+
 static bool explain_variable(clang_job *job, const ir_symbol *variable, int depth, tl_error *err) {
     enum { DEEPEST = 32 };
     const ir_symbol *initialiser = initialiser_of(&job->module, variable), *mentioned;
@@ -140,10 +154,7 @@ static bool explain_variable(clang_job *job, const ir_symbol *variable, int dept
         for (const char *at = initialiser->body.items[i];
              at && (mentioned = next_mention(&job->module, &at));) {
             if (strstr(mentioned->name, "function_constant"))
-                return error_set_kind(err, ERROR_BUILD,
-                                      "the function constant '%s' has no value; give it one, as in "
-                                      "`spec: {%ld: 1}`",
-                                      name, first_argument(&job->module, at));
+                return explain_constant(job, name, first_argument(&job->module, at), err);
             if (mentioned != variable && is_set_at_run_time(mentioned))
                 return explain_variable(job, mentioned, depth + 1, err);
         }

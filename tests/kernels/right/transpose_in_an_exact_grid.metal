@@ -10,9 +10,9 @@ require: rows * cols <= 20000
 #include <metal_stdlib>
 using namespace metal;
 
-kernel void turn(device const bfloat *x, device bfloat *y, uint2 at [[thread_position_in_grid]],
-                 uint2 size [[threads_per_grid]], uint2 own [[threads_per_threadgroup]],
-                 uint t [[thread_index_in_threadgroup]], uint2 in [[thread_position_in_threadgroup]]) {
+kernel void transpose(device const bfloat *x, device bfloat *y, uint2 at [[thread_position_in_grid]],
+                      uint2 size [[threads_per_grid]], uint2 own [[threads_per_threadgroup]],
+                      uint t [[thread_index_in_threadgroup]], uint2 in [[thread_position_in_threadgroup]]) {
     threadgroup bfloat tile[64];
     tile[t] = x[at.y * size.x + at.x];
     threadgroup_barrier(mem_flags::mem_threadgroup);

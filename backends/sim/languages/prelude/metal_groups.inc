@@ -53,8 +53,12 @@ inline void threadgroup_barrier(mem_flags flags) {
 
 inline void simdgroup_barrier(mem_flags flags) {
     __sim::meet();
-    if (int(flags) & (__metal::GROUP_MEMORY | __metal::DEVICE_MEMORY))
-        __sim::subgroup_barrier();
+    switch (int(flags) & (__metal::GROUP_MEMORY | __metal::DEVICE_MEMORY)) {
+    case 0: break;
+    case __metal::GROUP_MEMORY: __SIM_DO("sim.subgroup_order.shared;"); break;
+    case __metal::DEVICE_MEMORY: __SIM_DO("sim.subgroup_order.global;"); break;
+    default: __sim::subgroup_barrier();
+    }
 }
 
 /* Atomics */
