@@ -26,10 +26,14 @@ static const webgpu_function *function_of(const launch *call) {
     return (const webgpu_function *)call->function;
 }
 
-/* A block's size counts the padding after its last member, which @size and @align can widen. */
 static size_t uniform_room(const webgpu_device *dev, const webgpu_function *function) {
-    size_t unit = MAX(dev->card.limits.uniform_alignment, 256);
-    return function->has_uniform_block ? ROUND_UP(MAX(function->shader.scalar_bytes, 1), unit) : 0;
+    size_t bytes = function->has_uniform_block ? MAX(function->shader.scalar_bytes, 1) : 0;
+    return ROUND_UP(bytes, dev->card.limits.uniform_alignment);
+}
+
+/* A binding must cover the padding after a block's last member, which @size can make any length. */
+static size_t uniform_range(const webgpu_device *dev) {
+    return MIN(dev->card.limits.uniform_range, 65536);
 }
 
 static bool reserve_uniforms(webgpu_device *dev, const batch *work, tl_error *err) {
@@ -39,7 +43,8 @@ static bool reserve_uniforms(webgpu_device *dev, const batch *work, tl_error *er
     if (bytes <= dev->uniform_bytes)
         return true;
     webgpu_buffer_release(dev->uniforms);
-    dev->uniforms = webgpu_buffer_create(dev, 2 * bytes, WGPU_USE_UNIFORM | WGPU_USE_COPY_TO, err);
+    dev->uniforms = webgpu_buffer_create(dev, 2 * bytes + uniform_range(dev),
+                                         WGPU_USE_UNIFORM | WGPU_USE_COPY_TO, err);
     dev->uniform_bytes = dev->uniforms ? 2 * bytes : 0;
     return dev->uniforms != NULL;
 }
@@ -52,7 +57,7 @@ static wgpu_group_entry describe_binding(const recording *state, const launch *c
     if (binding.content == HOLDS_SCALARS) {
         entry.buffer = dev->uniforms;
         entry.offset = state->uniform_offset;
-        entry.size = uniform_room(dev, function_of(call));
+        entry.size = uniform_range(dev);
     } else if (binding.content == HOLDS_WATCH) {
         entry.buffer = dev->watched;
         entry.size = sizeof(loop_watch);
@@ -135,11 +140,34 @@ static wgpu_encoder record(webgpu_device *dev, const batch *work, bool timed) {
     return state.encoder;
 }
 
+/* WebGPU refuses that, in words that name no argument. */
+static bool check_sharing(const launch *call, tl_error *err) {
+    const webgpu_function *function = function_of(call);
+    FOR_EACH (read, function->bindings) {
+        const buffer_range *input =
+            read.type == WGPU_BINDING_READ_ONLY ? launch_binding(call, read.tensor) : NULL;
+        for (size_t i = 0; input && i < function->bindings.count; i++) {
+            webgpu_binding written = function->bindings.items[i];
+            const buffer_range *output = launch_binding(call, written.tensor);
+            if (written.content == HOLDS_TENSOR && written.type == WGPU_BINDING_STORAGE && output &&
+                output->buffer == input->buffer)
+                return error_set_kind(err, ERROR_BUILD,
+                                      "tensors %u and %u of args are one buffer, so WebGPU needs "
+                                      "both to be read_write",
+                                      read.tensor + 1, written.tensor + 1);
+        }
+    }
+    return true;
+}
+
 bool webgpu_run(device *base, const batch *work, batch_result *result, tl_error *err) {
     webgpu_device *dev = (webgpu_device *)base;
     bool timed = dev->timestamps && work->first_timed < work->count;
     batch_report report;
     *result = (batch_result){.held = work->hold};
+    for (const command *step = work->commands; step < work->commands + work->count; step++)
+        if (step->kind == COMMAND_LAUNCH && !check_sharing(&step->launch, err))
+            return false;
     loop_watch_reset(&dev->watch, base);
     wgpu.QueueWriteBuffer(dev->context.queue, dev->watched, 0, &dev->watch, sizeof(dev->watch));
     if (!reserve_uniforms(dev, work, err) || !webgpu_submit(dev, record(dev, work, timed), err) ||

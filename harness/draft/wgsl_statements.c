@@ -69,11 +69,11 @@ static bool is_access(const writer *w, const token *at) {
 static const token *write_term(writer *w, const token *first, const token *at, text *out) {
     if (is_access(w, at)) {
         text_append(out, access(w, at, NULL));
-        return tokens_seek(at + 2, "]") + 1;
+        return token_next(tokens_seek(at + 2, "]"));
     }
     if (token_among(at, "global_id local_id")) {
         text_printf(out, "i32(%s.x)", at->text);
-        return tokens_seek(at + 2, ")") + 1;
+        return token_next(tokens_seek(at + 2, ")"));
     }
     if (!token_among(at, "( [")) {
         text_append(out, word(w, at));
@@ -110,10 +110,6 @@ static const char *assignment(writer *w, const token *first, const token *end) {
     const token *equals = tokens_seek(first, "=");
     if (equals >= end)
         return expression(w, first, end);
-    const token *again = tokens_seek(equals + 1, "= ;");
-    if (again < end && again->spaced && again[1].spaced) /* a = b = 0 */
-        return arena_format(&w->pool, "%s %s; %s", expression(w, first, equals + 1),
-                            expression(w, again + 1, end), assignment(w, equals + 1, end));
     const char *value = expression(w, equals + 1, end);
     return is_access(w, first)
                ? access(w, first, value)
@@ -145,7 +141,8 @@ static const char *control(writer *w, const token *first) {
     const token *open = first + 1, *close = tokens_seek(open + 1, ")");
     if (!token_is(first, "for"))
         return arena_format(&w->pool, "%s %s", first->text, expression(w, open + 1, close));
-    const token *test = tokens_seek(open + 1, ";") + 1, *step = tokens_seek(test, ";") + 1;
+    const token *test = token_next(tokens_seek(open + 1, ";")),
+                *step = token_next(tokens_seek(test, ";"));
     return arena_format(&w->pool, "for (%s; %s; %s)",
                         is_type(open + 1) ? declaration(w, open + 1, open + 2, test - 1)
                                           : assignment(w, open + 1, test - 1),
@@ -168,7 +165,7 @@ static void write_line(int indent, const char *line, text *out) {
 static bool write_statement(writer *w, const token *first, int indent, text *globals, text *out) {
     if (token_among(first, "if for while")) {
         write_line(indent, arena_format(&w->pool, "%s {", control(w, first)), out);
-        return !token_is(tokens_seek(first + 2, ")") + 1, "{");
+        return !token_is(token_next(tokens_seek(first + 2, ")")), "{");
     }
     const token *end = tokens_seek(first, ";"), *type = first + token_is(first, "shared");
     if (!is_type(type))

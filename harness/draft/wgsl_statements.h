@@ -9,5 +9,6 @@ bool wgsl_is_packed(dtype type);
 const char *wgsl_name(arena *pool, const char *name);
 /* What `float` becomes. */
 const char *wgsl_real(const starter *s);
-/* The body has one statement a line, and indents by four. Its shared arrays go to `globals`. */
+/* The body has one statement a line, indents by four, and has no `else` and no loop with two
+ * counters. Its shared arrays go to `globals`. */
 void wgsl_statements_write(const starter *s, const char *body, text *globals, text *out);

@@ -80,6 +80,20 @@ struct Sizes { unused: vec3u, n: u32 }
     assert_passes_on_both(check(source, code=0))
 
 
+def test_names_may_have_any_letters_and_uniforms_any_padding(check):
+    source = add(before="struct Sizes { @size(400) n: u32 }\n").replace(
+        "<uniform> n: u32", "<uniform> größen: Sizes"
+    )
+    source = source.replace("i < n", "i < größen.n").replace(" y:", " ŷ:").replace("y[i]", "ŷ[i]")
+    assert_passes_on_both(check(source, code=0))
+
+
+def test_in_place_needs_both_buffers_to_be_writable(check):
+    source = add(keys="inplace: {y: a}\n")
+    assert "both to be read_write" in check(source, "--no-sim", code=1).failures[0]["reason"]
+    assert_passes_on_both(check(source.replace("read> a", "read_write> a"), code=0))
+
+
 def test_overrides_macros_and_includes(check, simulating):
     simulating.write("parts.inc", "#ifdef TLBENCH_F32\nalias T = TLBENCH_T;\n#endif\n")
     before = """enable subgroups, f16;

@@ -4,6 +4,7 @@
 #include "backends/shared/toolchain/toolchain.h"
 #include "backends/shared/wgpu/context.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -155,21 +156,40 @@ static void number_tensors(wgsl_outline *out) {
     }
 }
 
+static bool is_letter(const token *at) {
+    return at->kind == TOKEN_NAME || at->kind == TOKEN_NUMBER ||
+           (unsigned char)*at->text > SCHAR_MAX;
+}
+
+/* A name may hold any letters, and the lexer gives those outside ASCII a byte at a time. */
+static token_list read_tokens(arena *pool, const char *code) {
+    token_list pieces = tokens_of(pool, code), tokens = {0};
+    tl_error ignored; /* the compiler has matched the braces */
+    tokens_measure_depths(&pieces, &ignored);
+    FOR_EACH (piece, pieces) {
+        token *last = tokens.count ? &tokens.items[tokens.count - 1] : NULL;
+        if (last && last->end == piece.start && is_letter(last) && is_letter(&piece)) {
+            last->text = arena_format(pool, "%s%s", last->text, piece.text);
+            last->end = piece.end;
+        } else {
+            ARENA_PUSH(pool, &tokens, piece);
+        }
+    }
+    free(pieces.items);
+    return tokens;
+}
+
 bool wgsl_outline_read(arena *pool, const wgsl_text *code, const kernel_source *source,
                        wgsl_outline *out, tl_error *err) {
-    token_list tokens = tokens_of(pool, code->code);
-    tokens_measure_depths(&tokens, err);
-    size_t bytes = tokens.count * sizeof(token), chosen = 0;
+    size_t chosen = 0;
     reader in = {.pool = pool,
                  .code = code,
                  .source = source,
-                 .tokens.count = tokens.count,
+                 .tokens = read_tokens(pool, code->code),
                  .out = out,
                  .is_spec_taken = arena_alloc(pool, source->constant_count, sizeof(bool)),
                  .err = err};
-    in.tokens.items = memcpy(arena_alloc(pool, 1, bytes), tokens.items, bytes);
     *out = (wgsl_outline){.tokens = in.tokens.items};
-    free(tokens.items);
     if (!read_declarations(&in) || !entry_choose(source->entry, &in.entries, &chosen, err))
         return false;
     for (size_t i = 0; i < source->constant_count; i++)
