@@ -68,7 +68,7 @@ $(PTX_RUNNER): %: %.o $(BUILD)/libtlbench.a
 	$(LINK) -o $@ $^ $(LDLIBS)
 
 # For scripts/fuzz.
-FUZZED = $(addprefix $(BUILD)/tests/unit/support/,parsers.o sample_llvm.o sample_ptx.o sample_shaders.o)
+FUZZED = $(addprefix $(BUILD)/tests/unit/support/,parsers.o sample_llvm.o sample_metal.o sample_ptx.o sample_shaders.o)
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(FUZZED) $(BUILD)/libtlbench.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
