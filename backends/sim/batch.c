@@ -212,6 +212,14 @@ static bool borrow_shapes(const void *context) {
     return has_changed;
 }
 
+static const char *place_of(const program *p, const instruction *in, text *storage) {
+    text_clear(storage);
+    if (!in)
+        return NULL;
+    place_format(p, in->place, storage);
+    return text_string(storage);
+}
+
 static void tell_extent(sim_device *dev, const machine *m, batch_result *result) {
     dev->pages.count = 0;
     FOR_EACH (page, m->pages)
@@ -222,16 +230,11 @@ static void tell_extent(sim_device *dev, const machine *m, batch_result *result)
     result->groups = m->groups;
     result->groups_run = m->groups_run;
     result->has_signalled = m->has_signalled;
-    text_clear(&dev->loop_place);
-    if (m->last_loop) {
-        place_format(m->program, m->last_loop->place, &dev->loop_place);
-        result->loop_place = text_string(&dev->loop_place);
-    }
-    text_clear(&dev->subgroup_place);
-    if (m->first_exchange) {
-        place_format(m->exchanging_program, m->first_exchange->place, &dev->subgroup_place);
-        result->subgroup_place = text_string(&dev->subgroup_place);
-    }
+    result->loop_place = place_of(m->program, m->last_loop, &dev->loop_place);
+    result->subgroup_place =
+        place_of(m->exchanging_program, m->first_exchange, &dev->subgroup_place);
+    result->contended_place =
+        place_of(m->contending_program, m->contended_read, &dev->contended_place);
 }
 
 static bool judge(const ready_batch *ready, batch_result *result, tl_error *err) {

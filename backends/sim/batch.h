@@ -8,7 +8,7 @@ typedef struct sim_device {
     region_list regions;
     /* What the latest result points to */
     hazard found;
-    text subgroup_place, loop_place;
+    text subgroup_place, loop_place, contended_place;
     ARRAY(touched_page) pages;
 } sim_device;
 

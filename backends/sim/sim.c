@@ -101,6 +101,7 @@ static void sim_close(device *dev) {
     free(((sim_device *)dev)->pages.items);
     text_free(&((sim_device *)dev)->subgroup_place);
     text_free(&((sim_device *)dev)->loop_place);
+    text_free(&((sim_device *)dev)->contended_place);
     free(dev);
 }
 

@@ -13,13 +13,29 @@ enum {
     TELLING_STEPS = 1 << 25, /* which a tiny case gets, to tell an endless loop at once */
 };
 
+/* Only the literal launch has contention, and the first launch was right. */
+static void blame_contention(result *r, const char *place) {
+    r->cause = cause_at(CAUSE_RACE, place);
+    result_set(r, STATUS_FAIL, CAUSE_RACE,
+               "%s: wrong when two threads both read here before either writes: %s", place,
+               text_string(&r->reason));
+    text_clear(&r->detail);
+    text_append(
+        &r->detail,
+        "an atomic load and a later write are two steps, so an update can be lost: use one atomic "
+        "operation, or repeat a compare-and-swap, with a value computed anew, until it succeeds");
+}
+
 static bool launch_and_judge(trial *t, const launch_request *request, const char *when) {
-    launch_report report;
+    launch_report report = {0};
     bool passed = trial_launch(t, request, &report);
     if (passed && request->inputs == SET_INPUTS)
         t->r.input_hash = t->w->sets[SET_INPUTS].hash;
     passed = passed && trial_judge(t, request, &report);
-    if (!passed && status_is_failure(t->r.status) && !t->r.cause.place)
+    if (!passed && *report.contended_place && t->r.status == STATUS_FAIL &&
+        cause_is_wrong_value(t->r.cause.kind))
+        blame_contention(&t->r, report.contended_place);
+    else if (!passed && status_is_failure(t->r.status) && !t->r.cause.place)
         blame_failure(t, request, when);
     return passed;
 }

@@ -37,13 +37,25 @@ static bool is_right_on(trial *t, runner *other) {
     return is_right;
 }
 
+/* The device's own, unless the header allows only a narrower one. */
+static int64_t width_of(const trial *t) {
+    number variables[VARIABLE_COUNT];
+    kernel_variables(t->r.k, t->r.c, &t->on->info, variables);
+    return variables[VARIABLE_SUBGROUP_SIZE].integer;
+}
+
 void trial_compare_widths(trial *t) {
+    if (t->r.status == STATUS_FAIL && width_of(t) != t->on->info.subgroup_size) {
+        text_separate(&t->r.detail, "\n");
+        text_printf(&t->r.detail, "it ran with subgroups of %" PRId64 ", as its header allows",
+                    width_of(t));
+    }
     if (!has_wrong_values(&t->r))
         return;
     runner *other = runner_other_width(t->on);
     if (!is_right_on(t, other))
         return;
-    blame_width(t, other->info.subgroup_size, t->on->info.subgroup_size);
+    blame_width(t, other->info.subgroup_size, width_of(t));
     text_printf(&t->r.detail,
                 "\nif it is meant for one width only, say 'require: subgroup_size == %" PRId64 "'",
                 other->info.subgroup_size);
@@ -78,9 +90,7 @@ void trial_try_narrow_subgroups(trial *t) {
         !may_depend_on_narrowness(t))
         return;
     uint32_t width = narrowest_allowed(t);
-    number variables[VARIABLE_COUNT];
-    kernel_variables(t->r.k, t->r.c, &t->on->info, variables);
-    int64_t own = variables[VARIABLE_SUBGROUP_SIZE].integer;
+    int64_t own = width_of(t);
     if (!width || width == own)
         return;
     trial twin = trial_new(t->settings, t->on, t->w, t->r.c, t->r.k);
@@ -95,8 +105,9 @@ void trial_try_narrow_subgroups(trial *t) {
         text_separate(&twin.r.detail, "\n");
         text_printf(&twin.r.detail,
                     "it shows with subgroups of %u, as Intel's, Arm's and software devices have "
-                    "them; if it is not meant for those, say 'require: subgroup_size >= 32'",
-                    width);
+                    "them; if it is not meant for those, add 'subgroup_size >= %" PRId64
+                    "' to `require`",
+                    width, own);
         result passed = t->r;
         twin.r.position = passed.position;
         t->r = twin.r;

@@ -137,7 +137,8 @@ typedef struct {
     hazard found;
     uint64_t steps, thread_steps, groups, groups_run;
     bool has_signalled;
-    char subgroup_place[sizeof((hazard){0}.place)], loop_place[sizeof((hazard){0}.place)];
+    char subgroup_place[sizeof((hazard){0}.place)], loop_place[sizeof((hazard){0}.place)],
+        contended_place[sizeof((hazard){0}.place)];
 } launch_report;
 
 typedef struct {

@@ -88,6 +88,21 @@ def test_names_may_have_any_letters_and_uniforms_any_padding(check):
     assert_passes_on_both(check(source, code=0))
 
 
+def test_a_variable_in_a_loop_starts_as_zero_in_each_round(check):
+    loop = """fn once(value: f32) -> f32 {
+    var last = 0.0;
+    for (var round: u32; round < 2; round++) {
+        var sum: f32; var<function> pair: array<vec2<f32>, 2>; var one: vec2<f32>= vec2(1.0);
+        sum += value;
+        pair[1].y += sum * one.x;
+        last = pair[1].y;
+    }
+    return last;
+}
+"""
+    assert_passes_on_both(check(add(before=loop).replace("a[i] +", "once(a[i]) +"), code=0))
+
+
 def test_in_place_needs_both_buffers_to_be_writable(check):
     source = add(keys="inplace: {y: a}\n")
     assert "both to be read_write" in check(source, "--no-sim", code=1).failures[0]["reason"]

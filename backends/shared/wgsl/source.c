@@ -138,6 +138,33 @@ static void drop_enabling_of_subgroups(arena *pool, char *code) {
     free(tokens.items);
 }
 
+/* WGSL zeroes a variable each time that its declaration is reached, and this compiler only once
+ * for each call. So `var sum: f32;` in a function becomes `var sum: f32 = f32();`. */
+static char *zero_variables(arena *pool, const char *code) {
+    token_list tokens = tokens_of(pool, code);
+    text out = {0};
+    int depth = 0;
+    for (const token *at = tokens.items; at->kind != TOKEN_END; at++) {
+        depth += token_is(at, "{") - token_is(at, "}");
+        if (depth <= 0 || !token_is(at, "var"))
+            continue;
+        const token *colon = NULL, *end = at;
+        for (; end->kind != TOKEN_END && !token_is(end, ";") && !strchr(end->text, '='); end++)
+            colon = token_is(end, ":") ? end : colon;
+        if (!colon || !token_is(end, ";") || end->start <= code)
+            continue;
+        text_append_bytes(&out, code, (size_t)(end->start - code));
+        text_append(&out, " = ");
+        for (const char *type = colon->end; type < end->start; type++)
+            text_append_bytes(&out, *type == '\n' ? " " : type, 1);
+        text_append(&out, "()");
+        code = end->start;
+    }
+    text_append(&out, code);
+    free(tokens.items);
+    return text_finish(&out, pool);
+}
+
 bool wgsl_source_read(arena *pool, const kernel_source *source, wgsl_text *out, text *log,
                       tl_error *err) {
     kernel_source unit = *source;
@@ -165,7 +192,8 @@ bool wgsl_source_read(arena *pool, const kernel_source *source, wgsl_text *out, 
         ARENA_PUSH(pool, &out->places, place);
         place.number++;
     }
-    out->code = text_finish(&code, pool);
+    out->code = zero_variables(pool, text_string(&code));
+    text_free(&code);
     drop_enabling_of_subgroups(pool, out->code);
     return true;
 }

@@ -12,28 +12,29 @@
 /* Fences */
 
 static bool fence(subgroup *s, const instruction *in, uint64_t lanes) {
-    lanes_fence(s, lanes, in->flags, !in->is_group_scope);
+    lanes_fence(s, lanes, in->flags, in->scope);
     return true;
 }
 
-static void emit_fence(builder *b, uint16_t spaces, bool is_group_scope) {
+static void emit_fence(builder *b, uint16_t spaces, access_scope scope) {
     instruction *in = emit_on_subgroup(b, fence, NO_OPERANDS, NO_OPERANDS);
     in->flags = spaces;
-    in->is_group_scope = is_group_scope;
+    in->scope = scope;
 }
 
-static bool take_group_scope(builder *b) {
-    return take_one_of(b, WORDS("cta", "cluster", "gpu", "gl", "sys")) == 0;
+static access_scope take_scope(builder *b) {
+    int word = take_one_of(b, WORDS("cta", "cluster", "gpu", "gl", "sys"));
+    return word == 0 ? SCOPE_GROUP : word == 1 ? SCOPE_CLUSTER : SCOPE_DEVICE;
 }
 
 static void decode_fence(builder *b) {
     int spaces = take_one_of(b, WORDS("shared", "global", "all"));
     bool only_acquires = take_one_of(b, WORDS("acquire", "release", "acq_rel", "sc")) == 0;
-    bool is_group_scope = take_group_scope(b);
+    access_scope scope = take_scope(b);
     take(b, "mbarrier_init");
     take_prefixed(b, "sync_restrict::");
     if (!only_acquires)
-        emit_fence(b, spaces < 0 ? ORDERS_ALL : (uint16_t)(spaces + 1), is_group_scope);
+        emit_fence(b, spaces < 0 ? ORDERS_ALL : (uint16_t)(spaces + 1), scope);
 }
 
 static bool fence_proxy(subgroup *s, const instruction *in, uint64_t lanes) {
@@ -72,7 +73,7 @@ access_terms take_access_terms(builder *b) {
     int order =
         take_one_of(b, WORDS("weak", "volatile", "relaxed", "acquire", "release", "acq_rel"));
     bool skips_cache = take_one_of(b, WORDS("cg", "cv", "wt")) >= 0;
-    access_terms terms = {.is_group_scope = take_group_scope(b)};
+    access_terms terms = {.scope = take_scope(b)};
     terms.order = order >= RELAXED                   ? ORDER_RELAXED
                   : order == VOLATILE || skips_cache ? ORDER_VOLATILE
                                                      : ORDER_PLAIN;
@@ -80,7 +81,7 @@ access_terms take_access_terms(builder *b) {
     }
     take_cache_hints(b);
     if (order > ACQUIRE)
-        emit_fence(b, ORDERS_ALL, terms.is_group_scope);
+        emit_fence(b, ORDERS_ALL, terms.scope);
     return terms;
 }
 

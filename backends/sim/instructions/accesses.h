@@ -4,7 +4,7 @@
 
 typedef struct {
     access_order order;
-    bool is_group_scope;
+    access_scope scope;
 } access_terms;
 
 /* Takes the order, the scope and the hints for caches. One that releases gets its fence here. */

@@ -46,10 +46,11 @@ static bool check_expected_value(bank *b, const instruction *in, uint32_t lanes)
 static bool update(bank *b, const instruction *in, uint32_t lanes) {
     memory_request request;
     payload old;
+    bool is_for_group = in->scope == SCOPE_GROUP ||
+                        (in->scope == SCOPE_CLUSTER && b->of->group->cluster->count == 1);
     if ((in->operation == COMBINE_COMPARE && !check_expected_value(b, in, lanes)) ||
         !request_of(b, in, lanes,
-                    in->is_group_scope && in->space != SPACE_SHARED ? ACCESS_GROUP_ATOMIC
-                                                                    : ACCESS_ATOMIC,
+                    is_for_group && in->space != SPACE_SHARED ? ACCESS_GROUP_ATOMIC : ACCESS_ATOMIC,
                     &request) ||
         !memory_update(&request, change, NULL, in->operation == COMBINE_EXCHANGE, &old))
         return false;
@@ -81,7 +82,7 @@ static void decode_atomic(builder *b) {
         in->operation = how;
         in->type = type;
         in->space = space;
-        in->is_group_scope = terms.is_group_scope;
+        in->scope = terms.scope;
         in->bytes = (uint32_t)TYPES[type].bits / 8;
         in->offset = address.offset + (int64_t)(i * in->bytes);
     }

@@ -308,7 +308,7 @@ static bool publish(bank *b, const instruction *in, uint32_t lanes) {
     mover_add_run(&writer, given(&c, 0), 0, TENSOR_MAP_BYTES, PIECE);
     bool ok = mover_finish(&writer);
     lanes_sync(b->of, lanes);
-    lanes_fence(b->of, lanes, ORDERS_ALL, true);
+    lanes_fence(b->of, lanes, ORDERS_ALL, SCOPE_DEVICE);
     staging_free(&c.stage);
     return ok;
 }

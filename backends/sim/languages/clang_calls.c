@@ -52,6 +52,8 @@ void calls_write_remainder(ir_body *body, const ir_instruction *frem) {
 
 void calls_write_atomic(ir_body *body, const ir_instruction *atomic) {
     static const char FENCE[] = "call void asm sideeffect \"sim.fence.all.gpu;\", \"~{memory}\"()";
+    /* Whoever reads a signal learns what it tells, so acquiring only binds the compiler. */
+    static const char KEEPS_ORDER[] = "call void asm sideeffect \"\", \"~{memory}\"()";
     static const char *const ACQUIRING[] = {" acquire", " acq_rel", " seq_cst", NULL};
     static const char *const RELEASING[] = {" release", " acq_rel", " seq_cst", NULL};
     text line = {0};
@@ -65,7 +67,7 @@ void calls_write_atomic(ir_body *body, const ir_instruction *atomic) {
     if (!instruction_is(atomic, "fence"))
         body_write(body, "%s", line.data);
     if (!instruction_is(atomic, "store") && string_contains_any(atomic->line, ACQUIRING))
-        body_write(body, "%s" ACTS, FENCE);
+        body_write(body, "%s" ACTS, KEEPS_ORDER);
     text_free(&line);
 }
 

@@ -48,10 +48,12 @@ void lanes_learn(subgroup *s, uint64_t lanes, order_token token) {
     add_to_lanes(s, lanes, TOKEN_KNOWN, token);
 }
 
-void lanes_fence(subgroup *s, uint64_t lanes, uint32_t spaces, bool is_for_all) {
+void lanes_fence(subgroup *s, uint64_t lanes, uint32_t spaces, access_scope scope) {
     order_token token = lanes_release(s, lanes, spaces);
     add_to_lanes(s, lanes, TOKEN_FENCED, token);
-    if (is_for_all)
+    if (scope != SCOPE_GROUP && s->group->cluster->count > 1)
+        add_to_lanes(s, lanes, TOKEN_FENCED_FOR_CLUSTER, token);
+    if (scope == SCOPE_DEVICE)
         add_to_lanes(s, lanes, TOKEN_FENCED_FOR_ALL, token);
 }
 

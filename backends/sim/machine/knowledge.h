@@ -29,7 +29,7 @@ order_token lanes_release(subgroup *s, uint64_t lanes, uint32_t spaces);
 /* What a signal of theirs that releases nothing itself tells, through earlier fences. */
 order_token lanes_fenced(subgroup *s, uint64_t lanes, token_role role);
 void lanes_learn(subgroup *s, uint64_t lanes, order_token token);
-void lanes_fence(subgroup *s, uint64_t lanes, uint32_t spaces, bool is_for_all);
+void lanes_fence(subgroup *s, uint64_t lanes, uint32_t spaces, access_scope scope);
 /* A barrier among these lanes. */
 void lanes_sync(subgroup *s, uint64_t lanes);
 /* They have exchanged values. That orders no writes, but their reads have ended. */

@@ -3,6 +3,8 @@
 #include "backends/sim/machine/async_races.h"
 #include "backends/sim/machine/byte_states.h"
 #include "backends/sim/machine/cells.h"
+#include "backends/sim/machine/conflicts.h"
+#include "backends/sim/machine/contention.h"
 #include "backends/sim/machine/private_memory.h"
 #include "backends/sim/machine/races.h"
 #include "backends/sim/machine/stamps.h"
@@ -18,6 +20,10 @@ enum { WORDS_READ_A_STEP = 64, WORDS_WRITTEN_A_STEP = 8 };
 static void charge_steps(const memory_request *r, size_t words_a_step) {
     r->on->of->machine->steps +=
         (size_t)__builtin_popcount(r->lanes) * words_in(r->bytes) / words_a_step;
+}
+
+static bool is_contending(const memory_request *r) {
+    return is_signal(r->kind) && r->on->of->machine->terms.literal;
 }
 
 void memory_object_free(memory_object *array) {
@@ -47,6 +53,8 @@ static bool read_span(const memory_request *r, const span *s, payload *out) {
         for (size_t word = 0; word < words_in(r->bytes); word++)
             rows->blend(&out->words[word], &words[word], s->lanes);
     }
+    if (is_contending(r))
+        contention_read(r, s, out);
     origin origins[ROW_LANES];
     uint32_t racing = races_of_read(r, s, origins);
     FOR_EACH_SET (lane, racing)
@@ -108,6 +116,8 @@ static bool write_lane(const memory_request *r, memory_object *array, int64_t of
         words[word] = data->words[word].lane[lane];
     if (!array->owner)
         undo_save_pages(r->on->of->machine, array, offset, r->bytes);
+    if (is_contending(r))
+        contention_note_write(r, array, offset, lane, array->data + offset, bytes);
     for (uint32_t k = 0; ok && k < r->bytes; k += size)
         ok = size == 4    ? write_cell(r, array, offset + k, lane, bytes + k, 4, is_clean)
              : size == 16 ? write_cell(r, array, offset + k, lane, bytes + k, 16, is_clean)
@@ -195,6 +205,8 @@ static bool update_lane(const memory_request *r, memory_object *array, int64_t o
     origin given = change(r, lane, array->data + offset, context), found = 0;
     bool changes = memcmp(before, array->data + offset, r->bytes);
     m->has_changed |= changes;
+    if (is_contending(r))
+        contention_note_write(r, array, offset, lane, before, array->data + offset);
     for (uint32_t k = 0; k < r->bytes; k += 1U << array->grain) {
         origin raced = race_of_write(r, array, offset + k, lane, changes);
         found = found ? found : raced;

@@ -44,7 +44,7 @@ typedef struct {
     uint32_t next;
     stamp access;   /* with the subgroup's first thread; of the kind ACCESS_NONE for a signal */
     uint64_t lanes; /* of that subgroup */
-    order_token to_all, to_group; /* of a signal: what a reader learns */
+    order_token to_all, to_cluster, to_group; /* of a signal: what a reader learns */
 } later_access;
 
 /* A cell's list is empty unless its first entry is in use and names the cell. So setting `count` to
@@ -148,8 +148,15 @@ typedef struct {
     path_state state;
 } path;
 
-/* What a thread knows, and what its last fences let a signal tell to its group and to all. */
-typedef enum { TOKEN_KNOWN, TOKEN_FENCED, TOKEN_FENCED_FOR_ALL, TOKEN_KINDS } token_role;
+/* What a thread knows, and what its last fences let a signal tell to its group, to the rest of its
+ * cluster and to all. */
+typedef enum {
+    TOKEN_KNOWN,
+    TOKEN_FENCED,
+    TOKEN_FENCED_FOR_CLUSTER,
+    TOKEN_FENCED_FOR_ALL,
+    TOKEN_KINDS
+} token_role;
 
 struct subgroup {
     machine *machine;
@@ -266,6 +273,14 @@ typedef struct {
     size_t bytes;
 } undo_entry;
 
+/* A write by a thread that had read the place atomically, and that nobody has read yet. */
+typedef struct {
+    uint64_t key;
+    uint32_t read_at; /* the position of that read */
+    stamp write;
+    uint32_t bytes, before[2], after[2];
+} recent_update;
+
 typedef enum {
     STOP_NONE,
     STOP_FOUND,
@@ -301,6 +316,9 @@ struct machine {
     uint64_t groups, groups_run;
     const instruction *first_exchange; /* between the lanes of a subgroup */
     const program *exchanging_program;
+    recent_update recent_updates[256];
+    const instruction *contended_read; /* the latest that was put before another's update */
+    const program *contending_program;
     const instruction *last_loop; /* the latest branch backwards in this launch */
     order_graph order;
     ARRAY(undo_entry) undo;

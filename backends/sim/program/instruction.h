@@ -93,6 +93,9 @@ typedef enum __attribute__((packed)) {
     ORDER_RELEASE,
 } access_order;
 
+/* The threads that a fence or an atomic is for. */
+typedef enum __attribute__((packed)) { SCOPE_DEVICE, SCOPE_CLUSTER, SCOPE_GROUP } access_scope;
+
 /* Kinds of memory, as a set. */
 enum { ORDERS_SHARED = 1, ORDERS_GLOBAL = 2, ORDERS_ALL = 3 };
 /* Instead of those, for a barrier: only the group's copies that have been waited for. */
@@ -133,7 +136,7 @@ struct instruction {
     value_type type, source_type, other_type;
     state_space space;
     access_order order;
-    bool is_group_scope;
+    access_scope scope;
     bool is_poll; /* a load that has been seen to wait for another thread */
     bool waits_at_barrier;
     bool is_group_copy; /* part of a copy that the whole group makes, and no thread of it */

@@ -1,0 +1,72 @@
+#include "backends/sim/machine/contention.h"
+
+#include "backends/sim/machine/cells.h"
+#include "backends/sim/machine/stamps.h"
+
+#include <string.h>
+
+static uint64_t key_of_place(const memory_object *array, int64_t offset) {
+    return key_of_pair(array->facts.address + (uint64_t)offset,
+                       array->owner ? array->owner->serial : 0);
+}
+
+static recent_update *slot_of(machine *m, uint64_t key) {
+    return &m->recent_updates[(key ^ key >> 32) % COUNT_OF(m->recent_updates)];
+}
+
+static const later_access *find_own_read(const memory_request *r, const memory_object *array,
+                                         int64_t offset, uint64_t lane) {
+    const subgroup *s = r->on->of;
+    const later_pool *pool = pool_of(s->machine, array);
+    const later_access *entry = later_first(pool, cell_at(array, offset));
+    while (entry &&
+           (entry->access.kind != ACCESS_STRONG_READ || entry->access.group != s->group->serial ||
+            entry->access.thread != s->first_thread || !(entry->lanes >> acting_lane(r, lane) & 1)))
+        entry = later_next(pool, entry);
+    return entry;
+}
+
+void contention_note_write(const memory_request *r, const memory_object *array, int64_t offset,
+                           uint64_t lane, const void *before, const void *after) {
+    uint64_t key = key_of_place(array, offset);
+    recent_update *slot = slot_of(r->on->of->machine, key);
+    const later_access *read = find_own_read(r, array, offset, lane);
+    if (slot->key == key)
+        *slot = (recent_update){0};
+    if (!read || r->bytes > sizeof(slot->before) || !memcmp(before, after, r->bytes))
+        return;
+    *slot =
+        (recent_update){key, read->access.at, stamp_of(r, acting_lane(r, lane)), .bytes = r->bytes};
+    memcpy(slot->before, before, r->bytes);
+    memcpy(slot->after, after, r->bytes);
+}
+
+static bool may_overtake(const memory_request *r, const span *s, uint64_t lane,
+                         const recent_update *update) {
+    machine *m = r->on->of->machine;
+    viewpoint view = view_for(r, s->object, lane);
+    bool is_own_subgroup =
+        update->write.group == view.group && (update->write.thread ^ view.thread) < view.width;
+    return r->kind == ACCESS_STRONG_READ && update->read_at == r->in->position &&
+           update->bytes == r->bytes && update->write.time >= m->launch_started &&
+           !is_own_subgroup &&
+           !memcmp(update->after, s->object->data + offset_of(s, lane), r->bytes) &&
+           !order_knows(&m->order, &view, update->write);
+}
+
+/* Once anybody has read a value, no later read goes back behind it. */
+void contention_read(const memory_request *r, const span *s, payload *found) {
+    machine *m = r->on->of->machine;
+    FOR_EACH_SET (lane, s->lanes) {
+        uint64_t key = key_of_place(s->object, offset_of(s, lane));
+        recent_update *slot = slot_of(m, key);
+        if (slot->key != key)
+            continue;
+        if (may_overtake(r, s, lane, slot)) {
+            for (size_t word = 0; word < words_in(r->bytes); word++)
+                found->words[word].lane[lane] = slot->before[word];
+            m->contended_read = r->in, m->contending_program = m->program;
+        }
+        *slot = (recent_update){0};
+    }
+}
