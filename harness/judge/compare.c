@@ -123,7 +123,10 @@ static inline double error_of_judged(const output_view *out, int64_t index, doub
     const expected_tensor *e = &out->reference->tensors[out->tensor];
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
     if (expected_demands_infinity(out->reference, out->tensor, index))
-        return stands_for_infinity(out->dtype, value, actual) ? 0 : INFINITY;
+        return stands_for_infinity(out->dtype, value, actual) ||
+                       (isnan(actual) && !isinf(dtype_round(out->dtype, value)))
+                   ? 0
+                   : INFINITY;
     if (expected_needs_bits(e, index))
         return dtype_get_bits(out->dtype, out->actual, index) ==
                        expected_bits(out->reference, out->tensor, index)

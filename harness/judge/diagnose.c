@@ -260,6 +260,13 @@ static void describe_bits(const output_view *out, int64_t index, text *detail) {
     text_printf(detail, " expected 0x%016" PRIx64 ", actual 0x%016" PRIx64, wanted, actual);
 }
 
+/* A float of one byte has few NaNs, and arithmetic makes the very one that is the poison. */
+static void describe_unwritten(const output_view *out, int64_t index, text *detail) {
+    text_append(detail, " still holds what tlbench put there");
+    if (DTYPES[out->dtype].bits <= 8 && isnan(dtype_get(out->dtype, out->actual, index)))
+        text_append(detail, ", or the kernel has written a NaN");
+}
+
 static void describe_worst(const output_view *out, const comparison *found, bool unwritten,
                            text *detail) {
     const test_case *c = out->reference->c;
@@ -274,7 +281,8 @@ static void describe_worst(const output_view *out, const comparison *found, bool
     }
     text_printf(detail, " expected %.*g, ", digits, value);
     if (unwritten) {
-        text_append(detail, "but it still holds what tlbench put there");
+        text_append(detail, "but it");
+        describe_unwritten(out, found->worst, detail);
         return;
     }
     text_printf(detail, "actual %.*g", digits, dtype_get(out->dtype, out->actual, found->worst));
@@ -301,7 +309,7 @@ static void describe_rejection(const output_view *out, const comparison *found, 
     text_append(&r->detail, "first: ");
     element_format(r->c, out->tensor, found->worst, &r->detail);
     if (unwritten)
-        text_append(&r->detail, " still holds what tlbench put there");
+        describe_unwritten(out, found->worst, &r->detail);
     else
         text_printf(&r->detail, " is %.9g", dtype_get(out->dtype, out->actual, found->worst));
 }

@@ -21,16 +21,29 @@ bool verify_fit_rows(const answer *a, tl_error *err) {
     return true;
 }
 
-static bool passes_infinity_on(const answer *a, int output, int64_t at) {
+static bool has_infinite_input(const answer *a, int output, int64_t at) {
     const test_case *c = a->reference->c;
-    double value = a->values[output][at];
-    if (!isnan(value) && !stands_for_infinity(c->tensors[output].dtype, value, value))
-        return false;
     FOR_EACH_TENSOR (i, c->op->inputs)
         if (c->tensors[i].count == c->tensors[output].count &&
             isinf(dtype_get(c->tensors[i].dtype, a->reference->view.inputs[i].data, at)))
             return true;
     return false;
+}
+
+/* A kernel may pass an infinite input on as something huge. One that does may also make a NaN of
+ * it, as a dropout does that multiplies by 0; and among few, it may have dropped them all. */
+static void accept_infinities_passed_on(const answer *a, int output) {
+    enum { FEW = 64 };
+    const tensor_shape *shape = &a->reference->c->tensors[output];
+    const double *values = a->values[output];
+    int64_t huge = 0, nans = 0;
+    for (int64_t at = 0; at < shape->count; at++) {
+        bool is_huge = stands_for_infinity(shape->dtype, values[at], values[at]);
+        if ((is_huge || isnan(values[at])) && has_infinite_input(a, output, at))
+            huge += is_huge, nans += !is_huge, a->right[output][at] |= is_huge;
+    }
+    for (int64_t at = 0; (huge || nans < FEW) && at < shape->count; at++)
+        a->right[output][at] |= isnan(values[at]) && has_infinite_input(a, output, at);
 }
 
 static bool is_nan(double value) {
@@ -50,33 +63,53 @@ static bool holds(const answer *a, bool (*is_meant)(double), bool only_rejected)
     return false;
 }
 
-/* Takes back the rejections of floats that say nothing. A kernel may pass an infinite input on as
- * something huge, or as a NaN, as a dropout does that multiplies it by 0. A NaN may upset `verify`
- * elsewhere too, and then only a NaN tells. */
+/* Takes back the rejections of floats that say nothing. A NaN may upset `verify` elsewhere, and
+ * then only a NaN tells. */
 static void keep_telling_rejections(const answer *a) {
     const tensor_shape *shapes = a->reference->c->tensors;
     bool has_nan = holds(a, is_nan, false);
-    FOR_EACH_TENSOR (i, expected_verified(a->reference))
-        for (int64_t at = 0; DTYPES[shapes[i].dtype].is_float && at < shapes[i].count; at++)
-            a->right[i][at] |=
-                (has_nan && !isnan(a->values[i][at])) || passes_infinity_on(a, i, at);
+    FOR_EACH_TENSOR (i, expected_verified(a->reference)) {
+        if (!DTYPES[shapes[i].dtype].is_float)
+            continue;
+        accept_infinities_passed_on(a, i);
+        for (int64_t at = 0; has_nan && at < shapes[i].count; at++)
+            a->right[i][at] |= !isnan(a->values[i][at]);
+    }
 }
 
-/* Whether a 0 is accepted in the place of some rejected element, which thus has a right answer. */
-static bool accepts_zero_instead(const answer *a) {
+/* What `verify` says with `value` for all that it has rejected. A float of 0 in a smaller output
+ * may be a scale that it divides by, so that becomes a little more. */
+static answer answer_with(const answer *a, double value) {
     const tensor_shape *shapes = a->reference->c->tensors;
-    answer zeroed = answer_new(a->reference);
+    int64_t rejected_count = shapes[answer_first_rejected(a)].count;
+    answer other = answer_new(a->reference);
     tl_error ignored;
     FOR_EACH_TENSOR (i, a->reference->c->op->outputs) {
         bool is_verified = expected_verified(a->reference) & TENSOR_BIT(i);
+        double zero =
+            DTYPES[shapes[i].dtype].is_float && shapes[i].count < rejected_count ? 1e-30 : 0;
         for (int64_t at = 0; at < shapes[i].count; at++)
-            zeroed.values[i][at] = is_verified && !a->right[i][at] ? 0 : a->values[i][at];
+            other.values[i][at] = is_verified && !a->right[i][at] ? value
+                                  : a->values[i][at] == 0         ? zero
+                                                                  : a->values[i][at];
     }
-    bool ran = answer_verify(&zeroed, true, &ignored), accepts = false;
-    FOR_EACH_TENSOR (i, ran ? expected_verified(a->reference) : 0)
-        for (int64_t at = 0; at < shapes[i].count; at++)
-            accepts |= zeroed.right[i][at] && !a->right[i][at] && a->values[i][at] != 0;
-    answer_free(&zeroed);
+    bool ran = answer_verify(&other, true, &ignored);
+    FOR_EACH_TENSOR (i, ran ? 0 : expected_verified(a->reference))
+        memset(other.right[i], false, (size_t)shapes[i].count);
+    return other;
+}
+
+/* Whether some rejected element has `value` as a right answer. A test whose limit has become
+ * infinite accepts an absurd one too, and shows nothing. */
+static bool accepts_instead(const answer *a, double value) {
+    answer tried = answer_with(a, value), absurd = answer_with(a, 1e20);
+    bool accepts = false;
+    FOR_EACH_TENSOR (i, expected_verified(a->reference))
+        for (int64_t at = 0; at < a->reference->c->tensors[i].count; at++)
+            accepts |= tried.right[i][at] && !absurd.right[i][at] && !a->right[i][at] &&
+                       a->values[i][at] != value;
+    answer_free(&tried);
+    answer_free(&absurd);
     return accepts;
 }
 
@@ -94,12 +127,32 @@ static bool verify_meets_nans(const answer *a) {
     return !answer_verify(&tamed, true, &ignored);
 }
 
+/* An infinity, or the end of the range, where `verify` wants more than the type holds. */
 static bool overflows_f16(const answer *a, int tensor) {
     const test_case *c = a->reference->c;
+    double largest = dtype_largest(c->tensors[tensor].dtype);
+    bool overflows = false;
     for (int64_t at = 0; dtype_huge(c->dtype) < 0x1p32 && at < c->tensors[tensor].count; at++)
-        if (isinf(a->values[tensor][at]))
-            return true;
-    return false;
+        overflows |= isinf(a->values[tensor][at]) ||
+                     (fabs(a->values[tensor][at]) == largest && !a->right[tensor][at]);
+    return overflows;
+}
+
+/* Whether `verify` wants the end of the range for all that it has rejected. A few results lie
+ * there by chance, and rounding may take those over it. */
+static bool clamps(const answer *a, int tensor) {
+    enum { FEW = 8 };
+    const tensor_shape *shape = &a->reference->c->tensors[tensor];
+    double largest = dtype_largest(shape->dtype);
+    answer high = answer_with(a, largest), low = answer_with(a, -largest);
+    int64_t rejected = 0, clamped = 0;
+    for (int64_t at = 0; at < shape->count; at++) {
+        rejected += !a->right[tensor][at];
+        clamped += !a->right[tensor][at] && high.right[tensor][at] != low.right[tensor][at];
+    }
+    answer_free(&high);
+    answer_free(&low);
+    return clamped == rejected && clamped >= FEW;
 }
 
 /* An index has a right answer beside a mask. An integer beside a scale that is infinite has none.
@@ -110,11 +163,12 @@ static bool is_unfair_without_reference(const answer *a) {
     int rejected = answer_first_rejected(a);
     bool is_float = DTYPES[c->tensors[rejected].dtype].is_float;
     if (!is_masked && c->pattern != PATTERN_ZEROS)
-        return is_float && (c->pattern == PATTERN_HUGE || overflows_f16(a, rejected));
+        return is_float && (c->pattern == PATTERN_HUGE || overflows_f16(a, rejected)) &&
+               !clamps(a, rejected);
     if (is_masked && !is_float && !holds(a, spoils_a_row, false))
         return false;
     keep_telling_rejections(a);
-    return answer_first_rejected(a) < 0 || (!accepts_zero_instead(a) && verify_meets_nans(a));
+    return answer_first_rejected(a) < 0 || (!accepts_instead(a, 0) && verify_meets_nans(a));
 }
 
 bool rejection_is_unfair(const answer *a) {

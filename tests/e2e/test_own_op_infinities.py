@@ -276,3 +276,60 @@ def test_a_nan_in_verify_excuses_no_index(tlbench, v_right, at_right, v, at, cod
         ((int *)call->args[2].pointer)[r] = {at};"""
     write_rows(tlbench, op, "v, at", body)
     assert by_pattern(check_rows(tlbench, code))["masked"] == ("wrong" if code else "advisory")
+
+
+def check_numpy(tlbench, op, kernel, code):
+    tlbench.write("op.py", f"import numpy as np\n{op}\n")
+    header = "# tlbench\n# op: ./op.py\n# define: {TLBENCH_ARRAYS: numpy}\nimport numpy as np\n"
+    tlbench.write("k.py", f"{header}np.seterr(all='ignore')\n{kernel}\n")
+    flags = ("--set", "rows=200,cols=7", *JSON)
+    return by_pattern(tlbench("check", "k.py", *flags, env=NUMPY, code=code))
+
+
+@pytest.mark.parametrize("least, code", [(1e-10, 0), (0, 1)])
+def test_a_scale_of_zero_does_not_excuse_what_verify_divides_by_it(tlbench, least, code):
+    op = ROWS.format(Y + ', "s": "rows"')
+    op += """def verify(x, y, s):
+    return {"s": np.isclose(s, abs(x).max(-1).clip(1e-10)), "y": np.isclose(y, x / s[:, None])}"""
+    kernel = f"def kernel(x, y, s):\n    s[:] = abs(x).max(-1).clip({least})\n"
+    verdicts = check_numpy(tlbench, op, kernel + "    y[:] = x / s[:, None]", code)
+    assert verdicts["zeros"] == ("wrong" if code else "pass")
+
+
+def test_a_limit_that_is_infinite_shows_no_right_answer(tlbench):
+    op = ROWS.format('"q": "i8[rows, cols]", "s": "rows"')
+    op += """def verify(x, q, s):
+    want = abs(x).max(-1).clip(1e-10) / 127
+    return {"s": abs(s - want) <= 1e-5 * want, "q": abs(q * s[:, None] - x) <= 0.501 * s[:, None]}"""
+    kernel = "def kernel(x, q, s):\n    s[:] = abs(x).max(-1).clip(1e-10) / 127\n"
+    verdicts = check_numpy(tlbench, op, kernel + "    q[:] = np.rint(x / s[:, None])", 0)
+    assert verdicts["masked"] == "advisory"
+
+
+@pytest.mark.parametrize(
+    "wanted, given, huge",
+    [
+        (".clip(-65504, 65504)", ".clip(-65504, 65504)", "pass"),
+        (".clip(-65504, 65504)", "", "wrong"),
+        ("", ".clip(-65504, 65504)", "advisory"),
+        ("", "", "advisory"),
+    ],
+)
+def test_an_overflow_is_wrong_where_verify_wants_a_clamp(tlbench, wanted, given, huge):
+    op = ROWS.format(Y) + 'OP["dtypes"] = ["f16"]\n'
+    op += f'def verify(x, y): return {{"y": np.isclose(y, (9 * x){wanted}, 2e-3, 1e-7)}}'
+    kernel = f"def kernel(x, y): y[:] = (9 * x.astype(np.float32)){given}"
+    assert check_numpy(tlbench, op, kernel, int(huge == "wrong"))["huge"] == huge
+
+
+@pytest.mark.parametrize("fault, code", [("", 0), (" + 0 * x", 1)])
+def test_a_nan_for_a_mask_is_wrong_where_no_mask_is_passed_on(tlbench, fault, code):
+    op = ROWS.format(Y) + 'def verify(x, y): return {"y": np.isclose(y, x.clip(0))}'
+    verdicts = check_numpy(tlbench, op, f"def kernel(x, y): y[:] = x.clip(0){fault}", code)
+    assert verdicts["masked"] == ("wrong" if code else "pass")
+
+
+def test_a_type_without_infinities_may_have_a_nan_for_a_mask(tlbench):
+    op = ROWS.format('"y": "f8e4m3[rows, cols]"') + "def reference(x): return 2 * x"
+    kernel = "def kernel(x, y): y[:] = (2 * x).astype(y.dtype)"
+    assert check_numpy(tlbench, op, kernel, 0)["masked"] == "pass"
