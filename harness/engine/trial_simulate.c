@@ -122,12 +122,17 @@ static void run_ends_literally(trial *t) {
     text_free(&first.reason);
 }
 
-/* One launch stands for all of a device's later ones. */
 static bool launch_on_leftovers(trial *t) {
     launch_request request = trial_request(t, SET_FRESH_INPUTS, POISON_FINITE);
     request.keep_scratch = true;
     const char *when = t->r.status == STATUS_PASS ? "on a later launch with new inputs" : NULL;
     return launch_later(t, &request, when, "on a later launch with new inputs");
+}
+
+/* Mostly one stands for all of a device's. A counter that is kept may take a few to go wrong. */
+static int count_later_launches(const simulated_trial *state) {
+    bool is_deep = !state->allowance.is_shallow, is_trivial = state->first_steps <= TRIVIAL_STEPS;
+    return is_deep && is_trivial ? 3 : is_deep || is_trivial;
 }
 
 /* A kernel may choose its path by the alignment that it finds. */
@@ -169,8 +174,9 @@ void trial_simulate(trial *t) {
         return;
     }
     bool is_deep = !state->allowance.is_shallow;
-    if ((is_deep || state->first_steps <= TRIVIAL_STEPS) && !launch_on_leftovers(t))
-        return;
+    for (int left = count_later_launches(state); left > 0; left--)
+        if (!launch_on_leftovers(t))
+            return;
     if (is_deep && !launch_literally(t))
         return;
     if (needs_aligned_launch(t, is_deep))

@@ -300,7 +300,8 @@ def test_a_limit_that_is_infinite_shows_no_right_answer(tlbench):
     op = ROWS.format('"q": "i8[rows, cols]", "s": "rows"')
     op += """def verify(x, q, s):
     want = abs(x).max(-1).clip(1e-10) / 127
-    return {"s": abs(s - want) <= 1e-5 * want, "q": abs(q * s[:, None] - x) <= 0.501 * s[:, None]}"""
+    step = s[:, None]
+    return {"s": abs(s - want) <= 1e-5 * want, "q": abs(q * step - x) <= 0.501 * step}"""
     kernel = "def kernel(x, q, s):\n    s[:] = abs(x).max(-1).clip(1e-10) / 127\n"
     verdicts = check_numpy(tlbench, op, kernel + "    q[:] = np.rint(x / s[:, None])", 0)
     assert verdicts["masked"] == "advisory"
