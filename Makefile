@@ -35,7 +35,8 @@ EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*
                              source/dialect/prelude/*.* harness/worker/probe_kernels/*.* \
                              backends/sim/languages/prelude/*.* backends/cuda/*.inc))
 # Embedded too, under these names, which the assembler finds in $(BUILD).
-SMALL_LIBRARIES = base/preload/read_log.so backends/shared/wgsl/driver/recorder.so
+SMALL_LIBRARIES = base/preload/read_log.so backends/shared/wgsl/driver/recorder.so \
+                  backends/opencl/layer/queue_list.so
 SIM_LANES = $(if $(filter avx2,$(CPU_LEVELS)),$(wildcard backends/sim/arithmetic/lanes_*.c))
 TABLES = $(addprefix $(BUILD)/tables/,embedded ops cpu)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(TABLES:=.o) $(SIM_LANES:%.c=$(BUILD)/%.wide.o) \

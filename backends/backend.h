@@ -36,6 +36,7 @@ typedef struct {
     bool timed;    /* false: only results matter, so a driver may trade speed for compile time */
     bool sanitize; /* the process was started as the backend's `sanitizer` asked */
     bool hosts_python; /* and nothing else, so libraries that could clash with its own stay out */
+    bool hosts_sycl;   /* so its buffers must have addresses */
     bool avoids_cache; /* the driver's own, in which a damaged entry can end the process */
 } open_options;
 

@@ -108,6 +108,12 @@ const language_info LANGUAGES[LANGUAGE_COUNT] = {
                         .most_shared = 32 << 10,
                         .has_starter = true,
                         .is_precompiled = true},
+    [LANGUAGE_SYCL] = {.name = "sycl",
+                       .family = FAMILY_C,
+                       .is_host = true,
+                       .searches_environment = true,
+                       .builds_clash = true,
+                       .compiler = {".cpp", .position_independent = "-fPIC"}},
 };
 
 static bool has_extension(const char *path, const char *extension) {

@@ -21,6 +21,7 @@ typedef enum {
     LANGUAGE_CUDA_HOST,
     LANGUAGE_HIP_HOST,
     LANGUAGE_METAL,
+    LANGUAGE_SYCL,
     LANGUAGE_COUNT
 } language;
 
@@ -81,6 +82,7 @@ typedef struct {
     bool searches_environment; /* its compiler looks for includes in CPATH and the like */
     bool ignores_options;      /* the header's options reach no compiler */
     bool loads_unhashed_code;  /* it may run code that its hash does not cover */
+    bool builds_clash;         /* a process can hold only one of them */
     host_compiler compiler;
 } language_info;
 

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -61,4 +62,11 @@ bool process_run(const char *const *argv, double seconds, text *output, int *exi
         return error_set(err, "%s died: %s", argv[0], strsignal(WTERMSIG(status)));
     *exit_code = WEXITSTATUS(status);
     return true;
+}
+
+void environment_set(const char *name, const char *value) {
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
 }

@@ -9,3 +9,6 @@
  * start or outlasts `seconds`; else `exit_code` says how it ended. */
 bool process_run(const char *const *argv, double seconds, text *output, int *exit_code,
                  tl_error *err);
+
+/* Sets a variable of this process, or with NULL removes it. */
+void environment_set(const char *name, const char *value);

@@ -1,12 +1,10 @@
 /* What to do when OpenCL does not work. */
 #include "backends/opencl/opencl.h"
 #include "backends/shared/toolchain/toolchain.h"
-#include "base/file.h"
+#include "base/library.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define VENDORS "/etc/OpenCL/vendors"
 
 /* Drivers that are often installed without the file that tells the loader about them. */
 static const struct {
@@ -21,36 +19,40 @@ static const struct {
 static const char LIBRARY_FOLDERS[] =
     "{/usr/lib{,64,/*-linux-gnu}{,/intel-opencl},/usr/local/nvidia/lib64,/opt/rocm/lib}";
 
-static void read_registrations(arena *pool, const char *folder, text *all) {
-    string_list files = {0};
-    tl_error ignored;
-    paths_matching(pool, arena_format(pool, "%s/*.icd", folder), &files);
-    for (size_t i = 0; i < files.count; i++)
-        file_read(files.items[i], 4096, all, &ignored);
-    free(files.items);
-}
-
 static void advise_on_registration(text *advice) {
     arena pool = {0};
     text registered = {0};
     const char *moved = getenv("OCL_ICD_VENDORS"), *extra = getenv("OCL_ICD_FILENAMES");
-    read_registrations(&pool, VENDORS, &registered);
+    opencl_read_registrations(&pool, OPENCL_VENDORS, &registered);
     if (moved)
-        read_registrations(&pool, moved, &registered);
+        opencl_read_registrations(&pool, moved, &registered);
     text_printf(&registered, "%s %s", moved ? moved : "", extra ? extra : "");
     for (size_t i = 0; i < COUNT_OF(DRIVERS); i++) {
         const char *path = path_matching(
             &pool, arena_format(&pool, "%s/%s*", LIBRARY_FOLDERS, DRIVERS[i].library));
         if (path && !strstr(registered.data, DRIVERS[i].library))
             text_printf(advice,
-                        "%s is installed but has no ICD file: write its path into " VENDORS "/%s\n",
+                        "%s is installed but has no ICD file: write its path into " OPENCL_VENDORS "/%s\n",
                         path, DRIVERS[i].file);
     }
     text_free(&registered);
     arena_free(&pool);
 }
 
-void opencl_advise(const tl_error *problem, text *advice) {
+static void advise_on_oneapi(text *advice) {
+    arena pool = {0};
+    const char *libraries = NULL, *driver = path_of_installed(&pool, SYCL_DRIVER);
+    tl_error problem;
+    if (!sycl_find_compiler(&pool))
+        text_append(advice, "for SYCL functions, run " SYCL_INSTALL "\n");
+    if (driver && !getenv("OCL_ICD_VENDORS") && !opencl_has_added_driver && !library_open((const char *[]){driver, NULL}, &problem))
+        text_printf(advice, "Intel's CPU runtime is installed but does not load: %s\n", problem.message);
+    if (!ocloc_find(&pool, &libraries))
+        text_append(advice, "to compile for Intel's GPUs without one, run " OCLOC_INSTALL "\n");
+    arena_free(&pool);
+}
+
+static void advise_on_drivers(const tl_error *problem, text *advice) {
     const char *message = problem ? problem->message : "";
     size_t before = advice->length;
     if (strstr(message, "libOpenCL"))
@@ -63,8 +65,13 @@ void opencl_advise(const tl_error *problem, text *advice) {
     if (!problem || problem->kind != ERROR_UNAVAILABLE)
         return;
     if (getenv("OCL_ICD_VENDORS"))
-        text_printf(advice, "OCL_ICD_VENDORS hides the drivers in " VENDORS ": it is set to '%s'\n",
+        text_printf(advice, "OCL_ICD_VENDORS hides the drivers in " OPENCL_VENDORS ": it is set to '%s'\n",
                     getenv("OCL_ICD_VENDORS"));
     if (advice->length == before || strstr(message, "libOpenCL"))
         text_append(advice, "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU\n");
+}
+
+void opencl_advise(const tl_error *problem, text *advice) {
+    advise_on_drivers(problem, advice);
+    advise_on_oneapi(advice);
 }

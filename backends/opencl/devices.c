@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 32 };
-
 typedef struct {
     opencl_device dev;
     char platform_name[128];
@@ -61,6 +59,8 @@ static void describe_features(opencl_device *dev, const char *extensions) {
     info->has_f16 = has_extension(extensions, "cl_khr_fp16");
     info->has_f64 = has_extension(extensions, "cl_khr_fp64");
     info->has_narrow_storage = true;
+    if (dev->driver != DRIVER_INTEL || !has_extension(extensions, "cl_intel_unified_shared_memory"))
+        info->languages &= ~LANGUAGE_BIT(LANGUAGE_SYCL);
     if (has_extension(extensions, "cl_khr_device_uuid") &&
         cl.GetDeviceInfo(dev->id, CL_DEVICE_UUID_KHR, sizeof(info->uuid), info->uuid, NULL) !=
             CL_SUCCESS)
@@ -127,6 +127,8 @@ static opencl_driver identify_driver(const char *platform_name) {
         return DRIVER_POCL;
     if (strstr(platform_name, "NVIDIA"))
         return DRIVER_NVIDIA;
+    if (strstr(platform_name, "Intel"))
+        return DRIVER_INTEL;
     return strstr(platform_name, "Oclgrind") ? DRIVER_OCLGRIND : DRIVER_OTHER;
 }
 
@@ -198,10 +200,17 @@ static void add_platform(cl_platform_id platform, const open_options *options, f
     }
 }
 
+/* It comes last, so that installing it changes no other device's number. */
+static bool is_added(const opencl_device *dev) {
+    return opencl_has_added_driver && dev->driver == DRIVER_INTEL && dev->base.info.on_cpu;
+}
+
 /* Loaders list platforms in the order of a folder, or by rules of their own. */
 static int compare_devices(const void *left, const void *right) {
     const found_device *a = left, *b = right;
     int order = a->dev.base.info.emulated - b->dev.base.info.emulated;
+    if (!order)
+        order = is_added(&a->dev) - is_added(&b->dev);
     if (!order)
         order = (a->dev.driver == DRIVER_OCLGRIND) - (b->dev.driver == DRIVER_OCLGRIND);
     if (!order)
@@ -213,22 +222,11 @@ static bool find_devices(const open_options *options, found_devices *all, tl_err
     pocl_cache_adopt();
     if (options->avoids_cache)
         setenv("POCL_KERNEL_CACHE", "0", 1);
-    if (!opencl_load(err))
-        return false;
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
-    /* Khronos's loader cuts this list up in place, and child processes would inherit the stump. */
-    const char *listed = getenv("OCL_ICD_FILENAMES");
-    char *drivers = listed ? xstrdup(listed) : NULL;
-    cl_int status = cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &count);
-    if (drivers)
-        setenv("OCL_ICD_FILENAMES", drivers, 1);
-    free(drivers);
-    if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && !count))
-        return error_set_kind(err, ERROR_UNAVAILABLE, "the OpenCL loader finds no platform");
-    if (!opencl_check(status, ERROR_UNAVAILABLE, "cannot list OpenCL platforms", err))
+    if (!opencl_list_platforms(options, platforms, &count, err))
         return false;
-    for (cl_uint i = 0; i < MIN(count, MAX_PLATFORMS); i++)
+    for (cl_uint i = 0; i < count; i++)
         add_platform(platforms[i], options, all);
     if (!all->count)
         return error_set_kind(err, ERROR_UNAVAILABLE, "%s",
@@ -277,7 +275,7 @@ device *opencl_open(int index, const open_options *options, tl_error *err) {
         error_set_kind(err, ERROR_UNAVAILABLE, "there is no device opencl:%d", index);
     }
     free(all.items);
-    if (dev && !connect_device(dev, err)) {
+    if (dev && !(connect_device(dev, err) && (!options->hosts_sycl || sycl_open(dev, err)))) {
         opencl_close(&dev->base);
         return NULL;
     }

@@ -53,22 +53,6 @@ static void add_folders(build_job *job) {
     free(folders.items);
 }
 
-static void choose_options(build_job *job) {
-    const kernel_source *source = job->source;
-    text_append(&job->options, "-cl-kernel-arg-info");
-    /* Without a standard, compilers take the source as OpenCL C 1.2. */
-    if (job->dev->version >= 200 && !source_has_option(source, "-cl-std") &&
-        opencl_c_is_after_1_2(source->text))
-        text_append(&job->options, job->dev->version >= 300 ? " -cl-std=CL3.0" : " -cl-std=CL2.0");
-    for (size_t i = 0; i < source->option_count; i++) {
-        const char *option = source->options[i], *value = strchr(option, '=');
-        if (value && strchr(value, ' '))
-            text_printf(&job->options, " %.*s=\"%s\"", (int)(value - option), option, value + 1);
-        else
-            text_printf(&job->options, " %s", option);
-    }
-}
-
 /* "file:line" for a line of the unit, by its #line directives. */
 static void append_location(text *out, const char *unit, long wanted) {
     const char *file = "<header>\"";
@@ -134,43 +118,13 @@ static cl_int build_in_source_folder(build_job *job) {
     return status;
 }
 
-/* The feature that the first error is about, if the device lacks it. */
-static const char *missing_feature(build_job *job) {
-    static const char *const HALF[] = {" half'",        "'half'",   "'half2'",        "'half3'",
-                                       "'half4'",       "'half8'",  "'half16'",       "cl_khr_fp16",
-                                       "'convert_half", "'as_half", "half precision", NULL};
-    static const char *const DOUBLE[] = {"cl_khr_fp64", "__opencl_c_fp64", NULL};
-    static const char *const SHUFFLES[] = {"'sub_group_shuffle", "'intel_sub_group_", NULL};
-    static const char *const SUBGROUPS[] = {"'sub_group_",         "'intel_sub_group_",
-                                            "'get_sub_group_",     "'get_max_sub_group_",
-                                            "'get_num_sub_groups", NULL};
-    static const char *const LOCAL[] = {"uses too much shared data", "local memory limit exceeded",
-                                        "local memory (", NULL};
-    const device_info *info = &job->dev->base.info;
-    const char *log = text_string(&job->result.log);
-    const char *error = log_first_error(&job->pool, log);
-    if (!error)
-        return NULL;
-    /* Without the pragma, half arithmetic is an error on any device. */
-    bool asks_for_half =
-        strstr(job->source->text, "cl_khr_fp16") || strstr(log, "extension 'cl_khr_fp16'");
-    if (!info->has_f16 && asks_for_half && string_contains_any(error, HALF))
-        return "half arithmetic (cl_khr_fp16)";
-    if (!info->has_f64 && string_contains_any(error, DOUBLE))
-        return "double arithmetic (cl_khr_fp64)";
-    if (!info->has_subgroup_ops &&
-        string_contains_any(error, job->dev->has_subgroups ? SHUFFLES : SUBGROUPS))
-        return "subgroup functions";
-    return string_contains_any(error, LOCAL) ? "the local memory that the kernel needs" : NULL;
-}
-
 static bool explain_failure(build_job *job, cl_int status, tl_error *err) {
     if (status == CL_INVALID_BUILD_OPTIONS)
         return error_set_kind(err, ERROR_BUILD, "the OpenCL compiler rejects the options '%s'",
                               job->options.data);
     if (status == CL_COMPILER_NOT_AVAILABLE)
         return opencl_check(status, ERROR_UNAVAILABLE, "the device has no compiler", err);
-    const char *feature = missing_feature(job);
+    const char *feature = opencl_c_missing_feature(&job->dev->base.info, job->dev->has_subgroups, job->source->text, text_string(&job->result.log));
     if (feature)
         return error_set_kind(err, ERROR_UNSUPPORTED, "the device lacks %s", feature);
     return log_to_error(text_string(&job->result.log), "the OpenCL compiler", err);
@@ -315,7 +269,7 @@ static bool add_includes(const kernel_source *source, digest *key) {
 }
 
 static bool build(build_job *job, tl_error *err) {
-    choose_options(job);
+    opencl_c_write_options(job->source, job->dev->version, &job->options);
     digest_add_string(&job->key, job->options.data);
     digest key_afterwards = job->key;
     job->keyed = add_includes(job->source, &job->key);
@@ -344,6 +298,8 @@ static bool build(build_job *job, tl_error *err) {
 
 device_function *opencl_build(device *dev, const kernel_source *source, function_info *info,
                               text *log, tl_error *err) {
+    if (source->language == LANGUAGE_SYCL)
+        return sycl_build((opencl_device *)dev, source, info, log, err);
     if (language_is_host(source->language))
         return host_build(&dev->info, source, NULL, info, log, err);
     build_job job = {.dev = (opencl_device *)dev,

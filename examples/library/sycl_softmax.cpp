@@ -1,33 +1,30 @@
 /* tlbench
 op: softmax
 args: x, y, rows, cols
-compiler: icpx
-options: -fsycl -fp-model=precise
+options: -fp-model=precise
 */
-// SYCL on oneAPI's CPU runtime, whose kernels can use the host's pointers.
-#include <cmath>
-#include <cstdio>
-#include <sycl/sycl.hpp>
-#include <tlbench.h>
+// SYCL on any Intel device. One group of threads works on each row.
+#include <tlbench_sycl.h>
 
-int softmax(const tlbench_call *call) try {
-    static sycl::queue queue{sycl::cpu_selector_v};
-    auto *x = static_cast<const float *>(call->args[0].pointer);
-    auto *y = static_cast<float *>(call->args[1].pointer);
+int softmax(const tlbench_call *call) {
+    constexpr size_t THREADS = 64;
+    auto *all_x = static_cast<const float *>(call->args[0].pointer);
+    auto *all_y = static_cast<float *>(call->args[1].pointer);
     size_t rows = call->args[2].integer, cols = call->args[3].integer;
-    queue.parallel_for(rows, [=](size_t row) {
-        float top = -INFINITY;
-        double total = 0;
-        for (size_t i = row * cols; i < (row + 1) * cols; i++)
+    sycl::nd_range<1> range{rows * THREADS, THREADS};
+    tlbench_queue(call).parallel_for(range, [=](sycl::nd_item<1> item) {
+        const float *x = all_x + item.get_group(0) * cols;
+        float *y = all_y + item.get_group(0) * cols;
+        size_t first = item.get_local_id(0);
+        float top = -INFINITY, total = 0;
+        for (size_t i = first; i < cols; i += THREADS)
             top = sycl::fmax(top, x[i]);
-        for (size_t i = row * cols; i < (row + 1) * cols; i++)
-            total += y[i] = sycl::exp(x[i] - top);
-        for (size_t i = row * cols; i < (row + 1) * cols; i++)
-            y[i] /= static_cast<float>(total);
+        top = sycl::reduce_over_group(item.get_group(), top, sycl::maximum<float>());
+        for (size_t i = first; i < cols; i += THREADS)
+            total += sycl::exp(x[i] - top);
+        total = sycl::reduce_over_group(item.get_group(), total, sycl::plus<float>());
+        for (size_t i = first; i < cols; i += THREADS)
+            y[i] = sycl::exp(x[i] - top) / total;
     });
-    queue.wait_and_throw(); // the cpu backend has no queue: the call's return ends its time
     return 0;
-} catch (const sycl::exception &error) {
-    snprintf(call->message, TLBENCH_MESSAGE_SIZE, "%s", error.what());
-    return 1;
 }

@@ -30,6 +30,7 @@ typedef struct runner {
 
     struct runner *parent; /* of a private runner: the device's own; else NULL */
     const kernel *owner;   /* of a private runner; NULL for the one of built-in Python */
+    digest builds;         /* the only ones that it takes, where builds clash; or zeros */
     ARRAY(struct runner *) private_runners;
     struct runner *other_width; /* of a simulated device, once it was needed */
     const kernel *stateful;     /* the latest that a new worker has shown to keep state */
@@ -46,6 +47,10 @@ void runner_free(runner *on);
  * it.
  */
 runner *runner_for_kernel(runner *on, const kernel *k);
+/* In place of that one, where the builds of `k` clash: the runner for those with this digest. */
+runner *runner_for_builds(runner *on, const kernel *k, digest builds);
+/* How many functions have been built where `k` runs on this device. */
+size_t runner_count_functions(runner *on, const kernel *k);
 static inline runner *runner_of_device(runner *on) {
     return on->parent ? on->parent : on;
 }

@@ -43,7 +43,7 @@ static bool exhausted(const shrinker *h) {
                         ? h->steps > MOST_STEPS
                         : h->crashes >= MOST_CRASHES || clock_ns() > h->deadline_ns;
     return is_spent || h->attempts >= MOST_ATTEMPTS ||
-           runner_for_kernel(h->history->on, h->history->k)->functions.count >= h->most_functions;
+           runner_count_functions(h->history->on, h->history->k) >= h->most_functions;
 }
 
 /* Takes `c` as the best so far if it is allowed, no dearer, and fails in the same way. */
@@ -169,7 +169,7 @@ static void explain(session *s, const kernel_record *history, const judged_case 
                   .cause = &failure->cause,
                   .best = *failure->c,
                   .repair = repairer_new(k, &history->on->info, k->op->sizes | k->named_options),
-                  .most_functions = runner_for_kernel(history->on, k)->functions.count +
+                  .most_functions = runner_count_functions(history->on, k) +
                                     MOST_NEW_BUILDS * k->stage_count,
                   .deadline_ns = clock_ns() + MOST_NS};
     h.best.options.name = NULL;

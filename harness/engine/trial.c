@@ -233,14 +233,24 @@ static bool bind_at_width(const trial *t, arena *pool, bound_kernel *out, tl_err
     return true;
 }
 
+static bool move_to_own_builds(trial *t, const bound_kernel *bound, tl_error *err) {
+    if (!LANGUAGES[t->r.k->source.language].builds_clash)
+        return true;
+    digest builds = {0};
+    for (size_t i = 0; i < t->r.k->stage_count; i++)
+        digest_add(&builds, &bound->builds[i].key, sizeof(digest));
+    t->on = runner_for_builds(t->on, t->r.k, builds);
+    return runner_open(t->on, err);
+}
+
 bool trial_prepare(trial *t, int job_index) {
-    runner *on = t->on;
     const kernel *k = t->r.k;
     arena pool = {0};
     tl_error err;
     bound_kernel *bound = xmalloc(sizeof(*bound));
-    bool ready = runner_open(on, &err) && bind_at_width(t, &pool, bound, &err) &&
-                 fit_device(&bound->job, &on->info, &err);
+    bool ready = runner_open(t->on, &err) && bind_at_width(t, &pool, bound, &err) &&
+                 fit_device(&bound->job, &t->on->info, &err) && move_to_own_builds(t, bound, &err);
+    runner *on = t->on;
     bool built = ready && build_stages(t, bound);
     if (built) {
         size_t used = offsetof(job, stages) + k->stage_count * sizeof(job_stage);

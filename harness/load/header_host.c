@@ -21,8 +21,22 @@ static void read_extension(const node *header, kernel_text *source) {
     source->language = LANGUAGE_PYTHON;
 }
 
+static bool includes_sycl_header(const char *code) {
+    arena pool = {0};
+    token_list tokens = tokens_of(&pool, code);
+    bool found = false;
+    for (const token *at = tokens.items; at->kind != TOKEN_END; at++)
+        found |= at->directive && string_equal(at->directive, "include") &&
+                 strstr(at->text, "tlbench_sycl");
+    free(tokens.items);
+    arena_free(&pool);
+    return found;
+}
+
 bool header_read_host(const node *header, kernel *k, tl_error *err) {
     read_extension(header, &k->source);
+    if (k->source.language == LANGUAGE_CPP && includes_sycl_header(k->source.text))
+        k->source.language = LANGUAGE_SYCL;
     const node *host = node_get(header, "host"), *compiler = node_get(header, "compiler");
     language *source = &k->source.language;
     number truth = number_integer(0);

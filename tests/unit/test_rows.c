@@ -216,7 +216,7 @@ static void expect_extension(const char *extension, language wanted) {
 
 static void every_language_can_be_reached(void **state) {
     (void)state;
-    unsigned reached = 0;
+    unsigned reached = LANGUAGE_BIT(LANGUAGE_SYCL); /* C++ that includes its header */
     for (language which = 0; which < LANGUAGE_COUNT; which++) {
         const language_info *row = &LANGUAGES[which];
         assert_non_null(row->name);
@@ -228,7 +228,7 @@ static void every_language_can_be_reached(void **state) {
             expect_extension(row->rare_extension, which);
         assert_true(!row->with_host || language_is_host(row->with_host));
         assert_int_equal(row->compiler.extension != NULL, row->is_host && row->form == FORM_C_TEXT);
-        assert_int_equal(PLAIN_HOST_LANGUAGES >> which & 1, row->family == FAMILY_C);
+        assert_int_equal(PLAIN_HOST_LANGUAGES >> which & 1 || which == LANGUAGE_SYCL, row->family == FAMILY_C);
     }
     assert_int_equal(reached, LANGUAGE_BIT(LANGUAGE_COUNT) - 1);
 }

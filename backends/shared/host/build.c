@@ -4,6 +4,7 @@
 #include "backends/shared/toolchain/toolchain.h"
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/library.h"
 #include "source/compiler/shared_object.h"
 
 #include <dlfcn.h>
@@ -57,6 +58,8 @@ static void add_options(arena *pool, const kernel_source *source, host_tools *to
         ARRAY_PUSH(&request->libraries, "-Xlinker");
         ARRAY_PUSH(&request->libraries, arena_format(pool, "-rpath=%s", folders.items[i]));
     }
+    if (tools->library)
+        ARRAY_PUSH(&request->libraries, tools->library);
     ARRAY_PUSH(&request->libraries, "-lm");
     free(includes.items);
     free(folders.items);
@@ -127,9 +130,21 @@ static bool find_entry(void *library, const text *binary, const kernel_source *s
            entry_type_check(source->path, binary, source->entry, err);
 }
 
+/* What include/tlbench_sycl.h adds to a library. */
+static bool bind_sycl(void *library, host_function *out, tl_error *err) {
+    static const library_symbol SYMBOLS[] = {
+        {"tlbench_sycl_call", offsetof(host_function, through), false},
+        {"tlbench_sycl_wait", offsetof(host_function, finish), false}};
+    return library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), out, err) ||
+           error_set_kind(err, ERROR_BUILD, "the include of <tlbench_sycl.h> is not compiled");
+}
+
+static bool mentions(const text *binary, const char *symbol) {
+    return memmem(binary->data, binary->length, symbol, strlen(symbol)) != NULL;
+}
+
 static bool load_native(const kernel_source *source, host_tools *tools, host_function *out,
                         function_info *info, text *log, tl_error *err) {
-    static const char MAKES_QUEUES[] = "clCreateCommandQueue";
     text binary = {0};
     void *library = NULL;
     if (source->language == LANGUAGE_LIBRARY)
@@ -137,8 +152,9 @@ static bool load_native(const kernel_source *source, host_tools *tools, host_fun
     else if (host_compile(source, tools, &binary, log, err))
         library = shared_object_load(&binary, err);
     info->has_own_queues =
-        library && memmem(binary.data, binary.length, MAKES_QUEUES, strlen(MAKES_QUEUES));
-    bool ok = library && find_entry(library, &binary, source, out, err);
+        library && (mentions(&binary, "clCreateCommandQueue") || mentions(&binary, "SetHostTask"));
+    bool ok = library && find_entry(library, &binary, source, out, err) &&
+              (source->language != LANGUAGE_SYCL || bind_sycl(library, out, err));
     text_free(&binary);
     return ok;
 }

@@ -90,7 +90,8 @@ bool host_call(const device *dev, const launch *work, const patch_makers *makers
                          .device = dev->info.index,
                          .message = message,
                          .strides = (const tlbench_strides *)work->strides};
-    return judge_return(function->call(&call), message, err);
+    int code = function->through ? function->through(function->call, &call) : function->call(&call);
+    return judge_return(code, message, err);
 }
 
 bool host_finish(const batch *work, tl_error *err) {

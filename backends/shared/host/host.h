@@ -9,6 +9,8 @@ typedef struct {
     tlbench_function *call;
     /* Or NULL. Queues what the calls since the last time have left to do, and is not timed. */
     int (*finish)(char *message);
+    /* Or NULL. Makes the call, and turns an exception into a return value. */
+    int (*through)(tlbench_function *function, const tlbench_call *call);
     dtype dtype;
     hold_record holds; /* one that waits for its own work breaks every hold */
 } host_function;
@@ -18,6 +20,7 @@ typedef struct {
     const char *compiler; /* for its own language */
     string_list flags;
     string_list library_folders;
+    const char *library; /* or NULL: an option that links one */
 } host_tools;
 
 /* Frees the lists of `tools`, which may be NULL. */

@@ -17,6 +17,50 @@ bool opencl_c_is_after_1_2(const char *code) {
     return string_contains_any(code, WORDS);
 }
 
+void opencl_c_write_options(const kernel_source *source, int version, text *options) {
+    text_append(options, "-cl-kernel-arg-info");
+    /* Without a standard, compilers take the source as OpenCL C 1.2. */
+    if (version >= 200 && !source_has_option(source, "-cl-std") &&
+        opencl_c_is_after_1_2(source->text))
+        text_append(options, version >= 300 ? " -cl-std=CL3.0" : " -cl-std=CL2.0");
+    for (size_t i = 0; i < source->option_count; i++) {
+        const char *option = source->options[i], *value = strchr(option, '=');
+        if (value && strchr(value, ' '))
+            text_printf(options, " %.*s=\"%s\"", (int)(value - option), option, value + 1);
+        else
+            text_printf(options, " %s", option);
+    }
+}
+
+const char *opencl_c_missing_feature(const device_info *info, bool has_subgroups, const char *code, const char *log) {
+    static const char *const HALF[] = {" half'",        "'half'",   "'half2'",        "'half3'",
+                                       "'half4'",       "'half8'",  "'half16'",       "cl_khr_fp16",
+                                       "'convert_half", "'as_half", "half precision", NULL};
+    static const char *const DOUBLE[] = {"cl_khr_fp64", "__opencl_c_fp64", NULL};
+    static const char *const SHUFFLES[] = {"'sub_group_shuffle", "'intel_sub_group_", NULL};
+    static const char *const SUBGROUPS[] = {"'sub_group_",         "'intel_sub_group_",
+                                            "'get_sub_group_",     "'get_max_sub_group_",
+                                            "'get_num_sub_groups", NULL};
+    static const char *const LOCAL[] = {"uses too much shared data", "local memory limit exceeded",
+                                        "local memory (", NULL};
+    arena pool = {0};
+    char error[1024];
+    const char *line = log_first_error(&pool, log);
+    string_copy(error, sizeof(error), line ? line : "");
+    arena_free(&pool);
+    /* Without the pragma, half arithmetic is an error on any device. */
+    bool asks_for_half =
+        strstr(code, "cl_khr_fp16") || strstr(log, "extension 'cl_khr_fp16'");
+    if (!info->has_f16 && asks_for_half && string_contains_any(error, HALF))
+        return "half arithmetic (cl_khr_fp16)";
+    if (!info->has_f64 && string_contains_any(error, DOUBLE))
+        return "double arithmetic (cl_khr_fp64)";
+    if (!info->has_subgroup_ops &&
+        string_contains_any(error, has_subgroups ? SHUFFLES : SUBGROUPS))
+        return "subgroup functions";
+    return string_contains_any(error, LOCAL) ? "the local memory that the kernel needs" : NULL;
+}
+
 typedef struct {
     const char *name;
     size_t size;

@@ -5,6 +5,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void paths_matching(arena *pool, const char *pattern, string_list *paths) {
     glob_t found = {0};
@@ -29,6 +30,16 @@ void paths_of_installed(arena *pool, const char *path, string_list *paths) {
     else if (home)
         ARRAY_PUSH(paths, arena_format(pool, "%s/.local/share/tlbench/%s", home, path));
     ARRAY_PUSH(paths, arena_format(pool, "/var/lib/tlbench/%s", path));
+}
+
+const char *path_of_installed(arena *pool, const char *path) {
+    string_list paths = {0};
+    const char *found = NULL;
+    paths_of_installed(pool, path, &paths);
+    for (size_t i = 0; !found && i < paths.count; i++)
+        found = access(paths.items[i], F_OK) == 0 ? paths.items[i] : NULL;
+    free(paths.items);
+    return found;
 }
 
 char *path_of_code(arena *pool, const void *address) {

@@ -49,5 +49,7 @@ void paths_matching(arena *pool, const char *pattern, string_list *paths);
 char *path_matching(arena *pool, const char *pattern);
 /* Appends where tlbench-install and tlbench-install-nvrtc put `path`, for a user and for root. */
 void paths_of_installed(arena *pool, const char *path, string_list *paths);
+/* The first of those that exists, or NULL. */
+const char *path_of_installed(arena *pool, const char *path);
 /* The file that holds a loaded function, with links followed; "" if that cannot be told. */
 char *path_of_code(arena *pool, const void *address);

@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/library.h"
+#include "base/process.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,13 +28,6 @@ static const char *load_driver(arena *pool, tl_error *err) {
     return library && library_bind(library, &symbol, 1, &driver, err) ? path : NULL;
 }
 
-static void set_variable(const char *name, const char *value) {
-    if (value)
-        setenv(name, value, 1);
-    else
-        unsetenv(name);
-}
-
 /* The loader reads its variables anew for each instance. This one gets no other driver, and no
  * layer, since layers expect a real card. */
 static bool find_card(arena *pool, const char *manifest, wgpu_card *card, tl_error *err) {
@@ -46,11 +40,11 @@ static bool find_card(arena *pool, const char *manifest, wgpu_card *card, tl_err
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         const char *value = getenv(settings[i][0]);
         before[i] = value ? arena_string(pool, value) : NULL;
-        set_variable(settings[i][0], settings[i][1]);
+        environment_set(settings[i][0], settings[i][1]);
     }
     size_t count = wgpu_list_cards(WGPU_KEEP_DEBUG_INFO, card, 1);
     for (size_t i = 0; i < COUNT_OF(settings); i++)
-        set_variable(settings[i][0], before[i]);
+        environment_set(settings[i][0], before[i]);
     return (count && string_equal(card->name, RECORDER_DEVICE_NAME)) ||
            error_set_kind(err, ERROR_UNAVAILABLE,
                           "the Vulkan loader does not take the driver on which WGSL is compiled; "
