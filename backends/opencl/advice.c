@@ -32,7 +32,8 @@ static void advise_on_registration(text *advice) {
             &pool, arena_format(&pool, "%s/%s*", LIBRARY_FOLDERS, DRIVERS[i].library));
         if (path && !strstr(registered.data, DRIVERS[i].library))
             text_printf(advice,
-                        "%s is installed but has no ICD file: write its path into " OPENCL_VENDORS "/%s\n",
+                        "%s is installed but has no ICD file: write its path into " OPENCL_VENDORS
+                        "/%s\n",
                         path, DRIVERS[i].file);
     }
     text_free(&registered);
@@ -45,8 +46,10 @@ static void advise_on_oneapi(text *advice) {
     tl_error problem;
     if (!sycl_find_compiler(&pool))
         text_append(advice, "for SYCL functions, run " SYCL_INSTALL "\n");
-    if (driver && !getenv("OCL_ICD_VENDORS") && !opencl_has_added_driver && !library_open((const char *[]){driver, NULL}, &problem))
-        text_printf(advice, "Intel's CPU runtime is installed but does not load: %s\n", problem.message);
+    if (driver && !getenv("OCL_ICD_VENDORS") && !opencl_has_added_driver &&
+        !library_open((const char *[]){driver, NULL}, &problem))
+        text_printf(advice, "Intel's CPU runtime is installed but does not load: %s\n",
+                    problem.message);
     if (!ocloc_find(&pool, &libraries))
         text_append(advice, "to compile for Intel's GPUs without one, run " OCLOC_INSTALL "\n");
     arena_free(&pool);
@@ -65,7 +68,8 @@ static void advise_on_drivers(const tl_error *problem, text *advice) {
     if (!problem || problem->kind != ERROR_UNAVAILABLE)
         return;
     if (getenv("OCL_ICD_VENDORS"))
-        text_printf(advice, "OCL_ICD_VENDORS hides the drivers in " OPENCL_VENDORS ": it is set to '%s'\n",
+        text_printf(advice,
+                    "OCL_ICD_VENDORS hides the drivers in " OPENCL_VENDORS ": it is set to '%s'\n",
                     getenv("OCL_ICD_VENDORS"));
     if (advice->length == before || strstr(message, "libOpenCL"))
         text_append(advice, "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU\n");

@@ -6,7 +6,8 @@ static bool set_argument(cl_kernel kernel, cl_uint index, const launch_arg *arg,
     const void *value = &arg->i64; /* all scalars start at the union's start */
     size_t size = 0;
     if (arg->kind == ARG_BUFFER && opencl_address(arg->range))
-        return opencl_check(usm.SetKernelArgMemPointer(kernel, index, opencl_address(arg->range)), ERROR_FAILED, "cannot pass a pointer", err);
+        return opencl_check(usm.SetKernelArgMemPointer(kernel, index, opencl_address(arg->range)),
+                            ERROR_FAILED, "cannot pass a pointer", err);
     switch (arg->kind) {
     case ARG_BUFFER:
     case ARG_NULL:
@@ -81,22 +82,28 @@ static bool enqueue_launch(const launch *work, queue_place place, tl_error *err)
 static cl_int enqueue_fill(buffer_range to, const uint32_t *word, queue_place place) {
     char *address = opencl_address(to);
     if (address)
-        return usm.EnqueueMemFill(place.queue, address, word, sizeof(*word), to.bytes, !!place.after, place.after, place.event);
-    return cl.EnqueueFillBuffer(place.queue, opencl_memory(to), word, sizeof(*word), to.offset, to.bytes, !!place.after, place.after, place.event);
+        return usm.EnqueueMemFill(place.queue, address, word, sizeof(*word), to.bytes,
+                                  !!place.after, place.after, place.event);
+    return cl.EnqueueFillBuffer(place.queue, opencl_memory(to), word, sizeof(*word), to.offset,
+                                to.bytes, !!place.after, place.after, place.event);
 }
 
 static cl_int enqueue_copy(buffer_range to, buffer_range from, queue_place place) {
     if (opencl_address(to))
-        return usm.EnqueueMemcpy(place.queue, CL_FALSE, opencl_address(to), opencl_address(from), to.bytes, !!place.after, place.after, place.event);
-    return cl.EnqueueCopyBuffer(place.queue, opencl_memory(from), opencl_memory(to), from.offset, to.offset, to.bytes, !!place.after, place.after, place.event);
+        return usm.EnqueueMemcpy(place.queue, CL_FALSE, opencl_address(to), opencl_address(from),
+                                 to.bytes, !!place.after, place.after, place.event);
+    return cl.EnqueueCopyBuffer(place.queue, opencl_memory(from), opencl_memory(to), from.offset,
+                                to.offset, to.bytes, !!place.after, place.after, place.event);
 }
 
 static bool enqueue(const command *step, queue_place place, tl_error *err) {
     if (step->kind == COMMAND_LAUNCH)
         return enqueue_launch(&step->launch, place, err);
     if (step->kind == COMMAND_FILL)
-        return opencl_check(enqueue_fill(step->fill.range, &step->fill.word, place), ERROR_FAILED, "cannot fill a buffer", err);
-    return opencl_check(enqueue_copy(step->copy.to, step->copy.from, place), ERROR_FAILED, "cannot copy a buffer", err);
+        return opencl_check(enqueue_fill(step->fill.range, &step->fill.word, place), ERROR_FAILED,
+                            "cannot fill a buffer", err);
+    return opencl_check(enqueue_copy(step->copy.to, step->copy.from, place), ERROR_FAILED,
+                        "cannot copy a buffer", err);
 }
 
 /* OpenCL rejects these. */
@@ -153,11 +160,13 @@ static bool enqueue_wait_for_buffers(opencl_device *dev, const launch *call, tl_
 }
 
 /* Unless the batch is held, a function's own queues must find the earlier commands done. */
-static bool call_function(opencl_device *dev, const batch *work, const command *step, bool is_held, tl_error *err) {
+static bool call_function(opencl_device *dev, const batch *work, const command *step, bool is_held,
+                          tl_error *err) {
     bool waits = !is_held && (dev->hosts_sycl || host_function_of(step)->holds.broken);
     if (waits && !opencl_check(cl.Finish(dev->queue), ERROR_LOST, "the launch faulted", err))
         return false;
-    return host_call(&dev->base, &step->launch, &(patch_makers){.pointer_of = pointer_of}, dev->queue, err) &&
+    return host_call(&dev->base, &step->launch, &(patch_makers){.pointer_of = pointer_of},
+                     dev->queue, err) &&
            (!waits || sycl_wait(dev, work, err));
 }
 
@@ -175,7 +184,8 @@ static bool enqueue_with_calls(opencl_device *dev, const batch *work, batch_even
             ok = enqueue(step, (queue_place){.queue = dev->queue}, err);
     }
     const command *last = &work->commands[work->count - 1];
-    if (ok && !events->gate && !dev->hosts_sycl && host_function_of(last) && host_function_of(last)->holds.broken)
+    if (ok && !events->gate && !dev->hosts_sycl && host_function_of(last) &&
+        host_function_of(last)->holds.broken)
         ok = enqueue_wait_for_buffers(dev, &last->launch, err);
     return ok && enqueue_tick(dev, NULL, &events->last, err);
 }
@@ -258,7 +268,8 @@ bool opencl_run(device *handle, const batch *work, batch_result *result, tl_erro
               lead_in_enqueue(dev, work->count, events.gate, &events.lead_in, err);
     ok = ok && (called ? enqueue_with_calls(dev, work, &events, err)
                        : enqueue_all(dev->queue, work, &events, err));
-    *result = (batch_result){.held = holding && hold_end(&state) && !(called && sycl_has_other_queues(dev))};
+    *result = (batch_result){.held = holding && hold_end(&state) &&
+                                     !(called && sycl_has_other_queues(dev))};
     cl_int status = events.opened == CL_SUCCESS ? cl.Finish(dev->queue) : events.opened;
     tl_error later; /* a call that failed may have left work too */
     ok = (!called || sycl_wait(dev, work, ok ? err : &later)) && ok;

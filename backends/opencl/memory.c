@@ -54,8 +54,8 @@ void opencl_release(device *dev, device_buffer *handle) {
     free(buffer);
 }
 
-/* Drivers for the CPU take buffers from malloc, aligned to only 128 bytes, where a wild write would damage the
- * heap and bring down some later kernel instead. */
+/* Drivers for the CPU take buffers from malloc, aligned to only 128 bytes, where a wild write would
+ * damage the heap and bring down some later kernel instead. */
 static bool map_host_memory(opencl_buffer *buffer, tl_error *err) {
     char *mapping =
         mmap(NULL, buffer->bytes + 2 * MOAT, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -69,33 +69,36 @@ static bool map_host_memory(opencl_buffer *buffer, tl_error *err) {
 static cl_int enqueue_write(cl_command_queue queue, buffer_range to, const void *from) {
     char *address = opencl_address(to);
     return address ? usm.EnqueueMemcpy(queue, CL_TRUE, address, from, to.bytes, 0, NULL, NULL)
-                   : cl.EnqueueWriteBuffer(queue, opencl_memory(to), CL_TRUE, to.offset, to.bytes, from, 0, NULL, NULL);
+                   : cl.EnqueueWriteBuffer(queue, opencl_memory(to), CL_TRUE, to.offset, to.bytes,
+                                           from, 0, NULL, NULL);
 }
 
 static cl_int enqueue_read(cl_command_queue queue, buffer_range from, void *to) {
     const char *address = opencl_address(from);
     return address ? usm.EnqueueMemcpy(queue, CL_TRUE, to, address, from.bytes, 0, NULL, NULL)
-                   : cl.EnqueueReadBuffer(queue, opencl_memory(from), CL_TRUE, from.offset, from.bytes, to, 0, NULL, NULL);
+                   : cl.EnqueueReadBuffer(queue, opencl_memory(from), CL_TRUE, from.offset,
+                                          from.bytes, to, 0, NULL, NULL);
 }
 
 static bool create_memory(opencl_device *dev, opencl_buffer *buffer, tl_error *err) {
     if (buffer->bytes > (size_t)dev->base.info.max_buffer)
         return error_set_kind(err, ERROR_UNSUPPORTED, "the device's limit for one is %zu MiB",
                               (size_t)dev->base.info.max_buffer >> 20);
-    bool in_host = (dev->driver == DRIVER_POCL || dev->driver == DRIVER_INTEL) && dev->base.info.on_cpu && !dev->hosts_sycl;
+    bool in_host = (dev->driver == DRIVER_POCL || dev->driver == DRIVER_INTEL) &&
+                   dev->base.info.on_cpu && !dev->hosts_sycl;
     if (in_host && !map_host_memory(buffer, err))
         return false;
     cl_int status = CL_SUCCESS;
     if (dev->hosts_sycl) /* 0 would be the driver's alignment, of 128 bytes */
-        buffer->address = usm.DeviceMemAlloc(dev->context, dev->id, NULL, buffer->bytes, ALIGNMENT, &status);
+        buffer->address =
+            usm.DeviceMemAlloc(dev->context, dev->id, NULL, buffer->bytes, ALIGNMENT, &status);
     else
-    buffer->memory =
-        cl.CreateBuffer(dev->context, CL_MEM_READ_WRITE | (in_host ? CL_MEM_USE_HOST_PTR : 0),
-                        buffer->bytes, in_host ? buffer->mapping + MOAT : NULL, &status);
+        buffer->memory =
+            cl.CreateBuffer(dev->context, CL_MEM_READ_WRITE | (in_host ? CL_MEM_USE_HOST_PTR : 0),
+                            buffer->bytes, in_host ? buffer->mapping + MOAT : NULL, &status);
     /* Drivers allocate at first use, so only a write shows whether there is room. */
     if (status == CL_SUCCESS)
-        status =
-            enqueue_write(dev->queue, (buffer_range){(device_buffer *)buffer, 0, 1}, "");
+        status = enqueue_write(dev->queue, (buffer_range){(device_buffer *)buffer, 0, 1}, "");
     bool no_room = status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
                    status == CL_INVALID_BUFFER_SIZE;
     return opencl_check(status, no_room ? ERROR_UNSUPPORTED : ERROR_FAILED, "clCreateBuffer", err);
@@ -112,15 +115,13 @@ device_buffer *opencl_allocate(device *dev, size_t bytes, tl_error *err) {
 }
 
 bool opencl_write(device *dev, buffer_range to, const void *from, tl_error *err) {
-    return !to.bytes ||
-           opencl_check(enqueue_write(queue_of(dev), to, from),
-                        ERROR_FAILED, "cannot write to the device", err);
+    return !to.bytes || opencl_check(enqueue_write(queue_of(dev), to, from), ERROR_FAILED,
+                                     "cannot write to the device", err);
 }
 
 bool opencl_read(device *dev, buffer_range from, void *to, tl_error *err) {
-    return !from.bytes ||
-           opencl_check(enqueue_read(queue_of(dev), from, to),
-                        ERROR_FAILED, "cannot read from the device", err);
+    return !from.bytes || opencl_check(enqueue_read(queue_of(dev), from, to), ERROR_FAILED,
+                                       "cannot read from the device", err);
 }
 
 bool opencl_view(buffer_range range, cl_mem *memory, tl_error *err) {

@@ -25,25 +25,25 @@ bool ocloc_describe_arch(const char *arch, device_info *info) {
         at++;
     if (at == COUNT_OF(TARGETS))
         return false;
-    *info = (device_info){.backend = "opencl",
-                          .compiler = "ocloc",
-                          .languages =
-                              LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_OPENCL),
-                          .dialect_target = LANGUAGE_OPENCL,
-                          .has_f16 = true,
-                          .has_f64 = TARGETS[at].has_f64,
-                          .has_narrow_storage = true,
-                          .has_subgroup_ops = true,
-                          .subgroup_size = 16,
-                          .compute_units = TARGETS[at].compute_units,
-                          .max_shared = TARGETS[at].max_shared,
-                          .max_local = 1024,
-                          .max_local_size = {1024, 1024, 1024},
-                          .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},
-                          .max_range = TARGETS[at].max_buffer,
-                          .max_buffer = TARGETS[at].max_buffer,
-                          .memory = (int64_t)16 << 30,
-                          .offset_align = 128};
+    *info =
+        (device_info){.backend = "opencl",
+                      .compiler = "ocloc",
+                      .languages = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_OPENCL),
+                      .dialect_target = LANGUAGE_OPENCL,
+                      .has_f16 = true,
+                      .has_f64 = TARGETS[at].has_f64,
+                      .has_narrow_storage = true,
+                      .has_subgroup_ops = true,
+                      .subgroup_size = 16,
+                      .compute_units = TARGETS[at].compute_units,
+                      .max_shared = TARGETS[at].max_shared,
+                      .max_local = 1024,
+                      .max_local_size = {1024, 1024, 1024},
+                      .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},
+                      .max_range = TARGETS[at].max_buffer,
+                      .max_buffer = TARGETS[at].max_buffer,
+                      .memory = (int64_t)16 << 30,
+                      .offset_align = 128};
     string_copy(info->name, sizeof(info->name), arch);
     string_copy(info->arch, sizeof(info->arch), arch);
     return true;
@@ -94,8 +94,11 @@ static void tidy_log(ocloc_job *job) {
 
 static bool explain_failure(ocloc_job *job, tl_error *err) {
     static const char *const BROKEN[] = {"error while loading shared libraries",
-                                         "Could not determine device target", "Unknown device",
-                                         "Cannot get HW Info", "Error! Loading of", NULL};
+                                         "Could not determine device target",
+                                         "Unknown device",
+                                         "Cannot get HW Info",
+                                         "Error! Loading of",
+                                         NULL};
     const char *log = text_string(&job->log);
     const char *feature = opencl_c_missing_feature(job->target, true, job->source->text, log);
     if (feature)

@@ -85,7 +85,13 @@ extern queue_list_api queue_list;
 #define OCLOC_INSTALL "`tlbench-install ocloc`"
 
 /* Drivers that need something done their own way. */
-typedef enum { DRIVER_OTHER, DRIVER_POCL, DRIVER_NVIDIA, DRIVER_INTEL, DRIVER_OCLGRIND } opencl_driver;
+typedef enum {
+    DRIVER_OTHER,
+    DRIVER_POCL,
+    DRIVER_NVIDIA,
+    DRIVER_INTEL,
+    DRIVER_OCLGRIND
+} opencl_driver;
 
 typedef struct {
     device base;
@@ -106,8 +112,8 @@ typedef struct {
 } opencl_device;
 
 enum {
-    OPENCL_LANGUAGES =
-        LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_OPENCL) | PLAIN_HOST_LANGUAGES | LANGUAGE_BIT(LANGUAGE_SYCL),
+    OPENCL_LANGUAGES = LANGUAGE_BIT(LANGUAGE_PORTABLE) | LANGUAGE_BIT(LANGUAGE_OPENCL) |
+                       PLAIN_HOST_LANGUAGES | LANGUAGE_BIT(LANGUAGE_SYCL),
     MAX_PLATFORMS = 32
 };
 

@@ -28,7 +28,8 @@ static bool load_layer(arena *pool, tl_error *err) {
                               strerror(errno));
     const char *path = arena_format(pool, "/proc/self/fd/%d", fd);
     const char *others = getenv("OPENCL_LAYERS");
-    setenv("OPENCL_LAYERS", others && *others ? arena_format(pool, "%s:%s", path, others) : path, 1);
+    setenv("OPENCL_LAYERS", others && *others ? arena_format(pool, "%s:%s", path, others) : path,
+           1);
     void *library = library_open((const char *[]){path, NULL}, err);
     return library && library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &queue_list, err);
 }
@@ -77,7 +78,8 @@ static const char *add_driver(arena *pool) {
 
 static bool start_loader(const open_options *options, tl_error *err) {
     /* Khronos's loader cuts the first up in place, and child processes would inherit the stump. */
-    static const char *const VARIABLES[] = {"OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OPENCL_LAYERS"};
+    static const char *const VARIABLES[] = {"OCL_ICD_FILENAMES", "OCL_ICD_VENDORS",
+                                            "OPENCL_LAYERS"};
     const char *before[COUNT_OF(VARIABLES)];
     arena pool = {0};
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {

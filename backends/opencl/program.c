@@ -124,7 +124,9 @@ static bool explain_failure(build_job *job, cl_int status, tl_error *err) {
                               job->options.data);
     if (status == CL_COMPILER_NOT_AVAILABLE)
         return opencl_check(status, ERROR_UNAVAILABLE, "the device has no compiler", err);
-    const char *feature = opencl_c_missing_feature(&job->dev->base.info, job->dev->has_subgroups, job->source->text, text_string(&job->result.log));
+    const char *feature =
+        opencl_c_missing_feature(&job->dev->base.info, job->dev->has_subgroups, job->source->text,
+                                 text_string(&job->result.log));
     if (feature)
         return error_set_kind(err, ERROR_UNSUPPORTED, "the device lacks %s", feature);
     return log_to_error(text_string(&job->result.log), "the OpenCL compiler", err);

@@ -77,9 +77,9 @@ static void read_resources(place kernel, function_info *info) {
             (uint32_t)number_of(item(member(needs, "required_work_group_size"), axis));
     info->registers = number_of(member(needs, "grf_count"));
     info->shared_bytes = number_of(member(needs, "slm_size"));
-    info->spill_bytes = number_of(member(
-        item_where(member(kernel, "per_thread_memory_buffers"), "usage", "spill_fill_space"),
-        "size"));
+    info->spill_bytes = number_of(
+        member(item_where(member(kernel, "per_thread_memory_buffers"), "usage", "spill_fill_space"),
+               "size"));
 }
 
 static bool read_kernel(place root, const char *entry, function_info *info, tl_error *err) {

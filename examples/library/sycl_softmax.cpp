@@ -4,6 +4,7 @@ args: x, y, rows, cols
 options: -fp-model=precise
 */
 // SYCL on any Intel device. One group of threads works on each row.
+#include <cmath>
 #include <tlbench_sycl.h>
 
 int softmax(const tlbench_call *call) {

@@ -63,7 +63,8 @@ const flag_entry FLAGS[] = {
     {"--compile-only", "", TAKES_NOTHING, FLAG_COMPILE_ONLY, IN(CHECK), OFFER_NOTHING,
      "compile for --arch and run nothing; needs no GPU"},
     {"--arch", "A,B", TAKES_WORDS, FLAG_ARCH, IN(CHECK), OFFER_NOTHING,
-     "targets such as sm_90a, gfx90a or pvc, for that or --dry-run; alone, simulate Triton for one"},
+     "targets such as sm_90a, gfx90a or pvc, for that or --dry-run; alone, simulate Triton for "
+     "one"},
     {"--strict", "", TAKES_NOTHING, FLAG_STRICT, RUNNING | IN(TUNE), OFFER_NOTHING,
      "fail on patterns that are otherwise warnings, such as NaN inputs"},
     {"--large", "", TAKES_NOTHING, FLAG_LARGE, IN(RUN) | IN(TUNE), OFFER_NOTHING,

@@ -169,8 +169,8 @@ static void explain(session *s, const kernel_record *history, const judged_case 
                   .cause = &failure->cause,
                   .best = *failure->c,
                   .repair = repairer_new(k, &history->on->info, k->op->sizes | k->named_options),
-                  .most_functions = runner_count_functions(history->on, k) +
-                                    MOST_NEW_BUILDS * k->stage_count,
+                  .most_functions =
+                      runner_count_functions(history->on, k) + MOST_NEW_BUILDS * k->stage_count,
                   .deadline_ns = clock_ns() + MOST_NS};
     h.best.options.name = NULL;
     h.best.options.ends = false;

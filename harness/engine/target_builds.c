@@ -14,7 +14,8 @@ bool target_describe(const char *arch, device_info *out, tl_error *err) {
     for (const backend *const *api = BACKENDS; *api; api++)
         if ((*api)->describe_arch && (*api)->describe_arch(arch, out))
             return true;
-    return error_set(err, "unknown architecture '%s'; write it like sm_90a, gfx90a, pvc or dg2", arch);
+    return error_set(err, "unknown architecture '%s'; write it like sm_90a, gfx90a, pvc or dg2",
+                     arch);
 }
 
 static build_status status_of(const tl_error *err) {

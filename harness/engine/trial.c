@@ -22,10 +22,26 @@ static const double SLOWEST_CPU = 2e7, SLOWEST_GPU = 2e9, SLOWEST_STEPS = 2e4;
 /* What an emulator spends on a thread with barriers, even if that has nothing to do. */
 static const double EMULATED_THREAD_COST = 200;
 
+/* A case that does not bind fails before it builds, so any runner will do for it. */
+static runner *runner_for_case(runner *on, const kernel *k, const test_case *c) {
+    if (!LANGUAGES[k->source.language].builds_clash)
+        return runner_for_kernel(on, k);
+    arena pool = {0};
+    tl_error ignored;
+    digest builds = {0};
+    bound_kernel *bound = xmalloc(sizeof(*bound));
+    bool binds = kernel_bind(&pool, k, c, &on->info, bound, &ignored);
+    for (size_t i = 0; binds && i < k->stage_count; i++)
+        digest_add(&builds, &bound->builds[i].key, sizeof(digest));
+    free(bound);
+    arena_free(&pool);
+    return binds ? runner_for_builds(on, k, builds) : runner_for_kernel(on, k);
+}
+
 trial trial_new(const run_settings *settings, runner *on, workload *w, const test_case *c,
                 const kernel *k) {
     trial t = {.settings = settings,
-               .on = runner_for_kernel(on, k),
+               .on = runner_for_case(on, k, c),
                .w = w,
                .r = result_new(c, k, &runner_of_device(on)->info)};
     t.r.sanitizer = on->tool ? on->tool->name : NULL;
@@ -233,24 +249,14 @@ static bool bind_at_width(const trial *t, arena *pool, bound_kernel *out, tl_err
     return true;
 }
 
-static bool move_to_own_builds(trial *t, const bound_kernel *bound, tl_error *err) {
-    if (!LANGUAGES[t->r.k->source.language].builds_clash)
-        return true;
-    digest builds = {0};
-    for (size_t i = 0; i < t->r.k->stage_count; i++)
-        digest_add(&builds, &bound->builds[i].key, sizeof(digest));
-    t->on = runner_for_builds(t->on, t->r.k, builds);
-    return runner_open(t->on, err);
-}
-
 bool trial_prepare(trial *t, int job_index) {
+    runner *on = t->on;
     const kernel *k = t->r.k;
     arena pool = {0};
     tl_error err;
     bound_kernel *bound = xmalloc(sizeof(*bound));
-    bool ready = runner_open(t->on, &err) && bind_at_width(t, &pool, bound, &err) &&
-                 fit_device(&bound->job, &t->on->info, &err) && move_to_own_builds(t, bound, &err);
-    runner *on = t->on;
+    bool ready = runner_open(on, &err) && bind_at_width(t, &pool, bound, &err) &&
+                 fit_device(&bound->job, &on->info, &err);
     bool built = ready && build_stages(t, bound);
     if (built) {
         size_t used = offsetof(job, stages) + k->stage_count * sizeof(job_stage);

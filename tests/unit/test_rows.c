@@ -228,7 +228,8 @@ static void every_language_can_be_reached(void **state) {
             expect_extension(row->rare_extension, which);
         assert_true(!row->with_host || language_is_host(row->with_host));
         assert_int_equal(row->compiler.extension != NULL, row->is_host && row->form == FORM_C_TEXT);
-        assert_int_equal(PLAIN_HOST_LANGUAGES >> which & 1 || which == LANGUAGE_SYCL, row->family == FAMILY_C);
+        assert_int_equal(PLAIN_HOST_LANGUAGES >> which & 1 || which == LANGUAGE_SYCL,
+                         row->family == FAMILY_C);
     }
     assert_int_equal(reached, LANGUAGE_BIT(LANGUAGE_COUNT) - 1);
 }

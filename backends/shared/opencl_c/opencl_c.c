@@ -32,7 +32,8 @@ void opencl_c_write_options(const kernel_source *source, int version, text *opti
     }
 }
 
-const char *opencl_c_missing_feature(const device_info *info, bool has_subgroups, const char *code, const char *log) {
+const char *opencl_c_missing_feature(const device_info *info, bool has_subgroups, const char *code,
+                                     const char *log) {
     static const char *const HALF[] = {" half'",        "'half'",   "'half2'",        "'half3'",
                                        "'half4'",       "'half8'",  "'half16'",       "cl_khr_fp16",
                                        "'convert_half", "'as_half", "half precision", NULL};
@@ -49,14 +50,12 @@ const char *opencl_c_missing_feature(const device_info *info, bool has_subgroups
     string_copy(error, sizeof(error), line ? line : "");
     arena_free(&pool);
     /* Without the pragma, half arithmetic is an error on any device. */
-    bool asks_for_half =
-        strstr(code, "cl_khr_fp16") || strstr(log, "extension 'cl_khr_fp16'");
+    bool asks_for_half = strstr(code, "cl_khr_fp16") || strstr(log, "extension 'cl_khr_fp16'");
     if (!info->has_f16 && asks_for_half && string_contains_any(error, HALF))
         return "half arithmetic (cl_khr_fp16)";
     if (!info->has_f64 && string_contains_any(error, DOUBLE))
         return "double arithmetic (cl_khr_fp64)";
-    if (!info->has_subgroup_ops &&
-        string_contains_any(error, has_subgroups ? SHUFFLES : SUBGROUPS))
+    if (!info->has_subgroup_ops && string_contains_any(error, has_subgroups ? SHUFFLES : SUBGROUPS))
         return "subgroup functions";
     return string_contains_any(error, LOCAL) ? "the local memory that the kernel needs" : NULL;
 }
