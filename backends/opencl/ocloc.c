@@ -4,13 +4,19 @@
 #include "backends/shared/opencl_c/opencl_c.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "source/lexer.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { COMPILE_SECONDS = 540, LARGEST_BINARY = 1 << 28 };
+
+/* With OpenCL C 3.0 on pvc, which has no images, version 22.43 fails in its own header. */
+static const char IMAGES[] = "-cl-ext=+__opencl_c_images,+__opencl_c_read_write_images,"
+                             "+__opencl_c_3d_image_writes,+cl_khr_3d_image_writes";
 
 static const struct {
     const char *arch;
@@ -117,12 +123,14 @@ static bool compile(ocloc_job *job, const char *code, tl_error *err) {
     source_append_unit(&unit, &source);
     const char *whole = text_finish(&unit, pool), *inherited = getenv("LD_LIBRARY_PATH");
     const char *search = job->libraries ? job->libraries : inherited ? inherited : "";
+    const char *options = list_options(job);
+    bool lacks_images = string_equal(job->target->arch, "pvc") && strstr(options, "-cl-std=CL3");
     // clang-format off
     const char *const argv[] = {
         "env", "-C", job->folder, arena_format(pool, "LD_LIBRARY_PATH=%s", search),
         path_absolute(pool, job->program), "compile", "-device", job->target->arch,
         "--format", "zebin", "-file", "unit.cl", "-output", "unit.bin", "-output_no_suffix",
-        "-options", list_options(job), NULL};
+        "-options", options, lacks_images ? "-internal_options" : NULL, IMAGES, NULL};
     // clang-format on
     int exit_code = 0;
     text_clear(&job->log);
@@ -151,11 +159,29 @@ static bool compile_entry(ocloc_job *job, tl_error *err) {
     return alone && compile(job, alone, &no_better);
 }
 
+/* ocloc leaves a function that is only declared to be linked later. A driver would refuse it. */
+static bool defines_all(const ocloc_job *job, tl_error *err) {
+    elf_section symbols, names;
+    if (!elf_section_named(&job->binary, ".symtab", &symbols) ||
+        !elf_section_at(&job->binary, symbols.link, &names))
+        return true;
+    Elf64_Sym symbol;
+    for (size_t at = 0; at + sizeof(symbol) <= symbols.bytes.size; at += sizeof(symbol)) {
+        memcpy(&symbol, symbols.bytes.data + at, sizeof(symbol));
+        const char *name = elf_string(names.bytes, symbol.st_name);
+        if (symbol.st_shndx == SHN_UNDEF && *name && code_has_name(job->source->text, name))
+            return error_set_kind(err, ERROR_BUILD, "%s: %s is used but not defined",
+                                  job->source->path, name);
+    }
+    return true;
+}
+
 static bool describe(ocloc_job *job, function_info *info, tl_error *err) {
     elf_section notes;
     if (!elf_section_named(&job->binary, ".ze_info", &notes))
         return error_set_kind(err, ERROR_UNAVAILABLE, "this ocloc does not describe its kernels");
-    if (!ze_info_read(notes.bytes.data, notes.bytes.size, job->source->entry, info, err))
+    if (!defines_all(job, err) ||
+        !ze_info_read(notes.bytes.data, notes.bytes.size, job->source->entry, info, err))
         return false;
     return info->shared_bytes <= job->target->max_shared ||
            error_set_kind(err, ERROR_UNSUPPORTED,

@@ -78,8 +78,7 @@ static void read_resources(place kernel, function_info *info) {
     info->registers = number_of(member(needs, "grf_count"));
     info->shared_bytes = number_of(member(needs, "slm_size"));
     info->spill_bytes = number_of(
-        member(item_where(member(kernel, "per_thread_memory_buffers"), "usage", "spill_fill_space"),
-               "size"));
+        member(item_where(member(kernel, "per_thread_memory_buffers"), "type", "scratch"), "size"));
 }
 
 static bool read_kernel(place root, const char *entry, function_info *info, tl_error *err) {

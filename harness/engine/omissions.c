@@ -122,12 +122,14 @@ static bool note_idle_kernel(session *s, const kernel *k) {
     bool has_device = false;
     for (size_t j = 0; j < s->devices->runners.count; j++)
         has_device |= kernel_runs_on(k, &s->devices->runners.items[j]->info);
-    const char *why =
-        why_never_ran(s, (subject){.k = k},
-                      has_device ? NO_CASE
-                      : k->source.language == LANGUAGE_METAL
-                          ? "Metal runs only on the simulator, which needs clang and gives no times"
-                          : "no device at hand can build it");
+    const char *why = why_never_ran(
+        s, (subject){.k = k},
+        has_device ? NO_CASE
+        : k->source.language == LANGUAGE_METAL
+            ? "Metal runs only on the simulator, which needs clang and gives no times"
+        : k->source.language == LANGUAGE_SYCL ? "SYCL needs one of Intel's OpenCL devices; "
+                                                "`tlbench-install sycl` installs the one for CPUs"
+                                              : "no device at hand can build it");
     if (why) {
         session_note_idle(s, k, k->name, why, why == NO_CASE);
         return true;
