@@ -160,14 +160,13 @@ static bool enqueue_wait_for_buffers(opencl_device *dev, const launch *call, tl_
 }
 
 /* Unless the batch is held, a function's own queues must find the earlier commands done. */
-static bool call_function(opencl_device *dev, const batch *work, const command *step, bool is_held,
-                          tl_error *err) {
+static bool call_function(opencl_device *dev, const command *step, bool is_held, tl_error *err) {
     bool waits = !is_held && (dev->hosts_sycl || host_function_of(step)->holds.broken);
     if (waits && !opencl_check(cl.Finish(dev->queue), ERROR_LOST, "the launch faulted", err))
         return false;
     return host_call(&dev->base, &step->launch, &(patch_makers){.pointer_of = pointer_of},
                      dev->queue, err) &&
-           (!waits || sycl_wait(dev, work, err));
+           (!waits || sycl_wait(dev, &(batch){step, .count = 1}, err));
 }
 
 static bool enqueue_with_calls(opencl_device *dev, const batch *work, batch_events *events,
@@ -179,7 +178,7 @@ static bool enqueue_with_calls(opencl_device *dev, const batch *work, batch_even
         if (i == work->first_timed)
             ok = enqueue_tick(dev, NULL, &events->first, err);
         if (ok && host_function_of(step))
-            ok = call_function(dev, work, step, events->gate != NULL, err);
+            ok = call_function(dev, step, events->gate != NULL, err);
         else if (ok && !is_empty(step))
             ok = enqueue(step, (queue_place){.queue = dev->queue}, err);
     }

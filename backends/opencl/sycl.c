@@ -61,8 +61,7 @@ static bool is_only_build(const kernel_source *source, tl_error *err) {
     if (digest_equal(first, (digest){0}))
         first = key;
     return digest_equal(first, key) ||
-           error_set_kind(err, ERROR_BUILD,
-                          "the stages of a SYCL kernel must have the same macros");
+           error_set_kind(err, ERROR_BUILD, "a worker can hold only one build of SYCL");
 }
 
 device_function *sycl_build(opencl_device *dev, const kernel_source *source, function_info *info,
