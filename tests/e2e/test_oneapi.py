@@ -1,4 +1,4 @@
-"""Intel's offline compiler, and SYCL functions. CI lacks SYCL's toolchain, so what needs it skips."""
+"""ocloc, and SYCL functions. CI lacks the toolchain of SYCL, so what needs that skips."""
 
 import os
 import platform
