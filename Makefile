@@ -33,7 +33,8 @@ EMBEDDED = $(sort $(wildcard kernels/*/*.* baselines/*.* suites/*.yaml results/*
                              reference/*.h python/*.py harness/report/*.css harness/report/*.js \
                              harness/report/html/*.* harness/draft/*.txt kernels/shared/cuda/*.* \
                              source/dialect/prelude/*.* harness/worker/probe_kernels/*.* \
-                             backends/sim/languages/prelude/*.* backends/cuda/*.inc))
+                             backends/sim/languages/prelude/*.* backends/cuda/*.inc \
+                             backends/shared/futhark/adapter/*.*))
 # Embedded too, under these names, which the assembler finds in $(BUILD).
 SMALL_LIBRARIES = base/preload/read_log.so backends/shared/wgsl/driver/recorder.so \
                   backends/opencl/layer/queue_list.so

@@ -89,6 +89,7 @@ const language_info LANGUAGES[LANGUAGE_COUNT] = {
                          .family = FAMILY_TORCH,
                          .has_starter = true,
                          .is_host = true,
+                         .returns_outputs = true,
                          .loads_unhashed_code = true},
     [LANGUAGE_CUDA_HOST] = {.name = "cuda host",
                             .family = FAMILY_CUDA,
@@ -114,6 +115,12 @@ const language_info LANGUAGES[LANGUAGE_COUNT] = {
                        .searches_environment = true,
                        .builds_clash = true,
                        .compiler = {".cpp", .position_independent = "-fPIC"}},
+    [LANGUAGE_FUTHARK] = {.name = "futhark",
+                          .extensions = {".fut"},
+                          .form = FORM_FUTHARK_TEXT,
+                          .family = FAMILY_FUTHARK,
+                          .is_host = true,
+                          .returns_outputs = true},
 };
 
 static bool has_extension(const char *path, const char *extension) {

@@ -22,6 +22,7 @@ typedef enum {
     LANGUAGE_HIP_HOST,
     LANGUAGE_METAL,
     LANGUAGE_SYCL,
+    LANGUAGE_FUTHARK,
     LANGUAGE_COUNT
 } language;
 
@@ -45,10 +46,11 @@ typedef enum {
     FAMILY_WGSL,
     FAMILY_TORCH,
     FAMILY_METAL,
+    FAMILY_FUTHARK,
     FAMILY_COUNT
 } language_family;
 
-typedef enum { FORM_C_TEXT, FORM_PYTHON_TEXT, FORM_BINARY } language_form;
+typedef enum { FORM_C_TEXT, FORM_PYTHON_TEXT, FORM_FUTHARK_TEXT, FORM_BINARY } language_form;
 
 /* How a host function's source becomes a library. */
 typedef struct {
@@ -69,6 +71,7 @@ typedef struct {
 
     /* Its kernels */
     bool is_host;            /* they are functions that run on the host */
+    bool returns_outputs;    /* they need not take their outputs, so each is one function */
     language with_host;      /* what `host: true` makes of it; 0 where that is not allowed */
     bool needs_local;        /* the header must give the size of a group */
     bool has_dynamic_shared; /* the header's `shared` applies */

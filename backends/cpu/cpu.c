@@ -12,7 +12,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { CPU_LANGUAGES = PLAIN_HOST_LANGUAGES | LANGUAGE_BIT(LANGUAGE_PYTHON) };
+enum {
+    CPU_LANGUAGES =
+        PLAIN_HOST_LANGUAGES | LANGUAGE_BIT(LANGUAGE_PYTHON) | LANGUAGE_BIT(LANGUAGE_FUTHARK)
+};
 
 typedef struct {
     char *data;
@@ -179,6 +182,20 @@ static bool cpu_run(device *dev, const batch *work, batch_result *result, tl_err
     return host_finish(work, err);
 }
 
+/* Every machine has this device, so `doctor` names Futhark's compiler here for all that use it. */
+static void cpu_advise(const tl_error *problem, text *advice) {
+    (void)problem;
+    arena pool = {0};
+    futhark_compiler compiler;
+    tl_error why;
+    if (futhark_find(&pool, &compiler, &why))
+        text_printf(advice, ".fut files are compiled by Futhark %s, %s\n", compiler.version,
+                    compiler.path);
+    else
+        text_printf(advice, ".fut files are skipped: %s\n", why.message);
+    arena_free(&pool);
+}
+
 const backend cpu_backend = {
     .name = "cpu",
     .languages = CPU_LANGUAGES,
@@ -193,4 +210,5 @@ const backend cpu_backend = {
     .build = cpu_build,
     .unload = cpu_unload,
     .run = cpu_run,
+    .advise = cpu_advise,
 };

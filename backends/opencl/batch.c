@@ -271,7 +271,8 @@ bool opencl_run(device *handle, const batch *work, batch_result *result, tl_erro
                                      !(called && sycl_has_other_queues(dev))};
     cl_int status = events.opened == CL_SUCCESS ? cl.Finish(dev->queue) : events.opened;
     tl_error later; /* a call that failed may have left work too */
-    ok = (!called || sycl_wait(dev, work, ok ? err : &later)) && ok;
+    tl_error *first = ok ? err : &later;
+    ok = (called && dev->hosts_sycl ? sycl_wait(dev, work, first) : host_finish(work, first)) && ok;
     /* A fault explains a failure to queue, so it comes first. */
     ok = opencl_check(status, ERROR_LOST, "the launch faulted", err) && ok &&
          read_events(&events, work->hold, &result->elapsed_ns, err);

@@ -178,8 +178,8 @@ static bool read_roles(arena *pool, const node *header, const char *key, unsigne
 /* An optional output is left out until the header passes it, or names it under some key. */
 bool header_read_tensors(arena *pool, const node *header, kernel *k, tl_error *err) {
     const node *returns = node_get(header, "returns");
-    if (returns && k->source.language != LANGUAGE_PYTHON)
-        return error_set(err, "%s: 'returns' is for Python; pass the output in args",
+    if (returns && !LANGUAGES[k->source.language].returns_outputs)
+        return error_set(err, "%s: 'returns' is for Python and Futhark; pass the output in args",
                          returns->where);
     for (int i = 0; i < k->op->tensor_count; i++) {
         const tensor_spec *spec = &k->op->tensors[i];

@@ -17,6 +17,14 @@ static bool is_block(lexeme comment) {
     return comment.start[1] == '*';
 }
 
+/* Of the lines from `start` on that all begin with `mark`. */
+static const char *end_of_run(const char *start, const char *mark) {
+    const char *end = next_line(start);
+    while (string_starts_with(skip_blanks(end), mark))
+        end = next_line(end);
+    return end;
+}
+
 /* Where a comment's words end; neighbouring // lines are one comment. */
 static const char *comment_end(lexeme comment) {
     const char *start = comment.start;
@@ -28,16 +36,13 @@ static const char *comment_end(lexeme comment) {
             close--;
         return close;
     }
-    const char *end = next_line(start);
-    while (string_starts_with(skip_blanks(end), "//"))
-        end = next_line(end);
-    return end;
+    return end_of_run(start, "//");
 }
 
 /* The line after the one that says "tlbench", or NULL. */
-static const char *after_marker(const char *comment) {
+static const char *after_marker(const char *comment, const char *margin) {
     for (const char *line = comment; *line; line = next_line(line)) {
-        const char *word = line + strspn(line, " \t/*!#\"'");
+        const char *word = line + strspn(line, *margin == '-' ? " \t-" : " \t/*!#\"'");
         if (!string_starts_with(word, "tlbench"))
             continue;
         word += strlen("tlbench");
@@ -75,17 +80,14 @@ static const char *python_comment_end(const char *start) {
         const char *close = strstr(start + 3, *start == '"' ? "\"\"\"" : "'''");
         return close ? close : start + strlen(start);
     }
-    const char *end = next_line(start);
-    while (*skip_blanks(end) == '#')
-        end = next_line(end);
-    return end;
+    return end_of_run(start, "#");
 }
 
 static const char *body_of(arena *pool, const char *source, const char *start, const char *end,
                            const char *margin, int *first_line) {
     bool marked = memmem(start, (size_t)(end - start), "tlbench", strlen("tlbench"));
     const char *comment = marked ? arena_copy(pool, start, (size_t)(end - start)) : "";
-    const char *body = after_marker(comment);
+    const char *body = after_marker(comment, margin);
     if (!body)
         return NULL;
     *first_line = 1;
@@ -105,6 +107,16 @@ const char *header_comment_find_python(arena *pool, const char *source, int *fir
         line = *line == '#' ? end : next_line(end);
     }
     return NULL;
+}
+
+const char *header_comment_find_futhark(arena *pool, const char *source, int *first_line) {
+    const char *body = NULL;
+    for (const char *line = source, *end; *line && !body; line = end) {
+        bool is_comment = string_starts_with(skip_blanks(line), "--");
+        end = is_comment ? end_of_run(line, "--") : next_line(line);
+        body = is_comment ? body_of(pool, source, line, end, "-", first_line) : NULL;
+    }
+    return body;
 }
 
 const char *header_comment_find(arena *pool, const char *source, int *first_line) {

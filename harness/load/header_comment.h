@@ -7,3 +7,5 @@
  * line at which that YAML starts. NULL if there is none. */
 const char *header_comment_find(arena *pool, const char *source, int *first_line);
 const char *header_comment_find_python(arena *pool, const char *source, int *first_line);
+/* In Futhark it is a run of -- lines. */
+const char *header_comment_find_futhark(arena *pool, const char *source, int *first_line);

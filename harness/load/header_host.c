@@ -112,7 +112,8 @@ bool header_find_host_entry(header_scope *scope, kernel_stage *stage, tl_error *
     const kernel *k = scope->k;
     if (stage->entry && k->source.language == LANGUAGE_C && !k->builtin)
         return check_c_entry(scope->pool, k->source.text, stage, err);
-    if (stage->entry || !language_is_host(k->source.language) || k->builtin)
+    if (stage->entry || !language_is_host(k->source.language) || k->builtin ||
+        k->source.language == LANGUAGE_FUTHARK) /* whose compiler lists them */
         return true;
     string_list names = {0};
     text listed = {0};

@@ -8,7 +8,7 @@
 
 static const char *const STAGE_KEYS[] = {"entry", "args", "groups", "global", "local", "shared"};
 
-/* Python gets a null and the outputs after its own arguments. */
+/* A function that returns its outputs gets a null and those after its own arguments. */
 static void add_unseen_args(const kernel *k, kernel_stage *stage, string_list *words) {
     size_t seen = words->count;
     ARRAY_PUSH(words, "null");
@@ -40,7 +40,7 @@ static bool read_args(header_scope *scope, const node *value, kernel_stage *stag
     string_list words = {0};
     bool ok = value ? node_words(scope->pool, value, "args", &words, err)
                     : header_python_args(scope, stage, &words, err);
-    if (is_python)
+    if (LANGUAGES[scope->k->source.language].returns_outputs)
         add_unseen_args(scope->k, stage, &words);
     kernel_arg_list args = {0};
     for (size_t i = 0; ok && i < words.count && args.count <= MAX_KERNEL_ARGS; i++) {
@@ -106,6 +106,12 @@ static bool check_stage(language source, const kernel_stage *stage, tl_error *er
                          has_dynamic_shared
                              ? ", or 'host: true' for a function that launches its own kernels"
                              : "");
+    for (size_t i = 0; source == LANGUAGE_FUTHARK && i < stage->arg_count - stage->unseen_args; i++)
+        if (stage->args[i].kind != HEADER_ARG_BUFFER && stage->args[i].kind != HEADER_ARG_SCALAR)
+            return error_set(err,
+                             "%s: argument %zu is neither a tensor nor a number, which is all that "
+                             "Futhark takes",
+                             stage->where, i + 1);
     if (LANGUAGES[source].needs_local && !stage->local[0])
         return error_set(err, "%s: the header needs 'local', the threads of a group", stage->where);
     if (stage->shared && !has_dynamic_shared)
@@ -140,9 +146,9 @@ bool header_read_stages(header_scope *scope, const node *header, tl_error *err) 
     const node *list = node_get(header, "launch");
     if (!list)
         return read_stage(scope, header, header, err) && header_check_outputs(scope, err);
-    if (scope->k->source.language == LANGUAGE_PYTHON)
-        return error_set(err, "%s: a Python kernel is one function, so it has no 'launch'",
-                         list->where);
+    if (LANGUAGES[scope->k->source.language].returns_outputs)
+        return error_set(err, "%s: a %s kernel is one function, so it has no 'launch'", list->where,
+                         scope->k->source.language == LANGUAGE_PYTHON ? "Python" : "Futhark");
     if (node_length(list) < 1 || node_length(list) > MAX_STAGES)
         return error_set(err, "%s: launch takes 1 to %d stages", list->where, MAX_STAGES);
     for (size_t i = 0; i < node_length(list); i++) {

@@ -4,7 +4,7 @@
 #include "base/text_file.h"
 #include "harness/load/python_imports.h"
 #include "source/compiler/compiler_options.h"
-#include "source/include_walk.h"
+#include "source/futhark_imports.h"
 #include "source/lexer.h"
 
 #include <stdlib.h>
@@ -63,6 +63,8 @@ static void scope_close(include_search_scope *r) {
 }
 
 static include_findings walk(include_search_scope *r, const kernel_text *source) {
+    if (source->language == LANGUAGE_FUTHARK)
+        return futhark_imports_walk(&r->search, source->path, source->text);
     text whole = {0};
     for (size_t i = 0; i < r->first_headers.count; i++)
         text_printf(&whole, "#include \"%s\"\n", r->first_headers.items[i]);

@@ -14,10 +14,10 @@
 #include <sys/stat.h>
 
 static bool unknown_language(const char *path, tl_error *err) {
-    return error_set(
-        err,
-        "%s: a kernel's file ends in .cu, .hip, .cl, .comp, .metal, .tl, .c, .cpp, .py or .yaml",
-        path);
+    return error_set(err,
+                     "%s: a kernel's file ends in .cu, .hip, .cl, .comp, .metal, .tl, .c, .cpp, "
+                     ".py, .fut or .yaml",
+                     path);
 }
 
 /* A worker loads a library by its path, so its hash stands for its contents. */
@@ -41,6 +41,8 @@ static bool join_sources(arena *pool, const string_list *paths, kernel_text *sou
     }
     if (!known)
         return unknown_language(source->path ? source->path : "source", err);
+    if (source->language == LANGUAGE_FUTHARK && paths->count > 1)
+        return error_set(err, "a Futhark program is one file, which may import others");
     text joined = {0};
     for (size_t i = 0; ok && i < paths->count; i++) {
         const char *path = paths->items[i];
@@ -194,6 +196,14 @@ static bool load_yaml(const kernel_loader *loader, const yaml_request *request, 
     return ok;
 }
 
+static const struct {
+    const char *opening;
+    const char *(*find)(arena *pool, const char *source, int *first_line);
+} COMMENTS[] = {[FORM_C_TEXT] = {"/*", header_comment_find},
+                [FORM_PYTHON_TEXT] = {"#", header_comment_find_python},
+                [FORM_FUTHARK_TEXT] = {"--", header_comment_find_futhark},
+                [FORM_BINARY] = {"/*", header_comment_find}};
+
 static bool load_source(const kernel_loader *loader, const char *name, const char *path,
                         const char *only, kernel_list *out, tl_error *err) {
     arena *pool = loader->pool;
@@ -206,9 +216,8 @@ static bool load_source(const kernel_loader *loader, const char *name, const cha
         return false;
     k->source.size = strlen(k->source.text);
     int first_line = 0;
-    bool is_python = LANGUAGES[k->source.language].form == FORM_PYTHON_TEXT;
-    const char *yaml = (is_python ? header_comment_find_python
-                                  : header_comment_find)(pool, k->source.text, &first_line);
+    language_form form = LANGUAGES[k->source.language].form;
+    const char *yaml = COMMENTS[form].find(pool, k->source.text, &first_line);
     if (yaml && !only)
         return kernel_add_commented(loader, k, yaml, first_line, out, err);
     const char *beside[] = {arena_format(pool, "%s.yaml", path),
@@ -228,7 +237,7 @@ static bool load_source(const kernel_loader *loader, const char *name, const cha
     if (language_is_host(k->source.language))
         return error_set(
             err, "%s:1: no header: add a comment that starts with '%s tlbench', or write %s", path,
-            is_python ? "#" : "/*", beside[1]);
+            COMMENTS[form].opening, beside[1]);
     return error_set(err,
                      "%s:1: no header: add a comment that starts with '/* tlbench', or write %s; "
                      "`tlbench new --from %s` drafts one",

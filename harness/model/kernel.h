@@ -21,7 +21,7 @@ typedef struct {
     const expr **template_values; /* NULL for a word that is not an expression */
     size_t arg_count;
     kernel_arg *args;
-    size_t unseen_args;  /* the last ones, which tell Python where returned outputs go */
+    size_t unseen_args;  /* the last ones, which say where returned outputs go */
     bool counts_threads; /* `global`, not `groups` */
     const expr *grid[3], *local[3], *shared; /* NULL where not given */
 } kernel_stage;

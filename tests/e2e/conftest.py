@@ -113,6 +113,15 @@ class Tlbench:
         if not self.has(backend):
             (pytest.fail if backend in REQUIRED else pytest.skip)(f"no {backend} device")
 
+    def need_futhark(self):
+        """Likewise for its compiler."""
+        if "futhark" not in _available:
+            checkup = self("doctor", "--backend", "cpu", "--format", "json", code=0).out
+            _available["futhark"] = "compiled by Futhark" in checkup
+        if not _available["futhark"]:
+            stop = pytest.fail if "futhark" in REQUIRED else pytest.skip
+            stop("no Futhark compiler: run packaging/tlbench-install futhark")
+
 
 _available = {}
 

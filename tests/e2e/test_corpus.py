@@ -23,6 +23,7 @@ KERNELS = [kernel for kernel in corpus.load_corpus() if not kernel.is_slow]
 WRONG = [kernel for kernel in KERNELS if kernel.is_wrong]
 RIGHT = [kernel for kernel in KERNELS if not kernel.is_wrong]
 ON_DEVICES = [kernel for kernel in RIGHT if kernel.backends != ["sim"]]
+SIMULATED = [kernel for kernel in RIGHT if "sim" in kernel.backends]
 SANITIZERS = {"opencl": "oclgrind", "cuda": "compute-sanitizer"}
 DEVICES = {}
 BUILT_TOGETHER = 40
@@ -52,6 +53,8 @@ def built_ahead(request, tlbench, kernel):
 def check(tlbench, kernel, backend, *flags):
     tlbench.env["TLBENCH_PYTHON"] = sys.executable  # for the ops that need NumPy
     tlbench.need(backend)
+    if kernel.path.suffix == ".fut":
+        tlbench.need_futhark()
     tool = SANITIZERS.get(backend) if "--sanitize" in kernel.flags else None
     if tool and not shutil.which(tool):
         (pytest.fail if tool in REQUIRED else pytest.skip)(f"no {tool}")
@@ -88,7 +91,7 @@ def test_right_kernel_passes(tlbench, kernel):
     assert sum(result["status"] == "pass" for result in results) >= 200
 
 
-@pytest.mark.parametrize("kernel", RIGHT, ids=lambda kernel: kernel.path.name)
+@pytest.mark.parametrize("kernel", SIMULATED, ids=lambda kernel: kernel.path.name)
 def test_right_kernel_passes_on_the_simulator(tlbench, kernel):
     results = check(tlbench, kernel, "sim", "--quick").results
     assert sum(result["status"] == "pass" for result in results) >= 20

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char *const ABSENT[] = {"No such file", "file not found", "cannot find -l", NULL};
+
 static void choose_compiler(const kernel_source *source, const host_tools *tools,
                             shared_object_request *request) {
     const host_compiler *compiler = &LANGUAGES[source->language].compiler;
@@ -68,7 +70,6 @@ static void add_options(arena *pool, const kernel_source *source, host_tools *to
 /* A baseline is not at fault where its library is missing. */
 static bool explain_failure(const kernel_source *source, const char *compiler, const char *log,
                             tl_error *err) {
-    static const char *const ABSENT[] = {"No such file", "file not found", "cannot find -l", NULL};
     if (err->kind != ERROR_BUILD)
         return false;
     log_to_error(log, compiler, err);
@@ -84,8 +85,8 @@ static bool explain_failure(const kernel_source *source, const char *compiler, c
                           what ? what + strlen("error: ") : err->message);
 }
 
-bool host_compile(const kernel_source *source, host_tools *tools, text *binary, text *log,
-                  tl_error *err) {
+static bool compile_native(const kernel_source *source, host_tools *tools, text *binary, text *log,
+                           tl_error *err) {
     arena pool = {0};
     text unit = {0};
     host_tools none = {0};
@@ -98,11 +99,61 @@ bool host_compile(const kernel_source *source, host_tools *tools, text *binary, 
               explain_failure(source, request.compiler, text_string(log), err);
     free(request.flags.items);
     free(request.libraries.items);
+    arena_free(&pool);
+    return ok;
+}
+
+/* Where that fails for want of a header or a library, the program is not at fault. */
+static futhark_kernel *compile_futhark(futhark_request request, host_tools *tools, text *binary,
+                                       function_info *info, text *log, tl_error *err) {
+    arena pool = {0};
+    kernel_source unit;
+    request.include_options = tools ? &tools->flags : &(string_list){0};
+    futhark_kernel *kernel = futhark_translate(&pool, &request, &unit, info, log, err);
+    if (kernel && !compile_native(&unit, tools, binary, log, err)) {
+        if (err->kind == ERROR_BUILD && string_contains_any(text_string(log), ABSENT)) {
+            err->kind = ERROR_UNAVAILABLE;
+            error_record_context(err, "Futhark's code needs the headers and libraries of %s",
+                                 request.device->backend);
+        }
+        futhark_free(kernel);
+        kernel = NULL;
+    }
+    arena_free(&pool);
+    return kernel;
+}
+
+static void free_tools(host_tools *tools) {
+    if (!tools)
+        return;
     free(tools->flags.items);
     free(tools->library_folders.items);
     *tools = (host_tools){0};
-    arena_free(&pool);
+}
+
+bool host_compile(const device_info *target, const kernel_source *source, host_tools *tools,
+                  function_info *info, text *log, tl_error *err) {
+    text binary = {0};
+    futhark_kernel *kernel = NULL;
+    string_copy(info->entry, sizeof(info->entry), source->entry ? source->entry : "");
+    bool ok = source->language == LANGUAGE_FUTHARK
+                  ? (kernel = compile_futhark((futhark_request){.device = target, .source = source},
+                                              tools, &binary, info, log, err)) != NULL
+                  : compile_native(source, tools, &binary, log, err);
+    futhark_free(kernel);
+    free_tools(tools);
+    text_free(&binary);
     return ok;
+}
+
+static bool load_futhark(const device_info *target, const kernel_source *source, host_tools *tools,
+                         host_function *out, function_info *info, text *log, tl_error *err) {
+    text binary = {0};
+    futhark_request request = {.device = target, .source = source, .will_run = true};
+    out->futhark = compile_futhark(request, tools, &binary, info, log, err);
+    void *library = out->futhark ? shared_object_load(&binary, err) : NULL;
+    text_free(&binary);
+    return library && futhark_bind(out->futhark, library, err);
 }
 
 /* By its path, so that it finds what lies beside it. */
@@ -149,7 +200,7 @@ static bool load_native(const kernel_source *source, host_tools *tools, host_fun
     void *library = NULL;
     if (source->language == LANGUAGE_LIBRARY)
         library = open_library(source, &binary, err);
-    else if (host_compile(source, tools, &binary, log, err))
+    else if (compile_native(source, tools, &binary, log, err))
         library = shared_object_load(&binary, err);
     info->has_own_queues =
         library && (mentions(&binary, "clCreateCommandQueue") || mentions(&binary, "SetHostTask"));
@@ -169,20 +220,22 @@ device_function *host_build(const device_info *target, const kernel_source *sour
                             host_tools *tools, function_info *info, text *log, tl_error *err) {
     host_function *function = (host_function *)host_wrap(NULL, source->dtype);
     string_copy(info->entry, sizeof(info->entry), source->entry ? source->entry : "");
-    bool ok = source->entry ? source->language == LANGUAGE_PYTHON
-                                  ? python_load(target, source, function, log, err)
-                                  : load_native(source, tools, function, info, log, err)
-                            : error_set_kind(err, ERROR_BUILD,
-                                             "the header needs 'entry', the function's name");
-    if (tools) {
-        free(tools->flags.items);
-        free(tools->library_folders.items);
-    }
+    bool ok;
+    if (source->language == LANGUAGE_FUTHARK)
+        ok = load_futhark(target, source, tools, function, info, log, err);
+    else if (!source->entry)
+        ok = error_set_kind(err, ERROR_BUILD, "the header needs 'entry', the function's name");
+    else if (source->language == LANGUAGE_PYTHON)
+        ok = python_load(target, source, function, log, err);
+    else
+        ok = load_native(source, tools, function, info, log, err);
+    free_tools(tools);
     if (ok &&
         info->has_own_queues) /* their work would run while the batch is held, before its clock */
         function->holds.broken = MOST_BROKEN_HOLDS;
     if (ok)
         return (device_function *)function;
+    futhark_free(function->futhark);
     free(function);
     return NULL;
 }

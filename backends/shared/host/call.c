@@ -90,6 +90,8 @@ bool host_call(const device *dev, const launch *work, const patch_makers *makers
                          .device = dev->info.index,
                          .message = message,
                          .strides = (const tlbench_strides *)work->strides};
+    if (function->futhark)
+        return futhark_call(function->futhark, &call, err);
     int code = function->through ? function->through(function->call, &call) : function->call(&call);
     return judge_return(code, message, err);
 }
@@ -97,5 +99,7 @@ bool host_call(const device *dev, const launch *work, const patch_makers *makers
 bool host_finish(const batch *work, tl_error *err) {
     const host_function *function = host_function_in(work);
     char message[TLBENCH_MESSAGE_SIZE] = "";
+    if (function && function->futhark)
+        return futhark_finish(function->futhark, err);
     return !function || !function->finish || judge_return(function->finish(message), message, err);
 }

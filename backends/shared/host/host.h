@@ -1,8 +1,10 @@
-/* Kernels that are host functions: C, C++, built libraries and Python. A backend's `build` hands
- * them here, and its `run` calls them with its own pointers and stream. They are never unloaded. */
+/* Kernels that are host functions: C, C++, built libraries, Python and Futhark. A backend's `build`
+ * hands them here, and its `run` calls them with its own pointers and stream. They are never
+ * unloaded. */
 #pragma once
 
 #include "backends/shared/blocks/blocks.h"
+#include "backends/shared/futhark/futhark.h"
 #include "backends/shared/host/hold.h"
 
 typedef struct {
@@ -11,6 +13,7 @@ typedef struct {
     int (*finish)(char *message);
     /* Or NULL. Makes the call, and turns an exception into a return value. */
     int (*through)(tlbench_function *function, const tlbench_call *call);
+    futhark_kernel *futhark; /* in place of those three, or NULL */
     dtype dtype;
     hold_record holds; /* one that waits for its own work breaks every hold */
 } host_function;
@@ -27,8 +30,8 @@ typedef struct {
 device_function *host_build(const device_info *target, const kernel_source *source,
                             host_tools *tools, function_info *info, text *log, tl_error *err);
 /* The same, but nothing is loaded. */
-bool host_compile(const kernel_source *source, host_tools *tools, text *binary, text *log,
-                  tl_error *err);
+bool host_compile(const device_info *target, const kernel_source *source, host_tools *tools,
+                  function_info *info, text *log, tl_error *err);
 /* For a function that is part of this binary. */
 device_function *host_wrap(tlbench_function *call, dtype type);
 

@@ -253,7 +253,7 @@ bool stream_compile(const stream_vendor *vendor, const device_info *target,
                     const kernel_source *source, function_info *info, text *log, tl_error *err) {
     if (!language_is_host(source->language))
         return cxx_compile_only(vendor->compiler, target, source, info, log, err);
-    if (!LANGUAGES[source->language].compiler.extension)
+    if (source->language == LANGUAGE_PYTHON || language_is_binary(source->language))
         return error_set_kind(err, ERROR_UNAVAILABLE, "there is nothing to compile in %s%s",
                               source->path,
                               source->language == LANGUAGE_PYTHON
@@ -261,11 +261,8 @@ bool stream_compile(const stream_vendor *vendor, const device_info *target,
                                   : "");
     arena pool = {0};
     host_tools tools = {0};
-    text binary = {0};
     vendor->find_host_tools(&pool, target, source->language, &tools);
-    string_copy(info->entry, sizeof(info->entry), source->entry ? source->entry : "");
-    bool ok = host_compile(source, &tools, &binary, log, err);
-    text_free(&binary);
+    bool ok = host_compile(target, source, &tools, info, log, err);
     arena_free(&pool);
     return ok;
 }
