@@ -169,8 +169,7 @@ typedef struct {
     bool has_signalled;          /* through global memory: by an atomic, or a volatile access */
     const char *subgroup_place;  /* FILE:LINE where lanes first exchanged values, or NULL */
     const char *loop_place;      /* FILE:LINE of the loop that went round last, or NULL */
-    const char *contended_place; /* FILE:LINE of a read that came just before another thread's
-                                    update, or NULL */
+    const char *contended_place; /* FILE:LINE of an atomic read that let others go first, or NULL */
     const touched_page *pages;   /* each once. Good until the next run */
     size_t page_count;
 } batch_result;

@@ -16,13 +16,14 @@ enum {
 /* Only the literal launch has contention, and the first launch was right. */
 static void blame_contention(result *r, const char *place) {
     r->cause = cause_at(CAUSE_RACE, place);
-    result_set(r, STATUS_FAIL, CAUSE_RACE,
-               "%s: wrong when two threads both read here before either writes: %s", place,
-               text_string(&r->reason));
+    result_set(
+        r, STATUS_FAIL, CAUSE_RACE,
+        "%s: wrong when another thread comes between this atomic read and the next write: %s",
+        place, text_string(&r->reason));
     text_clear(&r->detail);
     text_append(
         &r->detail,
-        "an atomic load and a later write are two steps, so an update can be lost: use one atomic "
+        "they are two steps, so an update can be lost: use one atomic "
         "operation, or repeat a compare-and-swap, with a value computed anew, until it succeeds");
 }
 

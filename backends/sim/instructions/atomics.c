@@ -46,11 +46,10 @@ static bool check_expected_value(bank *b, const instruction *in, uint32_t lanes)
 static bool update(bank *b, const instruction *in, uint32_t lanes) {
     memory_request request;
     payload old;
-    bool is_for_group = in->scope == SCOPE_GROUP ||
-                        (in->scope == SCOPE_CLUSTER && b->of->group->cluster->count == 1);
     if ((in->operation == COMBINE_COMPARE && !check_expected_value(b, in, lanes)) ||
         !request_of(b, in, lanes,
-                    is_for_group && in->space != SPACE_SHARED ? ACCESS_GROUP_ATOMIC : ACCESS_ATOMIC,
+                    in->scope != SCOPE_DEVICE && in->space != SPACE_SHARED ? ACCESS_GROUP_ATOMIC
+                                                                           : ACCESS_ATOMIC,
                     &request) ||
         !memory_update(&request, change, NULL, in->operation == COMBINE_EXCHANGE, &old))
         return false;

@@ -16,12 +16,18 @@ static inline bool is_signal(access_kind kind) {
            kind == ACCESS_VOLATILE_WRITE;
 }
 
+static inline bool is_out_of_scope(const program *p, stamp access, uint32_t other_group) {
+    return access.kind == ACCESS_GROUP_ATOMIC && access.group != other_group &&
+           (p->code.items[access.at].scope == SCOPE_GROUP ||
+            !share_cluster(p, access.group, other_group));
+}
+
 static inline bool conflict(const program *p, stamp a, stamp b) {
     bool are_volatile = is_volatile(a.kind) && is_volatile(b.kind);
     if (are_volatile && p->is_lockstep && a.group == b.group &&
         (a.thread ^ b.thread) < p->subgroup_size)
         return false;
-    if (a.group != b.group && (a.kind == ACCESS_GROUP_ATOMIC || b.kind == ACCESS_GROUP_ATOMIC))
+    if (is_out_of_scope(p, a, b.group) || is_out_of_scope(p, b, a.group))
         return true;
     return !is_signal(a.kind) || !is_signal(b.kind) || are_volatile;
 }

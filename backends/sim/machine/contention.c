@@ -5,6 +5,13 @@
 
 #include <string.h>
 
+size_t contention_clusters(const machine *m) {
+    for (size_t i = 0; m->terms.literal && i < m->program->code.count; i++)
+        if (reads_atomically(&m->program->code.items[i]))
+            return 2;
+    return 1;
+}
+
 static uint64_t key_of_place(const memory_object *array, int64_t offset) {
     return key_of_pair(array->facts.address + (uint64_t)offset,
                        array->owner ? array->owner->serial : 0);

@@ -1,12 +1,21 @@
-/* Updates that a kernel makes by hand: an atomic read, and then a store or a compare-and-swap.
- * Groups run one after another, so two of them would never come between each other's steps. In
- * the literal run, a read therefore finds what it would have found just before the last update,
- * if that update began with the same instruction and nothing orders the two. */
+/* Updates that a kernel makes by hand: an atomic read, and then a write that depends on it.
+ * Groups usually run one after another, so none would come between another's steps. The literal
+ * run sees to that in two ways. Groups run in pairs, and a subgroup's turn ends at each atomic
+ * read. And since two threads seldom come to one place at once even so, a read finds what it would
+ * have found just before the last update, if that began with the same instruction and nothing
+ * orders the two. */
 #pragma once
 
 #include "backends/sim/machine/addressing.h"
 #include "backends/sim/machine/payload.h"
 
+static inline bool reads_atomically(const instruction *in) {
+    return in->is_poll || (in->result_count && in->effect == EFFECT_ATOMIC) ||
+           (in->effect == EFFECT_POLLS && in->order == ORDER_RELAXED);
+}
+
+/* How many clusters of this launch start together. */
+size_t contention_clusters(const machine *m);
 /* One lane's signal puts `after` in the place of `before`. Comes before its races are checked. */
 void contention_note_write(const memory_request *r, const memory_object *array, int64_t offset,
                            uint64_t lane, const void *before, const void *after);

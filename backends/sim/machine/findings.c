@@ -165,7 +165,8 @@ static const char *remedy_for_barrier(state_space space) {
 static const char *remedy_for(const machine *m, stamp here, stamp other) {
     if (here.group != other.group &&
         (here.kind == ACCESS_GROUP_ATOMIC || other.kind == ACCESS_GROUP_ATOMIC))
-        return "an atomic of a group's scope does not hold against other groups";
+        return "an atomic of a group's scope, or of a cluster's, does not hold against other "
+               "groups or clusters";
     if (here.group != other.group)
         return "groups run in any order: the first must release its writes with a fence "
                "(__threadfence, mem_fence, memoryBarrierBuffer) and then signal with an atomic, "

@@ -20,7 +20,7 @@ typedef enum {
     ACCESS_VOLATILE_WRITE,
     ACCESS_STRONG_WRITE,
     ACCESS_ATOMIC,
-    ACCESS_GROUP_ATOMIC, /* atomic only among the threads of one group */
+    ACCESS_GROUP_ATOMIC, /* atomic only among the threads of one group, or of one cluster */
     ACCESS_COPY,         /* a write that lands when its thread waits for it */
     ACCESS_BULK,         /* a write by the copy engine, of which only a barrier in memory tells */
 } access_kind;

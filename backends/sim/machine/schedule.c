@@ -4,6 +4,7 @@
 
 #include "backends/sim/machine/barriers.h"
 #include "backends/sim/machine/cells.h"
+#include "backends/sim/machine/contention.h"
 #include "backends/sim/machine/findings.h"
 #include "backends/sim/machine/groups.h"
 #include "backends/sim/machine/memory.h"
@@ -30,8 +31,8 @@ typedef struct {
 
 static schedule schedule_new(machine *m) {
     const grid *launched = m->grid;
-    const uint32_t *shape = m->program->cluster, *local = launched->local;
-    uint64_t size = (uint64_t)shape[0] * shape[1] * shape[2];
+    const uint32_t *local = launched->local;
+    uint64_t size = cluster_size(m->program);
     uint64_t by_threads = UNIT_THREADS / ROUND_UP(local[0] * local[1] * local[2], ROW_LANES);
     uint64_t per_unit =
         MIN(MIN(by_threads, UNIT_GROUPS), MAX(UNIT_SHARED / launched->shared_end, 1));
@@ -154,7 +155,8 @@ static bool run_all(schedule *s) {
     machine *m = s->m;
     if (m->program->grid_workspace != NO_VARIABLE && s->count > s->most_running)
         return lacks_groups(s, "no GPU holds so many at once");
-    while (s->running.count || start_clusters(s, 1)) {
+    size_t together = contention_clusters(m);
+    while (s->running.count || start_clusters(s, together)) {
         uint64_t steps = m->steps;
         m->has_changed = m->has_spun = false;
         if (!run_round(s) || !handle_stall(s, m->steps - steps))
@@ -199,6 +201,8 @@ bool machine_launch(machine *m, const grid *launched) {
     m->launch_started = ++m->now;
     m->may_overtake = false;
     m->last_loop = NULL;
+    while (m->group_numbers.count % cluster_size(m->program)) /* so a serial tells its cluster */
+        ARRAY_PUSH(&m->group_numbers, 0);
     objects_open(m);
     schedule s = schedule_new(m);
     bool ok = run_all(&s);

@@ -6,7 +6,8 @@
 /* A signal's `lanes` are the serial of the group that last sent it, from 1. */
 static order_token told_to_cluster(const later_access *signal, const group *g) {
     bool is_from_cluster =
-        g->cluster->count > 1 && signal->lanes - 1 - (g->serial - g->rank) < g->cluster->count;
+        g->cluster->count > 1 &&
+        share_cluster(g->subgroups->machine->program, (uint32_t)signal->lanes - 1, g->serial);
     return is_from_cluster ? signal->to_cluster : signal->to_all;
 }
 

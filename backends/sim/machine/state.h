@@ -317,7 +317,7 @@ struct machine {
     const instruction *first_exchange; /* between the lanes of a subgroup */
     const program *exchanging_program;
     recent_update recent_updates[256];
-    const instruction *contended_read; /* the latest that was put before another's update */
+    const instruction *contended_read; /* an atomic one, after which others could come first */
     const program *contending_program;
     const instruction *last_loop; /* the latest branch backwards in this launch */
     order_graph order;
@@ -340,6 +340,15 @@ struct machine {
     number_map page_positions; /* from 1 */
     bool has_signalled;
 };
+
+static inline uint32_t cluster_size(const program *p) {
+    return p->cluster[0] * p->cluster[1] * p->cluster[2];
+}
+
+/* Of two groups' serials. */
+static inline bool share_cluster(const program *p, uint32_t first, uint32_t second) {
+    return first / cluster_size(p) == second / cluster_size(p);
+}
 
 static inline uint32_t bank_lanes(const bank *b, uint64_t lanes) {
     return (uint32_t)(lanes >> b->lane_shift);

@@ -3,6 +3,7 @@
 #include "backends/sim/machine/turn.h"
 
 #include "backends/sim/machine/barriers.h"
+#include "backends/sim/machine/contention.h"
 #include "backends/sim/machine/flights.h"
 #include "backends/sim/machine/paths.h"
 #include "backends/sim/machine/taint.h"
@@ -123,6 +124,13 @@ static void end_lanes(subgroup *s, runner *r, uint64_t lanes) {
     barriers_after_exit(s->group);
 }
 
+static void give_way(machine *m, const instruction *in, runner *r) {
+    r->stop = 0;
+    r->ends_turn = true;
+    if (!m->contended_read)
+        m->contended_read = in, m->contending_program = m->program;
+}
+
 /* Anything but a lanewise instruction. The runner has moved on to the next. */
 static bool run_other(subgroup *s, const instruction *in, runner *r, uint64_t active) {
     bool has_run = true;
@@ -140,6 +148,8 @@ static bool run_other(subgroup *s, const instruction *in, runner *r, uint64_t ac
         return true;
     default: break;
     }
+    if (s->machine->terms.literal && reads_atomically(in))
+        give_way(s->machine, in, r);
     if (!in->gathers)
         return lanes_execute(s, in, active);
     if (!gather_try(s, in, active, &has_run))

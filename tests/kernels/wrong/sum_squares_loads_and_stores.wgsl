@@ -7,7 +7,7 @@ zero: y
 backend: sim
 */
 // The load and the store are each atomic, but another group may come between them.
-// expect: cause=race; reason~wgsl:21\b; reason~both read here
+// expect: cause=race; reason~wgsl:21\b; reason~comes between
 @group(0) @binding(0) var<storage, read> x: array<f32>;
 @group(0) @binding(1) var<storage, read_write> y: atomic<u32>;
 @group(0) @binding(2) var<uniform> n: u32;

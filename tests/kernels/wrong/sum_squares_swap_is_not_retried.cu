@@ -7,7 +7,7 @@ zero: y
 backend: sim
 */
 // Each group adds its sum with one compare-and-swap, and does not look whether that succeeded.
-// expect: cause=race; reason~cu:15\b; reason~both read here
+// expect: cause=race; reason~cu:15\b; reason~comes between
 extern "C" __global__ void sum_squares(const float *x, int *y, int n) {
     float sum = 0;
     for (long long i = blockIdx.x; i < n; i += gridDim.x)
