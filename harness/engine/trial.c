@@ -155,7 +155,9 @@ void trial_excuse_advisory(trial *t) {
     text_printf(&r->detail, "\n%s", text_string(&r->reason));
     result_warn(r, "%s on the pattern '%s', %s fails only under --strict",
                 t->is_unfair ? "may be wrong" : "is wrong", pattern,
-                t->is_unfair ? "on which the op itself overflows or goes wrong; that" : "which");
+                t->is_unfair
+                    ? "on which the op may have no right answer; --pattern shows it, and it"
+                    : "which");
     result_set(r, STATUS_SKIP, CAUSE_ADVISORY, "only a warning: wrong on the pattern '%s'",
                pattern);
 }

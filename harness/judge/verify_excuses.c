@@ -1,6 +1,7 @@
 #include "harness/judge/verify_excuses.h"
 
 #include "harness/judge/unfit.h"
+#include "harness/judge/verify_search.h"
 
 static void accept_unfit_rows(const answer *a, int tensor) {
     const test_case *c = a->reference->c;
@@ -77,44 +78,9 @@ static void keep_telling_rejections(const answer *a) {
     }
 }
 
-/* What `verify` says with `value` for all that it has rejected. A float of 0 in a smaller output
- * may be a scale that it divides by, so that becomes a little more. */
-static answer answer_with(const answer *a, double value) {
-    const tensor_shape *shapes = a->reference->c->tensors;
-    int64_t rejected_count = shapes[answer_first_rejected(a)].count;
-    answer other = answer_new(a->reference);
-    tl_error ignored;
-    FOR_EACH_TENSOR (i, a->reference->c->op->outputs) {
-        bool is_verified = expected_verified(a->reference) & TENSOR_BIT(i);
-        double zero =
-            DTYPES[shapes[i].dtype].is_float && shapes[i].count < rejected_count ? 1e-30 : 0;
-        for (int64_t at = 0; at < shapes[i].count; at++)
-            other.values[i][at] = is_verified && !a->right[i][at] ? value
-                                  : a->values[i][at] == 0         ? zero
-                                                                  : a->values[i][at];
-    }
-    bool ran = answer_verify(&other, true, &ignored);
-    FOR_EACH_TENSOR (i, ran ? 0 : expected_verified(a->reference))
-        memset(other.right[i], false, (size_t)shapes[i].count);
-    return other;
-}
-
-/* Whether some rejected element has `value` as a right answer. A test whose limit has become
- * infinite accepts an absurd one too, and shows nothing. */
-static bool accepts_instead(const answer *a, double value) {
-    answer tried = answer_with(a, value), absurd = answer_with(a, 1e20);
-    bool accepts = false;
-    FOR_EACH_TENSOR (i, expected_verified(a->reference))
-        for (int64_t at = 0; at < a->reference->c->tensors[i].count; at++)
-            accepts |= tried.right[i][at] && !absurd.right[i][at] && !a->right[i][at] &&
-                       a->values[i][at] != value;
-    answer_free(&tried);
-    answer_free(&absurd);
-    return accepts;
-}
-
-/* Whether it makes them without the kernel's, as in the norm of a row that holds an infinity. Where
- * a NaN is in question, it does not matter that `verify` would subtract a mask from itself. */
+/* Whether it makes them without the kernel's NaNs and wrong zeros, as in the norm of a row that
+ * holds an infinity. Where a NaN is in question, it does not matter that `verify` would subtract a
+ * mask from itself. */
 static bool verify_meets_nans(const answer *a) {
     bool tames_masks = holds(a, is_nan, true);
     answer tamed = *a;
@@ -124,6 +90,11 @@ static bool verify_meets_nans(const answer *a) {
         for (double *at = a->values[i]; at < a->values[i] + a->reference->c->tensors[i].count; at++)
             if (isnan(*at) || (tames_masks && *at == -INFINITY))
                 *at = 1;
+    FOR_EACH_TENSOR (i, expected_verified(a->reference))
+        for (int64_t at = 0; at < a->reference->c->tensors[i].count; at++)
+            if (DTYPES[a->reference->c->tensors[i].dtype].is_float && !a->right[i][at] &&
+                a->values[i][at] == 0)
+                a->values[i][at] = 1;
     return !answer_verify(&tamed, true, &ignored);
 }
 
@@ -138,23 +109,6 @@ static bool overflows_f16(const answer *a, int tensor) {
     return overflows;
 }
 
-/* Whether `verify` wants the end of the range for all that it has rejected. A few results lie
- * there by chance, and rounding may take those over it. */
-static bool clamps(const answer *a, int tensor) {
-    enum { FEW = 8 };
-    const tensor_shape *shape = &a->reference->c->tensors[tensor];
-    double largest = dtype_largest(shape->dtype);
-    answer high = answer_with(a, largest), low = answer_with(a, -largest);
-    int64_t rejected = 0, clamped = 0;
-    for (int64_t at = 0; at < shape->count; at++) {
-        rejected += !a->right[tensor][at];
-        clamped += !a->right[tensor][at] && high.right[tensor][at] != low.right[tensor][at];
-    }
-    answer_free(&high);
-    answer_free(&low);
-    return clamped == rejected && clamped >= FEW;
-}
-
 /* An index has a right answer beside a mask. An integer beside a scale that is infinite has none.
  * On `huge`, honest steps in f32 overflow where those of `verify` do not. */
 static bool is_unfair_without_reference(const answer *a) {
@@ -164,11 +118,11 @@ static bool is_unfair_without_reference(const answer *a) {
     bool is_float = DTYPES[c->tensors[rejected].dtype].is_float;
     if (!is_masked && c->pattern != PATTERN_ZEROS)
         return is_float && (c->pattern == PATTERN_HUGE || overflows_f16(a, rejected)) &&
-               !clamps(a, rejected);
+               !verify_wants_held_value(a, rejected);
     if (is_masked && !is_float && !holds(a, spoils_a_row, false))
         return false;
     keep_telling_rejections(a);
-    return answer_first_rejected(a) < 0 || (!accepts_instead(a, 0) && verify_meets_nans(a));
+    return answer_first_rejected(a) < 0 || (!verify_wants_zero(a) && verify_meets_nans(a));
 }
 
 bool rejection_is_unfair(const answer *a) {

@@ -314,9 +314,14 @@ def test_a_limit_that_is_infinite_shows_no_right_answer(tlbench):
         (".clip(-65504, 65504)", "", "wrong"),
         ("", ".clip(-65504, 65504)", "advisory"),
         ("", "", "advisory"),
+        (".clip(-64504, 64504)", "", "wrong"),
+        (".clip(-64504, 64504)", ".clip(-64504, 64504)", "pass"),
+        (".astype(np.float16)", ".clip(-65504, 65504)", "wrong"),
     ],
 )
-def test_an_overflow_is_wrong_where_verify_wants_a_clamp(tlbench, wanted, given, huge):
+def test_an_overflow_is_wrong_where_verify_wants_a_value_that_f16_holds(
+    tlbench, wanted, given, huge
+):
     op = ROWS.format(Y) + 'OP["dtypes"] = ["f16"]\n'
     op += f'def verify(x, y): return {{"y": np.isclose(y, (9 * x){wanted}, 2e-3, 1e-7)}}'
     kernel = f"def kernel(x, y): y[:] = (9 * x.astype(np.float32)){given}"
@@ -334,3 +339,22 @@ def test_a_type_without_infinities_may_have_a_nan_for_a_mask(tlbench):
     op = ROWS.format('"y": "f8e4m3[rows, cols]"') + "def reference(x): return 2 * x"
     kernel = "def kernel(x, y): y[:] = (2 * x).astype(y.dtype)"
     assert check_numpy(tlbench, op, kernel, 0)["masked"] == "pass"
+
+
+@pytest.mark.parametrize("clamp, code", [("", 0), (".clip(-65504, 65504)", 1)])
+def test_a_reference_may_demand_that_an_overflow_shows(tlbench, clamp, code):
+    op = ROWS.format(Y) + 'OP["dtypes"] = ["f16"]\n'
+    op += "def reference(x): return np.where(abs(x) > 63.99, np.copysign(np.inf, x), 1024 * x)"
+    kernel = f"def kernel(x, y): y[:] = (1024 * x.astype(np.float32)){clamp}"
+    assert check_numpy(tlbench, op, kernel, code)["large"] == ("wrong" if code else "pass")
+
+
+@pytest.mark.parametrize("scale, code", [("np.where(most > 0, most, 1)", 0), ("most", 1)])
+def test_a_rejected_scale_of_zero_excuses_no_code(tlbench, scale, code):
+    op = ROWS.format('"q": "i8[rows, cols]", "s": "rows"')
+    op += """def verify(x, q, s):
+    want = np.where(x.any(-1), abs(x).max(-1), 1)
+    return {"s": np.isclose(s, want, atol=0), "q": abs(q - x / s[:, None] * 127) <= 0.501}"""
+    kernel = f"def kernel(x, q, s):\n    most = abs(x).max(-1)\n    s[:] = {scale}\n"
+    kernel += "    q[:] = np.nan_to_num(np.rint(x / s[:, None] * 127))"
+    assert check_numpy(tlbench, op, kernel, code)["zeros"] == ("wrong" if code else "pass")
