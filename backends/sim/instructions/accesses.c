@@ -128,6 +128,7 @@ static access take_access(builder *b, size_t address_position) {
 static void describe_access(instruction *in, const access *a) {
     in->type = a->type;
     in->order = a->terms.order;
+    in->is_atomic = a->terms.order >= ORDER_RELAXED;
     in->is_incoherent = a->is_incoherent;
     in->is_nonprivate = a->is_nonprivate;
 }

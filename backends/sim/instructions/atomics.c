@@ -78,6 +78,7 @@ static void decode_atomic(builder *b) {
         instruction *in =
             emit_on_bank(b, update, &result, gives, sources, how == COMBINE_COMPARE ? 3 : 2);
         in->effect = EFFECT_ATOMIC;
+        in->is_atomic = true;
         in->operation = how;
         in->type = type;
         in->space = space;

@@ -1,19 +1,20 @@
 /* Updates that a kernel makes by hand: an atomic read, and then a write that depends on it.
  * Groups usually run one after another, so none would come between another's steps. The literal
- * run sees to that in two ways. Groups run in pairs, and a subgroup's turn ends at each atomic
- * read. And since two threads seldom come to one place at once even so, a read finds what it would
- * have found just before the last update, if that began with the same instruction and nothing
- * orders the two. */
+ * run sees to that in two ways. Groups run three at a time, and a subgroup's turn ends at each
+ * atomic access, now and then for several rounds. And since two threads seldom come to one place at
+ * once even so, a read finds what it would have found just before the last update, if that began
+ * with the same instruction and nothing orders the two. */
 #pragma once
 
 #include "backends/sim/machine/addressing.h"
 #include "backends/sim/machine/payload.h"
 
-static inline bool reads_atomically(const instruction *in) {
-    return in->is_poll || (in->result_count && in->effect == EFFECT_ATOMIC) ||
-           (in->effect == EFFECT_POLLS && in->order == ORDER_RELAXED);
+static inline bool gives_way(const instruction *in) {
+    return in->is_poll || in->is_atomic;
 }
 
+/* The subgroup's turn ends with this instruction. */
+void contention_give_way(subgroup *s, const instruction *in);
 /* How many clusters of this launch start together. */
 size_t contention_clusters(const machine *m);
 /* One lane's signal puts `after` in the place of `before`. Comes before its races are checked. */

@@ -182,7 +182,7 @@ static void subgroup_start(subgroup *s, bool is_new) {
     s->has_tokens = s->has_waited_in_vain = false;
     memset(s->at_barrier, 0, sizeof(s->at_barrier));
     s->at_cluster_barrier = s->past_cluster_barrier = s->polls = s->earlier_polls = 0;
-    s->flights.count = 0;
+    s->flights.count = s->resting = 0;
     for (bank *b = s->banks; b < s->banks + s->bank_count; b++)
         bank_start(b, is_new);
 }

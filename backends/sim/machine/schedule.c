@@ -101,6 +101,16 @@ static const path *find_path(const schedule *s, path_state state, subgroup **fou
     return NULL;
 }
 
+static const char *reason_for_spin(const schedule *s, const subgroup *waiting) {
+    for (size_t i = 0; s->m->program->is_lockstep && i < waiting->path_count; i++)
+        if (waiting->paths[i].state == PATH_READY && waiting->path_count > 1 && s->next >= s->count)
+            return "\nit may wait for a lane of its own subgroup, which cannot go on meanwhile; an "
+                   "optimiser may even move an unlock out of the loop, so let one lane take a lock";
+    return s->next < s->count
+               ? "\nit may wait for a later group, but a GPU holds only so many at once"
+               : "";
+}
+
 static bool report_spin(const schedule *s, subgroup *waiting, const path *p) {
     machine *m = s->m;
     const instruction *in = &m->program->code.items[p->at];
@@ -113,8 +123,7 @@ static bool report_spin(const schedule *s, subgroup *waiting, const path *p) {
         thread_phrase(m, waiting->group->serial,
                       waiting->first_thread + (uint32_t)first_lane(p->lanes))
             .text,
-        s->next < s->count ? "\nit may wait for a later group, but a GPU holds only so many at once"
-                           : "");
+        reason_for_spin(s, waiting));
 }
 
 static bool report_deadlock(const schedule *s) {

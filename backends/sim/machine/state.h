@@ -176,6 +176,7 @@ struct subgroup {
     /* A loop spins if two rounds poll the same and find the same. */
     uint64_t polls, earlier_polls;
     bool has_waited_in_vain;
+    uint8_t resting; /* turns that it has yet to leave out */
 
     ARRAY(flight) flights;
     uint32_t batches[QUEUE_COUNT][WIDEST_SUBGROUP];

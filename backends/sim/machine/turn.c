@@ -124,13 +124,6 @@ static void end_lanes(subgroup *s, runner *r, uint64_t lanes) {
     barriers_after_exit(s->group);
 }
 
-static void give_way(machine *m, const instruction *in, runner *r) {
-    r->stop = 0;
-    r->ends_turn = true;
-    if (!m->contended_read)
-        m->contended_read = in, m->contending_program = m->program;
-}
-
 /* Anything but a lanewise instruction. The runner has moved on to the next. */
 static bool run_other(subgroup *s, const instruction *in, runner *r, uint64_t active) {
     bool has_run = true;
@@ -148,8 +141,11 @@ static bool run_other(subgroup *s, const instruction *in, runner *r, uint64_t ac
         return true;
     default: break;
     }
-    if (s->machine->terms.literal && reads_atomically(in))
-        give_way(s->machine, in, r);
+    if (s->machine->terms.literal && gives_way(in)) {
+        contention_give_way(s, in);
+        r->stop = 0;
+        r->ends_turn = true;
+    }
     if (!in->gathers)
         return lanes_execute(s, in, active);
     if (!gather_try(s, in, active, &has_run))
@@ -215,6 +211,11 @@ static void wake_spinners(subgroup *s) {
 }
 
 bool subgroup_take_turn(subgroup *s) {
+    if (s->resting) {
+        s->resting--;
+        s->machine->steps++; /* a round without any would be a deadlock */
+        return true;
+    }
     wake_spinners(s);
     for (runner r = {0}; !r.ends_turn;) {
         bool has_gathered = false;

@@ -137,7 +137,8 @@ struct instruction {
     state_space space;
     access_order order;
     access_scope scope;
-    bool is_poll; /* a load that has been seen to wait for another thread */
+    bool is_atomic; /* an atomic load, store or update */
+    bool is_poll;   /* a load that has been seen to wait for another thread */
     bool waits_at_barrier;
     bool is_group_copy; /* part of a copy that the whole group makes, and no thread of it */
     bool is_incoherent; /* an access that groups cannot count on to see each other's values */
