@@ -109,7 +109,7 @@ static inline bool is_left_out(const output_view *out, int64_t index) {
 
 /* A result beyond its type's range may saturate, or end as a NaN. But it may not come out lower,
  * unless the inputs are so huge that any step may overflow. Where it is the reference that
- * says infinity, as a loss scaler's does, the end of the range hides the overflow. */
+ * says infinity, as a loss scaler's does, the end of the range or a 0 hides the overflow. */
 static double error_of_left_out(const output_view *out, int64_t index, double actual) {
     const test_case *c = out->reference->c;
     const expected_tensor *e = &out->reference->tensors[out->tensor];
@@ -117,8 +117,9 @@ static double error_of_left_out(const output_view *out, int64_t index, double ac
                      !(e->least && isnan(e->least[index])) &&
                      !(c->pattern == PATTERN_HUGE && dtype_huge(c->dtype) > 0x1p32);
     double reach = (e->value[index] > 0 ? actual : -actual) / dtype_largest(out->dtype);
-    bool hides_infinity = isinf(e->value[index]) && reach == 1 && c->pattern != PATTERN_HUGE &&
-                          isinf(dtype_round(out->dtype, INFINITY));
+    bool hides_infinity = isinf(e->value[index]) &&
+                          (reach == 1 || (reach <= 0 && c->pattern != PATTERN_ZEROS)) &&
+                          c->pattern != PATTERN_HUGE && isinf(dtype_round(out->dtype, INFINITY));
     return hides_infinity || (overflows && reach < LEAST_SATURATION) ? 1 : 0;
 }
 

@@ -341,7 +341,9 @@ def test_a_type_without_infinities_may_have_a_nan_for_a_mask(tlbench):
     assert check_numpy(tlbench, op, kernel, 0)["masked"] == "pass"
 
 
-@pytest.mark.parametrize("clamp, code", [("", 0), (".clip(-65504, 65504)", 1)])
+@pytest.mark.parametrize(
+    "clamp, code", [("", 0), (".clip(-65504, 65504)", 1), (" * (abs(x) < 63.99)", 1)]
+)
 def test_a_reference_may_demand_that_an_overflow_shows(tlbench, clamp, code):
     op = ROWS.format(Y) + 'OP["dtypes"] = ["f16"]\n'
     op += "def reference(x): return np.where(abs(x) > 63.99, np.copysign(np.inf, x), 1024 * x)"
