@@ -18,7 +18,15 @@ namespace __metal {
 
 /* The variable of a function constant that the header does not set then has no constant value. */
 double unset_function_constant();
-constexpr double function_constant(int index) { return __METAL_FUNCTION_CONSTANTS unset_function_constant(); }
+/* Nor has one whose type cannot hold its value. */
+struct given_number {
+    double value;
+    template <class T> constexpr operator T() const {
+        bool fits = !is_whole<element_of<T>> || double(element_of<T>(long(value))) == value;
+        return T(element_of<T>(fits ? value : unset_function_constant()));
+    }
+};
+constexpr given_number function_constant(int index) { return {__METAL_FUNCTION_CONSTANTS unset_function_constant()}; }
 
 /* Where a thread is. The last groups of a grid may be smaller, and are packed into SIMD-groups anew. */
 
