@@ -56,7 +56,8 @@ def run_on_card(tlbench):
     tlbench.need("opencl")
     env = wrapped_opencl(tlbench, CARD) | {"TLBENCH_CACHE": str(tlbench.folder / "cache")}
     tlbench.write("add.cl", ADD)
-    tlbench.write("one.yaml", "cases: [{op: add, params: {n: 4096}}]")
+    # So small that no time beats the peaks, however busy the machine is when they are measured.
+    tlbench.write("one.yaml", "cases: [{op: add, params: {n: 16}}]")
 
     def run(*flags, code=0, **faults):
         log = tlbench.folder / "launches"
