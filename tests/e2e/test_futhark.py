@@ -58,6 +58,12 @@ def test_the_examples_are_ranked_against_built_in_kernels_and_pytorch(tlbench):
         assert timed >= {name, f"{op}/cpu", f"{op}/pytorch"}
 
 
+def test_nested_parallelism_over_many_shapes(tlbench):
+    """It leaves tasks in the queues of Futhark's scheduler, which then cannot be shut down."""
+    tlbench.copy_example("futhark")
+    tlbench("check", "sum_squares.fut", "--backend", "cpu", "--timeout", "20", code=0)
+
+
 def run_mixed(tlbench, backend, kernels, *flags, cases="{rows: 9, cols: 7}", code):
     """The result of each of `kernels`, which are names with their args, for each case."""
     tlbench.need(backend)
@@ -83,7 +89,8 @@ def test_scalars_tuples_and_a_failure_that_spoils_no_later_case(tlbench, backend
 
 def test_an_opencl_queue_stays_held_while_results_are_allocated(tlbench):
     tlbench.need("opencl")
-    tlbench.write("k.fut", HEADER + "entry f [n] (a: [n]f32) (b: [n]f32) = map2 (+) a b\n")
+    right = "entry f_f32 [n] (a: [n]f32) (b: [n]f32) = map2 (+) a b\n"
+    tlbench.write("k.fut", HEADER + "entry f_i32 (a: i32) = a\n" + right)  # the dtype chooses
     flags = ("--set", "n=150", "--kernel", "none", "--backend", "opencl", "--format", "json")
     [result] = tlbench("run", "k.fut", *flags, code=0).results
     assert result["held"] and result["median_ns"] > 0

@@ -91,6 +91,7 @@ char *futhark_write_unit(arena *pool, const char *target, const futhark_output *
     append_embedded(pool, &out, "common.inc");
     append_entry(&out, entry);
     source_append_line_mark(&out, "<futhark.c>");
-    text_append(&out, program->code);
+    text_printf(&out, "%s\n", program->code);
+    append_embedded(pool, &out, "reset.inc");
     return text_finish(&out, pool);
 }

@@ -37,7 +37,7 @@ typedef struct {
     /* Does nothing while there is a context. */
     int (*open)(void *stream, int device, int threads);
     /* Forgets the last failure, and gives back the memory that the context keeps for later. All
-     * arrays must have been dropped, and `open` must follow. */
+     * arrays must have been dropped. */
     void (*reset)(void);
     char *(*take_error)(void); /* from malloc, or NULL */
 

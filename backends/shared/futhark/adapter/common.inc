@@ -1,40 +1,26 @@
 /* The part of an adapter that all targets share. It follows the part for one target, which defines
  * adapter_configure and the functions for memory. */
 
-static struct futhark_context_config *adapter_config;
 static struct futhark_context *adapter_context;
 static char *adapter_refusal; /* why the context could not be made; it is not tried again */
 
 static int adapter_open(void *stream, int device, int threads) {
     if (adapter_refusal || adapter_context)
         return adapter_refusal != NULL;
-    adapter_config = futhark_context_config_new();
-    adapter_configure(adapter_config, stream, device, threads);
+    struct futhark_context_config *config = futhark_context_config_new();
+    adapter_configure(config, stream, device, threads);
 #ifndef FUTHARK_BACKEND_multicore
     for (const adapter_size *size = ADAPTER_SIZES; size->name; size++)
-        if (futhark_context_config_set_tuning_param(adapter_config, size->name, size->value))
+        if (futhark_context_config_set_tuning_param(config, size->name, size->value))
             return asprintf(&adapter_refusal, "there is no tuning parameter %s", size->name), 1;
 #endif
-    adapter_context = futhark_context_new(adapter_config);
+    adapter_context = futhark_context_new(config);
     adapter_refusal = adapter_context ? futhark_context_get_error(adapter_context)
                                       : strdup("no context can be made");
     return adapter_refusal != NULL;
 }
 
-static void adapter_reset(void) {
-    if (adapter_refusal || !adapter_context)
-        return;
-#ifdef FUTHARK_BACKEND_multicore
-    /* Its scheduler never forgets a failure, and its cache cannot be cleared. */
-    futhark_context_free(adapter_context);
-    futhark_context_config_free(adapter_config);
-    adapter_context = NULL;
-#else
-    futhark_context_sync(adapter_context);
-    free(futhark_context_get_error(adapter_context));
-    futhark_context_clear_caches(adapter_context);
-#endif
-}
+static void adapter_reset(void); /* in reset.inc */
 
 static char *adapter_take_error(void) {
     return adapter_refusal ? strdup(adapter_refusal) : futhark_context_get_error(adapter_context);
