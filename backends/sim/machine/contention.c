@@ -18,10 +18,15 @@ void contention_give_way(subgroup *s, const instruction *in) {
         m->contended_read = in, m->contending_program = m->program;
 }
 
+/* A small grid runs all at once, since the groups that meet may be far apart, as along its z. */
 size_t contention_clusters(const machine *m) {
+    enum { FEW = 3, MOST_GROUPS = 32, MOST_THREADS = 8192 };
+    const grid *g = m->grid;
+    uint64_t groups = g->groups[0] * g->groups[1] * g->groups[2],
+             threads = (uint64_t)g->local[0] * g->local[1] * g->local[2];
     for (size_t i = 0; m->terms.literal && i < m->program->code.count; i++)
         if (reads_atomically(&m->program->code.items[i]))
-            return 3;
+            return groups <= MOST_GROUPS && groups * threads <= MOST_THREADS ? groups : FEW;
     return 1;
 }
 

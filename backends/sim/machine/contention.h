@@ -1,6 +1,6 @@
 /* Updates that a kernel makes by hand: an atomic read, and then a write that depends on it.
  * Groups usually run one after another, so none would come between another's steps. The literal
- * run sees to that in two ways. Groups run three at a time, and a subgroup's turn ends at each
+ * run sees to that in two ways. Several groups run at once, and a subgroup's turn ends at each
  * atomic access, now and then for several rounds. And since two threads seldom come to one place at
  * once even so, a read finds what it would have found just before the last update, if that began
  * with the same instruction and nothing orders the two. */
