@@ -6,6 +6,7 @@
 #include "harness/judge/diagnose.h"
 #include "harness/judge/error_location.h"
 #include "harness/judge/starting_values.h"
+#include "harness/judge/unfit.h"
 #include "harness/model/case_files.h"
 
 #include <inttypes.h>
@@ -165,6 +166,17 @@ static void suggest_scale(result *r, const expected *reference, const comparison
                     r->c->op->own->source);
 }
 
+/* Nor whether an infinity is meant. */
+static void suspect_reference(result *r, const expected *reference, const comparison *found) {
+    if (r->c->op->own && found->wrong && found->worst >= 0 && !found->is_verified &&
+        !found->is_unfair && r->c->pattern != PATTERN_INF && !expected_is_masked(reference) &&
+        isinf(reference->tensors[found->tensor].value[found->worst]))
+        text_printf(&r->detail,
+                    "\nif that infinity is not meant, a step of the reference overflows, "
+                    "underflows or lacks a guard: mend it in %s",
+                    r->c->op->own->source);
+}
+
 /* Nor, without a right answer to try, whether `verify` would accept any on a hard pattern. */
 static void suggest_patterns(result *r, const expected *reference, const comparison *found) {
     if (found->is_verified && !found->is_unfair && case_is_tentative(r->c) &&
@@ -269,6 +281,7 @@ static bool judge_values(trial *t, const launch_request *request) {
         suggest_ties(r, reference, &found);
         suggest_scale(r, reference, &found);
         suggest_patterns(r, reference, &found);
+        suspect_reference(r, reference, &found);
         mention_poison(r, &w->sets[request->inputs], request->inputs == SET_INPUTS);
         t->is_unfair = found.is_unfair;
         return false;

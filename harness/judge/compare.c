@@ -107,9 +107,22 @@ static inline bool is_left_out(const output_view *out, int64_t index) {
            (e->least && isnan(e->least[index]));
 }
 
+/* A reference may say infinity on purpose, as a loss scaler's does. But one of its steps may also
+ * have overflowed, so a kernel that is more stable may give most finite values. On zeros no step
+ * overflows: that is a pole, whose sign is that of some 0. */
+static bool hides_infinity(const output_view *out, double value, double actual) {
+    op_pattern pattern = out->reference->c->pattern;
+    if (!isinf(value) || isnan(actual) || pattern == PATTERN_HUGE || !DTYPES[out->dtype].is_float)
+        return false;
+    if (fabs(actual) == dtype_largest(out->dtype) && isinf(dtype_round(out->dtype, value)))
+        return true;
+    if (pattern == PATTERN_ZEROS)
+        return !stands_for_infinity(out->dtype, actual, actual);
+    return (value > 0 ? actual : -actual) <= 0;
+}
+
 /* A result beyond its type's range may saturate, or end as a NaN. But it may not come out lower,
- * unless the inputs are so huge that any step may overflow. Where it is the reference that
- * says infinity, as a loss scaler's does, the end of the range or a 0 hides the overflow. */
+ * unless the inputs are so huge that any step may overflow. */
 static double error_of_left_out(const output_view *out, int64_t index, double actual) {
     const test_case *c = out->reference->c;
     const expected_tensor *e = &out->reference->tensors[out->tensor];
@@ -117,10 +130,9 @@ static double error_of_left_out(const output_view *out, int64_t index, double ac
                      !(e->least && isnan(e->least[index])) &&
                      !(c->pattern == PATTERN_HUGE && dtype_huge(c->dtype) > 0x1p32);
     double reach = (e->value[index] > 0 ? actual : -actual) / dtype_largest(out->dtype);
-    bool hides_infinity = isinf(e->value[index]) &&
-                          (reach == 1 || (reach <= 0 && c->pattern != PATTERN_ZEROS)) &&
-                          c->pattern != PATTERN_HUGE && isinf(dtype_round(out->dtype, INFINITY));
-    return hides_infinity || (overflows && reach < LEAST_SATURATION) ? 1 : 0;
+    return hides_infinity(out, e->value[index], actual) || (overflows && reach < LEAST_SATURATION)
+               ? 1
+               : 0;
 }
 
 static inline double error_of_judged(const output_view *out, int64_t index, double actual) {

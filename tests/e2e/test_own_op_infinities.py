@@ -360,3 +360,10 @@ def test_a_rejected_scale_of_zero_excuses_no_code(tlbench, scale, code):
     kernel = f"def kernel(x, q, s):\n    most = abs(x).max(-1)\n    s[:] = {scale}\n"
     kernel += "    q[:] = np.nan_to_num(np.rint(x / s[:, None] * 127))"
     assert check_numpy(tlbench, op, kernel, code)["zeros"] == ("wrong" if code else "pass")
+
+
+@pytest.mark.parametrize("least, code", [(0, 0), (1e-30, 1)])
+def test_a_pole_of_the_reference_is_demanded_on_zeros(tlbench, least, code):
+    op = ROWS.format(Y) + "def reference(x): return np.log(abs(x))"
+    kernel = f"def kernel(x, y): y[:] = np.log(np.where(x == 0, {least}, abs(x)))"
+    assert check_numpy(tlbench, op, kernel, code)["zeros"] == ("wrong" if code else "pass")
