@@ -204,3 +204,18 @@ def test_the_cuda_target_on_a_stub_driver(tlbench):
     tlbench.write("k.fut", "-- tlbench\n-- op: cumsum\n-- args: x\nentry f (x: []f32) = copy x\n")
     flags = ("--set", "rows=50,cols=1", "--pattern", "signed", "--backend", "cuda")
     tlbench("check", "k.fut", *flags, code=0, env=env)
+
+
+@pytest.mark.parametrize(
+    "encoding, line_end, words",
+    [
+        ("utf-8-sig", "\n", "byte order mark"),
+        ("utf-16", "\n", "byte order mark"),
+        ("utf-8", "\r", "CR"),
+    ],
+)
+def test_a_file_that_the_compiler_cannot_read_is_told_why(tlbench, encoding, line_end, words):
+    source = HEADER + "entry add = map2 (f32.+)\n"
+    (tlbench.folder / "k.fut").write_bytes(source.replace("\n", line_end).encode(encoding))
+    (failure,) = tlbench("check", "k.fut", *ONE_CASE, code=1).failures
+    assert failure["status"] == "build_error" and words in failure["reason"]

@@ -49,13 +49,25 @@ bool futhark_find(arena *pool, futhark_compiler *out, tl_error *err) {
     return true;
 }
 
-/* Of the files as they are on the disk now, which is where the compiler reads them. */
-static bool add_sources(const char *path, digest *key) {
+/* The compiler cannot read such a file, and its own messages would not say why. */
+static void check_saving(void *context, const char *path, const char *contents) {
+    bool has_mark =
+        string_starts_with(contents, "\xef\xbb\xbf") || (unsigned char)*contents >= 0xfe;
+    if (has_mark || (strchr(contents, '\r') && !strchr(contents, '\n')))
+        error_record(context, ERROR_BUILD,
+                     "%s %s, which Futhark's compiler does not take; save it as plain UTF-8", path,
+                     has_mark ? "starts with a byte order mark" : "ends its lines with CR alone");
+}
+
+/* Of the files as they are on the disk now, which is where the compiler reads them. `unreadable`
+ * gets a message if it could not read one. */
+static bool add_sources(const char *path, digest *key, tl_error *unreadable) {
     text contents = {0};
     tl_error ignored;
     bool is_read = file_read(path, LARGEST_FILE, &contents, &ignored);
     include_findings found =
-        futhark_imports_walk(&(include_search){0}, path, text_string(&contents));
+        futhark_imports_walk(&(include_search){.visit = check_saving, .context = unreadable}, path,
+                             text_string(&contents));
     digest_add(key, &found.hash, sizeof(found.hash));
     text_free(&contents);
     return is_read && found.complete;
@@ -103,11 +115,17 @@ bool futhark_compile(arena *pool, const futhark_compiler *compiler, const char *
     for (size_t i = 0; i < words.count; i++)
         digest_add_string(&key, words.items[i]);
     digest key_afterwards = key;
-    bool is_keyed = add_sources(path, &key);
+    tl_error unreadable = {0};
+    bool is_keyed = add_sources(path, &key, &unreadable);
+    if (*unreadable.message) {
+        *err = unreadable;
+        free(words.items);
+        return false;
+    }
     text entry = {0};
     bool is_known = is_keyed && cache_get(SECTION, key, &entry);
     bool ok = is_known || run_compiler(pool, compiler->path, &words, path, &entry, err);
-    if (ok && is_keyed && !is_known && add_sources(path, &key_afterwards) &&
+    if (ok && is_keyed && !is_known && add_sources(path, &key_afterwards, &unreadable) &&
         digest_equal(key, key_afterwards))
         cache_put(SECTION, key, entry.data, entry.length);
     size_t log_start = log->length;
