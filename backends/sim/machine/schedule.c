@@ -26,6 +26,7 @@ typedef struct {
     cluster_list running, idle;
     uint64_t next, count, most_running;
     uint64_t skip_from, skip_to; /* clusters that are left out */
+    uint64_t early[2];           /* clusters that have started before their turn, or 0 */
     uint64_t stalls, stalled_effort;
 } schedule;
 
@@ -49,16 +50,32 @@ static schedule schedule_new(machine *m) {
     return s;
 }
 
+static void start_cluster(schedule *s, uint64_t number) {
+    cluster *c = s->idle.count ? s->idle.items[--s->idle.count] : cluster_new(s->m);
+    cluster_start(s->m, c, number);
+    s->m->groups_run += c->count;
+    ARRAY_PUSH(&s->running, c);
+}
+
 static bool start_clusters(schedule *s, size_t wanted) {
     size_t before = s->running.count;
-    for (; wanted && s->next < s->count && s->running.count < s->most_running; wanted--) {
-        cluster *c = s->idle.count ? s->idle.items[--s->idle.count] : cluster_new(s->m);
-        cluster_start(s->m, c, s->next++);
-        s->next = s->next == s->skip_from ? s->skip_to : s->next;
-        s->m->groups_run += c->count;
-        ARRAY_PUSH(&s->running, c);
+    while (s->running.count < before + wanted && s->next < s->count &&
+           s->running.count < s->most_running) {
+        if (!s->next || (s->next != s->early[0] && s->next != s->early[1]))
+            start_cluster(s, s->next);
+        s->next = s->next + 1 == s->skip_from ? s->skip_to : s->next + 1;
     }
     return s->running.count > before;
+}
+
+/* The first cluster's neighbours along y and z, which may share its part of an output. */
+static void start_neighbours(schedule *s) {
+    uint64_t number = 1;
+    for (int axis = 0; axis < 2 && !s->skip_to; axis++) {
+        number *= s->m->grid->groups[axis] / s->m->program->cluster[axis];
+        if (number >= s->next && number < s->count && number != s->early[0])
+            start_cluster(s, s->early[axis] = number);
+    }
 }
 
 static bool run_cluster(schedule *s, cluster *c, bool *has_ended) {
@@ -165,6 +182,8 @@ static bool run_all(schedule *s) {
     if (m->program->grid_workspace != NO_VARIABLE && s->count > s->most_running)
         return lacks_groups(s, "no GPU holds so many at once");
     size_t together = contention_clusters(m);
+    if (together > 1 && start_clusters(s, together))
+        start_neighbours(s);
     while (s->running.count || start_clusters(s, together)) {
         uint64_t steps = m->steps;
         m->has_changed = m->has_spun = false;

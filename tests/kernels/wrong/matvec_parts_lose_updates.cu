@@ -4,7 +4,7 @@ args: a, x, y, m, k
 groups: m, 2
 local: 1
 zero: y
-require: m >= 4
+require: m >= 40
 backend: sim
 */
 // The two groups that share a row are far apart in the grid, and one may undo the other's sum.
