@@ -62,17 +62,29 @@ static int64_t spread_length(const expected *reference, int tensor) {
     return is_scan ? shape->count : row_length(shape);
 }
 
+/* Then its infinities are products, and no masks that were passed on. */
+static bool has_both_infinities(const double *values, int64_t count) {
+    bool has_high = false, has_low = false;
+    for (int64_t at = 0; at < count; at++)
+        has_high |= values[at] == INFINITY, has_low |= values[at] == -INFINITY;
+    return has_high && has_low;
+}
+
 /* An honest kernel may spread a reference's NaN further, as a padded tile does. And a sum that is
- * compensated, or a scan that subtracts, makes NaN of an infinite term. */
+ * compensated, a scan that subtracts, or a product that is padded with zeros, makes NaN of an
+ * infinite term. */
 static bool only_spreads_nan(const expected *reference, const void *outputs,
                              const precision *declared) {
     FOR_EACH_TENSOR (i, expected_compared(reference)) {
         output_view out = output_view_of(reference, i, outputs, declared);
         int64_t row = spread_length(reference, i);
         bool sums = reference->sums_infinities & TENSOR_BIT(i);
+        bool multiplies = has_both_infinities(reference->tensors[i].value, out.count);
         for (int64_t at = 0, excused_row = -1; at < out.count; at++) {
             double actual = dtype_get(out.dtype, out.actual, at);
             if (!output_is_wrong(&out, at, output_error(&out, at, actual)))
+                continue;
+            if (multiplies && isnan(actual) && isinf(reference->tensors[i].value[at]))
                 continue;
             const double *values = reference->tensors[i].value + at / row * row;
             if (!isnan(actual) || !(excused_row == at / row || has_nan(values, row, sums) ||

@@ -367,3 +367,10 @@ def test_a_pole_of_the_reference_is_demanded_on_zeros(tlbench, least, code):
     op = ROWS.format(Y) + "def reference(x): return np.log(abs(x))"
     kernel = f"def kernel(x, y): y[:] = np.log(np.where(x == 0, {least}, abs(x)))"
     assert check_numpy(tlbench, op, kernel, code)["zeros"] == ("wrong" if code else "pass")
+
+
+@pytest.mark.parametrize("signs, masked", [("(-1) ** np.arange(7)", "advisory"), ("1", "nan")])
+def test_an_infinite_product_may_be_nan_but_a_mask_may_not(tlbench, signs, masked):
+    op = ROWS.format(Y) + f"def reference(x): return x * {signs}"
+    kernel = f"def kernel(x, y): y[:] = x * {signs} + 0 * x"
+    assert check_numpy(tlbench, op, kernel, int(masked == "nan"))["masked"] == masked
