@@ -18,12 +18,13 @@ static void blame_contention(result *r, const char *place) {
     r->cause = cause_at(CAUSE_RACE, place);
     result_set(
         r, STATUS_FAIL, CAUSE_RACE,
-        "%s: wrong when another thread comes between this atomic read and the next write: %s",
+        "%s: wrong when another thread comes between this atomic and the next, or goes first: %s",
         place, text_string(&r->reason));
     text_clear(&r->detail);
     text_append(
         &r->detail,
-        "they are two steps, so an update can be lost: use one atomic "
+        "no group can count on being the first. An atomic read and a later write can lose an "
+        "update: use one atomic "
         "operation, or repeat a compare-and-swap, with a value computed anew, until it succeeds");
 }
 

@@ -5,16 +5,12 @@
 
 #include <string.h>
 
-static bool reads_atomically(const instruction *in) {
-    return gives_way(in) && in->result_count;
-}
-
 /* The steps so far serve as dice, so each case has an order of its own, and always the same. */
 void contention_give_way(subgroup *s, const instruction *in) {
     enum { ONE_IN = 4, REST_ROUNDS = 4 };
     machine *m = s->machine;
     s->resting = (key_of_pair(m->steps, m->thread_steps) >> 32) % ONE_IN ? 0 : REST_ROUNDS;
-    if (!m->contended_read && reads_atomically(in))
+    if (!m->contended_read && in->result_count)
         m->contended_read = in, m->contending_program = m->program;
 }
 
@@ -25,7 +21,7 @@ size_t contention_clusters(const machine *m) {
     uint64_t groups = g->groups[0] * g->groups[1] * g->groups[2],
              threads = (uint64_t)g->local[0] * g->local[1] * g->local[2];
     for (size_t i = 0; m->terms.literal && i < m->program->code.count; i++)
-        if (reads_atomically(&m->program->code.items[i]))
+        if (gives_way(&m->program->code.items[i]))
             return groups <= MOST_GROUPS && groups * threads <= MOST_THREADS ? groups : FEW;
     return 1;
 }

@@ -26,7 +26,7 @@ typedef struct {
     cluster_list running, idle;
     uint64_t next, count, most_running;
     uint64_t skip_from, skip_to; /* clusters that are left out */
-    uint64_t early[2];           /* clusters that have started before their turn, or 0 */
+    number_map early;            /* clusters that have started before their turn */
     uint64_t stalls, stalled_effort;
 } schedule;
 
@@ -61,25 +61,32 @@ static bool start_clusters(schedule *s, size_t wanted) {
     size_t before = s->running.count;
     while (s->running.count < before + wanted && s->next < s->count &&
            s->running.count < s->most_running) {
-        if (!s->next || (s->next != s->early[0] && s->next != s->early[1]))
+        if (!s->early.count || !number_map_get(&s->early, s->next))
             start_cluster(s, s->next);
         s->next = s->next + 1 == s->skip_from ? s->skip_to : s->next + 1;
     }
     return s->running.count > before;
 }
 
-/* The first cluster's neighbours along y and z, which may share its part of an output. */
+/* The first cluster's next two along y and along z, which may share its part of an output. */
 static void start_neighbours(schedule *s) {
-    uint64_t number = 1;
+    uint64_t step = 1;
     for (int axis = 0; axis < 2 && !s->skip_to; axis++) {
-        number *= s->m->grid->groups[axis] / s->m->program->cluster[axis];
-        if (number >= s->next && number < s->count && number != s->early[0])
-            start_cluster(s, s->early[axis] = number);
+        step *= s->m->grid->groups[axis] / s->m->program->cluster[axis];
+        for (uint64_t number = step; number <= 2 * step && number < s->count; number += step)
+            if (number >= s->next && !(*number_map_place(&s->early, number))++)
+                start_cluster(s, number);
     }
 }
 
-static bool run_cluster(schedule *s, cluster *c, bool *has_ended) {
-    *has_ended = true;
+static bool has_ended(const cluster *c) {
+    for (size_t i = 0; i < c->count; i++)
+        if (c->groups[i].live_threads)
+            return false;
+    return true;
+}
+
+static bool run_cluster(schedule *s, cluster *c) {
     for (size_t i = 0; i < c->count; i++) {
         group *g = &c->groups[s->m->terms.literal ? c->count - 1 - i : i];
         for (size_t k = 0; k < g->subgroup_count; k++, s->stalled_effort++) {
@@ -87,7 +94,6 @@ static bool run_cluster(schedule *s, cluster *c, bool *has_ended) {
             if (next->live && !subgroup_take_turn(next))
                 return false;
         }
-        *has_ended &= !g->live_threads;
     }
     return true;
 }
@@ -95,11 +101,10 @@ static bool run_cluster(schedule *s, cluster *c, bool *has_ended) {
 static bool run_round(schedule *s) {
     size_t kept = 0;
     bool ok = true;
-    for (size_t i = 0; i < s->running.count; i++) {
-        cluster *c = s->running.items[i];
-        bool has_ended = false;
-        ok = ok && run_cluster(s, c, &has_ended);
-        if (ok && has_ended)
+    for (size_t i = 0, count = s->running.count; ok && i < count; i++)
+        ok = run_cluster(s, s->running.items[s->m->terms.literal ? count - 1 - i : i]);
+    FOR_EACH (c, s->running) {
+        if (ok && has_ended(c))
             ARRAY_PUSH(&s->idle, c);
         else
             s->running.items[kept++] = c;
@@ -238,6 +243,7 @@ bool machine_launch(machine *m, const grid *launched) {
         cluster_free(m, c);
     FOR_EACH (c, s.idle)
         cluster_free(m, c);
+    number_map_free(&s.early);
     free(s.running.items);
     free(s.idle.items);
     objects_close(m);
