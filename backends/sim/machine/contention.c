@@ -26,6 +26,16 @@ size_t contention_clusters(const machine *m) {
     return 1;
 }
 
+/* The arguments serve as dice, so that it lags in about a third of the cases. */
+uint32_t contention_lag(const machine *m) {
+    enum { ONE_IN = 3, ROUNDS = 1000 };
+    uint64_t dice = 0;
+    for (const memory_object *v = m->variables; v < m->variables + m->program->variables.count; v++)
+        if (v->facts.space == SPACE_PARAM)
+            dice = key_of_pair(dice, key_of_text((const char *)v->data, v->facts.bytes));
+    return (dice >> 32) % ONE_IN ? 0 : ROUNDS;
+}
+
 static uint64_t key_of_place(const memory_object *array, int64_t offset) {
     return key_of_pair(array->facts.address + (uint64_t)offset,
                        array->owner ? array->owner->serial : 0);

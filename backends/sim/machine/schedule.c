@@ -27,6 +27,7 @@ typedef struct {
     uint64_t next, count, most_running;
     uint64_t skip_from, skip_to; /* clusters that are left out */
     number_map early;            /* clusters that have started before their turn */
+    uint32_t lag;                /* rounds for which the first cluster has yet to stand back */
     uint64_t stalls, stalled_effort;
 } schedule;
 
@@ -101,7 +102,9 @@ static bool run_cluster(schedule *s, cluster *c) {
 static bool run_round(schedule *s) {
     size_t kept = 0;
     bool ok = true;
-    for (size_t i = 0, count = s->running.count; ok && i < count; i++)
+    size_t count = s->running.count;
+    s->lag = s->lag && count > 1 ? s->lag - 1 : 0;
+    for (size_t i = 0; ok && i + (s->lag != 0) < count; i++)
         ok = run_cluster(s, s->running.items[s->m->terms.literal ? count - 1 - i : i]);
     FOR_EACH (c, s->running) {
         if (ok && has_ended(c))
@@ -167,6 +170,10 @@ static bool lacks_groups(const schedule *s, const char *why) {
 
 static bool handle_stall(schedule *s, uint64_t steps) {
     machine *m = s->m;
+    if (s->lag) {
+        s->lag = m->has_spun || !steps ? 0 : s->lag;
+        return true;
+    }
     if (m->has_changed)
         s->stalls = s->stalled_effort = 0;
     else if (!steps)
@@ -187,8 +194,10 @@ static bool run_all(schedule *s) {
     if (m->program->grid_workspace != NO_VARIABLE && s->count > s->most_running)
         return lacks_groups(s, "no GPU holds so many at once");
     size_t together = contention_clusters(m);
-    if (together > 1 && start_clusters(s, together))
+    if (together > 1 && start_clusters(s, together)) {
         start_neighbours(s);
+        s->lag = contention_lag(m);
+    }
     while (s->running.count || start_clusters(s, together)) {
         uint64_t steps = m->steps;
         m->has_changed = m->has_spun = false;
