@@ -127,6 +127,7 @@ typedef struct {
 typedef struct {
     /* Runs the build that keeps every access of the source, with subgroups in the reverse order. */
     bool literal;
+    bool first_lags; /* with `literal`: the first of several groups that use atomics runs last */
     /* The batch is cut short after this many instructions of a subgroup; 0: never. */
     uint64_t most_steps;
     /* Unless both are 0, only this many groups at each end of a grid are run. */
@@ -169,7 +170,7 @@ typedef struct {
     bool has_signalled;          /* through global memory: by an atomic, or a volatile access */
     const char *subgroup_place;  /* FILE:LINE where lanes first exchanged values, or NULL */
     const char *loop_place;      /* FILE:LINE of the loop that went round last, or NULL */
-    const char *contended_place; /* FILE:LINE of an atomic read that let others go first, or NULL */
+    const char *contended_place; /* FILE:LINE of an atomic that let others go first, or NULL */
     const touched_page *pages;   /* each once. Good until the next run */
     size_t page_count;
 } batch_result;

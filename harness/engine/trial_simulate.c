@@ -14,18 +14,21 @@ enum {
 };
 
 /* Only the literal launch has contention, and the first launch was right. */
-static void blame_contention(result *r, const char *place) {
+static void blame_contention(result *r, const char *place, bool first_lags) {
     r->cause = cause_at(CAUSE_RACE, place);
-    result_set(
-        r, STATUS_FAIL, CAUSE_RACE,
-        "%s: wrong when another thread comes between this atomic and the next, or goes first: %s",
-        place, text_string(&r->reason));
+    result_set(r, STATUS_FAIL, CAUSE_RACE, "%s: wrong when %s: %s", place,
+               first_lags ? "the first group comes to its atomics last"
+                          : "another thread comes between this atomic and the next, or goes first",
+               text_string(&r->reason));
     text_clear(&r->detail);
     text_append(
         &r->detail,
-        "no group can count on being the first. An atomic read and a later write can lose an "
-        "update: use one atomic "
-        "operation, or repeat a compare-and-swap, with a value computed anew, until it succeeds");
+        "no group can count on being the first, so clear a sum or a counter before the launch");
+    if (!first_lags)
+        text_append(
+            &r->detail,
+            ". An atomic read and a later write can lose an update: use one atomic operation, or "
+            "repeat a compare-and-swap, with a value computed anew, until it succeeds");
 }
 
 static bool launch_and_judge(trial *t, const launch_request *request, const char *when) {
@@ -33,10 +36,11 @@ static bool launch_and_judge(trial *t, const launch_request *request, const char
     bool passed = trial_launch(t, request, &report);
     if (passed && request->inputs == SET_INPUTS)
         t->r.input_hash = t->w->sets[SET_INPUTS].hash;
+    t->simulation.has_contended = *report.contended_place && report.groups > 1;
     passed = passed && trial_judge(t, request, &report);
     if (!passed && *report.contended_place && t->r.status == STATUS_FAIL &&
-        cause_is_wrong_value(t->r.cause.kind))
-        blame_contention(&t->r, report.contended_place);
+        (cause_is_wrong_value(t->r.cause.kind) || t->r.cause.kind == CAUSE_UNWRITTEN))
+        blame_contention(&t->r, report.contended_place, request->simulation.first_lags);
     else if (!passed && status_is_failure(t->r.status) && !t->r.cause.place)
         blame_failure(t, request, when);
     return passed;
@@ -89,6 +93,10 @@ static bool launch_literally(trial *t) {
     launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
     bool ok = launch_later(t, &request, NULL,
                            "without optimisation and with the subgroups in reverse order");
+    request.simulation.first_lags = true;
+    if (ok && t->simulation.has_contended)
+        ok = launch_later(t, &request, NULL,
+                          "without optimisation and with the first group held back");
     t->simulation.is_literal = false;
     return ok;
 }

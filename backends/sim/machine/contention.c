@@ -10,7 +10,7 @@ void contention_give_way(subgroup *s, const instruction *in) {
     enum { ONE_IN = 4, REST_ROUNDS = 4 };
     machine *m = s->machine;
     s->resting = (key_of_pair(m->steps, m->thread_steps) >> 32) % ONE_IN ? 0 : REST_ROUNDS;
-    if (!m->contended_read && in->result_count)
+    if (!m->contended_read)
         m->contended_read = in, m->contending_program = m->program;
 }
 
@@ -24,16 +24,6 @@ size_t contention_clusters(const machine *m) {
         if (gives_way(&m->program->code.items[i]))
             return groups <= MOST_GROUPS && groups * threads <= MOST_THREADS ? groups : FEW;
     return 1;
-}
-
-/* The arguments serve as dice, so that it lags in about a third of the cases. */
-uint32_t contention_lag(const machine *m) {
-    enum { ONE_IN = 3, ROUNDS = 1000 };
-    uint64_t dice = 0;
-    for (const memory_object *v = m->variables; v < m->variables + m->program->variables.count; v++)
-        if (v->facts.space == SPACE_PARAM)
-            dice = key_of_pair(dice, key_of_text((const char *)v->data, v->facts.bytes));
-    return (dice >> 32) % ONE_IN ? 0 : ROUNDS;
 }
 
 static uint64_t key_of_place(const memory_object *array, int64_t offset) {

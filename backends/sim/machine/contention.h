@@ -17,8 +17,6 @@ static inline bool gives_way(const instruction *in) {
 void contention_give_way(subgroup *s, const instruction *in);
 /* How many clusters of this launch start together. */
 size_t contention_clusters(const machine *m);
-/* For how many rounds the first of them stands back, unless the others end or wait before that. */
-uint32_t contention_lag(const machine *m);
 /* One lane's signal puts `after` in the place of `before`. Comes before its races are checked. */
 void contention_note_write(const memory_request *r, const memory_object *array, int64_t offset,
                            uint64_t lane, const void *before, const void *after);

@@ -19,6 +19,9 @@ enum { CARD_UNITS = 132, UNIT_THREADS = 2048, UNIT_GROUPS = 32, UNIT_SHARED = 22
 /* Rounds without a change before lanes may overtake, and before more groups start. */
 enum { STALLS_TO_OVERTAKE = 2, STALLS_TO_START = 4, EFFORT_TO_HANG = 1 << 20 };
 
+/* Rounds. A lag also ends when the other clusters have ended, or wait. */
+enum { LONGEST_LAG = 1000 };
+
 typedef ARRAY(cluster *) cluster_list;
 
 typedef struct {
@@ -196,7 +199,7 @@ static bool run_all(schedule *s) {
     size_t together = contention_clusters(m);
     if (together > 1 && start_clusters(s, together)) {
         start_neighbours(s);
-        s->lag = contention_lag(m);
+        s->lag = m->terms.first_lags ? LONGEST_LAG : 0;
     }
     while (s->running.count || start_clusters(s, together)) {
         uint64_t steps = m->steps;

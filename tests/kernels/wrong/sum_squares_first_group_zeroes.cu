@@ -7,7 +7,7 @@ zero: y
 backend: sim
 */
 // Group 0 begins by zeroing the sum, but nothing makes group 0 go first.
-// expect: cause=race; reason~comes between
+// expect: cause=race; reason~first group
 extern "C" __global__ void sum_squares(const float *x, float *y, int n) {
     if (blockIdx.x == 0)
         atomicExch(y, 0.0f);
