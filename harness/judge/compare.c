@@ -112,10 +112,10 @@ static inline bool is_left_out(const output_view *out, int64_t index) {
  * overflows: that is a pole, whose sign is that of some 0. */
 static bool hides_infinity(const output_view *out, double value, double actual) {
     op_pattern pattern = out->reference->c->pattern;
-    bool exp_overflows_f64 = pattern == PATTERN_HUGE || pattern == PATTERN_SHIFTED;
-    if (!isinf(value) || isnan(actual) || exp_overflows_f64 || !DTYPES[out->dtype].is_float)
+    if (!isinf(value) || isnan(actual) || pattern == PATTERN_HUGE || !DTYPES[out->dtype].is_float)
         return false;
-    if (fabs(actual) == dtype_largest(out->dtype) && isinf(dtype_round(out->dtype, value)))
+    if (fabs(actual) == dtype_largest(out->dtype) && isinf(dtype_round(out->dtype, value)) &&
+        pattern != PATTERN_SHIFTED) /* there a plain exp overflows in f64 too */
         return true;
     if (pattern == PATTERN_ZEROS)
         return !stands_for_infinity(out->dtype, actual, actual);
