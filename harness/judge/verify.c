@@ -49,7 +49,7 @@ static void describe_rejection(const answer *a, int tensor, comparison *found) {
         error_location_describe(&where, &words);
     }
     FOR_EACH_TENSOR (i, expected_verified(a->reference) & ~TENSOR_BIT(tensor))
-        if (memchr(a->right[i], false, (size_t)c->tensors[i].count))
+        if (answer_is_rejected(a, i))
             text_printf(&words, "; also in %s", c->op->tensors[i].def->name);
     string_copy(found->rejection, sizeof(found->rejection), text_string(&words));
     text_free(&words);

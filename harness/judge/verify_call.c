@@ -32,11 +32,15 @@ void answer_load_reference(const answer *a) {
                             reference->tensors[i].value[at] - expected_start(reference, i, at));
 }
 
+bool answer_is_rejected(const answer *a, int tensor) {
+    return memchr(a->right[tensor], false, (size_t)a->reference->c->tensors[tensor].count);
+}
+
 int answer_first_rejected(const answer *a) {
     const tensor_shape *shapes = a->reference->c->tensors;
     int first = -1;
     FOR_EACH_TENSOR (i, expected_verified(a->reference)) {
-        if (!memchr(a->right[i], false, (size_t)shapes[i].count))
+        if (!answer_is_rejected(a, i))
             continue;
         if (!DTYPES[shapes[i].dtype].is_float)
             return i;

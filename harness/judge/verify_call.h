@@ -20,5 +20,7 @@ void answer_load_reference(const answer *a);
 /* The first output with a rejected element, or -1. Integers come first, having the fewest excuses.
  */
 int answer_first_rejected(const answer *a);
+/* Whether any element of this output is. */
+bool answer_is_rejected(const answer *a, int tensor);
 /* Sets `right` for the verified outputs. Unless `quiet`, Python prints its traceback. */
 bool answer_verify(const answer *a, bool quiet, tl_error *err);
