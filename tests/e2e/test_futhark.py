@@ -178,12 +178,12 @@ def test_a_missing_compiler_is_a_skip_that_names_the_cure(tlbench):
 
 
 # What Futhark's code needs beside tlbench's own calls. Code that asks for a context of its own does
-# not load, and code that asks for a second stream or for managed memory fails.
+# not load. Code fails that asks for a second stream or for managed memory, or copies on no stream.
 FUTHARK_CALLS = r"""
 int cuCtxGetCurrent(void **context) { return *context = &launched, 0; }
 int cuMemcpyAsync(void *to, void *from, size_t n) { return !memcpy(to, from, n); }
-int cuMemcpyHtoD_v2(void *to, void *from, size_t n) { return !memcpy(to, from, n); }
-int cuMemcpyDtoH_v2(void *to, void *from, size_t n) { return !memcpy(to, from, n); }
+int cuMemcpyHtoD_v2(void) { return 1; }
+int cuMemcpyDtoH_v2(void) { return 1; }
 int cuGetExportTable(void) { return 1; } /* NVRTC asks */
 int cuMemAllocManaged(void) { return 1; }
 int cuStreamCreate(void) { static int made; return made++; }

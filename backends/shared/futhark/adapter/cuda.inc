@@ -39,3 +39,13 @@ static int adapter_write(void *to, const void *from, size_t bytes) {
 #define cuCtxCreate(context, ...) cuCtxGetCurrent(context)
 #undef cuStreamCreate
 #define cuStreamCreate(stream, flags) (*(stream) = adapter_stream, CUDA_SUCCESS)
+
+/* Futhark counts on a copy that names no stream to wait for its own. None waits for tlbench's, so
+ * it would read a value before its kernel has written it. */
+static CUresult adapter_wait_after(CUresult queued) {
+    return queued == CUDA_SUCCESS ? cuStreamSynchronize(adapter_stream) : queued;
+}
+#undef cuMemcpyDtoH
+#define cuMemcpyDtoH(...) adapter_wait_after(cuMemcpyDtoHAsync(__VA_ARGS__, adapter_stream))
+#undef cuMemcpyHtoD
+#define cuMemcpyHtoD(...) adapter_wait_after(cuMemcpyHtoDAsync(__VA_ARGS__, adapter_stream))
