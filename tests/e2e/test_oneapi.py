@@ -163,14 +163,18 @@ FAULTS = """
     queue.parallel_for(n == 106 ? n - 1 : n, sum);
     if (n == 102) queue.single_task([=] { a[0] += 1; });
     if (n == 104) queue.copy(y, kept, n);
+    auto in_groups = [=](sycl::nd_item<2> item) { sum(item.get_global_linear_id()); };
+    if (n > 106) queue.parallel_for(sycl::nd_range<2>({n, 1}, {4, 1}), in_groups);
 """
 
 
 @needs_sycl
 def test_the_guards_hold(tlbench):
-    found = dict(by_size(tlbench, FAULTS, list(range(100, 107)), code=1))
+    found = dict(by_size(tlbench, FAULTS, list(range(100, 109)), code=1))
     statuses = {n: result["status"] for n, result in found.items()}
-    assert statuses == dict.fromkeys(range(100, 107), "fail") | {100: "pass", 105: "skip"}
+    others = {100: "pass", 105: "skip", 108: "pass"}
+    assert statuses == dict.fromkeys(range(100, 109), "fail") | others
+    assert found[107]["cause"] == "exception" and "work-group" in found[107]["reason"]
     assert "past the end" in found[101]["reason"]
     assert found[103]["cause"] == "exception" and "no such size" in found[103]["reason"]
 

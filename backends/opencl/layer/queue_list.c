@@ -5,6 +5,7 @@
 #include <CL/cl_layer.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +48,26 @@ static cl_command_queue create(cl_context context, cl_device_id device,
 static cl_command_queue create_with(cl_context context, cl_device_id device,
                                     const cl_queue_properties *properties, cl_int *status) {
     return listed(below->clCreateCommandQueueWithProperties(context, device, properties, status));
+}
+
+static bool is_opencl_c(cl_kernel kernel) {
+    cl_program program = NULL;
+    size_t source_bytes = 0;
+    below->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
+    below->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &source_bytes);
+    return source_bytes > 1;
+}
+
+/* SYCL forbids a last group that is smaller, and leaves it to the driver to refuse one. Intel's
+ * runtime for CPUs takes it, even with -cl-uniform-work-group-size. */
+static cl_int launch_whole_groups(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+                                  const size_t *offset, const size_t *global, const size_t *local,
+                                  cl_uint event_count, const cl_event *events, cl_event *event) {
+    for (cl_uint axis = 0; global && local && axis < axes; axis++)
+        if (local[axis] && global[axis] % local[axis] && !is_opencl_c(kernel))
+            return CL_INVALID_WORK_GROUP_SIZE;
+    return below->clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, event_count,
+                                         events, event);
 }
 
 size_t queue_list_made(void) {
@@ -93,6 +114,7 @@ cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *p
 cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
                    cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret) {
     static const cl_icd_dispatch OWN = {.clCreateCommandQueue = create,
+                                        .clEnqueueNDRangeKernel = launch_whole_groups,
                                         .clCreateCommandQueueWithProperties = create_with};
     const cl_uint needed =
         offsetof(cl_icd_dispatch, clCreateCommandQueueWithProperties) / sizeof(void *) + 1;

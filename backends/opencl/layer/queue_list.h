@@ -1,5 +1,6 @@
-/* A layer for the OpenCL loader that lists every queue that the process makes, whoever makes it. It
- * is a library of its own, because the loader takes layers only as files. */
+/* A layer for the OpenCL loader that lists every queue that the process makes, whoever makes it,
+ * and lets no launch into them that SYCL forbids. It is a library of its own, because the loader
+ * takes layers only as files. */
 #pragma once
 
 #include <stddef.h>
