@@ -78,6 +78,8 @@ static void merge_class(arena *pool, token *first, const token *limit) {
         ARRAY_PUSH(&members, read_member(pool, all));
         at = all.end;
     }
+    if (!members.count) /* behind a stray brace */
+        return;
     member *end = members.items + members.count;
     for (member *m = members.items; m < end; m++) {
         bool may_go = m->space && !token_is(m->space, "thread");
