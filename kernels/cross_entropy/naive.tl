@@ -31,10 +31,16 @@ kernel void cross_entropy(in T logits[], in int labels[], in float dloss[], in f
         float top = -INFINITY, total = 0.0f, sum = 0.0f;
         for (int i = 0; i < vocab; i++)
             top = max(top, SCORE_OF(load(logits, first + i)));
-        for (int i = 0; i < vocab; i++) {
-            float score = SCORE_OF(load(logits, first + i));
-            total += exp(score - top);
-            sum += score;
+        /* In blocks, because equal terms in one long sum would all be rounded one way. */
+        for (int start = 0; start < vocab; start += 256) {
+            float block_total = 0.0f, block_sum = 0.0f;
+            for (int i = start; i < min(start + 256, vocab); i++) {
+                float score = SCORE_OF(load(logits, first + i));
+                block_total += exp(score - top);
+                block_sum += score;
+            }
+            total += block_total;
+            sum += block_sum;
         }
         float share = ROW_SHARE, at_label = SCORE_OF(load(logits, first + label));
         store(loss, row, share * loss_of(top, total, at_label, sum / float(vocab), smoothing, z_loss));
