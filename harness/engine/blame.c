@@ -130,11 +130,12 @@ static bool experiment(trial *t, const launch_request *failed) {
            !digest_equal(first.outputs, t->verified);
 }
 
-static bool has_empty_grid(const job *j) {
-    for (const job_stage *stage = j->stages; stage < j->stages + j->stage_count; stage++)
-        if (!stage->grid[0] || !stage->grid[1] || !stage->grid[2])
-            return true;
-    return false;
+/* An earlier launch may well be left out on purpose, by a grid of 0. */
+static bool ends_with_empty_grid(const job *j) {
+    if (!j->stage_count)
+        return false;
+    const job_stage *last = &j->stages[j->stage_count - 1];
+    return !last->grid[0] || !last->grid[1] || !last->grid[2];
 }
 
 /* In a type without NaN, what the first launch left unwritten can be right by chance. */
@@ -182,7 +183,7 @@ void blame_failure(trial *t, const launch_request *failed, const char *when) {
         memcpy(t->on->outputs.data, outputs, r->c->output_bytes);
         free(outputs);
     }
-    if (t->has_output && has_empty_grid(&t->setup->job))
+    if (t->has_output && ends_with_empty_grid(&t->setup->job))
         text_append(&r->detail,
                     "\nthe header's grid has 0 groups for this case: round up with cdiv");
     if (explained || !when || first_poison_passes(t, failed))
