@@ -49,9 +49,13 @@ void vulkan_advise(const tl_error *problem, text *advice) {
     if (problem && strstr(problem->message, "libvulkan"))
         text_append(advice, "install the Vulkan loader: libvulkan1\n");
     advise_on_drivers(problem && problem->kind == ERROR_UNAVAILABLE ? problem : NULL, advice);
-    if (!glsl_compiler_name(&absent))
+    const char *compiler = glsl_compiler_name(&absent);
+    if (!compiler)
         text_append(advice, "install a GLSL compiler (glslang-tools, glslc or a libshaderc that "
                             "loads); without one only .spv files run\n");
+    else if (!problem && !string_equal(compiler, "libshaderc"))
+        text_append(advice, "to be sure of a compiler that reaches a card's matrix units, run "
+                            "`tlbench-install shaderc`\n");
 }
 
 /* A sanitizing worker asks for the layer itself, and so fails where it does not load. */

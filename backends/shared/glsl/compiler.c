@@ -1,6 +1,7 @@
 #include "backends/shared/glsl/compiler.h"
 
 #include "backends/shared/glsl/messages.h"
+#include "backends/shared/toolchain/toolchain.h"
 #include "base/cache.h"
 #include "base/file.h"
 #include "base/library.h"
@@ -57,13 +58,16 @@ typedef struct {
 } compile_job;
 
 static bool find_library(void) {
-    static const char *const NAMES[] = {"libshaderc_shared.so.1", "libshaderc_shared.so",
-                                        "libshaderc.so.1", NULL};
+    arena pool = {0};
+    const char *names[] = {path_of_installed(&pool, "shaderc/env/lib/libshaderc.so.1"),
+                           "libshaderc_shared.so.1", "libshaderc_shared.so", "libshaderc.so.1",
+                           NULL};
 #define SYMBOL(name, optional, ...) {"shaderc_" #name, offsetof(shaderc_api, name), optional},
     static const library_symbol SYMBOLS[] = {EACH_SHADERC_FUNCTION(SYMBOL)};
 #undef SYMBOL
     tl_error ignored;
-    void *library = library_open(NAMES, &ignored);
+    void *library = library_open(names[0] ? names : names + 1, &ignored);
+    arena_free(&pool);
     if (!library || !library_bind(library, SYMBOLS, COUNT_OF(SYMBOLS), &compiler.shaderc, &ignored))
         return false;
     Dl_info place;
