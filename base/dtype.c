@@ -115,7 +115,8 @@ FOR_ANY_FORMAT float widen(const dtype_info *type, uint32_t bits) {
     float value = magnitude < 1U << type->mantissa_bits ? (float)magnitude * step : normal;
     if (type->specials == SPECIALS_ONE_NAN && is_special)
         value = NAN;
-    return bits & sign ? -value : value;
+    /* Signs are random, so a branch on them would be mispredicted half of the time. */
+    return copysignf(value, float_from_bits(bits << (32 - type->bits)));
 }
 
 /* Shifts right, rounding to nearest even. */
