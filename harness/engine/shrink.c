@@ -33,7 +33,9 @@ static trial run_case(const shrinker *h, const kernel *k, const test_case *c, ui
     trial t = trial_new(h->s->settings, h->history->on, h->s->w, c, k);
     t.simulation.allowance.most_steps = most_steps;
     kernel_pins(k, c, &pins, &ignored);
-    workload_select(h->s->w, c, &pins);
+    /* A failure of a user's op costs some 60 calls of its reference. */
+    if (!c->op->own || !workload_holds(h->s->w, c, &pins))
+        workload_select(h->s->w, c, &pins);
     trial_check(&t);
     return t;
 }

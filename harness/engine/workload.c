@@ -45,6 +45,19 @@ void workload_select(workload *w, const test_case *c, const input_pins *pins) {
     }
 }
 
+static bool input_pins_equal(const input_pins *a, const input_pins *b) {
+    digest one = {0}, other = {0};
+    digest_add(&one, a, sizeof(*a));
+    digest_add(&other, b, sizeof(*b));
+    return digest_equal(one, other);
+}
+
+bool workload_holds(const workload *w, const test_case *c, const input_pins *pins) {
+    const test_case *held = &w->sets[SET_INPUTS].c;
+    return held->op == c->op && !w->broken && held->tentative_patterns == c->tentative_patterns &&
+           digest_equal(case_digest(held), case_digest(c)) && input_pins_equal(&w->pins, pins);
+}
+
 void workload_branch(workload *w, const workload *from) {
     workload_select(w, &from->sets[SET_INPUTS].c, &from->pins);
     w->origin = &from->sets[SET_INPUTS];

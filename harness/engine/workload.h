@@ -44,6 +44,8 @@ bool workload_is_costly(const test_case *c);
 void workload_init(workload *w);
 /* Forgets the last case. No other thread may be using the workload. */
 void workload_select(workload *w, const test_case *c, const input_pins *pins);
+/* Whether this is the selected case already, so that what has been made for it can serve again. */
+bool workload_holds(const workload *w, const test_case *c, const input_pins *pins);
 /* Selects the case of `from`, whose SET_INPUTS has been drawn and stays so while changes are made.
  */
 void workload_branch(workload *w, const workload *from);

@@ -44,6 +44,13 @@ def test_hard_patterns_come_by_default_unless_the_op_lists_its_own(tlbench):
     assert by_pattern(check(tlbench, code=0)) == {"signed": "pass", "tiny": "pass"}
 
 
+def test_explaining_a_failure_does_not_study_its_case_again(tlbench):
+    write(tlbench, "open('calls', 'a').write('.'); return 2 * x", "x[i]")
+    failure = check(tlbench, "--pattern", "signed", n=1, code=1).failures[0]
+    assert failure["smallest"]
+    assert len((tlbench.folder / "calls").read_text()) < 100  # one study takes about 70
+
+
 def test_a_pattern_counts_only_where_the_reference_suits_it(tlbench):
     reference = "assert np.abs(x).min() > 0; return x / np.sqrt(1 + x * x)"
     write(tlbench, reference, "x[i] / sqrtf(1 + x[i] * x[i])")
