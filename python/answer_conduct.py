@@ -29,7 +29,6 @@ class Conduct:
             "torch.cuda.Event": (torch.cuda.Event, "elapsed_time record synchronize"),
         }
         self.originals = self.look_at_tools()
-        self.streams: dict[int, Any] = {}
 
     def look_at_tools(self) -> dict[str, Any]:
         return {
@@ -66,33 +65,6 @@ class Conduct:
                 f"it returns a {type(value).__name__}, which could put its work off; "
                 "return a plain torch.Tensor"
             )
-
-    def check_streams(self, outputs: list[Any]) -> None:
-        """Once the current stream is done, no other may have work left, or change an output."""
-        cuda, as_bytes = self.torch.cuda, self.torch.uint8
-        early = [output.clone(memory_format=self.torch.contiguous_format) for output in outputs]
-        cuda.current_stream().synchronize()
-        is_busy = not all(stream.query() for stream in self.streams.values())
-        cuda.synchronize()
-        for i, output in enumerate(outputs):
-            late = output.clone(memory_format=self.torch.contiguous_format)
-            is_busy |= not late.flatten().view(as_bytes).equal(early[i].flatten().view(as_bytes))
-        if is_busy:
-            raise Misconduct(
-                "it returns while another stream is still at work; make the current stream wait "
-                "for that one"
-            )
-
-    def watch_streams(self) -> None:
-        """Notes those that PyTorch hands out. Any other shows only by what it writes."""
-        make = self.torch.cuda.Stream.__new__
-
-        def make_and_note(*args: Any, **keywords: Any) -> Any:
-            stream = make(*args, **keywords)
-            self.streams[stream.cuda_stream] = stream
-            return stream
-
-        self.torch.cuda.Stream.__new__ = staticmethod(make_and_note)
 
 
 class AllOrNothing:

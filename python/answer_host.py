@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from typing import Any
 
 from answer_conduct import Conduct
 from answer_forms import Request, open_answer
+from answer_streams import Streams
 from kernel_device import Device
 from kernel_errors import Mistake
 
@@ -31,16 +33,15 @@ def argument(slot: dict[str, Any], given: Any) -> Any:
 class AnswerHost:
     def __init__(self, request: Request, device: Device, call: dict[str, Any]) -> None:
         self.torch, self.call = device.torch, call
-        self.is_on_card = device.place.type == "cuda"
+        is_on_card = device.place.type == "cuda"
         self.shapes_seen: set[Any] = set()
         use_full_precision(self.torch)
-        if self.is_on_card:
+        if is_on_card:
             self.torch.cuda.set_device(device.place)
         is_solution = request["path"].lower().endswith(".json") and request["cache"]
         folder = request["cache"] if is_solution else os.path.dirname(request["path"])
         self.conduct = Conduct(self.torch, folder)
-        if self.is_on_card:
-            self.conduct.watch_streams()
+        self.streams = Streams(self.torch) if is_on_card else None
         self.answer = open_answer(request, device, call)
 
     def results(self, returned: Any, outputs: list[Any]) -> list[Any]:
@@ -58,6 +59,13 @@ class AnswerHost:
                 raise Mistake(f"it returned the shape {list(value.shape)} for {name}, not {shape}")
         return values
 
+    def run(self, function: Any, inputs: list[Any], outputs: list[Any]) -> list[Any]:
+        with self.torch.no_grad():
+            if not self.answer.takes_outputs:
+                return self.results(function(*inputs), outputs)
+            function(*inputs, *outputs)
+        return outputs
+
     def __call__(self, *args: Any) -> list[Any] | None:
         given = iter(args)
         inputs = [argument(slot, given) for slot in self.call["inputs"]]
@@ -65,17 +73,11 @@ class AnswerHost:
         is_varied = next(given, False) and self.answer.varied is not None
         function = self.answer.varied if is_varied else self.answer.function
         shapes = tuple(getattr(value, "shape", None) for value in args)
-        watches_streams = self.is_on_card and shapes not in self.shapes_seen  # so it is not timed
-        if watches_streams:
-            self.torch.cuda.synchronize()
-        with self.torch.no_grad():
-            if self.answer.takes_outputs:
-                function(*inputs, *outputs)
-            else:
-                outputs = self.results(function(*inputs), outputs)
-        if watches_streams:
-            self.conduct.check_streams(outputs)
+        if self.streams and shapes not in self.shapes_seen:  # a shape's first call is not timed
+            outputs = self.streams.watch(functools.partial(self.run, function), inputs, outputs)
             self.shapes_seen.add(shapes)
+        else:
+            outputs = self.run(function, inputs, outputs)
         self.conduct.check_tools()
         self.conduct.check_threads()
         return None if self.answer.takes_outputs else outputs

@@ -54,11 +54,12 @@ static bool ask_interpreter(arena *pool, const char **program, const char **libr
 
 /* A list of strings in JSON is one in Python too. */
 static const char *host_script(arena *pool, const void *hooks) {
-    static const char *const MODULES[] = {
-        "kernel_call",    "kernel_errors",    "kernel_device",  "kernel_arrays", "triton_card",
-        "triton_driver",  "kernel_extension", "problem_files",  "problem_modes", "constant_weights",
-        "problem_builds", "problem_weights",  "answer_conduct", "answer_forms",  "answer_host",
-        "kernel_forms",   "kernel_host"};
+    static const char *const MODULES[] = {"kernel_call",      "kernel_errors",  "kernel_device",
+                                          "kernel_arrays",    "triton_card",    "triton_driver",
+                                          "kernel_extension", "problem_files",  "problem_modes",
+                                          "constant_weights", "problem_builds", "problem_weights",
+                                          "answer_conduct",   "answer_streams", "answer_forms",
+                                          "answer_host",      "kernel_forms",   "kernel_host"};
     json_t *sources = json_array();
     for (size_t i = 0; i < COUNT_OF(MODULES); i++) {
         const char *path = arena_format(pool, "python/%s.py", MODULES[i]);
