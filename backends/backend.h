@@ -5,6 +5,7 @@
  * and LOST or FAILED during a launch becomes crash. */
 #pragma once
 
+#include "base/counts.h"
 #include "base/device_info.h"
 #include "base/dtype.h"
 #include "base/error.h"
@@ -135,6 +136,8 @@ typedef struct {
     uint64_t omitted_groups; /* the last groups then end so many before the grid's end */
     /* Unless 0, the batch lists the pages that it touches, and is cut short once there are more. */
     size_t most_pages;
+    bool counts;             /* what each line of the source does */
+    uint64_t sampled_groups; /* unless 0, about so many groups of a launch run, evenly spread */
 } simulation_terms;
 
 /* Commands run in order, each seeing all writes of those before it. */
@@ -173,6 +176,7 @@ typedef struct {
     const char *contended_place; /* FILE:LINE of an atomic that let others go first, or NULL */
     const touched_page *pages;   /* each once. Good until the next run */
     size_t page_count;
+    const char *counts; /* as JSON, if they were asked for. Good until the next run */
 } batch_result;
 
 typedef struct {
@@ -210,6 +214,15 @@ typedef struct {
      * `finding`: a one-line summary, then the tool's own lines on where it is. */
     bool (*read)(const char *output, text *finding);
 } backend_sanitizer;
+
+/* How to start a worker under a tool that reads a card's counters. */
+typedef struct {
+    /* Like a sanitizer's `find`. */
+    bool (*find)(arena *pool, sanitizer_tool *tool, tl_error *err);
+    /* Appends the launches that such a worker has printed figures of. Without any, it fails with
+     * the tool's own reason. */
+    bool (*read)(arena *pool, const char *output, profiled_launches *out, tl_error *err);
+} backend_profiler;
 
 struct backend {
     const char *name;
@@ -270,6 +283,7 @@ struct backend {
     bool (*mend_cache)(void);
 
     const backend_sanitizer *sanitizer; /* or NULL */
+    const backend_profiler *profiler;   /* or NULL */
 };
 
 /* In the order in which `--backend auto` prefers them, ended by NULL. */

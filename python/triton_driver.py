@@ -23,6 +23,7 @@ SUBMIT = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_char_p, ctypes.c_char_p)
 FLOATS = ("fp16", "bf16", "fp32", "f32", "fp64")
 MOST_GROUPS = (2**31 - 1, 65535, 65535)
 USUAL_REGISTERS = 32
+REGISTER_COUNT, FRAME_SIZE = 0x2F, 0x11  # attributes in a cubin
 
 
 def scalar_bits(kind: str, value: Any) -> int:
@@ -78,6 +79,12 @@ def parameters(name: str, kind: Any, value: Any, layouts: Iterator[Any]) -> list
     return [pointer(name, value) if kind.startswith("*") else scalar_bits(kind, value)]
 
 
+def attribute(cubin: bytes, code: int) -> int:
+    """The largest value that the section .nv.info gives any function for this attribute, or -1."""
+    found = re.findall(re.escape(bytes([4, code, 8, 0])) + b"....(....)", cubin, re.DOTALL)
+    return max((int.from_bytes(value, "little") for value in found), default=-1)
+
+
 def with_users_lines(ptx: str, library: str) -> bytes:
     """Findings then name the user's files as commands do, and none of Triton's own."""
     pragmas = []
@@ -96,6 +103,7 @@ class Driver:
     """What Triton asks of `triton.runtime.driver.active`, and of its `utils`."""
 
     def __init__(self, card: Card, device: Any) -> None:
+        self.needs: dict[str, dict[str, int]] = {}  # of each build, by its hash
         self.triton: Any = importlib.import_module("triton")
         version = tuple(int(part) for part in re.findall(r"\d+", self.triton.__version__)[:2])
         if version < (3, 3):
@@ -168,6 +176,12 @@ class Driver:
         listed = os.listdir(cache.cache_dir)
         with open(cache.get_file(next(n for n in listed if n.endswith(".ptx")))) as file:
             ptx = with_users_lines(file.read(), os.path.dirname(self.triton.__file__) + os.sep)
+        with open(cache.get_file(next(n for n in listed if n.endswith(".cubin"))), "rb") as binary:
+            cubin = binary.read()
+        self.needs[metadata.hash] = {
+            "registers": attribute(cubin, REGISTER_COUNT),
+            "spill_bytes": attribute(cubin, FRAME_SIZE),
+        }
 
         def launch(*words: Any) -> None:
             grid, values = [int(size) for size in words[:3]], words[9:]
@@ -191,6 +205,7 @@ class Driver:
             "threads": 32 * metadata.num_warps,
             "shared": metadata.shared,
             "args": [*args, pointer("Triton's scratch", scratch), 0],  # and its profiler's
+            **self.needs[metadata.hash],
         }
         if not self.device.stream:
             raise Unavailable("it launches a kernel while it is imported")

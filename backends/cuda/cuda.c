@@ -222,4 +222,5 @@ const backend cuda_backend = {
     .compile = cuda_compile,
     .advise = cuda_advise,
     .sanitizer = &cuda_sanitizer,
+    .profiler = &cuda_profiler,
 };

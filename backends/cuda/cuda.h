@@ -37,6 +37,7 @@ extern cuda_api cuda; /* the driver, once it is loaded */
 extern const backend cuda_backend;
 extern const cxx_compiler cuda_compiler;
 extern const backend_sanitizer cuda_sanitizer;
+extern const backend_profiler cuda_profiler;
 
 bool cuda_load_driver(tl_error *err);
 /* 13000 for a driver of CUDA 13.0; 0 if none has been loaded. */

@@ -1,6 +1,7 @@
 #include "backends/sim/batch.h"
 
 #include "backends/shared/blocks/blocks.h"
+#include "backends/sim/counting/tally.h"
 #include "backends/sim/function.h"
 #include "backends/sim/instructions/descriptor.h"
 #include "backends/sim/machine/attempts.h"
@@ -174,10 +175,19 @@ static void fill_or_copy(machine *m, const command *step, bool may_be_undone) {
         memcpy(place + at, &step->fill.word, sizeof(uint32_t));
 }
 
+static bool launch_counting(machine *m, const grid *launched, const device_function *function) {
+    tally_begin_launch(m, launched, &function->info, function->front->has_unoptimised_arrays);
+    bool ok = machine_launch(m, launched);
+    tally_end_launch(m);
+    return ok;
+}
+
 /* Fills and copies before the first launch need no undoing, for they are done again. */
 static bool play(machine *m, const void *context) {
     const ready_batch *ready = context;
     bool has_launched = false;
+    if (m->tally)
+        m->tally->launches.count = m->tally->kept;
     for (size_t i = 0; i < ready->work->count; i++) {
         const ready_launch *next = ready->launches[i];
         if (!next) {
@@ -191,7 +201,8 @@ static bool play(machine *m, const void *context) {
             if (next->params[k])
                 memcpy(p->variables.items[k].data, next->params[k], p->variables.items[k].bytes);
         has_launched = true;
-        if (!machine_launch(m, &next->grid))
+        if (m->tally ? !launch_counting(m, &next->grid, ready->work->commands[i].launch.function)
+                     : !machine_launch(m, &next->grid))
             return false;
     }
     return true;
@@ -241,6 +252,9 @@ static bool judge(const ready_batch *ready, batch_result *result, tl_error *err)
     machine *m = xcalloc(1, sizeof(*m));
     double start = clock_cpu_ns();
     m->terms = ready->work->simulation;
+    m->tally = ready->dev->tally;
+    if (m->tally)
+        m->tally->kept = m->tally->launches.count;
     regions_lend(&ready->dev->regions, m);
     machine_judge(m, play, borrow_shapes, ready);
     ready->dev->found = m->found;

@@ -6,9 +6,10 @@
 typedef struct sim_device {
     device base;
     region_list regions;
+    tally *tally; /* while a batch is counted */
     /* What the latest result points to */
     hazard found;
-    text subgroup_place, loop_place, contended_place;
+    text subgroup_place, loop_place, contended_place, counts;
     ARRAY(touched_page) pages;
 } sim_device;
 

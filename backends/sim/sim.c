@@ -1,5 +1,6 @@
 /* The backend `sim`: two devices that run GPU kernels on the CPU, and watch all that they do. */
 #include "backends/sim/batch.h"
+#include "backends/sim/counting/summary.h"
 #include "backends/sim/function.h"
 #include "backends/sim/languages/registry.h"
 #include "backends/sim/triton.h"
@@ -102,6 +103,7 @@ static void sim_close(device *dev) {
     text_free(&((sim_device *)dev)->subgroup_place);
     text_free(&((sim_device *)dev)->loop_place);
     text_free(&((sim_device *)dev)->contended_place);
+    text_free(&((sim_device *)dev)->counts);
     free(dev);
 }
 
@@ -155,7 +157,17 @@ static device_function *sim_build(device *dev, const kernel_source *source, func
 }
 
 static bool run_batch(device *dev, const batch *work, batch_result *result, tl_error *err) {
-    return (triton_is_called(work) ? triton_run : sim_run)(dev, work, result, err);
+    sim_device *own = (sim_device *)dev;
+    own->tally = work->simulation.counts ? xcalloc(1, sizeof(tally)) : NULL;
+    bool ok = (triton_is_called(work) ? triton_run : sim_run)(dev, work, result, err);
+    if (ok && own->tally) {
+        text_clear(&own->counts);
+        tally_summarise(own->tally, &own->counts);
+        result->counts = text_string(&own->counts);
+    }
+    tally_free(own->tally);
+    own->tally = NULL;
+    return ok;
 }
 
 static void sim_unload(device *dev, device_function *function) {

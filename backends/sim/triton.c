@@ -45,6 +45,9 @@ static device_function *load_kernel(const char *ptx, const json_t *request, tl_e
     device_function *function = xcalloc(1, sizeof(*function));
     const char *name = arena_string(&function->pool, json_get_text(request, "name"));
     function->front = &ptx_front_end;
+    string_copy(function->info.entry, sizeof(function->info.entry), name);
+    function->info.registers = json_get_integer(request, "registers");
+    function->info.spill_bytes = json_get_integer(request, "spill_bytes");
     function->optimised = program_load(
         &(program_request){arena_string(&function->pool, ptx), name, name,
                            (int)queue.dev->base.info.subgroup_size, false, false, false},

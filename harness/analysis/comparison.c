@@ -66,6 +66,10 @@ change comparison_judge(time_ratio ratio, double threshold) {
     return ratio.low >= least && ratio.high <= most ? CHANGE_SAME : CHANGE_INCONCLUSIVE;
 }
 
+change comparison_judge_counts(const count_change *counted) {
+    return counted->is_slower ? CHANGE_SLOWER : counted->is_faster ? CHANGE_FASTER : CHANGE_SAME;
+}
+
 double comparison_risk(size_t timed) {
     return FAMILY_RISK / (double)MAX(timed, 1);
 }
@@ -134,10 +138,13 @@ static comparison_entry *make_entry(arena *pool, result_pair p, const comparison
         .limit_loosened = limit_loosened(p)};
     for (const result_field *field = COMPARISON_NAMING; *field != RESULT_END; field++)
         field_copy(&RESULT_TYPE, entry->subject, p.newer ? p.newer : p.base, *field);
+    if (rules->counts && pair_is_counted(p))
+        entry->counted = count_change_of(pool, p, rules->threshold);
     /* Where a built-in kernel beats a limit, the limit was measured badly. */
     entry->verdict = is_impossible(p.newer) && !p.newer->builtin ? CHANGE_IMPOSSIBLE
                      : pair_is_timed(p) ? judge_time(p, rules->threshold, risk, &entry->ratio)
-                                        : judge_status(p);
+                     : entry->counted.is_compared ? comparison_judge_counts(&entry->counted)
+                                                  : judge_status(p);
     entry->gates = gates(entry->verdict, p, rules);
     return entry;
 }
@@ -146,7 +153,9 @@ static void add_entry(arena *pool, run_comparison *compared, const comparison_en
     ARENA_PUSH(pool, &compared->entries, entry);
     compared->counts[entry->verdict]++;
     compared->one_sided += entry->only_tuned != SIDE_NEITHER;
-    compared->unmeasured += result_passed(entry->newer) && isnan(entry->ratio.value);
+    compared->counted += entry->counted.is_compared;
+    compared->unmeasured +=
+        result_passed(entry->newer) && isnan(entry->ratio.value) && !entry->counted.is_compared;
     if (!entry->gates && !isnan(entry->ratio.high))
         compared->could_have_missed =
             fmax(compared->could_have_missed, fmax(entry->ratio.high - 1, 0));
@@ -166,7 +175,13 @@ static bool check_comparable(pair_list pairs, const comparison_rules *rules, tl_
 }
 
 /* A pass must rest on something that was compared. */
-static bool check_grounds(pair_list pairs, tl_error *err) {
+static bool check_grounds(pair_list pairs, const comparison_rules *rules, tl_error *err) {
+    bool has_counts = false;
+    FOR_EACH (p, pairs)
+        has_counts |= pair_is_counted(p);
+    if (rules->counts && !has_counts)
+        return error_set_kind(err, ERROR_UNAVAILABLE,
+                              "no counts could be compared; make both runs with `run --counts`");
     bool has_times = false, any_passed = false;
     FOR_EACH (p, pairs) {
         has_times |= result_time(p.base) > 0 || (result_passed(p.base) && result_time(p.newer) > 0);
@@ -191,8 +206,9 @@ run_comparison *comparison_make(arena *pool, const stored_run *base, const store
     double risk = comparison_risk(pairs_count_timed(pairs));
     FOR_EACH (p, pairs)
         add_entry(pool, compared, make_entry(pool, p, rules, risk));
-    return comparison_exit_code(compared) != EXIT_PASSED || check_grounds(pairs, err) ? compared
-                                                                                      : NULL;
+    return comparison_exit_code(compared) != EXIT_PASSED || check_grounds(pairs, rules, err)
+               ? compared
+               : NULL;
 }
 
 int comparison_exit_code(const run_comparison *compared) {

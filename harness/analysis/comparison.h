@@ -1,6 +1,7 @@
 /* Comparing two runs: the regression gate. See docs/comparing.md. */
 #pragma once
 
+#include "harness/analysis/count_change.h"
 #include "harness/analysis/ratio.h"
 #include "harness/analysis/verdict.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     double threshold;     /* a share, such as 0.05 */
     bool allow_missing;   /* results that passed may now be skipped, absent or without a time */
     bool allow_different; /* devices or cache modes */
+    bool counts;          /* the simulator's gate too */
 } comparison_rules;
 
 typedef enum {
@@ -40,7 +42,8 @@ typedef struct {
     stored_result *base, *newer; /* NULL where that run has no such result */
     change verdict;
     bool gates;
-    time_ratio ratio;           /* its figures are NAN where no times were compared */
+    time_ratio ratio; /* its figures are NAN where no times were compared */
+    count_change counted;
     comparison_side only_tuned; /* the side that alone ran with a winner of tune */
     bool error_grew, limit_loosened;
 } comparison_entry;
@@ -54,8 +57,9 @@ typedef struct {
      * NAN if none of them has one. */
     double could_have_missed;
     size_t counts[CHANGE_COUNT];
+    size_t counted;    /* entries whose counts were compared */
     size_t one_sided;  /* entries with only one side tuned */
-    size_t unmeasured; /* entries that pass now, and whose times were not compared */
+    size_t unmeasured; /* entries that pass now, and whose times and counts were not compared */
     comparison_entries entries;
 } run_comparison;
 
@@ -73,6 +77,7 @@ typedef ARRAY(comparison_entries) entry_groups;
 /* The entries that share a kernel and a place, and with `by_verdict` that too. */
 entry_groups comparison_group(arena *pool, comparison_entries entries, bool by_verdict);
 
+change comparison_judge_counts(const count_change *counted);
 /* The verdict on a ratio of times. */
 change comparison_judge(time_ratio ratio, double threshold);
 /* The chance of a miss that each of this many intervals may have. */

@@ -8,7 +8,13 @@ static revision_verdict judge_times(result_pair pair, double threshold, double r
     note_kind kind = verdict == CHANGE_SLOWER      ? NOTE_SLOWER
                      : verdict == CHANGE_UNDECIDED ? NOTE_UNDECIDED
                                                    : NOTE_AGAINST;
-    return (revision_verdict){pair, kind, times, verdict};
+    return (revision_verdict){pair, kind, times, .verdict = verdict};
+}
+
+static revision_verdict judge_counts(arena *pool, result_pair pair, double threshold) {
+    count_change counted = count_change_of(pool, pair, threshold);
+    return (revision_verdict){pair, counted.is_slower ? NOTE_SLOWER : NOTE_AGAINST,
+                              .counted = counted, .verdict = comparison_judge_counts(&counted)};
 }
 
 /* Whether the earlier version has shown that it was no rival here. */
@@ -29,6 +35,8 @@ revision_verdicts revisions_judge(arena *pool, pair_list pairs, const comparison
                                                   : NOTE_UNDECIDED};
         if (pair_is_timed(pair))
             one = judge_times(pair, rules->threshold, risk);
+        else if (rules->counts && pair_is_counted(pair))
+            one = judge_counts(pool, pair, rules->threshold);
         if (pair_is_timed(pair) && one.kind == NOTE_AGAINST && !isnan(one.times.ratio.high))
             all.could_have_missed = fmax(all.could_have_missed, fmax(one.times.ratio.high - 1, 0));
         ARENA_PUSH(pool, &all.verdicts, one);

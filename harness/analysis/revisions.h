@@ -10,6 +10,7 @@ typedef struct {
     note_kind kind; /* of the note that tells it: AGAINST, SLOWER or UNDECIDED */
     /* Where the pair is timed: */
     paired_ratio times;
+    count_change counted; /* or is counted */
     change verdict;
 } revision_verdict;
 

@@ -143,7 +143,8 @@ bool read_gate(const command_line *line, gate_request *out, tl_error *err) {
     char *unit = NULL;
     *out = (gate_request){.has_threshold = value != NULL,
                           .threshold = value ? strtod(value, &unit) / 100 : 0,
-                          .allow_missing = line_has(line, FLAG_ALLOW_MISSING)};
+                          .allow_missing = line_has(line, FLAG_ALLOW_MISSING),
+                          .counts = line_has(line, FLAG_COUNTS)};
     double unused = 0;
     return !value ||
            (unit != value && string_equal(unit, "%") && request_threshold(out, &unused, err)) ||

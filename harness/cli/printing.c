@@ -71,6 +71,9 @@ bool print_options_read(const command_line *line, print_options *out, tl_error *
         return false;
     if (out->history && out->format == FORMAT_JUNIT)
         return error_set(err, "--format junit cannot hold a history");
+    if (line->id == VERB_EXPLAIN)
+        return out->format <= FORMAT_JSON || out->format == FORMAT_HTML ||
+               error_set(err, "explain gives table, json or html, and not %s", name);
     bool has_results = verb_has_results(line->id) && !line_has(line, FLAG_DEFINES);
     return out->format <= FORMAT_JSON || (has_results && !line_has(line, FLAG_DRY_RUN)) ||
            error_set(err, "--format %s is for results; %s gives table or json", name,

@@ -9,6 +9,7 @@
 #include "harness/commands/compile.h"
 #include "harness/commands/devices.h"
 #include "harness/commands/doctor.h"
+#include "harness/commands/explain.h"
 #include "harness/commands/list.h"
 #include "harness/commands/merge.h"
 #include "harness/commands/new.h"
@@ -198,6 +199,19 @@ static bool call_tune(invocation *call, tl_error *err) {
     return true;
 }
 
+static bool call_explain(invocation *call, tl_error *err) {
+    command_line *line = call->line;
+    explain_request r = {.common = read_common(line),
+                         .kernels = read_kernels(line),
+                         .card = line_text(line, FLAG_ARCH),
+                         .profiles = line_has(line, FLAG_NCU),
+                         .device = line_text(line, FLAG_DEVICE)};
+    if (!read_cases(line, &r.cases, err) || !read_seconds(line, FLAG_TIMEOUT, &r.timeout_s, err))
+        return false;
+    call->out = command_explain(&r);
+    return true;
+}
+
 static bool call_merge(invocation *call, tl_error *err) {
     (void)err;
     const command_line *line = call->line;
@@ -286,6 +300,7 @@ static verb_handler *const HANDLERS[VERB_COUNT] = {
     [VERB_COMPARE] = call_compare, [VERB_REPLAY] = call_replay,   [VERB_NEW] = call_new,
     [VERB_LIST] = call_list,       [VERB_DEVICES] = call_devices, [VERB_DOCTOR] = call_doctor,
     [VERB_TUNE] = call_tune,       [VERB_MERGE] = call_merge,     [VERB_PRINT] = call_print,
+    [VERB_EXPLAIN] = call_explain,
 };
 
 int verb_perform(command_line *line) {

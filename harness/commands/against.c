@@ -16,7 +16,7 @@ static bool check_request_fits(const run_request *request, tl_error *err) {
                          request->gate.has_threshold ? "--threshold" : "--allow-missing");
     if (!request->what.kernels.files.count)
         return error_set(err, "--against needs a kernel's file");
-    return !request->times.skipped ||
+    return !request->times.skipped || request->gate.counts ||
            error_set(err, "--against compares times, so leave out --no-time");
 }
 
@@ -74,7 +74,7 @@ static pair_list load_pairs(arena *pool, const revision_gate *gate, session *s) 
     FOR_EACH (row, run->results) {
         FOR_EACH (line, gate->versions.lines) {
             const char *name = stored_name(pool, line.current);
-            if (!line.earlier || result_is_simulated(row) ||
+            if (!line.earlier || (result_is_simulated(row) && !s->settings->counts) ||
                 !(string_equal(row->kernel, name) ||
                   string_equal(row->kernel, stored_name(pool, line.earlier))))
                 continue;
@@ -188,7 +188,8 @@ void against_decide(const revision_gate *gate, session *s) {
         runner_stop_all(s->devices->runners.items[i]);
     note_files(gate, s);
     const comparison_rules rules = {.threshold = gate->threshold,
-                                    .allow_missing = gate->allow_missing};
+                                    .allow_missing = gate->allow_missing,
+                                    .counts = s->settings->counts};
     revision_verdicts verdicts = revisions_judge(&pool, pairs, &rules);
     note_list notes = revision_notes(&pool, &verdicts, gate->versions.revision);
     FOR_EACH (note, notes)

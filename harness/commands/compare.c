@@ -60,7 +60,8 @@ static void gate(const compare_request *request, const stored_run *base, const s
 command_outcome command_compare(const compare_request *request) {
     command_outcome out = outcome_new(&request->common);
     comparison_rules rules = {.allow_missing = request->gate.allow_missing,
-                              .allow_different = request->allow_different};
+                              .allow_different = request->allow_different,
+                              .counts = request->gate.counts};
     const stored_run *base = NULL, *newer = NULL;
     tl_error err;
     destinations_add_input(&out.pool, &out.places, request->base);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/analysis/comparison.h"
+#include "harness/analysis/explanation.h"
 #include "harness/commands/destinations.h"
 #include "harness/commands/request.h"
 #include "harness/model/compiled.h"
@@ -16,6 +17,7 @@ typedef enum {
     OUTCOME_RUN,        /* that has just ended, or been merged */
     OUTCOME_STORED_RUN, /* from earlier */
     OUTCOME_COMPARISON,
+    OUTCOME_EXPLANATION,
     OUTCOME_PREVIEW,
     OUTCOME_BUILDS,
     OUTCOME_WINNERS,
@@ -36,6 +38,7 @@ typedef struct {
     union {
         stored_run *run; /* for both kinds of run */
         const run_comparison *compared;
+        const explanation *explained;
         plan_preview preview;
         compiled_builds builds;
         winner_list winners;

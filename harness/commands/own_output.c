@@ -21,6 +21,7 @@ static const struct {
     const char *opening, *closing; /* NULL: any */
 } OUTPUTS[] = {
     {OBJECT("(run|base)") "\\{.*\"uuid\":.*\"started_at\":", NULL},
+    {OBJECT("kernel") ".*\"sampled\":" GAP "[a-z]+," GAP "\"findings\":", NULL},
     {LIST("builds", "kernel", "arch"), NULL},
     {LIST("checks", "name", "status"), NULL},
     {LIST("devices", "device", "backend"), NULL},
@@ -36,6 +37,10 @@ static const struct {
     {"^<!DOCTYPE html>.*<title>tlbench</title>", NULL},
     {"^<\\?xml [^>]*>" GAP "<testsuites name=\"tlbench", NULL},
     {"^(Run [0-9]+[: ]|Devices\n|[A-Z]{4,} )", TOTALS},
+    /* Of `explain`: with any figures, and with none */
+    {"^[^\n]+: .*\n(It moves [^\n]* global memory, |On the [^\n]*:\n[^\n]* under ncu)",
+     "\n( +all +100%|--verbose shows [0-9]+ more line|bank conflicts  )" REST "$"},
+    {"^[^\n]+: " REST "( " REST ")*\nFAIL  It fails on " PLACE ": ", LAST("FAIL  It fails on ")},
     {"^Base: run [0-9]+", LAST("[A-Z]+ +at a threshold of ")},
     {"^[^\n]*(, for [^ ]+ [a-z0-9]+ |: [^\n]* of tensors|Dry run: |.*\nDry run: )",
      "(^|\n)Dry run: [0-9]+ cases?; " REST "$"},

@@ -2,6 +2,7 @@
 
 #include "harness/commands/run_context.h"
 #include "harness/report/compiled.h"
+#include "harness/report/explanation.h"
 #include "harness/report/inventory.h"
 #include "harness/report/listing.h"
 #include "harness/report/preview.h"
@@ -81,6 +82,12 @@ void outcome_render(const command_outcome *outcome, report_format format, const 
     case OUTCOME_STORED_RUN: render_run(outcome, format, style, out); break;
     case OUTCOME_COMPARISON: FORMATS[format].compared(outcome->compared, style, out); break;
     case OUTCOME_BUILDS: render_builds(outcome, format, style, out); break;
+    case OUTCOME_EXPLANATION:
+        if (as_json || format == FORMAT_HTML)
+            (as_json ? report_explanation_json : report_explanation_html)(outcome->explained, out);
+        else
+            report_explanation_table(outcome->explained, style, out);
+        break;
     case OUTCOME_PREVIEW:
         if (as_json)
             report_preview_json(&outcome->preview, out);

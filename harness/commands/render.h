@@ -7,7 +7,7 @@
 typedef enum {
     FORMAT_TABLE,
     FORMAT_JSON,
-    /* Only runs, comparisons and builds have the rest. */
+    /* Only runs, comparisons and builds have the rest. An explanation has HTML. */
     FORMAT_CSV,
     FORMAT_MARKDOWN,
     FORMAT_JUNIT,

@@ -94,6 +94,7 @@ typedef struct {
     bool has_threshold;
     double threshold;   /* the slowdown that is a regression, as a share */
     bool allow_missing; /* what cannot be compared may pass */
+    bool counts;        /* the simulator's counts are taken, and compared */
 } gate_request;
 
 const char *request_database(const common_request *common);

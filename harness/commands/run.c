@@ -123,8 +123,24 @@ static void make_resumable(running *r, const plan *p) {
                      unhashed);
 }
 
+/* A gate would pass over such a case in silence. */
+static void note_uncounted(session *s) {
+    FOR_EACH (history, s->records) {
+        size_t count = 0;
+        FOR_EACH (skip, history->skips)
+            count += skip.result.cause.kind == CAUSE_BUDGET;
+        if (count && !history->k->revision)
+            session_note(s, NOTE_PROBLEM, history->k, history->on,
+                         "%s has no counts for %zu of its cases, which the simulator cannot run "
+                         "whole; choose smaller ones, or raise --timeout",
+                         history->k->name, count);
+    }
+}
+
 static void judge_revisions(void *context, session *s) {
     const running *r = context;
+    if (s->settings->counts)
+        note_uncounted(s);
     if (r->request->against)
         against_decide(&r->gate, s);
 }
@@ -150,13 +166,27 @@ static void plan_and_run(running *r) {
     plan_free(&p);
 }
 
+/* Counts are taken on sim:0, beside what is named, unless the simulator itself is. */
+static bool configure(running *r, tl_error *err) {
+    const run_request *request = r->request;
+    execution_request how = request->how;
+    r->e.settings.counts = request->gate.counts;
+    if (!execution_configure(&r->e, &how, &request->times, recall_seed(request), err))
+        return false;
+    if (!request->gate.counts || device_choice_names_simulator(&r->e.choice))
+        return true;
+    if (how.where.automatic)
+        return error_set(err, "--counts does not go with --backend auto; name the backend");
+    ARENA_PUSH(&r->e.out->pool, &r->e.choice.devices, "sim:0");
+    return true;
+}
+
 static bool prepare(running *r, tl_error *err) {
     const run_request *request = r->request;
     execution *e = &r->e;
     e->is_dry = request->dry_run;
     selection_add_inputs(&e->out->pool, &request->what, &e->out->places);
-    if (!execution_configure(e, &request->how, &request->times, recall_seed(request), err) ||
-        !selection_make(e, &request->what, &r->chosen, err))
+    if (!configure(r, err) || !selection_make(e, &request->what, &r->chosen, err))
         return false;
     e->settings.named.builtins = request->builtins;
     bool has_problem = request->what.kernels.problem.path;

@@ -34,6 +34,8 @@ digest plan_digest(const plan *p) {
     digest sum = s->shard.set;
     digest_add_string(&sum, TLBENCH_VERSION);
     digest_add_string(&sum, s->label);
+    if (s->counts)
+        digest_add_string(&sum, "counts");
     digest_add(&sum, figures, sizeof(figures));
     for (size_t i = 0; i < p->items.count; i++) {
         const plan_item *item = p->items.items[i];
@@ -219,9 +221,11 @@ static bool is_built_for(const kernel *k, const test_case *c) {
            (may_adapt || !tensor_types_differ(c->op, &c->types, &k->types, c->dtype));
 }
 
-/* What runs only for its time to be compared has no business on a device that gives none. */
+/* What runs only for its time to be compared has no business on a device that gives none. An
+ * earlier version has counts to compare. */
 static bool is_worth_simulating(const plan *p, const kernel *k) {
-    return !k->revision && (settings_concern(p->settings, k) || p->settings->named.builtins.count);
+    return k->revision ? p->settings->counts
+                       : settings_concern(p->settings, k) || p->settings->named.builtins.count;
 }
 
 bool plan_add_all(plan *p, const test_case *c, const kernel_list *kernels, runner *const *runners,

@@ -40,6 +40,7 @@ typedef struct {
     bool strict;          /* advisory patterns gate too */
     bool large;           /* devices on the CPU take large cases too */
     bool omits_simulator; /* from checks */
+    bool counts;          /* the simulator counts what each kernel does that passes there */
     bool sanitize, fail_fast, verbose;
     const char *dump_folder;
     bool dump_all;         /* else only the smallest failure of each cause */

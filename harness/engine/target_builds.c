@@ -139,6 +139,31 @@ void target_builds_compile(build_list *builds) {
     threads_for_each(queues, count, sizeof(build_queue), compile_from_queue);
 }
 
+bool target_compile_case(const char *arch, const kernel *k, const test_case *c,
+                         function_info *infos, tl_error *err) {
+    device_info target;
+    arena pool = {0};
+    build_list builds = {0};
+    bool ok =
+        target_describe(arch, &target, err) &&
+        (kernel_runs_on(k, &target) || error_set(err, "only a card's driver compiles %s for %s",
+                                                 LANGUAGES[k->source.language].name, arch)) &&
+        add_case(&pool, (target_build){.k = k, .target = &target}, c, 0, &builds, err) &&
+        builds.count;
+    if (ok)
+        target_builds_compile(&builds);
+    FOR_EACH (b, builds) {
+        infos[b.stage] = b.info;
+        bool has_figures = *b.info.entry; /* even if its launch is beyond the target */
+        if (ok && !has_figures)
+            *err = b.why;
+        ok &= has_figures;
+    }
+    target_builds_free(&builds);
+    arena_free(&pool);
+    return ok;
+}
+
 void target_builds_free(build_list *builds) {
     for (size_t i = 0; i < builds->count; i++) {
         free(builds->items[i].cases.items);

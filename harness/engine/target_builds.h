@@ -28,6 +28,9 @@ bool target_describe(const char *arch, device_info *out, tl_error *err);
 /* Appends the distinct builds of the wanted cases, or one entry that says why there is none. */
 bool target_builds_plan(arena *pool, const shape_request *wanted, build_list *builds,
                         tl_error *err);
+/* Compiles one case for `arch`, and fills in `infos` for each of the kernel's stages. */
+bool target_compile_case(const char *arch, const kernel *k, const test_case *c,
+                         function_info *infos, tl_error *err);
 /* Compiles in parallel, and sets each build's status. */
 void target_builds_compile(build_list *builds);
 void target_builds_free(build_list *builds);

@@ -2,6 +2,7 @@
 #include "base/host.h"
 #include "harness/engine/blame.h"
 #include "harness/engine/forecast.h"
+#include "harness/engine/trial_count.h"
 #include "harness/engine/trial_simulate.h"
 #include "harness/engine/trial_widths.h"
 
@@ -146,6 +147,8 @@ static void check_once(trial *t) {
     text_clear(&t->on->worker.output);
     if (t->on->info.is_simulated) {
         trial_simulate(t);
+        if (t->settings->counts && t->r.status == STATUS_PASS && !t->simulation.ran_ends)
+            trial_count(t);
         trial_excuse_advisory(t);
         trial_compare_widths(t);
         trial_try_narrow_subgroups(t);

@@ -30,6 +30,7 @@ void result_free(result *r) {
     text_free(&r->warnings);
     text_free(&r->reproduce);
     text_free(&r->error_map);
+    text_free(&r->counts);
 }
 
 void result_set(result *r, result_status status, cause_kind cause, const char *format, ...) {

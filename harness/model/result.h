@@ -66,6 +66,7 @@ typedef struct {
     text warnings; /* a line each */
     text reproduce;
     text error_map; /* JSON: where the output is wrong (check/error_map.h) */
+    text counts;    /* JSON: what the simulator has counted (counts.h) */
 
     /* NAN where there is none. */
     double max_rel_error, error_limit, correlation, correlation_limit;

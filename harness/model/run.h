@@ -6,6 +6,7 @@
  * in the arena that it was read into. */
 #pragma once
 
+#include "harness/model/counts.h"
 #include "harness/model/note.h"
 
 typedef enum {
@@ -190,6 +191,7 @@ typedef struct stored_result stored_result;
     X(stored_map, error_map, OPTIONAL)                                                             \
     X(bool, tuned, OPTIONAL)                                                                       \
     X(const char *, tuned_from, OPTIONAL)                                                          \
+    X(stored_counts *, counts, OPTIONAL)                                                           \
     X(const char *, condition, SPARSE) /* of a `smallest`: what the failures share */              \
     /* Worked out for a report */                                                                  \
     X(double, baseline_ratio, SPARSE)                                                              \

@@ -1,4 +1,5 @@
-/* The tables of run.h as data. A field of a type that no other has needs its line in TYPE_OF. */
+/* The tables of run.h and counts.h as data. A field of a type that no other has needs its line in
+ * TYPE_OF. */
 #include "harness/model/run.h"
 
 const char *const RUN_KIND_NAMES[RUN_KIND_COUNT] = {"",       "run",  "check",
@@ -40,6 +41,11 @@ static const value_type PART_TYPE, SHARE_TYPE, TOTAL_TYPE;
     stored_system:      &SYSTEM_TYPE,                             \
     stored_settings:    &SETTINGS_TYPE,                           \
     applied_filter:     &FILTER_TYPE,                             \
+    counted_line:       &COUNTED_LINE_TYPE,                       \
+    stored_counts *:    POINTER(&COUNTS_TYPE),                    \
+    counted_line_list:  MANY(VALUE_LIST, &COUNTED_LINE_TYPE),     \
+    counted_launch_list: MANY(VALUE_LIST, &COUNTED_LAUNCH_TYPE),  \
+    counted_buffer_list: MANY(VALUE_LIST, &COUNTED_BUFFER_TYPE),  \
     stored_result *:    POINTER(&RESULT_TYPE),                    \
     string_list:        MANY(VALUE_LIST, PLAIN(VALUE_TEXT, const char *)), \
     integer_list:       MANY(VALUE_LIST, PLAIN(VALUE_INTEGER, int64_t)),   \
@@ -76,6 +82,18 @@ static const value_type ROUND_TYPE = RECORD(EACH_ROUND_FIELD);
 #undef OWNER
 #define OWNER history_point
 static const value_type POINT_TYPE = RECORD(EACH_POINT_FIELD);
+#undef OWNER
+#define OWNER counted_line
+const value_type COUNTED_LINE_TYPE = RECORD(EACH_COUNTED_LINE_FIELD);
+#undef OWNER
+#define OWNER counted_launch
+const value_type COUNTED_LAUNCH_TYPE = RECORD(EACH_COUNTED_LAUNCH_FIELD);
+#undef OWNER
+#define OWNER counted_buffer
+const value_type COUNTED_BUFFER_TYPE = RECORD(EACH_COUNTED_BUFFER_FIELD);
+#undef OWNER
+#define OWNER stored_counts
+const value_type COUNTS_TYPE = RECORD(EACH_COUNTS_FIELD);
 #undef OWNER
 #define OWNER stored_result
 const value_type RESULT_TYPE = RECORD(EACH_RESULT_FIELD);

@@ -4,6 +4,7 @@
 #include "harness/report/layout.h"
 #include "harness/report/summary.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -78,6 +79,18 @@ static const char *reservation(const comparison_entry *entry) {
                : "";
 }
 
+const char *comparison_counts(arena *pool, const count_change *counted) {
+    text out = {0};
+    FOR_EACH (one, counted->changes) {
+        text_separate(&out, "; ");
+        text_printf(&out, "%s %" PRId64 " to %" PRId64, one.name, one.before, one.now);
+        if (one.now > one.before && one.line)
+            text_printf(&out, ", most at %s:%" PRId64, one.line->file, one.line->line);
+    }
+    return counted->changes.count ? text_finish(&out, pool)
+                                  : "no count has changed by the threshold";
+}
+
 const char *comparison_figures(arena *pool, const comparison_entry *entry, entry_aspect aspect) {
     const stored_result *base = entry->base, *newer = entry->newer;
     const time_ratio *ratio = &entry->ratio;
@@ -90,6 +103,8 @@ const char *comparison_figures(arena *pool, const comparison_entry *entry, entry
         return arena_format(pool, "error limit %.3g to %.3g, correlation limit %g to %g",
                             base->error_limit, newer->error_limit, base->correlation_limit,
                             newer->correlation_limit);
+    if (entry->counted.is_compared)
+        return comparison_counts(pool, &entry->counted);
     if (!isnan(ratio->value))
         return arena_format(pool, "%s to %s: %s%s%s", format_time(ratio->first_ns).text,
                             format_time(ratio->second_ns).text,
@@ -127,7 +142,9 @@ string_list comparison_remarks(arena *pool, const run_comparison *compared) {
                     compared->one_sided, plural(compared->one_sided));
     if (comparison_verdict(compared) != VERDICT_PASS)
         return lines;
-    if (isnan(missed))
+    if (isnan(missed) && compared->counted)
+        summary_add(pool, &lines, "Only counts were compared, which do not show every slowdown.");
+    else if (isnan(missed))
         summary_add(pool, &lines,
                     "No time was compared, so a slowdown of any size could have been missed.");
     else

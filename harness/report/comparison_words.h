@@ -20,6 +20,8 @@ section_list comparison_sections(arena *pool, const run_comparison *compared);
 /* What was measured of an entry; "" if there is nothing to tell. */
 const char *comparison_figures(arena *pool, const comparison_entry *entry, entry_aspect aspect);
 /* "my.cu [tf32] on cuda:0" */
+/* "global_sectors 4096 to 32768, most at my.cu:12", and so on. */
+const char *comparison_counts(arena *pool, const count_change *counted);
 const char *comparison_subject(arena *pool, const stored_result *row);
 const char *comparison_run(arena *pool, const stored_run *run);
 /* What belongs beside the verdict: what a pass could have missed, and a tuned side. */

@@ -49,6 +49,15 @@ static json_t *side_json(const stored_result *row) {
     return row ? result_fields_json(row, told) : json_null();
 }
 
+static json_t *changes_json(const count_change *counted) {
+    json_t *changes = json_object();
+    FOR_EACH (one, counted->changes)
+        json_object_set_new(
+            changes, one.name,
+            json_pack("{sI sI}", "base", (json_int_t)one.before, "new", (json_int_t)one.now));
+    return changes;
+}
+
 static json_t *entry_json(const comparison_entry *entry) {
     const time_ratio *ratio = &entry->ratio;
     json_t *all = result_fields_json(entry->subject, COMPARISON_NAMING);
@@ -62,6 +71,8 @@ static json_t *entry_json(const comparison_entry *entry) {
                        entry->gates, "only_tuned", comparison_side_name(entry->only_tuned),
                        "error_grew", entry->error_grew, "limit_loosened", entry->limit_loosened,
                        "base", side_json(entry->base), "new", side_json(entry->newer)));
+    if (entry->counted.is_compared)
+        json_object_set_new(all, "changed_counts", changes_json(&entry->counted));
     return all;
 }
 

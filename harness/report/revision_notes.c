@@ -20,10 +20,20 @@ static const char *describe_times(arena *pool, const revision_verdict *one, cons
                         plural(one->times.rounds));
 }
 
+static const char *describe_counts(arena *pool, const revision_verdict *one, const char *revision) {
+    return arena_format(pool, "by its counts, %s at %s: %s",
+                        one->verdict == CHANGE_SLOWER   ? "slower than"
+                        : one->verdict == CHANGE_FASTER ? "faster than"
+                                                        : "the same as",
+                        revision, comparison_counts(pool, &one->counted));
+}
+
 static const char *describe(arena *pool, const revision_verdict *one, const char *revision) {
     const stored_result *base = one->pair.base, *newer = one->pair.newer;
     if (pair_is_timed(one->pair))
         return describe_times(pool, one, revision);
+    if (one->counted.is_compared)
+        return describe_counts(pool, one, revision);
     if (result_passed(base))
         return arena_format(pool, "not compared: it passed at %s, but %s", revision,
                             !result_passed(newer)    ? "is now skipped"
@@ -36,7 +46,8 @@ static const char *describe(arena *pool, const revision_verdict *one, const char
 note_list revision_notes(arena *pool, const revision_verdicts *all, const char *revision) {
     note_list notes = {0};
     FOR_EACH (one, all->verdicts) {
-        bool is_of_base = result_passed(one.pair.base) && !pair_is_timed(one.pair);
+        bool is_of_base =
+            result_passed(one.pair.base) && !pair_is_timed(one.pair) && !one.counted.is_compared;
         const stored_result *row = is_of_base ? one.pair.base : one.pair.newer;
         const char *words = arena_format(pool, "%s, %s: %s", comparison_subject(pool, row),
                                          result_case(pool, row), describe(pool, &one, revision));

@@ -48,11 +48,24 @@ static void set_verdict(arena *pool, const result *r, stored_result *row) {
     json_decref(map);
 }
 
+stored_counts *stored_counts_of(arena *pool, const result *r, bool is_shared) {
+    json_t *all = json_loads(text_string(&r->counts), 0, NULL);
+    if (!all)
+        return NULL;
+    stored_counts *counts = arena_alloc(pool, 1, sizeof(*counts));
+    if (is_shared)
+        shareable_json(all);
+    record_read(pool, &COUNTS_TYPE, all, counts);
+    json_decref(all);
+    return counts;
+}
+
 stored_result *stored_result_of(arena *pool, const result *r) {
     stored_result *row = stored_result_new(pool);
     stored_case_set(pool, r->c, row);
     set_kernel(pool, r->k, row);
     set_verdict(pool, r, row);
+    row->counts = stored_counts_of(pool, r, true);
     row->flops = r->work.flops;
     row->bytes = r->work.bytes;
     row->position = r->position;

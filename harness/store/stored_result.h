@@ -8,3 +8,5 @@
 stored_result *stored_result_of(arena *pool, const result *r);
 /* With the peaks that were measured for the result. */
 stored_device *stored_device_of(arena *pool, const result *r);
+/* NULL if it has none. Counts that are shared name no absolute path that the user did not type. */
+stored_counts *stored_counts_of(arena *pool, const result *r, bool is_shared);

@@ -45,6 +45,7 @@ static bool run_repeatedly(loaded_job *s, int64_t runs, const launch_request *re
         }
         ok = bench_run(s->bench, &commands, terms, &outcome, err);
         s->cut_short |= outcome.cut_short;
+        s->counts = outcome.counts;
         if (ok)
             launch_report_add(report, &outcome);
         if (is_pacing && outcome.elapsed_ns * (double)most > allowed_ns)

@@ -20,7 +20,8 @@ typedef struct {
     tensor_set inputs; /* what was uploaded */
     size_t last_copy;  /* the one that ran last */
     bool cut_short;
-    bool is_sparse; /* the caller fills the buffers, so there are no templates and no fills */
+    const char *counts; /* of the latest launch, as batch_result has them */
+    bool is_sparse;     /* the caller fills the buffers, so there are no templates and no fills */
 } loaded_job;
 
 /* (Re)makes the buffers. They hold nothing until loaded_job_load. */

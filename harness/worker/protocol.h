@@ -19,7 +19,7 @@ typedef enum {
     REQUEST_BUILD,         /* build_request and its strings -> build_reply and the log */
     REQUEST_SETUP,         /* setup_request */
     REQUEST_PROBES,        /* nothing: builds the probes, and measures floor and peaks */
-    REQUEST_LAUNCH,        /* launch_request -> launch_report */
+    REQUEST_LAUNCH,        /* launch_request -> launch_report, and any counts */
     REQUEST_LAUNCH_SPARSE, /* launch_request and job_pages -> launch_report and job_pages */
     REQUEST_CEILING,       /* nothing -> device_peaks, measured afresh and generously */
     /* The harness holds the card for these four. */

@@ -171,6 +171,8 @@ static bool serve_launch(server *s, tl_error *err) {
     s->bench.dev->loops_to_spare = 0;
     card_lock_release(lock);
     text_append_bytes(&s->reply, &report, sizeof(report));
+    if (ok && s->jobs[index].counts)
+        text_append(&s->reply, s->jobs[index].counts);
     return ok;
 }
 

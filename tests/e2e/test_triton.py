@@ -114,3 +114,14 @@ def test_every_starter_is_python_and_its_header_loads(tlbench, language):
     for op in tlbench("list", "ops", "--format", "json").json["ops"]:
         compile(tlbench("new", op["name"], "--lang", language, code=0).out, op["name"], "exec")
         tlbench("new", op["name"], "--lang", language, "--dry-run", code=0)
+
+
+def test_explain_finds_a_stride_at_its_line(simulating, triton):
+    body = f"at = at * 64 % n + at * 64 // n\n    {BODIES['right']}"
+    words = [simulating.write("k.py", ADD.format(body)), "--set", "n=4096", "--format", "json"]
+    found = simulating("explain", *words, code=0, env=triton).json
+    (line,) = [line for line in found["lines"] if line["global_sectors"]]
+    assert (line["file"], line["line"]) == ("k.py", 11)
+    assert (line["global_sectors"], line["ideal_sectors"]) == (3 * 4096, 3 * 512)
+    assert found["findings"][0]["cause"] == "uncoalesced"
+    assert 8 <= found["launches"][0]["registers"] <= 64

@@ -2,6 +2,7 @@
 
 #include "backends/sim/instructions/library.h"
 #include "backends/sim/machine/findings.h"
+#include "backends/sim/program/work.h"
 
 #include <string.h>
 
@@ -92,6 +93,8 @@ void decode_statement(builder *b) {
     }
     for (size_t i = 0; i < b->word_count; i++)
         b->is_lacking |= b->words[i] != NULL;
+    if (b->out->code.count > first)
+        b->out->code.items[first].work = work_of_statement(b->statement);
     if (found && !b->is_lacking)
         return;
     b->out->code.count = first;

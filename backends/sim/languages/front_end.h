@@ -20,6 +20,9 @@ typedef struct {
     /* A thread that has ended does not count as having reached a barrier. */
     bool needs_all_at_barriers;
     bool is_for_32_lanes;
+    /* It unrolls no loop, so a private array may stay in memory that a driver keeps in registers.
+     */
+    bool has_unoptimised_arrays;
     bool takes_grid; /* a last parameter of three .u64, with the threads along each axis */
     /* Names its compiler, with the version, without running it. Else ERROR_UNAVAILABLE, with what
      * to install. */

@@ -38,6 +38,7 @@ const front_end spirv_front_end = {
     .languages = LANGUAGE_BIT(LANGUAGE_GLSL) | LANGUAGE_BIT(LANGUAGE_SPIRV),
     .is_lockstep = true,
     .needs_all_at_barriers = true,
+    .has_unoptimised_arrays = true,
     .find = find,
     .translate = translate,
 };

@@ -32,6 +32,7 @@ const front_end wgsl_front_end = {
     .languages = LANGUAGE_BIT(LANGUAGE_WGSL),
     .is_lockstep = true,
     .needs_all_at_barriers = true,
+    .has_unoptimised_arrays = true,
     .find = find,
     .translate = translate,
 };

@@ -162,16 +162,12 @@ static bool spares_gaps(const memory_request *r, const span *s) {
     return true;
 }
 
-static uint64_t address_in(const memory_request *r, uint64_t lane) {
-    uint64_t high = r->high ? (uint64_t)r->high->lane[lane] << 32 : 0;
-    return (high | r->low->lane[lane]) + (uint64_t)r->offset;
-}
-
 /* Those that are near the first, and in the same array of `room` bytes. */
 static uint32_t lanes_inside(const memory_request *r, uint32_t lanes, const span *s, int64_t room) {
     uint32_t inside = 0;
     FOR_EACH_SET (lane, lanes) {
-        int64_t away = (int64_t)(address_in(r, lane) - address_in(r, (uint64_t)first_lane(lanes)));
+        int64_t away =
+            (int64_t)(request_address(r, lane) - request_address(r, (uint64_t)first_lane(lanes)));
         if (away == (int32_t)away && s->base + away >= 0 && s->base + away + r->bytes <= room)
             inside |= 1U << lane;
     }
@@ -192,7 +188,7 @@ static size_t room_in(const array_facts *array, const memory_request *r) {
 bool locate(const memory_request *r, uint32_t lanes, span *out) {
     const row_functions *rows = r->on->of->machine->rows;
     int first = first_lane(lanes);
-    uint64_t address = address_in(r, (uint64_t)first);
+    uint64_t address = request_address(r, (uint64_t)first);
     if (!find_array(r, first, address, out))
         return false;
     int64_t room = (int64_t)(out->object ? room_in(&out->object->facts, r) : out->private->bytes);

@@ -1,5 +1,6 @@
 #include "backends/sim/machine/memory.h"
 
+#include "backends/sim/counting/traffic.h"
 #include "backends/sim/machine/async_races.h"
 #include "backends/sim/machine/byte_states.h"
 #include "backends/sim/machine/cells.h"
@@ -20,6 +21,8 @@ enum { WORDS_READ_A_STEP = 64, WORDS_WRITTEN_A_STEP = 8 };
 static void charge_steps(const memory_request *r, size_t words_a_step) {
     r->on->of->machine->steps +=
         (size_t)__builtin_popcount(r->lanes) * words_in(r->bytes) / words_a_step;
+    if (r->on->of->machine->tally)
+        tally_access(r);
 }
 
 static bool is_contending(const memory_request *r) {

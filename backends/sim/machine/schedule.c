@@ -29,10 +29,22 @@ typedef struct {
     cluster_list running, idle;
     uint64_t next, count, most_running;
     uint64_t skip_from, skip_to; /* clusters that are left out */
+    uint64_t stride;             /* from one that runs to the next */
     number_map early;            /* clusters that have started before their turn */
     uint32_t lag;                /* rounds for which the first cluster has yet to stand back */
     uint64_t stalls, stalled_effort;
 } schedule;
+
+/* It shares no factor with the count, so that the sample falls on different rows and columns. */
+static uint64_t stride_of_sample(uint64_t count, uint64_t wanted) {
+    for (uint64_t stride = wanted ? MAX(count / wanted, 1) : 1;; stride++) {
+        uint64_t common = count;
+        for (uint64_t rest = stride, next; rest; common = rest, rest = next)
+            next = common % rest;
+        if (common == 1)
+            return stride;
+    }
+}
 
 static schedule schedule_new(machine *m) {
     const grid *launched = m->grid;
@@ -50,7 +62,8 @@ static schedule schedule_new(machine *m) {
     s.count -= MIN(m->terms.omitted_groups / size, s.count - 1);
     if (first + last && first + last < s.count)
         s.skip_from = first, s.skip_to = s.count - last;
-    s.next = s.skip_from ? 0 : s.skip_to;
+    s.stride = stride_of_sample(s.count, CEIL_DIV(m->terms.sampled_groups, size));
+    s.next = s.skip_from ? 0 : s.skip_to + (s.count - 1) % s.stride / 2;
     return s;
 }
 
@@ -67,7 +80,7 @@ static bool start_clusters(schedule *s, size_t wanted) {
            s->running.count < s->most_running) {
         if (!s->early.count || !number_map_get(&s->early, s->next))
             start_cluster(s, s->next);
-        s->next = s->next + 1 == s->skip_from ? s->skip_to : s->next + 1;
+        s->next = s->next + 1 == s->skip_from ? s->skip_to : s->next + s->stride;
     }
     return s->running.count > before;
 }
@@ -189,7 +202,8 @@ static bool handle_stall(schedule *s, uint64_t steps) {
         s->stalls = 0;
     if (s->stalled_effort < EFFORT_TO_HANG || s->stalls < STALLS_TO_START || !m->has_spun)
         return true;
-    return s->skip_to ? lacks_groups(s, "only some of them were run") : report_deadlock(s);
+    return s->skip_to || s->stride > 1 ? lacks_groups(s, "only some of them were run")
+                                       : report_deadlock(s);
 }
 
 static bool run_all(schedule *s) {

@@ -13,6 +13,7 @@ enum { COMPUTE_UNITS = 8, MOST_RANK = 8 };
 
 typedef struct machine machine;
 typedef struct group group;
+typedef struct tally tally;
 
 #define FOR_EACH_SET(lane, mask)                                                                   \
     for (uint64_t lane##_rest = (mask), lane;                                                      \
@@ -128,6 +129,11 @@ typedef struct {
     int actor;     /* the lane whose thread makes them all, or EACH_LANE */
     uint32_t time; /* of an ACCESS_BULK, and when an ACCESS_ASYNC_READ began */
 } memory_request;
+
+static inline uint64_t request_address(const memory_request *r, uint64_t lane) {
+    uint64_t high = r->high ? (uint64_t)r->high->lane[lane] << 32 : 0;
+    return (high | r->low->lane[lane]) + (uint64_t)r->offset;
+}
 
 typedef enum { QUEUE_COPIES, QUEUE_BULK, QUEUE_PRODUCTS, QUEUE_COUNT } queue_kind;
 
@@ -299,6 +305,7 @@ typedef struct {
 struct machine {
     const row_functions *rows;
     simulation_terms terms;
+    tally *tally;                 /* NULL unless it counts */
     ARRAY(memory_object) buffers; /* by their windows */
 
     const grid *grid;

@@ -2,6 +2,7 @@
  * to another. */
 #include "backends/sim/machine/turn.h"
 
+#include "backends/sim/counting/tally.h"
 #include "backends/sim/machine/barriers.h"
 #include "backends/sim/machine/contention.h"
 #include "backends/sim/machine/flights.h"
@@ -170,6 +171,8 @@ static bool run_path(subgroup *s, runner *r) {
         m->steps += steps;
         m->thread_steps += steps * (uint64_t)__builtin_popcountll(lanes);
         ok = !in->guard.bits || find_active(s, in, r, &active);
+        if (m->tally)
+            tally_steps(s, in, steps, lanes, active);
         if (ok && in->run == RUN_LANEWISE)
             run_lanewise(s, in, active);
         else if (ok && active)

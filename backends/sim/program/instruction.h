@@ -109,6 +109,16 @@ typedef enum __attribute__((packed)) {
     EFFECT_ATOMIC,
 } effect_kind;
 
+/* What a statement costs a card. Only the first of its instructions here says so. */
+typedef enum __attribute__((packed)) {
+    WORK_NONE,
+    WORK_PLAIN,
+    WORK_DIVISION, /* of integers, by a variable */
+    WORK_SPECIAL,  /* a root, an exponential and the like */
+    WORK_F64,
+    WORK_MATRIX,
+} work_kind;
+
 struct instruction {
     union {
         lanewise_function *compute;
@@ -131,6 +141,7 @@ struct instruction {
     bool stores_private; /* so it reads nothing, though its result's old value is a source */
     bool is_selection;   /* its last source chooses the first or the second */
     effect_kind effect;
+    work_kind work;
 
     /* What these mean is up to the instruction's own function. */
     value_type type, source_type, other_type;
