@@ -124,11 +124,22 @@ typedef struct {
     };
 } command;
 
+/* Who waits for whom in a kernel that uses atomics. */
+typedef enum {
+    TURNS_USUAL,
+    TURNS_FIRST_LAGS,      /* the first of several groups runs last */
+    TURNS_PARKED,          /* the first subgroup to make each atomic access waits behind it */
+    TURNS_PARKED_REVERSED, /* the same, with groups and subgroups in the reverse order */
+} turn_order;
+
 /* How a device that `is_simulated` runs a batch's launches. Zeros ask for the usual. */
 typedef struct {
     /* Runs the build that keeps every access of the source, with subgroups in the reverse order. */
     bool literal;
-    bool first_lags; /* with `literal`: the first of several groups that use atomics runs last */
+    /* Plain accesses to large buffers are checked but not made: reads give 0, and no page counts.
+     */
+    bool only_addresses;
+    turn_order turns;
     /* The batch is cut short after this many instructions of a subgroup; 0: never. */
     uint64_t most_steps;
     /* Unless both are 0, only this many groups at each end of a grid are run. */

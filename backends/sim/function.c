@@ -50,7 +50,8 @@ static program *translate(const device_function *function, const device_info *us
                                function->front->is_lockstep,
                                out->info.binds_by_kind,
                                function->front->needs_all_at_barriers ||
-                                   function->source.was_portable};
+                                   function->source.was_portable,
+                               function->front->declares_coherence};
     return program_load(&request, err);
 }
 

@@ -48,10 +48,10 @@ static device_function *load_kernel(const char *ptx, const json_t *request, tl_e
     string_copy(function->info.entry, sizeof(function->info.entry), name);
     function->info.registers = json_get_integer(request, "registers");
     function->info.spill_bytes = json_get_integer(request, "spill_bytes");
-    function->optimised = program_load(
-        &(program_request){arena_string(&function->pool, ptx), name, name,
-                           (int)queue.dev->base.info.subgroup_size, false, false, false},
-        err);
+    function->optimised =
+        program_load(&(program_request){arena_string(&function->pool, ptx), name, name,
+                                        .subgroup_size = (int)queue.dev->base.info.subgroup_size},
+                     err);
     if (function->optimised) {
         ARRAY_PUSH(&queue.kernels, (loaded_kernel){key, function});
         return function;

@@ -1,19 +1,20 @@
 /* Cases at the ends of a launch's range: past the cap on its grid, and past 32-bit offsets. */
 #include "harness/cases/generator.h"
 
+#include "harness/cases/group_spread.h"
 #include "harness/cases/sizes.h"
 #include "harness/model/job.h"
 
 #include <stdlib.h>
 
-enum { AXIS_COUNT = 3 * MAX_STAGES, RAGGED = 4099 };
+enum { RAGGED = 4099 };
 static const int64_t FARTHEST = (int64_t)1 << 30;
 /* An element-wise op on 65535 groups of 256 threads. */
 static const double MOST_CAP_COST = 1.75e9;
 
 typedef struct {
     test_case c;
-    int64_t axes[AXIS_COUNT]; /* of each stage's grid */
+    int64_t axes[GRID_AXES]; /* of each stage's grid */
 } launch;
 
 /* The case in which only `param` is large, and the grids that the header gives it. */
@@ -44,7 +45,7 @@ static void find_caps(generator *g, int param, test_case *beyond) {
     if (!launch_at(g, param, 1, &least) || !launch_at(g, param, FARTHEST / 2, &far) ||
         !launch_at(g, param, FARTHEST, &farthest))
         return;
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+    for (int axis = 0; axis < GRID_AXES; axis++) {
         int64_t cap = farthest.axes[axis], size = finds_low_caps ? 1 : PAST_16_BITS - 1;
         if (cap != far.axes[axis] || cap <= least.axes[axis])
             continue;
@@ -62,11 +63,11 @@ static void find_caps(generator *g, int param, test_case *beyond) {
 /* A grid such as min(cdiv(n, 256), 65535) needs a loop in the kernel, which no sweep reaches. The
  * first case that costs more than is left of the budget is named in the notes instead. */
 static void add_past_caps(generator *g, double budget, text *notes) {
-    test_case *beyond = xcalloc(AXIS_COUNT, sizeof(test_case));
+    test_case *beyond = xcalloc(GRID_AXES, sizeof(test_case));
     bool left_out = false;
     for (unsigned left = g->sizes; left; left &= left - 1)
         find_caps(g, __builtin_ctz(left), beyond);
-    for (const test_case *c = beyond; c < beyond + AXIS_COUNT; c++) {
+    for (const test_case *c = beyond; c < beyond + GRID_AXES; c++) {
         bool known = !c->op;
         for (const test_case *other = beyond; !known && other < c; other++)
             known = other->op && digest_equal(case_digest(other), case_digest(c));
@@ -120,6 +121,8 @@ void generator_add_extremes(generator *g, text *notes) {
         add_past_caps(g, MAX(MOST_CAP_COST, g->level.total / 8), notes);
     else if (effort == EFFORT_QUICK)
         add_past_caps(g, g->level.large, notes);
+    if (g->request->device->is_simulated && effort != EFFORT_RANDOM)
+        generator_add_several_groups(g, notes);
     if (g->request->device->is_simulated && (effort == EFFORT_NORMAL || effort == EFFORT_THOROUGH))
         generator_add_far_cases(g);
     else if (effort == EFFORT_THOROUGH)

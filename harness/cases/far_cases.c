@@ -11,12 +11,15 @@ enum { MOST_AT_A_REACH = 3, TRIAL_SIZE = 1 << 12, MOST_SHRINKINGS = 3 };
 typedef struct {
     double elements; /* that the largest tensor is to have */
     double least;    /* that a tensor must have to count as covered */
+    bool is_limit;   /* no tensor may have more */
 } reach;
 
-/* The first leaves room for the last stride of a loop that counts in an int. The others lie so far
- * beyond, that a wrapped offset is far from the tensor's start too. */
-static const reach NEAR_31_BITS = {0x1p31 * 0.93, 0x1p29}, PAST_31_BITS = {0x1p31 * 1.23, 0x1p31},
-                   PAST_32_BITS = {0x1p32 * 1.13, 0x1p32};
+/* The first leaves room for the last stride of a loop that counts in an int, and the second leaves
+ * none. The others lie so far beyond, that a wrapped offset is far from the tensor's start too. */
+static const reach NEAR_31_BITS = {0x1p31 * 0.93, 0x1p29, false},
+                   AT_31_BITS = {0x1p31 - 0.5, 0x1p31 * 0.94, true},
+                   PAST_31_BITS = {0x1p31 * 1.23, 0x1p31, false},
+                   PAST_32_BITS = {0x1p32 * 1.13, 0x1p32, false};
 
 /* A shader's binding holds under 4 GiB on any device. */
 static double room_in(const generator *g, dtype type, reach far) {
@@ -67,12 +70,12 @@ static bool make_case(generator *g, int tall, int wide, int64_t width, reach far
             !kernel_bind(&pool, g->request->k, c, g->request->device, bound, &ignored))
             break;
         double factor = room_to_grow(g, c, &bound->job, pair, far);
-        if (turn && factor > 0.99) {
+        if (turn && factor > (far.is_limit ? 1 : 0.99)) {
             is_made = inputs_can_be_sparse(c) && fits_grid(&bound->job, g->request->device);
             break;
         }
         double size = (double)c->params[tall].integer * factor;
-        case_set(c, tall, number_integer((int64_t)size | 1));
+        case_set(c, tall, number_integer((int64_t)size | !far.is_limit));
     }
     free(bound);
     arena_free(&pool);
@@ -121,6 +124,7 @@ void generator_add_far_cases(generator *g) {
     add_at(g, NEAR_31_BITS);
     if (g->request->effort != EFFORT_THOROUGH)
         return;
+    add_at(g, AT_31_BITS);
     add_at(g, PAST_31_BITS);
     add_at(g, PAST_32_BITS);
 }

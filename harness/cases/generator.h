@@ -65,5 +65,8 @@ void generator_add_declared(generator *g, text *notes);
 /* extremes.c: the few dear cases that only one dtype gets. Lines on those left out go to `notes`.
  */
 void generator_add_extremes(generator *g, text *notes);
+/* several_groups.c: for a simulated device, a case for each axis of a grid along which no cheap one
+ * has several groups. A line on one that is too dear goes to `notes`. */
+void generator_add_several_groups(generator *g, text *notes);
 /* far_cases.c: for a simulated device, the cases of which it runs only the ends. */
 void generator_add_far_cases(generator *g);

@@ -3,6 +3,7 @@
 #include "harness/cases/hazard_sample.h"
 
 #include "base/numbering.h"
+#include "harness/cases/group_spread.h"
 #include "harness/cases/landmarks.h"
 #include "harness/model/job.h"
 
@@ -28,7 +29,7 @@ static const double WEIGHTS[TRAIT_COUNT] = {
     [TRAIT_ROUNDS] = 3, [TRAIT_BRANCH] = 6, [TRAIT_CONSTANT] = 0.5, [TRAIT_GRID] = 4,
     [TRAIT_OPTION] = 6, [TRAIT_PATTERN] = 1};
 
-enum { USUAL_GROUP = 128, CHEAP_STEPS = 8000 };
+enum { CHEAP_STEPS = 8000 };
 
 typedef struct {
     size_t index;
@@ -95,9 +96,7 @@ static launch_extent extent_of(const job *j) {
         double threads = 1, group = 1;
         extent.wide_axes = 0;
         for (int d = 0; d < 3; d++) {
-            int64_t local = stage->local[0] ? stage->local[d] : d ? 1 : USUAL_GROUP;
-            int64_t groups =
-                stage->counts_threads ? CEIL_DIV(stage->grid[d], local) : stage->grid[d];
+            int64_t local = stage_local_size(stage, d), groups = stage_groups(stage, d);
             group *= (double)local;
             threads *= (double)groups * (double)local;
             extent.wide_axes |= (groups > 1) << d;
@@ -203,6 +202,18 @@ static void take(case_list *cases, test_case *one, case_list *taken) {
     ARRAY_PUSH(taken, *one);
     cases->count--;
     memmove(one, one + 1, (size_t)(cases->items + cases->count - one) * sizeof(*one));
+}
+
+case_list hazard_sample_take_several_groups(const sample_request *request, case_list *cases,
+                                            size_t sample) {
+    group_spread known = {0};
+    case_list taken = {0};
+    for (size_t i = 0; i < cases->count; i++) {
+        group_spread spread = group_spread_of(request->k, &cases->items[i], request->device);
+        if (group_spread_raise(&known, &spread) && i >= sample)
+            take(cases, &cases->items[i--], &taken);
+    }
+    return taken;
 }
 
 static void take_longest_sum(case_list *cases, size_t sample, case_list *taken) {

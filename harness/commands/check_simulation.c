@@ -100,6 +100,9 @@ bool check_plan_simulation(const execution *e, plan *p, unsampled_cases all, uns
     const sample_request wanted = {all.k, &all.on->info, level.sample, level.builds,
                                    level.case_steps / 8};
     size_t chosen = hazard_sample_choose(&wanted, &all.cases);
+    case_list spread = all.effort == EFFORT_RANDOM
+                           ? (case_list){0}
+                           : hazard_sample_take_several_groups(&wanted, &all.cases, chosen);
     case_list tiled =
         has_corners ? hazard_sample_take_many_tiles(&all.cases, chosen) : (case_list){0};
     size_t count = takes_sample ? chosen : all.cases.count;
@@ -115,6 +118,10 @@ bool check_plan_simulation(const execution *e, plan *p, unsampled_cases all, uns
     double usual = (double)p->allowance.most_steps;
     ok &= plan_apart(p, &all, far, chosen, steps, err);
     ok &= plan_apart(p, &all, tiled, chosen, MAX(MANY_TILES_SHARE * steps, usual), err);
+    p->allowance.is_shallow = false;
+    ok &= plan_apart(p, &all, spread, chosen,
+                     MAX((takes_sample ? 1 : MANY_TILES_SHARE) * steps, usual), err);
+    p->allowance.is_shallow = true;
     if (count == all.cases.count || all.effort == EFFORT_RANDOM) {
         free(all.cases.items);
         return ok;

@@ -116,6 +116,40 @@ static bool omit_idle_groups(ends_run *run, uint64_t groups) {
     return true;
 }
 
+/* Whether zeros in the place of its large buffers cannot lead a right kernel astray. */
+static bool has_no_indices(const trial *t) {
+    const op_spec *op = t->r.c->op;
+    const job *j = &t->setup->job;
+    FOR_EACH_TENSOR (i, op->inputs)
+        if (!DTYPES[t->r.c->tensors[i].dtype].is_float && op->tensors[i].def->role != OP_DATA)
+            return false;
+    for (const job_buffer *b = j->buffers; b < j->buffers + j->buffer_count; b++)
+        if (b->role == BUFFER_SCRATCH && !DTYPES[b->dtype].is_float)
+            return false;
+    return true;
+}
+
+/* A group that strides over a whole tensor touches too many pages to come to its last round, where
+ * a counter may overflow. So it runs again without them. That can only add a stray access. */
+static bool follow_addresses(ends_run *run) {
+    trial *t = run->t;
+    launch_report report = run->report;
+    launch_request request = run->request;
+    if (!report.cut_short || report.steps >= request.simulation.most_steps ||
+        job_bytes(&t->setup->job) <= INT32_MAX || t->simulation.is_literal || !has_no_indices(t))
+        return true;
+    request.simulation.only_addresses = true;
+    request.simulation.last_groups = 1;
+    request.simulation.literal =
+        t->r.k->source.language == LANGUAGE_CUDA; /* it widens no counter */
+    run->filled.count = 0;
+    if (!launch_ends(run, &request))
+        return false;
+    if (run->report.found.kind != HAZARD_BOUNDS)
+        run->report = report;
+    return true;
+}
+
 /* Goes on from the launch on zeros. */
 static void settle(ends_run *run) {
     trial *t = run->t;
@@ -132,7 +166,11 @@ static void settle(ends_run *run) {
     for (int round = 1; ok; round++) {
         bool grew = adopt_touched(run);
         if (!grew || run->report.cut_short || round == MOST_ROUNDS) {
-            ends_judge(t, &(ends_outcome){&run->report, run->touched, &run->inputs, !grew});
+            bool was_cut_short = run->report.cut_short;
+            if (!follow_addresses(run))
+                return;
+            bool is_settled = !grew || (was_cut_short && run->report.found.kind);
+            ends_judge(t, &(ends_outcome){&run->report, run->touched, &run->inputs, is_settled});
             return;
         }
         ok = draw(run) && launch_ends(run, &run->request);

@@ -13,18 +13,22 @@ enum {
     TELLING_STEPS = 1 << 25, /* which a tiny case gets, to tell an endless loop at once */
 };
 
-/* Only the literal launch has contention, and the first launch was right. */
-static void blame_contention(result *r, const char *place, bool first_lags) {
+/* The first launch has no contention, and it was right. */
+static void blame_contention(result *r, const char *place, turn_order turns) {
+    const char *when =
+        turns == TURNS_USUAL
+            ? "another thread comes between this atomic and the next, or goes first"
+        : turns == TURNS_FIRST_LAGS
+            ? "the first group comes to its atomics last"
+            : "a thread pauses after this atomic or a later one, while the others go on";
     r->cause = cause_at(CAUSE_RACE, place);
-    result_set(r, STATUS_FAIL, CAUSE_RACE, "%s: wrong when %s: %s", place,
-               first_lags ? "the first group comes to its atomics last"
-                          : "another thread comes between this atomic and the next, or goes first",
+    result_set(r, STATUS_FAIL, CAUSE_RACE, "%s: wrong when %s: %s", place, when,
                text_string(&r->reason));
     text_clear(&r->detail);
     text_append(
         &r->detail,
         "no group can count on being the first, so clear a sum or a counter before the launch");
-    if (!first_lags)
+    if (turns != TURNS_FIRST_LAGS)
         text_append(
             &r->detail,
             ". An atomic read and a later write can lose an update: use one atomic operation, or "
@@ -36,11 +40,11 @@ static bool launch_and_judge(trial *t, const launch_request *request, const char
     bool passed = trial_launch(t, request, &report);
     if (passed && request->inputs == SET_INPUTS)
         t->r.input_hash = t->w->sets[SET_INPUTS].hash;
-    t->simulation.has_contended = *report.contended_place && report.groups > 1;
+    t->simulation.contending_groups = *report.contended_place ? report.groups : 0;
     passed = passed && trial_judge(t, request, &report);
     if (!passed && *report.contended_place && t->r.status == STATUS_FAIL &&
         (cause_is_wrong_value(t->r.cause.kind) || t->r.cause.kind == CAUSE_UNWRITTEN))
-        blame_contention(&t->r, report.contended_place, request->simulation.first_lags);
+        blame_contention(&t->r, report.contended_place, request->simulation.turns);
     else if (!passed && status_is_failure(t->r.status) && !t->r.cause.place)
         blame_failure(t, request, when);
     return passed;
@@ -88,17 +92,26 @@ static bool launch_later(trial *t, const launch_request *request, const char *wh
     return passed || (is_void && t->on->opened);
 }
 
+static bool launch_parked(trial *t, turn_order turns) {
+    launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
+    request.simulation.turns = turns;
+    return launch_later(t, &request, NULL,
+                        "when the first thread to make each atomic access pauses after it");
+}
+
 static bool launch_literally(trial *t) {
     t->simulation.is_literal = true;
     launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
     bool ok = launch_later(t, &request, NULL,
                            "without optimisation and with the subgroups in reverse order");
-    request.simulation.first_lags = true;
-    if (ok && t->simulation.has_contended)
+    uint64_t contending = t->simulation.contending_groups;
+    request.simulation.turns = TURNS_FIRST_LAGS;
+    if (ok && contending > 1)
         ok = launch_later(t, &request, NULL,
                           "without optimisation and with the first group held back");
     t->simulation.is_literal = false;
-    return ok;
+    return ok && (!contending ||
+                  (launch_parked(t, TURNS_PARKED) && launch_parked(t, TURNS_PARKED_REVERSED)));
 }
 
 /* NVRTC's optimiser may widen a signed offset that overflows, which the other compilers here never

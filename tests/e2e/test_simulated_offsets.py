@@ -21,3 +21,37 @@ def test_signed_offset_in_bytes_overflows(tlbench, index, causes):
     case = ("--set", "n=600000000", "--pattern", "signed", "--device", "sim:0")
     done = tlbench("check", path, *case, "--format", "json", code=1 if causes else 3)
     assert sorted({failure["cause"] for failure in done.failures}) == causes
+
+
+STRIDING = """/* tlbench
+op: add
+args: a, b, y, i64(n)
+groups: 1024
+local: 1024
+require: SIZES
+*/
+extern "C" __global__ void add(const float *a, const float *b, float *y, long long n) {
+    for (INDEX i = blockIdx.x * 1024 + threadIdx.x; i < n; i += gridDim.x * 1024)
+        y[i] = a[i] + b[i];
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "index, size, causes",
+    [("int", 2**31 - 1, ["bounds"]), ("long long", 2**31 - 1, []), ("int", 2**31 - 2**20, [])],
+)
+def test_the_last_stride_overflows_its_counter(tlbench, index, size, causes):
+    path = tlbench.write("k.cu", STRIDING.replace("INDEX", index).replace("SIZES", f"n == {size}"))
+    case = ("--set", f"n={size}", "--pattern", "signed", "--device", "sim:0")
+    done = tlbench("check", path, *case, "--format", "json", code=1 if causes else 3)
+    assert sorted({failure["cause"] for failure in done.failures}) == causes
+
+
+def test_thorough_has_the_largest_size_of_an_int(tlbench):
+    source = STRIDING.replace("INDEX", "int").replace("SIZES", "n == 1 || n == 2147483647")
+    source = source.replace("groups: 1024", "groups: min(cdiv(n, 1024), 1024)")
+    words = ("check", tlbench.write("k.cu", source), "--pattern", "signed", "--device", "sim:0")
+    tlbench(*words, code=0)
+    done = tlbench(*words, "--thorough", "--format", "json", code=1)
+    assert [failure["cause"] for failure in done.failures] == ["bounds"]

@@ -4,6 +4,7 @@
 #include "backends/sim/instructions/moves.h"
 #include "backends/sim/machine/knowledge.h"
 #include "backends/sim/machine/memory.h"
+#include "backends/sim/machine/stale_lines.h"
 #include "backends/sim/machine/taint.h"
 
 #include <inttypes.h>
@@ -22,19 +23,34 @@ static void emit_fence(builder *b, uint16_t spaces, access_scope scope) {
     in->scope = scope;
 }
 
+static bool acquire(subgroup *s, const instruction *in, uint64_t lanes) {
+    (void)in, (void)lanes;
+    stale_lines_drop(s->group);
+    return true;
+}
+
+/* Whoever reads a signal learns what it tells, so acquiring only concerns the group's cache. */
+static void emit_acquire(builder *b, access_scope scope) {
+    if (scope != SCOPE_GROUP)
+        emit_on_subgroup(b, acquire, NO_OPERANDS, NO_OPERANDS);
+}
+
 static access_scope take_scope(builder *b) {
     int word = take_one_of(b, WORDS("cta", "cluster", "gpu", "gl", "sys"));
     return word == 0 ? SCOPE_GROUP : word == 1 ? SCOPE_CLUSTER : SCOPE_DEVICE;
 }
 
 static void decode_fence(builder *b) {
+    enum { ACQUIRE, RELEASE };
     int spaces = take_one_of(b, WORDS("shared", "global", "all"));
-    bool only_acquires = take_one_of(b, WORDS("acquire", "release", "acq_rel", "sc")) == 0;
+    int order = take_one_of(b, WORDS("acquire", "release", "acq_rel", "sc"));
     access_scope scope = take_scope(b);
     take(b, "mbarrier_init");
     take_prefixed(b, "sync_restrict::");
-    if (!only_acquires)
+    if (order != ACQUIRE)
         emit_fence(b, spaces < 0 ? ORDERS_ALL : (uint16_t)(spaces + 1), scope);
+    if (order != RELEASE)
+        emit_acquire(b, scope);
 }
 
 static bool fence_proxy(subgroup *s, const instruction *in, uint64_t lanes) {
@@ -69,20 +85,25 @@ static void decode_make(builder *b) {
 }
 
 access_terms take_access_terms(builder *b) {
-    enum { WEAK, VOLATILE, RELAXED, ACQUIRE };
+    enum { WEAK, VOLATILE, RELAXED, ACQUIRE, RELEASE, BOTH };
     int order =
         take_one_of(b, WORDS("weak", "volatile", "relaxed", "acquire", "release", "acq_rel"));
     bool skips_cache = take_one_of(b, WORDS("cg", "cv", "wt")) >= 0;
-    access_terms terms = {.scope = take_scope(b)};
+    access_terms terms = {.scope = take_scope(b), .acquires = order == ACQUIRE || order == BOTH};
     terms.order = order >= RELAXED                   ? ORDER_RELAXED
                   : order == VOLATILE || skips_cache ? ORDER_VOLATILE
                                                      : ORDER_PLAIN;
     while (take_one_of(b, WORDS("nc", "ca", "cs", "lu", "wb", "mmio")) >= 0) {
     }
     take_cache_hints(b);
-    if (order > ACQUIRE)
+    if (order >= RELEASE)
         emit_fence(b, ORDERS_ALL, terms.scope);
     return terms;
+}
+
+void finish_access(builder *b, access_terms terms) {
+    if (terms.acquires)
+        emit_acquire(b, terms.scope);
 }
 
 size_t take_vector(builder *b) {
@@ -128,6 +149,7 @@ static access take_access(builder *b, size_t address_position) {
 static void describe_access(instruction *in, const access *a) {
     in->type = a->type;
     in->order = a->terms.order;
+    in->scope = a->terms.scope;
     in->is_atomic = a->terms.order >= ORDER_RELAXED;
     in->is_incoherent = a->is_incoherent;
     in->is_nonprivate = a->is_nonprivate;
@@ -174,6 +196,7 @@ static void emit_load(builder *b, const access *a, const operand *words, size_t 
     in->bytes = a->bytes;
     in->offset = address.offset;
     in->effect = a->terms.order ? EFFECT_POLLS : EFFECT_NONE;
+    finish_access(b, a->terms);
 }
 
 static void load_private(builder *b, const access *a) {

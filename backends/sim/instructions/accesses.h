@@ -5,10 +5,13 @@
 typedef struct {
     access_order order;
     access_scope scope;
+    bool acquires;
 } access_terms;
 
 /* Takes the order, the scope and the hints for caches. One that releases gets its fence here. */
 access_terms take_access_terms(builder *b);
+/* After the access. One that acquires gets its fence here. */
+void finish_access(builder *b, access_terms terms);
 /* How many values .v2 and the like say; 1 without. */
 size_t take_vector(builder *b);
 /* Writes the sources, which fill whole rows but for the last, at an address. */

@@ -47,9 +47,7 @@ static bool update(bank *b, const instruction *in, uint32_t lanes) {
     memory_request request;
     payload old;
     if ((in->operation == COMBINE_COMPARE && !check_expected_value(b, in, lanes)) ||
-        !request_of(b, in, lanes,
-                    in->scope != SCOPE_DEVICE && in->space != SPACE_SHARED ? ACCESS_GROUP_ATOMIC
-                                                                           : ACCESS_ATOMIC,
+        !request_of(b, in, lanes, has_narrow_scope(in) ? ACCESS_GROUP_ATOMIC : ACCESS_ATOMIC,
                     &request) ||
         !memory_update(&request, change, NULL, in->operation == COMBINE_EXCHANGE, &old))
         return false;
@@ -86,6 +84,7 @@ static void decode_atomic(builder *b) {
         in->bytes = (uint32_t)TYPES[type].bits / 8;
         in->offset = address.offset + (int64_t)(i * in->bytes);
     }
+    finish_access(b, terms);
 }
 
 const opcode_row ATOMIC_OPCODES[] = {{"atom", decode_atomic}, {"red", decode_atomic}, {0}};

@@ -5,6 +5,7 @@
 #include "backends/sim/machine/addressing.h"
 #include "backends/sim/machine/flights.h"
 #include "backends/sim/machine/knowledge.h"
+#include "backends/sim/machine/stale_lines.h"
 #include "backends/sim/machine/taint.h"
 
 typedef struct {
@@ -180,6 +181,8 @@ static bool test(bank *b, const instruction *in, uint32_t lanes) {
         fill_row(&outcome, -(uint32_t)is_over);
         row_write(b, in->results[0].slot, &outcome, alike);
         lanes_learn(b->of, alike, is_over ? at.barrier->completed : 0);
+        if (is_over && b->of->group->cluster->count > 1)
+            stale_lines_drop(b->of->group);
         b->of->has_waited_in_vain = !is_over;
     }
     return true;

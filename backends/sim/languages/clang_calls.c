@@ -51,9 +51,7 @@ void calls_write_remainder(ir_body *body, const ir_instruction *frem) {
 /* Atomics from __atomic_fetch_add and its kin, whose order the target would forget or reject */
 
 void calls_write_atomic(ir_body *body, const ir_instruction *atomic) {
-    static const char FENCE[] = "call void asm sideeffect \"sim.fence.all.gpu;\", \"~{memory}\"()";
-    /* Whoever reads a signal learns what it tells, so acquiring only binds the compiler. */
-    static const char KEEPS_ORDER[] = "call void asm sideeffect \"\", \"~{memory}\"()";
+#define FENCE(order) "call void asm sideeffect \"sim.fence.all." order ".gpu;\", \"~{memory}\"()"
     static const char *const ACQUIRING[] = {" acquire", " acq_rel", " seq_cst", NULL};
     static const char *const RELEASING[] = {" release", " acq_rel", " seq_cst", NULL};
     text line = {0};
@@ -63,11 +61,11 @@ void calls_write_atomic(ir_body *body, const ir_instruction *atomic) {
         text_replace_all(&line, RELEASING[i], " monotonic");
     }
     if (!instruction_is(atomic, "load") && string_contains_any(atomic->line, RELEASING))
-        body_write(body, "%s" ACTS, FENCE);
+        body_write(body, "%s" ACTS, FENCE("release"));
     if (!instruction_is(atomic, "fence"))
         body_write(body, "%s", line.data);
     if (!instruction_is(atomic, "store") && string_contains_any(atomic->line, ACQUIRING))
-        body_write(body, "%s" ACTS, KEEPS_ORDER);
+        body_write(body, "%s" ACTS, FENCE("acquire"));
     text_free(&line);
 }
 

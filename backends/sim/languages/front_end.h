@@ -19,6 +19,8 @@ typedef struct {
     bool is_lockstep;
     /* A thread that has ended does not count as having reached a barrier. */
     bool needs_all_at_barriers;
+    /* Its accesses say whether they are incoherent, and the others pass no cache that could be. */
+    bool declares_coherence;
     bool is_for_32_lanes;
     /* It unrolls no loop, so a private array may stay in memory that a driver keeps in registers.
      */

@@ -165,6 +165,6 @@ static bool translate(const translation_request *request, compiled_kernel *out, 
 }
 
 const front_end metal_front_end = {LANGUAGE_BIT(LANGUAGE_METAL), .has_literal_build = true,
-                                   .is_lockstep = true,          .is_for_32_lanes = true,
-                                   .takes_grid = true,           .find = clang_find,
-                                   .translate = translate};
+                                   .is_lockstep = true,          .declares_coherence = true,
+                                   .is_for_32_lanes = true,      .takes_grid = true,
+                                   .find = clang_find,           .translate = translate};

@@ -31,6 +31,7 @@ static bool translate(const translation_request *request, compiled_kernel *out, 
 const front_end wgsl_front_end = {
     .languages = LANGUAGE_BIT(LANGUAGE_WGSL),
     .is_lockstep = true,
+    .declares_coherence = true,
     .needs_all_at_barriers = true,
     .has_unoptimised_arrays = true,
     .find = find,

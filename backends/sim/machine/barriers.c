@@ -2,6 +2,7 @@
 
 #include "backends/sim/machine/knowledge.h"
 #include "backends/sim/machine/paths.h"
+#include "backends/sim/machine/stale_lines.h"
 #include "backends/sim/machine/taint.h"
 #include "backends/sim/program/places.h"
 
@@ -271,5 +272,6 @@ bool cluster_lets_pass(subgroup *s, uint64_t lanes) {
         return false;
     s->past_cluster_barrier &= ~lanes;
     lanes_learn(s, lanes, s->group->cluster->completed);
+    stale_lines_drop(s->group);
     return true;
 }

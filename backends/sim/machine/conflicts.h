@@ -17,9 +17,12 @@ static inline bool is_signal(access_kind kind) {
 }
 
 static inline bool is_out_of_scope(const program *p, stamp access, uint32_t other_group) {
-    return access.kind == ACCESS_GROUP_ATOMIC && access.group != other_group &&
-           (p->code.items[access.at].scope == SCOPE_GROUP ||
-            !share_cluster(p, access.group, other_group));
+    if (access.group == other_group ||
+        (access.kind != ACCESS_GROUP_ATOMIC && access.kind != ACCESS_STRONG_READ))
+        return false;
+    const instruction *in = &p->code.items[access.at];
+    return has_narrow_scope(in) &&
+           (in->scope == SCOPE_GROUP || !share_cluster(p, access.group, other_group));
 }
 
 static inline bool conflict(const program *p, stamp a, stamp b) {

@@ -5,13 +5,29 @@
 
 #include <string.h>
 
+/* Each group has shared memory of its own, and so a first subgroup of its own. */
+static void park_if_first(subgroup *s, const instruction *in) {
+    machine *m = s->machine;
+    uint64_t place = key_of_pair(in->position, in->space == SPACE_SHARED ? s->group->serial : 0);
+    s->is_parked = !(*number_map_place(&m->parking_places, place))++;
+    if (s->is_parked)
+        ARRAY_PUSH(&m->parked, s);
+}
+
+void contention_unpark(machine *m) {
+    m->parked.items[--m->parked.count]->is_parked = false;
+}
+
 /* The steps so far serve as dice, so each case has an order of its own, and always the same. */
 void contention_give_way(subgroup *s, const instruction *in) {
     enum { ONE_IN = 4, REST_ROUNDS = 4 };
     machine *m = s->machine;
-    s->resting = (key_of_pair(m->steps, m->thread_steps) >> 32) % ONE_IN ? 0 : REST_ROUNDS;
-    if (!m->contended_read)
-        m->contended_read = in, m->contending_program = m->program;
+    if (contention_parks(m))
+        park_if_first(s, in);
+    else
+        s->resting = (key_of_pair(m->steps, m->thread_steps) >> 32) % ONE_IN ? 0 : REST_ROUNDS;
+    if (!m->contended_atomic)
+        m->contended_atomic = in, m->contending_program = m->program;
 }
 
 /* A small grid runs all at once, since the groups that meet may be far apart, as along its z. */
@@ -20,7 +36,7 @@ size_t contention_clusters(const machine *m) {
     const grid *g = m->grid;
     uint64_t groups = g->groups[0] * g->groups[1] * g->groups[2],
              threads = (uint64_t)g->local[0] * g->local[1] * g->local[2];
-    for (size_t i = 0; m->terms.literal && i < m->program->code.count; i++)
+    for (size_t i = 0; (m->terms.literal || m->terms.turns) && i < m->program->code.count; i++)
         if (gives_way(&m->program->code.items[i]))
             return groups <= MOST_GROUPS && groups * threads <= MOST_THREADS ? groups : FEW;
     return 1;
@@ -86,7 +102,7 @@ void contention_read(const memory_request *r, const span *s, payload *found) {
         if (may_overtake(r, s, lane, slot)) {
             for (size_t word = 0; word < words_in(r->bytes); word++)
                 found->words[word].lane[lane] = slot->before[word];
-            m->contended_read = r->in, m->contending_program = m->program;
+            m->contended_atomic = r->in, m->contending_program = m->program;
         }
         *slot = (recent_update){0};
     }

@@ -3,7 +3,10 @@
  * run sees to that in two ways. Several groups run at once, and a subgroup's turn ends at each
  * atomic access, now and then for several rounds. And since two threads seldom come to one place at
  * once even so, a read finds what it would have found just before the last update, if that began
- * with the same instruction and nothing orders the two. */
+ * with the same instruction and nothing orders the two.
+ *
+ * Further launches leave nothing to chance: the first subgroup to come to each atomic instruction
+ * is parked behind it, until all others have ended or wait. */
 #pragma once
 
 #include "backends/sim/machine/addressing.h"
@@ -13,8 +16,20 @@ static inline bool gives_way(const instruction *in) {
     return in->is_poll || in->is_atomic;
 }
 
+static inline bool contention_parks(const machine *m) {
+    return m->terms.turns == TURNS_PARKED || m->terms.turns == TURNS_PARKED_REVERSED;
+}
+
+/* A volatile access may be a signal too. */
+static inline bool contention_ends_turn(const machine *m, const instruction *in) {
+    return contention_parks(m) ? gives_way(in) || in->order == ORDER_VOLATILE
+                               : m->terms.literal && gives_way(in);
+}
+
 /* The subgroup's turn ends with this instruction. */
 void contention_give_way(subgroup *s, const instruction *in);
+/* Lets the subgroup go on that was parked last. */
+void contention_unpark(machine *m);
 /* How many clusters of this launch start together. */
 size_t contention_clusters(const machine *m);
 /* One lane's signal puts `after` in the place of `before`. Comes before its races are checked. */

@@ -1,5 +1,6 @@
 #include "backends/sim/machine/findings.h"
 
+#include "backends/sim/machine/conflicts.h"
 #include "backends/sim/program/places.h"
 
 #include <inttypes.h>
@@ -163,8 +164,8 @@ static const char *remedy_for_barrier(state_space space) {
 }
 
 static const char *remedy_for(const machine *m, stamp here, stamp other) {
-    if (here.group != other.group &&
-        (here.kind == ACCESS_GROUP_ATOMIC || other.kind == ACCESS_GROUP_ATOMIC))
+    if (is_out_of_scope(m->program, here, other.group) ||
+        is_out_of_scope(m->program, other, here.group))
         return "an atomic of a group's scope, or of a cluster's, does not hold against other "
                "groups or clusters";
     if (here.group != other.group)

@@ -179,7 +179,7 @@ static void subgroup_start(subgroup *s, bool is_new) {
     s->synced = s->met = 0;
     if (s->has_tokens)
         memset(s->tokens, 0, sizeof(s->tokens));
-    s->has_tokens = s->has_waited_in_vain = false;
+    s->has_tokens = s->has_waited_in_vain = s->is_parked = false;
     memset(s->at_barrier, 0, sizeof(s->at_barrier));
     s->at_cluster_barrier = s->past_cluster_barrier = s->polls = s->earlier_polls = 0;
     s->flights.count = s->resting = 0;

@@ -6,6 +6,7 @@
 #include "backends/sim/machine/cells.h"
 #include "backends/sim/machine/conflicts.h"
 #include "backends/sim/machine/contention.h"
+#include "backends/sim/machine/pages.h"
 #include "backends/sim/machine/private_memory.h"
 #include "backends/sim/machine/races.h"
 #include "backends/sim/machine/stamps.h"
@@ -48,6 +49,11 @@ static void note_poll(const memory_request *r, const span *s, const payload *fou
 static bool read_span(const memory_request *r, const span *s, payload *out) {
     const row_functions *rows = r->on->of->machine->rows;
     const memory_object *array = s->object;
+    if (pages_are_spared(r, s)) {
+        for (size_t word = 0; word < words_in(r->bytes); word++)
+            rows->blend(&out->words[word], &(row){0}, s->lanes);
+        return true;
+    }
     if (s->lanes == r->lanes) {
         rows->gather(array->data + s->base, &s->from_base, r->bytes, out->words);
     } else {
@@ -184,7 +190,11 @@ bool memory_write(const memory_request *r, const payload *data) {
     span s;
     charge_steps(r, WORDS_WRITTEN_A_STEP);
     for (uint32_t rest = r->lanes; rest; rest &= ~s.lanes) {
-        if (!locate(r, rest, &s) || (s.object && !prepare_write(r, &s)))
+        if (!locate(r, rest, &s))
+            return false;
+        if (pages_are_spared(r, &s))
+            continue;
+        if (s.object && !prepare_write(r, &s))
             return false;
         if (!s.object)
             private_write(r, &s, data);

@@ -15,7 +15,7 @@ bool pages_note(const memory_request *r, const span *s) {
         window_kind_of(s->object->facts.address) == WINDOW_BUFFER)
         m->has_signalled |= r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ ||
                             r->kind == ACCESS_ATOMIC || r->kind == ACCESS_GROUP_ATOMIC;
-    if (window_kind_of(s->object->facts.address) != WINDOW_BUFFER)
+    if (window_kind_of(s->object->facts.address) != WINDOW_BUFFER || pages_are_spared(r, s))
         return true;
     size_t window = (size_t)(s->object - m->buffers.items), latest = SIZE_MAX;
     FOR_EACH_SET (lane, s->lanes) {

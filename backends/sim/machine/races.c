@@ -6,6 +6,7 @@
 #include "backends/sim/machine/late_writes.h"
 #include "backends/sim/machine/read_log.h"
 #include "backends/sim/machine/signals.h"
+#include "backends/sim/machine/stale_lines.h"
 #include "backends/sim/machine/stamps.h"
 
 static bool knows(subgroup *s, const viewpoint *view, stamp access) {
@@ -98,6 +99,7 @@ static origin race_of_read(const memory_request *r, memory_object *array, int64_
             from =
                 origin_of_race(s->machine, array, offset, here, late->write, late->view.group_met);
         from = from ? from : coherence_check_read(r, array, offset, c, here);
+        from = from ? from : stale_lines_check_read(r, array, offset, c, here);
         if (r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ)
             signal_hear(r, array, c, lane);
     }
@@ -138,6 +140,7 @@ uint32_t races_of_read(const memory_request *r, const span *s, origin origins[RO
             racing |= 1U << lane;
     if (r->kind != ACCESS_ASYNC_READ)
         read_log_add(r, s);
+    stale_lines_note_read(r, s);
     return racing;
 }
 

@@ -9,6 +9,7 @@
 #include "backends/sim/machine/groups.h"
 #include "backends/sim/machine/memory.h"
 #include "backends/sim/machine/paths.h"
+#include "backends/sim/machine/stale_lines.h"
 #include "backends/sim/machine/turn.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ enum { CARD_UNITS = 132, UNIT_THREADS = 2048, UNIT_GROUPS = 32, UNIT_SHARED = 22
 /* Rounds without a change before lanes may overtake, and before more groups start. */
 enum { STALLS_TO_OVERTAKE = 2, STALLS_TO_START = 4, EFFORT_TO_HANG = 1 << 20 };
 
-/* Rounds. A lag also ends when the other clusters have ended, or wait. */
+/* Rounds. A lag, like parking, also ends when the others have ended, or wait. */
 enum { LONGEST_LAG = 1000 };
 
 typedef ARRAY(cluster *) cluster_list;
@@ -32,6 +33,8 @@ typedef struct {
     uint64_t stride;             /* from one that runs to the next */
     number_map early;            /* clusters that have started before their turn */
     uint32_t lag;                /* rounds for which the first cluster has yet to stand back */
+    uint32_t parked_rounds;      /* since a subgroup was last let go on */
+    bool is_reversed;
     uint64_t stalls, stalled_effort;
 } schedule;
 
@@ -55,7 +58,8 @@ static schedule schedule_new(machine *m) {
         MIN(MIN(by_threads, UNIT_GROUPS), MAX(UNIT_SHARED / launched->shared_end, 1));
     schedule s = {m,
                   .count = launched->groups[0] * launched->groups[1] * launched->groups[2] / size,
-                  .most_running = CARD_UNITS * per_unit / size};
+                  .most_running = CARD_UNITS * per_unit / size,
+                  .is_reversed = m->terms.literal || m->terms.turns == TURNS_PARKED_REVERSED};
     uint64_t first = CEIL_DIV(m->terms.first_groups, size),
              last = CEIL_DIV(m->terms.last_groups, size);
     m->groups += s.count * size;
@@ -105,10 +109,10 @@ static bool has_ended(const cluster *c) {
 
 static bool run_cluster(schedule *s, cluster *c) {
     for (size_t i = 0; i < c->count; i++) {
-        group *g = &c->groups[s->m->terms.literal ? c->count - 1 - i : i];
+        group *g = &c->groups[s->is_reversed ? c->count - 1 - i : i];
         for (size_t k = 0; k < g->subgroup_count; k++, s->stalled_effort++) {
-            subgroup *next = &g->subgroups[s->m->terms.literal ? g->subgroup_count - 1 - k : k];
-            if (next->live && !subgroup_take_turn(next))
+            subgroup *next = &g->subgroups[s->is_reversed ? g->subgroup_count - 1 - k : k];
+            if (next->live && !next->is_parked && !subgroup_take_turn(next))
                 return false;
         }
     }
@@ -121,7 +125,7 @@ static bool run_round(schedule *s) {
     size_t count = s->running.count;
     s->lag = s->lag && count > 1 ? s->lag - 1 : 0;
     for (size_t i = 0; ok && i + (s->lag != 0) < count; i++)
-        ok = run_cluster(s, s->running.items[s->m->terms.literal ? count - 1 - i : i]);
+        ok = run_cluster(s, s->running.items[s->is_reversed ? count - 1 - i : i]);
     FOR_EACH (c, s->running) {
         if (ok && has_ended(c))
             ARRAY_PUSH(&s->idle, c);
@@ -184,8 +188,21 @@ static bool lacks_groups(const schedule *s, const char *why) {
                           why);
 }
 
+static void unpark_if_stalled(schedule *s, uint64_t steps) {
+    machine *m = s->m;
+    s->stalls = m->has_changed ? 0 : s->stalls + m->has_spun;
+    if (steps && s->stalls < STALLS_TO_START && ++s->parked_rounds < LONGEST_LAG)
+        return;
+    contention_unpark(m);
+    s->stalls = s->stalled_effort = s->parked_rounds = 0;
+}
+
 static bool handle_stall(schedule *s, uint64_t steps) {
     machine *m = s->m;
+    if (m->parked.count) {
+        unpark_if_stalled(s, steps);
+        return true;
+    }
     if (s->lag) {
         s->lag = m->has_spun || !steps ? 0 : s->lag;
         return true;
@@ -213,7 +230,7 @@ static bool run_all(schedule *s) {
     size_t together = contention_clusters(m);
     if (together > 1 && start_clusters(s, together)) {
         start_neighbours(s);
-        s->lag = m->terms.first_lags ? LONGEST_LAG : 0;
+        s->lag = m->terms.turns == TURNS_FIRST_LAGS ? LONGEST_LAG : 0;
     }
     while (s->running.count || start_clusters(s, together)) {
         uint64_t steps = m->steps;
@@ -263,6 +280,7 @@ bool machine_launch(machine *m, const grid *launched) {
     while (m->group_numbers.count % cluster_size(m->program)) /* so a serial tells its cluster */
         ARRAY_PUSH(&m->group_numbers, 0);
     objects_open(m);
+    stale_lines_open(m);
     schedule s = schedule_new(m);
     bool ok = run_all(&s);
     FOR_EACH (c, s.running)
@@ -272,6 +290,10 @@ bool machine_launch(machine *m, const grid *launched) {
     number_map_free(&s.early);
     free(s.running.items);
     free(s.idle.items);
+    free(m->parked.items);
+    memset(&m->parked, 0, sizeof(m->parked));
+    number_map_free(&m->parking_places);
+    stale_lines_close(m);
     objects_close(m);
     return ok;
 }

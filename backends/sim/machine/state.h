@@ -183,6 +183,7 @@ struct subgroup {
     uint64_t polls, earlier_polls;
     bool has_waited_in_vain;
     uint8_t resting; /* turns that it has yet to leave out */
+    bool is_parked;  /* it leaves out all, until the schedule lets it go on */
 
     ARRAY(flight) flights;
     uint32_t batches[QUEUE_COUNT][WIDEST_SUBGROUP];
@@ -315,6 +316,11 @@ struct machine {
     ARRAY(uint64_t) group_numbers; /* within its grid, for each serial */
     number_map available_until;    /* for each serial, its `made_available` at its last signal */
     uint32_t launch_started;
+    ARRAY(subgroup *) parked; /* the latest last */
+    number_map parking_places;
+    bool tracks_lines;          /* see stale_lines.h */
+    number_map line_copies;     /* from a line, to when a group read it and that group's serial */
+    number_map acquired_until;  /* for each serial */
     bool has_changed, has_spun; /* in this round of turns */
     bool may_overtake;          /* lanes may go on past others that spin */
 
@@ -325,7 +331,7 @@ struct machine {
     const instruction *first_exchange; /* between the lanes of a subgroup */
     const program *exchanging_program;
     recent_update recent_updates[256];
-    const instruction *contended_read; /* an atomic one, after which others could come first */
+    const instruction *contended_atomic; /* after which others could come first */
     const program *contending_program;
     const instruction *last_loop; /* the latest branch backwards in this launch */
     order_graph order;

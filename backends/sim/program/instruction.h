@@ -89,7 +89,7 @@ typedef enum __attribute__((packed)) {
 typedef enum __attribute__((packed)) {
     ORDER_PLAIN,
     ORDER_VOLATILE,
-    ORDER_RELAXED, /* also for acquire, which every such read is taken to be */
+    ORDER_RELAXED, /* also for acquire, which is a fence after it */
     ORDER_RELEASE,
 } access_order;
 
@@ -166,3 +166,8 @@ struct instruction {
 
     uint32_t place, position; /* in the source, and in the code */
 };
+
+/* Of an atomic access: some threads that can reach its place are outside its scope. */
+static inline bool has_narrow_scope(const instruction *in) {
+    return in->scope != SCOPE_DEVICE && in->space != SPACE_SHARED;
+}

@@ -283,6 +283,7 @@ static program *build(const ptx_module *module, const program_request *request, 
                    .ptx_version = module->version,
                    .is_debug_build = module->is_debug_build,
                    .is_lockstep = request->is_lockstep,
+                   .declares_coherence = request->declares_coherence,
                    .needs_all_at_barriers = request->needs_all_at_barriers,
                    .takes_whole_words = request->takes_whole_words};
     ARRAY_PUSH(&p->places, (source_place){.file = arena_string(&p->pool, request->path)});

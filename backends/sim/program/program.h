@@ -79,7 +79,7 @@ typedef struct {
     uint32_t first_row[AREA_COUNT], row_count;
 
     int subgroup_size, ptx_version;
-    bool is_lockstep, takes_whole_words, needs_all_at_barriers;
+    bool is_lockstep, takes_whole_words, needs_all_at_barriers, declares_coherence;
     bool is_debug_build; /* so its compiler has copied no barrier */
     number_map habits;   /* what the machine has learnt of its use of each array */
 } program;
@@ -88,9 +88,9 @@ typedef struct {
     const char *ptx, *entry;
     const char *path; /* of the user's file, as messages name it */
     int subgroup_size;
-    bool is_lockstep;           /* as front_end has it */
-    bool takes_whole_words;     /* the last word of a buffer, even if its data end inside it */
-    bool needs_all_at_barriers; /* see front_end */
+    bool is_lockstep;       /* as front_end has it */
+    bool takes_whole_words; /* the last word of a buffer, even if its data end inside it */
+    bool needs_all_at_barriers, declares_coherence; /* see front_end */
 } program_request;
 
 /* An instruction that the simulator lacks is an error only when a thread reaches it. */

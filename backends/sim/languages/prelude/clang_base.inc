@@ -85,10 +85,15 @@ __SIM void fence(bool in_group) {
     else
         __SIM_DO("sim.fence.all.gpu;");
 }
-/* Acquiring needs no instruction, for whoever reads a signal learns what it tells. */
 __SIM void release(int order, bool in_group) {
-    if (order >= __ATOMIC_RELEASE)
-        fence(in_group);
+    if (order >= __ATOMIC_RELEASE && in_group)
+        __SIM_DO("sim.fence.all.release.cta;");
+    else if (order >= __ATOMIC_RELEASE)
+        __SIM_DO("sim.fence.all.release.gpu;");
+}
+__SIM void acquire(int order, bool in_group) {
+    if (order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE && !in_group)
+        __SIM_DO("sim.fence.all.acquire.gpu;");
 }
 
 #define __SIM_SCOPED(head, tail, ...) \
@@ -105,6 +110,7 @@ template <class T> __SIM T load(const T *p, int order, bool in_group) {
     if constexpr (sizeof(T) == 2) __SIM_SCOPED("ld", ".u16 %0, [%1];", "=h"(r) : "l"(p));
     if constexpr (sizeof(T) == 4) __SIM_SCOPED("ld", ".u32 %0, [%1];", "=r"(r) : "l"(p));
     if constexpr (sizeof(T) == 8) __SIM_SCOPED("ld", ".u64 %0, [%1];", "=l"(r) : "l"(p));
+    acquire(order, in_group);
     return as<T>(word<T>(r));
 }
 
@@ -128,6 +134,7 @@ __SIM T compare_swap(T *p, same<T> expected, same<T> value, int order, bool in_g
     if constexpr (sizeof(T) == 2) __SIM_CAS("b16", "h");
     if constexpr (sizeof(T) == 4) __SIM_CAS("b32", "r");
     if constexpr (sizeof(T) == 8) __SIM_CAS("b64", "l");
+    acquire(order, in_group);
     return as<T>(r);
 }
 
@@ -185,7 +192,9 @@ template <operation OP, class T> __SIM T relaxed_atomic(T *p, T value, bool in_g
 
 template <operation OP, class T> __SIM T atomic(T *p, same<T> value, int order, bool in_group) {
     release(order, in_group);
-    return relaxed_atomic<OP>(p, value, in_group);
+    T old = relaxed_atomic<OP>(p, value, in_group);
+    acquire(order, in_group);
+    return old;
 }
 
 /* Integers */

@@ -19,6 +19,7 @@ __SIM void __builtin_amdgcn_s_waitcnt(int) { __sim::fence(true); }
 /* The scopes are "wavefront", "workgroup", "agent" and "". */
 __SIM void __builtin_amdgcn_fence(int order, const char *scope, const char * = 0, const char * = 0) {
     __sim::release(order, scope[0] == 'w');
+    __sim::acquire(order, scope[0] == 'w');
 }
 
 /* Across lanes */

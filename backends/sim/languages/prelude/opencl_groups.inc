@@ -43,6 +43,8 @@ enum { WORK_ITEM, WORK_GROUP, DEVICE, ALL_DEVICES, SUB_GROUP };
 inline bool in_group(int scope) { return scope != DEVICE && scope != ALL_DEVICES; }
 
 PLAIN(atomic_work_item_fence, (u32 spaces, int order, int scope) {
+    if (spaces & GLOBAL_FENCE)
+        acquire(order, in_group(scope));
     if (order < __ATOMIC_RELEASE)
         return;
     if (spaces & LOCAL_FENCE)
@@ -50,7 +52,7 @@ PLAIN(atomic_work_item_fence, (u32 spaces, int order, int scope) {
     if (spaces & GLOBAL_FENCE && in_group(scope))
         __SIM_DO("sim.fence.global.cta;");
     else if (spaces & GLOBAL_FENCE)
-        __SIM_DO("sim.fence.global.gpu;");
+        __SIM_DO("sim.fence.global.release.gpu;");
 })
 /* OpenCL C 1.2 has no other fence, and kernels rely on it between groups. */
 PLAIN(mem_fence, (u32 spaces) { cl_atomic_work_item_fence::of(spaces, __ATOMIC_ACQ_REL, DEVICE); })
