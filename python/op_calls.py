@@ -11,6 +11,7 @@ from typing import Any
 from op_arrays import Arrays, Tensor, narrow_float
 from op_mistakes import Mistake, as_map, check_names
 from op_nans import call_with_numpy, call_with_torch
+from op_products import in_any_order
 
 Answer = dict[str, Any]
 
@@ -25,6 +26,11 @@ def names_taken(function: Any) -> frozenset[str] | None:
 def call_by_name(function: Any, offered: dict[str, Any]) -> Any:
     taken = names_taken(function)
     return function(**{n: value for n, value in offered.items() if taken is None or n in taken})
+
+
+def call_in(mode: Any, function: Any, arguments: dict[str, Any]) -> Any:
+    with mode:
+        return function(arguments)
 
 
 def by_name(returned: Any, *orders: list[str]) -> dict[str, Any]:
@@ -73,6 +79,8 @@ class Caller:
     def call(self, name: str, **further: Any) -> Any:
         function = functools.partial(call_by_name, self.functions[name])
         arguments = {**self.offered(), **further}
+        if self.torch and self.request["precision"] == "f32":
+            function = functools.partial(call_in, in_any_order(self.torch), function)
         if not self.request["refuses_nans"]:
             return function(arguments)
         if self.torch:

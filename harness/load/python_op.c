@@ -25,12 +25,27 @@ enum { HOST_SOCKET = 3, HOST_MEMORY = 4, START_SECONDS = 300, GRAIN = 1 << 16 };
 const char *const PYTHON_FUNCTION_NAMES[PYTHON_COUNT] = {"reference", "scale", "adjust", "verify",
                                                          "unused",    "flops", "bytes"};
 /* Of python/, each after those that it imports. */
-static const char *const MODULES[] = {
-    "fresh_imports",     "op_mistakes",        "op_description",   "op_arrays",
-    "op_nans",           "op_calls",           "op_backward",      "problem_files",
-    "problem_signature", "problem_modes",      "constant_weights", "problem_builds",
-    "problem_weights",   "problem_constants",  "problem_sizes",    "problem_kernelbench",
-    "problem_workloads", "problem_definition", "problem_op",       "op_host"};
+static const char *const MODULES[] = {"fresh_imports",
+                                      "op_mistakes",
+                                      "op_description",
+                                      "op_arrays",
+                                      "op_nans",
+                                      "problem_modes",
+                                      "op_products",
+                                      "op_calls",
+                                      "op_backward",
+                                      "problem_files",
+                                      "problem_signature",
+                                      "constant_weights",
+                                      "problem_builds",
+                                      "problem_weights",
+                                      "problem_constants",
+                                      "problem_sizes",
+                                      "problem_kernelbench",
+                                      "problem_workloads",
+                                      "problem_definition",
+                                      "problem_op",
+                                      "op_host"};
 
 struct python_op {
     pthread_mutex_t lock;

@@ -222,6 +222,31 @@ def test_inputs_keep_the_form_that_the_problem_gives_them(tlbench):
     assert all(r["flops"] == 2 * r["params"]["N"] ** 3 for r in done.results)
 
 
+SCAN = """import torch
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return x.cumprod(dim=1)
+class ModelNew(Model):
+    def forward(self, x):
+        for step in (2**i for i in range({levels})):
+            x = torch.cat([x[:, :step], x[:, step:] * x[:, :-step]], 1)
+        return x
+rows, cols = 6, 139
+def get_inputs():
+    return [torch.rand(rows, cols)]
+def get_init_inputs():
+    return []
+"""
+
+
+def test_a_running_product_may_be_multiplied_in_any_order(tlbench):
+    problem, *answers = (tlbench.write(f"scan_{n}.py", SCAN.format(levels=n)) for n in (0, 8, 2))
+    done = judge(
+        tlbench, "check", *answers, "--problem", problem, "--set", "rows=6,cols=139", code=1
+    )
+    assert {r["kernel"] for r in done.failures} == {"scan_2.py"}
+
+
 def test_a_solution_is_timed_on_each_workload_beside_the_reference(tlbench):
     code = "def go(x, eps, y):\n    f = x.float()\n"
     code += "    y[:] = f[:, :12] * ((f * f).mean(1)[:, None] + eps).rsqrt()\n"
