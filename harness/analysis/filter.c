@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "harness/analysis/results.h"
+#include "harness/model/sweep.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,11 +82,18 @@ static bool parse_set(arena *pool, result_list rows, const char *word, param_lis
                       tl_error *err) {
     const char *equals = strchr(word, '=');
     const char *name = string_trim(pool, word, equals ? (size_t)(equals - word) : 0);
-    char *end = NULL;
-    double value = equals ? strtod(equals + 1, &end) : NAN;
-    if (!equals || end == equals + 1 || *end || !isfinite(value))
+    string_list values = {0};
+    if (!equals)
         return error_set(err, "--set takes NAME=NUMBER, not '%s'", word);
-    ARENA_PUSH(pool, wanted, (stored_param){name, number_real(value)});
+    if (!sweep_values(pool, equals + 1, &values, err))
+        return error_prefix(err, "%.80s", word);
+    FOR_EACH (written, values) {
+        char *end = NULL;
+        double value = strtod(written, &end);
+        if (end == written || *end || !isfinite(value))
+            return error_set(err, "--set takes NAME=NUMBER, not '%s'", word);
+        ARENA_PUSH(pool, wanted, (stored_param){name, number_real(value)});
+    }
     FOR_EACH (row, rows)
         if (!isnan(result_param(row, name)))
             return true;

@@ -23,7 +23,7 @@ const flag_entry FLAGS[] = {
      OFFER_NOTHING, "take an input from FILE[:TENSOR]: .npy, .npz, .safetensors, .pt or .gguf"},
     {"--set", "A=1,B=2", TAKES_WORDS, FLAG_SET,
      IN(RUN) | IN(CHECK) | IN(EXPLAIN) | IN(NEW) | IN(REPORT) | IN(TUNE), OFFER_NOTHING,
-     "values for the op's parameters; with --model: batch, prompt, context"},
+     "the op's parameters, or a model's; 'n=[256,1000]' and n=256..4096 sweep"},
     {"--dtype", "A,B", TAKES_WORDS, FLAG_DTYPE,
      IN(RUN) | IN(CHECK) | IN(EXPLAIN) | IN(NEW) | IN(REPORT) | IN(TUNE), OFFER_DTYPES,
      "only these element types"},

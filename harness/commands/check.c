@@ -11,6 +11,7 @@
 
 typedef struct {
     const check_request *request;
+    sweep_points points;
     execution e;
     plan p;
     plan leftovers; /* what falls to the simulator after all */
@@ -35,45 +36,67 @@ static bool speaks_for_kernel(const checking *r, const kernel *k, const runner *
     return true;
 }
 
+/* What the generator has made for one kernel on one device. */
+typedef struct {
+    case_list cases, past_caps;
+    string_list remarks;
+    string_list barren; /* why a point of the sweep has no case there */
+} generated;
+
+static bool generate_point(checking *r, const sweep_point *point, shape_request wanted,
+                           uint64_t seed, generated *out, tl_error *err) {
+    arena *pool = &r->e.out->pool;
+    const kernel *k = wanted.k;
+    text notes = {0};
+    if (!described_fixed_part(&point->cases, k, seed, &wanted.fixed, &wanted.dtypes, err))
+        return false;
+    wanted.fixed.options.unaligned = r->request->unaligned;
+    wanted.past_caps = wanted.device->is_simulated && !op_is_problem(k->op) ? &out->past_caps : NULL;
+    bool ok = op_is_problem(k->op)
+                  ? problem_check_cases(pool, &point->cases, &wanted, &out->cases, &notes, err)
+                  : shapes_generate(&wanted, &out->cases, &notes, err);
+    const char *remark = string_trim(pool, text_string(&notes), notes.length);
+    text_free(&notes);
+    if (*remark && string_list_find(&out->remarks, remark) < 0)
+        ARENA_PUSH(pool, &out->remarks, remark);
+    if (ok || err->kind != ERROR_UNSUPPORTED)
+        return ok || sweep_point_blame(point, err);
+    ARENA_PUSH(pool, &out->barren,
+               arena_format(pool, "%s%s%s", point->name, *point->name ? ": " : "", err->message));
+    return true;
+}
+
+static void note_generated(checking *r, const kernel *k, const runner *on, const generated *made) {
+    bool has_none = made->barren.count == r->points.count;
+    if (!has_none)
+        check_note_gaps(&r->e, r->request, k, on);
+    FOR_EACH (why, made->barren)
+        ARRAY_PUSH(&r->e.notes,
+                   has_none ? (early_note){NOTE_UNAVAILABLE, arena_format(&r->e.out->pool, "%s on %s: %s", k->name, on->id, why), k, NULL}
+                            : (early_note){NOTE_UNCOVERED, why, k, on});
+    FOR_EACH (remark, made->remarks)
+        ARRAY_PUSH(&r->e.notes, (early_note){NOTE_UNCOVERED, remark, k, on});
+}
+
 static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort effort,
                         uint64_t seed, tl_error *err) {
-    shape_request wanted = {.k = k,
+    const shape_request wanted = {.k = k,
                             .device = &on->info,
                             .patterns = r->request->cases.patterns,
                             .effort = on->tool ? EFFORT_SANITIZE : effort};
-    arena *pool = &r->e.out->pool;
-    case_list cases = {0}, past_caps = {0};
-    text remarks = {0};
-    if (!described_fixed_part(&r->request->cases, k, seed, &wanted.fixed, &wanted.dtypes, err))
-        return false;
-    wanted.fixed.options.unaligned = r->request->unaligned;
-    wanted.past_caps = on->info.is_simulated && !op_is_problem(k->op) ? &past_caps : NULL;
-    bool ok = op_is_problem(k->op)
-                  ? problem_check_cases(pool, &r->request->cases, &wanted, &cases, &remarks, err)
-                  : shapes_generate(&wanted, &cases, &remarks, err);
-    bool tells = effort != EFFORT_RANDOM && speaks_for_kernel(r, k, on);
-    if (!ok && err->kind == ERROR_UNSUPPORTED) {
-        if (tells)
-            ARRAY_PUSH(&r->e.notes, (early_note){NOTE_UNAVAILABLE,
-                                                 arena_format(pool, "%s on %s: %s", k->name, on->id,
-                                                              err->message),
-                                                 k, NULL});
-        ok = true;
-    } else if (tells) {
-        check_note_gaps(&r->e, r->request, k, on);
-    }
-    if (remarks.length && tells)
-        ARRAY_PUSH(
-            &r->e.notes,
-            (early_note){NOTE_UNCOVERED, string_trim(pool, remarks.data, remarks.length), k, on});
-    text_free(&remarks);
+    generated made = {0};
+    bool ok = true;
+    FOR_EACH (point, r->points)
+        ok = ok && generate_point(r, &point, wanted, seed, &made, err);
+    if (effort != EFFORT_RANDOM && speaks_for_kernel(r, k, on))
+        note_generated(r, k, on, &made);
     if (ok && on->info.is_simulated)
         return check_plan_simulation(
-            &r->e, &r->p, (unsampled_cases){k, on, effort, cases, past_caps}, &r->unsampled, err);
-    for (size_t i = 0; ok && i < cases.count; i++)
-        ok = plan_add(&r->p, &cases.items[i], k, on, err);
-    free(past_caps.items);
-    free(cases.items);
+            &r->e, &r->p, (unsampled_cases){k, on, effort, made.cases, made.past_caps}, &r->unsampled, err);
+    for (size_t i = 0; ok && i < made.cases.count; i++)
+        ok = plan_add(&r->p, &made.cases.items[i], k, on, err);
+    free(made.past_caps.items);
+    free(made.cases.items);
     return ok;
 }
 
@@ -181,7 +204,7 @@ static bool prepare(checking *r, tl_error *err) {
     e->settings.strict |= cases->patterns != 0;
     e->settings.named =
         (named_things){.kernels = e->named, .dtypes = cases->dtypes, .patterns = cases->patterns};
-    return described_suit(cases, &e->named, err) &&
+    return sweep_points_of(&e->out->pool, cases, &r->points, err) && described_suit(&r->points, &e->named, err) &&
            request_check_time("duration", request->duration_s, err);
 }
 
@@ -213,6 +236,7 @@ command_outcome check_variant(const run_settings *like, const kernel *k, dtype t
     r.e.settings.fail_fast = true;
     r.e.choice.devices = (string_list){.items = &device_id, .count = 1};
     ARRAY_PUSH(&r.e.named, k);
+    ARENA_PUSH(&out.pool, &r.points, (sweep_point){request.cases, ""});
     plan_and_check(&r);
     execution_free(&r.e);
     return out;

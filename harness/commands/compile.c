@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool plan_builds(arena *pool, const compile_request *request, const kernel_list *kernels,
+static bool plan_builds(arena *pool, const compile_request *request, const sweep_points *points, const kernel_list *kernels,
                         uint64_t seed, build_list *builds, tl_error *err) {
     const string_list *names = &request->targets;
     device_info *targets = arena_alloc(pool, names->count, sizeof(device_info));
@@ -22,11 +22,13 @@ static bool plan_builds(arena *pool, const compile_request *request, const kerne
             const kernel *k = kernels->items[j];
             shape_request wanted = {.k = k,
                                     .device = &targets[i],
-                                    .fixed = case_new(k->op, seed),
                                     .dtypes = dtypes ? k->dtypes & dtypes : k->dtypes,
                                     .effort = check_depth_effort(request->depth)};
-            ok = described_apply(&request->cases, &wanted.fixed, err) &&
-                 target_builds_plan(pool, &wanted, builds, err);
+            FOR_EACH (point, *points) {
+                wanted.fixed = case_new(k->op, seed);
+                ok = ok && described_apply(&point.cases, &wanted.fixed, err) &&
+                     target_builds_plan(pool, &wanted, builds, err);
+            }
         }
     }
     return ok;
@@ -168,14 +170,15 @@ command_outcome command_compile(const compile_request *request) {
     command_outcome out = outcome_new(&request->common);
     kernel_list kernels = {0};
     build_list builds = {0};
+    sweep_points points = {0};
     uint64_t seed = 0;
     tl_error err;
     destinations_add_inputs(&out.pool, &out.places, &request->kernels.files);
     if (destinations_check(&out.places, &err) &&
         request_seed(&request->common, request->cases.seed, &seed, &err) &&
         named_kernels_load(&out.pool, &request->kernels, &out.places, &kernels, &err) &&
-        described_suit(&request->cases, &kernels, &err) &&
-        plan_builds(&out.pool, request, &kernels, seed, &builds, &err)) {
+        sweep_points_of(&out.pool, &request->cases, &points, &err) && described_suit(&points, &kernels, &err) &&
+        plan_builds(&out.pool, request, &points, &kernels, seed, &builds, &err)) {
         target_builds_compile(&builds);
         out.exit_code = judge_builds(request, &kernels, &builds);
         if (!request->dry_run || !give_preview(&builds, &out))

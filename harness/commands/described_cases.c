@@ -5,6 +5,8 @@
 #include "harness/model/case_files.h"
 #include "harness/model/case_strides.h"
 
+#include <ctype.h>
+
 bool described_check_sets(const case_request *wanted, tl_error *err) {
     if ((uint64_t)wanted->dtypes >> DTYPE_COUNT)
         return error_set(err, "the set of dtypes has an unknown member");
@@ -22,7 +24,8 @@ bool described_apply(const case_request *wanted, test_case *c, tl_error *err) {
             return false;
         bool was_given = is_stride && c->stride_rules[id.tensor][id.dim].given;
         if (!param->value)
-            return error_set(err, "--set takes NAME=VALUE, not '%s'", param->name);
+            return error_set(err, "--set takes NAME=VALUE, not '%s'%s", param->name,
+               isdigit((unsigned char)*param->name) ? "; a list needs brackets, as in 'n=[1024,4096]'" : "");
         if (!case_set_text(c, param->name, param->value, err))
             return false;
         if (is_stride ? was_given : c->given == before)
@@ -128,7 +131,8 @@ bool described_fixed_part(const case_request *wanted, const kernel *k, uint64_t 
     return true;
 }
 
-bool described_suit(const case_request *wanted, const kernel_list *kernels, tl_error *err) {
+bool described_suit(const sweep_points *points, const kernel_list *kernels, tl_error *err) {
+    const case_request *wanted = &points->items[0].cases;
     if (!kernels->count)
         return error_set(err, "say which kernel to check; see `tlbench check --help`");
     if (!described_check_sets(wanted, err))
@@ -143,8 +147,9 @@ bool described_suit(const case_request *wanted, const kernel_list *kernels, tl_e
         if (wanted->dtypes && !(k->dtypes & wanted->dtypes))
             return error_set(err, "the header of %s does not list the dtype %s", k->name,
                              DTYPES[__builtin_ctz(wanted->dtypes)].name);
-        if (!described_fixed_part(wanted, k, 0, &fixed, &dtypes, err))
-            return false;
+        FOR_EACH (point, *points)
+            if (!described_fixed_part(&point.cases, k, 0, &fixed, &dtypes, err))
+                return sweep_point_blame(&point, err);
     }
     return true;
 }

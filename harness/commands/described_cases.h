@@ -1,7 +1,7 @@
 /* From the parameters, input files and dtypes of a request to cases. An error is bad usage. */
 #pragma once
 
-#include "harness/commands/request.h"
+#include "harness/commands/sweep_points.h"
 #include "harness/model/kernel.h"
 
 /* Rejects bits that stand for no dtype or pattern. */
@@ -19,5 +19,5 @@ bool described_case(const case_request *wanted, const op_spec *op, const kernel 
 /* What all cases that are generated for `k` share, and the dtypes to generate them in. */
 bool described_fixed_part(const case_request *wanted, const kernel *k, uint64_t seed,
                           test_case *out, unsigned *dtypes, tl_error *err);
-/* Whether there is a kernel, and cases can be generated for each. */
-bool described_suit(const case_request *wanted, const kernel_list *kernels, tl_error *err);
+/* Whether there is a kernel, and cases can be generated for each at every point of the sweep. */
+bool described_suit(const sweep_points *points, const kernel_list *kernels, tl_error *err);

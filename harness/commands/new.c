@@ -290,16 +290,25 @@ static void deliver(product *p, command_outcome *out) {
                      request->from ? "look at each CHECK, then run" : "next, run", p->path);
 }
 
+static bool keep_only_point(arena *pool, case_request *cases, tl_error *err) {
+    sweep_points points = {0};
+    if (!sweep_points_of(pool, cases, &points, err))
+        return false;
+    *cases = points.items[0].cases;
+    return points.count == 1 ||
+           error_set(err, "`new` takes one value for each parameter; lists and ranges are for run, check and tune");
+}
+
 command_outcome command_new(const new_request *request) {
     const char *output = request->common.output;
-    const case_request cases = {.params = request->params, .dtypes = request->dtypes};
+    case_request cases = {.params = request->params, .dtypes = request->dtypes};
     command_outcome out = outcome_new(&request->common);
     product p = {.request = request,
                  .pool = &out.pool,
                  .path = output && !path_is_stream(output) ? output : NULL};
     tl_error err;
     out.places.output_is_new = true;
-    if (!destinations_check(&out.places, &err) || !described_check_sets(&cases, &err) ||
+    if (!destinations_check(&out.places, &err) || !described_check_sets(&cases, &err) || !keep_only_point(&out.pool, &cases, &err) ||
         !(request->model ? make_suite(&p, &cases, &err) : make_kernel_file(&p, &err)))
         outcome_fail(&out, EXIT_USAGE, &err);
     else if (!request->dry_run)

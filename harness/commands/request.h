@@ -53,7 +53,7 @@ typedef struct {
 } seed_request;
 
 typedef struct {
-    named_values params;       /* constant expressions, such as 4096 or 4 * 1024 */
+    named_values params;       /* such as 4096, 4 * 1024, [1024,4096] or 2 * m */
     named_values inputs;       /* FILE or FILE:TENSOR */
     unsigned dtypes, patterns; /* a bit for each */
     seed_request seed;

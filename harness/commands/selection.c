@@ -4,6 +4,7 @@
 #include "harness/commands/described_cases.h"
 #include "harness/commands/model_cases.h"
 #include "harness/commands/problem_cases.h"
+#include "harness/commands/sweep_points.h"
 #include "harness/load/op_lookup.h"
 #include "harness/load/suite.h"
 #include "harness/model/case_files.h"
@@ -17,6 +18,7 @@ typedef struct {
     run_settings *settings;
     const kernel_list *files;
     selection *chosen;
+    sweep_points points;
 } selecting;
 
 bool selection_is_given(const selection_request *what) {
@@ -67,8 +69,8 @@ static bool is_selected(const selecting *r, const test_case *c) {
 }
 
 /* Also of the cases that are not selected, since a total without them would be too small. Two
- * suites, such as those of two models, keep their totals apart. */
-static void add_parts(selecting *r, const suite *from, const char *name) {
+ * suites, such as those of two models, keep their totals apart, and so do the points of a sweep. */
+static void add_parts(selecting *r, const suite *from, const char *name, const char *point) {
     bool is_alone = r->what->suites.count + (r->what->model != NULL) == 1;
     FOR_EACH (counted, from->counts) {
         const test_case *c = &from->cases.items[counted.index];
@@ -78,8 +80,7 @@ static void add_parts(selecting *r, const suite *from, const char *name) {
         stored_case_set(r->pool, c, row);
         ARENA_PUSH(r->pool, &r->settings->parts,
                    (stored_part){
-                       .total = is_alone ? counted.total
-                                         : arena_format(r->pool, "%s of %s", counted.total, name),
+                       .total = arena_format(r->pool, "%s%s%s%s%s", counted.total, is_alone ? "" : " of ", is_alone ? "" : name, *point ? " at " : "", point),
                        .count = counted.count,
                        .op = row->op,
                        .dtype = row->dtype,
@@ -101,14 +102,14 @@ static bool add_selected(selecting *r, const suite *from, bool of_model, tl_erro
     return true;
 }
 
-static bool add_model(selecting *r, tl_error *err) {
+static bool add_model(selecting *r, const sweep_point *point, tl_error *err) {
     text source = {0};
     suite made = {0};
-    bool ok = model_cases_write(r->pool, r->what->model, &r->what->cases, &source, err) &&
+    bool ok = model_cases_write(r->pool, r->what->model, &point->cases, &source, err) &&
               suite_parse(r->pool, source.data, r->what->model, r->settings->seed, &made, err) &&
               add_selected(r, &made, true, err);
     if (ok)
-        add_parts(r, &made, r->what->model);
+        add_parts(r, &made, r->what->model, point->name);
     suite_free(&made);
     text_free(&source);
     return ok;
@@ -128,12 +129,15 @@ static bool add_suites(selecting *r, tl_error *err) {
         bool ok = suite_load(r->pool, what->suites.items[i], r->settings->seed, &loaded, err);
         ok = ok && add_selected(r, &loaded, false, err);
         if (ok)
-            add_parts(r, &loaded, what->suites.items[i]);
+            add_parts(r, &loaded, what->suites.items[i], "");
         suite_free(&loaded);
         if (!ok)
             return false;
     }
-    return !what->model || add_model(r, err);
+    FOR_EACH (point, r->points)
+        if (what->model && !add_model(r, &point, err))
+            return false;
+    return true;
 }
 
 /* The cases that --set describes, for a user's kernel or, with NULL, for --op. */
@@ -142,15 +146,17 @@ static bool add_described(selecting *r, const op_spec *op, const kernel *k, tl_e
         return error_set(err, "%s is a kernel for %s, not for %s", k->name, op->name,
                          r->chosen->op->name);
     unsigned dtypes = r->what->cases.dtypes;
-    if (!described_dtypes(&r->what->cases, op, k, &dtypes, err))
+    if (!described_dtypes(&r->points.items[0].cases, op, k, &dtypes, err))
         return false;
     for (; dtypes; dtypes &= dtypes - 1) {
         dtype type = (dtype)__builtin_ctz(dtypes);
         test_case c;
-        if (!op_parse_dtype(op, DTYPES[type].name, &type, err) ||
-            !described_case(&r->what->cases, op, k, type, r->settings->seed, &c, err) ||
-            !add_case(r, c, err))
+        if (!op_parse_dtype(op, DTYPES[type].name, &type, err))
             return false;
+        FOR_EACH (point, r->points)
+            if (!described_case(&point.cases, op, k, type, r->settings->seed, &c, err) ||
+                !add_case(r, c, err))
+                return sweep_point_blame(&point, err);
     }
     return true;
 }
@@ -161,8 +167,10 @@ static bool add_problem(selecting *r, tl_error *err) {
             err, "--problem has its own op and cases, so it takes no --op, --suite or --model");
     case_list own = {0};
     r->chosen->op = r->files->items[0]->op;
-    bool ok = problem_own_cases(r->pool, &r->what->cases, r->files->items[0], r->settings->seed,
-                                &own, err);
+    bool ok = true;
+    FOR_EACH (point, r->points)
+        ok = ok && (problem_own_cases(r->pool, &point.cases, r->files->items[0], r->settings->seed,
+                                &own, err) || sweep_point_blame(&point, err));
     for (size_t i = 0; ok && i < own.count; i++)
         ok = add_case(r, own.items[i], err);
     free(own.items);
@@ -193,10 +201,11 @@ static bool choose_cases(selecting *r, tl_error *err) {
 }
 
 bool selection_make(execution *e, const selection_request *what, selection *out, tl_error *err) {
-    selecting r = {what, &e->out->pool, &e->settings, &e->named, out};
+    selecting r = {what, &e->out->pool, &e->settings, &e->named, .chosen = out};
     *out = (selection){0};
     bool ok = (!what->op || (out->op = op_find(what->op, err))) &&
               described_check_sets(&what->cases, err) &&
+ sweep_points_of(r.pool, &what->cases, &r.points, err) &&
               answers_or_kernels_load(e, &what->kernels, &what->cases, err) &&
               choose_cases(&r, err);
     e->settings.large = what->large;

@@ -19,7 +19,13 @@ def word(value: Any) -> str:
 
 
 def listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, (list, tuple, set, frozenset)) else [value]
+    return list(value) if isinstance(value, (list, tuple, range, set, frozenset)) else [value]
+
+
+def first_sizes(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Where `set` starts, without what only the program can read, such as "256..4096"."""
+    firsts = {name: next(iter(listed(value)), "") for name, value in given.items()}
+    return {name: value for name, value in firsts.items() if not isinstance(value, str)}
 
 
 def dtype_names(value: Any) -> list[str]:

@@ -12,7 +12,7 @@ from ._adapters import Binding
 from ._calling import Gradients
 from ._errors import UsageError
 from ._example import Example, example_of_shapes, free_name, name_shapes, read_example
-from ._flags import dtype_names, listed
+from ._flags import dtype_names, first_sizes, listed
 from ._inference import Inferred, Question
 from ._named_op import NamedOp, backward_of, describe_op, fit_arguments, fit_backward
 from ._sending import Parcel
@@ -151,7 +151,7 @@ class Stager:
             str(self.stage.folder / stored),
             example,
             task.example is not None,
-            {name: listed(value)[0] for name, value in (chosen or {}).items()},
+            first_sizes(chosen or {}),
             self.flags.pop("ranges", {}),
         )
         found = example_op.infer(question, self.stage, self.staged.modules)
