@@ -83,10 +83,39 @@ static kernel_coverage coverage_of(arena *pool, const stored_run *run, result_li
             continue;
         bool is_values_only = note->kind == NOTE_VALUES_ONLY && !result_is_simulated(first);
         c.is_values_only |= is_values_only;
-        if (is_values_only || string_equal(note->device, first->device))
+        bool is_here = string_equal(note->device, first->device);
+        if (is_here && note->kind == NOTE_SAMPLE)
+            c.sample = note;
+        else if (is_values_only || (is_here && note->kind != NOTE_UNTRIED))
             ARENA_PUSH(pool, &c.notes, note);
     }
     return c;
+}
+
+static untried_thing *thing_for(arena *pool, untried_list *all, const char *what) {
+    for (size_t i = 0; i < all->count; i++)
+        if (string_equal(all->items[i].what, what))
+            return &all->items[i];
+    ARENA_PUSH(pool, all, (untried_thing){.what = what});
+    return &all->items[all->count - 1];
+}
+
+untried_list coverage_untried(arena *pool, const stored_run *run) {
+    result_groups kernels = results_group(pool, run->results, RESULT_FIELDS(RESULT_kernel));
+    string_list passed = {0};
+    untried_list all = {0};
+    FOR_EACH (rows, kernels)
+        if (results_find(rows, result_passed) && !results_find(rows, result_failed))
+            ARENA_PUSH(pool, &passed, rows.items[0]->kernel);
+    FOR_EACH (note, run->notes) {
+        if (note->kind != NOTE_UNTRIED || string_list_find(&passed, note->kernel) < 0)
+            continue;
+        untried_thing *thing = thing_for(pool, &all, note->text);
+        if (string_list_find(&thing->kernels, note->kernel) < 0)
+            ARENA_PUSH(pool, &thing->kernels, note->kernel);
+        thing->is_for_all = thing->kernels.count == passed.count;
+    }
+    return all;
 }
 
 coverage_list coverage_of_run(arena *pool, const stored_run *run) {

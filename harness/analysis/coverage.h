@@ -24,11 +24,23 @@ typedef struct {
     ARRAY(param_range) ranges;    /* of those */
     size_t strided;               /* how many of those have a stride that is not the usual one */
     result_groups gaps;           /* skips, by their reasons */
-    note_list notes;              /* about this kernel there */
+    const run_note *sample;       /* says that these are only a sample; else NULL */
+    note_list notes;              /* others about this kernel there */
 } kernel_coverage;
 
 typedef ARRAY(kernel_coverage) coverage_list;
 
+/* What checks of this kind leave out, whatever the kernel. */
+typedef struct {
+    const char *what;
+    string_list kernels; /* whose pass it limits */
+    bool is_for_all;     /* that have passed */
+} untried_thing;
+
+typedef ARRAY(untried_thing) untried_list;
+
+/* Each thing once, and only for kernels that have passed, for no other verdict rests on it. */
+untried_list coverage_untried(arena *pool, const stored_run *run);
 /* Of all kernels and places, failures first, and then real devices; none unless the run is a check.
  */
 coverage_list coverage_of_run(arena *pool, const stored_run *run);

@@ -6,7 +6,8 @@
 /* A result stays if it matches a word of each list that is not empty, and all of `sets`. */
 typedef struct {
     string_list ops, dtypes, kernels, statuses, backends, devices;
-    string_list sets; /* NAME=VALUE; a list, a range or several values for one name are alternatives */
+    string_list
+        sets; /* NAME=VALUE; a list, a range or several values for one name are alternatives */
 } result_filter;
 
 bool filter_is_empty(const result_filter *filter);

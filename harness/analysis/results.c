@@ -90,3 +90,23 @@ result_list results_ranked(arena *pool, result_list rows) {
         qsort(ranked.items, ranked.count, sizeof(stored_result *), by_rank);
     return ranked;
 }
+
+stored_result *results_first_on(result_list rows, const char *device_id) {
+    FOR_EACH (row, rows)
+        if (string_equal(row->device, device_id))
+            return row;
+    return NULL;
+}
+
+result_list results_contenders(arena *pool, result_list rows) {
+    result_groups groups = results_by_kernel_and_place(pool, rows);
+    result_list contenders = {0};
+    FOR_EACH (group, groups) {
+        if (results_find(group, result_failed))
+            continue;
+        FOR_EACH (row, group)
+            if (result_is_timed(row) && result_is_current(row))
+                ARENA_PUSH(pool, &contenders, row);
+    }
+    return contenders;
+}

@@ -9,6 +9,8 @@ size_t results_count(result_list rows, result_test *test);
 result_list results_where(arena *pool, result_list rows, result_test *test);
 /* The first that meets `test`, or NULL. */
 const stored_result *results_find(result_list rows, result_test *test);
+/* Likewise, on a device. */
+stored_result *results_first_on(result_list rows, const char *device_id);
 
 typedef struct {
     size_t passed, failed, skipped;
@@ -27,3 +29,6 @@ result_groups results_by_kernel_and_place(arena *pool, result_list rows);
 const char *results_distinct(arena *pool, result_list rows, result_field field);
 /* Without the skips: fastest first; then those without a time; then failures. */
 result_list results_ranked(arena *pool, result_list rows);
+/* Those that may be called the fastest: timed, not from git, and of a kernel that has failed none
+ * of `rows` on that device. */
+result_list results_contenders(arena *pool, result_list rows);

@@ -63,18 +63,48 @@ void speedups_over_place(arena *pool, stored_run *run) {
     }
 }
 
+void speedups_over_best(arena *pool, stored_run *run) {
+    result_list all = results_ranked(pool, results_contenders(pool, run->results));
+    size_t contested = results_by_case(pool, all).count;
+    FOR_EACH (row, run->results) /* behind the contenders, so each case starts with its best */
+        ARENA_PUSH(pool, &all, row);
+    result_groups cases = results_by_case(pool, all);
+    for (size_t i = 0; i < contested; i++)
+        FOR_EACH (row, cases.items[i])
+            row->best_ratio = result_speedup_over(row, cases.items[i].items[0]);
+}
+
+static bool lacks_speedup_over_place(const stored_result *row) {
+    return result_is_timed(row) && isnan(row->speedup);
+}
+
+static bool is_users_without_baseline(const stored_result *row) {
+    return result_is_users(row) && result_is_timed(row) && !result_has_baseline(row);
+}
+
 speedup_kinds speedups_shown(const stored_run *run) {
-    bool has_baselines = results_find(run->results, result_has_baseline);
+    result_list rows = run->results;
+    bool has_baselines = results_find(rows, result_has_baseline);
     speedup_kinds shown = {0};
-    if (*run->speedup_over || !has_baselines)
+    if (*run->speedup_over)
         shown.items[shown.count++] = SPEEDUP_OVER_PLACE;
+    else if (!has_baselines)
+        shown.items[shown.count++] = results_find(rows, result_is_users) ||
+                                             results_find(rows, lacks_speedup_over_place) ||
+                                             !results_find(rows, result_is_timed)
+                                         ? SPEEDUP_OVER_BEST
+                                         : SPEEDUP_OVER_PLACE;
+    else if (results_find(rows, is_users_without_baseline))
+        shown.items[shown.count++] = SPEEDUP_OVER_BEST;
     if (has_baselines)
         shown.items[shown.count++] = SPEEDUP_OVER_BASELINE;
     return shown;
 }
 
 double result_speedup(const stored_result *row, speedup_kind kind) {
-    return kind == SPEEDUP_OVER_BASELINE ? row->baseline_ratio : row->speedup;
+    return kind == SPEEDUP_OVER_BASELINE ? row->baseline_ratio
+           : kind == SPEEDUP_OVER_BEST   ? row->best_ratio
+                                         : row->speedup;
 }
 
 bool result_has_baseline(const stored_result *row) {
@@ -86,21 +116,14 @@ double result_speedup_over(const stored_result *row, const stored_result *other)
 }
 
 static bool is_rival(const stored_result *row) {
-    return !row->builtin && result_is_current(row) && result_time(row) > 0;
-}
-
-static const stored_result *first_on_device_of(result_list rows, const stored_result *own) {
-    FOR_EACH (row, rows)
-        if (string_equal(row->device, own->device))
-            return row;
-    return own;
+    return !row->builtin && result_is_current(row) && result_is_timed(row);
 }
 
 duel_list speedups_duels(arena *pool, result_list ranked) {
     result_list rivals = results_where(pool, ranked, is_rival);
     duel_list duels = {0};
     FOR_EACH (row, rivals) {
-        const stored_result *best = first_on_device_of(rivals, row);
+        const stored_result *best = results_first_on(rivals, row->device);
         if (best == row)
             continue;
         time_ratio ratio = ratio_interleaved(best, row);

@@ -73,6 +73,11 @@ bool result_is_near_floor(const stored_result *row) {
     return result_time(row) < NEAR_FLOOR * row->floor_ns;
 }
 
+bool result_counts_arithmetic(const stored_result *row) {
+    return isnan(row->limit_share) ? row->flops >= ARITHMETIC_INTENSITY * row->bytes
+                                   : row->bound == BOUND_ARITHMETIC;
+}
+
 double results_launch_floor(result_list rows, const char *device_id) {
     double least = NAN;
     FOR_EACH (row, rows)

@@ -11,6 +11,8 @@ void times_add_round(arena *pool, stored_result *row, const result *r);
 double result_margin(const stored_result *row);
 /* Whether its time says more about the API than about the kernel. */
 bool result_is_near_floor(const stored_result *row);
+/* Whether its rate counts operations, and not bytes. That follows the peak that binds it. */
+bool result_counts_arithmetic(const stored_result *row);
 /* The least time that an empty kernel took on that device; NAN if none was timed. */
 double results_launch_floor(result_list rows, const char *device_id);
 

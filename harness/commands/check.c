@@ -51,7 +51,8 @@ static bool generate_point(checking *r, const sweep_point *point, shape_request 
     if (!described_fixed_part(&point->cases, k, seed, &wanted.fixed, &wanted.dtypes, err))
         return false;
     wanted.fixed.options.unaligned = r->request->unaligned;
-    wanted.past_caps = wanted.device->is_simulated && !op_is_problem(k->op) ? &out->past_caps : NULL;
+    wanted.past_caps =
+        wanted.device->is_simulated && !op_is_problem(k->op) ? &out->past_caps : NULL;
     bool ok = op_is_problem(k->op)
                   ? problem_check_cases(pool, &point->cases, &wanted, &out->cases, &notes, err)
                   : shapes_generate(&wanted, &out->cases, &notes, err);
@@ -71,9 +72,12 @@ static void note_generated(checking *r, const kernel *k, const runner *on, const
     if (!has_none)
         check_note_gaps(&r->e, r->request, k, on);
     FOR_EACH (why, made->barren)
-        ARRAY_PUSH(&r->e.notes,
-                   has_none ? (early_note){NOTE_UNAVAILABLE, arena_format(&r->e.out->pool, "%s on %s: %s", k->name, on->id, why), k, NULL}
-                            : (early_note){NOTE_UNCOVERED, why, k, on});
+        ARRAY_PUSH(&r->e.notes, has_none
+                                    ? (early_note){NOTE_UNAVAILABLE,
+                                                   arena_format(&r->e.out->pool, "%s on %s: %s",
+                                                                k->name, on->id, why),
+                                                   k, NULL}
+                                    : (early_note){NOTE_UNCOVERED, why, k, on});
     FOR_EACH (remark, made->remarks)
         ARRAY_PUSH(&r->e.notes, (early_note){NOTE_UNCOVERED, remark, k, on});
 }
@@ -81,9 +85,9 @@ static void note_generated(checking *r, const kernel *k, const runner *on, const
 static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort effort,
                         uint64_t seed, tl_error *err) {
     const shape_request wanted = {.k = k,
-                            .device = &on->info,
-                            .patterns = r->request->cases.patterns,
-                            .effort = on->tool ? EFFORT_SANITIZE : effort};
+                                  .device = &on->info,
+                                  .patterns = r->request->cases.patterns,
+                                  .effort = on->tool ? EFFORT_SANITIZE : effort};
     generated made = {0};
     bool ok = true;
     FOR_EACH (point, r->points)
@@ -91,8 +95,9 @@ static bool plan_kernel(checking *r, const kernel *k, runner *on, check_effort e
     if (effort != EFFORT_RANDOM && speaks_for_kernel(r, k, on))
         note_generated(r, k, on, &made);
     if (ok && on->info.is_simulated)
-        return check_plan_simulation(
-            &r->e, &r->p, (unsampled_cases){k, on, effort, made.cases, made.past_caps}, &r->unsampled, err);
+        return check_plan_simulation(&r->e, &r->p,
+                                     (unsampled_cases){k, on, effort, made.cases, made.past_caps},
+                                     &r->unsampled, err);
     for (size_t i = 0; ok && i < made.cases.count; i++)
         ok = plan_add(&r->p, &made.cases.items[i], k, on, err);
     free(made.past_caps.items);
@@ -204,7 +209,8 @@ static bool prepare(checking *r, tl_error *err) {
     e->settings.strict |= cases->patterns != 0;
     e->settings.named =
         (named_things){.kernels = e->named, .dtypes = cases->dtypes, .patterns = cases->patterns};
-    return sweep_points_of(&e->out->pool, cases, &r->points, err) && described_suit(&r->points, &e->named, err) &&
+    return sweep_points_of(&e->out->pool, cases, &r->points, err) &&
+           described_suit(&r->points, &e->named, err) &&
            request_check_time("duration", request->duration_s, err);
 }
 

@@ -47,24 +47,24 @@ static void note_unwatched(execution *e, const check_request *request, const ker
                            const runner *on) {
     if (check_is_simulated(e, k)) {
         if (request->depth != DEPTH_THOROUGH)
-            note(e, NOTE_UNCOVERED, k, on,
+            note(e, NOTE_UNTRIED, k, on,
                  k->align || request->unaligned
                      ? "tensors past 2^31 elements (--thorough)"
                      : "unaligned buffers and tensors past 2^31 elements (--thorough)");
         if (on->info.is_simulated)
             note(
-                e, NOTE_UNCOVERED, k, on,
+                e, NOTE_UNTRIED, k, on,
                 k->source.language == LANGUAGE_METAL
                     ? "what Apple's compiler and hardware make of it"
                     : "what a real device's compiler, limits and approximate functions make of it");
         return;
     }
     if (request->depth != DEPTH_THOROUGH)
-        note(e, NOTE_UNCOVERED, k, on,
+        note(e, NOTE_UNTRIED, k, on,
              "unaligned buffers and tensors past 2^31 elements (--thorough)");
     if (!request->sanitize)
-        note(e, NOTE_UNCOVERED, k, on, "races that leave right values (--sanitize)");
-    note(e, NOTE_UNCOVERED, k, on,
+        note(e, NOTE_UNTRIED, k, on, "races that leave right values (--sanitize)");
+    note(e, NOTE_UNTRIED, k, on,
          "unset shared memory or variables that happen to be harmless here");
 }
 

@@ -198,9 +198,8 @@ void check_note_simulation(const execution *e, session *s, const unsampled_list 
         return;
     FOR_EACH (rest, *left)
         if (rest.cases.count)
-            session_note(s, NOTE_UNCOVERED, rest.k, rest.on,
-                         "%zu more case%s, for this is a sample (--backend sim runs them all)",
-                         rest.cases.count, rest.cases.count == 1 ? "" : "s");
+            session_note(s, NOTE_SAMPLE, rest.k, rest.on,
+                         "this is a sample, and --backend sim runs %zu more", rest.cases.count);
     FOR_EACH (k, e->named)
         if (device_choice_simulates(&e->choice, k))
             note_values_only(e, s, k);

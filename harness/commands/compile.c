@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool plan_builds(arena *pool, const compile_request *request, const sweep_points *points, const kernel_list *kernels,
-                        uint64_t seed, build_list *builds, tl_error *err) {
+static bool plan_builds(arena *pool, const compile_request *request, const sweep_points *points,
+                        const kernel_list *kernels, uint64_t seed, build_list *builds,
+                        tl_error *err) {
     const string_list *names = &request->targets;
     device_info *targets = arena_alloc(pool, names->count, sizeof(device_info));
     unsigned dtypes = request->cases.dtypes;
@@ -177,7 +178,8 @@ command_outcome command_compile(const compile_request *request) {
     if (destinations_check(&out.places, &err) &&
         request_seed(&request->common, request->cases.seed, &seed, &err) &&
         named_kernels_load(&out.pool, &request->kernels, &out.places, &kernels, &err) &&
-        sweep_points_of(&out.pool, &request->cases, &points, &err) && described_suit(&points, &kernels, &err) &&
+        sweep_points_of(&out.pool, &request->cases, &points, &err) &&
+        described_suit(&points, &kernels, &err) &&
         plan_builds(&out.pool, request, &points, &kernels, seed, &builds, &err)) {
         target_builds_compile(&builds);
         out.exit_code = judge_builds(request, &kernels, &builds);

@@ -25,7 +25,9 @@ bool described_apply(const case_request *wanted, test_case *c, tl_error *err) {
         bool was_given = is_stride && c->stride_rules[id.tensor][id.dim].given;
         if (!param->value)
             return error_set(err, "--set takes NAME=VALUE, not '%s'%s", param->name,
-               isdigit((unsigned char)*param->name) ? "; a list needs brackets, as in 'n=[1024,4096]'" : "");
+                             isdigit((unsigned char)*param->name)
+                                 ? "; a list needs brackets, as in 'n=[1024,4096]'"
+                                 : "");
         if (!case_set_text(c, param->name, param->value, err))
             return false;
         if (is_stride ? was_given : c->given == before)

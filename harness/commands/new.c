@@ -295,8 +295,8 @@ static bool keep_only_point(arena *pool, case_request *cases, tl_error *err) {
     if (!sweep_points_of(pool, cases, &points, err))
         return false;
     *cases = points.items[0].cases;
-    return points.count == 1 ||
-           error_set(err, "`new` takes one value for each parameter; lists and ranges are for run, check and tune");
+    return points.count == 1 || error_set(err, "`new` takes one value for each parameter; lists "
+                                               "and ranges are for run, check and tune");
 }
 
 command_outcome command_new(const new_request *request) {
@@ -308,7 +308,8 @@ command_outcome command_new(const new_request *request) {
                  .path = output && !path_is_stream(output) ? output : NULL};
     tl_error err;
     out.places.output_is_new = true;
-    if (!destinations_check(&out.places, &err) || !described_check_sets(&cases, &err) || !keep_only_point(&out.pool, &cases, &err) ||
+    if (!destinations_check(&out.places, &err) || !described_check_sets(&cases, &err) ||
+        !keep_only_point(&out.pool, &cases, &err) ||
         !(request->model ? make_suite(&p, &cases, &err) : make_kernel_file(&p, &err)))
         outcome_fail(&out, EXIT_USAGE, &err);
     else if (!request->dry_run)

@@ -9,8 +9,10 @@ void context_add_speedups(command_outcome *outcome, bool over_place) {
         return;
     speedups_over_baselines(&outcome->pool, outcome->run);
     totals_add(&outcome->pool, outcome->run);
-    if (over_place)
+    if (over_place) {
         speedups_over_place(&outcome->pool, outcome->run);
+        speedups_over_best(&outcome->pool, outcome->run);
+    }
 }
 
 bool context_add_history(command_outcome *outcome, size_t most_runs, tl_error *err) {

@@ -79,15 +79,16 @@ static void add_parts(selecting *r, const suite *from, const char *name, const c
         stored_result *row = stored_result_new(r->pool);
         stored_case_set(r->pool, c, row);
         ARENA_PUSH(r->pool, &r->settings->parts,
-                   (stored_part){
-                       .total = arena_format(r->pool, "%s%s%s%s%s", counted.total, is_alone ? "" : " of ", is_alone ? "" : name, *point ? " at " : "", point),
-                       .count = counted.count,
-                       .op = row->op,
-                       .dtype = row->dtype,
-                       .shape = row->shape,
-                       .any_dtype = has_one_dtype(c->op),
-                       .name = row->case_options.name,
-                       .types = row->case_options.types});
+                   (stored_part){.total = arena_format(r->pool, "%s%s%s%s%s", counted.total,
+                                                       is_alone ? "" : " of ", is_alone ? "" : name,
+                                                       *point ? " at " : "", point),
+                                 .count = counted.count,
+                                 .op = row->op,
+                                 .dtype = row->dtype,
+                                 .shape = row->shape,
+                                 .any_dtype = has_one_dtype(c->op),
+                                 .name = row->case_options.name,
+                                 .types = row->case_options.types});
     }
 }
 
@@ -170,7 +171,8 @@ static bool add_problem(selecting *r, tl_error *err) {
     bool ok = true;
     FOR_EACH (point, r->points)
         ok = ok && (problem_own_cases(r->pool, &point.cases, r->files->items[0], r->settings->seed,
-                                &own, err) || sweep_point_blame(&point, err));
+                                      &own, err) ||
+                    sweep_point_blame(&point, err));
     for (size_t i = 0; ok && i < own.count; i++)
         ok = add_case(r, own.items[i], err);
     free(own.items);
@@ -205,7 +207,7 @@ bool selection_make(execution *e, const selection_request *what, selection *out,
     *out = (selection){0};
     bool ok = (!what->op || (out->op = op_find(what->op, err))) &&
               described_check_sets(&what->cases, err) &&
- sweep_points_of(r.pool, &what->cases, &r.points, err) &&
+              sweep_points_of(r.pool, &what->cases, &r.points, err) &&
               answers_or_kernels_load(e, &what->kernels, &what->cases, err) &&
               choose_cases(&r, err);
     e->settings.large = what->large;

@@ -12,6 +12,8 @@ typedef enum { NOTE_INFORMS, NOTE_MAKES_INCOMPLETE, NOTE_MAKES_SLOWER } note_eff
     X(IDLE, "idle", INFORMS) /* this shard had no case for its subject; merge judges that */       \
     X(UNAVAILABLE, "unavailable", INFORMS) /* a backend that nobody asked for */                   \
     X(UNCOVERED, "uncovered", INFORMS)                                                             \
+    X(UNTRIED, "untried", INFORMS) /* what any check of this kind leaves out */                    \
+    X(SAMPLE, "sample", INFORMS)   /* the simulator took only some of the cases of a device */     \
     X(VALUES_ONLY, "values only", INFORMS) /* why the simulator did not see all of a kernel */     \
     X(GUARDS, "guards", INFORMS)                                                                   \
     X(SHARDS, "shards", INFORMS)                                                                   \

@@ -84,6 +84,14 @@ bool result_is_current(const stored_result *row) {
     return row && row->tier != TIER_EARLIER;
 }
 
+bool result_is_users(const stored_result *row) {
+    return result_is_current(row) && !row->builtin && !result_is_baseline(row);
+}
+
+bool result_is_timed(const stored_result *row) {
+    return result_time(row) > 0;
+}
+
 bool result_is_tuned(const stored_result *row) {
     return row && row->tuned;
 }

@@ -197,6 +197,7 @@ typedef struct stored_result stored_result;
     X(double, baseline_ratio, SPARSE)                                                              \
     X(const char *, baseline_kernel, SPARSE)                                                       \
     X(const char *, baseline_device, SPARSE)                                                       \
+    X(double, best_ratio, SPARSE)                                                                  \
     X(double, speedup, SPARSE)                                                                     \
     X(point_list, history, SPARSE)
 
@@ -447,6 +448,9 @@ bool result_is_simulated(const stored_result *row);
 bool result_is_baseline(const stored_result *row);
 /* It is not of a version from git. */
 bool result_is_current(const stored_result *row);
+/* It is of the user's own file, as that is now. */
+bool result_is_users(const stored_result *row);
+bool result_is_timed(const stored_result *row);
 /* It won a search of tune, or ran with a winner's settings. */
 bool result_is_tuned(const stored_result *row);
 

@@ -23,8 +23,7 @@ static bool read_whole(const char *written, const char *what, int64_t *out, tl_e
     if (!*written)
         return error_set(err, "the range has no %s; write it as 1024..16384 or 1024..4096:+512",
                          what);
-    return (*written != '.' && expr_constant(written, &n, &ignored) &&
-            number_to_integer(n, out)) ||
+    return (*written != '.' && expr_constant(written, &n, &ignored) && number_to_integer(n, out)) ||
            error_set(err, "the %s of a range must be a whole number, not '%s'", what, written);
 }
 

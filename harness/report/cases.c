@@ -18,7 +18,6 @@ enum {
     LIMIT = 10,
     RATIO = 8
 };
-enum { OP = 22, OVERVIEW = 15 };
 
 static void print_marks(page *p, const stored_result *row) {
     unsigned marks = marks_of(row);
@@ -53,16 +52,20 @@ static int ratio_width(page *p, speedup_kind kind) {
 
 static void print_row(page *p, const stored_result *row, speedup_kinds ratios) {
     double ns = result_time(row);
-    text_append(p->out, "  ");
+    bool stands_out = p->points_at_users && result_is_users(row);
+    text_append(p->out, stands_out ? "> " : "  ");
     layout_cell(p->out, result_device(&p->pool, row), DEVICE + 1);
-    layout_cell(p->out, result_kernel(&p->pool, row), KERNEL);
+    if (stands_out)
+        page_bold_cell(p, result_kernel(&p->pool, row), p->kernel_width);
+    else
+        layout_cell(p->out, result_kernel(&p->pool, row), p->kernel_width);
     text_append(p->out, " ");
     page_status(p, row->status,
                 row->status == STATUS_BUILD_ERROR ? "build" : STATUS_NAMES[row->status], VERDICT);
     layout_cell(p->out, format_error(row->max_rel_error).text, -ERROR);
     layout_cell(p->out, format_time(ns).text, -TIME);
     layout_cell(p->out, format_share(result_margin(row)).text, -INTERVAL);
-    layout_cell(p->out, format_rate(row->flops, row->bytes, ns).text, -RATE);
+    layout_cell(p->out, marks_rate(row).text, -RATE);
     layout_cell(p->out, marks_limit(row).text, -LIMIT);
     for (size_t i = 0; i < ratios.count; i++)
         layout_cell(p->out, format_ratio(result_speedup(row, ratios.items[i])).text,
@@ -95,15 +98,27 @@ static void print_case(page *p, result_list rows, speedup_kinds ratios) {
     print_duels(p, ranked);
 }
 
+/* A second ratio takes what room the kernels' names can spare. */
+static int kernel_width(page *p, speedup_kinds ratios) {
+    size_t width = KERNEL - (ratios.count > 1 ? RATIO : 0);
+    FOR_EACH (row, p->run->results)
+        if (width < KERNEL && !result_skipped(row))
+            width = MAX(width, strlen(result_kernel(&p->pool, row)));
+    return (int)MIN(width, KERNEL);
+}
+
 void page_cases(page *p) {
     result_list all = p->run->results;
     if (results_count(all, result_skipped) == all.count)
         return;
     result_groups cases = results_by_case(&p->pool, all);
     speedup_kinds ratios = speedups_shown(p->run);
-    text_printf(p->out, "  %-*s %-*s %-*s%*s%*s%*s%*s%*s", DEVICE, "device", KERNEL, "kernel",
-                VERDICT, "verdict", ERROR, "error", TIME, "time", INTERVAL, "+/-", RATE, "rate",
-                LIMIT, "limit");
+    size_t users = results_count(all, result_is_users);
+    p->points_at_users = users && users < all.count;
+    p->kernel_width = kernel_width(p, ratios);
+    text_printf(p->out, "  %-*s %-*s %-*s%*s%*s%*s%*s%*s", DEVICE, "device", p->kernel_width,
+                "kernel", VERDICT, "verdict", ERROR, "error", TIME, "time", INTERVAL, "+/-", RATE,
+                "rate", LIMIT, "limit");
     for (size_t i = 0; i < ratios.count; i++)
         layout_cell(p->out, speedup_heading(&p->pool, p->run, ratios.items[i]),
                     -ratio_width(p, ratios.items[i]));
@@ -115,30 +130,4 @@ void page_cases(page *p) {
     page_lines(p, 2, "", legend);
     if (legend.count)
         text_append(p->out, "\n");
-}
-
-/* The columns of the devices from `first` to before `end`. */
-static void print_overview_part(page *p, const run_overview *all, size_t first, size_t end) {
-    text_printf(p->out, "  %*s", OP, "");
-    for (size_t i = first; i < end; i++)
-        layout_cell(p->out, stored_device_label(&p->pool, all->devices.items[i]), OVERVIEW);
-    layout_end_row(p->out);
-    FOR_EACH (row, all->rows) {
-        text_append(p->out, "  ");
-        layout_cell(p->out, row.op, OP);
-        for (size_t i = first; i < end; i++)
-            layout_cell(p->out, overview_cell_text(&p->pool, &row.cells[i]), OVERVIEW);
-        layout_end_row(p->out);
-    }
-    text_append(p->out, "\n");
-}
-
-void page_overview(page *p) {
-    enum { ACROSS = (PAGE_WIDTH - 2 - OP) / OVERVIEW };
-    run_overview all = overview_of(&p->pool, p->run);
-    if (all.case_count <= 1)
-        return;
-    layout_line(p->out, 0, "%s", overview_caption(&p->pool, p->run, &all));
-    for (size_t first = 0; first < all.devices.count; first += ACROSS)
-        print_overview_part(p, &all, first, MIN(first + ACROSS, all.devices.count));
 }

@@ -1,12 +1,15 @@
 /* One offline page: the files of html/, and the data that their script draws. */
 #include "base/embedded.h"
 #include "base/numbering.h"
+#include "harness/analysis/times.h"
 #include "harness/model/result_names.h"
 #include "harness/report/comparison_words.h"
 #include "harness/report/failure_words.h"
+#include "harness/report/html_speed.h"
 #include "harness/report/marks.h"
 #include "harness/report/report.h"
 #include "harness/report/speedup_words.h"
+#include "harness/report/standing_words.h"
 #include "harness/report/summary.h"
 #include "harness/report/total_words.h"
 #include "harness/store/record_json.h"
@@ -26,7 +29,7 @@ static const result_field SENT_FIELDS[] = {
     RESULT_max_rel_error, RESULT_error_limit, RESULT_median_ns, RESULT_low_ns, RESULT_high_ns,
     RESULT_flops, RESULT_bytes, RESULT_bound, RESULT_limit_share, RESULT_speedup,
     RESULT_baseline_ratio, RESULT_baseline_kernel, RESULT_baseline_device, RESULT_device_name,
-    RESULT_END};
+    RESULT_best_ratio, RESULT_software, RESULT_END};
 /* clang-format on */
 
 /* Takes over `value`. NULL becomes null. */
@@ -118,6 +121,8 @@ static void put_result(sheet *s, const stored_result *row, size_t case_index, si
     put_fields(s, row, SENT_FIELDS);
     put_names(s, &pool, row);
     put(s, "case_index", json_integer((json_int_t)case_index));
+    put(s, "yours", json_integer(result_is_users(row)));
+    put(s, "by_arithmetic", json_integer(result_counts_arithmetic(row)));
     put(s, "marks", json_text(marks_letters(marks_of(row)).text));
     put(s, "history", compact_history(row));
     put(s, "command", result_failed(row) ? json_text(result_command(&pool, row)) : NULL);
@@ -176,7 +181,7 @@ static json_t *verdicts_json(arena *pool, const stored_run *run) {
         json_array_append_new(
             list, json_pack("{ss so so}", "word", VERDICT_NAMES[covered.verdict], "title",
                             json_text(summary_coverage_title(pool, &covered)), "lines",
-                            lines_json(summary_coverage_lines(pool, &covered))));
+                            lines_json(summary_coverage_lines(pool, &covered, true))));
     return list;
 }
 
@@ -196,11 +201,12 @@ static json_t *ratios_json(arena *pool, const stored_run *run) {
     json_t *list = json_array();
     for (size_t i = 0; i < shown.count; i++) {
         speedup_kind kind = shown.items[i];
-        result_field field = kind == SPEEDUP_OVER_BASELINE ? RESULT_baseline_ratio : RESULT_speedup;
+        result_field field = kind == SPEEDUP_OVER_BASELINE ? RESULT_baseline_ratio
+                             : kind == SPEEDUP_OVER_BEST   ? RESULT_best_ratio
+                                                           : RESULT_speedup;
         json_array_append_new(list,
-                              json_pack("{ss so so}", "key", RESULT_TYPE.fields[field].name,
-                                        "heading", json_text(speedup_heading(pool, run, kind)),
-                                        "over", json_text(speedup_reference(run, kind))));
+                              json_pack("{ss so}", "key", RESULT_TYPE.fields[field].name, "heading",
+                                        json_text(speedup_heading(pool, run, kind))));
     }
     return list;
 }
@@ -250,6 +256,9 @@ void report_html(const stored_run *run, const report_style *style, text *out) {
     set(data, "verdict", json_text(VERDICT_NAMES[run_verdict(run)]));
     set(data, "title", json_text(summary_name(&pool, run)));
     set(data, "totals", json_text(summary_totals(&pool, run)));
+    set(data, "standings", lines_json(standing_sentences(&pool, run)));
+    set(data, "overview", html_overview(&pool, run));
+    set(data, "sweeps", html_sweeps(&pool, run));
     set(data, "command", json_text(run->command));
     set(data, "origin", json_pack("[o]", json_text(summary_origin(&pool, run))));
     set(data, "remarks", lines_json(summary_remarks(&pool, run)));

@@ -1,7 +1,6 @@
 #include "harness/report/layout.h"
 
 #include "base/printable.h"
-#include "harness/model/result.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -116,11 +115,14 @@ short_text format_share(double share) {
     return out;
 }
 
-short_text format_rate(double flops, double bytes, double ns) {
-    static const char *const ARITHMETIC[] = {" GFLOP/s", " TFLOP/s"}, *const TRAFFIC[] = {" GB/s"};
-    return flops >= ARITHMETIC_INTENSITY * bytes
-               ? scaled(flops / ns, 1000, ARITHMETIC, COUNT_OF(ARITHMETIC))
-               : scaled(bytes / ns, 1, TRAFFIC, COUNT_OF(TRAFFIC));
+short_text format_flop_rate(double flops_a_ns) {
+    static const char *const UNITS[] = {" GFLOP/s", " TFLOP/s"};
+    return scaled(flops_a_ns, 1000, UNITS, COUNT_OF(UNITS));
+}
+
+short_text format_byte_rate(double bytes_a_ns) {
+    static const char *const UNITS[] = {" GB/s"};
+    return scaled(bytes_a_ns, 1, UNITS, COUNT_OF(UNITS));
 }
 
 short_text format_error(double error) {

@@ -27,8 +27,8 @@ short_text format_bytes(double bytes);
 short_text format_error(double error);
 short_text format_ratio(double ratio);
 short_text format_share(double share); /* "0.4%", "53%" */
-/* FLOP/s where arithmetic dominates the work, else GB/s. */
-short_text format_rate(double flops, double bytes, double ns);
+short_text format_flop_rate(double flops_a_ns);
+short_text format_byte_rate(double bytes_a_ns);
 /* A ratio and its interval: "+6.0% (+4.1% to +7.9%)". */
 const char *format_change(arena *pool, double ratio, double low, double high);
 const char *plural(size_t count); /* "s" or "" */

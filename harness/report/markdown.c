@@ -5,8 +5,11 @@
 #include "harness/report/history.h"
 #include "harness/report/marks.h"
 #include "harness/report/markup.h"
+#include "harness/report/overview_words.h"
+#include "harness/report/plot.h"
 #include "harness/report/report.h"
 #include "harness/report/speedup_words.h"
+#include "harness/report/standing_words.h"
 #include "harness/report/summary.h"
 #include "harness/report/total_words.h"
 
@@ -25,37 +28,53 @@ static void append_rule(text *out, size_t left, size_t right) {
 
 static void append_overview(text *out, arena *pool, const stored_run *run) {
     run_overview all = overview_of(pool, run);
-    if (all.case_count <= 1 || !all.devices.count)
+    overview_table table = overview_tabulate(pool, run, &all);
+    const char *headline = overview_headline(pool, &all);
+    string_list below = {0};
+    if (!table.rows.count)
         return;
     text_append(out, "### Overview\n\n");
-    markup_code_cell(out, "");
-    FOR_EACH (used, all.devices)
-        markup_code_cell(out, stored_device_label(pool, used));
-    append_rule(out, 1 + all.devices.count, 0);
-    for (size_t i = 0; i < all.rows.count && has_room(out); i++) {
-        const overview_cell *cells = all.rows.items[i].cells;
-        markup_code_cell(out, all.rows.items[i].op);
-        for (size_t j = 0; j < all.devices.count; j++)
-            text_printf(out, "| %s%s ", cells[j].failed ? "❌ " : "",
-                        overview_cell_text(pool, &cells[j]));
+    if (*headline)
+        markup_block(out, "text", headline);
+    FOR_EACH (heading, table.headings)
+        markup_code_cell(out, heading);
+    append_rule(out, table.headings.count, 0);
+    for (size_t i = 0; i < table.rows.count && has_room(out); i++) {
+        string_list cells = table.rows.items[i];
+        markup_code_cell(out, cells.items[0]);
+        for (size_t j = 1; j < cells.count; j++) {
+            size_t place = j - FIRST_DEVICE_COLUMN;
+            bool has_failed = place < all.devices.count && all.rows.items[i].cells[place].failed;
+            text_printf(out, "| %s%s ", has_failed ? "❌ " : "", cells.items[j]);
+        }
         text_append(out, "|\n");
     }
     text_append(out, "\n");
-    markup_block(out, "text", overview_caption(pool, run, &all));
+    ARENA_PUSH(pool, &below, table.caption);
+    FOR_EACH (line, table.legend)
+        ARENA_PUSH(pool, &below, line);
+    markup_list(out, "", below);
+}
+
+static void append_plots(text *out, arena *pool, const stored_run *run) {
+    string_list plots = plot_sweeps(pool, run);
+    for (size_t i = 0; i < plots.count && has_room(out); i++)
+        markup_block(out, "text", plots.items[i]);
 }
 
 static void append_row(text *out, arena *pool, const stored_result *row, speedup_kinds ratios) {
     double ns = result_time(row);
     markup_code_cell(out, result_device(pool, row));
     markup_code_cell(out, result_kernel(pool, row));
+    if (result_is_users(row))
+        text_append(out, "**(yours)** ");
     if (result_passed(row))
         text_append(out, "| pass ");
     else
         markup_code_cell(out, STATUS_NAMES[row->status]);
     text_printf(out, "%s| %s | %s | %s | %s | %s ", result_passed(row) ? "" : "❌ ",
                 format_error(row->max_rel_error).text, format_time(ns).text,
-                format_share(result_margin(row)).text, format_rate(row->flops, row->bytes, ns).text,
-                marks_limit(row).text);
+                format_share(result_margin(row)).text, marks_rate(row).text, marks_limit(row).text);
     for (size_t i = 0; i < ratios.count; i++)
         text_printf(out, "| %s ", format_ratio(result_speedup(row, ratios.items[i])).text);
     text_printf(out, "| %s |\n", marks_letters(marks_of(row)).text);
@@ -107,7 +126,7 @@ static void append_verdicts(text *out, arena *pool, const stored_run *run) {
         text_printf(out, "%s ", markup_icon(covered->verdict));
         markup_code(out, summary_coverage_title(pool, covered));
         text_append(out, "\n\n");
-        markup_list(out, "", summary_coverage_lines(pool, covered));
+        markup_list(out, "", summary_coverage_lines(pool, covered, false));
     }
     markup_omitted(out, shown, all.count);
 }
@@ -160,6 +179,7 @@ void report_markdown(const stored_run *run, const report_style *style, text *out
     arena pool = {0};
     text_printf(out, "## %s tlbench %s: %s\n\n", markup_icon(verdict), VERDICT_NAMES[verdict],
                 summary_totals(&pool, run));
+    markup_list(out, "", standing_sentences(&pool, run));
     markup_code(out, run->command);
     text_append(out, "\n\n");
     markup_code(
@@ -169,8 +189,10 @@ void report_markdown(const stored_run *run, const report_style *style, text *out
     markup_failures(out, "Failures", run->results);
     markup_list(out, "Against the replayed run", run_note_texts(&pool, run, NOTE_DIFFERS));
     markup_list(out, TOTALS_CAPTION, total_lines(&pool, run));
-    if (!is_check)
+    if (!is_check) {
         append_overview(out, &pool, run);
+        append_plots(out, &pool, run);
+    }
     markup_list(out, "Devices", list_devices(&pool, run));
     markup_list(out, "Warnings", summary_warnings(&pool, run->results, true));
     if (!is_check)

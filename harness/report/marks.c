@@ -37,6 +37,11 @@ short_text marks_letters(unsigned marks) {
     return out;
 }
 
+short_text marks_rate(const stored_result *row) {
+    return result_counts_arithmetic(row) ? format_flop_rate(row->flops / result_time(row))
+                                         : format_byte_rate(row->bytes / result_time(row));
+}
+
 short_text marks_limit(const stored_result *row) {
     double share = row->limit_share;
     short_text out = {"-"};

@@ -14,6 +14,8 @@ extern const time_mark MARKS[MARK_COUNT];
 /* A bit for each of MARKS; none for a result without a time. */
 unsigned marks_of(const stored_result *row);
 short_text marks_letters(unsigned marks);
+/* In the unit of the peak that binds. */
+short_text marks_rate(const stored_result *row);
 /* "53% mem": the share of the peak that binds. */
 short_text marks_limit(const stored_result *row);
 /* Lines that explain the columns of `rows` and `marks`; none if nothing was timed. */

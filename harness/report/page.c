@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const char GREEN[] = "32", YELLOW[] = "33", RED[] = "1;31";
+static const char GREEN[] = "32", YELLOW[] = "33", RED[] = "1;31", BOLD[] = "1";
 
 static void append_coloured(page *p, const char *colour, const char *word, int width) {
     if (p->style->colour)
@@ -27,6 +27,10 @@ void page_verdict(page *p, verdict_kind verdict, int padding) {
                     : verdict == VERDICT_SKIP ? YELLOW
                                               : RED,
                     word, (int)strlen(word) + padding);
+}
+
+void page_bold_cell(page *p, const char *words, int width) {
+    append_coloured(p, BOLD, words, width);
 }
 
 void page_verdict_line(page *p, verdict_kind verdict, const char *rest) {

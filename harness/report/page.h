@@ -11,13 +11,17 @@ typedef struct {
     const report_style *style;
     text *out;
     arena pool;
-    unsigned marks; /* those that the rows have used */
+    int kernel_width;     /* of that column */
+    bool points_at_users; /* their rows stand among others */
+    unsigned marks;       /* those that the rows have used */
 } page;
 
 /* Appends a status as `word`, in colour if that is wanted, padded to `width`. */
 void page_status(page *p, result_status status, const char *word, int width);
 /* The same for a verdict, and `padding` spaces. */
 void page_verdict(page *p, verdict_kind verdict, int padding);
+/* Appends a cell that is bold, if colour is wanted. */
+void page_bold_cell(page *p, const char *words, int width);
 /* Appends a line that starts with a verdict. */
 void page_verdict_line(page *p, verdict_kind verdict, const char *rest);
 /* Appends a paragraph for each of `lines`. */

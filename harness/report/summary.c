@@ -93,14 +93,14 @@ const char *summary_origin(arena *pool, const stored_run *run) {
 static void append_arithmetic(text *line, const char *name, double flops) {
     if (flops > 0)
         text_printf(line, "%s%s %s", line->length ? ", " : "", name,
-                    format_rate(flops, 0, 1e9).text);
+                    format_flop_rate(flops / 1e9).text);
 }
 
 const char *summary_peaks(arena *pool, const stored_run *run, const stored_device *used) {
     double floor_ns = results_launch_floor(run->results, used->device);
     text line = {0};
     if (used->bandwidth > 0)
-        text_printf(&line, "copy %s", format_rate(0, used->bandwidth, 1e9).text);
+        text_printf(&line, "copy %s", format_byte_rate(used->bandwidth / 1e9).text);
     append_arithmetic(&line, "f32", used->f32_flops);
     append_arithmetic(&line, "f64", used->f64_flops);
     append_arithmetic(&line, "matrix", used->matrix_flops);
@@ -147,10 +147,29 @@ static bool is_metal(const stored_result *row) {
     return string_equal(row->language, LANGUAGES[LANGUAGE_METAL].name);
 }
 
+static void add_untried(arena *pool, string_list *lines, const stored_run *run) {
+    enum { MOST_NAMED = 3 };
+    untried_list all = coverage_untried(pool, run);
+    text words = {0};
+    FOR_EACH (thing, all) {
+        text_separate(&words, "; ");
+        if (!thing.is_for_all && thing.kernels.count > MOST_NAMED)
+            text_printf(&words, "for %zu kernels, ", thing.kernels.count);
+        else if (!thing.is_for_all)
+            for (size_t i = 0; i < thing.kernels.count; i++)
+                text_printf(&words, "%s%s, ", i ? "" : "for ", thing.kernels.items[i]);
+        text_append(&words, thing.what);
+    }
+    if (all.count)
+        summary_add(pool, lines, "Not covered: %s", text_finish(&words, pool));
+}
+
 string_list summary_remarks(arena *pool, const stored_run *run) {
     string_list lines = run_note_texts(pool, run, NOTE_SHARDS);
     if (run->kind != RUN_KIND_CHECK) /* which says it for each kernel */
         add_notes(pool, &lines, run, NOTE_UNCOVERED, "Not covered: ");
+    else
+        add_untried(pool, &lines, run);
     if (run->kind == RUN_KIND_COMPILE)
         summary_add(pool, &lines, "Nothing was run, so no value was checked.");
     if (run_is_filtered(run))
@@ -238,6 +257,8 @@ const char *summary_coverage_title(arena *pool, const kernel_coverage *covered) 
         text_printf(&title, ", but %s", describe_reach(pool, &covered->reach));
     if (covered->unjudged)
         text_printf(&title, ", and the reference failed on %zu", covered->unjudged);
+    if (covered->sample)
+        text_printf(&title, "; %s", covered->sample->text);
     return text_finish(&title, pool);
 }
 
@@ -267,13 +288,14 @@ static result_list weak_on_lost_patterns(arena *pool, const kernel_coverage *cov
     return weak;
 }
 
-string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered) {
-    const stored_result *closest = covered->closest;
+string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered, bool in_full) {
+    bool is_brief = !in_full && covered->sample && covered->verdict == VERDICT_PASS;
+    const stored_result *closest = is_brief ? NULL : covered->closest;
     string_list lines = {0};
     if (closest)
         summary_add(pool, &lines, "nearest to its limit: error %.2g of %.2g allowed, at %s",
                     closest->max_rel_error, closest->error_limit, result_case(pool, closest));
-    if (covered->judged.count)
+    if (covered->judged.count && !is_brief)
         summary_add(pool, &lines, "covered: %s; %s; patterns %s", describe_ranges(pool, covered),
                     results_distinct(pool, covered->judged, RESULT_dtype),
                     results_distinct(pool, covered->judged, RESULT_pattern));

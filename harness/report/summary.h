@@ -14,7 +14,7 @@ const char *summary_peaks(arena *pool, const stored_run *run, const stored_devic
 
 /* Why the run is no pass, even if none of its results failed. */
 string_list summary_problems(arena *pool, const stored_run *run);
-/* What belongs beside the verdict: those problems, shards, and what a filter hides. */
+/* What belongs beside the verdict: those problems, what was left out, shards and filters. */
 string_list summary_remarks(arena *pool, const stored_run *run);
 /* Backends that are absent, and kernels that were built for another API than their own. */
 string_list summary_device_notes(arena *pool, const stored_run *run);
@@ -23,5 +23,5 @@ string_list summary_warnings(arena *pool, result_list rows, bool name_kernels);
 
 /* "my.cu on cuda:0: 120 cases passed" */
 const char *summary_coverage_title(arena *pool, const kernel_coverage *covered);
-/* What was and was not covered. */
-string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered);
+/* What was and was not covered. Unless `in_full`, a sample that has passed tells only its gaps. */
+string_list summary_coverage_lines(arena *pool, const kernel_coverage *covered, bool in_full);

@@ -1,4 +1,6 @@
 #include "harness/report/page.h"
+#include "harness/report/plot.h"
+#include "harness/report/standing_words.h"
 #include "harness/report/total_words.h"
 
 #include <string.h>
@@ -33,9 +35,15 @@ static void print_verdicts(page *p) {
         page_verdict_line(p, covered.verdict, summary_coverage_title(&p->pool, &covered));
         page_failures(p, covered.rows, false);
         print_warnings(p, covered.rows, false);
-        page_lines(p, 2, "", summary_coverage_lines(&p->pool, &covered));
+        page_lines(p, 2, "", summary_coverage_lines(&p->pool, &covered, p->style->verbose));
         text_append(p->out, "\n");
     }
+}
+
+static void print_plots(page *p) {
+    string_list plots = plot_sweeps(&p->pool, p->run);
+    FOR_EACH (plot, plots)
+        text_printf(p->out, "%s\n", plot);
 }
 
 static void print_skips(page *p) {
@@ -97,10 +105,13 @@ void report_table(const stored_run *run, const report_style *style, text *out) {
         page_failures(&p, run->results, true);
         print_devices(&p);
         page_cases(&p);
+        print_plots(&p);
         page_overview(&p);
         print_skips(&p);
         print_summed_times(&p);
     }
     print_totals(&p);
+    if (!style->history)
+        page_lines(&p, 2, "", standing_sentences(&p.pool, run));
     arena_free(&p.pool);
 }

@@ -69,7 +69,7 @@ def test_a_default_check_says_what_it_covered(tlbench, pocl):
     assert tlbench.sql("SELECT count(*) FROM results WHERE status = 'pass'")[0][0] >= 200
     assert tlbench.sql("SELECT count(median_ns) FROM results") == [(0,)]
     report = tlbench("report", code=0).out
-    assert "covered: n 1 to " in report and "not covered: unaligned buffers" in report
+    assert "covered: n 1 to " in report and report.count("Not covered: unaligned buffers") == 1
 
 
 def test_one_cause_is_shown_once_shrunk_and_reproducible(tlbench, pocl):

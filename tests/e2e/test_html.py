@@ -1,6 +1,7 @@
 """The HTML report in headless Chromium."""
 
 import json
+import re
 
 import pytest
 from conftest import ADD, WRONG_ADD
@@ -48,7 +49,7 @@ def find(browser, selector):
 def test_a_run_with_a_failure(browser, show):
     show("report")
     sections = [part.get_attribute("id") for part in find(browser, "section")]
-    assert sections == ["failures", "grid", "cases", "rooflines", "sizes", "history", "notes"]
+    assert sections == ["failures", "grid", "sizes", "cases", "rooflines", "history", "notes"]
     failures = find(browser, "#failures")[0]
     assert "tlbench check k.cl" in failures.text and find(
         browser, "#failures canvas, #failures svg"
@@ -70,6 +71,23 @@ def test_a_run_with_a_failure(browser, show):
         show(*command, width=360)
         assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
         assert "k.cl" in find(browser, "#failures")[0].text
+
+
+def test_the_first_screen_says_what_is_fastest(browser, show):
+    show("report", "1")
+    sentence, headline = (line.text for line in find(browser, ".answer"))
+    assert sentence.startswith("k.cl is right on these 2 cases") and "fastest for add" in headline
+    (leader,) = find(browser, "#grid .good")
+    (other,) = find(browser, "#grid .plain")
+    assert "fastest" in leader.text and re.search(r"\d× slower|as fast", other.text)
+    assert other.rect["y"] + other.rect["height"] < 800
+    assert [label.text for label in find(browser, "#sizes text")][-3:] == ["300", "30000", "n"]
+    assert "k.cl" in [name.text for name in find(browser, "#rooflines text.name")]
+    own = find(browser, ".yours summary")
+    assert len(own) == 2 and re.search(r"(?s)opencl:\d\*.*k\.cl.*\de-\d.*×", own[0].text)
+
+    other.click()
+    assert re.fullmatch(r"[26] of 8 results", find(browser, "#tally")[0].text)
 
 
 def test_20000_results_draw_only_a_few(tlbench, browser, show):

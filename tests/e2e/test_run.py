@@ -70,13 +70,14 @@ def test_a_broken_kernel_fails_everywhere_it_is_told(tlbench):
     report = tlbench("report", code=0).out
     assert report == done.out
     assert report.index("Failures") < report.index("bad.cl on opencl") < report.index("Devices")
-    assert report.splitlines()[-1].startswith("FAIL")
+    assert re.search(r"\nFAIL: .*\n  bad.cl is wrong: it fails on opencl:.*\.\n$", report)
     table = [
         line.split()
         for line in report.splitlines()
-        if re.match(r"  \w+:\d+\*? +\S+ +(pass|fail)", line)
+        if re.match(r"[ >] \w+:\d+\*? +\S+ +(pass|fail)", line)
     ]
-    assert table[-1][1:3] == ["bad.cl", "fail"] and table[-1][4:] == ["-"] * 5
+    assert table[-1][0] == ">" and table[-1][2:4] == ["bad.cl", "fail"]
+    assert table[-1][5:] == ["-"] * 5
 
 
 def test_a_users_kernel_is_ranked_beside_the_built_in_ones(tlbench):

@@ -57,7 +57,8 @@ def test_the_report_of_a_merge_is_that_of_its_worst_run(tlbench):
     for name, source, code in [("1.db", WRONG_ADD, 1), ("2.db", ADD, 0)]:
         tlbench.write("k.cl", source)
         tlbench(*flags, "--db", name, code=code)
-    assert tlbench("merge", "1.db", "2.db", code=1).out.splitlines()[-1].startswith("FAIL")
+    *_, verdict, sentence = tlbench("merge", "1.db", "2.db", code=1).out.splitlines()
+    assert verdict.startswith("FAIL") and "k.cl is wrong" in sentence
     assert "no result of the new run passed" in tlbench("compare", "1.db", "1.db", code=3).err
     tlbench("run", "./k.cl", *flags[2:-1], "--db", "timed.db", code=0)
     assert "no time could be compared" in tlbench("compare", "2.db", "timed.db", code=3).err

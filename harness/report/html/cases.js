@@ -1,25 +1,15 @@
-// The verdict grid, and each case with its bars.
+// Each case with its bars.
 
 const hasFailed = row => row.status !== "pass" && row.status !== "skip";
 
-function verdictGrid(rows, choose) {
-    const places = distinct(rows, row => row.place);
-    const cell = (op, place, members = []) => {
-        const failed = members.filter(hasFailed).length, passed = members.filter(row => row.status === "pass").length;
-        const [tone, words] = failed ? ["bad", `${failed} of ${failed + passed} failed`] : passed ? ["good", `${passed} passed`] : ["idle", "skipped"];
-        return make("td", members.length ? make(`button.${tone}`, {onclick: () => choose({op, place})}, words) : "\u2013");
-    };
-    return make("div.card.scroll", make("table.grid",
-        make("thead", make("tr", make("td"), places.map(place => make("th", {scope: "col"}, place)))),
-        make("tbody", [...groupBy(rows, row => row.op)].map(([op, members]) => {
-            const byPlace = groupBy(members, row => row.place);
-            return make("tr", make("th", {scope: "row"}, op), places.map(place => cell(op, place, byPlace.get(place))));
-        }))));
-}
+const SOFTWARE_NOTE = "A * marks a device that is software on the CPU: its times say nothing about a real card.";
+
+const marked = (place, isSoftware) => isSoftware ? place.replace(/^\S+/, "$&*") : place;
+
+const rateOf = (row, byArithmetic, ns = row.median_ns) => 1e9 * (byArithmetic ? row.flops : row.bytes) / ns;
 
 function rateText(row) {
-    const seconds = row.median_ns / 1e9;
-    return row.flops >= 8 * row.bytes ? `${workText(row.flops / seconds)}/s` : `${bytesText(row.bytes / seconds)}/s`;
+    return perSecond(rateOf(row, row.by_arithmetic), row.by_arithmetic);
 }
 
 function resultDetails(row, data) {
@@ -37,18 +27,20 @@ function resultDetails(row, data) {
 }
 
 function resultLine(row, scale, data) {
-    const share = ns => `${Math.min(100, 100 * ns / scale)}%`, ratio = row[data.ratios[0]?.key];
+    const share = ns => `${Math.min(100, 100 * ns / scale)}%`, ratio = row[data.ratios[0].key];
     const timed = () => [
         make("div.track", make(row.median_ns > scale ? "div.bar.cut" : "div.bar", {style: {width: share(row.median_ns), background: data.colours.get(row.device)}}),
              row.low_ns < scale && make("div.whisker", {style: {left: share(row.low_ns), width: share(Math.min(row.high_ns, scale) - row.low_ns)}})),
         make("b.figure", timeText(row.median_ns), row.marks && make("sup", ` ${row.marks}`)),
         make("span.figure.wide", rateText(row)),
         make("span.figure.wide", row.limit_share ? `${percent(row.limit_share)} ${row.bound === "memory" ? "mem" : "ops"}` : "\u2013"),
-        make("span.figure.wide", ratio ? `${ratio < 100 ? ratio.toFixed(2) : ratio.toFixed(0)}\u00d7` : "\u2013")];
+        make("span.figure.wide", {title: `limit ${errorText(row.error_limit ?? 0)}`}, row.max_rel_error == null ? "\u2013" : errorText(row.max_rel_error)),
+        make("span.figure", ratio ? ratioText(ratio) : "\u2013")];
     const untimed = () => make("span.why", tag(row.status), " ", row.status === "pass" ? `error ${errorText(row.max_rel_error)}` : row.reason);
     const open = event => event.target.children.length === 1 && event.target.append(resultDetails(row, data));
-    return make("details.result", {ontoggle: open},
-                make("summary", make("span", row.place), make("span", {title: row.kernel}, shortName(row.label)), row.median_ns ? timed() : untimed()));
+    const standsOut = row.yours && data.mixesKernels;
+    return make(standsOut ? "details.result.yours" : "details.result", {ontoggle: open},
+                make("summary", make("span", row.place), make("span.name", {title: row.kernel}, shortName(row.label)), row.median_ns ? timed() : untimed()));
 }
 
 // A kernel that is far slower than the rest runs off the scale, so that it does not flatten them.
@@ -76,7 +68,7 @@ function caseList(rows, data, {order, status}) {
     const cases = [...groupBy(rows, row => row.case_index).values()]
         .filter(members => showsSkips || members.some(row => row.status !== "skip"))
         .map(members => [keyOf(members), members]).sort((a, b) => a[0] - b[0]);
-    const headings = ["time", "rate", "of the peak", data.ratios[0]?.heading ?? ""].map(words => make("span.figure", words));
+    const headings = ["time", "rate", "of the peak", "error", data.ratios[0].heading].map(words => make("span.figure", words));
     return [rows.some(row => row.median_ns) && make("div.heading", make("span", "device"), make("span", "kernel"), make("span", "median and 95% interval"), headings),
             paged(cases, 12, "case", ([, members]) => caseCard([...members], data, showsSkips))];
 }

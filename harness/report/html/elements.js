@@ -118,5 +118,7 @@ function scaled(value, units) {
 const timeText = ns => scaled(ns, ["ns", "\u00b5s", "ms", "s"]);
 const bytesText = bytes => scaled(bytes, ["B", "kB", "MB", "GB", "TB"]);
 const workText = flops => scaled(flops, ["FLOP", "kFLOP", "MFLOP", "GFLOP", "TFLOP", "PFLOP"]);
+const perSecond = (rate, byArithmetic) => `${(byArithmetic ? workText : bytesText)(rate)}/s`;
+const ratioText = ratio => `${ratio < 0.1 ? ratio.toPrecision(2) : ratio.toFixed(ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0)}\u00d7`;
 const errorText = error => error ? error.toExponential(1) : "0";
 const percent = share => `${Number((100 * share).toPrecision(share < 1 ? 2 : 3))}%`;

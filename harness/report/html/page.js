@@ -22,17 +22,24 @@ function themeButton() {
     return button;
 }
 
+// A long command shows only its first line until it is opened.
+function typedCommand(command) {
+    return command.length > 130 ? make("details.typed", make("summary", make("code", command))) : make("p.typed", make("code", command));
+}
+
 function pageHeader(data) {
+    const remarks = [...data.remarks, ...data.differences ?? []];
     return make("header",
         make("div.row", make("h1", tag(data.verdict), data.title), make("span", data.totals), themeButton()),
-        data.command && make("p", make("code", data.command)),
+        [...data.standings ?? [], data.overview?.headline].filter(Boolean).map(line => make("p.answer", line)),
+        data.command && typedCommand(data.command),
         data.origin.map(line => make("p.soft", line)),
-        [...data.remarks, ...data.differences ?? []].map(line => make("p.remark.open", line)),
+        remarks.length > 0 && make("div.remark.open", remarks.map(line => make("p", line))),
         make("nav.row"));
 }
 
-// `fields` maps a row's field to its name in the plural. `draw` gets the rows that are left, the
-// choices, and a function that makes more of them; it returns the sections.
+// `fields` maps a row's field to its name in the plural. `draw` gets the rows that are left and the
+// choices, and returns the sections. Gives the elements, and a function that makes more choices.
 function filtered(rows, fields, orders, draw) {
     const state = {words: "", order: orders[0]}, selects = new Map(), body = make("div"), tally = make("span.soft", {id: "tally"});
     function choose(changes) {
@@ -43,7 +50,7 @@ function filtered(rows, fields, orders, draw) {
         const textOf = row => row.text ??= `${row.case} ${row.kernel} ${row.place} ${row.reason ?? ""}`.toLowerCase();
         const left = rows.filter(row => chosen.every(field => fits(row, field)) && words.every(word => textOf(row).includes(word)));
         tally.textContent = (left.length < rows.length ? `${left.length.toLocaleString("en")} of ` : "") + count(rows.length, "result");
-        body.replaceChildren(...left.length ? draw(left, state, choose).filter(Boolean) : [make("p", "No result matches.")]);
+        body.replaceChildren(...left.length ? draw(left, state).filter(Boolean) : [make("p", "No result matches.")]);
         queueMicrotask(listSections);
     }
     for (const [field, plural] of Object.entries(fields)) {
@@ -53,7 +60,7 @@ function filtered(rows, fields, orders, draw) {
     }
     const search = make("input", {type: "search", placeholder: "Filter by shape, name or reason", "aria-label": "filter", oninput: event => choose({words: event.target.value})});
     choose({});
-    return [make("div.row.filters", search, [...selects.values()], choice("order", orders.map(order => [order, order]), order => choose({order})), tally), body];
+    return {choose, parts: [make("div.row.filters", search, [...selects.values()], choice("order", orders.map(order => [order, order]), order => choose({order})), tally), body]};
 }
 
 function listSections() {
@@ -67,30 +74,41 @@ function change({history}) {
     return before[1] !== now[1] ? 99 : Math.abs(Math.log(now[2] / before[2])) || 0;
 }
 
-function runSections(data, rows, state, choose) {
+function runSections(data, rows, state) {
     const timed = rows.filter(row => row.median_ns), roofs = data.devices.map(device => roofline(device, timed)).filter(Boolean);
-    const sized = [...groupBy(timed, row => `${row.op} ${row.dtype} ${row.case_options?.types ?? ""}`).values()].filter(members => distinct(members, row => row.bytes).length > 1);
+    const swept = sweepPlots(data.sweeps, rows), plotted = new Set(swept.flatMap(plot => plot.rows));
+    const isSweep = timed.every(row => plotted.has(row)), plots = isSweep ? swept : [...swept, ...scatterPlots(timed.filter(row => !plotted.has(row)))];
+    const sizes = plots.length && section("sizes", "Rate against size", paged(plots, 4, "chart", rateChart, make("div.cards")));
     const tracked = rows.filter(row => row.history).sort((a, b) => change(b) - change(a));
     const historyCard = row => make("div.card", make("h3", `${row.label} on ${row.place}`), make("p.soft", row.case), historyCharts(row, data.runs));
-    return [section("grid", "Ops and devices", verdictGrid(rows, choose)),
+    return [isSweep && sizes,
             section("cases", "Cases", caseList(rows, data, state)),
             roofs.length && section("rooflines", "Rooflines", make("div.cards", roofs)),
-            sized.length && section("sizes", "Time against size", paged(sized, 4, "chart", sizeChart, make("div.cards"))),
+            !isSweep && sizes,
             tracked.length && section("history", "Over runs", make("p.soft", "Those that changed most since the run before come first."),
                                       paged(tracked, 4, "result", historyCard, make("div.cards")))];
 }
 
 function runPage(data, rows) {
+    for (const item of [...rows, ...data.devices]) item.place = marked(item.place, item.software);
+    data.mixesKernels = rows.some(row => !row.yours);
     data.colours = new Map(distinct(rows, row => row.device).map((device, i) => [device, colour(i)]));
     const verdictCard = ({word, title, lines: said}) => make("div.card", make("h3", tag(word), ` ${title}`), make("div.soft", lines(said)));
     const sumCard = ([title, sums]) => make("div.card", make("h3", title), sums.map(({place, words}) => make("p", make("b", place), ` ${words}`)));
     const devices = data.devices.map(({place, name, software, driver}) => `${place}: ${name}${software ? " (software)" : ""}; ${driver}`);
     const notes = [["Devices", [...devices, ...data.device_notes]], ["Warnings", data.warnings], ["Skipped", data.skips], ["Legend", data.legend]];
     const fields = {op: "ops", place: "devices", kernel: "kernels", dtype: "dtypes", status: "statuses"};
+    const view = rows.length > 0 && filtered(rows, fields, [...CASE_ORDERS.keys()], (...choices) => runSections(data, ...choices));
+    const nameOf = id => marked(id, data.devices.find(({device}) => device === id).software);
+    const show = (op, id) => {
+        view.choose({op, place: rows.find(row => row.device === id).place});
+        document.querySelector("#cases")?.scrollIntoView();
+    };
     return [failureSection(data.failures, "Failures"),
             data.verdicts.length > 0 && section("verdicts", "Verdicts", paged(data.verdicts, 10, "verdict", verdictCard)),
+            view && overviewSection(data.overview, nameOf, show),
             data.sums && section("sums", "Totals", make("p.soft", "With the fastest right kernel for each case."), [...groupBy(data.sums, sum => sum.title)].map(sumCard)),
-            rows.length > 0 && filtered(rows, fields, [...CASE_ORDERS.keys()], (...view) => runSections(data, ...view)),
+            view && view.parts,
             section("notes", "Notes", notes.filter(([, said]) => said.length).map(([heading, said]) =>
                 make("div.card", make("h3", heading), paged(said, 30, "line", line => make("li", line), make("ul.soft")))))];
 }
@@ -116,7 +134,7 @@ function comparisonPage(data, rows) {
     const draw = (left, {order}) => [section("results", "Results", make("p.soft", "Bars to the right are slower. The band is the threshold."),
                                             paged(left.sort(orders.get(order)), 50, "result", entry, make("div.card")))];
     return [failureSection(data.failures, "New failures"),
-            filtered(rows, {op: "ops", place: "devices", kernel: "kernels", verdict: "verdicts"}, [...orders.keys()], draw)];
+            filtered(rows, {op: "ops", place: "devices", kernel: "kernels", verdict: "verdicts"}, [...orders.keys()], draw).parts];
 }
 
 function showPage(data) {
