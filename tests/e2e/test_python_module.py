@@ -179,7 +179,8 @@ def test_bad_input_names_its_cause(api):
 
 def test_run_times_functions_beside_the_built_in_kernels(api):
     verdict = api.run(
-        softmax, op="softmax", arrays="numpy", set={"rows": 4, "cols": 8}, cache="hot"
+        softmax, op="softmax", arrays="numpy", set={"rows": 4, "cols": [8, 16]}, cache="hot"
     )
+    assert "rate against cols" in str(verdict) and "softmax() is right on these 2" in str(verdict)
     times = {result["kernel"]: result["median_ns"] for result in verdict.results}
     assert verdict.ok and times["softmax()"] > 0 and times["softmax/cpu"] > 0
