@@ -45,11 +45,12 @@ MINE, BEST = row("my.cu", "cuda", 30), row("tiled", "cuda", 10)
         ([MINE, row("tiled", "cuda", 25, margin=0.5)], "within the noise, than the best, tiled."),
         (
             [MINE, BEST, row("tiled", "vulkan", 5)],
-            "6.00x slower than the best, tiled on vulkan:0 (3.00x slower than tiled on its own device).",
+            "6.00x slower than the best, tiled on vulkan:0 "
+            "(3.00x slower than tiled on its own device).",
         ),
         (
             [MINE, BEST, row("my.cu", "cuda", 120, 2), row("wide", "cuda", 10, 2)],
-            "these 2 cases, and on cuda:0 it is on average 6.00x slower than the best of each case.",
+            "2 cases, and on cuda:0 it is on average 6.00x slower than the best of each case.",
         ),
         (
             [MINE, BEST, row("tiled", "cuda", 1, 2, **FAILS)],
@@ -57,7 +58,8 @@ MINE, BEST = row("my.cu", "cuda", 30), row("tiled", "cuda", 10)
         ),
         (
             [MINE, row("my.cu", "cuda", 1, 2, **SKIPPED)],
-            "right on 1 of 2 cases (1 skipped), and takes 30.0 us on cuda:0; no other right kernel was timed.",
+            "right on 1 of 2 cases (1 skipped), and takes 30.0 us on cuda:0; "
+            "no other right kernel was timed.",
         ),
         ([MINE, row("my.cu", "vulkan", 1, **FAILS)], "my.cu is wrong: it fails on vulkan:0."),
         ([MINE | FAILS | {"status": "build_error"}], "my.cu does not build on cuda:0."),

@@ -84,8 +84,9 @@ def test_check_takes_every_point_and_names_those_without_a_case(tlbench):
 
 
 def test_each_point_of_a_model_has_its_own_totals(tlbench):
-    config = """{"model_type": "llama", "hidden_size": 32, "intermediate_size": 32, "vocab_size": 32,
-        "num_attention_heads": 2, "num_hidden_layers": 1, "max_position_embeddings": 64}"""
+    config = """{"model_type": "llama", "hidden_size": 32, "intermediate_size": 32,
+        "vocab_size": 32, "num_attention_heads": 2, "num_hidden_layers": 1,
+        "max_position_embeddings": 64}"""
     flags = ("--set", "batch=[1,2],prompt=4,context=8", "--op", "add", "--format", "json", *CPU)
     run = tlbench("run", "--model", tlbench.write("config.json", config), *flags).json["run"]
     assert {part["total"].split(" at ")[1] for part in run["settings"]["parts"]} == {
