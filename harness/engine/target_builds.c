@@ -56,13 +56,22 @@ static int by_dtype(const void *a, const void *b) {
                                   : (sizes[0] > sizes[1]) - (sizes[0] < sizes[1]);
 }
 
+/* The points of a sweep are planned one after another, and share their builds. */
+static size_t first_shared(const build_list *builds, const target_build *model) {
+    size_t first = builds->count;
+    while (first && builds->items[first - 1].is_build && builds->items[first - 1].k == model->k &&
+           builds->items[first - 1].target == model->target)
+        first--;
+    return first;
+}
+
 bool target_builds_plan(arena *pool, const shape_request *wanted, build_list *builds,
                         tl_error *err) {
     const kernel *k = wanted->k;
     target_build model = {.k = k, .target = wanted->device, .info = function_info_unknown()};
     case_list cases = {0};
     text notes = {0};
-    size_t first = builds->count;
+    size_t first = first_shared(builds, &model);
     bool ok = kernel_runs_on(k, model.target)
                   ? shapes_generate(wanted, &cases, &notes, err)
                   : error_set_kind(err, ERROR_UNSUPPORTED, "this %s kernel is not for %s",

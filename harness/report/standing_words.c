@@ -88,7 +88,7 @@ static void append_speed(arena *pool, const stored_run *run, const kernel_standi
         text_printf(words, ", and takes %s on %s", format_time(result_time(s->timed.items[0])).text,
                     result_device(pool, s->timed.items[0]));
     if (s->has_slowed)
-        text_append(words, ", but it is slower than its earlier version");
+        text_append(words, ", but it has regressed since its earlier version");
     else if (s->timed.count && !s->anywhere.gap.cases && !results_find(run->results, is_earlier))
         text_append(words, "; no other right kernel was timed");
 }
