@@ -104,6 +104,10 @@ static inline bool dtype_has_nan(dtype type) {
     return DTYPES[type].specials != SPECIALS_NONE;
 }
 
+static inline bool dtype_has_infinity(dtype type) {
+    return DTYPES[type].specials == SPECIALS_IEEE;
+}
+
 /* Whether it is a float of 8 bits or fewer, which only stores results and is never computed in. */
 bool dtype_is_coarse(dtype type);
 /* The coarsest float that a kernel of this dtype may round to on the way: f16 and bf16 themselves,

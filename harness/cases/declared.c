@@ -1,5 +1,5 @@
-/* The cases that a header asks for, by naming strides and with `empty`. They are added after the
- * others have been sampled, so that even a quick check has them. */
+/* The cases that a header asks for, by naming strides and with `empty`, or a source by its tests
+ * for 0. They are added after the others have been sampled, so that even a quick check has them. */
 #include "harness/cases/generator.h"
 
 #include "harness/cases/layouts.h"
@@ -120,6 +120,20 @@ static void add_empties(generator *g, text *notes) {
         add_empty(g, sizes, 0);
 }
 
+/* An early return is right only where nothing is left to write. Nobody has asked for these cases,
+ * so one that a user's reference cannot take is unfit. */
+static void add_expected_empties(generator *g) {
+    const kernel *k = g->request->k;
+    unsigned sizes = k->builtin ? 0 : landmarks_find_empty_sizes(k) & g->sizes & ~k->empty_sizes;
+    for (; sizes; sizes &= sizes - 1) {
+        if (!add_empty(g, PARAM_BIT(__builtin_ctz(sizes)), 0))
+            continue;
+        test_case *c = &g->cases.items[g->cases.count - 1];
+        c->tentative_patterns |= g->op->own ? 1U << c->pattern : 0;
+        g->cases.count -= !case_has_output(c);
+    }
+}
+
 void generator_add_declared(generator *g, text *notes) {
     bool is_one_case = !g->sizes && g->request->patterns;
     if (!g->cases.count || is_one_case)
@@ -127,4 +141,5 @@ void generator_add_declared(generator *g, text *notes) {
     if (kernel_strided_tensors(g->request->k))
         add_layouts(g);
     add_empties(g, notes);
+    add_expected_empties(g);
 }

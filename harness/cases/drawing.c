@@ -54,6 +54,13 @@ static double shift_of(const drawing *d) {
                                                                                           : 8;
 }
 
+/* A user's op may work down the columns, as a batch norm does. */
+static bool is_zero_column(const drawing *d, int64_t column) {
+    const op_origin *own = d->c->op->own;
+    return own && own->default_patterns & OP_PATTERN(ZEROS) && d->row_length > 2 &&
+           (uint64_t)column == d->key % (uint64_t)d->row_length;
+}
+
 static double draw_by_row(const drawing *d, int64_t index, uint64_t random) {
     int64_t row = index / d->row_length, column = index % d->row_length;
     bool odd_row = ((uint64_t)row + d->key) % 2;
@@ -61,8 +68,10 @@ static double draw_by_row(const drawing *d, int64_t index, uint64_t random) {
     case PATTERN_SHIFTED: return op_normal(random) + (odd_row ? 1 : -1) * shift_of(d);
     case PATTERN_TINY: return draw_signed(random) * (odd_row ? 3e-3 : 1e-4);
     case PATTERN_ZEROS:
-        return row % 2 || ((uint64_t)(row / 2 + column / BLOCK) + d->key) % 2 ? 0
-                                                                              : draw_signed(random);
+        return row % 2 || is_zero_column(d, column) ||
+                       ((uint64_t)(row / 2 + column / BLOCK) + d->key) % 2
+                   ? 0
+                   : draw_signed(random);
     default:
         if ((d->pattern == PATTERN_MASKED_ROWS && row % 2 == 0) ||
             is_masked(d, row, column, random))
@@ -162,10 +171,31 @@ static void plan_exact(drawing *d, op_role role) {
     d->density = role == OP_WEIGHT ? 1 : capacity / 4 / (mean_square * (double)MAX(d->c->terms, 1));
 }
 
-static op_pattern pattern_for(op_role role, op_pattern pattern) {
-    bool shared =
-        pattern == PATTERN_POSITIVE || pattern == PATTERN_NORMAL || pattern == PATTERN_EXACT;
-    return role == OP_DATA || shared ? pattern : PATTERN_SIGNED;
+unsigned drawing_maskable_inputs(const test_case *c) {
+    const op_spec *op = c->op;
+    unsigned set = 0;
+    FOR_EACH_TENSOR (i, op->own && op->own->default_patterns & OP_PATTERN(MASKED) ? op->inputs : 0)
+        if (op->tensors[i].def->role == OP_DATA && DTYPES[c->tensors[i].dtype].is_float &&
+            !op->tensors[i].low && !op->tensors[i].structure && !c->files[i])
+            set |= TENSOR_BIT(i);
+    return set & (set - 1) ? set : 0;
+}
+
+/* The seed 1 masks all, and the next ones each in turn. A later launch has the seed's complement,
+ * and masks the same. */
+static bool is_spared_masks(const test_case *c, int tensor) {
+    unsigned set = drawing_maskable_inputs(c);
+    uint64_t count = (uint64_t)__builtin_popcount(set);
+    uint64_t turn = (MIN(c->seed, ~c->seed) + count) % (count + 1);
+    uint64_t place = (uint64_t)__builtin_popcount(set & (TENSOR_BIT(tensor) - 1));
+    return c->pattern == PATTERN_MASKED && set & TENSOR_BIT(tensor) && turn && turn != place + 1;
+}
+
+static op_pattern pattern_for(const test_case *c, int tensor) {
+    bool shared = c->pattern == PATTERN_POSITIVE || c->pattern == PATTERN_NORMAL ||
+                  c->pattern == PATTERN_EXACT;
+    bool is_data = c->op->tensors[tensor].def->role == OP_DATA && !is_spared_masks(c, tensor);
+    return is_data || shared ? c->pattern : PATTERN_SIGNED;
 }
 
 /* Mixes in the tensors' sizes, so that cases differ, but no parameter as such, so that a new
@@ -217,7 +247,7 @@ void drawing_fill(const test_case *c, int tensor, const double *pin, bool other_
     drawing d = {.c = c,
                  .view = inputs_view(c, NULL),
                  .tensor = tensor,
-                 .pattern = pattern_for(role, c->pattern),
+                 .pattern = pattern_for(c, tensor),
                  .row_length = shape->dims[shape->rank - 1],
                  .pin = pin,
                  .data = (char *)inputs + shape->input_offset,

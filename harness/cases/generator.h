@@ -57,9 +57,9 @@ void generator_offer(generator *g, test_case c, unsigned keep, double budget);
 /* families.c: the cases of one dtype, at least `least` of them where sizes are free. */
 void generator_add_families(generator *g, size_t least);
 /* variety.c: the cases without which a check is none, whatever they cost: several values of each
- * free size and option, and every pattern. */
+ * free size and option, every pattern, and each input as the mask. */
 void generator_ensure_variety(generator *g);
-/* declared.c: strides and sizes of 0, where the header allows them. Lines on what cannot be tried
+/* declared.c: strides and sizes of 0, where the kernel allows them. Lines on what cannot be tried
  * go to `notes`, which may be NULL. */
 void generator_add_declared(generator *g, text *notes);
 /* extremes.c: the few dear cases that only one dtype gets. Lines on those left out go to `notes`.

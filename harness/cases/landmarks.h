@@ -12,3 +12,5 @@ typedef ARRAY(landmark) landmark_list;
 
 /* The caller frees `items`. */
 landmark_list landmarks_find(const kernel *k);
+/* The sizes for which the source returns early if they are 0, and so expects them to be. */
+unsigned landmarks_find_empty_sizes(const kernel *k);

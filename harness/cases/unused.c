@@ -19,6 +19,18 @@ static bool has_python(const test_case *c, python_function function) {
     return c->op->own && python_op_has(c->op->own->host, function);
 }
 
+bool unused_is_declared(const test_case *c) {
+    return c->op->def->unused || has_python(c, PYTHON_UNUSED);
+}
+
+bool unused_is_sought(const test_case *c) {
+    bool has_integer = false;
+    FOR_EACH_TENSOR (i, c->op->inputs)
+        has_integer |= !DTYPES[c->tensors[i].dtype].is_float;
+    return has_integer && c->op->own && !op_is_problem(c->op) && !unused_is_declared(c) &&
+           c->pattern == PATTERN_NORMAL;
+}
+
 static question question_new(const test_case *c, const void *inputs) {
     question q = {.c = c, .view = inputs_view(c, inputs)};
     own_call_check_reads(c, &q.view);
@@ -60,8 +72,7 @@ static double stand_in_of(const test_case *c, int tensor) {
     return c->op->tensors[tensor].low ? fmax(shape->low, fmin(0, shape->high)) : 0;
 }
 
-static int64_t fill_marked(const tensor_shape *shape, const bool *marks, double value,
-                           void *inputs) {
+int64_t unused_fill(const tensor_shape *shape, const bool *marks, double value, void *inputs) {
     int64_t filled = 0;
     for (int64_t at = 0; at < shape->count; at++)
         if (marks[at])
@@ -70,18 +81,18 @@ static int64_t fill_marked(const tensor_shape *shape, const bool *marks, double 
     return filled;
 }
 
-static void poison_marked(const question *q, int tensor, bool is_finite, void *inputs,
-                          unused_elements *out) {
-    const test_case *c = q->c;
+void unused_poison_marked(const test_case *c, int tensor, const bool *marks, bool is_finite,
+                          void *inputs, unused_elements *out) {
     const tensor_shape *shape = &c->tensors[tensor];
-    if (!memchr(q->marks[tensor], true, (size_t)shape->count))
+    bool repeats = case_distinct_share(c, tensor) < 1; /* an unused element may be a used one too */
+    if (repeats || !memchr(marks, true, (size_t)shape->count))
         return;
     if (!out->usable) {
         out->mapped_bytes = c->input_bytes;
         out->usable = memcpy(isolate_share(c->input_bytes), inputs, c->input_bytes);
     }
-    fill_marked(shape, q->marks[tensor], stand_in_of(c, tensor), out->usable);
-    int64_t count = fill_marked(shape, q->marks[tensor], poison_of(c, tensor, is_finite), inputs);
+    unused_fill(shape, marks, stand_in_of(c, tensor), out->usable);
+    int64_t count = unused_fill(shape, marks, poison_of(c, tensor, is_finite), inputs);
     int passes = c->op->outputs & TENSOR_BIT(tensor) ? 2 : 1;
     out->poisoned |= TENSOR_BIT(tensor);
     out->unused_bytes += passes * (double)shape->bytes * (double)count / (double)shape->count;
@@ -90,7 +101,7 @@ static void poison_marked(const question *q, int tensor, bool is_finite, void *i
 bool unused_poison(const test_case *c, unsigned pinned, bool is_finite, void *inputs,
                    unused_elements *out, tl_error *err) {
     *out = (unused_elements){0};
-    if (!c->op->def->unused && !has_python(c, PYTHON_UNUSED))
+    if (!unused_is_declared(c))
         return true;
     question q = question_new(c, inputs);
     FOR_EACH_TENSOR (i, c->op->inputs)
@@ -98,9 +109,8 @@ bool unused_poison(const test_case *c, unsigned pinned, bool is_finite, void *in
     bool ok =
         c->op->def->unused ? own_call_c(c, "unused", mark_in_c, &q, err) : mark_in_python(&q, err);
     FOR_EACH_TENSOR (i, c->op->inputs) {
-        bool repeats = case_distinct_share(c, i) < 1; /* an unused element may be a used one too */
-        if (ok && !(pinned & TENSOR_BIT(i)) && !repeats)
-            poison_marked(&q, i, is_finite, inputs, out);
+        if (ok && !(pinned & TENSOR_BIT(i)))
+            unused_poison_marked(c, i, q.marks[i], is_finite, inputs, out);
         isolate_unshare(q.marks[i], (size_t)c->tensors[i].count);
     }
     return ok;

@@ -1,6 +1,8 @@
 /* Sampling, thinning and a tight `require` can each leave few cases. This puts a floor under them.
  */
+#include "harness/cases/drawing.h"
 #include "harness/cases/generator.h"
+#include "harness/cases/unused.h"
 
 /* One tile, two tiles and an odd number of them. */
 enum { LEAST_VALUES = 3, LEAST_DEAR_VALUES = 2 };
@@ -101,9 +103,7 @@ static void add_missing_patterns(generator *g) {
     }
 }
 
-void generator_ensure_variety(generator *g) {
-    if (!g->cases.count || !g->sizes)
-        return;
+static void vary(generator *g) {
     const test_case base = cheapest_case(g);
     double budget = MAX(MOST_GROWTH * case_cost(&base), g->level.small);
     for (unsigned left = g->sizes; left; left &= left - 1)
@@ -111,4 +111,40 @@ void generator_ensure_variety(generator *g) {
     for (unsigned left = g->options; left; left &= left - 1)
         vary_option(g, &base, __builtin_ctz(left), budget);
     add_missing_patterns(g);
+}
+
+static void mask_each_input(generator *g) {
+    test_case c = shape_for_patterns(g);
+    tl_error ignored;
+    c.pattern = PATTERN_MASKED;
+    if (!(g->patterns & OP_PATTERN(MASKED)) || !case_complete(&c, &ignored))
+        return;
+    c.seed = g->start.seed;
+    for (unsigned left = drawing_maskable_inputs(&c); left; left &= left - 1) {
+        c.seed++;
+        ARRAY_PUSH(&g->cases, c);
+    }
+}
+
+/* A search for unused elements reaches single rows only in a tiny case. */
+static void add_cases_to_search(generator *g) {
+    test_case like = g->cases.items[0];
+    like.pattern = PATTERN_NORMAL;
+    if (!(g->patterns & OP_PATTERN(NORMAL)) || !unused_is_sought(&like))
+        return;
+    for (int64_t size = 2; size <= 5; size++) {
+        test_case c = generator_uniform_case(g, size);
+        c.pattern = like.pattern;
+        generator_offer(g, c, 0, g->level.small);
+    }
+}
+
+void generator_ensure_variety(generator *g) {
+    if (!g->cases.count || (!g->sizes && g->request->patterns))
+        return;
+    if (g->sizes) {
+        vary(g);
+        add_cases_to_search(g);
+    }
+    mask_each_input(g);
 }

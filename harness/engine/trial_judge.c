@@ -177,10 +177,14 @@ static void suspect_reference(result *r, const expected *reference, const compar
                     r->c->op->own->source);
 }
 
-/* Nor, without a right answer to try, whether `verify` would accept any on a hard pattern. */
+/* Nor whether the op ever meets masks or poles; nor, without a right answer to try, whether
+ * `verify` would accept any on a hard pattern. */
 static void suggest_patterns(result *r, const expected *reference, const comparison *found) {
-    if (found->is_verified && !found->is_unfair && case_is_tentative(r->c) &&
-        reference->verified & ~reference->given)
+    if (found->is_unfair || !found->wrong || !case_is_tentative(r->c))
+        return;
+    if (expected_is_masked(reference) ||
+        (found->is_verified ? (reference->verified & ~reference->given) != 0
+                            : expected_demands_infinity(reference, found->tensor, found->worst)))
         text_printf(&r->detail,
                     "\nif the op is not meant for such inputs, name '%s' among its "
                     "advisory_patterns in %s",
@@ -192,11 +196,17 @@ static void mention_poison(result *r, const input_set *inputs, bool is_first) {
     FOR_EACH_TENSOR (i, inputs->unused.poisoned) {
         if (is_first && dtype_has_nan(r->c->tensors[i].dtype) && r->cause.kind != CAUSE_NAN)
             continue;
+        bool is_declared = unused_is_declared(r->c);
         text_printf(&r->detail,
-                    "\n%s holds poison where the op says that it is unused; multiplying that by 0 "
-                    "does not remove it",
-                    r->c->op->tensors[i].def->name);
+                    "\n%s holds poison where %s; multiplying that by 0 does not remove it",
+                    r->c->op->tensors[i].def->name,
+                    is_declared ? "the op says that it is unused" : "the reference never reads it");
     }
+    if (inputs->unused.poisoned && !unused_is_declared(r->c))
+        text_printf(&r->detail, "\nif such elements are always finite, add %s to %s",
+                    r->c->op->own->host ? "`def unused(): return {}`"
+                                        : "an .unused that marks none",
+                    r->c->op->own->source);
 }
 
 static void describe_weakness(result *r, const comparison *found) {

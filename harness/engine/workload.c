@@ -3,6 +3,7 @@
 #include "harness/cases/input_digest.h"
 #include "harness/cases/input_traits.h"
 #include "harness/judge/starting_values.h"
+#include "harness/judge/unread.h"
 
 #include <string.h>
 
@@ -110,10 +111,14 @@ bool workload_fail(workload *w, tensor_set which, tl_error *err) {
     return is_sound(w, set, err);
 }
 
-/* NaN shows an unused element that is multiplied by 0, and a huge value one that wins a max(). */
+/* NaN shows an unused element that is multiplied by 0, and a huge value one that wins a max().
+ * Those that the op does not declare are sought in the one set from which no other is made. */
 static bool poison(const workload *w, tensor_set which, input_set *set, tl_error *err) {
-    return unused_poison(&set->c, w->pins.pinned, which == SET_FRESH_INPUTS, set->memory.data,
-                         &set->unused, err);
+    bool is_fresh = which == SET_FRESH_INPUTS;
+    bool ok = unused_poison(&set->c, w->pins.pinned, is_fresh, set->memory.data, &set->unused, err);
+    if (ok && is_fresh)
+        unread_poison(&set->c, w->pins.pinned, set->memory.data, &set->unused);
+    return ok;
 }
 
 static bool draw(const workload *w, tensor_set which, input_set *set, tl_error *err) {

@@ -100,26 +100,29 @@ static double nearest_answer(const output_view *out, int64_t index, double actua
     return actual < least ? least : actual > most ? most : actual;
 }
 
-static inline bool is_left_out(const output_view *out, int64_t index) {
-    const expected_tensor *e = &out->reference->tensors[out->tensor];
-    return (expected_is_unfit_at(out->reference, out->tensor, index) &&
-            !expected_demands_infinity(out->reference, out->tensor, index)) ||
-           (e->least && isnan(e->least[index]));
+static inline bool is_open(const expected_tensor *e, int64_t index) {
+    return e->least && isnan(e->least[index]);
 }
 
-/* A reference may say infinity on purpose, as a loss scaler's does. But one of its steps may also
- * have overflowed, so a kernel that is more stable may give most finite values. On zeros no step
- * overflows: that is a pole, whose sign is that of some 0. */
-static bool hides_infinity(const output_view *out, double value, double actual) {
-    op_pattern pattern = out->reference->c->pattern;
-    if (!isinf(value) || isnan(actual) || pattern == PATTERN_HUGE || !DTYPES[out->dtype].is_float)
-        return false;
-    if (fabs(actual) == dtype_largest(out->dtype) && isinf(dtype_round(out->dtype, value)) &&
-        pattern != PATTERN_SHIFTED) /* there a plain exp overflows in f64 too */
-        return true;
-    if (pattern == PATTERN_ZEROS)
-        return !stands_for_infinity(out->dtype, actual, actual);
-    return (value > 0 ? actual : -actual) <= 0;
+/* Of the comparison within a tolerance. */
+static inline bool is_left_out(const output_view *out, int64_t index) {
+    return expected_is_unfit_at(out->reference, out->tensor, index) ||
+           is_open(&out->reference->tensors[out->tensor], index);
+}
+
+/* Where no infinity is demanded, a step of the reference may have overflowed, so a kernel that is
+ * more stable may give anything with that sign. But the end of the range would hide one that is
+ * meant, as a loss scaler's is, except on `shifted`, where a plain exp overflows in f64 too. */
+static bool meets_infinity(const output_view *out, int64_t index, double actual) {
+    const expected_tensor *e = &out->reference->tensors[out->tensor];
+    double value = e->value[index], along = value > 0 ? actual : -actual;
+    bool has_infinity = dtype_has_infinity(out->dtype);
+    if (!expected_demands_infinity(out->reference, out->tensor, index) || is_open(e, index))
+        return !(along <= 0) && !(has_infinity && along == dtype_largest(out->dtype) &&
+                                  out->reference->c->pattern != PATTERN_SHIFTED);
+    if (!has_infinity || expected_is_masked(out->reference))
+        return stands_for_infinity(out->dtype, value, actual) || (isnan(actual) && !has_infinity);
+    return actual == value;
 }
 
 /* A result beyond its type's range may saturate, or end as a NaN. But it may not come out lower,
@@ -127,23 +130,20 @@ static bool hides_infinity(const output_view *out, double value, double actual) 
 static double error_of_left_out(const output_view *out, int64_t index, double actual) {
     const test_case *c = out->reference->c;
     const expected_tensor *e = &out->reference->tensors[out->tensor];
-    bool overflows = DTYPES[out->dtype].is_float && isfinite(e->value[index]) &&
-                     !(e->least && isnan(e->least[index])) &&
-                     !(c->pattern == PATTERN_HUGE && dtype_huge(c->dtype) > 0x1p32);
-    double reach = (e->value[index] > 0 ? actual : -actual) / dtype_largest(out->dtype);
-    return hides_infinity(out, e->value[index], actual) || (overflows && reach < LEAST_SATURATION)
-               ? 1
-               : 0;
+    double value = e->value[index];
+    bool is_huge = c->pattern == PATTERN_HUGE;
+    if (!DTYPES[out->dtype].is_float || isnan(value))
+        return 0;
+    if (isinf(value))
+        return is_huge || meets_infinity(out, index, actual) ? 0 : INFINITY;
+    if (is_open(e, index) || (is_huge && dtype_huge(c->dtype) > 0x1p32))
+        return 0;
+    return (value > 0 ? actual : -actual) / dtype_largest(out->dtype) < LEAST_SATURATION ? 1 : 0;
 }
 
 static inline double error_of_judged(const output_view *out, int64_t index, double actual) {
     const expected_tensor *e = &out->reference->tensors[out->tensor];
     double value = e->value[index], scale = tolerance_scale(&out->limits, e, index);
-    if (expected_demands_infinity(out->reference, out->tensor, index))
-        return stands_for_infinity(out->dtype, value, actual) ||
-                       (isnan(actual) && !isinf(dtype_round(out->dtype, value)))
-                   ? 0
-                   : INFINITY;
     if (expected_needs_bits(e, index))
         return dtype_get_bits(out->dtype, out->actual, index) ==
                        expected_bits(out->reference, out->tensor, index)

@@ -19,8 +19,9 @@ typedef struct {
      * Where `least` is NaN the element is open, and any answer will do. */
     double *least, *most;
     unsigned char *jumps;
-    bool *shaky; /* from there too: the reference in f32 does not agree with itself here */
-    bool *flat;  /* and no nudge of the inputs moves it */
+    bool *shaky;      /* from there too: the reference in f32 does not agree with itself here */
+    bool *flat;       /* and no nudge of the inputs moves it */
+    bool *may_be_nan; /* see infinities.h */
 } expected_tensor;
 
 typedef struct {
@@ -34,8 +35,7 @@ typedef struct {
      * user's op gave scales. */
     unsigned given, verified, scaled;
     unsigned casts; /* the outputs that only narrow an input, which has one right result */
-    unsigned sums_infinities; /* from own_limits.h: see infinities.h */
-    bool borrows;             /* all but its limits, from another */
+    bool borrows;   /* all but its limits, from another */
     bool is_unfair; /* the reference itself goes wrong in f32, on a pattern that nobody asked for */
 } expected;
 

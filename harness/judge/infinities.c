@@ -8,16 +8,47 @@ static bool is_limit(const studied_output *o, int64_t at) {
     return fabs(o->run[at] - o->value[at]) <= o->limit * MAX(o->scale[at], dtype_floor(o->dtype));
 }
 
-/* Whether an infinite input at this index, or a smaller one that may be broadcast, explains it. */
-static bool is_passed_on(const study *s, int output, int64_t at, unsigned infinite_inputs) {
+/* Whether it matters to this element that the masks are infinite, and not merely low. */
+static bool feels_infinity(const studied_output *o, int64_t at) {
+    const double widest_rounding = 1e-9;
+    return isfinite(o->run[at]) &&
+           !(fabs(o->run[at] - o->value[at]) <= widest_rounding * fabs(o->run[at]));
+}
+
+/* Whether an input has a mask at this index, or the element is the mask of a smaller input that may
+ * be broadcast. */
+static bool is_place_of_mask(const study *s, int output, int64_t at, unsigned infinite_inputs) {
+    const studied_output *o = &s->of[output];
     FOR_EACH_TENSOR (i, infinite_inputs) {
         const tensor_shape *input = &s->c->tensors[i];
-        if (input->count < s->of[output].count ||
-            (input->count == s->of[output].count &&
+        if ((input->count < o->count && o->value[at] == -INFINITY) ||
+            (input->count == o->count &&
              isinf(dtype_get(input->dtype, s->base->view.inputs[i].data, at))))
             return true;
     }
     return false;
+}
+
+static bool computes_with_masks(const study *s, int output, unsigned infinite_inputs) {
+    for (int64_t at = 0; at < s->of[output].count; at++)
+        if (feels_infinity(&s->of[output], at) && !is_place_of_mask(s, output, at, infinite_inputs))
+            return true;
+    return false;
+}
+
+/* A scan of one dimension is a single row. */
+static int64_t spread_length(const test_case *c, int output) {
+    const tensor_shape *shape = &c->tensors[output];
+    bool is_scan = shape->rank == 1;
+    FOR_EACH_TENSOR (i, c->op->inputs)
+        is_scan &= c->tensors[i].count <= shape->count;
+    return is_scan ? shape->count : output_row_length(shape);
+}
+
+static void mark_reached_rows(const studied_output *o, int64_t row) {
+    for (int64_t at = 0; at < o->count; at++)
+        if (!o->may_be_nan[at] && (feels_infinity(o, at) || !isfinite(o->value[at])))
+            memset(o->may_be_nan + at / row * row, true, (size_t)row);
 }
 
 static unsigned find_infinite_inputs(const study *s) {
@@ -29,20 +60,17 @@ static unsigned find_infinite_inputs(const study *s) {
     return found;
 }
 
-unsigned infinities_study(study *s) {
+void infinities_study(study *s) {
     if (!expected_is_masked(s->base) || !expected_has_unfit(s->base) ||
         !study_try(s, &(nudge){.bounds_infinities = true}, PYTHON_IN_F64))
-        return 0;
-    unsigned gathering = 0, infinite_inputs = find_infinite_inputs(s);
+        return;
+    unsigned infinite_inputs = find_infinite_inputs(s);
     FOR_EACH_TENSOR (i, s->outputs) {
         const studied_output *o = &s->of[i];
-        for (int64_t at = 0; at < o->count; at++) {
+        for (int64_t at = 0; at < o->count; at++)
             if (!is_limit(o, at))
                 o->least[at] = NAN;
-            if (isinf(o->value[at]) && isfinite(o->run[at]) &&
-                !is_passed_on(s, i, at, infinite_inputs))
-                gathering |= TENSOR_BIT(i);
-        }
+        if (computes_with_masks(s, i, infinite_inputs))
+            mark_reached_rows(o, spread_length(s->c, i));
     }
-    return gathering;
 }

@@ -4,7 +4,11 @@
 
 #include "harness/judge/study.h"
 
-/* Opens each element that is not the limit of what ever lower finite inputs give, and so comes last
- * in a study. Returns the outputs that gather infinities from other places, as a sum or a scan
- * does. */
-unsigned infinities_study(study *s);
+/* Runs the reference with very low finite inputs in place of the masks. Opens each element that is
+ * not the limit of those, and so comes last in a study.
+ *
+ * An output that only drops masks or passes them on has one right answer. One that computes with
+ * them, as a sum or a norm does, has not: a compensated sum, a scan that subtracts and a tile that
+ * is padded with zeros all make NaN of an infinite term. Its rows that a mask reaches get
+ * `may_be_nan`. */
+void infinities_study(study *s);

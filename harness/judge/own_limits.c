@@ -67,7 +67,7 @@ static bool look_closely(study *s, looking *l, tl_error *err) {
     self_agreement in_f32 = narrow_run_in_f32(s);
     l->out.is_unfair = in_f32 != AGREES && case_is_tentative(s->c);
     narrow_run_in_own_types(s, in_f32 != BREAKS_DOWN);
-    l->out.sums_infinities = infinities_study(s);
+    infinities_study(s);
     return true;
 }
 
@@ -97,6 +97,7 @@ static void share_arrays(expected *e) {
         t->jumps = (void *)(t->scale + count);
         t->shaky = (void *)(t->jumps + count);
         t->flat = t->shaky + count;
+        t->may_be_nan = t->flat + count;
         at += 3 * count;
     }
 }

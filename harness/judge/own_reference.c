@@ -38,15 +38,15 @@ static bool check_integers(const own_evaluation *e, int tensor, tl_error *err) {
     return true;
 }
 
-/* Elements that are not finite are left out, so others must remain. */
+/* Most elements that are not finite are left out, so others must remain. */
 static bool check_fit(const expected *out, tl_error *err) {
-    const test_case *c = out->c;
-    int64_t left = -expected_count_unfit(out, expected_judged(out));
     FOR_EACH_TENSOR (i, expected_judged(out))
-        left += c->tensors[i].count;
-    return left || !expected_has_unfit(out) ||
+        for (int64_t at = 0; at < out->c->tensors[i].count; at++)
+            if (!expected_is_unfit_at(out, i, at) || expected_demands_infinity(out, i, at))
+                return true;
+    return !expected_has_unfit(out) ||
            error_set_kind(err, ERROR_UNFIT, "the reference is not finite on the pattern '%s'",
-                          PATTERN_NAMES[c->pattern]);
+                          PATTERN_NAMES[out->c->pattern]);
 }
 
 /* Whether the output is that input, as far as its own type reaches. */

@@ -57,12 +57,13 @@ static studied_output output_new(const expected *base, const expected *into, int
         .least = kept->least,
         .most = kept->most,
         .jumps = kept->jumps,
-        .shaky = kept->shaky};
+        .shaky = kept->shaky,
+        .may_be_nan = kept->may_be_nan};
     for (int64_t at = 0; at < o.count; at++) {
         o.scale[at] = expected_scale(&base->tensors[tensor], at);
         o.least[at] = o.most[at] = o.value[at];
         o.jumps[at] = JUMP_NONE;
-        o.shaky[at] = false;
+        o.shaky[at] = o.may_be_nan[at] = false;
     }
     return o;
 }

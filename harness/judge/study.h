@@ -25,7 +25,7 @@ typedef struct {
     double *scale;
     double *least, *most; /* the answers that are as right as `value` */
     unsigned char *jumps; /* a jump_kind */
-    bool *shaky;
+    bool *shaky, *may_be_nan;
 } studied_output;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     studied_output of[MAX_TENSORS];
 } study;
 
-/* `into` has the arrays that are to last: least, most, jumps and shaky. */
+/* `into` has the arrays that are to last: least, most, and the marks. */
 study study_new(const expected *base, const expected *into);
 void study_free(study *s);
 

@@ -30,26 +30,24 @@ static inline bool expected_is_unfit_at(const expected *e, int tensor, int64_t i
            !bits_hold_value(e->c->tensors[tensor].dtype, t->bits, t->value, index);
 }
 
-static inline int64_t expected_count_unfit(const expected *e, unsigned outputs) {
-    int64_t unfit = 0;
-    FOR_EACH_TENSOR (i, case_is_tentative(e->c) ? outputs : 0)
-        for (int64_t at = 0; at < e->c->tensors[i].count; at++)
-            unfit += expected_is_unfit_at(e, i, at);
-    return unfit;
-}
-
 static inline bool expected_has_unfit(const expected *e) {
-    return expected_count_unfit(e, e->c->op->outputs) > 0;
+    FOR_EACH_TENSOR (i, case_is_tentative(e->c) ? e->c->op->outputs : 0)
+        for (int64_t at = 0; at < e->c->tensors[i].count; at++)
+            if (expected_is_unfit_at(e, i, at))
+                return true;
+    return false;
 }
 
 static inline bool expected_is_masked(const expected *e) {
     return e->c->pattern == PATTERN_MASKED || e->c->pattern == PATTERN_MASKED_ROWS;
 }
 
-/* An infinity that a masked input leads to is an answer too, as a log-softmax's is. */
+/* Neither masks nor zeros make a step overflow. So an infinity is an answer there: a mask that was
+ * passed on, as a log-softmax's is, or a pole. */
 static inline bool expected_demands_infinity(const expected *e, int tensor, int64_t index) {
-    return isinf(e->tensors[tensor].value[index]) && expected_is_masked(e) &&
-           case_is_tentative(e->c) && DTYPES[e->c->tensors[tensor].dtype].is_float;
+    return isinf(e->tensors[tensor].value[index]) && case_is_tentative(e->c) &&
+           (expected_is_masked(e) || e->c->pattern == PATTERN_ZEROS) &&
+           DTYPES[e->c->tensors[tensor].dtype].is_float;
 }
 
 /* A -inf is a mask that was passed on. Any other value that is not finite spoils its row. */
@@ -59,6 +57,11 @@ static inline bool expected_is_spoilt(const expected *e, int tensor, int64_t fir
             !(expected_demands_infinity(e, tensor, at) && e->tensors[tensor].value[at] < 0))
             return true;
     return false;
+}
+
+/* The elements that one bad step may spoil together. */
+static inline int64_t output_row_length(const tensor_shape *shape) {
+    return shape->rank > 1 ? shape->dims[shape->rank - 1] : 1;
 }
 
 /* How many rows two tensors have in common: the product of their equal leading dimensions. */

@@ -31,22 +31,6 @@ static bool has_infinite_input(const answer *a, int output, int64_t at) {
     return false;
 }
 
-/* A kernel may pass an infinite input on as something huge. One that does may also make a NaN of
- * it, as a dropout does that multiplies by 0; and among few, it may have dropped them all. */
-static void accept_infinities_passed_on(const answer *a, int output) {
-    enum { FEW = 64 };
-    const tensor_shape *shape = &a->reference->c->tensors[output];
-    const double *values = a->values[output];
-    int64_t huge = 0, nans = 0;
-    for (int64_t at = 0; at < shape->count; at++) {
-        bool is_huge = stands_for_infinity(shape->dtype, values[at], values[at]);
-        if ((is_huge || isnan(values[at])) && has_infinite_input(a, output, at))
-            huge += is_huge, nans += !is_huge, a->right[output][at] |= is_huge;
-    }
-    for (int64_t at = 0; (huge || nans < FEW) && at < shape->count; at++)
-        a->right[output][at] |= isnan(values[at]) && has_infinite_input(a, output, at);
-}
-
 static bool is_nan(double value) {
     return isnan(value);
 }
@@ -64,17 +48,18 @@ static bool holds(const answer *a, bool (*is_meant)(double), bool only_rejected)
     return false;
 }
 
-/* Takes back the rejections of floats that say nothing. A NaN may upset `verify` elsewhere, and
- * then only a NaN tells. */
+/* Takes back the rejections of floats that say nothing. A kernel may pass a mask on as something
+ * huge. A NaN may upset `verify` elsewhere, and then only a NaN tells. */
 static void keep_telling_rejections(const answer *a) {
     const tensor_shape *shapes = a->reference->c->tensors;
     bool has_nan = holds(a, is_nan, false);
     FOR_EACH_TENSOR (i, expected_verified(a->reference)) {
-        if (!DTYPES[shapes[i].dtype].is_float)
-            continue;
-        accept_infinities_passed_on(a, i);
-        for (int64_t at = 0; has_nan && at < shapes[i].count; at++)
-            a->right[i][at] |= !isnan(a->values[i][at]);
+        for (int64_t at = 0; DTYPES[shapes[i].dtype].is_float && at < shapes[i].count; at++) {
+            double value = a->values[i][at];
+            a->right[i][at] |= has_nan ? !isnan(value)
+                                       : stands_for_infinity(shapes[i].dtype, value, value) &&
+                                             has_infinite_input(a, i, at);
+        }
     }
 }
 

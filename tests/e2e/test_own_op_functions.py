@@ -156,6 +156,34 @@ def test_unused_elements_get_nan_and_then_huge_values(tlbench):
     assert "x holds poison" in run(tlbench, code=1).failures[0]["detail"]
 
 
+RAGGED = """import numpy as np
+OP = {"inputs": {"x": "rows, 16", "lens": "i32[rows]", "twice": "rows, 16"},
+      "outputs": {"y": "rows"}, "ranges": {"lens": (1, 16)}, "patterns": "normal"}
+def adjust(x): return {"twice": 2 * x}
+def reference(x, lens): return np.where(np.arange(16) < lens[:, None], x.clip(0), 0).sum(-1)
+"""
+
+
+@pytest.mark.parametrize(
+    "terms, declared, code",
+    [
+        ("np.where(live, x.clip(0), 0)", "", 0),
+        ("np.where(live, twice.clip(0) / 2, 0)", "", 0),
+        ("live * x.clip(0)", "", 1),
+        ("live * x.clip(0)", "def unused(): return {}", 0),
+    ],
+    ids=["selects", "uses a help", "multiplies", "declares none"],
+)
+def test_elements_that_the_reference_never_reads_get_nan(tlbench, terms, declared, code):
+    tlbench.write("op.py", RAGGED + declared)
+    kernel = "# tlbench\n# op: ./op.py\n# define: {TLBENCH_ARRAYS: numpy}\nimport numpy as np\n"
+    kernel += "def f(x, lens, twice, y):\n    live = np.arange(16) < lens[:, None]\n"
+    tlbench.write("k.py", f"{kernel}    y[:] = ({terms}).sum(-1)\n")
+    flags = ("--set", "rows=3", "--dtype", "f32", "--backend", "cpu", "--format", "json")
+    failures = tlbench("check", "k.py", *flags, env=NUMPY, code=code).failures
+    assert all("`def unused(): return {}`" in failure["detail"] for failure in failures)
+
+
 @pytest.mark.parametrize(
     "body, code", [("if (i < 9) y[i] *= 2;", 0), ("y[i] = i < 9 ? 2 * y[i] : 1;", 1)]
 )

@@ -31,11 +31,11 @@ def test_a_log_softmax_is_judged_on_masked_rows(tlbench, start, masked):
     "value, masked, code",
     [
         ("x[c] * fmaxf(x[c], 0)", "pass", 0),
-        ("x[c] * fmaxf(x[c], 0) + 0 * x[0]", "advisory", 0),
+        ("x[c] * fmaxf(x[c], 0) + 0 * x[0]", "nan", 1),
         ("isinf(x[0]) ? 0 : x[c] * fmaxf(x[c], 0)", "wrong", 1),
     ],
 )
-def test_beside_a_nan_of_the_reference_only_more_nans_are_excused(tlbench, value, masked, code):
+def test_a_nan_in_the_place_of_a_mask_excuses_nothing_beside_it(tlbench, value, masked, code):
     op = ROWS.format(Y) + "def reference(x): return x * np.maximum(x, 0)\n"
     body = f"""float *y = call->args[1].pointer;
         for (int c = 0; c < cols; c++) y[r * cols + c] = {value};"""
@@ -220,17 +220,12 @@ def test_a_nan_that_verify_discards_excuses_nothing(tlbench, library, length, co
 
 
 @pytest.mark.parametrize(
-    "spoilt, code", [("y[r * cols] += 0 * x[0];", 1), ("s[r] += 0 * x[0];", 0)], ids=["up", "down"]
+    "of_x, masked", [("(x * x).sum(-1) + 1", "advisory"), ("x.max(-1).clip(0) + 1", "nan")]
 )
-def test_nans_spread_from_an_output_only_to_its_statistics(tlbench, spoilt, code):
-    nans = ("0", "0 * x[:, 0]") if code else ("0 * x", "0")
-    op = ROWS.format(Y + ', "s": "rows"')
-    op += "def reference(x): return x.clip(0) + {}, x.max(-1).clip(0) + {}\n".format(*nans)
-    body = f"""float most = 0, *y = call->args[1].pointer, *s = call->args[2].pointer;
-        for (int c = 0; c < cols; c++) most = fmaxf(most, y[r * cols + c] = fmaxf(x[c], 0));
-        s[r] = most; {spoilt}"""
-    write_rows(tlbench, op, "y, s", body)
-    assert by_pattern(check_rows(tlbench, code))["masked"] == ("nan" if code else "advisory")
+def test_a_statistic_may_be_nan_only_if_it_computes_with_masks(tlbench, of_x, masked):
+    op = ROWS.format(Y + ', "s": "rows"') + f"def reference(x): return 0 * x, 1 / ({of_x})"
+    kernel = f"def kernel(x, y, s): y[:], s[:] = 0 * x, 1 / ({of_x}) + 0 * x[:, 0]"
+    assert check_numpy(tlbench, op, kernel, int(masked == "nan"))["masked"] == masked
 
 
 @pytest.mark.parametrize(
@@ -362,15 +357,53 @@ def test_a_rejected_scale_of_zero_excuses_no_code(tlbench, scale, code):
     assert check_numpy(tlbench, op, kernel, code)["zeros"] == ("wrong" if code else "pass")
 
 
-@pytest.mark.parametrize("least, code", [(0, 0), (1e-30, 1)])
-def test_a_pole_of_the_reference_is_demanded_on_zeros(tlbench, least, code):
-    op = ROWS.format(Y) + "def reference(x): return np.log(abs(x))"
-    kernel = f"def kernel(x, y): y[:] = np.log(np.where(x == 0, {least}, abs(x)))"
-    assert check_numpy(tlbench, op, kernel, code)["zeros"] == ("wrong" if code else "pass")
+@pytest.mark.parametrize(
+    "shape, right, wrong",
+    [
+        ("rows, cols", "np.log(abs(x))", "np.log(np.where(x == 0, 1e-30, abs(x)))"),
+        ("rows, cols", "np.log(abs(x))", "np.log(abs(x)) * (x / x)"),
+        ("rows, cols", "1 / x", "np.where(x > 0, 1, -1) / abs(x)"),
+        ("rows, cols", "1 / x", "np.where(x == 0, 1e6, 1 / x)"),
+        ("1", "np.log(abs(x)).sum()[None]", "np.log(abs(x) + (x == 0)).sum()"),
+        ("cols", "1 / abs(x).max(0)", "1 / (abs(x).max(0) + ~x.any(0))"),
+    ],
+    ids=["guarded", "nan", "sign", "large", "scalar", "column"],
+)
+def test_a_pole_of_the_reference_is_demanded_on_zeros(tlbench, shape, right, wrong):
+    op = ROWS.format(f'"y": "{shape}"') + f"def reference(x): return {right}"
+    assert check_numpy(tlbench, op, f"def kernel(x, y): y[:] = {right}", 0)["zeros"] == "pass"
+    verdicts = check_numpy(tlbench, op, f"def kernel(x, y): y[:] = {wrong}", 1)
+    assert verdicts["zeros"] in ("wrong", "nan")
 
 
-@pytest.mark.parametrize("signs, masked", [("(-1) ** np.arange(7)", "advisory"), ("1", "nan")])
-def test_an_infinite_product_may_be_nan_but_a_mask_may_not(tlbench, signs, masked):
+@pytest.mark.parametrize("signs", ["(-1) ** np.arange(7)", "1"])
+def test_a_mask_may_not_become_nan_whatever_its_sign(tlbench, signs):
     op = ROWS.format(Y) + f"def reference(x): return x * {signs}"
     kernel = f"def kernel(x, y): y[:] = x * {signs} + 0 * x"
-    assert check_numpy(tlbench, op, kernel, int(masked == "nan"))["masked"] == masked
+    assert check_numpy(tlbench, op, kernel, 1)["masked"] == "nan"
+    op += "\nOP['advisory_patterns'] = 'masked'"
+    assert check_numpy(tlbench, op, kernel, 0)["masked"] == "advisory"
+
+
+@pytest.mark.parametrize("wanted, code", [("np.where(keep, 2 * x, 0)", 1), ("2 * x * keep", 0)])
+def test_a_mask_must_be_dropped_if_verify_drops_it(tlbench, wanted, code):
+    op = ROWS.format(Y) + "keep = np.arange(7) % 2\n"
+    op += f'def verify(x, y): return {{"y": np.isclose(y, {wanted})}}'
+    kernel = "def kernel(x, y): y[:] = 2 * x * (np.arange(7) % 2)"
+    assert check_numpy(tlbench, op, kernel, code)["masked"] == ("wrong" if code else "advisory")
+
+
+@pytest.mark.parametrize(
+    "scores, code",
+    [
+        ("q @ k.T + mask", 0),
+        ("np.c_[q, q[:, -1]] @ np.c_[k, np.zeros(n)].T + mask", 0),
+        ("q @ k.T + mask + 0 * mask", 1),
+    ],
+    ids=["plain", "padded", "nan for a mask"],
+)
+def test_each_input_is_masked_alone(tlbench, scores, code):
+    op = 'OP = {"inputs": {"q": "rows, 3", "k": "cols, 3", "mask": "rows, cols"},'
+    op += f' "outputs": {{{Y}}}}}\ndef reference(q, k, mask): return q @ k.T + mask'
+    kernel = f"def kernel(q, k, mask, y):\n    n = len(k)\n    y[:] = {scores}"
+    check_numpy(tlbench, op, kernel, code)

@@ -246,6 +246,34 @@ def test_a_sum_of_no_terms_is_zero(tlbench, fault, code):
     assert {r["cause"] for r in outcome.failures} == ({"unwritten"} if fault else set())
 
 
+@pytest.mark.parametrize(
+    ("guard", "keys", "code"),
+    [
+        ("if (m == 0 || k == 0) return 0;", "", 1),
+        ("if (!k) { return 0; }", "", 1),
+        ("if (k == 0) return 0;", "require: k > 0", 0),
+        ("if (k <= 0) return 1;", "", 0),
+    ],
+)
+def test_a_size_of_zero_is_tried_where_the_source_returns_for_it(tlbench, guard, keys, code):
+    source = f"""/* tlbench\nop: matvec\nargs: a, x, y, m, k\n{keys}\n*/
+    #include <tlbench.h>
+    int f(const tlbench_call *call) {{
+        float *a = call->args[0].pointer, *x = call->args[1].pointer, *y = call->args[2].pointer;
+        long m = call->args[3].integer, k = call->args[4].integer;
+        {guard}
+        for (long row = 0; row < m; row++) {{
+            double sum = 0;
+            for (long j = 0; j < k; j++) sum += (double)a[row * k + j] * x[j];
+            y[row] = sum;
+        }}
+        return 0;
+    }}"""
+    flags = ("--set", "m=3", "--quick", "--pattern", "signed", "--backend", "cpu", *JSON)
+    outcome = tlbench("check", tlbench.write("k.c", source), *flags, code=code)
+    assert {r["cause"] for r in outcome.failures} == ({"unwritten"} if code else set())
+
+
 def test_built_in_kernels_take_a_size_of_zero_only_if_they_say_so(tlbench):
     tlbench.need("opencl")
     flags = ("--op", "matmul", "--set", "m=3,n=5,k=0", "--backend", "opencl")
