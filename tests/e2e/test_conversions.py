@@ -184,7 +184,7 @@ def test_the_dialect_loads_as_ml_dtypes_does(tlbench, backend, vectors):
         np.testing.assert_array_equal(outputs[f"y_{name}"], expected, name)
 
 
-@pytest.mark.parametrize("backend", ["opencl", "vulkan", "opengl"])
+@pytest.mark.parametrize("backend", ["opencl", "vulkan", "opengl", "webgpu"])
 @pytest.mark.parametrize("kinds", [("i4", "u4", "i16"), ("u16", "bool", "i64")], ids="-".join)
 def test_the_dialect_moves_integers_whole(tlbench, backend, kinds):
     values = {name: np.resize(every_code(name), 1 << 16).view(TYPES[name]) for name in INTEGERS}

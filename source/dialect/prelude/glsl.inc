@@ -8,6 +8,9 @@
 #ifdef TL_WEBGPU
 #extension GL_EXT_shader_atomic_float : require
 #endif
+#ifdef TL_WEBGPU_F16
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#endif
 #if TL_NARROW_STORES
 #ifdef VULKAN
 #extension GL_EXT_shader_8bit_storage : require
