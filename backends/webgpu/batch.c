@@ -140,7 +140,7 @@ static wgpu_encoder record(webgpu_device *dev, const batch *work, bool timed) {
     return state.encoder;
 }
 
-/* WebGPU refuses that, in words that name no argument. */
+/* WebGPU refuses a buffer that is both read-only and written, in words that name no argument. */
 static bool check_sharing(const launch *call, tl_error *err) {
     const webgpu_function *function = function_of(call);
     FOR_EACH (read, function->bindings) {
@@ -160,13 +160,21 @@ static bool check_sharing(const launch *call, tl_error *err) {
     return true;
 }
 
+static bool prepare_launch(webgpu_device *dev, const launch *call, tl_error *err) {
+    webgpu_function *function = (webgpu_function *)call->function;
+    tl_error shared;
+    if (!function->spirv.length)
+        return check_sharing(call, err);
+    return check_sharing(call, &shared) || webgpu_allow_sharing(dev, function, err);
+}
+
 bool webgpu_run(device *base, const batch *work, batch_result *result, tl_error *err) {
     webgpu_device *dev = (webgpu_device *)base;
     bool timed = dev->timestamps && work->first_timed < work->count;
     batch_report report;
     *result = (batch_result){.held = work->hold};
     for (const command *step = work->commands; step < work->commands + work->count; step++)
-        if (step->kind == COMMAND_LAUNCH && !check_sharing(&step->launch, err))
+        if (step->kind == COMMAND_LAUNCH && !prepare_launch(dev, &step->launch, err))
             return false;
     loop_watch_reset(&dev->watch, base);
     wgpu.QueueWriteBuffer(dev->context.queue, dev->watched, 0, &dev->watch, sizeof(dev->watch));

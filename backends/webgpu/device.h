@@ -28,6 +28,7 @@ typedef struct {
     wgpu_group_layout groups[WGSL_MOST_GROUPS];
     uint32_t group_count;
     wgpu_pipeline pipeline;
+    text spirv; /* of the dialect, while its inputs are bound as read-only */
 } webgpu_function;
 
 typedef enum { MOVER_FILL, MOVER_WORDS, MOVER_BYTES, MOVER_COUNT } mover_kind;
@@ -93,6 +94,13 @@ bool webgpu_build_wgsl(webgpu_device *dev, const kernel_source *source, webgpu_f
                        function_info *info, text *log, tl_error *err);
 bool webgpu_build_dialect(webgpu_device *dev, const kernel_source *source,
                           webgpu_function *function, function_info *info, text *log, tl_error *err);
+/* Builds a function that has `spirv` again, so that an input may be the buffer of an output. */
+bool webgpu_allow_sharing(webgpu_device *dev, webgpu_function *function, tl_error *err);
+
+/* nonfinite.c */
+
+/* Fills the empty `out` with the module, in a form whose constants are all finite. */
+void webgpu_compute_nonfinite(const spirv_module *module, text *out);
 
 /* mover.c. WebGPU fills only with zeros, and copies only whole words between different buffers. */
 

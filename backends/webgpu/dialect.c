@@ -12,34 +12,55 @@ static bool limits_access(spirv_instruction at) {
            (decoration == SpvDecorationNonWritable || decoration == SpvDecorationNonReadable);
 }
 
+static bool is_input(const spirv_module *module, const spirv_id *variable) {
+    const spirv_id *pointer = spirv_operand(module, variable->definition, 1);
+    const spirv_id *block = spirv_operand(module, pointer->definition, 3);
+    SPIRV_EACH(at, module) {
+        if (spirv_op(at) == SpvOpMemberDecorate && spirv_operand(module, at, 1) == block &&
+            spirv_word(at, 3) == SpvDecorationNonWritable)
+            return true;
+    }
+    return false;
+}
+
 /* WebGPU allows one variable a binding, so each view of a tensor gets its own. It does not let one
- * launch bind a buffer both as read-only and as written, so none is read-only. */
-static void separate_views(const spirv_module *module, webgpu_function *function, text *out) {
+ * launch bind a buffer both as read-only and as written, so with `may_share` none is read-only. */
+static void separate_views(const spirv_module *module, bool may_share, webgpu_function *function,
+                           text *out) {
     text_append_bytes(out, module->words, SPIRV_HEADER_WORDS * sizeof(uint32_t));
     SPIRV_EACH(at, module) {
         if (spirv_op(at) == SpvOpDecorate && spirv_word(at, 2) == SpvDecorationBinding) {
-            uint32_t number = (uint32_t)function->bindings.count;
-            if (spirv_operand(module, at, 1)->used)
-                ARRAY_PUSH(&function->bindings, (webgpu_binding){0, number, WGPU_BINDING_STORAGE,
-                                                                 HOLDS_TENSOR, spirv_word(at, 3)});
-            const uint32_t words[] = {at[0], spirv_word(at, 1), SpvDecorationBinding, number};
-            text_append_bytes(out, words, sizeof(words));
+            const spirv_id *variable = spirv_operand(module, at, 1);
+            webgpu_binding view = {0, (uint32_t)function->bindings.count, WGPU_BINDING_STORAGE,
+                                   HOLDS_TENSOR, spirv_word(at, 3)};
+            SPIRV_EMIT(out, SpvOpDecorate, at[1], SpvDecorationBinding, view.number);
+            if (!may_share && is_input(module, variable)) {
+                SPIRV_EMIT(out, SpvOpDecorate, at[1], SpvDecorationNonWritable);
+                view.type = WGPU_BINDING_READ_ONLY;
+            }
+            if (variable->used)
+                ARRAY_PUSH(&function->bindings, view);
         } else if (!limits_access(at)) {
             text_append_bytes(out, at, spirv_length(at) * sizeof(*at));
         }
     }
 }
 
-static bool create(webgpu_device *dev, arena *pool, const spirv_module *compiled,
-                   webgpu_function *function, tl_error *err) {
+static bool create(webgpu_device *dev, const text *spirv, bool may_share, webgpu_function *function,
+                   tl_error *err) {
+    arena pool = {0};
     text separated = {0}, patched = {0};
     spirv_module module;
-    separate_views(compiled, function, &separated);
+    if (!spirv_parse(&pool, spirv->data, spirv->length, NULL, &module, err)) {
+        arena_free(&pool);
+        return false;
+    }
+    separate_views(&module, may_share, function, &separated);
     spirv_changes changes = {.watch_loops =
                                  dev->watches_loops &&
-                                 loop_cap_needs_watch(&dev->base, spirv_has_loops(compiled)),
+                                 loop_cap_needs_watch(&dev->base, spirv_has_loops(&module)),
                              .watch_binding = webgpu_bind_watch(function)};
-    bool ok = spirv_parse(pool, separated.data, separated.length, NULL, &module, err);
+    bool ok = spirv_parse(&pool, separated.data, separated.length, NULL, &module, err);
     if (ok) {
         spirv_patch(&module, &changes, &patched);
         wgpu_spirv_source code = {{.type = WGPU_SOURCE_SPIRV},
@@ -50,6 +71,21 @@ static bool create(webgpu_device *dev, arena *pool, const spirv_module *compiled
     }
     text_free(&separated);
     text_free(&patched);
+    arena_free(&pool);
+    return ok;
+}
+
+bool webgpu_allow_sharing(webgpu_device *dev, webgpu_function *function, tl_error *err) {
+    webgpu_function *other = xcalloc(1, sizeof(*other));
+    other->shader = function->shader;
+    other->has_uniform_block = function->has_uniform_block;
+    bool ok = create(dev, &function->spirv, true, other, err);
+    if (ok) {
+        webgpu_function old = *function;
+        *function = *other;
+        *other = old;
+    }
+    webgpu_unload(&dev->base, (device_function *)other);
     return ok;
 }
 
@@ -58,16 +94,19 @@ bool webgpu_build_dialect(webgpu_device *dev, const kernel_source *source,
                           tl_error *err) {
     glsl_target target = {VULKAN_MINOR, .key = source->cacheable ? &source->key : NULL};
     kernel_source marked = *source;
-    marked.macros = &(source_macro){"TL_WEBGPU", "1"};
-    marked.macro_count = 1;
+    marked.macros = (source_macro[]){{"TL_WEBGPU", "1"}, {"TL_WEBGPU_F16", "1"}};
+    marked.macro_count = dev->base.info.has_f16 ? 2 : 1;
     arena pool = {0};
     glsl_lines lines = {0};
     text compiled = {0};
     spirv_module module;
     bool ok = glsl_source_read(&pool, &marked, &lines, err) &&
               glsl_compile(&lines, &target, &compiled, &info->from_cache, log, err) &&
-              webgpu_examine(&pool, &compiled, source, &module, function, info, err) &&
-              create(dev, &pool, &module, function, err);
+              webgpu_examine(&pool, &compiled, source, &module, function, info, err);
+    if (ok) {
+        webgpu_compute_nonfinite(&module, &function->spirv);
+        ok = create(dev, &function->spirv, false, function, err);
+    }
     text_free(&compiled);
     free(lines.items);
     arena_free(&pool);

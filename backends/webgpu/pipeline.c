@@ -68,6 +68,7 @@ void webgpu_unload(device *base, device_function *handle) {
     for (uint32_t group = 0; group < function->group_count; group++)
         wgpu.BindGroupLayoutRelease(function->groups[group]);
     free(function->bindings.items);
+    text_free(&function->spirv);
     free(function);
 }
 

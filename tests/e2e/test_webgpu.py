@@ -171,6 +171,31 @@ def test_it_times_wgsl_beside_the_dialect(tlbench):
     assert {r["kernel"] for r in results if r["median_ns"]} >= {"k.wgsl", "k.tl"}
 
 
+NOT_FINITE = """/* tlbench
+op: add
+args: a, b, y, n
+inplace: {y: a}
+global: n
+local: 64
+*/
+real least(real x) { return real(fmin(double(x), double(1.0f / 0.0f))); }
+kernel void add(in T a[], in T b[], out T y[], int n) {
+    int i = global_id(0);
+    real ends[2] = {real(-1.0f / 0.0f), real(1.0f / 0.0f)};
+    if (i < n && isnan(real(0.0f / 0.0f) * real(n)))
+        store(y, i, fmin(fmax(least(load(a, i) + load(b, i)), ends[i / n]), ends[1 - i / n]));
+}
+"""
+
+
+def test_the_dialect_may_have_infinite_constants_and_write_over_its_input(tlbench):
+    """WebGPU takes neither as the compiler writes it. Recent compilers fold INFINITY too."""
+    tlbench.need("webgpu")
+    words = ("--backend", "webgpu", "--set", "n=151", "--pattern", "signed", "--format", "json")
+    [result] = tlbench("check", tlbench.write("k.tl", NOT_FINITE), *words, code=0).results
+    assert result["status"] == "pass"
+
+
 def test_it_is_a_default_only_where_nothing_else_runs_a_kernel(tlbench):
     tlbench.need("webgpu")
     tlbench("new", "add", "--output", "k.tl", code=0)

@@ -33,6 +33,11 @@ typedef struct {
     uint32_t watch_binding;
 } spirv_changes;
 
+/* Appends one instruction. Its first word is the opcode, without the length. */
+void spirv_emit(text *out, const uint32_t *words, size_t count);
+#define SPIRV_EMIT(out, ...)                                                                       \
+    spirv_emit(out, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
+
 /* Appends the changed module to `out`. */
 void spirv_patch(const spirv_module *module, const spirv_changes *changes, text *out);
 /* Appends a compute shader of one thread that does nothing. */

@@ -12,14 +12,11 @@ enum {
 };
 /* clang-format on */
 
-static void emit_words(text *out, const uint32_t *words, size_t count) {
+void spirv_emit(text *out, const uint32_t *words, size_t count) {
     uint32_t first = words[0] | (uint32_t)count << SpvWordCountShift;
     text_append_bytes(out, &first, sizeof(first));
     text_append_bytes(out, words + 1, (count - 1) * sizeof(*words));
 }
-
-#define EMIT(out, ...)                                                                             \
-    emit_words(out, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
 
 typedef struct {
     const spirv_module *module;
@@ -42,8 +39,8 @@ static void choose_ids(patcher *patch) {
 }
 
 static void emit_binding(text *out, uint32_t variable, uint32_t binding) {
-    EMIT(out, SpvOpDecorate, variable, SpvDecorationDescriptorSet, 0);
-    EMIT(out, SpvOpDecorate, variable, SpvDecorationBinding, binding);
+    SPIRV_EMIT(out, SpvOpDecorate, variable, SpvDecorationDescriptorSet, 0);
+    SPIRV_EMIT(out, SpvOpDecorate, variable, SpvDecorationBinding, binding);
 }
 
 static void emit_decorations(const patcher *patch) {
@@ -52,11 +49,11 @@ static void emit_decorations(const patcher *patch) {
         emit_binding(patch->out, patch->changes->uniform_block, patch->changes->uniform_binding);
     if (!patch->changes->watch_loops)
         return;
-    EMIT(patch->out, SpvOpDecorate, id[NEW_BLOCK],
-         patch->storage == SpvStorageClassStorageBuffer ? SpvDecorationBlock
-                                                        : SpvDecorationBufferBlock);
-    EMIT(patch->out, SpvOpMemberDecorate, id[NEW_BLOCK], 0, SpvDecorationOffset, 0);
-    EMIT(patch->out, SpvOpMemberDecorate, id[NEW_BLOCK], 1, SpvDecorationOffset, 4);
+    SPIRV_EMIT(patch->out, SpvOpDecorate, id[NEW_BLOCK],
+               patch->storage == SpvStorageClassStorageBuffer ? SpvDecorationBlock
+                                                              : SpvDecorationBufferBlock);
+    SPIRV_EMIT(patch->out, SpvOpMemberDecorate, id[NEW_BLOCK], 0, SpvDecorationOffset, 0);
+    SPIRV_EMIT(patch->out, SpvOpMemberDecorate, id[NEW_BLOCK], 1, SpvDecorationOffset, 4);
     emit_binding(patch->out, id[NEW_WATCH], patch->changes->watch_binding);
 }
 
@@ -64,51 +61,52 @@ static void emit_watch_globals(const patcher *patch) {
     const uint32_t *id = patch->id;
     text *out = patch->out;
     if (id[NEW_UINT] >= patch->module->bound)
-        EMIT(out, SpvOpTypeInt, id[NEW_UINT], 32, 0);
+        SPIRV_EMIT(out, SpvOpTypeInt, id[NEW_UINT], 32, 0);
     if (id[NEW_BOOL] >= patch->module->bound)
-        EMIT(out, SpvOpTypeBool, id[NEW_BOOL]);
-    EMIT(out, SpvOpTypeStruct, id[NEW_BLOCK], id[NEW_UINT], id[NEW_UINT]);
-    EMIT(out, SpvOpTypePointer, id[NEW_BLOCK_POINTER], patch->storage, id[NEW_BLOCK]);
-    EMIT(out, SpvOpTypePointer, id[NEW_UINT_POINTER], patch->storage, id[NEW_UINT]);
-    EMIT(out, SpvOpVariable, id[NEW_BLOCK_POINTER], id[NEW_WATCH], patch->storage);
-    EMIT(out, SpvOpConstant, id[NEW_UINT], id[NEW_ZERO], 0);
-    EMIT(out, SpvOpConstant, id[NEW_UINT], id[NEW_ONE], 1);
+        SPIRV_EMIT(out, SpvOpTypeBool, id[NEW_BOOL]);
+    SPIRV_EMIT(out, SpvOpTypeStruct, id[NEW_BLOCK], id[NEW_UINT], id[NEW_UINT]);
+    SPIRV_EMIT(out, SpvOpTypePointer, id[NEW_BLOCK_POINTER], patch->storage, id[NEW_BLOCK]);
+    SPIRV_EMIT(out, SpvOpTypePointer, id[NEW_UINT_POINTER], patch->storage, id[NEW_UINT]);
+    SPIRV_EMIT(out, SpvOpVariable, id[NEW_BLOCK_POINTER], id[NEW_WATCH], patch->storage);
+    SPIRV_EMIT(out, SpvOpConstant, id[NEW_UINT], id[NEW_ZERO], 0);
+    SPIRV_EMIT(out, SpvOpConstant, id[NEW_UINT], id[NEW_ONE], 1);
 }
 
 static void emit_watch_function(const patcher *patch) {
     const uint32_t *id = patch->id;
     text *out = patch->out;
     spirv_instruction entry = spirv_find(patch->module, patch->module->entry)->definition;
-    EMIT(out, SpvOpFunction, spirv_word(entry, 1), id[NEW_MAIN], 0, spirv_word(entry, 4));
-    EMIT(out, SpvOpLabel, id[NEW_START]);
-    EMIT(out, SpvOpFunctionCall, spirv_word(entry, 1), id[NEW_CALL], patch->module->entry);
-    EMIT(out, SpvOpAccessChain, id[NEW_UINT_POINTER], id[NEW_TRIPS_AT], id[NEW_WATCH],
-         id[NEW_ZERO]);
-    EMIT(out, SpvOpLoad, id[NEW_UINT], id[NEW_TRIPS], id[NEW_TRIPS_AT]);
-    EMIT(out, SpvOpBranch, id[NEW_HEAD]);
+    SPIRV_EMIT(out, SpvOpFunction, spirv_word(entry, 1), id[NEW_MAIN], 0, spirv_word(entry, 4));
+    SPIRV_EMIT(out, SpvOpLabel, id[NEW_START]);
+    SPIRV_EMIT(out, SpvOpFunctionCall, spirv_word(entry, 1), id[NEW_CALL], patch->module->entry);
+    SPIRV_EMIT(out, SpvOpAccessChain, id[NEW_UINT_POINTER], id[NEW_TRIPS_AT], id[NEW_WATCH],
+               id[NEW_ZERO]);
+    SPIRV_EMIT(out, SpvOpLoad, id[NEW_UINT], id[NEW_TRIPS], id[NEW_TRIPS_AT]);
+    SPIRV_EMIT(out, SpvOpBranch, id[NEW_HEAD]);
 
-    EMIT(out, SpvOpLabel, id[NEW_HEAD]);
-    EMIT(out, SpvOpPhi, id[NEW_UINT], id[NEW_COUNT], id[NEW_ZERO], id[NEW_START], id[NEW_NEXT],
-         id[NEW_STEP]);
-    EMIT(out, SpvOpULessThan, id[NEW_BOOL], id[NEW_MORE], id[NEW_COUNT], id[NEW_TRIPS]);
-    EMIT(out, SpvOpLoopMerge, id[NEW_AFTER], id[NEW_STEP], SpvLoopControlDontUnrollMask);
-    EMIT(out, SpvOpBranchConditional, id[NEW_MORE], id[NEW_STEP], id[NEW_AFTER]);
-    EMIT(out, SpvOpLabel, id[NEW_STEP]);
-    EMIT(out, SpvOpIAdd, id[NEW_UINT], id[NEW_NEXT], id[NEW_COUNT], id[NEW_ONE]);
-    EMIT(out, SpvOpBranch, id[NEW_HEAD]);
+    SPIRV_EMIT(out, SpvOpLabel, id[NEW_HEAD]);
+    SPIRV_EMIT(out, SpvOpPhi, id[NEW_UINT], id[NEW_COUNT], id[NEW_ZERO], id[NEW_START],
+               id[NEW_NEXT], id[NEW_STEP]);
+    SPIRV_EMIT(out, SpvOpULessThan, id[NEW_BOOL], id[NEW_MORE], id[NEW_COUNT], id[NEW_TRIPS]);
+    SPIRV_EMIT(out, SpvOpLoopMerge, id[NEW_AFTER], id[NEW_STEP], SpvLoopControlDontUnrollMask);
+    SPIRV_EMIT(out, SpvOpBranchConditional, id[NEW_MORE], id[NEW_STEP], id[NEW_AFTER]);
+    SPIRV_EMIT(out, SpvOpLabel, id[NEW_STEP]);
+    SPIRV_EMIT(out, SpvOpIAdd, id[NEW_UINT], id[NEW_NEXT], id[NEW_COUNT], id[NEW_ONE]);
+    SPIRV_EMIT(out, SpvOpBranch, id[NEW_HEAD]);
 
-    EMIT(out, SpvOpLabel, id[NEW_AFTER]);
-    EMIT(out, SpvOpINotEqual, id[NEW_BOOL], id[NEW_SHORT], id[NEW_COUNT], id[NEW_TRIPS]);
-    EMIT(out, SpvOpSelectionMerge, id[NEW_END], 0);
-    EMIT(out, SpvOpBranchConditional, id[NEW_SHORT], id[NEW_REPORT], id[NEW_END]);
-    EMIT(out, SpvOpLabel, id[NEW_REPORT]);
-    EMIT(out, SpvOpAccessChain, id[NEW_UINT_POINTER], id[NEW_MARK_AT], id[NEW_WATCH], id[NEW_ONE]);
-    EMIT(out, SpvOpIAdd, id[NEW_UINT], id[NEW_MARK], id[NEW_COUNT], id[NEW_ONE]);
-    EMIT(out, SpvOpStore, id[NEW_MARK_AT], id[NEW_MARK]);
-    EMIT(out, SpvOpBranch, id[NEW_END]);
-    EMIT(out, SpvOpLabel, id[NEW_END]);
-    EMIT(out, SpvOpReturn);
-    EMIT(out, SpvOpFunctionEnd);
+    SPIRV_EMIT(out, SpvOpLabel, id[NEW_AFTER]);
+    SPIRV_EMIT(out, SpvOpINotEqual, id[NEW_BOOL], id[NEW_SHORT], id[NEW_COUNT], id[NEW_TRIPS]);
+    SPIRV_EMIT(out, SpvOpSelectionMerge, id[NEW_END], 0);
+    SPIRV_EMIT(out, SpvOpBranchConditional, id[NEW_SHORT], id[NEW_REPORT], id[NEW_END]);
+    SPIRV_EMIT(out, SpvOpLabel, id[NEW_REPORT]);
+    SPIRV_EMIT(out, SpvOpAccessChain, id[NEW_UINT_POINTER], id[NEW_MARK_AT], id[NEW_WATCH],
+               id[NEW_ONE]);
+    SPIRV_EMIT(out, SpvOpIAdd, id[NEW_UINT], id[NEW_MARK], id[NEW_COUNT], id[NEW_ONE]);
+    SPIRV_EMIT(out, SpvOpStore, id[NEW_MARK_AT], id[NEW_MARK]);
+    SPIRV_EMIT(out, SpvOpBranch, id[NEW_END]);
+    SPIRV_EMIT(out, SpvOpLabel, id[NEW_END]);
+    SPIRV_EMIT(out, SpvOpReturn);
+    SPIRV_EMIT(out, SpvOpFunctionEnd);
 }
 
 static void set_word(text *out, size_t start, size_t index, uint32_t word) {
@@ -167,14 +165,14 @@ void spirv_write_empty(text *out) {
     enum { VERSION_1_0 = 0x10000, NAME_MAIN = 0x6E69616D };
     const uint32_t header[SPIRV_HEADER_WORDS] = {SpvMagicNumber, VERSION_1_0, 0, BOUND, 0};
     text_append_bytes(out, header, sizeof(header));
-    EMIT(out, SpvOpCapability, SpvCapabilityShader);
-    EMIT(out, SpvOpMemoryModel, SpvAddressingModelLogical, SpvMemoryModelGLSL450);
-    EMIT(out, SpvOpEntryPoint, SpvExecutionModelGLCompute, MAIN, NAME_MAIN, 0);
-    EMIT(out, SpvOpExecutionMode, MAIN, SpvExecutionModeLocalSize, 1, 1, 1);
-    EMIT(out, SpvOpTypeVoid, VOID);
-    EMIT(out, SpvOpTypeFunction, SIGNATURE, VOID);
-    EMIT(out, SpvOpFunction, VOID, MAIN, 0, SIGNATURE);
-    EMIT(out, SpvOpLabel, START);
-    EMIT(out, SpvOpReturn);
-    EMIT(out, SpvOpFunctionEnd);
+    SPIRV_EMIT(out, SpvOpCapability, SpvCapabilityShader);
+    SPIRV_EMIT(out, SpvOpMemoryModel, SpvAddressingModelLogical, SpvMemoryModelGLSL450);
+    SPIRV_EMIT(out, SpvOpEntryPoint, SpvExecutionModelGLCompute, MAIN, NAME_MAIN, 0);
+    SPIRV_EMIT(out, SpvOpExecutionMode, MAIN, SpvExecutionModeLocalSize, 1, 1, 1);
+    SPIRV_EMIT(out, SpvOpTypeVoid, VOID);
+    SPIRV_EMIT(out, SpvOpTypeFunction, SIGNATURE, VOID);
+    SPIRV_EMIT(out, SpvOpFunction, VOID, MAIN, 0, SIGNATURE);
+    SPIRV_EMIT(out, SpvOpLabel, START);
+    SPIRV_EMIT(out, SpvOpReturn);
+    SPIRV_EMIT(out, SpvOpFunctionEnd);
 }
