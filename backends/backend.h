@@ -130,6 +130,7 @@ typedef enum {
     TURNS_FIRST_LAGS,      /* the first of several groups runs last */
     TURNS_PARKED,          /* the first subgroup to make each atomic access waits behind it */
     TURNS_PARKED_REVERSED, /* the same, with groups and subgroups in the reverse order */
+    TURNS_HELD,            /* atomics whose results are not used take effect as late as they may */
 } turn_order;
 
 /* How a device that `is_simulated` runs a batch's launches. Zeros ask for the usual. */
@@ -185,6 +186,7 @@ typedef struct {
     const char *subgroup_place;  /* FILE:LINE where lanes first exchanged values, or NULL */
     const char *loop_place;      /* FILE:LINE of the loop that went round last, or NULL */
     const char *contended_place; /* FILE:LINE of an atomic that let others go first, or NULL */
+    const char *signal_place;    /* with TURNS_HELD, of a later one that overtook it, or NULL */
     const touched_page *pages;   /* each once. Good until the next run */
     size_t page_count;
     const char *counts; /* as JSON, if they were asked for. Good until the next run */

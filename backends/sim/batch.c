@@ -246,6 +246,7 @@ static void tell_extent(sim_device *dev, const machine *m, batch_result *result)
         place_of(m->exchanging_program, m->first_exchange, &dev->subgroup_place);
     result->contended_place =
         place_of(m->contending_program, m->contended_atomic, &dev->contended_place);
+    result->signal_place = place_of(m->contending_program, m->early_signal, &dev->signal_place);
 }
 
 static bool judge(const ready_batch *ready, batch_result *result, tl_error *err) {

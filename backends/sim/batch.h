@@ -9,7 +9,7 @@ typedef struct sim_device {
     tally *tally; /* while a batch is counted */
     /* What the latest result points to */
     hazard found;
-    text subgroup_place, loop_place, contended_place, counts;
+    text subgroup_place, loop_place, contended_place, signal_place, counts;
     ARRAY(touched_page) pages;
 } sim_device;
 

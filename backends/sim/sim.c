@@ -103,6 +103,7 @@ static void sim_close(device *dev) {
     text_free(&((sim_device *)dev)->subgroup_place);
     text_free(&((sim_device *)dev)->loop_place);
     text_free(&((sim_device *)dev)->contended_place);
+    text_free(&((sim_device *)dev)->signal_place);
     text_free(&((sim_device *)dev)->counts);
     free(dev);
 }

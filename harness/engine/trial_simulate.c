@@ -18,8 +18,9 @@ static void blame_contention(result *r, const char *place, turn_order turns) {
     const char *when =
         turns == TURNS_USUAL
             ? "another thread comes between this atomic and the next, or goes first"
-        : turns == TURNS_FIRST_LAGS
-            ? "the first group comes to its atomics last"
+        : turns == TURNS_FIRST_LAGS ? "the first group comes to its atomics last"
+        : turns == TURNS_HELD
+            ? "this atomic or a later one takes effect late"
             : "a thread pauses after this atomic or a later one, while the others go on";
     r->cause = cause_at(CAUSE_RACE, place);
     result_set(r, STATUS_FAIL, CAUSE_RACE, "%s: wrong when %s: %s", place, when,
@@ -35,6 +36,20 @@ static void blame_contention(result *r, const char *place, turn_order turns) {
             "repeat a compare-and-swap, with a value computed anew, until it succeeds");
 }
 
+static void blame_missing_fence(result *r, const launch_report *report) {
+    const char *place = report->contended_place;
+    r->cause = cause_at(CAUSE_RACE, place);
+    result_set(r, STATUS_FAIL, CAUSE_RACE,
+               "%s: a fence is missing: wrong when this atomic takes effect after the signal at "
+               "%s: %s",
+               place, report->signal_place, text_string(&r->reason));
+    text_clear(&r->detail);
+    text_append(&r->detail,
+                "relaxed atomics on different places take effect in any order: put a fence for the "
+                "whole device (__threadfence, mem_fence, memoryBarrierBuffer) between the two, and "
+                "a barrier before that fence if another thread signals; or use two launches");
+}
+
 static bool launch_and_judge(trial *t, const launch_request *request, const char *when) {
     launch_report report = {0};
     bool passed = trial_launch(t, request, &report);
@@ -42,8 +57,11 @@ static bool launch_and_judge(trial *t, const launch_request *request, const char
         t->r.input_hash = t->w->sets[SET_INPUTS].hash;
     t->simulation.contending_groups = *report.contended_place ? report.groups : 0;
     passed = passed && trial_judge(t, request, &report);
-    if (!passed && *report.contended_place && t->r.status == STATUS_FAIL &&
-        (cause_is_wrong_value(t->r.cause.kind) || t->r.cause.kind == CAUSE_UNWRITTEN))
+    bool is_wrong = !passed && t->r.status == STATUS_FAIL &&
+                    (cause_is_wrong_value(t->r.cause.kind) || t->r.cause.kind == CAUSE_UNWRITTEN);
+    if (is_wrong && *report.signal_place)
+        blame_missing_fence(&t->r, &report);
+    else if (is_wrong && *report.contended_place)
         blame_contention(&t->r, report.contended_place, request->simulation.turns);
     else if (!passed && status_is_failure(t->r.status) && !t->r.cause.place)
         blame_failure(t, request, when);
@@ -96,7 +114,9 @@ static bool launch_parked(trial *t, turn_order turns) {
     launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
     request.simulation.turns = turns;
     return launch_later(t, &request, NULL,
-                        "when the first thread to make each atomic access pauses after it");
+                        turns == TURNS_HELD
+                            ? "when atomics whose results are not used take effect late"
+                            : "when the first thread to make each atomic access pauses after it");
 }
 
 static bool launch_literally(trial *t) {
@@ -111,7 +131,8 @@ static bool launch_literally(trial *t) {
                           "without optimisation and with the first group held back");
     t->simulation.is_literal = false;
     return ok && (!contending ||
-                  (launch_parked(t, TURNS_PARKED) && launch_parked(t, TURNS_PARKED_REVERSED)));
+                  (launch_parked(t, TURNS_PARKED) && launch_parked(t, TURNS_PARKED_REVERSED) &&
+                   launch_parked(t, TURNS_HELD)));
 }
 
 /* NVRTC's optimiser may widen a signed offset that overflows, which the other compilers here never

@@ -20,6 +20,8 @@ void launch_report_add(launch_report *report, const batch_result *outcome) {
     if (outcome->contended_place)
         string_copy(report->contended_place, sizeof(report->contended_place),
                     outcome->contended_place);
+    if (outcome->signal_place)
+        string_copy(report->signal_place, sizeof(report->signal_place), outcome->signal_place);
     if (outcome->subgroup_place)
         string_copy(report->subgroup_place, sizeof(report->subgroup_place),
                     outcome->subgroup_place);

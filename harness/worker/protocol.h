@@ -138,7 +138,7 @@ typedef struct {
     uint64_t steps, thread_steps, groups, groups_run;
     bool has_signalled;
     char subgroup_place[sizeof((hazard){0}.place)], loop_place[sizeof((hazard){0}.place)],
-        contended_place[sizeof((hazard){0}.place)];
+        contended_place[sizeof((hazard){0}.place)], signal_place[sizeof((hazard){0}.place)];
 } launch_report;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "backends/sim/instructions/accesses.h"
 
 #include "backends/sim/instructions/moves.h"
+#include "backends/sim/machine/held_atomics.h"
 #include "backends/sim/machine/knowledge.h"
 #include "backends/sim/machine/memory.h"
 #include "backends/sim/machine/stale_lines.h"
@@ -13,6 +14,8 @@
 /* Fences */
 
 static bool fence(subgroup *s, const instruction *in, uint64_t lanes) {
+    if (in->flags & ORDERS_GLOBAL)
+        held_fence(s, lanes, in->scope);
     lanes_fence(s, lanes, in->flags, in->scope);
     return true;
 }
@@ -51,6 +54,17 @@ static void decode_fence(builder *b) {
         emit_fence(b, spaces < 0 ? ORDERS_ALL : (uint16_t)(spaces + 1), scope);
     if (order != RELEASE)
         emit_acquire(b, scope);
+}
+
+static bool land(subgroup *s, const instruction *in, uint64_t lanes) {
+    (void)in;
+    held_fence(s, lanes, SCOPE_DEVICE);
+    return true;
+}
+
+/* A sequentially consistent load releases nothing, but it may not overtake its thread's atomics. */
+static void decode_land(builder *b) {
+    emit_on_subgroup(b, land, NO_OPERANDS, NO_OPERANDS);
 }
 
 static bool fence_proxy(subgroup *s, const instruction *in, uint64_t lanes) {
@@ -357,6 +371,7 @@ const opcode_row ACCESS_OPCODES[] = {{"ld", decode_load},
                                      {"membar", decode_fence},
                                      {"sim.fence", decode_fence},
                                      {"sim.make", decode_make},
+                                     {"sim.land", decode_land},
                                      {"fence.proxy", decode_proxy_fence},
                                      {"membar.proxy", decode_nothing},
                                      {"prefetch", decode_nothing},

@@ -2,17 +2,37 @@
 #include "backends/sim/arithmetic/formats.h"
 #include "backends/sim/instructions/accesses.h"
 #include "backends/sim/instructions/combining.h"
+#include "backends/sim/machine/held_atomics.h"
 #include "backends/sim/machine/memory.h"
 #include "backends/sim/machine/taint.h"
 
+static bool is_global(const memory_request *r, uint64_t lane) {
+    return r->high && window_kind_of((uint64_t)r->high->lane[lane] << 32) != WINDOW_SHARED;
+}
+
 /* NVIDIA's cards add subnormal numbers as 0 in global memory. */
 static bool flushes(const memory_request *r, uint64_t lane) {
-    return r->in->type == TYPE_F32 && r->in->operation == COMBINE_ADD && r->high &&
-           window_kind_of((uint64_t)r->high->lane[lane] << 32) != WINDOW_SHARED;
+    return r->in->type == TYPE_F32 && r->in->operation == COMBINE_ADD && is_global(r, lane);
 }
 
 static uint64_t flushed_bits(uint64_t bits) {
     return bits_of_float(flushed(float_of_bits((uint32_t)bits)));
+}
+
+static bool takes_effect(const instruction *in, const held_effect *effect,
+                         const unsigned char *bytes) {
+    return in->operation != COMBINE_COMPARE || !memcmp(bytes, &effect->expected, in->bytes);
+}
+
+static void apply(const instruction *in, const held_effect *effect, unsigned char *bytes) {
+    uint64_t old = 0, given = effect->given;
+    memcpy(&old, bytes, in->bytes);
+    uint64_t next =
+        effect->flushes
+            ? flushed_bits(combine(COMBINE_ADD, TYPE_F32, flushed_bits(old), flushed_bits(given)))
+            : combine(in->operation, in->type, old, given);
+    if (takes_effect(in, effect, bytes))
+        memcpy(bytes, &next, in->bytes);
 }
 
 static origin change(const memory_request *r, uint64_t lane, unsigned char *bytes,
@@ -20,17 +40,14 @@ static origin change(const memory_request *r, uint64_t lane, unsigned char *byte
     (void)context;
     const instruction *in = r->in;
     operand last = in->sources[in->source_count - 1];
-    uint64_t old = 0, mask = UINT64_MAX >> (64 - 8 * r->bytes),
-             given = lane_value(r->on, last, lane) & mask;
-    memcpy(&old, bytes, r->bytes);
-    if (in->operation == COMBINE_COMPARE && old != (lane_value(r->on, in->sources[1], lane) & mask))
-        return 0;
-    uint64_t next =
-        flushes(r, lane)
-            ? flushed_bits(combine(COMBINE_ADD, TYPE_F32, flushed_bits(old), flushed_bits(given)))
-            : combine(in->operation, in->type, old, given);
-    memcpy(bytes, &next, r->bytes);
-    return origin_of(r->on, in, last, lane);
+    uint64_t mask = UINT64_MAX >> (64 - 8 * r->bytes);
+    held_effect effect = {apply, lane_value(r->on, last, lane) & mask,
+                          lane_value(r->on, in->sources[1], lane), flushes(r, lane)};
+    bool is_held = held_wants(r) && is_global(r, lane) && held_take(r, lane, bytes, effect);
+    bool uses_operand = takes_effect(in, &effect, bytes);
+    if (!is_held)
+        apply(in, &effect, bytes);
+    return uses_operand ? origin_of(r->on, in, last, lane) : 0;
 }
 
 /* A loop around a compare-and-swap starts from a plain read, and that may well race. */

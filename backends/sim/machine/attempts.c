@@ -19,7 +19,7 @@ static void attempt(machine *m, batch_player *play, const void *context) {
     m->group_numbers.count = 0;
     m->now = m->origins = 0;
     m->steps = m->thread_steps = m->groups = m->groups_run = 0;
-    m->first_exchange = m->contended_atomic = NULL;
+    m->first_exchange = m->contended_atomic = m->early_signal = NULL;
     if (m->terms.literal)
         memset(m->recent_updates, 0, sizeof(m->recent_updates));
     m->most_steps = m->terms.most_steps ? m->terms.most_steps : UINT64_MAX;

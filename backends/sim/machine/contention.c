@@ -1,6 +1,7 @@
 #include "backends/sim/machine/contention.h"
 
 #include "backends/sim/machine/cells.h"
+#include "backends/sim/machine/held_atomics.h"
 #include "backends/sim/machine/stamps.h"
 
 #include <string.h>
@@ -8,6 +9,8 @@
 /* Each group has shared memory of its own, and so a first subgroup of its own. */
 static void park_if_first(subgroup *s, const instruction *in) {
     machine *m = s->machine;
+    if (m->terms.turns == TURNS_HELD && !(in->result_count && held_by_group(m, s->group)))
+        return;
     uint64_t place = key_of_pair(in->position, in->space == SPACE_SHARED ? s->group->serial : 0);
     s->is_parked = !(*number_map_place(&m->parking_places, place))++;
     if (s->is_parked)

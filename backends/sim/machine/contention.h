@@ -6,7 +6,8 @@
  * with the same instruction and nothing orders the two.
  *
  * Further launches leave nothing to chance: the first subgroup to come to each atomic instruction
- * is parked behind it, until all others have ended or wait. */
+ * is parked behind it, until all others have ended or wait. Where atomics are held back, that is
+ * only for a read by a group that has some held, which would soon make them land. */
 #pragma once
 
 #include "backends/sim/machine/addressing.h"
@@ -17,7 +18,8 @@ static inline bool gives_way(const instruction *in) {
 }
 
 static inline bool contention_parks(const machine *m) {
-    return m->terms.turns == TURNS_PARKED || m->terms.turns == TURNS_PARKED_REVERSED;
+    return m->terms.turns == TURNS_PARKED || m->terms.turns == TURNS_PARKED_REVERSED ||
+           m->terms.turns == TURNS_HELD;
 }
 
 /* A volatile access may be a signal too. */

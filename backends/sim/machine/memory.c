@@ -6,6 +6,7 @@
 #include "backends/sim/machine/cells.h"
 #include "backends/sim/machine/conflicts.h"
 #include "backends/sim/machine/contention.h"
+#include "backends/sim/machine/held_atomics.h"
 #include "backends/sim/machine/pages.h"
 #include "backends/sim/machine/private_memory.h"
 #include "backends/sim/machine/races.h"
@@ -54,6 +55,8 @@ static bool read_span(const memory_request *r, const span *s, payload *out) {
             rows->blend(&out->words[word], &(row){0}, s->lanes);
         return true;
     }
+    if (r->on->of->machine->held.count)
+        held_land_before(r, s, s->lanes);
     if (s->lanes == r->lanes) {
         rows->gather(array->data + s->base, &s->from_base, r->bytes, out->words);
     } else {
@@ -99,6 +102,8 @@ static bool prepare_write(const memory_request *r, const span *s) {
         return machine_fault(r->on->of->machine, HAZARD_BOUNDS, r->in,
                              "%s writes to %s, which is read-only",
                              lane_phrase(r->on, actor_of(r, lane)).text, array_phrase(facts).text);
+    if (r->on->of->machine->held.count)
+        held_land_before(r, s, s->lanes);
     return races_prepare_write(r, s);
 }
 
@@ -137,6 +142,26 @@ static bool write_lane(const memory_request *r, memory_object *array, int64_t of
              bytes_mark_undefined(r, array, offset + k, 1, lane, given.from);
     }
     return ok;
+}
+
+static void store_held(const instruction *in, const held_effect *effect, unsigned char *bytes) {
+    memcpy(bytes, &effect->given, in->bytes);
+}
+
+/* The store is made with all its checks, and then its bytes are taken back. */
+static bool write_lane_and_hold(const memory_request *r, const span *s, uint64_t lane,
+                                const payload *data) {
+    unsigned char *place = s->object->data + offset_of(s, lane);
+    held_effect effect = {.apply = store_held};
+    uint64_t before = 0;
+    held_land_before(r, s, 1U << lane); /* an earlier lane's */
+    memcpy(&before, place, r->bytes);
+    if (!write_lane(r, s->object, offset_of(s, lane), lane, data))
+        return false;
+    memcpy(&effect.given, place, r->bytes);
+    if (effect.given != before && held_take(r, lane, place, effect))
+        memcpy(place, &before, r->bytes);
+    return true;
 }
 
 /* Most writes are plain ones of defined values, one cell for each lane, that change a cell which no
@@ -198,8 +223,10 @@ bool memory_write(const memory_request *r, const payload *data) {
             return false;
         if (!s.object)
             private_write(r, &s, data);
+        bool holds = held_wants(r) && s.object && !s.object->owner;
         FOR_EACH_SET (lane, s.object ? write_common_lanes(r, &s, data) : 0)
-            if (!write_lane(r, s.object, offset_of(&s, lane), lane, data))
+            if (!(holds ? write_lane_and_hold(r, &s, lane, data)
+                        : write_lane(r, s.object, offset_of(&s, lane), lane, data)))
                 return false;
     }
     return true;

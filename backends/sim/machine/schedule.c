@@ -7,6 +7,7 @@
 #include "backends/sim/machine/contention.h"
 #include "backends/sim/machine/findings.h"
 #include "backends/sim/machine/groups.h"
+#include "backends/sim/machine/held_atomics.h"
 #include "backends/sim/machine/memory.h"
 #include "backends/sim/machine/paths.h"
 #include "backends/sim/machine/stale_lines.h"
@@ -33,7 +34,7 @@ typedef struct {
     uint64_t stride;             /* from one that runs to the next */
     number_map early;            /* clusters that have started before their turn */
     uint32_t lag;                /* rounds for which the first cluster has yet to stand back */
-    uint32_t parked_rounds;      /* since a subgroup was last let go on */
+    uint32_t parked_rounds;      /* since a subgroup or an atomic was last let go on */
     bool is_reversed;
     uint64_t stalls, stalled_effort;
 } schedule;
@@ -188,19 +189,24 @@ static bool lacks_groups(const schedule *s, const char *why) {
                           why);
 }
 
-static void unpark_if_stalled(schedule *s, uint64_t steps) {
+/* What is polled goes first, so that a signal overtakes its data. */
+static void let_go_if_stalled(schedule *s, uint64_t steps) {
     machine *m = s->m;
     s->stalls = m->has_changed ? 0 : s->stalls + m->has_spun;
     if (steps && s->stalls < STALLS_TO_START && ++s->parked_rounds < LONGEST_LAG)
         return;
-    contention_unpark(m);
+    bool has_landed = held_land_awaited(m);
+    if (!has_landed && m->parked.count)
+        contention_unpark(m);
+    else if (!has_landed)
+        held_land_all(m);
     s->stalls = s->stalled_effort = s->parked_rounds = 0;
 }
 
 static bool handle_stall(schedule *s, uint64_t steps) {
     machine *m = s->m;
-    if (m->parked.count) {
-        unpark_if_stalled(s, steps);
+    if (m->parked.count || m->held.count) {
+        let_go_if_stalled(s, steps);
         return true;
     }
     if (s->lag) {
@@ -293,6 +299,7 @@ bool machine_launch(machine *m, const grid *launched) {
     free(m->parked.items);
     memset(&m->parked, 0, sizeof(m->parked));
     number_map_free(&m->parking_places);
+    held_close(m);
     stale_lines_close(m);
     objects_close(m);
     return ok;

@@ -289,6 +289,25 @@ typedef struct {
     uint32_t bytes, before[2], after[2];
 } recent_update;
 
+/* What an atomic does to the bytes of its place. */
+typedef struct held_effect {
+    void (*apply)(const instruction *in, const struct held_effect *effect, unsigned char *bytes);
+    uint64_t given, expected;
+    bool flushes; /* subnormal numbers */
+} held_effect;
+
+/* One thread's atomic that has yet to take effect; see held_atomics.h. */
+typedef struct {
+    const instruction *in;
+    unsigned char *place;
+    held_effect effect;
+    stamp made;
+    uint64_t number;           /* later ones have greater numbers */
+    const instruction *signal; /* its group's next one, to another place; or NULL */
+    bool is_fenced_nearby;     /* for its group or its cluster only */
+    bool is_awaited, is_due;
+} held_atomic;
+
 typedef enum {
     STOP_NONE,
     STOP_FOUND,
@@ -318,6 +337,8 @@ struct machine {
     uint32_t launch_started;
     ARRAY(subgroup *) parked; /* the latest last */
     number_map parking_places;
+    ARRAY(held_atomic) held;    /* the latest last */
+    number_map held_counts;     /* for each instruction's position */
     bool tracks_lines;          /* see stale_lines.h */
     number_map line_copies;     /* from a line, to when a group read it and that group's serial */
     number_map acquired_until;  /* for each serial */
@@ -333,6 +354,8 @@ struct machine {
     recent_update recent_updates[256];
     const instruction *contended_atomic; /* after which others could come first */
     const program *contending_program;
+    const instruction *early_signal; /* that came before `contended_atomic` had landed, or NULL */
+    uint64_t held_so_far, missed_number;
     const instruction *last_loop; /* the latest branch backwards in this launch */
     order_graph order;
     ARRAY(undo_entry) undo;

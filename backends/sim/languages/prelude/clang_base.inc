@@ -106,6 +106,8 @@ __SIM void acquire(int order, bool in_group) {
 
 template <class T> __SIM T load(const T *p, int order, bool in_group) {
     either<sizeof(T) == 1, u16, word<T>> r;
+    if (order == __ATOMIC_SEQ_CST)
+        __SIM_DO("sim.land;");
     if constexpr (sizeof(T) == 1) __SIM_SCOPED("ld", ".u8 %0, [%1];", "=h"(r) : "l"(p));
     if constexpr (sizeof(T) == 2) __SIM_SCOPED("ld", ".u16 %0, [%1];", "=h"(r) : "l"(p));
     if constexpr (sizeof(T) == 4) __SIM_SCOPED("ld", ".u32 %0, [%1];", "=r"(r) : "l"(p));
