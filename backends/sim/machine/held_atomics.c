@@ -68,6 +68,12 @@ static void meet(held_atomic *h, const memory_request *r, const span *s, uint64_
         note_miss(m, h, r);
 }
 
+/* One line's updates of one array are all data, as in an unrolled loop. */
+static bool may_announce(const memory_request *r, const span *s, const held_atomic *h) {
+    return h->made.group == r->on->of->group->serial &&
+           (h->in->place != r->in->place || !overlaps(h, s->object->data, s->object->facts.bytes));
+}
+
 void held_land_before(const memory_request *r, const span *s, uint32_t lanes) {
     machine *m = r->on->of->machine;
     const unsigned char *first = s->object->data + s->base + s->from_base.least;
@@ -78,8 +84,7 @@ void held_land_before(const memory_request *r, const span *s, uint32_t lanes) {
             FOR_EACH_SET (lane, lanes)
                 meet(h, r, s, lane);
             is_any_due |= h->is_due;
-        } else if (signals && !h->signal && h->in->place != r->in->place &&
-                   h->made.group == r->on->of->group->serial) {
+        } else if (signals && !h->signal && may_announce(r, s, h)) {
             h->signal = r->in;
         }
     }
