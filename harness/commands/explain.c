@@ -130,7 +130,7 @@ static void compile_for_card(explaining *x) {
     counted_launch_list launches = found->row->counts->launches;
     function_info *infos = arena_alloc(x->pool, MAX_STAGES, sizeof(*infos));
     tl_error why;
-    if (x->k->source.imports_triton)
+    if (x->k->source.imports_triton || !launches.count)
         return;
     bool is_known = target_compile_case(found->card->arch, x->k, &x->c, infos, &why) &&
                     (launches.count == x->k->stage_count ||

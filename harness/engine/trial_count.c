@@ -5,6 +5,8 @@ enum {
     QUICK_STEPS = 20000000, /* for a whole launch or a sample, unless --timeout gives more */
 };
 
+static const char NO_COUNTS[] = "{\"total\":{},\"launches\":[],\"buffers\":[],\"lines\":[]}";
+
 static bool prepare_aligned(trial *t) {
     t->simulation.keeps_aligned = true;
     return trial_prepare(t, 0);
@@ -25,8 +27,9 @@ static bool launch_counting(trial *t, const launch_request *request, launch_repo
     text_clear(&t->r.counts);
     if (!trial_launch(t, request, report))
         return false;
-    if (has_ended(report))
-        text_append(&t->r.counts, worker_reply_text(&t->on->worker, sizeof(*report)));
+    const char *counts = worker_reply_text(&t->on->worker, sizeof(*report));
+    if (has_ended(report)) /* a grid without groups is never launched */
+        text_append(&t->r.counts, *counts ? counts : NO_COUNTS);
     return true;
 }
 

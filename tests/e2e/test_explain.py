@@ -96,6 +96,11 @@ def test_a_sample_of_the_groups_is_scaled_up_and_is_no_pass(tlbench):
     assert sample["total"] == whole["total"]
 
 
+def test_an_empty_case_has_counts_of_nothing(tlbench):
+    found = probe(tlbench, n=0)
+    assert (found["lines"], found["findings"], found["moved_bytes"]) == ([], [], 0)
+
+
 def test_a_wrong_kernel_fails_and_still_has_its_counts(tlbench):
     found = probe(tlbench, "-D", "TERM=1", code=1)
     assert found["status"] == "fail" and found["lines"]
