@@ -38,7 +38,8 @@ static const struct {
     {"^<\\?xml [^>]*>" GAP "<testsuites name=\"tlbench", NULL},
     {"^(Run [0-9]+[: ]|Devices\n|[A-Z]{4,} )", TOTALS},
     /* Of `explain`: with any figures, and with none */
-    {"^[^\n]+: .*\n(It moves [^\n]* global memory, |On the [^\n]*:\n[^\n]* under ncu)",
+    {"^[^\n]+: .*\n(It executes nothing in this case|It moves [^\n]* global memory, |On the "
+     "[^\n]*:\n[^\n]* under ncu)",
      "\n( +all +100%|--verbose shows [0-9]+ more line|bank conflicts  )" REST "$"},
     {"^[^\n]+: " REST "( " REST ")*\nFAIL  It fails on " PLACE ": ", LAST("FAIL  It fails on ")},
     {"^Base: run [0-9]+", LAST("[A-Z]+ +at a threshold of ")},

@@ -114,7 +114,8 @@ string_list explanation_summary(arena *pool, const explanation *e) {
     if (!e->row->counts)
         return lines;
     add_once(pool, &lines, describe_remainder(pool, e));
-    add_once(pool, &lines, describe_traffic(pool, e->row));
+    if (e->row->counts->total.global_sectors)
+        add_once(pool, &lines, describe_traffic(pool, e->row));
     FOR_EACH (launched, e->row->counts->launches)
         add_once(pool, &lines, describe_launch(pool, e, &launched));
     if (e->why_no_figures)
@@ -151,9 +152,11 @@ measure_rows explanation_measures(arena *pool, const explanation *e) {
         EACH_MEASURE(X)
 #undef X
     }
+    counted_line total = counts ? counts->total : (counted_line){0};
+    total.global_sectors -=
+        total.bulk_sectors; /* which bypass the cache whose sectors ncu counts */
 #define COMPARE(words, name)                                                                       \
-    ARENA_PUSH(pool, &rows,                                                                        \
-               compare_measure(words, counts ? (double)counts->total.name : NAN, sum.name))
+    ARENA_PUSH(pool, &rows, compare_measure(words, counts ? (double)total.name : NAN, sum.name))
     COMPARE("instructions", instructions);
     COMPARE("global sectors", global_sectors);
     COMPARE("shared wavefronts", shared_wavefronts);

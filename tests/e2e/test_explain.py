@@ -33,6 +33,23 @@ __kernel void add(__global const float *a, __global const float *b, __global flo
 }
 """
 FIRST, LAST = 12, 14
+# Each subgroup copies from so many lines of the cache into 32 different banks.
+COPY = """/* tlbench
+op: add
+args: a, b, y
+groups: 1
+local: 128
+require: n == 128
+define: {LINES: 1}
+*/
+__global__ void add(const float *a, const float *b, float *y) {
+    __shared__ float held[128];
+    int t = threadIdx.x, i = t % LINES * (128 / LINES) + t / LINES;
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.wait_all;"
+                 ::"r"((unsigned)__cvta_generic_to_shared(held + t)), "l"(a + i) : "memory");
+    y[i] = held[t] + b[i];
+}
+"""
 # It runs its worker, and then prints what ncu 2025.3 does.
 NCU = """#!/bin/sh
 while [ "$1" != --metrics ]; do shift; done
@@ -87,6 +104,14 @@ def test_the_counts_of_a_line_are_exact(tlbench, overrides, sectors, conflicts):
     assert line_of(found, LAST)["global_sectors"] == 2 * sectors * subgroups
     assert (found["moved_bytes"], found["least_bytes"]) == (3 * 1024 * sectors, 3 * 4096)
     assert not (tlbench.folder / "tlbench.db").exists()
+
+
+def test_atomics_and_copies_are_counted_as_an_h200_does(tlbench):
+    total = explain(tlbench, ROOT / "tests/explain/one_sum.cu", "--set", "n=16384").json["total"]
+    assert (total["global_sectors"], total["atomics"], total["atomic_queue"]) == (3072, 1024, 1024)
+    for lines, conflicts in ((1, 0), (4, 3)):
+        words = (tlbench.write("k.cu", COPY), "--set", "n=128", "-D", f"LINES={lines}")
+        assert explain(tlbench, *words).json["total"]["bank_conflicts"] == 4 * conflicts
 
 
 def test_a_sample_of_the_groups_is_scaled_up_and_is_no_pass(tlbench):
@@ -165,6 +190,7 @@ def test_ncu_gets_one_launch_and_its_figures_are_read(tlbench):
     shutil.copy(ROOT / "tests/stored/ncu.csv", tlbench.folder / "kit/bin/printed")
     (launch,) = explain(tlbench, *words, env=env).json["ncu"]["launches"]
     assert (launch["global_sectors"], launch["bank_conflicts"]) == (4096, 15872)
+    assert launch["ns"] == 3264 and launch["entry"].startswith("transpose")
     assert (tlbench.folder / "launches").read_text() == "plain 1000\n"
     tlbench.write("kit/bin/printed", "==ERROR== ERR_NVGPUCTRPERM - no permission\n")
     refused = explain(tlbench, *words, env=env, code=3)

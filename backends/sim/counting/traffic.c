@@ -2,7 +2,7 @@
 
 #include "backends/sim/counting/tally.h"
 
-enum { BANKS = 32, BANK_BYTES = 4, WAVEFRONT_BYTES = BANKS * BANK_BYTES };
+enum { BANKS = 32, BANK_BYTES = 4, WAVEFRONT_BYTES = BANKS * BANK_BYTES, CACHE_LINE = 128 };
 
 /* The lanes of a request that reach one kind of memory. */
 typedef struct {
@@ -72,6 +72,17 @@ static void queue_atomics(tally *t, const access_part *part) {
     }
 }
 
+/* Atomics that share an address are sent one after another. No other layout would spare that, so
+ * the fewest sectors grow as well. */
+static void count_repeats(const access_part *part) {
+    access_part rest = *part;
+    while ((rest.lanes &= ~first_in_pieces(rest.addresses, rest.lanes, 1))) {
+        int64_t sectors = count_pieces(&rest, SECTOR_BYTES);
+        part->at->did.global_sectors += sectors;
+        part->at->did.ideal_sectors += sectors;
+    }
+}
+
 static buffer_use *buffer_at(const launch_tally *launched, uint64_t address) {
     return window_kind_of(address) == WINDOW_BUFFER &&
                    window_index_of(address) < launched->buffer_count
@@ -90,8 +101,10 @@ static void count_global(tally *t, const access_part *part) {
     did->ideal_sectors += ideal;
     did->bulk_sectors += is_bulk(r) ? sectors : 0;
     note_waste(part, &part->at->global, sectors - ideal, buffer ? buffer->name : NULL);
-    if (is_atomic(r))
+    if (is_atomic(r)) {
         queue_atomics(t, part);
+        count_repeats(part);
+    }
     if (is_atomic(r) || !buffer)
         return;
     *(access_is_read(r->kind) ? &buffer->read_bytes : &buffer->written_bytes) += bytes;
@@ -111,6 +124,32 @@ static int64_t deepest_bank(const access_part *part, uint32_t lanes) {
         deepest = MAX(deepest, depth);
     }
     return deepest;
+}
+
+/* The lanes whose cp.async reads the same line of the cache as the first of `lanes`, or like it
+ * reads nothing. Its second source is that address, and its third the size. */
+static uint32_t lanes_of_source_line(const memory_request *r, uint32_t lanes) {
+    uint64_t lines[ROW_LANES] = {0};
+    uint32_t alike = 0;
+    FOR_EACH_SET (lane, lanes) {
+        if (lane_value(r->on, r->in->sources[2], lane))
+            lines[lane] = lane_value(r->on, r->in->sources[1], lane) / CACHE_LINE;
+        alike |= (uint32_t)(lines[lane] == lines[first_lane(lanes)]) << lane;
+    }
+    return alike;
+}
+
+/* An asynchronous copy lands one line of the cache at a time. */
+static int64_t count_turns(const access_part *part, uint32_t lanes) {
+    const memory_request *r = part->r;
+    if (r->kind != ACCESS_COPY || r->in->is_group_copy)
+        return deepest_bank(part, lanes);
+    int64_t turns = 0;
+    for (uint32_t landing; lanes; lanes &= ~landing) {
+        landing = lanes_of_source_line(r, lanes);
+        turns += deepest_bank(part, landing);
+    }
+    return turns;
 }
 
 static bool pairs_agree(const access_part *part, uint64_t distance) {
@@ -146,7 +185,7 @@ static void count_shared(const machine *m, const access_part *part) {
     int together = lanes_served_together(part);
     for (int first = 0; first < ROW_LANES; first += together) {
         int64_t turns =
-            deepest_bank(part, part->lanes & UINT32_MAX >> (ROW_LANES - together) << first);
+            count_turns(part, part->lanes & UINT32_MAX >> (ROW_LANES - together) << first);
         did->shared_wavefronts += turns;
         conflicts += MAX(turns - 1, 0);
     }
