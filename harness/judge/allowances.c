@@ -29,23 +29,23 @@ static double guess_terms(const test_case *c, int output) {
 
 /* A serial sum errs by the root of its terms where they are random, and by their number where they
  * are alike, or tiny beside a huge one. */
-static double error_of_sum(const study *s, int output) {
-    double terms = s->c->op->terms ? (double)s->c->terms : guess_terms(s->c, output);
+static double error_of_sum(const study *s, int output, double terms) {
     double drift = OP_PLAIN_PATTERNS >> s->c->pattern & 1 ? 0 : terms / 4;
     return MIN(s->of[output].roundoff * MAX(6 * sqrt(terms), drift), MOST_GUESSED);
 }
 
-/* An element that moves whenever a few inputs at random do depends on many. */
-static void allow_sums(study *s) {
-    enum { TRIES = 2, ONE_IN = 64 };
+/* An element that moves whenever one input in `one_in` does depends on about so many, or more. It
+ * is allowed the error of a sum of its output's `terms`. */
+static void allow_sums_of(study *s, unsigned one_in, const double *terms) {
+    enum { TRIES = 2 };
     unsigned char *moves[MAX_TENSORS] = {0};
     bool matters = false;
     FOR_EACH_TENSOR (i, s->outputs) {
         moves[i] = xcalloc((size_t)s->of[i].count, 1);
-        matters |= s->of[i].limit > 0 && error_of_sum(s, i) > s->of[i].limit;
+        matters |= s->of[i].limit > 0 && error_of_sum(s, i, terms[i]) > s->of[i].limit;
     }
     for (int turn = 0; matters && turn < TRIES; turn++) {
-        nudge few = {.key = study_key(s), .size = 0x1p-20, .one_in = ONE_IN};
+        nudge few = {.key = study_key(s), .size = 0x1p-20, .one_in = one_in};
         matters = study_try(s, &few, PYTHON_IN_F64);
         FOR_EACH_TENSOR (i, s->outputs)
             for (int64_t at = 0; matters && at < s->of[i].count; at++)
@@ -53,11 +53,29 @@ static void allow_sums(study *s) {
     }
     FOR_EACH_TENSOR (i, s->outputs) {
         const studied_output *o = &s->of[i];
-        double error = error_of_sum(s, i);
+        double error = error_of_sum(s, i, terms[i]);
         for (int64_t at = 0; at < o->count; at++)
             if (moves[i][at] == TRIES)
                 study_allow(o, at, error * o->scale[at]);
         free(moves[i]);
+    }
+}
+
+/* The shapes do not show a sum over several dimensions that every element shares, as in a group's
+ * norm. Sparser nudges do. */
+static void allow_sums(study *s) {
+    enum { STEP = 64, SPARSEST = 1 << 24 };
+    double shown[MAX_TENSORS] = {0}, further[MAX_TENSORS] = {0};
+    int64_t most = 0;
+    FOR_EACH_TENSOR (i, s->outputs)
+        shown[i] = s->c->op->terms ? (double)s->c->terms : guess_terms(s->c, i);
+    allow_sums_of(s, STEP, shown);
+    FOR_EACH_TENSOR (i, s->c->op->terms ? 0 : s->inputs)
+        most = MAX(most, MIN(s->c->tensors[i].count, SPARSEST));
+    for (unsigned one_in = STEP * STEP; one_in <= most; one_in *= STEP) {
+        FOR_EACH_TENSOR (i, s->outputs)
+            further[i] = one_in > shown[i] ? one_in : 0;
+        allow_sums_of(s, one_in, further);
     }
 }
 

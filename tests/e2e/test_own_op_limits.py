@@ -51,6 +51,16 @@ def test_explaining_a_failure_does_not_study_its_case_again(tlbench):
     assert len((tlbench.folder / "calls").read_text()) < 100  # one study takes about 70
 
 
+@pytest.mark.parametrize(("factor", "code"), [(1, 0), (1.002, 1)])
+def test_a_sum_over_several_dimensions_may_be_serial(tlbench, factor, code):
+    op = '{"inputs": {"x": "n, n, n"}, "outputs": {"y": "n, n, n"}, "dtypes": "f32"}'
+    tlbench.write("op.py", f"OP = {op}\ndef reference(x):\n    return x / (x * x).mean()\n")
+    header = "# tlbench\n# op: ./op.py\n# define: {TLBENCH_ARRAYS: numpy}\n"
+    body = f"return {factor} * x / ((x * x).cumsum()[-1] / x.size)"
+    tlbench.write("k.py", f"{header}def k(x):\n    {body}\n")
+    tlbench("check", "k.py", "--set", "n=50", "--pattern", "signed", env=NUMPY, code=code)
+
+
 def test_a_pattern_counts_only_where_the_reference_suits_it(tlbench):
     reference = "assert np.abs(x).min() > 0; return x / np.sqrt(1 + x * x)"
     write(tlbench, reference, "x[i] / sqrtf(1 + x[i] * x[i])")
