@@ -41,5 +41,7 @@ plan_preview dry_run_preview(arena *pool, const plan *p, const kernel_list *name
     for (size_t i = 0; i < named->count; i++)
         if (find_launch(pool, p, named->items[i], &preview.launches[preview.launch_count]))
             preview.launch_count++;
+    FOR_EACH (line, p->settings->uncovered)
+        ARENA_PUSH(pool, &preview.uncovered, arena_string(pool, line));
     return preview;
 }

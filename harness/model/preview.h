@@ -26,6 +26,7 @@ typedef struct {
     size_t case_count, launch_count;
     planned_case *cases;
     planned_launch *launches; /* one for each named kernel that would run */
+    string_list uncovered;    /* what a model or a suite says that its cases leave out */
     size_t runs, skips;       /* tasks */
     bool is_generated;        /* the cases are the many that `check` makes up */
 } plan_preview;

@@ -92,7 +92,12 @@ void report_preview_json(const plan_preview *preview, text *out) {
                           (json_int_t)t->device_bytes, "host_bytes", (json_int_t)item->host_bytes,
                           "skip", json_text(t->skip)));
     }
-    report_json_member("plan", tasks, out);
+    json_t *all = json_pack("{so}", "plan", tasks), *uncovered = json_array();
+    FOR_EACH (line, preview->uncovered)
+        json_array_append_new(uncovered, json_text(line));
+    json_object_set_new(all, "uncovered", uncovered);
+    report_json_value(all, out);
+    json_decref(all);
 }
 
 void report_preview_table(const plan_preview *preview, const report_style *style, text *out) {
@@ -100,6 +105,8 @@ void report_preview_table(const plan_preview *preview, const report_style *style
         list_item(&preview->cases[i], out);
     for (size_t i = 0; i < preview->launch_count; i++)
         report_launch(&preview->launches[i], out);
+    FOR_EACH (line, preview->uncovered)
+        layout_line(out, 0, "Not covered: %s", line);
     layout_line(out, 0, "Dry run: %zu case%s; %zu result%s would run and %zu be skipped",
                 preview->case_count, plural(preview->case_count), preview->runs,
                 plural(preview->runs), preview->skips);

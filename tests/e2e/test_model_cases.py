@@ -75,7 +75,9 @@ def test_a_layer_uses_each_active_weight_once_for_each_token(tlbench, config, we
     assert uses(suite, DECODE, "add_rmsnorm") == uses(suite, DECODE, "rope") == 2
     lines = suite.get("uncovered", [])
     assert len(lines) == len(gaps) and all(g in line for g, line in zip(gaps, lines, strict=True))
-    tlbench("run", "--model", "config.json", "--set=batch=2", "--backend=cpu", "--dry-run", code=0)
+    words = ("run", "--model", "config.json", "--set=batch=2", "--backend=cpu", "--dry-run")
+    shown = " ".join(tlbench(*words, code=0).out.split())
+    assert all(f"Not covered: {line}" in shown for line in lines)
 
 
 def test_layers_of_two_kinds_count_by_their_numbers(tlbench):
