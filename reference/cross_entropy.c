@@ -1,3 +1,4 @@
+#include "reference/far_end.h"
 #include "reference/scoring.h"
 
 #include <stdlib.h>
@@ -11,6 +12,11 @@ enum { LOSS, DLOGITS };
 
 /* Inputs */
 
+/* The last row of vast logits counts, and has the last label. */
+static bool ends_far(const op_case *c, int64_t row) {
+    return is_vast(c->inputs[LOGITS].count) && row == op_int(c, ROWS) - 1;
+}
+
 /* The second row, and one in eight of the later ones. In `masked_rows`, those without a logit. */
 static bool is_ignored(const op_case *c, int64_t row) {
     if (!op_int(c, HAS_IGNORED))
@@ -19,6 +25,8 @@ static bool is_ignored(const op_case *c, int64_t row) {
         return true;
     if (c->pattern == PATTERN_MASKED_ROWS)
         return row % 2 == 0;
+    if (ends_far(c, row))
+        return false;
     return row == 1 || (row > 1 && op_mix(~c->seed, (uint64_t)row) % 8 == 0);
 }
 
@@ -34,7 +42,7 @@ static bool has_masks(const op_case *c) {
 static int64_t draw_label(const op_case *c, int64_t row, uint64_t random) {
     int64_t vocab = op_int(c, VOCAB);
     const int64_t special[] = {vocab - 1, 0, leading_position(c, row, vocab)};
-    uint64_t kind = op_mix(random, 0) % 6;
+    uint64_t kind = ends_far(c, row) ? 0 : op_mix(random, 0) % 6;
     return kind < 3 && row > 0 ? special[kind] : (int64_t)(op_mix(random, 1) % (uint64_t)vocab);
 }
 

@@ -1,3 +1,4 @@
+#include "reference/far_end.h"
 #include "reference/rounding.h"
 
 #include <stdlib.h>
@@ -10,7 +11,9 @@ static void adjust_input(const op_case *c, const op_stretch *stretch) {
     int64_t vocab = op_int(c, VOCAB);
     const int64_t special[] = {vocab - 1, 0, (int64_t)(c->seed % (uint64_t)vocab)};
     for (int64_t i = 0; stretch->tensor == IDS && i < stretch->count; i++) {
-        uint64_t kind = stretch->first + i == 1 ? 0 : op_mix(stretch->random[i], 0) % 8;
+        int64_t token = stretch->first + i;
+        bool is_far = is_vast(c->inputs[TABLE].count) && is_near_an_end(token, op_int(c, TOKENS));
+        uint64_t kind = token == 1 || is_far ? 0 : op_mix(stretch->random[i], 0) % 8;
         if (kind < 3)
             stretch->values[i] = (double)special[kind];
     }

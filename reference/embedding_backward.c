@@ -1,3 +1,4 @@
+#include "reference/far_end.h"
 #include "reference/products.h"
 
 #include <stdlib.h>
@@ -14,7 +15,9 @@ static void adjust_ids(const op_case *c, const op_stretch *stretch) {
         uint64_t random = op_mix(stretch->random[i], 0);
         int64_t frequent = (int64_t)(op_mix(c->seed, random / 8 % FREQUENT) % (uint64_t)vocab);
         const int64_t special[] = {vocab - 1, 0, padding < 0 ? frequent : padding, frequent};
-        uint64_t kind = stretch->first + i < 2 ? 0 : random % 8;
+        int64_t token = stretch->first + i;
+        bool is_far = is_vast(vocab * op_int(c, DIM)) && is_near_an_end(token, op_int(c, TOKENS));
+        uint64_t kind = token < 2 || is_far ? 0 : random % 8;
         if (kind < 4)
             stretch->values[i] = (double)special[kind];
     }

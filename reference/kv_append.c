@@ -1,35 +1,21 @@
+#include "reference/kv_append.h"
+
 #include "reference/page_layout.h"
+#include "reference/page_lists.h"
 #include "reference/rounding.h"
-#include "reference/shuffle.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { TOKENS, KV_HEADS, DIM, PAGES, PAGE_SIZE, K_SCALE, V_SCALE, K_PACK };
-enum { NEW_K, NEW_V, SLOTS, K, V };
-
-/* Distinct slots all over the cache, among which is often its first or its last. About one token in
- * six is padding, but never the one that has such a slot. */
-static void draw_slots(const op_case *c, const op_stretch *stretch) {
-    int64_t slots = op_int(c, PAGES) * op_int(c, PAGE_SIZE);
-    int64_t chosen = (int64_t)(op_mix(c->seed, 3) % (uint64_t)op_int(c, TOKENS));
-    shuffle order = shuffle_new(c->seed, slots);
-    int64_t turns[] = {0, slots - shuffle_at(&order, chosen),
-                       slots - shuffle_at(&order, chosen) - 1};
-    for (int64_t i = 0; i < stretch->count; i++) {
-        int64_t token = stretch->first + i;
-        int64_t slot = (shuffle_at(&order, token) + turns[c->seed % 3]) % slots;
-        stretch->values[i] = token != chosen && stretch->random[i] % 6 == 0 ? -1 : (double)slot;
-    }
-}
-
-static void adjust_input(const op_case *c, const op_stretch *stretch) {
-    if (stretch->tensor == SLOTS)
-        draw_slots(c, stretch);
-}
-
+/* Negative for padding. */
 static int64_t slot_of(const op_case *c, int64_t token) {
-    return (int64_t)op_read_integer(c, SLOTS, token);
+    if (!op_int(c, CSR))
+        return (int64_t)op_read_integer(c, SLOTS, token);
+    int64_t pages = op_int(c, PAGES), size = op_int(c, PAGE_SIZE);
+    int64_t seq = read_index(c, BATCH_INDICES, token, op_int(c, SEQS) - 1);
+    int64_t position = read_index(c, POSITIONS, token, pages * size - 1);
+    int64_t entry = least(read_index(c, INDPTR, seq, pages) + position / size, pages - 1);
+    return read_index(c, INDICES, entry, pages - 1) * size + position % size;
 }
 
 static void mark_unused(const op_case *c, int input, bool *unused) {
@@ -37,6 +23,10 @@ static void mark_unused(const op_case *c, int input, bool *unused) {
     for (int64_t token = 0; (input == NEW_K || input == NEW_V) && token < op_int(c, TOKENS);
          token++)
         memset(unused + token * width, slot_of(c, token) < 0, (size_t)width);
+    if (op_int(c, CSR) && input == SLOTS)
+        memset(unused, true, (size_t)op_int(c, TOKENS));
+    if (op_int(c, CSR) && input == INDICES)
+        mark_unused_indices(c, INDPTR, INDICES, unused);
 }
 
 /* A cache of 8 bits or fewer saturates: a NaN in it would spoil every later token. */
@@ -99,15 +89,27 @@ OP_DEFINE(kv_append) = {
             {"k_scale", OP_REAL_OPTION, "1.0", .trials = "k_scale = 0.25; k_scale = 0.3"},
             {"v_scale", OP_REAL_OPTION, "1.0", .trials = "v_scale = 0.125; v_scale = 1.7"},
             K_PACK_OPTION,
+            CSR_OPTION,
+            {"seqs", OP_OPTION, "csr * min(min(tokens, pages), 3)",
+             .trials = "seqs = csr * min(tokens, 1); seqs = csr * min(tokens, pages);"
+                       "seqs = csr * min(cdiv(tokens, 4), pages)",
+             .extra = true},
         },
-    .require = "tokens <= pages * page_size && k_scale > 0 && v_scale > 0 && " K_PACK_RULE,
+    .require = "tokens <= pages * page_size && k_scale > 0 && v_scale > 0 && csr <= 1 && "
+               "seqs <= csr * min(tokens, pages) && seqs >= csr * min(tokens, 1) && " K_PACK_RULE,
     .inputs = {{"new_k", "tokens, kv_heads, dim", .role = OP_DATA},
                {"new_v", "tokens, kv_heads, dim", .role = OP_DATA},
                {"slots", "tokens", OP_WEIGHT, "i32"},
                {"k", "pages, page_size, kv_heads, dim", .role = OP_WEIGHT},
-               {"v", "pages, page_size, kv_heads, dim", .role = OP_WEIGHT}},
+               {"v", "pages, page_size, kv_heads, dim", .role = OP_WEIGHT},
+               CSR_INPUTS("pages"),
+               {"batch_indices", "tokens * csr", OP_WEIGHT, "i32", .extra = true},
+               {"positions", "tokens * csr", OP_WEIGHT, "i32", .extra = true}},
     .outputs = {{.name = "k"}, {.name = "v"}},
-    .ranges = {{"slots", "-1", "pages * page_size - 1"}},
+    .ranges = {{"slots", "-1", "pages * page_size - 1"},
+               CSR_RANGES("pages"),
+               {"batch_indices", "0", "seqs - 1"},
+               {"positions", "0", "pages * page_size - 1"}},
     .flops = "2 * tokens * kv_heads * dim",
     .bytes = "4 * tokens * kv_heads * dim * dtype_size",
     .tolerance = {0.9999, 1e-6},
@@ -122,7 +124,7 @@ OP_DEFINE(kv_append) = {
         "tokens = 9, kv_heads = 2, dim = 64, pages = 5, page_size = 7, pattern = outliers;"
         "tokens = 20, dim = 32, pages = 3, page_size = 8, k_scale = 0.125, pattern = large",
     .example = "tokens = 37, kv_heads = 2, dim = 64, pages = 12, page_size = 16",
-    .adjust_input = adjust_input,
+    .adjust_input = kv_append_adjust_input,
     .rows = "pages * page_size",
     .compute = compute,
     .unused = mark_unused,

@@ -1,7 +1,7 @@
 #include "reference/paged.h"
 
-enum { SEQS, HEADS, DIM, ROPE_DIM, PAGES, PAGE_SIZE, MAX_PAGES, MIN_LEN, SCALE, BASE2 };
-enum { Q, KV, TABLE, LENS };
+enum { SEQS, HEADS, DIM, ROPE_DIM, PAGES, PAGE_SIZE, MAX_PAGES, MIN_LEN, SCALE, BASE2, CSR };
+enum { Q, KV, TABLE, LENS, INDPTR, INDICES, LAST_PAGE_LEN };
 
 static paged describe(const op_case *c) {
     int64_t key_dim = op_int(c, DIM) + op_int(c, ROPE_DIM);
@@ -13,6 +13,10 @@ static paged describe(const op_case *c) {
         .lens = LENS,
         .q_starts = NO_INPUT,
         .sinks = NO_INPUT,
+        .indptr = INDPTR,
+        .indices = INDICES,
+        .last_page_len = LAST_PAGE_LEN,
+        .csr = op_int(c, CSR),
         .seqs = op_int(c, SEQS),
         .tokens = op_int(c, SEQS),
         .q_max = 1,
@@ -88,11 +92,13 @@ OP_DEFINE(mla_decode) = {
             MIN_LEN_OPTION,
             SCALE_OPTION("dim + rope_dim"),
             BASE2_OPTION,
+            CSR_OPTION,
         },
     .require = PAGE_RULES " && dim >= 1 && base2 <= 1",
     .inputs = {{"q", "seqs, heads, dim + rope_dim", .role = OP_DATA},
                {"kv", "pages, page_size, dim + rope_dim", .role = OP_WEIGHT},
-               PAGE_INPUTS},
+               PAGE_INPUTS,
+               PAGE_LISTS},
     .outputs = {{"o", .shape = "seqs, heads, dim"},
                 {"lse", "seqs, heads", .dtype = "f32", .optional = true, .extra = true}},
     .ranges = {PAGE_RANGES},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reference/page_layout.h"
+#include "reference/page_lists.h"
 #include "reference/scoring.h"
 
 enum { NO_INPUT = -1 };
@@ -10,6 +11,8 @@ enum { NO_INPUT = -1 };
 typedef struct {
     int q, k, v, table, lens; /* inputs; `v` may be `k`, and is then its first channels */
     int q_starts, sinks;      /* or NO_INPUT */
+    int indptr, indices, last_page_len;
+    bool csr; /* those three take the place of `table` and `lens` */
     int64_t seqs, tokens, q_max, min_len;
     int64_t heads, kv_heads, key_dim, value_dim;
     int64_t pages, page_size, max_pages;
@@ -30,13 +33,15 @@ static inline page_layout paged_layout(const paged *p, int input) {
 #define MIN_LEN_OPTION                                                                             \
     { "min_len", OP_OPTION, "1", .trials = "min_len = 0" }
 #define PAGE_RULES                                                                                 \
-    "page_size >= 1 && max_pages >= 1 && max_pages <= pages && min_len <= max_pages * page_size"
+    "page_size >= 1 && max_pages >= 1 && max_pages <= pages && min_len <= max_pages * page_size"   \
+    " && csr <= 1"
 #define PAGE_INPUTS                                                                                \
     {"table", "seqs, max_pages", OP_WEIGHT, "i32"}, {                                              \
         "lens", "seqs", OP_WEIGHT, "i32"                                                           \
     }
+#define PAGE_LISTS CSR_INPUTS("seqs * max_pages")
 #define PAGE_RANGES                                                                                \
-    {"table", "0", "pages - 1"}, {                                                                 \
+    CSR_RANGES("seqs * max_pages"), {"table", "0", "pages - 1"}, {                                 \
         "lens", "0", "max_pages * page_size"                                                       \
     }
 

@@ -1,8 +1,8 @@
 #include "reference/paged.h"
 
 enum { SEQS, HEADS, DIM, PAGES, PAGE_SIZE, MAX_PAGES, KV_HEADS, Q_MAX, TOKENS, MIN_LEN };
-enum { SCALE = MIN_LEN + 1, WINDOW, SOFTCAP, HAS_SINKS, K_SCALE, V_SCALE, BASE2, K_PACK };
-enum { Q, K, V, TABLE, LENS, Q_STARTS, SINKS };
+enum { SCALE = MIN_LEN + 1, WINDOW, SOFTCAP, HAS_SINKS, K_SCALE, V_SCALE, BASE2, K_PACK, CSR };
+enum { Q, K, V, TABLE, LENS, Q_STARTS, SINKS, INDPTR, INDICES, LAST_PAGE_LEN };
 
 static paged describe(const op_case *c) {
     return (paged){
@@ -13,6 +13,10 @@ static paged describe(const op_case *c) {
         .lens = LENS,
         .q_starts = Q_STARTS,
         .sinks = op_int(c, HAS_SINKS) ? SINKS : NO_INPUT,
+        .indptr = INDPTR,
+        .indices = INDICES,
+        .last_page_len = LAST_PAGE_LEN,
+        .csr = op_int(c, CSR),
         .seqs = op_int(c, SEQS),
         .tokens = op_int(c, TOKENS),
         .q_max = op_int(c, Q_MAX),
@@ -108,6 +112,7 @@ OP_DEFINE(paged_attention) = {
             {"v_scale", OP_REAL_OPTION, "1.0", .trials = "v_scale = 4.0"},
             BASE2_OPTION,
             K_PACK_OPTION,
+            CSR_OPTION,
         },
     .require = "kv_heads >= 1 && heads % max(kv_heads, 1) == 0 && " PAGE_RULES " && "
                "q_max >= 1 && q_max <= max_pages * page_size && tokens <= seqs * q_max && "
@@ -118,7 +123,8 @@ OP_DEFINE(paged_attention) = {
                {"v", "pages, page_size, kv_heads, dim", .role = OP_WEIGHT},
                PAGE_INPUTS,
                {"q_starts", "seqs + 1", OP_WEIGHT, "i32"},
-               SINKS_INPUT},
+               SINKS_INPUT,
+               PAGE_LISTS},
     .outputs = {{"o", .shape = "tokens, heads, dim"},
                 {"lse", "tokens, heads", .dtype = "f32", .optional = true, .extra = true}},
     .ranges = {PAGE_RANGES, {"q_starts", "0", "tokens"}, SINKS_RANGE},

@@ -1,4 +1,5 @@
 /* Draws a batch as a server has it: uneven sequences, on pages that are shuffled and shared. */
+#include "reference/far_end.h"
 #include "reference/paged.h"
 #include "reference/shuffle.h"
 
@@ -43,9 +44,15 @@ static sequence sequence_at(const op_case *c, const paged *p, int64_t index) {
     return s;
 }
 
+/* In a vast cache, the sequences of the first and the last token end with its last slot. */
+static bool ends_far(const op_case *c, const paged *p, sequence s) {
+    return is_vast(c->inputs[p->k].count) && s.queries &&
+           (s.first_token == 0 || s.first_token + s.queries == p->tokens);
+}
+
 /* One sequence reaches the table's last page. Others are often as short as can be, or end beside
  * the end of a page. */
-static int64_t draw_length(const op_case *c, const paged *p, sequence s) {
+static int64_t draw_any_length(const op_case *c, const paged *p, sequence s) {
     uint64_t random = random_for(c, p->lens, s.index);
     int64_t low = s.queries > p->min_len ? s.queries : p->min_len;
     int64_t high = p->max_pages * p->page_size, any = between(low, high, random);
@@ -60,6 +67,15 @@ static int64_t draw_length(const op_case *c, const paged *p, sequence s) {
     case 3: return clamped(any - any % p->page_size + (int64_t)((random >> 5) % 3) - 1, low, high);
     default: return any;
     }
+}
+
+static int64_t pages_for(const paged *p, int64_t length) {
+    return (length + p->page_size - 1) / p->page_size;
+}
+
+static int64_t draw_length(const op_case *c, const paged *p, sequence s) {
+    int64_t length = draw_any_length(c, p, s);
+    return ends_far(c, p, s) ? pages_for(p, length ? length : 1) * p->page_size : length;
 }
 
 /* Pages */
@@ -78,10 +94,12 @@ static pool pool_new(const op_case *c, const paged *p) {
 }
 
 /* Every fourth sequence shares a prefix with the one before. A small pool is shared by all. */
-static int64_t page_of(const paged *p, const pool *pages, int64_t seq, int64_t length,
-                       int64_t entry) {
-    int64_t owner = seq - (seq % 4 == 1 && entry < p->max_pages / 2);
+static int64_t page_of(const op_case *c, const paged *p, const pool *pages, sequence s,
+                       int64_t length, int64_t entry) {
+    int64_t seq = s.index, owner = seq - (seq % 4 == 1 && entry < p->max_pages / 2);
     bool is_last = entry == (length - 1) / p->page_size && pages->last;
+    if (is_last && ends_far(c, p, s))
+        return p->pages - 1;
     int64_t rank = is_last ? pages->full + seq % pages->last
                            : (owner * (p->max_pages - 1) + entry) % pages->full;
     return pages->lowest + shuffle_at(&pages->order, rank);
@@ -97,8 +115,31 @@ static void draw_integers(const op_case *c, const paged *p, const op_stretch *st
             s = next_sequence(c, p, s);
         int64_t value = stretch->tensor == p->q_starts ? s.first_token : draw_length(c, p, s);
         if (stretch->tensor == p->table)
-            value = page_of(p, &pages, s.index, value, index % width);
+            value = page_of(c, p, &pages, s, value, index % width);
+        if (stretch->tensor == p->last_page_len && value)
+            value = (value - 1) % p->page_size + 1;
         stretch->values[i] = (double)value;
+    }
+}
+
+/* The pages that the table has, in compressed rows. */
+static void draw_lists(const op_case *c, const paged *p, const op_stretch *stretch) {
+    bool is_by_entry = stretch->tensor == p->indices;
+    pool pages = pool_new(c, p);
+    sequence s = sequence_at(c, p, 0);
+    int64_t start = 0, length = p->seqs ? draw_length(c, p, s) : 0;
+    for (int64_t i = 0; i < stretch->count; i++) {
+        int64_t index = stretch->first + i;
+        while (s.index < p->seqs &&
+               (is_by_entry ? index >= start + pages_for(p, length) : index > s.index)) {
+            start += pages_for(p, length);
+            s = next_sequence(c, p, s);
+            length = draw_length(c, p, s);
+        }
+        if (!is_by_entry)
+            stretch->values[i] = (double)start;
+        else if (s.index < p->seqs)
+            stretch->values[i] = (double)page_of(c, p, &pages, s, length, index - start);
     }
 }
 
@@ -123,7 +164,7 @@ static void add_leading_keys(const op_case *c, const paged *p, const op_stretch 
         int64_t length = draw_length(c, p, s);
         for (int64_t channel = 0; length && channel < least(LEADERS, p->key_dim); channel++) {
             int64_t at = leading_position(c, s.index * LEADERS + channel, length);
-            int64_t slot = page_of(p, &pages, s.index, length, at / p->page_size) * p->page_size +
+            int64_t slot = page_of(c, p, &pages, s, length, at / p->page_size) * p->page_size +
                            at % p->page_size;
             for (int64_t head = 0; head < p->kv_heads; head++) {
                 int64_t i = page_index(paged_layout(p, p->k), slot, head, channel) - stretch->first;
@@ -144,8 +185,10 @@ static void shift_keys(const op_case *c, const paged *p, const op_stretch *stret
 
 void paged_adjust_input(const op_case *c, const paged *p, const op_stretch *stretch) {
     int input = stretch->tensor;
-    if (input == p->table || input == p->lens || input == p->q_starts)
+    if (input == p->table || input == p->lens || input == p->q_starts || input == p->last_page_len)
         draw_integers(c, p, stretch);
+    if (input == p->indptr || input == p->indices)
+        draw_lists(c, p, stretch);
     if (c->pattern == PATTERN_SHIFTED && input == p->q)
         shift_scores(c, stretch, p->key_dim, true);
     if (c->pattern == PATTERN_SHIFTED && input == p->k)

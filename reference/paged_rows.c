@@ -10,21 +10,25 @@ typedef struct {
     int64_t seq, first, end;
 } keys;
 
-static int64_t read_index(const op_case *c, int input, int64_t index, int64_t most) {
-    int64_t value = (int64_t)op_read_integer(c, input, index);
-    return value < 0 ? 0 : least(value, most);
-}
-
 static int64_t first_token(const op_case *c, const paged *p, int64_t seq) {
     return p->q_max == 1 ? seq : read_index(c, p->q_starts, seq, p->tokens);
 }
 
+static int64_t first_entry(const op_case *c, const paged *p, int64_t seq) {
+    return p->csr ? read_index(c, p->indptr, seq, p->seqs * p->max_pages) : seq * p->max_pages;
+}
+
 static int64_t length_of(const op_case *c, const paged *p, int64_t seq) {
-    return read_index(c, p->lens, seq, p->max_pages * p->page_size);
+    if (!p->csr)
+        return read_index(c, p->lens, seq, p->max_pages * p->page_size);
+    int64_t pages = least(first_entry(c, p, seq + 1) - first_entry(c, p, seq), p->max_pages);
+    int64_t tail = read_index(c, p->last_page_len, seq, p->page_size);
+    return pages > 0 ? (pages - 1) * p->page_size + tail : 0;
 }
 
 static int64_t slot_of(const op_case *c, const paged *p, int64_t seq, int64_t key) {
-    int64_t page = read_index(c, p->table, seq * p->max_pages + key / p->page_size, p->pages - 1);
+    int64_t entry = first_entry(c, p, seq) + key / p->page_size;
+    int64_t page = read_index(c, p->csr ? p->indices : p->table, entry, p->pages - 1);
     return page * p->page_size + key % p->page_size;
 }
 
@@ -170,8 +174,10 @@ static void mark_unused_slots(const op_case *c, const paged *p, int input, bool 
 void paged_unused(const op_case *c, const paged *p, int input, bool *unused) {
     if (input == p->k || input == p->v)
         mark_unused_slots(c, p, input, unused);
+    if (p->csr && input == p->indices)
+        mark_unused_indices(c, p->indptr, p->indices, unused);
     for (int64_t seq = 0; input == p->table && seq < p->seqs; seq++) {
-        int64_t used = (length_of(c, p, seq) + p->page_size - 1) / p->page_size;
+        int64_t used = p->csr ? 0 : (length_of(c, p, seq) + p->page_size - 1) / p->page_size;
         memset(unused + seq * p->max_pages + used, true, (size_t)(p->max_pages - used));
     }
 }

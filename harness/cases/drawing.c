@@ -2,9 +2,11 @@
 
 #include "base/parallel.h"
 #include "base/pcg.h"
+#include "harness/cases/input_traits.h"
 #include "harness/cases/narrow_values.h"
 #include "harness/cases/tie_values.h"
 #include "harness/model/tolerance.h"
+#include "reference/far_end.h"
 
 enum { STRETCH = 1024, GRAIN = 32 * STRETCH, BLOCK = 32 };
 
@@ -20,8 +22,9 @@ typedef struct {
     double density, largest_integer; /* of PATTERN_EXACT */
     const double *pin;
     char *data;
-    bool is_narrow; /* see narrow_values.h */
-    int64_t start;  /* the first element to draw */
+    bool is_narrow;   /* see narrow_values.h */
+    bool reaches_far; /* it may hold indices into a vast tensor */
+    int64_t start;    /* the first element to draw */
 } drawing;
 
 static double draw_signed(uint64_t random) {
@@ -95,8 +98,10 @@ static double draw_in_range(const tensor_shape *shape, uint64_t random) {
 static double draw(const drawing *d, int64_t index, uint64_t random) {
     if (d->pattern == PATTERN_TIES && DTYPES[d->c->tensors[d->tensor].dtype].is_float)
         return tie_value_draw(d->c, d->tensor, d->view.seed, random);
+    const tensor_shape *shape = &d->c->tensors[d->tensor];
     if (d->c->op->tensors[d->tensor].low)
-        return draw_in_range(&d->c->tensors[d->tensor], random);
+        return d->reaches_far && is_near_an_end(index, shape->count) ? shape->high
+                                                                     : draw_in_range(shape, random);
     switch (d->pattern) {
     case PATTERN_TIES:
     case PATTERN_SIGNED: return draw_signed(random);
@@ -252,6 +257,8 @@ void drawing_fill(const test_case *c, int tensor, const double *pin, bool other_
                  .pin = pin,
                  .data = (char *)inputs + shape->input_offset,
                  .is_narrow = narrow_values_apply(c, tensor),
+                 .reaches_far = !DTYPES[shape->dtype].is_float &&
+                                shape->high < LEAST_INEXACT_INTEGER && inputs_must_reach_far(c),
                  .start = first};
     d.key = op_mix(~d.view.seed, (uint64_t)tensor);
     d.stream = pcg_seed(other_stream ? ~d.key : d.key, (pcg_word)tensor);

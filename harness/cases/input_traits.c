@@ -2,6 +2,7 @@
 
 #include "harness/load/python_op.h"
 #include "harness/model/case_files.h"
+#include "reference/far_end.h"
 
 enum { STRETCH = 1024 };
 
@@ -16,6 +17,13 @@ bool inputs_have_structure(const test_case *c) {
                  python_op_has(host, PYTHON_BYTES);
     FOR_EACH_TENSOR (i, c->op->inputs)
         found |= c->op->tensors[i].structure != STRUCTURE_NONE;
+    return found;
+}
+
+bool inputs_must_reach_far(const test_case *c) {
+    bool found = false;
+    for (int i = 0; i < c->op->tensor_count; i++)
+        found |= is_vast(c->tensors[i].count);
     return found;
 }
 

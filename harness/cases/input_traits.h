@@ -14,3 +14,6 @@ bool inputs_depend_on_each_other(const test_case *c);
 /* By what multiple of bytes an input can be shifted and still be like the case's own; 0 if by none.
  */
 size_t inputs_shift_step(const test_case *c, int tensor, const void *memory);
+
+/* Whether a tensor is so large that indices must lead to its end: see reference/far_end.h. */
+bool inputs_must_reach_far(const test_case *c);

@@ -1,5 +1,7 @@
 #include "harness/cases/structured.h"
 
+#include "harness/cases/input_traits.h"
+
 #include <stdlib.h>
 
 /* The whole tensor, or one row of it. */
@@ -8,7 +10,8 @@ typedef struct {
     uint64_t key;
     int64_t count;
     double *values;
-    bool is_even; /* of a split */
+    bool is_even;  /* of a split */
+    bool ends_far; /* its last element must lead to the end of a vast tensor */
 } run;
 
 static uint64_t random_at(const run *r, int64_t index) {
@@ -42,7 +45,9 @@ static uint64_t shuffled(uint64_t key, uint64_t size, uint64_t index) {
 static void draw_distinct(const run *r) {
     uint64_t size = (uint64_t)(r->shape->high - r->shape->low) + 1;
     uint64_t turn = 0, bits = random_at(r, 0);
-    if (bits & 1) {
+    if (r->ends_far) {
+        turn = size - shuffled(r->key, size, (uint64_t)r->count - 1) - 1;
+    } else if (bits & 1) {
         uint64_t chosen = shuffled(r->key, size, (bits >> 2) % (uint64_t)r->count);
         turn = size - chosen - (bits >> 1 & 1);
     }
@@ -63,6 +68,8 @@ static void draw_sorted(const run *r) {
                            ? low + (high - low) * op_uniform(random_at(r, i))
                            : whole_between(low, high, random_at(r, i));
     qsort(r->values, (size_t)r->count, sizeof(double), ascending);
+    if (r->ends_far)
+        r->values[r->count - 1] = high;
 }
 
 /* Kernels go wrong at the ends, and beside the multiples of their tiles. */
@@ -81,6 +88,8 @@ static double draw_length(double low, double high, uint64_t random) {
 static void draw_lengths(const run *r) {
     for (int64_t i = 0; i < r->count; i++)
         r->values[i] = draw_length(r->shape->low, r->shape->high, random_at(r, i));
+    if (r->ends_far)
+        r->values[r->count - 1] = r->shape->high;
 }
 
 /* The ends of the parts, which start at 0. A quarter of the parts get only the least, and in a
@@ -88,7 +97,7 @@ static void draw_lengths(const run *r) {
 static void draw_ends(const run *r) {
     double least = r->shape->low, spare = r->shape->high - least * (double)r->count, total = 0;
     uint64_t bits = random_at(r, r->count);
-    int64_t favourite = (int64_t)((bits >> 2) % (uint64_t)r->count);
+    int64_t favourite = r->ends_far ? r->count - 1 : (int64_t)((bits >> 2) % (uint64_t)r->count);
     for (int64_t i = 0; i < r->count; i++) {
         double share = op_uniform(random_at(r, i));
         if (r->is_even)
@@ -112,7 +121,7 @@ static void draw_split(const run *r) {
 }
 
 static void draw_offsets(const run *r) {
-    draw_ends(&(run){r->shape, r->key, r->count - 1, r->values + 1, r->is_even});
+    draw_ends(&(run){r->shape, r->key, r->count - 1, r->values + 1, r->is_even, r->ends_far});
 }
 
 static void add_up(const run *r, const tensor_shape *parts, const char *inputs) {
@@ -129,8 +138,13 @@ void structured_draw(const test_case *c, int tensor, uint64_t key, void *inputs)
     int64_t length = is_one_run ? shape->count : shape->dims[shape->rank - 1];
     double *values = op_alloc(shape->count);
     for (int64_t first = 0; first < shape->count; first += length) {
-        run r = {shape, op_mix(key, (uint64_t)first), length, values + first,
-                 c->pattern == PATTERN_POSITIVE};
+        run r = {shape,
+                 op_mix(key, (uint64_t)first),
+                 length,
+                 values + first,
+                 c->pattern == PATTERN_POSITIVE,
+                 first + length == shape->count && !DTYPES[shape->dtype].is_float &&
+                     inputs_must_reach_far(c)};
         switch (spec->structure) {
         case STRUCTURE_DISTINCT:
         case STRUCTURE_DISTINCT_IN_ROW: draw_distinct(&r); break;

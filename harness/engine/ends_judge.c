@@ -28,7 +28,7 @@ static bool is_own_fault(const trial *t, const launch_report *report) {
 static bool can_judge_values(const trial *t, const launch_report *report) {
     const kernel *k = t->r.k;
     return k->stage_count == 1 && !report->has_signalled && !k->op->own && !k->op->verified &&
-           !kernel_tensors(k, ROLE_UPDATED) && !kernel_tensors(k, ROLE_ADDED_TO) &&
+           !kernel_tensors(k, ROLE_ADDED_TO) &&
            old_output_factor(t->r.c, k->op->output_order[0]) == 0;
 }
 
@@ -85,6 +85,15 @@ static void judge_elements(ends_output *out, int64_t first, int64_t end, int64_t
     }
 }
 
+/* An op that scatters into a tensor reads all of its indices, however few rows are asked of it. */
+static double cost_of_asking(const test_case *c) {
+    enum { PER_INDEX = 32 };
+    double indices = 0;
+    FOR_EACH_TENSOR (i, c->op->inputs & c->op->outputs ? c->op->inputs : 0)
+        indices += DTYPES[c->tensors[i].dtype].is_float ? 0 : (double)c->tensors[i].count;
+    return PER_INDEX * indices;
+}
+
 /* From the last page back, as far as the reference is affordable. */
 static void judge_pages(ends_output *out, expected *reference) {
     const test_case *c = reference->c;
@@ -103,7 +112,7 @@ static void judge_pages(ends_output *out, expected *reference) {
         int64_t low = first / width, high = MIN(CEIL_DIV(end, width), computed);
         if (first == end)
             continue;
-        if ((left -= row_cost * (double)MAX(high - low, 0)) < 0)
+        if (low < high && (left -= row_cost * (double)(high - low) + cost_of_asking(c)) < 0)
             return;
         if (low < high)
             expected_compute_rows(reference, low, high);
@@ -134,7 +143,8 @@ static bool judge_values(trial *t, const ends_outcome *ran) {
     int64_t judged = 0;
     if (!expected_open_sparse(t->r.c, sparse_inputs_view(ran->inputs), &reference))
         return false;
-    FOR_EACH_TENSOR (i, kernel_tensors(k, ROLE_WRITTEN) & k->op->outputs) {
+    FOR_EACH_TENSOR (i, (kernel_tensors(k, ROLE_WRITTEN) | kernel_tensors(k, ROLE_UPDATED)) &
+                            k->op->outputs) {
         ends_output out = {.ran = ran,
                            .buffer = k->buffers[i].same_as,
                            .spec = &t->setup->job.buffers[k->buffers[i].same_as],

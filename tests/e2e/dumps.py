@@ -60,14 +60,16 @@ class Dump:
     outputs: dict  # the expected values of each by name; the two above are of the last name
 
 
-def dump_case(tlbench, op, pattern="signed", dtype=None, seed=1, **changes):
-    """The op's small case, with `changes` to its parameters. The cpu kernel must pass it."""
+def dump_case(tlbench, op, pattern="signed", dtype=None, seed=1, kernel=None, **changes):
+    """The op's small case, with `changes` to its parameters. The cpu kernel must pass it, or else
+    the file `kernel` on the simulator."""
     params = SMALL_CASES[op] | changes
     folder = Path(tempfile.mkdtemp(dir=tlbench.folder))
+    where = (kernel, "--kernel=none", "--device=sim:0") if kernel else ("--op", op, "--backend=cpu")
     tlbench(
-        *("run", "--op", op, "--set", ",".join(f"{k}={v}" for k, v in params.items())),
+        *("run", *where, "--set", ",".join(f"{k}={v}" for k, v in params.items())),
         *(("--dtype", dtype) if dtype else ()),
-        *("--pattern", pattern, "--seed", seed, "--backend", "cpu", "--no-time", "--dump", folder),
+        *("--pattern", pattern, "--seed", seed, "--no-time", "--dump", folder),
         code=0,
     )
     (result,) = folder.iterdir()

@@ -105,3 +105,76 @@ def test_a_sum_over_all_groups_raises_no_alarm(tlbench, header):
     results = tlbench(*words, "--pattern", "positive", *JSON, code=0).results
     (far,) = [r for r in results if (r["case_options"] or {}).get("ends")]
     assert far["cause"] == "budget" and "no stray access" in far["reason"]
+
+
+# Each indexes a tensor of just over 2^31 elements, so only its far end overflows.
+INDEXED = {
+    "kv_append": (
+        "tokens=4,kv_heads=1,dim=64,pages=2097153,page_size=16",
+        "new_k, slots, k, v",
+        "tokens",
+        "if (ids[g] >= 0) out[(int)(ids[g] * 64L) + i] = other[ids[g] * 64L + i] = x[g * 64 + i]",
+    ),
+    "embedding": (
+        "tokens=9,vocab=33554433,dim=64",
+        "table, ids, y, null",
+        "tokens",
+        "out[g * 64 + i] = x[(int)(ids[g] * 64L) + i]",
+    ),
+    "paged_attention": (
+        "seqs=5,heads=1,dim=64,pages=2097153,page_size=16,max_pages=1",
+        "v, table, o, null",
+        "seqs",
+        "out[g * 64 + i] = x[(int)(ids[g] * 1024L) + i]",
+    ),
+    "grouped_matmul": (
+        "m=1,n=64,k=8192,experts=4097",
+        "w, offsets, y, null",
+        "1",
+        "int e = 0; while (!ids[e + 1]) e++; out[i] = x[(int)(e * 524288L) + i]",
+    ),
+}
+INDEXING = """/* tlbench
+op: {op}
+args: {args}
+groups: {groups}
+local: 64
+*/
+kernel void f(global float *x, global int *ids, global float *out, global float *other) {{
+    int g = get_group_id(0), i = get_local_id(0);
+    {body};
+}}
+"""
+
+
+@pytest.mark.parametrize("op", INDEXED)
+def test_indices_reach_the_end_of_a_vast_tensor(tlbench, op):
+    sizes, args, groups, body = INDEXED[op]
+    path = tlbench.write("k.cl", INDEXING.format(op=op, args=args, groups=groups, body=body))
+    words = ("--set", sizes, "--pattern", "signed", "--kernel=none", "--device", "sim:0")
+    assert [f["cause"] for f in tlbench("run", path, *words, *JSON, code=1).failures] == ["bounds"]
+
+
+APPEND = """/* tlbench
+op: kv_append
+args: new_k, new_v, slots, k, v
+groups: tokens
+local: 64
+require: dim == 64 && pages == 4200000 && page_size == 16
+*/
+kernel void f(global float *new_k, global float *new_v, global int *slots, global float *k,
+              global float *v) {
+    int token = get_group_id(0), i = get_local_id(0);
+    OFFSET at = slots[token] * 64L + i;
+    if (slots[token] >= 0) k[at] = new_k[token * 64 + i], v[at] = new_v[token * 64 + i];
+}
+"""
+
+
+@pytest.mark.parametrize("offset, causes", [("uint", ["wrong"]), ("long", [])])
+def test_what_is_stored_in_a_vast_cache_is_judged(tlbench, offset, causes):
+    path = tlbench.write("k.cl", APPEND.replace("OFFSET", offset))
+    sizes = "tokens=4,kv_heads=1,dim=64,pages=4200000,page_size=16"
+    words = ("--set", sizes, "--pattern", "signed", "--kernel=none", "--device", "sim:0")
+    done = tlbench("run", path, *words, *JSON, code=1 if causes else 3)
+    assert [failure["cause"] for failure in done.failures] == causes
