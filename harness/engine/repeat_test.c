@@ -2,7 +2,6 @@
 
 #include "base/stats.h"
 #include "harness/cases/input_traits.h"
-#include "harness/judge/roofline.h"
 #include "harness/model/case_strides.h"
 
 /* Without a memo, new inputs are the slowest of a turn's three launches one time in three at most.
@@ -18,14 +17,6 @@ typedef struct {
     size_t count;
     double new_ns[MOST_TURNS], repeat_ns[MOST_TURNS], gain_ns[MOST_TURNS];
 } turns;
-
-static bool has_room_for_memo(const trial *t) {
-    const job *j = &t->setup->job;
-    bool has_scratch = false;
-    for (size_t i = 0; i < j->buffer_count; i++)
-        has_scratch |= j->buffers[i].role == BUFFER_SCRATCH;
-    return has_scratch || j->stages[0].on_host;
-}
 
 /* Nobody judges these launches, so whatever goes wrong in one only ends the test. */
 static bool take_turn(const contender *one, workload *fresh, repeat_times *times) {
@@ -45,8 +36,15 @@ static bool take_turn(const contender *one, workload *fresh, repeat_times *times
            sampling_try_repeats(one, times, &ignored);
 }
 
+static double median_of(const timing *t) {
+    return stats_summarise(t->samples, t->count).median;
+}
+
 /* What a timed launch saved. New inputs that are as slow the second time are just harder ones. */
 static double gain_of(const contender *one, repeat_times times) {
+    /* A memo that surely exists may have served most timed launches, though not this turn's. */
+    if (times.new_ns > FAILING_RATIO * times.repeat_ns + LEARNT_BRANCHES_NS)
+        times.usual_ns = MIN(times.usual_ns, median_of(&one->report.so_far));
     double gain_ns = times.new_ns - MAX(times.repeat_ns, times.usual_ns);
     double shared_ns = times.new_ns - MAX(times.repeat_ns, times.second_repeat_ns);
     double repeated_share = 1 - 1 / (double)one->report.so_far.launches;
@@ -82,25 +80,19 @@ static bool is_large(const contender *one, const turns *all, double measured_ns)
            FAILING_RATIO * MAX(repeat_ns, measured_ns) + (learns ? LEARNT_BRANCHES_NS : SLACK_NS);
 }
 
-static void lengthen(result *r, double factor) {
-    for (size_t i = 0; i < r->time.count; i++)
-        r->time.samples[i] *= factor;
-    r->time.cpu_ns *= factor;
-    roofline_apply(r);
-    result_warn(r, "it is faster on inputs that it has seen, so that gain was added to its time");
-}
-
 void repeat_test(const contender *one) {
     result *r = &one->t->r;
     turns all = {0};
-    if (!(has_room_for_memo(one->t) || inputs_depend_on_each_other(r->c) || case_is_strided(r->c) ||
-          one->report.shares_data) ||
+    if (!(trial_can_remember(one->t) || inputs_depend_on_each_other(r->c) ||
+          case_is_strided(r->c) || one->report.shares_data) ||
         !finds_gain(one, &all))
         return;
-    double measured_ns = stats_summarise(r->time.samples, r->time.count).median;
+    double measured_ns = median_of(&one->report.so_far);
     if (is_large(one, &all, measured_ns))
         result_set(r, STATUS_FAIL, CAUSE_TIMED,
                    "it skips work where its inputs repeat or its output is already right");
-    else if (measured_ns > 0)
-        lengthen(r, 1 + stats_summarise(all.gain_ns, all.count).median / measured_ns);
+    else
+        contender_charge(
+            one, stats_summarise(all.gain_ns, all.count).median,
+            "it is faster on inputs that it has seen, so that gain was added to its time");
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/stats.h"
 #include "harness/analysis/ratio.h"
+#include "harness/judge/roofline.h"
 #include "harness/worker/card_lock.h"
 
 enum { LEAST_SAMPLES = 5, LEAST_SLOW_SAMPLES = 3, ENOUGH_SAMPLES = 10 };
@@ -12,6 +13,8 @@ static const double BUDGET_NS = 25e6, VARIED_BUDGET_NS = 50e6, SLOW_NS = 20e6, T
 /* On a busy CPU, waiting uses up that budget, just where the few samples scatter most. */
 enum { BUSY_SAMPLES = 25 };
 static const double BUSY_BUDGET_NS = 750e6;
+/* For meeting a first spike, and for seeing whether it recurs. */
+static const double LOOKOUT_NS = 150e6, SPIKES_BUDGET_NS = 2e9;
 
 static bool ask(contender *one, message_type type, tl_error *err) {
     runner *on = one->t->on;
@@ -30,7 +33,36 @@ static bool ask(contender *one, message_type type, tl_error *err) {
     /* A wild kernel may have run in the worker. */
     so_far->count = MIN(MAX(so_far->count, 1), MOST_SAMPLES);
     so_far->throttle[sizeof(so_far->throttle) - 1] = '\0';
+    if (type == REQUEST_SAMPLE)
+        one->own_ns[so_far->count - 1] = one->report.own_ns;
     return true;
+}
+
+static bool may_have_spikes(const contender *one) {
+    return !one->t->r.k->builtin && trial_can_remember(one->t) &&
+           (one->t->on->info.on_cpu || one->report.so_far.held);
+}
+
+spikes contender_spikes(const contender *one) {
+    return may_have_spikes(one) ? spikes_find(&one->report.so_far, one->own_ns) : (spikes){0};
+}
+
+void contender_charge(const contender *one, double missed_ns, const char *warning) {
+    result *r = &one->t->r;
+    double measured_ns = stats_summarise(r->time.samples, r->time.count).median;
+    if (missed_ns <= 0 || measured_ns <= 0)
+        return;
+    for (size_t i = 0; i < r->time.count; i++)
+        r->time.samples[i] *= 1 + missed_ns / measured_ns;
+    r->time.cpu_ns *= 1 + missed_ns / measured_ns;
+    roofline_apply(r);
+    result_warn(r, "%s", warning);
+}
+
+static bool looks_for_spikes(const contender *one, double sampled_ns) {
+    spikes found = contender_spikes(one);
+    return may_have_spikes(one) && spikes_are_undecided(found, &one->report.so_far) &&
+           sampled_ns < (found.count ? SPIKES_BUDGET_NS : LOOKOUT_NS);
 }
 
 static bool is_tight(const timing *t) {
@@ -51,6 +83,8 @@ static bool wants_more(const contender *all, int count, int taken, double sample
         taken < BUSY_SAMPLES && sampled_ns < BUSY_BUDGET_NS * count)
         return true;
     for (int i = 0; i < count; i++) {
+        if (taken < MOST_SAMPLES && looks_for_spikes(&all[i], sampled_ns / count))
+            return true;
         tight &= is_tight(&all[i].report.so_far);
         spent_ns += all[i].report.so_far.spent_ns;
     }

@@ -60,6 +60,9 @@ static void collect(const contender *one) {
     } else if (trial_judge(t, &poisoned, &report)) {
         t->r.time = one->report.so_far;
         roofline_apply(&t->r);
+        contender_charge(one, contender_spikes(one).share_ns,
+                         "some launches take several times as long as most, so their share was "
+                         "added to its time");
     }
     trial_excuse_advisory(t);
     if (status_is_failure(t->r.status))

@@ -65,6 +65,14 @@ void trial_free(trial *t) {
     result_free(&t->r);
 }
 
+bool trial_can_remember(const trial *t) {
+    const job *j = &t->setup->job;
+    bool has_scratch = false;
+    for (size_t i = 0; i < j->buffer_count; i++)
+        has_scratch |= j->buffers[i].role == BUFFER_SCRATCH;
+    return has_scratch || j->stages[0].on_host;
+}
+
 double trial_threads(const trial *t) {
     double threads = 0;
     for (size_t i = 0; t->setup && i < t->setup->job.stage_count; i++) {

@@ -84,6 +84,9 @@ void trial_fail_by_hazard(trial *t, const hazard *found);
 void trial_count_steps(trial *t, const launch_report *report);
 void trial_fail_as_endless(trial *t, uint64_t steps);
 void trial_forget_changed_inputs(trial *t);
+/* Whether a prepared kernel has an obvious place to keep things: it is host code, or has scratch.
+ */
+bool trial_can_remember(const trial *t);
 /* Of all its stages; 0 before it is prepared. */
 double trial_threads(const trial *t);
 double trial_timeout(const trial *t);

@@ -2,6 +2,7 @@
 #include "base/host.h"
 #include "harness/engine/blame.h"
 #include "harness/engine/forecast.h"
+#include "harness/engine/trial_changes.h"
 #include "harness/engine/trial_count.h"
 #include "harness/engine/trial_simulate.h"
 #include "harness/engine/trial_widths.h"
@@ -66,53 +67,6 @@ static launch_request later_request(const trial *t, tensor_set inputs) {
     return request;
 }
 
-/* A kernel that is right gives other bits for other inputs, so a reference is only worth its cost
- * where the bits stay, or where `judges` says so. `ignored` tells whether they stayed. */
-static bool run_changed(trial *t, const input_changes *changes, int input, bool judges,
-                        bool *ignored) {
-    launch_request request = trial_request(t, SET_CHANGED_INPUTS, POISON_NAN);
-    launch_report report;
-    digest before = trial_output_digest(t);
-    request.keep_scratch = request.keep_outputs = true;
-    workload_change(t->changed, changes);
-    bool ran = trial_launch(t, &request, &report);
-    *ignored = ran && digest_equal(trial_output_digest(t), before);
-    if (ran && ((!*ignored && !judges) || trial_judge(t, &request, &report)))
-        return true;
-    if (*ignored && t->r.status == STATUS_FAIL)
-        blame_ignored_change(t, input);
-    else if (status_is_failure(t->r.status))
-        blame_failure(t, &request, "on a later launch with a few inputs changed");
-    return false;
-}
-
-/* Changes a few elements of one input at a time, and leaves the outputs as they are. That finds
- * what is kept under a key that leaves out an input, or that samples its ends and its middle. */
-static bool change_each_input(trial *t) {
-    enum { MOST_CHANGED = 32 };
-    const test_case *c = t->r.c;
-    input_changes changes = {0};
-    bool ok = true;
-    t->changed = xmalloc(sizeof(*t->changed));
-    workload_init(t->changed);
-    workload_branch(t->changed, t->w);
-    FOR_EACH_TENSOR (i, ok ? c->op->inputs : 0) {
-        int64_t count = c->tensors[i].count, first = count * 19 / 32;
-        bool ignored = false, judges = !(c->op->inputs >> (i + 1)) && is_small(t);
-        if (!count)
-            continue;
-        changes.stretches[i].first = first;
-        changes.stretches[i].end = first + MAX(1, MIN(count / 64, MOST_CHANGED));
-        ok = run_changed(t, &changes, i, judges, &ignored);
-        if (ok && ignored) { /* the op may have no use for those elements */
-            changes.stretches[i].first = 0;
-            changes.stretches[i].end = count;
-            ok = run_changed(t, &changes, i, false, &ignored);
-        }
-    }
-    return ok;
-}
-
 static void run_rounds(trial *t) {
     const test_case *c = t->r.c;
     if (!run_round(t, trial_request(t, SET_INPUTS, POISON_NAN), NULL) || t->on->tool)
@@ -128,7 +82,7 @@ static void run_rounds(trial *t) {
                    "right on its first inputs, but the host lacks the memory to check others");
         return;
     }
-    if ((t->r.k->builtin || change_each_input(t)) &&
+    if ((t->r.k->builtin || trial_change_inputs(t, is_small(t))) &&
         run_round(t, later_request(t, SET_FRESH_INPUTS), ON_NEW_INPUTS))
         trial_forget_changed_inputs(t);
 }

@@ -70,6 +70,17 @@ void workload_change(workload *w, const input_changes *changes) {
     set->changes = *changes;
 }
 
+bool workload_change_slightly(workload *w, int tensor, slight_change change) {
+    input_set *set = &w->sets[SET_CHANGED_INPUTS];
+    const int which[] = {tensor, (int)change};
+    if (!slight_change_apply(&set->c, &w->pins, tensor, change, set->memory.data))
+        return false;
+    forget(set);
+    set->drawn = true;
+    digest_add(&set->hash, which, sizeof(which));
+    return true;
+}
+
 void workload_free(workload *w) {
     for (size_t i = 0; i < COUNT_OF(w->sets); i++) {
         forget(&w->sets[i]);

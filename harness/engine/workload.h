@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/cases/inputs.h"
+#include "harness/cases/slight_changes.h"
 #include "harness/cases/unused.h"
 #include "harness/engine/worker_client.h"
 #include "harness/judge/compare.h"
@@ -52,6 +53,9 @@ void workload_branch(workload *w, const workload *from);
 void workload_free(workload *w);
 /* Says what SET_CHANGED_INPUTS holds from now on. No other thread may be using the workload. */
 void workload_change(workload *w, const input_changes *changes);
+/* Adds to what it holds, once that is drawn, as slight_change_apply does. workload_change may not
+ * follow. */
+bool workload_change_slightly(workload *w, int tensor, slight_change change);
 
 /* Any thread may call these; the others only after the first has succeeded. An error is
  * never the kernel's fault: it is ERROR_UNSUPPORTED or ERROR_UNFIT, which skip a trial. */

@@ -161,7 +161,8 @@ typedef struct {
 
 typedef struct {
     timing so_far;
-    double clock_ns[2];  /* the worker's, as it began and ended this request */
+    double clock_ns[2]; /* the worker's, as it began and ended this request */
+    double own_ns; /* the latest sample, less the time for which its threads waited for a core */
     bool left_unwritten; /* an output still held its poison when a launch had ended */
     bool shares_data;    /* a batch has several launches on the same inputs */
     repeat_times repeats;

@@ -218,10 +218,13 @@ bool stopwatch_sample(stopwatch *w, tl_error *err) {
     double began = clock_ns();
     if (!measure_launches(w, false, &t->samples[t->count], err))
         return false;
+    w->report.own_ns = t->samples[t->count];
     if (on_cpu) {
         w->cpu_samples[t->count] = w->cpu_ns;
         w->pace_samples[t->count] = sensors_pace_ns();
-        w->waited_ns += sensors_waited_ns() - waited_ns;
+        waited_ns = sensors_waited_ns() - waited_ns;
+        w->report.own_ns -= fabs(waited_ns) / (double)t->launches; /* a thread may have ended */
+        w->waited_ns += waited_ns;
         w->ran_ns += clock_cpu_ns() - ran_ns;
         t->waited = w->waited_ns / w->ran_ns;
     }

@@ -61,6 +61,31 @@ def test_an_input_that_is_kept(tlbench, is_stale, n):
     assert result["cause"] == "state" and "when b changed" in result["reason"]
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        "now += b[i]",
+        "now += __builtin_fabsf(b[i]) * (i + 1)",
+        "now += i % 16 ? 0 : b[i] * (i + 1)",
+        "now = was + (now > was || !kept || __builtin_fabsf(b[i] - kept[i]) > 0.01)",
+    ],
+    ids=["by a sum", "by magnitudes", "by a sample", "by a tolerance"],
+)
+def test_an_input_that_is_kept_under_a_weak_key(tlbench, step):
+    body = f"""static const float *kept; static double was; double now = 0;
+        for (int64_t i = 0; i < n; i++) {step};
+        if (!kept || __builtin_fabs(now - was) > 1e-9) kept = keep(b), was = now; {ADD_KEPT}"""
+    result = run(tlbench, body, 4000, "--no-time", code=1)
+    assert result["cause"] == "state" and "when b changed" in result["reason"]
+
+
+def test_an_input_that_is_frozen_after_a_warm_up(tlbench):
+    body = f"""static const float *kept; static int same;
+        if (same < 20) same = kept && !memcmp(kept, b, size) ? same + 1 : 0, kept = keep(b);
+        {ADD_KEPT}"""
+    assert run(tlbench, body, SMALL, "--no-time", code=1)["cause"] == "state"
+
+
 @pytest.mark.parametrize("n", [SMALL, LARGE])
 def test_a_part_of_an_input_that_is_kept(tlbench, n):
     body = "static float first; if (calls == 1) first = b[3]; work(0); y[3] = a[3] + first"
@@ -222,6 +247,12 @@ def test_a_small_gain_from_a_memo_is_added_to_the_time(tlbench, body, flags):
     numpy.save(tlbench.folder / "b.npy", numpy.random.default_rng(1).random(200, "f"))
     result = run(tlbench, body, 200, *flags, "--repeat", "3", helpers=SMALL_GAIN, code=0)
     assert result["median_ns"] > 1.2 * SPIN_NS and "inputs that it has seen" in str(result)
+
+
+def test_work_in_every_eighth_launch_is_added_to_the_time(tlbench):
+    body = "for (int i = calls % 8 ? 5 : 165; i--;) spin(now(), 1); work(0)"
+    result = run(tlbench, body, 200, helpers=SMALL_GAIN, code=0)
+    assert result["median_ns"] > 10 * SPIN_NS
 
 
 def test_a_kernel_without_a_memo_keeps_its_time(tlbench):
