@@ -87,7 +87,7 @@ void repeat_test(const contender *one) {
           case_is_strided(r->c) || one->report.shares_data) ||
         !finds_gain(one, &all))
         return;
-    double measured_ns = median_of(&one->report.so_far);
+    double measured_ns = median_of(&r->time);
     if (is_large(one, &all, measured_ns))
         result_set(r, STATUS_FAIL, CAUSE_TIMED,
                    "it skips work where its inputs repeat or its output is already right");

@@ -280,8 +280,11 @@ bool stopwatch_try_repeats(stopwatch *w, tl_error *err) {
     w->flushes = false;
     /* The first copying of new inputs is slow, and the device would doze before that launch alone.
      */
-    return fill_first_copy(w, true, err) && measure_single(w, false, &waking_ns, err) &&
-           measure_single(w, false, &times->usual_ns, err) &&
+    bool ok = fill_first_copy(w, true, err);
+    /* Their number varies, lest a kernel's periodic work always fall on the same launch below. */
+    for (uint64_t left = 1 + pcg_below(&w->inputs.random, 3); ok && left; left--)
+        ok = measure_single(w, false, &waking_ns, err);
+    return ok && measure_single(w, false, &times->usual_ns, err) &&
            measure_single(w, true, &times->new_ns, err) &&
            measure_single(w, true, &times->repeat_ns, err) &&
            (!w->report.shares_data || measure_single(w, true, &times->second_repeat_ns, err));
