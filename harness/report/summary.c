@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void summary_add(arena *pool, string_list *lines, const char *format, ...) {
     char *line = NULL;
@@ -227,9 +228,13 @@ string_list summary_warnings(arena *pool, result_list rows, bool name_kernels) {
                                          RESULT_FIELDS(RESULT_warnings));
     string_list lines = {0};
     FOR_EACH (group, groups)
-        summary_add(pool, &lines, "%s (%zu case%s%s%s)", group.items[0]->warnings, group.count,
-                    plural(group.count), name_kernels ? " of " : "",
-                    name_kernels ? results_distinct(pool, group, RESULT_kernel) : "");
+        for (const char *line = group.items[0]->warnings; *line; line += strspn(line, "\n")) {
+            int length = (int)strcspn(line, "\n");
+            summary_add(pool, &lines, "%.*s (%zu case%s%s%s)", length, line, group.count,
+                        plural(group.count), name_kernels ? " of " : "",
+                        name_kernels ? results_distinct(pool, group, RESULT_kernel) : "");
+            line += length;
+        }
     return lines;
 }
 
