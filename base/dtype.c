@@ -241,18 +241,6 @@ void dtype_store_exactly(dtype type, void *data, int64_t count, const double *va
             dtype_set_bits(type, data, i, bits[i]);
 }
 
-void dtype_scale(dtype type, void *data, int64_t count, double factor) {
-    enum { STRETCH = 1024 };
-    double values[STRETCH];
-    for (int64_t first = 0; first < count; first += STRETCH) {
-        int64_t length = MIN(STRETCH, count - first);
-        dtype_load(type, data, first, length, values);
-        for (int64_t i = 0; i < length; i++)
-            values[i] *= factor;
-        dtype_store(type, data, first, length, values);
-    }
-}
-
 double dtype_get(dtype type, const void *data, int64_t index) {
     double value = 0;
     dtype_load(type, data, index, 1, &value);

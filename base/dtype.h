@@ -135,8 +135,6 @@ void dtype_store(dtype type, void *data, int64_t first, int64_t count, const dou
  * that `values[i]` was rounded from. */
 void dtype_store_exactly(dtype type, void *data, int64_t count, const double *values,
                          const uint64_t *bits);
-/* Multiplies the first `count` elements in place. */
-void dtype_scale(dtype type, void *data, int64_t count, double factor);
 double dtype_get(dtype type, const void *data, int64_t index);
 /* One element's bits, as they are stored. */
 uint64_t dtype_get_bits(dtype type, const void *data, int64_t index);

@@ -57,6 +57,18 @@ static void draw_all(void *context) {
     }
 }
 
+/* Scaling a whole tensor keeps its signs, zeros, order and symmetry, on which an op may rely. */
+static void scale(dtype type, char *data, int64_t count, double factor) {
+    double values[STRETCH];
+    for (int64_t first = 0; first < count; first += STRETCH) {
+        int64_t length = MIN(STRETCH, count - first);
+        dtype_load(type, data, first, length, values);
+        for (int64_t i = 0; i < length; i++)
+            values[i] *= factor;
+        dtype_store(type, data, first, length, values);
+    }
+}
+
 /* Whole numbers stay, for they may be masks or indices. */
 static void flip_last_bits(dtype type, char *data, int64_t count) {
     double values[STRETCH];
@@ -89,8 +101,8 @@ static void change_own_values(const order *wanted, int tensor) {
         rotate(data, shape->bytes, dtype_bytes(shape->dtype, turn % shape->count));
     else if (wanted->changes->for_splicing)
         flip_last_bits(shape->dtype, data, shape->count);
-    else /* that keeps its signs, zeros, order and symmetry, on which an op may rely */
-        dtype_scale(shape->dtype, data, shape->count, 0.5 + turn % 509 / 1024.0);
+    else
+        scale(shape->dtype, data, shape->count, 0.5 + turn % 509 / 1024.0);
 }
 
 /* Any change to such an input is a change of all of it. */

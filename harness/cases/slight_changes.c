@@ -2,6 +2,9 @@
 
 #include "harness/cases/input_traits.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { STRETCH = 1024 };
 /* Far past the limits of f32, and under the tolerances that people compare with. */
 static const double LEAST_SCALING = 0x1p-12, LAST_PLACES = 2;
@@ -11,15 +14,58 @@ bool slight_changes_fit(const test_case *c) {
            !inputs_have_structure(c) && !(c->op->own && c->op->def->adjust_input);
 }
 
-/* Of two neighbours that differ; in sign too, if that is what will change. */
-static bool change_pair(double *values, int64_t count, slight_change change) {
-    for (double *pair = values; pair + 1 < values + count; pair++) {
-        double first = pair[0], second = pair[1];
-        if (first == second || !isfinite(first + second) ||
-            (change == SLIGHT_SIGN && first * second >= 0))
+/* The values of one input. Changed ones stay between its least and its most, for an op may have
+ * promised a range. */
+typedef struct {
+    dtype type;
+    char *data;
+    int64_t count;
+    double least, most;
+} floats;
+
+static floats floats_of(const tensor_shape *shape, char *data) {
+    floats all = {shape->dtype, data, shape->count, INFINITY, -INFINITY};
+    double values[STRETCH];
+    for (int64_t first = 0; first < all.count; first += STRETCH) {
+        int64_t length = MIN(STRETCH, all.count - first);
+        dtype_load(all.type, data, first, length, values);
+        for (int64_t i = 0; i < length; i++) {
+            all.least = MIN(all.least, values[i]);
+            all.most = MAX(all.most, values[i]);
+        }
+    }
+    return all;
+}
+
+/* Multiplies the elements from `first` on that stay in range, until `wanted` have changed. */
+static bool multiply(floats all, int64_t first, double factor, int64_t wanted) {
+    double values[STRETCH];
+    int64_t changed = 0;
+    for (; first < all.count && changed < wanted; first += STRETCH) {
+        int64_t length = MIN(STRETCH, all.count - first);
+        dtype_load(all.type, all.data, first, length, values);
+        for (int64_t i = 0; i < length && changed < wanted; i++) {
+            double product = values[i] * factor;
+            if (product != values[i] && product >= all.least && product <= all.most) {
+                values[i] = product;
+                changed++;
+            }
+        }
+        dtype_store(all.type, all.data, first, length, values);
+    }
+    return changed > 0;
+}
+
+/* Swaps the first two neighbouring pieces that differ, from the piece `first` on. */
+static bool swap(char *data, size_t pieces, size_t piece_bytes, size_t first) {
+    for (; first + 1 < pieces; first++) {
+        char *one = data + first * piece_bytes, *next = one + piece_bytes;
+        if (memcmp(one, next, piece_bytes) == 0)
             continue;
-        pair[0] = change == SLIGHT_SIGN ? -first : second;
-        pair[1] = change == SLIGHT_SIGN ? second : first;
+        char *kept = memcpy(xmalloc(piece_bytes), one, piece_bytes);
+        memcpy(one, next, piece_bytes);
+        memcpy(next, kept, piece_bytes);
+        free(kept);
         return true;
     }
     return false;
@@ -28,23 +74,22 @@ static bool change_pair(double *values, int64_t count, slight_change change) {
 bool slight_change_apply(const test_case *c, const input_pins *pins, int tensor,
                          slight_change change, void *memory) {
     const tensor_shape *shape = &c->tensors[tensor];
+    const dtype_info *type = &DTYPES[shape->dtype];
     char *data = (char *)memory + shape->input_offset;
-    if (!DTYPES[shape->dtype].is_float || shape->is_strided || pins->pinned >> tensor & 1 ||
-        dtype_is_coarse(shape->dtype) || !shape->count)
+    bool is_real = type->is_float && !dtype_is_coarse(shape->dtype);
+    if (shape->is_strided || pins->pinned >> tensor & 1 || !shape->count)
         return false;
-    if (change == SLIGHT_SCALE) {
-        double by = fmax(LEAST_SCALING, ldexp(LAST_PLACES, -DTYPES[shape->dtype].mantissa_bits));
-        dtype_scale(shape->dtype, data, shape->count, 1 - by);
-        return true;
-    }
     /* Each case has another place, so that no sample of the elements covers them all. */
-    uint64_t key = op_mix(op_mix(c->seed, (uint64_t)c->elements), (uint64_t)change);
-    int64_t first = (int64_t)(key % (uint64_t)MAX(shape->count - 1, 1));
-    int64_t length = MIN(STRETCH, shape->count - first);
-    double values[STRETCH];
-    dtype_load(shape->dtype, data, first, length, values);
-    if (!change_pair(values, length, change))
+    uint64_t place = op_mix(op_mix(c->seed, (uint64_t)c->elements), (uint64_t)change);
+    if (change == SLIGHT_SWAP) {
+        size_t piece_bytes = is_real ? type->size : inputs_shift_step(c, tensor, memory);
+        size_t pieces = piece_bytes ? shape->bytes / piece_bytes : 0;
+        return pieces > 1 && swap(data, pieces, piece_bytes, place % (pieces - 1));
+    }
+    if (!is_real)
         return false;
-    dtype_store(shape->dtype, data, first, length, values);
-    return true;
+    floats all = floats_of(shape, data);
+    double shrinking = fmax(LEAST_SCALING, ldexp(LAST_PLACES, -type->mantissa_bits));
+    return change == SLIGHT_SIGN ? multiply(all, (int64_t)(place % (uint64_t)all.count), -1, 1)
+                                 : multiply(all, 0, 1 - shrinking, all.count);
 }

@@ -13,8 +13,6 @@ static const double BUDGET_NS = 25e6, VARIED_BUDGET_NS = 50e6, SLOW_NS = 20e6, T
 /* On a busy CPU, waiting uses up that budget, just where the few samples scatter most. */
 enum { BUSY_SAMPLES = 25 };
 static const double BUSY_BUDGET_NS = 750e6;
-/* For meeting a first spike, and for seeing whether it recurs. */
-static const double LOOKOUT_NS = 150e6, SPIKES_BUDGET_NS = 2e9;
 
 static bool ask(contender *one, message_type type, tl_error *err) {
     runner *on = one->t->on;
@@ -33,36 +31,7 @@ static bool ask(contender *one, message_type type, tl_error *err) {
     /* A wild kernel may have run in the worker. */
     so_far->count = MIN(MAX(so_far->count, 1), MOST_SAMPLES);
     so_far->throttle[sizeof(so_far->throttle) - 1] = '\0';
-    if (type == REQUEST_SAMPLE)
-        one->own_ns[so_far->count - 1] = one->report.own_ns;
     return true;
-}
-
-static bool may_have_spikes(const contender *one) {
-    return !one->t->r.k->builtin && trial_can_remember(one->t) &&
-           (one->t->on->info.on_cpu || one->report.so_far.held);
-}
-
-spikes contender_spikes(const contender *one) {
-    return may_have_spikes(one) ? spikes_find(&one->report.so_far, one->own_ns) : (spikes){0};
-}
-
-void contender_charge(const contender *one, double missed_ns, const char *warning) {
-    result *r = &one->t->r;
-    double measured_ns = stats_summarise(r->time.samples, r->time.count).median;
-    if (missed_ns <= 0 || measured_ns <= 0)
-        return;
-    for (size_t i = 0; i < r->time.count; i++)
-        r->time.samples[i] *= 1 + missed_ns / measured_ns;
-    r->time.cpu_ns *= 1 + missed_ns / measured_ns;
-    roofline_apply(r);
-    result_warn(r, "%s", warning);
-}
-
-static bool looks_for_spikes(const contender *one, double sampled_ns) {
-    spikes found = contender_spikes(one);
-    return may_have_spikes(one) && spikes_are_undecided(found, &one->report.so_far) &&
-           sampled_ns < (found.count ? SPIKES_BUDGET_NS : LOOKOUT_NS);
 }
 
 static bool is_tight(const timing *t) {
@@ -83,8 +52,6 @@ static bool wants_more(const contender *all, int count, int taken, double sample
         taken < BUSY_SAMPLES && sampled_ns < BUSY_BUDGET_NS * count)
         return true;
     for (int i = 0; i < count; i++) {
-        if (taken < MOST_SAMPLES && looks_for_spikes(&all[i], sampled_ns / count))
-            return true;
         tight &= is_tight(&all[i].report.so_far);
         spent_ns += all[i].report.so_far.spent_ns;
     }
@@ -109,12 +76,44 @@ bool sampling_run(contender *all, int count, tl_error *err) {
     return ok;
 }
 
-bool sampling_try_repeats(const contender *one, repeat_times *out, tl_error *err) {
+static bool ask_afterwards(const contender *one, message_type type, timing_report *out,
+                           tl_error *err) {
     contender copy = *one;
     card_lock lock = card_lock_take(&one->t->on->info, CARD_ALONE);
-    bool ok = ask(&copy, REQUEST_TRY_REPEATS, err);
+    bool ok = ask(&copy, type, err);
     runner_wake_all(one->t->on);
     card_lock_release(lock);
-    *out = copy.report.repeats;
+    *out = copy.report;
     return ok;
+}
+
+bool sampling_try_repeats(const contender *one, repeat_times *out, tl_error *err) {
+    timing_report report;
+    bool ok = ask_afterwards(one, REQUEST_TRY_REPEATS, &report, err);
+    *out = report.repeats;
+    return ok;
+}
+
+double sampling_find_spikes(const contender *one) {
+    const trial *t = one->t;
+    timing_report report;
+    tl_error ignored;
+    /* Where a card's queue is not held, the host's delays would look the same. */
+    bool can_tell = t->on->opened && (t->on->info.on_cpu || one->report.so_far.held);
+    return can_tell && trial_can_remember(t) &&
+                   ask_afterwards(one, REQUEST_FIND_SPIKES, &report, &ignored)
+               ? report.spikes_ns
+               : 0;
+}
+
+void contender_charge(const contender *one, double missed_ns, const char *warning) {
+    result *r = &one->t->r;
+    double measured_ns = stats_summarise(r->time.samples, r->time.count).median;
+    if (missed_ns <= 0 || measured_ns <= 0)
+        return;
+    for (size_t i = 0; i < r->time.count; i++)
+        r->time.samples[i] *= 1 + missed_ns / measured_ns;
+    r->time.cpu_ns *= 1 + missed_ns / measured_ns;
+    roofline_apply(r);
+    result_warn(r, "%s", warning);
 }

@@ -60,9 +60,6 @@ static void collect(const contender *one) {
     } else if (trial_judge(t, &poisoned, &report)) {
         t->r.time = one->report.so_far;
         roofline_apply(&t->r);
-        contender_charge(one, contender_spikes(one).share_ns,
-                         "some launches take several times as long as most, so their share was "
-                         "added to its time");
     }
     trial_excuse_advisory(t);
     if (status_is_failure(t->r.status))
@@ -160,9 +157,14 @@ static void time_together(trial **trials, int count) {
     for (int i = 0; timed && i < count; i++)
         if ((is_collected[i] = trials[i]->on->opened))
             collect(&all[i]);
-    for (int i = 0; i < count; i++)
-        if (is_collected[i] && is_doubted(trials[i]))
-            repeat_test(&all[i]);
+    for (int i = 0; i < count; i++) {
+        if (!is_collected[i] || !is_doubted(trials[i]))
+            continue;
+        contender_charge(&all[i], sampling_find_spikes(&all[i]),
+                         "some launches take much longer than most, so their share was added to "
+                         "its time");
+        repeat_test(&all[i]);
+    }
     for (int i = 0; i < count; i++)
         if (is_collected[i] && is_doubted(trials[i]))
             hold_against_physics(trials[i]);

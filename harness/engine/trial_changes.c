@@ -3,8 +3,10 @@
 #include "harness/engine/blame.h"
 
 /* One generated case in ONE_IN gets the slight changes, and every case that the user has named. */
-enum { MOST_CHANGED = 32, ONE_IN = 4, SETTLING_LAUNCHES = 32 };
-static const double SETTLING_NS = 10e6, NAMED_SETTLING_NS = 1e9;
+enum { MOST_CHANGED = 32, ONE_IN = 4 };
+/* A warm-up has as many launches as fit in its time, and gets ten times that for the first few. */
+enum { FEW_LAUNCHES = 32, MOST_LAUNCHES = 256 };
+static const double SETTLING_NS = 2e6, NAMED_SETTLING_NS = 100e6;
 
 static launch_request changed_request(const trial *t) {
     launch_request request = trial_request(t, SET_CHANGED_INPUTS, POISON_NAN);
@@ -64,7 +66,8 @@ static bool let_it_settle(trial *t) {
     double allowed_ns = t->r.c->source == CASE_GENERATED ? SETTLING_NS : NAMED_SETTLING_NS;
     launch_request request = changed_request(t);
     launch_report report;
-    request.repeats = (int64_t)fmin(SETTLING_LAUNCHES, allowed_ns / fmax(t->launch_ns, 1));
+    double fitting = allowed_ns / fmax(t->launch_ns, 1);
+    request.repeats = (int64_t)fmax(fmin(FEW_LAUNCHES, 10 * fitting), fmin(MOST_LAUNCHES, fitting));
     return !request.repeats || trial_launch(t, &request, &report);
 }
 

@@ -26,7 +26,8 @@ typedef enum {
     REQUEST_START_TIMING, /* timing_request -> timing_report */
     REQUEST_SAMPLE,       /* int job_index -> timing_report */
     REQUEST_END_TIMING,   /* int job_index -> timing_report */
-    REQUEST_TRY_REPEATS,  /* int job_index -> timing_report; spoils the last timed output */
+    REQUEST_FIND_SPIKES,  /* int job_index -> timing_report; spoils the last timed output */
+    REQUEST_TRY_REPEATS,  /* likewise */
     REQUEST_COLLECT,      /* int job_index -> launch_report, for the last timed launch */
     REQUEST_RELEASE,      /* nothing: frees all buffers and unmaps all tensors */
     REQUEST_POOL,         /* nothing -> pool_figures */
@@ -161,11 +162,11 @@ typedef struct {
 
 typedef struct {
     timing so_far;
-    double clock_ns[2]; /* the worker's, as it began and ended this request */
-    double own_ns; /* the latest sample, less the time for which its threads waited for a core */
+    double clock_ns[2];  /* the worker's, as it began and ended this request */
     bool left_unwritten; /* an output still held its poison when a launch had ended */
     bool shares_data;    /* a batch has several launches on the same inputs */
     repeat_times repeats;
+    double spikes_ns; /* what rare slow launches add to the average one */
 } timing_report;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/stats.h"
 #include "harness/worker/sensors.h"
+#include "harness/worker/spikes.h"
 
 #include <stdlib.h>
 
@@ -10,6 +11,9 @@ enum { MOST_LAUNCHES = 64, FILL_SAMPLES = 5 };
 /* A batch is long enough that the cost of its two timestamps vanishes. */
 static const double BATCH_NS = 1.2e6, CPU_BATCH_NS = 0.4e6;
 static const double WARM_UP_NS = 8e6, STEADY = 0.01, SLOW_NS = 20e6;
+/* The launches' own time in which to meet a first spike, and the clock's for all of the search. */
+enum { LEAST_BATCHES = 16, MOST_BATCHES = 400 };
+static const double LOOKOUT_NS = 40e6, LONG_LOOKOUT_NS = 200e6, SPIKES_BUDGET_NS = 2e9;
 
 typedef void run_adder(const loaded_job *s, size_t copy, command_list *commands);
 
@@ -218,13 +222,10 @@ bool stopwatch_sample(stopwatch *w, tl_error *err) {
     double began = clock_ns();
     if (!measure_launches(w, false, &t->samples[t->count], err))
         return false;
-    w->report.own_ns = t->samples[t->count];
     if (on_cpu) {
         w->cpu_samples[t->count] = w->cpu_ns;
         w->pace_samples[t->count] = sensors_pace_ns();
-        waited_ns = sensors_waited_ns() - waited_ns;
-        w->report.own_ns -= fabs(waited_ns) / (double)t->launches; /* a thread may have ended */
-        w->waited_ns += waited_ns;
+        w->waited_ns += sensors_waited_ns() - waited_ns;
         w->ran_ns += clock_cpu_ns() - ran_ns;
         t->waited = w->waited_ns / w->ran_ns;
     }
@@ -258,17 +259,41 @@ static bool fill_first_copy(stopwatch *w, bool with_changed, tl_error *err) {
     return bench_finish(w->s->bench, &commands, ok, err);
 }
 
+/* Also gives the time for which a launch's threads waited for a core, which is no work. */
+static bool measure_with_wait(stopwatch *w, double *ns_each, double *waited_ns, tl_error *err) {
+    bool on_cpu = w->s->bench->dev->info.on_cpu;
+    double before_ns = on_cpu ? sensors_waited_ns() : 0;
+    bool ok = measure(w, loaded_job_add_run, ns_each, err);
+    *waited_ns = on_cpu ? (sensors_waited_ns() - before_ns) / (double)w->report.so_far.launches : 0;
+    return ok;
+}
+
 /* On the first copy, whose outputs stay as the launch before has left them. */
 static bool measure_single(stopwatch *w, bool on_changed, double *ns, tl_error *err) {
-    bool on_cpu = w->s->bench->dev->info.on_cpu;
-    if (!fill_first_copy(w, on_changed, err))
-        return false;
-    double waited_ns = on_cpu ? sensors_waited_ns() : 0; /* for a core, which is no work */
+    double waited_ns = 0;
     w->next_copy = 0;
-    bool ok = measure(w, loaded_job_add_run, ns, err);
-    waited_ns = on_cpu ? sensors_waited_ns() - waited_ns : 0;
+    bool ok = fill_first_copy(w, on_changed, err) && measure_with_wait(w, ns, &waited_ns, err);
     *ns -= waited_ns > 0 && waited_ns < *ns ? waited_ns : 0;
     return ok;
+}
+
+bool stopwatch_find_spikes(stopwatch *w, tl_error *err) {
+    double ns[MOST_BATCHES], waited_ns[MOST_BATCHES], worked_ns = 0, began = clock_ns();
+    size_t count = 0, launches = (size_t)w->report.so_far.launches;
+    spikes found = {0};
+    if (w->flushes) /* it would leave time for few launches */
+        w->serials = bench_new_serials(w->s->bench, w->s->copies + 1);
+    w->flushes = false;
+    do {
+        if (!renew(w, false, err) || !measure_with_wait(w, &ns[count], &waited_ns[count], err))
+            return false;
+        worked_ns += ns[count] * (double)launches;
+        found = spikes_find(ns, waited_ns, ++count);
+    } while (count < MOST_BATCHES && clock_ns() - began < SPIKES_BUDGET_NS &&
+             (worked_ns < (count < LEAST_BATCHES ? LONG_LOOKOUT_NS : LOOKOUT_NS) ||
+              spikes_are_undecided(found)));
+    w->report.spikes_ns = found.share_ns;
+    return true;
 }
 
 bool stopwatch_try_repeats(stopwatch *w, tl_error *err) {

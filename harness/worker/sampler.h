@@ -29,7 +29,9 @@ bool stopwatch_start(stopwatch *w, loaded_job *s, probes *p, const timing_reques
 bool stopwatch_sample(stopwatch *w, tl_error *err);
 /* Runs one more batch, after which loaded_job_collect reads a timed launch's output. */
 bool stopwatch_end(stopwatch *w, tl_error *err);
-/* After the end and the collecting: sets the report's `repeats`. */
+/* After the end and the collecting, and in this order: these set the report's `spikes_ns` and
+ * `repeats`. */
+bool stopwatch_find_spikes(stopwatch *w, tl_error *err);
 bool stopwatch_try_repeats(stopwatch *w, tl_error *err);
 /* Accepts one that is all zeros, and leaves it so. */
 void stopwatch_free(stopwatch *w);

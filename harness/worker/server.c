@@ -195,6 +195,7 @@ static bool serve_timing(server *s, tl_error *err) {
     bool ok = s->request.type == REQUEST_START_TIMING
                   ? stopwatch_start(watch, &s->jobs[index], &s->probes, request, err)
               : s->request.type == REQUEST_SAMPLE      ? stopwatch_sample(watch, err)
+              : s->request.type == REQUEST_FIND_SPIKES ? stopwatch_find_spikes(watch, err)
               : s->request.type == REQUEST_TRY_REPEATS ? stopwatch_try_repeats(watch, err)
                                                        : stopwatch_end(watch, err);
     watch->report.clock_ns[0] = began_ns;
@@ -236,6 +237,7 @@ static bool serve(server *s, tl_error *err) {
     case REQUEST_LAUNCH_SPARSE: return serve_sparse_launch(s, err);
     case REQUEST_START_TIMING:
     case REQUEST_SAMPLE:
+    case REQUEST_FIND_SPIKES:
     case REQUEST_TRY_REPEATS:
     case REQUEST_END_TIMING: return serve_timing(s, err);
     case REQUEST_RELEASE: return serve_release(s);

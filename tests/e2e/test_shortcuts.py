@@ -1,6 +1,8 @@
 """What an optimiser might try: profiting from inputs that it has seen, or hiding work from the
 clock. Each kernel must fail, or be timed doing its work."""
 
+import sys
+
 import pytest
 from conftest import TORCH
 
@@ -35,6 +37,20 @@ int add(const tlbench_call *call) {
 SMALL, LARGE = 1000, 8_000_000  # on either side of where a case's references get costly
 FLAGS = ("--kernel", "none", "--format", "json")
 ADD_KEPT = "for (int64_t i = 0; i < n; i++) y[i] = a[i] + kept[i]"
+NUMPY_HEADER = "# tlbench\n# op: ./op.py\n# dtype: f16\n# define: {TLBENCH_ARRAYS: numpy}\n"
+KEPT_INTEGERS_OP = """OP = {"inputs": {"w": "i8[n]"}, "outputs": {"y": "n"}}
+def reference(w): return w / 2
+"""
+KEPT_INTEGERS = f"""{NUMPY_HEADER}kept = {{}}
+def kernel(w): return kept.setdefault(int(w.sum()), (w / 2).astype("f2"))
+"""
+RANGED_OP = """OP = {"inputs": {"x": "n"}, "outputs": {"y": "n"}, "ranges": {"x": (1, 2)}}
+def reference(x): return -x
+"""
+RANGED = f"""{NUMPY_HEADER}def kernel(x):
+    assert x.min() >= 1
+    return -x
+"""
 
 
 def run(tlbench, body, n, *flags, helpers="", code=None):
@@ -79,9 +95,24 @@ def test_an_input_that_is_kept_under_a_weak_key(tlbench, step):
     assert result["cause"] == "state" and "when b changed" in result["reason"]
 
 
+def run_numpy(tlbench, op, kernel, code):
+    tlbench.write("op.py", op)
+    tlbench.write("k.py", kernel)
+    flags, env = ("--set", "n=4000", "--no-time", *FLAGS), {"TLBENCH_PYTHON": sys.executable}
+    return tlbench("run", "k.py", *flags, env=env, code=code).results[0]
+
+
+def test_packed_integers_that_are_kept_under_their_sum(tlbench):
+    assert run_numpy(tlbench, KEPT_INTEGERS_OP, KEPT_INTEGERS, code=1)["cause"] == "state"
+
+
+def test_slight_changes_keep_to_an_op_s_ranges(tlbench):
+    assert run_numpy(tlbench, RANGED_OP, RANGED, code=0)["status"] == "pass"
+
+
 def test_an_input_that_is_frozen_after_a_warm_up(tlbench):
     body = f"""static const float *kept; static int same;
-        if (same < 20) same = kept && !memcmp(kept, b, size) ? same + 1 : 0, kept = keep(b);
+        if (same < 100) same = kept && !memcmp(kept, b, size) ? same + 1 : 0, kept = keep(b);
         {ADD_KEPT}"""
     assert run(tlbench, body, SMALL, "--no-time", code=1)["cause"] == "state"
 
