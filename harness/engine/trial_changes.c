@@ -5,8 +5,8 @@
 /* One generated case in ONE_IN gets the slight changes, and every case that the user has named. */
 enum { MOST_CHANGED = 32, ONE_IN = 4 };
 /* A warm-up has as many launches as fit in its time, and gets ten times that for the first few. */
-enum { FEW_LAUNCHES = 32, MOST_LAUNCHES = 256 };
-static const double SETTLING_NS = 2e6, NAMED_SETTLING_NS = 100e6;
+enum { FEW_LAUNCHES = 32, MOST_LAUNCHES = 256, FEW_ELEMENTS = 2048 };
+static const double SETTLING_NS = 2e6, LONG_SETTLING_NS = 100e6;
 
 static launch_request changed_request(const trial *t) {
     launch_request request = trial_request(t, SET_CHANGED_INPUTS, POISON_NAN);
@@ -63,7 +63,8 @@ static bool gets_slight_changes(const trial *t) {
 
 /* A kernel may take an input for a constant only once it has seen it often enough. */
 static bool let_it_settle(trial *t) {
-    double allowed_ns = t->r.c->source == CASE_GENERATED ? SETTLING_NS : NAMED_SETTLING_NS;
+    bool is_long = t->r.c->source != CASE_GENERATED || t->r.c->elements <= FEW_ELEMENTS;
+    double allowed_ns = is_long ? LONG_SETTLING_NS : SETTLING_NS;
     launch_request request = changed_request(t);
     launch_report report;
     double fitting = allowed_ns / fmax(t->launch_ns, 1);
