@@ -131,6 +131,7 @@ typedef enum {
     TURNS_PARKED,          /* the first subgroup to make each atomic access waits behind it */
     TURNS_PARKED_REVERSED, /* the same, with groups and subgroups in the reverse order */
     TURNS_HELD,            /* atomics whose results are not used take effect as late as they may */
+    TURNS_ONE_PAUSES, /* groups run one by one, but the first to make one atomic read ends last */
 } turn_order;
 
 /* How a device that `is_simulated` runs a batch's launches. Zeros ask for the usual. */
@@ -141,6 +142,7 @@ typedef struct {
      */
     bool only_addresses;
     turn_order turns;
+    uint32_t pausing_read; /* with TURNS_ONE_PAUSES: which of the `atomic_reads`, from 0 */
     /* The batch is cut short after this many instructions of a subgroup; 0: never. */
     uint64_t most_steps;
     /* Unless both are 0, only this many groups at each end of a grid are run. */
@@ -187,6 +189,7 @@ typedef struct {
     const char *loop_place;      /* FILE:LINE of the loop that went round last, or NULL */
     const char *contended_place; /* FILE:LINE of an atomic that let others go first, or NULL */
     const char *signal_place;    /* with TURNS_HELD, of a later one that overtook it, or NULL */
+    uint32_t atomic_reads; /* instructions that a subgroup could pause after, if any was parked */
     const touched_page *pages;   /* each once. Good until the next run */
     size_t page_count;
     const char *counts; /* as JSON, if they were asked for. Good until the next run */

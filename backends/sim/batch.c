@@ -240,6 +240,7 @@ static void tell_extent(sim_device *dev, const machine *m, batch_result *result)
     result->page_count = dev->pages.count;
     result->groups = m->groups;
     result->groups_run = m->groups_run;
+    result->atomic_reads = m->most_atomic_reads;
     result->has_signalled = m->has_signalled;
     result->loop_place = place_of(m->program, m->last_loop, &dev->loop_place);
     result->subgroup_place =

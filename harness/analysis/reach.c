@@ -53,10 +53,12 @@ pass_reach reach_of(arena *pool, result_list rows) {
         results_group(pool, rows, RESULT_FIELDS(RESULT_dtype, RESULT_shape, RESULT_pattern));
     FOR_EACH (same, cases) {
         const stored_result *row = same.items[0];
+        if (results_count(same, is_out_of_reach) < same.count)
+            continue;
         /* Where a pattern proves nothing at some shape, others have covered that shape. */
-        if (results_count(same, is_out_of_reach) == same.count &&
-            !note_bounds(pool, rows, row, &reach) && row->cause.kind != CAUSE_TOO_WEAK &&
-            !reach.gaps++)
+        bool could_not_run = row->cause.kind != CAUSE_TOO_WEAK;
+        reach.unrun += could_not_run;
+        if (!note_bounds(pool, rows, row, &reach) && could_not_run && !reach.gaps++)
             reach.first_gap = row;
     }
     return reach;

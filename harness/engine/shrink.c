@@ -21,6 +21,7 @@ typedef struct {
     test_case best;
     repairer repair;
     int attempts, crashes;
+    unsigned shrunk; /* the sizes whose search has come to its end */
     size_t most_functions;
     double deadline_ns;
     uint64_t steps;
@@ -124,8 +125,10 @@ static void simplify(shrinker *h) {
     simplify_strides(h);
     for (bool progress = true; progress;) {
         progress = false;
-        for (unsigned left = op->sizes; left; left &= left - 1)
+        for (unsigned left = op->sizes; left; left &= left - 1) {
             progress |= shrink_size(h, __builtin_ctz(left));
+            h->shrunk |= exhausted(h) ? 0 : PARAM_BIT(__builtin_ctz(left));
+        }
     }
 }
 
@@ -160,7 +163,7 @@ static void find_condition(const shrinker *h, const judged_case *failure, text *
         ARRAY_PUSH(&all, h->history->judged.items[i]);
     ARRAY_PUSH(&all, *failure);
     all.items[all.count - 1].c = &h->best;
-    condition_find(&all, &failure->cause, condition);
+    condition_find(&all, &failure->cause, h->shrunk, condition);
     free(all.items);
 }
 

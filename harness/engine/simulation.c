@@ -83,22 +83,23 @@ static void drop(const simulation *work, errand *e) {
     result_set(&e->t.r, STATUS_SKIP, CAUSE_DROPPED, "dropped, for an earlier case did not end");
 }
 
-/* Sets the result of an errand that is not to run. */
+/* Sets the result of an errand that is not to run. The large cases that have steps of their own
+ * leave at least half of the total to the others. */
 static bool is_left_out(const simulation *work, size_t index, result *r) {
     const errand *all = work->errands.items, *own = &all[index];
-    uint64_t spent = 0, total = own->planned->allowance.total_steps;
+    uint64_t spent = 0, apart = 0, total = own->planned->allowance.total_steps;
     int cut = 0;
     for (size_t i = 0; i + WINDOW <= index; i++) {
         if (!share_account(&all[i], own) || !all[i].steps)
             continue;
-        spent += all[i].steps;
+        *(all[i].planned->allowance.total_steps ? &spent : &apart) += all[i].steps;
         cut = all[i].was_cut_short && all[i].planned->allowance.is_shallow ? cut + 1 : 0;
     }
     if (own->planned->skip)
         result_set(r, STATUS_SKIP, own->planned->skip_cause, "%s", own->planned->skip);
     else if (all[own->builder].did_not_build)
         result_set(r, STATUS_SKIP, CAUSE_DROPPED, "it did not build");
-    else if (total && (spent >= total || cut >= MOST_CUT_IN_A_ROW))
+    else if (total && (spent + MIN(apart, total / 2) >= total || cut >= MOST_CUT_IN_A_ROW))
         result_set(r, STATUS_SKIP, CAUSE_BUDGET, "%s", BEYOND_BUDGET);
     return r->reason.length;
 }

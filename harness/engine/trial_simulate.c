@@ -13,27 +13,35 @@ enum {
     TELLING_STEPS = 1 << 25, /* which a tiny case gets, to tell an endless loop at once */
 };
 
+static const char *advice_on_contention(turn_order turns) {
+    if (turns == TURNS_FIRST_LAGS)
+        return "no group can count on being the first, so clear a sum or a counter before the launch";
+    if (turns == TURNS_USUAL || turns == TURNS_HELD)
+        return "no group can count on being the first, so clear a sum or a counter before the "
+               "launch. An atomic read and a later write can lose an update: use one atomic "
+               "operation, or repeat a compare-and-swap, with a value computed anew, until it "
+               "succeeds";
+    return "after a pause, what a thread has read is out of date, and what it has yet to write "
+           "comes late. So do the work, fence, take the ticket, and only then read the total. A "
+           "write that depends on an earlier read can lose an update";
+}
+
 /* The first launch has no contention, and it was right. */
 static void blame_contention(result *r, const char *place, turn_order turns) {
-    const char *when =
-        turns == TURNS_USUAL
-            ? "another thread comes between this atomic and the next, or goes first"
-        : turns == TURNS_FIRST_LAGS ? "the first group comes to its atomics last"
-        : turns == TURNS_HELD
-            ? "this atomic or a later one takes effect late"
-            : "a thread pauses after this atomic or a later one, while the others go on";
+    static const char PARKED[] =
+        "a thread pauses after this atomic or a later one, while the others go on";
+    static const char *const WHEN[] = {
+        [TURNS_USUAL] = "another thread comes between this atomic and the next, or goes first",
+        [TURNS_FIRST_LAGS] = "the first group comes to its atomics last",
+        [TURNS_PARKED] = PARKED,
+        [TURNS_PARKED_REVERSED] = PARKED,
+        [TURNS_HELD] = "this atomic or a later one takes effect late",
+        [TURNS_ONE_PAUSES] = "a thread pauses after this atomic read, while the others go on"};
     r->cause = cause_at(CAUSE_RACE, place);
-    result_set(r, STATUS_FAIL, CAUSE_RACE, "%s: wrong when %s: %s", place, when,
+    result_set(r, STATUS_FAIL, CAUSE_RACE, "%s: wrong when %s: %s", place, WHEN[turns],
                text_string(&r->reason));
     text_clear(&r->detail);
-    text_append(
-        &r->detail,
-        "no group can count on being the first, so clear a sum or a counter before the launch");
-    if (turns != TURNS_FIRST_LAGS)
-        text_append(
-            &r->detail,
-            ". An atomic read and a later write can lose an update: use one atomic operation, or "
-            "repeat a compare-and-swap, with a value computed anew, until it succeeds");
+    text_append(&r->detail, advice_on_contention(turns));
 }
 
 static void blame_missing_fence(result *r, const launch_report *report) {
@@ -56,6 +64,7 @@ static bool launch_and_judge(trial *t, const launch_request *request, const char
     if (passed && request->inputs == SET_INPUTS)
         t->r.input_hash = t->w->sets[SET_INPUTS].hash;
     t->simulation.contending_groups = *report.contended_place ? report.groups : 0;
+    t->simulation.atomic_reads = report.atomic_reads;
     passed = passed && trial_judge(t, request, &report);
     bool is_wrong = !passed && t->r.status == STATUS_FAIL &&
                     (cause_is_wrong_value(t->r.cause.kind) || t->r.cause.kind == CAUSE_UNWRITTEN);
@@ -119,6 +128,20 @@ static bool launch_parked(trial *t, turn_order turns) {
                             : "when the first thread to make each atomic access pauses after it");
 }
 
+/* Follows a parked launch, which has counted the reads. A single one was parked alone there. */
+static bool launch_pausing_each_read(trial *t) {
+    enum { MOST_READS = 8 };
+    uint32_t reads = MIN(t->simulation.atomic_reads, MOST_READS);
+    bool ok = true;
+    for (uint32_t i = 0; ok && reads > 1 && i < reads; i++) {
+        launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
+        request.simulation.turns = TURNS_ONE_PAUSES;
+        request.simulation.pausing_read = i;
+        ok = launch_later(t, &request, NULL, "when the first thread to make that read goes on last");
+    }
+    return ok;
+}
+
 static bool launch_literally(trial *t) {
     t->simulation.is_literal = true;
     launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
@@ -132,7 +155,7 @@ static bool launch_literally(trial *t) {
     t->simulation.is_literal = false;
     return ok && (!contending ||
                   (launch_parked(t, TURNS_PARKED) && launch_parked(t, TURNS_PARKED_REVERSED) &&
-                   launch_parked(t, TURNS_HELD)));
+                   launch_pausing_each_read(t) && launch_parked(t, TURNS_HELD)));
 }
 
 /* NVRTC's optimiser may widen a signed offset that overflows, which the other compilers here never

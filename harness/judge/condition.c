@@ -13,6 +13,7 @@ typedef enum {
     NOT_MULTIPLE,
     MULTIPLE,
     AT_LEAST,
+    ABOVE,
     AT_MOST,
     CHANGED,
     DTYPE_AMONG,
@@ -53,6 +54,7 @@ static bool meets(const test_case *c, test t) {
     case NOT_MULTIPLE: return value % t.value != 0;
     case MULTIPLE: return value % t.value == 0;
     case AT_LEAST: return value >= t.value;
+    case ABOVE: return value > t.value;
     case AT_MOST: return value <= t.value;
     case CHANGED: return case_changed_options(c) & PARAM_BIT(t.param);
     case DTYPE_AMONG: return t.value >> c->dtype & 1;
@@ -124,7 +126,7 @@ static void weigh_all(inquiry *q, const op_spec *op) {
 
 static void describe(const op_spec *op, test t, text *out) {
     static const char *const FORMATS[] = {"%s %% %" PRId64 " != 0", "%s %% %" PRId64 " == 0",
-                                          "%s >= %" PRId64, "%s <= %" PRId64};
+                                          "%s >= %" PRId64, "%s > %" PRId64, "%s <= %" PRId64};
     const char *name = op_variable_name(op, t.param);
     text_separate(out, " and ");
     if (t.param >= VARIABLE_STRIDES) {
@@ -147,7 +149,16 @@ static void describe(const op_spec *op, test t, text *out) {
     }
 }
 
-void condition_find(const judged_case_list *judged, const result_cause *cause, text *out) {
+/* The sizes between the largest that has passed and the least that has failed may fail too. */
+static test lower_to_passing(const inquiry *q, test bound) {
+    int64_t passed = 0;
+    FOR_EACH (c, q->passing)
+        if (!meets(c, bound))
+            passed = MAX(passed, c->params[bound.param].integer);
+    return passed + 1 == bound.value ? bound : (test){ABOVE, bound.param, passed};
+}
+
+void condition_find(const judged_case_list *judged, const result_cause *cause, unsigned shrunk, text *out) {
     inquiry q = {0};
     for (const judged_case *o = judged->items; o < judged->items + judged->count; o++) {
         if (o->status == STATUS_PASS)
@@ -163,6 +174,8 @@ void condition_find(const judged_case_list *judged, const result_cause *cause, t
         if (failing * log((failing + (double)before) / (failing + (double)q.fewest)) <
             LEAST_SURPRISE)
             break;
+        if (q.best.kind == AT_LEAST && !(shrunk & PARAM_BIT(q.best.param)))
+            q.best = lower_to_passing(&q, q.best);
         describe(op, q.best, out);
         q.passing.count = 0;
         for (size_t i = 0; i < before; i++)

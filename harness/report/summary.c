@@ -29,7 +29,7 @@ static const char *describe_reach(arena *pool, const pass_reach *reach) {
                     bound.largest);
     if (reach->gaps)
         text_printf(&words, "%snot for %zu case%s that could not run, from %s %s",
-                    words.length ? ", and " : "", reach->gaps, plural(reach->gaps),
+                    words.length ? ", and " : "", reach->unrun, plural(reach->unrun),
                     reach->first_gap->dtype, reach->first_gap->shape);
     return text_finish(&words, pool);
 }

@@ -17,6 +17,7 @@ void launch_report_add(launch_report *report, const batch_result *outcome) {
         report->found = *outcome->found;
     if (outcome->loop_place)
         string_copy(report->loop_place, sizeof(report->loop_place), outcome->loop_place);
+    report->atomic_reads = outcome->atomic_reads;
     if (outcome->contended_place)
         string_copy(report->contended_place, sizeof(report->contended_place),
                     outcome->contended_place);

@@ -140,6 +140,7 @@ typedef struct {
     bool has_signalled;
     char subgroup_place[sizeof((hazard){0}.place)], loop_place[sizeof((hazard){0}.place)],
         contended_place[sizeof((hazard){0}.place)], signal_place[sizeof((hazard){0}.place)];
+    uint32_t atomic_reads;
 } launch_report;
 
 typedef struct {

@@ -55,3 +55,44 @@ def test_thorough_has_the_largest_size_of_an_int(tlbench):
     tlbench(*words, code=0)
     done = tlbench(*words, "--thorough", "--format", "json", code=1)
     assert [failure["cause"] for failure in done.failures] == ["bounds"]
+
+
+WRAPPING = """/* tlbench
+op: add
+args: a, b, y, i64(n)
+groups: 8192
+local: 256
+require: n == SIZE
+*/
+#define AT(p, type) *(float *)((char *)p + (type)(4 * i))
+__global__ void add(const float *a, const float *b, float *y, long long n) {
+    for (long long i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256)
+        AT(y, STORE) = AT(a, LOAD) + b[i];
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "load, store, said",
+    [("size_t", "unsigned", "writes y[0]"), ("unsigned", "size_t", "reads a[0]")],
+)
+def test_a_striding_thread_wraps_round(tlbench, load, store, said):
+    source = WRAPPING.replace("LOAD", load).replace("STORE", store).replace("SIZE", "1900000000")
+    case = ("--set", "n=1900000000", "--pattern", "signed", "--device", "sim:0")
+    done = tlbench("check", tlbench.write("k.cu", source), *case, "--format", "json", code=1)
+    (failure,) = done.failures
+    assert failure["cause"] == "bounds"
+    assert f"{said}, where its stride leads to {said[-4]}[{2**30}]" in failure["reason"]
+
+
+def test_a_second_pass_over_half_of_a_tensor_is_no_wrap(tlbench):
+    source = WRAPPING.replace("SIZE", str(2**31)).split("    for (")[0]
+    source += """    long long start = blockIdx.x / 4096 * (n / 2), own = blockIdx.x % 4096 * 256 + threadIdx.x;
+    for (long long k = own; k < n; k += 4096 * 256) {
+        long long i = start + k % (n / 2);
+        y[i] = a[i] + b[i];
+    }
+}
+"""
+    case = ("--set", f"n={2**31}", "--pattern", "signed", "--device", "sim:0")
+    tlbench("check", tlbench.write("k.cu", source), *case, code=3)

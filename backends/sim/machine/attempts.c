@@ -15,6 +15,8 @@ static void attempt(machine *m, batch_player *play, const void *context) {
     order_graph_free(&m->order);
     number_map_free(&m->expected.reached);
     number_map_free(&m->available_until);
+    number_map_free(&m->latest_offsets);
+    number_map_free(&m->strides_taken);
     text_clear(&m->printed);
     m->group_numbers.count = 0;
     m->now = m->origins = 0;
@@ -62,6 +64,8 @@ void machine_judge(machine *m, batch_player *play, batch_refiner *refine, const 
     undo_finish(m, false);
     order_graph_free(&m->order);
     number_map_free(&m->page_positions);
+    number_map_free(&m->latest_offsets);
+    number_map_free(&m->strides_taken);
     number_map_free(&m->available_until);
     free(m->undo.items);
     free(m->later.entries.items);

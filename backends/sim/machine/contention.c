@@ -6,6 +6,22 @@
 
 #include <string.h>
 
+/* The number of an atomic read that is made for the first time, from 1; else 0. Only a line's first
+ * few count, for the rest are mostly the rounds of an unrolled loop. */
+static uint64_t number_new_read(machine *m, const instruction *in) {
+    enum { MOST_OF_A_LINE = 3 };
+    uint64_t position = key_of_pair(in->position, 0);
+    if (!in->result_count || number_map_get(&m->read_numbers, position))
+        return 0;
+    uint64_t *of_line = number_map_place(&m->reads_of_line, key_of_pair(in->place, 0));
+    if (*of_line == MOST_OF_A_LINE)
+        return 0;
+    ++*of_line;
+    uint32_t number = (uint32_t)m->read_numbers.count + 1;
+    m->most_atomic_reads = MAX(m->most_atomic_reads, number);
+    return *number_map_place(&m->read_numbers, position) = number;
+}
+
 /* Each group has shared memory of its own, and so a first subgroup of its own. */
 static void park_if_first(subgroup *s, const instruction *in) {
     machine *m = s->machine;
@@ -22,20 +38,26 @@ void contention_unpark(machine *m) {
 }
 
 /* The steps so far serve as dice, so each case has an order of its own, and always the same. */
-void contention_give_way(subgroup *s, const instruction *in) {
+bool contention_give_way(subgroup *s, const instruction *in) {
     enum { ONE_IN = 4, REST_ROUNDS = 4 };
     machine *m = s->machine;
+    uint64_t new_read = contention_parks(m) ? number_new_read(m, in) : 0;
+    if (m->terms.turns == TURNS_ONE_PAUSES && new_read != m->terms.pausing_read + 1)
+        return false;
     if (contention_parks(m))
         park_if_first(s, in);
     else
         s->resting = (key_of_pair(m->steps, m->thread_steps) >> 32) % ONE_IN ? 0 : REST_ROUNDS;
     if (!m->contended_atomic)
         m->contended_atomic = in, m->contending_program = m->program;
+    return true;
 }
 
 /* A small grid runs all at once, since the groups that meet may be far apart, as along its z. */
 size_t contention_clusters(const machine *m) {
     enum { FEW = 3, MOST_GROUPS = 32, MOST_THREADS = 8192 };
+    if (m->terms.turns == TURNS_ONE_PAUSES)
+        return 1;
     const grid *g = m->grid;
     uint64_t groups = g->groups[0] * g->groups[1] * g->groups[2],
              threads = (uint64_t)g->local[0] * g->local[1] * g->local[2];

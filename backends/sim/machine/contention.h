@@ -7,7 +7,10 @@
  *
  * Further launches leave nothing to chance: the first subgroup to come to each atomic instruction
  * is parked behind it, until all others have ended or wait. Where atomics are held back, that is
- * only for a read by a group that has some held, which would soon make them land. */
+ * only for a read by a group that has some held, which would soon make them land.
+ *
+ * Those that are parked stand in each other's way, and groups that run at once keep in step. So each
+ * atomic read also gets a launch in which groups run one by one, and only it parks a subgroup. */
 #pragma once
 
 #include "backends/sim/machine/addressing.h"
@@ -19,17 +22,17 @@ static inline bool gives_way(const instruction *in) {
 
 static inline bool contention_parks(const machine *m) {
     return m->terms.turns == TURNS_PARKED || m->terms.turns == TURNS_PARKED_REVERSED ||
-           m->terms.turns == TURNS_HELD;
+           m->terms.turns == TURNS_HELD || m->terms.turns == TURNS_ONE_PAUSES;
 }
 
 /* A volatile access may be a signal too. */
-static inline bool contention_ends_turn(const machine *m, const instruction *in) {
+static inline bool contention_may_end_turn(const machine *m, const instruction *in) {
     return contention_parks(m) ? gives_way(in) || in->order == ORDER_VOLATILE
                                : m->terms.literal && gives_way(in);
 }
 
-/* The subgroup's turn ends with this instruction. */
-void contention_give_way(subgroup *s, const instruction *in);
+/* Of an instruction that may end the subgroup's turn. Returns whether it does. */
+bool contention_give_way(subgroup *s, const instruction *in);
 /* Lets the subgroup go on that was parked last. */
 void contention_unpark(machine *m);
 /* How many clusters of this launch start together. */

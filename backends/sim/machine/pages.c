@@ -1,5 +1,7 @@
 #include "backends/sim/machine/pages.h"
 
+#include "backends/sim/machine/wraps.h"
+
 static void note_page(machine *m, size_t window, size_t index, bool is_written) {
     uint64_t *position = number_map_place(&m->page_positions, (uint64_t)window << 48 | (index + 1));
     if (!*position) {
@@ -15,8 +17,10 @@ bool pages_note(const memory_request *r, const span *s) {
         window_kind_of(s->object->facts.address) == WINDOW_BUFFER)
         m->has_signalled |= r->kind == ACCESS_VOLATILE_READ || r->kind == ACCESS_STRONG_READ ||
                             r->kind == ACCESS_ATOMIC || r->kind == ACCESS_GROUP_ATOMIC;
-    if (window_kind_of(s->object->facts.address) != WINDOW_BUFFER || pages_are_spared(r, s))
+    if (window_kind_of(s->object->facts.address) != WINDOW_BUFFER)
         return true;
+    if (pages_are_spared(r, s))
+        return wraps_check(r, s);
     size_t window = (size_t)(s->object - m->buffers.items), latest = SIZE_MAX;
     FOR_EACH_SET (lane, s->lanes) {
         size_t offset = (size_t)offset_of(s, lane);

@@ -3,7 +3,8 @@
 
 #include "backends/sim/machine/addressing.h"
 
-/* Notes the pages of a span in a buffer, and whether it signals. False if they are too many. */
+/* Notes the pages of a span in a buffer, and whether it signals. False if they are too many,
+ * or after a fault. */
 bool pages_note(const memory_request *request, const span *s);
 
 /* Whether the access is only checked, as `only_addresses` asks. */

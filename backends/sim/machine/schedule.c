@@ -195,10 +195,11 @@ static void let_go_if_stalled(schedule *s, uint64_t steps) {
     s->stalls = m->has_changed ? 0 : s->stalls + m->has_spun;
     if (steps && s->stalls < STALLS_TO_START && ++s->parked_rounds < LONGEST_LAG)
         return;
-    bool has_landed = held_land_awaited(m);
-    if (!has_landed && m->parked.count)
+    bool goes_on = held_land_awaited(m) ||
+                   (m->terms.turns == TURNS_ONE_PAUSES && !steps && start_clusters(s, 1));
+    if (!goes_on && m->parked.count)
         contention_unpark(m);
-    else if (!has_landed)
+    else if (!goes_on)
         held_land_all(m);
     s->stalls = s->stalled_effort = s->parked_rounds = 0;
 }
@@ -299,6 +300,8 @@ bool machine_launch(machine *m, const grid *launched) {
     free(m->parked.items);
     memset(&m->parked, 0, sizeof(m->parked));
     number_map_free(&m->parking_places);
+    number_map_free(&m->read_numbers);
+    number_map_free(&m->reads_of_line);
     held_close(m);
     stale_lines_close(m);
     objects_close(m);

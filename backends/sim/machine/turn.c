@@ -142,8 +142,7 @@ static bool run_other(subgroup *s, const instruction *in, runner *r, uint64_t ac
         return true;
     default: break;
     }
-    if (contention_ends_turn(s->machine, in)) {
-        contention_give_way(s, in);
+    if (contention_may_end_turn(s->machine, in) && contention_give_way(s, in)) {
         r->stop = 0;
         r->ends_turn = true;
     }
