@@ -190,7 +190,7 @@ typedef struct {
     const char *contended_place; /* FILE:LINE of an atomic that let others go first, or NULL */
     const char *signal_place;    /* with TURNS_HELD, of a later one that overtook it, or NULL */
     uint32_t atomic_reads; /* instructions that a subgroup could pause after, if any was parked */
-    const touched_page *pages;   /* each once. Good until the next run */
+    const touched_page *pages; /* each once. Good until the next run */
     size_t page_count;
     const char *counts; /* as JSON, if they were asked for. Good until the next run */
 } batch_result;

@@ -13,7 +13,7 @@ typedef struct {
     const char *kernel;
     ARRAY(param_bound) bounds; /* beyond which no case was judged */
     size_t gaps;               /* cases within them that no device could judge */
-    size_t unrun; /* those, and the ones beyond the bounds */
+    size_t unrun;              /* those, and the ones beyond the bounds */
     const stored_result *first_gap;
 } pass_reach;
 

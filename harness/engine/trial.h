@@ -12,7 +12,7 @@ typedef struct {
     step_allowance allowance;
     bool is_literal;             /* its requests are for the build without optimisation */
     uint64_t contending_groups;  /* of its latest launch, if threads took turns at atomics */
-    uint32_t atomic_reads; /* of its latest launch, as in a batch_result */
+    uint32_t atomic_reads;       /* of its latest launch, as in a batch_result */
     bool keeps_aligned;          /* its buffers are prepared without the header's `align` */
     uint32_t narrow_width;       /* of its subgroups; 0 for the device's own */
     uint64_t steps, first_steps; /* of all launches so far, and of the first */

@@ -15,7 +15,8 @@ enum {
 
 static const char *advice_on_contention(turn_order turns) {
     if (turns == TURNS_FIRST_LAGS)
-        return "no group can count on being the first, so clear a sum or a counter before the launch";
+        return "no group can count on being the first, so clear a sum or a counter before the "
+               "launch";
     if (turns == TURNS_USUAL || turns == TURNS_HELD)
         return "no group can count on being the first, so clear a sum or a counter before the "
                "launch. An atomic read and a later write can lose an update: use one atomic "
@@ -137,7 +138,8 @@ static bool launch_pausing_each_read(trial *t) {
         launch_request request = trial_request(t, SET_INPUTS, POISON_NAN);
         request.simulation.turns = TURNS_ONE_PAUSES;
         request.simulation.pausing_read = i;
-        ok = launch_later(t, &request, NULL, "when the first thread to make that read goes on last");
+        ok =
+            launch_later(t, &request, NULL, "when the first thread to make that read goes on last");
     }
     return ok;
 }

@@ -158,7 +158,8 @@ static test lower_to_passing(const inquiry *q, test bound) {
     return passed + 1 == bound.value ? bound : (test){ABOVE, bound.param, passed};
 }
 
-void condition_find(const judged_case_list *judged, const result_cause *cause, unsigned shrunk, text *out) {
+void condition_find(const judged_case_list *judged, const result_cause *cause, unsigned shrunk,
+                    text *out) {
     inquiry q = {0};
     for (const judged_case *o = judged->items; o < judged->items + judged->count; o++) {
         if (o->status == STATUS_PASS)

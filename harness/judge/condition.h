@@ -15,4 +15,5 @@ typedef ARRAY(judged_case) judged_case_list;
 /* Appends something like "cols % 4 != 0 and rows >= 2", which holds for every failure with this
  * cause, or nothing if chance could explain whatever they share. `shrunk` has the bits of the sizes
  * whose least failing value was searched for to the end. Others are bounded by what has passed. */
-void condition_find(const judged_case_list *judged, const result_cause *cause, unsigned shrunk, text *out);
+void condition_find(const judged_case_list *judged, const result_cause *cause, unsigned shrunk,
+                    text *out);

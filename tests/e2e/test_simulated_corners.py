@@ -85,3 +85,31 @@ def test_the_longest_sum_has_steps_of_its_own(tlbench):
     words = ("--device", "sim:0", "--set", "rows=1", "--pattern", "exact", "--format", "json")
     results = tlbench("check", mended, *words, code=0).results
     assert [r["status"] for r in results if "cols=1050001" in r["shape"]] == ["pass"]
+
+
+LARGE_CHUNKS = """/* tlbench
+op: sum_squares
+args: x, y, n
+define: {CHUNK: 4194304}
+groups: cdiv(n, CHUNK)
+local: 1024
+zero: y
+require: n < 1e8
+*/
+__global__ void sum_squares(const float *x, float *y, int n) {
+    float sum = 0;
+    for (int i = blockIdx.x * CHUNK + threadIdx.x; i < min(n, (blockIdx.x + 1) * CHUNK); i += 1024)
+        sum += x[i] * x[i];
+    for (int step = 16; step; step /= 2)
+        sum += __shfl_xor_sync(~0u, sum, step);
+    if (threadIdx.x % 32 == 0)
+        atomicAdd(y, sum);
+}
+"""
+
+
+def test_large_cases_leave_steps_to_the_small_ones(tlbench):
+    words = ("--quick", "--device", "sim:0", "--format", "json")
+    results = tlbench("check", tlbench.write("k.cu", LARGE_CHUNKS), *words, code=0).results
+    assert max(r["params"]["n"] for r in results if r["status"] == "pass") > 2 * 4194304
+    assert not [r["shape"] for r in results if r["cause"] == "budget" and r["params"]["n"] < 1e5]

@@ -60,13 +60,13 @@ def test_thorough_has_the_largest_size_of_an_int(tlbench):
 WRAPPING = """/* tlbench
 op: add
 args: a, b, y, i64(n)
-groups: 8192
-local: 256
+groups: 2048
+local: 32
 require: n == SIZE
 */
 #define AT(p, type) *(float *)((char *)p + (type)(4 * i))
 __global__ void add(const float *a, const float *b, float *y, long long n) {
-    for (long long i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256)
+    for (long long i = blockIdx.x * 32 + threadIdx.x; i < n; i += gridDim.x * 32)
         AT(y, STORE) = AT(a, LOAD) + b[i];
 }
 """
@@ -87,8 +87,8 @@ def test_a_striding_thread_wraps_round(tlbench, load, store, said):
 
 def test_a_second_pass_over_half_of_a_tensor_is_no_wrap(tlbench):
     source = WRAPPING.replace("SIZE", str(2**31)).split("    for (")[0]
-    source += """    long long start = blockIdx.x / 4096 * (n / 2), own = blockIdx.x % 4096 * 256 + threadIdx.x;
-    for (long long k = own; k < n; k += 4096 * 256) {
+    source += """    long long start = blockIdx.x / 1024 * (n / 2);
+    for (long long k = blockIdx.x % 1024 * 32 + threadIdx.x; k < n; k += 1024 * 32) {
         long long i = start + k % (n / 2);
         y[i] = a[i] + b[i];
     }

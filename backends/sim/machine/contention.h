@@ -9,8 +9,9 @@
  * is parked behind it, until all others have ended or wait. Where atomics are held back, that is
  * only for a read by a group that has some held, which would soon make them land.
  *
- * Those that are parked stand in each other's way, and groups that run at once keep in step. So each
- * atomic read also gets a launch in which groups run one by one, and only it parks a subgroup. */
+ * Those that are parked stand in each other's way, and groups that run at once keep in step. So
+ * each atomic read also gets a launch in which groups run one by one, and only it parks a subgroup.
+ */
 #pragma once
 
 #include "backends/sim/machine/addressing.h"

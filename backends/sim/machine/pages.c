@@ -19,8 +19,10 @@ bool pages_note(const memory_request *r, const span *s) {
                             r->kind == ACCESS_ATOMIC || r->kind == ACCESS_GROUP_ATOMIC;
     if (window_kind_of(s->object->facts.address) != WINDOW_BUFFER)
         return true;
+    if (!wraps_check(r, s))
+        return false;
     if (pages_are_spared(r, s))
-        return wraps_check(r, s);
+        return true;
     size_t window = (size_t)(s->object - m->buffers.items), latest = SIZE_MAX;
     FOR_EACH_SET (lane, s->lanes) {
         size_t offset = (size_t)offset_of(s, lane);

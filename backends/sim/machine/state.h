@@ -337,8 +337,8 @@ struct machine {
     uint32_t launch_started;
     ARRAY(subgroup *) parked; /* the latest last */
     number_map parking_places;
-    number_map read_numbers;  /* for the position of each atomic read that was made, from 1 */
-    number_map reads_of_line; /* how many of those it has */
+    number_map read_numbers;    /* for the position of each atomic read that was made, from 1 */
+    number_map reads_of_line;   /* how many of those it has */
     ARRAY(held_atomic) held;    /* the latest last */
     number_map held_counts;     /* for each instruction's position */
     bool tracks_lines;          /* see stale_lines.h */
@@ -357,7 +357,7 @@ struct machine {
     const instruction *contended_atomic; /* after which others could come first */
     const program *contending_program;
     const instruction *early_signal; /* that came before `contended_atomic` had landed, or NULL */
-    uint32_t most_atomic_reads; /* the most `read_numbers` of a launch */
+    uint32_t most_atomic_reads;      /* the most `read_numbers` of a launch */
     uint64_t held_so_far, missed_number;
     const instruction *last_loop; /* the latest branch backwards in this launch */
     order_graph order;

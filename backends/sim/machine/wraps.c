@@ -36,7 +36,8 @@ bool wraps_check(const memory_request *r, const span *s) {
     return machine_fault(m, HAZARD_BOUNDS, r->in,
                          "an offset wraps round: %s %s %s, where its stride leads to %s\n"
                          "that is just %" PRId64 " GiB too early, so it has overflowed 32 bits",
-                         lane_phrase(r->on, lane).text, access_is_read(r->kind) ? "reads" : "writes",
+                         lane_phrase(r->on, lane).text,
+                         access_is_read(r->kind) ? "reads" : "writes",
                          element_phrase(array, offset, r->in).text,
                          element_phrase(array, meant, r->in).text, (meant - offset) >> 30);
 }
