@@ -116,8 +116,8 @@ $(BUILD)/tables/embedded.o: $(EMBEDDED) $(SMALL_LIBRARIES:%=$(BUILD)/%)
 # Other people's programs load these, so they have no sanitizers. Those may pass NULL for a path.
 $(SMALL_LIBRARIES:%=$(BUILD)/%): $(BUILD)/%.so: %.c %.h Makefile
 	@mkdir -p $(@D)
-	$(CC) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) -O2 -fno-delete-null-pointer-checks -fPIC -shared -s \
-	      -o $@ $< -ldl
+	$(CC) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) $(CPPFLAGS) -O2 -fno-delete-null-pointer-checks \
+	      -fPIC -shared -s -o $@ $< -ldl
 
 include packaging/rules.mk
 
