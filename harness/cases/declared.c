@@ -1,5 +1,6 @@
 /* The cases that a header asks for, by naming strides and with `empty`, or a source by its tests
  * for 0. They are added after the others have been sampled, so that even a quick check has them. */
+#include "harness/cases/empty_sizes.h"
 #include "harness/cases/generator.h"
 
 #include "harness/cases/layouts.h"
@@ -124,7 +125,7 @@ static void add_empties(generator *g, text *notes) {
  * so one that a user's reference cannot take is unfit. */
 static void add_expected_empties(generator *g) {
     const kernel *k = g->request->k;
-    unsigned sizes = k->builtin ? 0 : landmarks_find_empty_sizes(k) & g->sizes & ~k->empty_sizes;
+    unsigned sizes = k->builtin ? 0 : empty_sizes_find(k) & g->sizes & ~k->empty_sizes;
     for (; sizes; sizes &= sizes - 1) {
         if (!add_empty(g, PARAM_BIT(__builtin_ctz(sizes)), 0))
             continue;

@@ -4,6 +4,7 @@
 #include "base/pcg.h"
 #include "harness/cases/input_traits.h"
 #include "harness/cases/narrow_values.h"
+#include "harness/cases/range_values.h"
 #include "harness/cases/tie_values.h"
 #include "harness/model/tolerance.h"
 #include "reference/far_end.h"
@@ -22,9 +23,11 @@ typedef struct {
     double density, largest_integer; /* of PATTERN_EXACT */
     const double *pin;
     char *data;
-    bool is_narrow;   /* see narrow_values.h */
-    bool reaches_far; /* it may hold indices into a vast tensor */
-    int64_t start;    /* the first element to draw */
+    bool is_narrow;    /* see narrow_values.h */
+    bool reaches_far;  /* it may hold indices into a vast tensor */
+    int64_t start;     /* the first element to draw */
+    bool reaches_ends; /* see range_values.h */
+    range_ends ends;
 } drawing;
 
 static double draw_signed(uint64_t random) {
@@ -99,6 +102,8 @@ static double draw(const drawing *d, int64_t index, uint64_t random) {
     if (d->pattern == PATTERN_TIES && DTYPES[d->c->tensors[d->tensor].dtype].is_float)
         return tie_value_draw(d->c, d->tensor, d->view.seed, random);
     const tensor_shape *shape = &d->c->tensors[d->tensor];
+    if (d->reaches_ends)
+        return range_values_draw(d->ends, d->pattern, draw_by_row(d, index, random), random);
     if (d->c->op->tensors[d->tensor].low)
         return d->reaches_far && is_near_an_end(index, shape->count) ? shape->high
                                                                      : draw_in_range(shape, random);
@@ -262,6 +267,9 @@ void drawing_fill(const test_case *c, int tensor, const double *pin, bool other_
                  .start = first};
     d.key = op_mix(~d.view.seed, (uint64_t)tensor);
     d.stream = pcg_seed(other_stream ? ~d.key : d.key, (pcg_word)tensor);
+    d.reaches_ends = range_values_apply(c, tensor);
+    if (d.reaches_ends)
+        d.ends = range_values_ends(shape);
     plan_exact(&d, role);
     parallel_for(end > first ? end - first / 2 * 2 : 0, GRAIN, draw_range, &d);
 }

@@ -34,7 +34,7 @@ static bool is_comparison(const char *spelling) {
     return false;
 }
 
-static int size_named(const op_spec *op, const char *name) {
+int landmarks_size_named(const op_spec *op, const char *name) {
     for (int i = 0; i < op->param_count; i++)
         if (op->sizes & PARAM_BIT(i) && strcasecmp(op->params[i].def->name, name) == 0)
             return i;
@@ -49,8 +49,8 @@ static constant_use use_of(const op_spec *op, const token_list *words, size_t at
         suffix[strspn(suffix, "uUlL")])
         return USE_NONE;
     if (is_comparison(before) || is_comparison(after)) {
-        found->param =
-            size_named(op, tokens_text_at(words, is_comparison(before) ? at - 2 : at + 2));
+        found->param = landmarks_size_named(
+            op, tokens_text_at(words, is_comparison(before) ? at - 2 : at + 2));
         return found->param >= 0 ? USE_NAMED : USE_COMPARED;
     }
     bool is_defined = string_equal(tokens_text_at(words, at - 2), "define") ||
@@ -75,7 +75,7 @@ static void collect(const op_spec *op, const token_list *words, constant_use wan
     }
 }
 
-static token_list words_of(arena *pool, const kernel *k) {
+token_list landmarks_words(arena *pool, const kernel *k) {
     bool is_text = k->source.text && strlen(k->source.text) == k->source.size;
     return split_words(pool, is_text ? k->source.text : "");
 }
@@ -85,7 +85,7 @@ landmark_list landmarks_find(const kernel *k) {
     for (size_t i = 0; i < k->landmark_count; i++)
         ARRAY_PUSH(&all, (landmark){k->landmarks[i], -1});
     arena pool = {0};
-    token_list words = words_of(&pool, k);
+    token_list words = landmarks_words(&pool, k);
     collect(k->op, &words, USE_NAMED, all.count + MOST_NAMED, &all);
     size_t most = all.count + MOST_UNNAMED;
     collect(k->op, &words, USE_COMPARED, most, &all);
@@ -93,40 +93,4 @@ landmark_list landmarks_find(const kernel *k) {
     free(words.items);
     arena_free(&pool);
     return all;
-}
-
-/* Whether the name at `at` is tested alone, or as one of several alternatives. */
-static bool tests_for_zero(const token_list *words, size_t at) {
-    const char *sign = tokens_text_at(words, at + 1), *value = tokens_text_at(words, at + 2);
-    if (tokens_have_at(words, at - 1, "!"))
-        return *sign == ')' || *sign == '|';
-    if (!at || !token_among(&words->items[at - 1], "( | || ."))
-        return false;
-    if (string_equal(sign, "<"))
-        return string_equal(value, "1");
-    return (string_equal(sign, "==") || string_equal(sign, "<=")) && *value == '0' &&
-           !value[strspn(value, "0uUlL")];
-}
-
-/* Whether the statement after the condition at `at` returns, and with no error. */
-static bool leads_to_return(const token_list *words, size_t at) {
-    while (at < words->count && !token_among(&words->items[at], "; { } : return"))
-        at++;
-    at += tokens_have_at(words, at, "{");
-    return tokens_have_at(words, at, "return") &&
-           (tokens_have_at(words, at + 1, ";") || tokens_have_at(words, at + 1, "0"));
-}
-
-unsigned landmarks_find_empty_sizes(const kernel *k) {
-    arena pool = {0};
-    token_list words = words_of(&pool, k);
-    unsigned sizes = 0;
-    for (size_t at = 0; at < words.count; at++) {
-        int size = size_named(k->op, words.items[at].text);
-        if (size >= 0 && tests_for_zero(&words, at) && leads_to_return(&words, at))
-            sizes |= PARAM_BIT(size);
-    }
-    free(words.items);
-    arena_free(&pool);
-    return sizes;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/model/kernel.h"
+#include "source/tokens.h"
 
 typedef struct {
     int64_t value;
@@ -12,5 +13,7 @@ typedef ARRAY(landmark) landmark_list;
 
 /* The caller frees `items`. */
 landmark_list landmarks_find(const kernel *k);
-/* The sizes for which the source returns early if they are 0, and so expects them to be. */
-unsigned landmarks_find_empty_sizes(const kernel *k);
+/* The source's tokens, with one for each sign of comparison. The caller frees `items`. */
+token_list landmarks_words(arena *pool, const kernel *k);
+/* The size that has this name in any case, or -1. */
+int landmarks_size_named(const op_spec *op, const char *name);

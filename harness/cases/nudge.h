@@ -14,6 +14,10 @@ typedef struct {
     bool spares_neighbours; /* those of the pattern `ties` stay on their side of the round value */
     bool tames;             /* instead, a finite value is clamped to [-1, 1] */
     bool bounds_infinities; /* an infinity becomes a finite value that dwarfs all others */
+    int deep_half; /* 1 or 2: at even or at odd indices, that value dwarfs the other half */
+    bool replaces; /* instead, each infinity and NaN becomes 1 to 2 times `stand_in` */
+    double stand_in;
+    double low, high; /* if they differ, a change that would leave this range is reversed */
 } nudge;
 
 void nudge_apply(const nudge *n, int64_t first, int64_t count, double *values);

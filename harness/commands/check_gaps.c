@@ -68,12 +68,28 @@ static void note_unwatched(execution *e, const check_request *request, const ker
          "unset shared memory or variables that happen to be harmless here");
 }
 
+/* An op that lists no patterns expects all of them. */
+static void note_idle_patterns(execution *e, const kernel *k, const runner *on) {
+    const op_origin *own = k->op->own;
+    unsigned tried = k->op->def->patterns | k->op->def->advisory_patterns | OP_PATTERN(EXACT);
+    unsigned idle = ((1U << PATTERN_COUNT) - 1) & ~tried;
+    if (!own || own->is_problem || !own->default_patterns || !idle)
+        return;
+    text names = {0};
+    patterns_format(idle, &names);
+    note(e, NOTE_UNCOVERED, k, on,
+         arena_format(&e->out->pool,
+                      "patterns %s, for every float input has a range or is a weight",
+                      text_finish(&names, &e->out->pool)));
+}
+
 void check_note_gaps(execution *e, const check_request *request, const kernel *k,
                      const runner *on) {
     arena *pool = &e->out->pool;
     text names = {0};
     note_pins(e, k, on);
     note_left_out(e, k, on);
+    note_idle_patterns(e, k, on);
     for (unsigned left = k->op->options & ~k->named_options; left; left &= left - 1) {
         text_separate(&names, ", ");
         text_append(&names, op_variable_name(k->op, __builtin_ctz(left)));

@@ -2,6 +2,7 @@
 
 #include "harness/cases/input_digest.h"
 #include "harness/engine/fit.h"
+#include "harness/model/tolerance.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -151,21 +152,30 @@ void trial_fail(trial *t, const tl_error *err) {
     }
 }
 
+/* Then the reference shows whether the case is fair. An op that disowns masks disowns infinities.
+ */
+static bool is_advisory_by_default(const test_case *c) {
+    return case_is_tentative(c) && pattern_is_advisory(c, NULL) &&
+           (c->pattern == PATTERN_NAN || c->tentative_patterns & OP_PATTERN(MASKED));
+}
+
 void trial_excuse_advisory(trial *t) {
     result *r = &t->r;
     cause_kind cause = r->cause.kind;
     bool about_values = cause_is_wrong_value(cause) || cause == CAUSE_UNWRITTEN ||
                         cause == CAUSE_STATE || cause == CAUSE_BIASED;
-    bool gates = settings_gate(t->settings, r->k, r->c) && (!t->is_unfair || t->settings->strict);
+    bool is_required = settings_gate(t->settings, r->k, r->c);
+    bool is_doubtful = is_required && t->is_unfair;
+    bool may_gate = is_required || (is_advisory_by_default(r->c) && cause != CAUSE_BIASED);
+    bool gates = may_gate && (!t->is_unfair || t->settings->strict);
     if (r->status != STATUS_FAIL || !about_values || gates)
         return;
     const char *pattern = PATTERN_NAMES[r->c->pattern];
     text_printf(&r->detail, "\n%s", text_string(&r->reason));
     result_warn(r, "%s on the pattern '%s', %s fails only under --strict",
-                t->is_unfair ? "may be wrong" : "is wrong", pattern,
-                t->is_unfair
-                    ? "on which the op may have no right answer; --pattern shows it, and it"
-                    : "which");
+                is_doubtful ? "may be wrong" : "is wrong", pattern,
+                is_doubtful ? "on which the op may have no right answer; --pattern shows it, and it"
+                            : "which");
     result_set(r, STATUS_SKIP, CAUSE_ADVISORY, "only a warning: wrong on the pattern '%s'",
                pattern);
 }

@@ -1,10 +1,12 @@
 /* From what one launch left behind to a verdict. */
 #include "harness/engine/trial.h"
 
+#include "harness/cases/range_values.h"
 #include "harness/engine/verdict_cache.h"
 #include "harness/judge/bias.h"
 #include "harness/judge/diagnose.h"
 #include "harness/judge/error_location.h"
+#include "harness/judge/non_finite.h"
 #include "harness/judge/starting_values.h"
 #include "harness/judge/unfit.h"
 #include "harness/model/case_files.h"
@@ -167,10 +169,18 @@ static void suggest_scale(result *r, const expected *reference, const comparison
 }
 
 /* Nor whether an infinity is meant. */
-static void suspect_reference(result *r, const expected *reference, const comparison *found) {
-    if (r->c->op->own && found->wrong && found->worst >= 0 && !found->is_verified &&
-        !found->is_unfair && r->c->pattern != PATTERN_INF && !expected_is_masked(reference) &&
-        isinf(reference->tensors[found->tensor].value[found->worst]))
+static void suspect_reference(result *r, const output_view *out, const comparison *found) {
+    if (!r->c->op->own || !found->wrong || found->worst < 0 || found->is_verified ||
+        found->is_unfair || r->c->pattern == PATTERN_INF || expected_is_masked(out->reference))
+        return;
+    double value = out->reference->tensors[found->tensor].value[found->worst];
+    double actual = dtype_get(out->dtype, out->actual, found->worst);
+    if (isinf(value) && stands_for_infinity(out->dtype, value, actual))
+        text_printf(&r->detail,
+                    "\nif a finite value may stand for that infinity, as in a mask, write %.17g "
+                    "in its place in the reference, in %s",
+                    actual, r->c->op->own->source);
+    else if (isinf(value))
         text_printf(&r->detail,
                     "\nif that infinity is not meant, a step of the reference overflows, "
                     "underflows or lacks a guard: mend it in %s",
@@ -182,13 +192,34 @@ static void suspect_reference(result *r, const expected *reference, const compar
 static void suggest_patterns(result *r, const expected *reference, const comparison *found) {
     if (found->is_unfair || !found->wrong || !case_is_tentative(r->c))
         return;
-    if (expected_is_masked(reference) ||
+    if (expected_is_masked(reference) || non_finite_is_tentative(r->c) ||
         (found->is_verified ? (reference->verified & ~reference->given) != 0
                             : expected_demands_infinity(reference, found->tensor, found->worst)))
         text_printf(&r->detail,
                     "\nif the op is not meant for such inputs, name '%s' among its "
                     "advisory_patterns in %s",
                     PATTERN_NAMES[r->c->pattern], r->c->op->own->source);
+}
+
+/* Nor whether a range is meant to be open. */
+static void suggest_ranges(result *r, const comparison *found) {
+    FOR_EACH_TENSOR (i, found->wrong && !found->is_unfair ? r->c->op->inputs : 0)
+        if (range_values_apply(r->c, i))
+            text_printf(&r->detail,
+                        "\nif %s never comes so close to %s, narrow its entry in ranges, in %s",
+                        r->c->op->tensors[i].def->name,
+                        r->c->pattern == PATTERN_SATURATED ? "the ends of its range" : "0",
+                        r->c->op->own->source);
+}
+
+/* Nor whether a near miss is the price of a longer chain of sums than the shapes show. */
+static void suggest_terms(result *r, const comparison *found) {
+    const double near_miss = 4;
+    if (found->look && found->wrong && !found->is_unfair && found->error < near_miss * found->limit)
+        text_printf(&r->detail,
+                    "\nif long serial sums explain so small an error, give the op more `terms` or "
+                    "a wider `tolerance` in %s",
+                    r->c->op->own->source);
 }
 
 /* The first launch's poison in floats is NaN, which makes no finite error. */
@@ -291,9 +322,12 @@ static bool judge_values(trial *t, const launch_request *request) {
         suggest_ties(r, reference, &found);
         suggest_scale(r, reference, &found);
         suggest_patterns(r, reference, &found);
-        suspect_reference(r, reference, &found);
+        suggest_ranges(r, &found);
+        suggest_terms(r, &found);
+        suspect_reference(r, &out, &found);
         mention_poison(r, &w->sets[request->inputs], request->inputs == SET_INPUTS);
-        t->is_unfair = found.is_unfair;
+        t->is_unfair = found.is_unfair || (found.is_verified && case_is_tentative(r->c) &&
+                                           pattern_is_advisory(r->c, NULL));
         return false;
     }
     if (repeats && t->on->info.is_simulated) /* in another build, or another order */

@@ -34,6 +34,13 @@ static double error_of_sum(const study *s, int output, double terms) {
     return MIN(s->of[output].roundoff * MAX(6 * sqrt(terms), drift), MOST_GUESSED);
 }
 
+/* Such a sum may be a term that then cancels, as the logarithm of a softmax's denominator does. The
+ * noise shows how large those terms are. Plain patterns need none of this, for their sums do not
+ * drift. */
+static double most_cancellation(const study *s) {
+    return OP_PLAIN_PATTERNS >> s->c->pattern & 1 ? 1 : 8;
+}
+
 /* An element that moves whenever one input in `one_in` does depends on about so many, or more. It
  * is allowed the error of a sum of its output's `terms`. */
 static void allow_sums_of(study *s, unsigned one_in, const double *terms) {
@@ -42,7 +49,8 @@ static void allow_sums_of(study *s, unsigned one_in, const double *terms) {
     bool matters = false;
     FOR_EACH_TENSOR (i, s->outputs) {
         moves[i] = xcalloc((size_t)s->of[i].count, 1);
-        matters |= s->of[i].limit > 0 && error_of_sum(s, i, terms[i]) > s->of[i].limit;
+        matters |= s->of[i].limit > 0 &&
+                   most_cancellation(s) * error_of_sum(s, i, terms[i]) > s->of[i].limit;
     }
     for (int turn = 0; matters && turn < TRIES; turn++) {
         nudge few = {.key = study_key(s), .size = 0x1p-20, .one_in = one_in};
@@ -54,9 +62,11 @@ static void allow_sums_of(study *s, unsigned one_in, const double *terms) {
     FOR_EACH_TENSOR (i, s->outputs) {
         const studied_output *o = &s->of[i];
         double error = error_of_sum(s, i, terms[i]);
-        for (int64_t at = 0; at < o->count; at++)
+        for (int64_t at = 0; at < o->count; at++) {
+            double size = MAX(o->scale[at], MIN(o->noise[at], most_cancellation(s) * o->scale[at]));
             if (moves[i][at] == TRIES)
-                study_allow(o, at, error * o->scale[at]);
+                study_allow(o, at, MIN(error * size, MOST_GUESSED * o->scale[at]));
+        }
         free(moves[i]);
     }
 }

@@ -1,5 +1,6 @@
 #include "harness/judge/excuses.h"
 
+#include "harness/judge/non_finite.h"
 #include "harness/judge/unfit.h"
 
 /* Where the reference strays at one place, honest rounding may pass the limit at another. */
@@ -42,9 +43,35 @@ static bool only_spreads_nan(const expected *reference, const void *outputs,
     return true;
 }
 
+/* If an output that has one right answer is wrong, `found` becomes its first error. */
+static bool find_firm_error(const expected *reference, const void *outputs,
+                            const precision *declared, comparison *found) {
+    FOR_EACH_TENSOR (i, reference->is_unfair ? 0 : expected_compared(reference)) {
+        output_view out = output_view_of(reference, i, outputs, declared);
+        const expected_tensor *e = &reference->tensors[i];
+        comparison c = {.tensor = i, .correlation = NAN};
+        for (int64_t at = 0; e->shaky && at < out.count; at++) {
+            double error = output_error(&out, at, dtype_get(out.dtype, out.actual, at));
+            if (!e->shaky[at] && isfinite(e->value[at]) && output_is_wrong(&out, at, error) &&
+                !c.wrong++)
+                c.worst = at, c.error = error, c.limit = tolerance_limit(&out.limits, e, at);
+        }
+        if (c.wrong) {
+            *found = c;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* On `huge` nearly every step overflows, and an integer is often right by chance. */
 void excuses_apply(const expected *reference, const void *outputs, const precision *declared,
                    comparison *found) {
+    if (non_finite_is_tentative(reference->c) && !found->lost) {
+        bool is_firm = found->wrong && find_firm_error(reference, outputs, declared, found);
+        found->is_unfair = !is_firm;
+        return;
+    }
     if (found->wrong && expected_is_masked(reference) &&
         only_spreads_nan(reference, outputs, declared)) {
         found->is_unfair = true;

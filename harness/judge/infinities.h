@@ -10,5 +10,5 @@
  * An output that only drops masks or passes them on has one right answer. One that computes with
  * them, as a sum or a norm does, has not: a compensated sum, a scan that subtracts and a tile that
  * is padded with zeros all make NaN of an infinite term. Its rows that a mask reaches get
- * `may_be_nan`. */
+ * `may_be_nan`. A maximum or a log-sum-exp of a whole row of masks only passes one on. */
 void infinities_study(study *s);

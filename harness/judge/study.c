@@ -96,6 +96,8 @@ static bool run(study *s, const nudge *change, own_evaluation e, tl_error *err) 
         bool goes_far = change->tames || change->common != 0;
         each[i] = *change;
         each[i].key = op_mix(change->key, (uint64_t)i);
+        if (s->c->op->tensors[i].low)
+            each[i].low = s->c->tensors[i].low, each[i].high = s->c->tensors[i].high;
         e.view.inputs[i].probe = goes_far && s->c->op->tensors[i].low ? NULL : &each[i];
     }
     FOR_EACH_TENSOR (i, s->outputs)

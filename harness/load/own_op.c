@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text_file.h"
+#include "harness/cases/range_values.h"
 #include "harness/load/includes.h"
 #include "harness/load/python_op.h"
 #include "source/compiler/shared_object.h"
@@ -158,11 +159,11 @@ static bool default_ranges(op_definition *def, tl_error *err) {
     return true;
 }
 
-static bool has_float_data(const op_spec *op) {
+static bool has_float_data(const op_spec *op, bool with_range) {
     FOR_EACH_TENSOR (i, op->inputs) {
         const tensor_spec *t = &op->tensors[i];
-        if (DTYPES[t->has_own_dtype ? t->dtype : op->default_dtype].is_float && !t->low &&
-            t->def->role == OP_DATA)
+        if (DTYPES[t->has_own_dtype ? t->dtype : op->default_dtype].is_float &&
+            (t->low != NULL) == with_range && t->def->role == OP_DATA)
             return true;
     }
     return false;
@@ -183,9 +184,10 @@ static void default_patterns(own_op *op) {
     op_definition *def = &op->def;
     if (def->patterns)
         return;
-    unsigned hard = has_float_data(&op->spec)    ? (1U << PATTERN_COUNT) - 1
-                    : has_float_input(&op->spec) ? OP_PATTERN(TIES)
-                                                 : 0;
+    unsigned hard = has_float_data(&op->spec, false)  ? (1U << PATTERN_COUNT) - 1
+                    : has_float_data(&op->spec, true) ? RANGE_PATTERNS | OP_PATTERN(TIES)
+                    : has_float_input(&op->spec)      ? OP_PATTERN(TIES)
+                                                      : 0;
     hard &= ~(OP_PLAIN_PATTERNS | OP_PATTERN(EXACT) | def->advisory_patterns);
     if (op->origin.is_problem) /* none promises anything for infinities, or near them */
         hard &= ~(advisory | OP_PATTERN(MASKED) | OP_PATTERN(HUGE));

@@ -95,7 +95,8 @@ def test_a_mask_that_is_passed_on_must_be_matched(tlbench, masked, code):
     body = f"""float *y = call->args[1].pointer;
         for (int c = 0; c < cols; c++) y[r * cols + c] = x[c] == -INFINITY ? {masked} : x[c] / 2;"""
     write_rows(tlbench, op, "y", body)
-    assert {failure["pattern"] for failure in check_rows(tlbench, code).failures} <= {"masked"}
+    failed = {failure["pattern"] for failure in check_rows(tlbench, code).failures}
+    assert failed == ({"masked", "masked_rows"} if code else set())
 
 
 @pytest.mark.parametrize(

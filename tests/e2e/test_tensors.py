@@ -251,6 +251,9 @@ def test_a_sum_of_no_terms_is_zero(tlbench, fault, code):
     [
         ("if (m == 0 || k == 0) return 0;", "", 1),
         ("if (!k) { return 0; }", "", 1),
+        ("if ((long)m * k == 0) return 0;", "", 1),
+        ("long count = m * k; if (0 == count) return 0;", "", 1),
+        ("if (m % (k + 1) == 0 && m < 0) return 0;", "", 0),
         ("if (k == 0) return 0;", "require: k > 0", 0),
         ("if (k <= 0) return 1;", "", 0),
     ],
