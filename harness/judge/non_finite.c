@@ -38,18 +38,33 @@ static unsigned find_detectors(study *s) {
     return found;
 }
 
+/* As where(p > 0, p log p, 0) makes 0 of the NaN of inf - inf. A reference in C cannot be watched,
+ * so only an infinity that it passes on shows that it means its answer. */
+static bool may_be_finite_by_chance(study *s) {
+    if (s->c->op->own->host)
+        return study_compares_nans(s);
+    FOR_EACH_TENSOR (i, s->outputs)
+        for (int64_t at = 0; at < s->of[i].count; at++)
+            if (isinf(s->of[i].value[at]))
+                return false;
+    return true;
+}
+
 static bool is_finite_limit(study *s) {
     bool is_limit = s->c->pattern == PATTERN_INF &&
                     study_try(s, &(nudge){.bounds_infinities = true}, PYTHON_IN_F64);
     FOR_EACH_TENSOR (i, s->outputs)
         is_limit = is_limit && run_gave(&s->of[i], s->of[i].value);
-    return is_limit;
+    return is_limit && !may_be_finite_by_chance(s);
 }
 
-void non_finite_study(study *s) {
-    if (!non_finite_is_tentative(s->c) || is_finite_limit(s))
-        return;
-    unsigned doubtful = s->outputs & ~find_detectors(s);
+bool non_finite_study(study *s) {
+    bool is_unfair = case_is_tentative(s->c) && s->c->pattern == PATTERN_MASKED_ROWS &&
+                     may_be_finite_by_chance(s);
+    unsigned doubtful = is_unfair ? s->outputs : 0;
+    if (non_finite_is_tentative(s->c) && !is_finite_limit(s))
+        doubtful = s->outputs & ~find_detectors(s);
     FOR_EACH_TENSOR (i, doubtful)
         memset(s->of[i].shaky, true, (size_t)s->of[i].count);
+    return is_unfair;
 }

@@ -75,7 +75,8 @@ static bool evaluate_in_python(own_evaluation *e, tl_error *err) {
                         .c = e->c,
                         .view = &e->view,
                         .precision = e->precision,
-                        .quiet = e->quiet};
+                        .quiet = e->quiet,
+                        .refuses_nans = e->refuses_nans};
     FOR_EACH_TENSOR (i, e->c->op->outputs)
         call.tensors[i] = e->whole[i].value, call.bits[i] = e->whole[i].bits;
     bool ok = own_call_python(&call, err);

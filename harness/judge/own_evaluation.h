@@ -9,7 +9,7 @@ typedef struct {
     /* Indexed like the case's tensors. Any array may be NULL, where it is not wanted. */
     op_output whole[MAX_TENSORS];
     python_precision precision;
-    bool quiet;
+    bool quiet, refuses_nans; /* see python_call */
     unsigned given, verified; /* afterwards: the outputs that it gave, and those of `verify` */
 } own_evaluation;
 

@@ -68,7 +68,7 @@ static bool look_closely(study *s, looking *l, tl_error *err) {
     self_agreement in_f32 = narrow_run_in_f32(s);
     l->out.is_unfair = in_f32 != AGREES && case_is_tentative(s->c);
     narrow_run_in_own_types(s, in_f32 != BREAKS_DOWN);
-    non_finite_study(s);
+    l->out.is_unfair |= non_finite_study(s);
     infinities_study(s);
     return true;
 }

@@ -119,3 +119,8 @@ bool study_try(study *s, const nudge *change, python_precision given_as) {
     tl_error ignored;
     return run(s, change, (own_evaluation){.precision = given_as, .quiet = true}, &ignored);
 }
+
+bool study_compares_nans(study *s) {
+    tl_error ignored;
+    return !run(s, NULL, (own_evaluation){.quiet = true, .refuses_nans = true}, &ignored);
+}

@@ -48,6 +48,9 @@ bool study_run(study *s, const nudge *change, tl_error *err);
 /* The same for inputs that the reference need not be able to take: an error is only false. */
 bool study_try(study *s, const nudge *change, python_precision given_as);
 
+/* Whether a Python reference compares a NaN on the case's own inputs, or cannot be watched. */
+bool study_compares_nans(study *s);
+
 /* Makes `answer` a right one for that element. */
 static inline void study_admit(const studied_output *o, int64_t at, double answer) {
     o->least[at] = answer < o->least[at] ? answer : o->least[at];

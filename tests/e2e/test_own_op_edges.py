@@ -95,6 +95,16 @@ def test_comparisons_may_differ_on_a_nan(tlbench, reference, kernel):
     assert check_numpy(tlbench, op, f"def kernel(x, y): y[:] = {kernel}", 0)["nan"] == "advisory"
 
 
+@pytest.mark.parametrize(
+    "guarded, verdict", [("np.where(p > 0, p, 0)", "advisory"), ("np.nan_to_num(p)", "nan")]
+)
+def test_a_masked_row_gates_unless_a_comparison_dropped_its_nan(tlbench, guarded, verdict):
+    shares = "p = np.exp(x - x.max(-1, keepdims=True))"
+    op = ROWS.format(Y) + f"def reference(x):\n    {shares}\n    return {guarded}"
+    kernel = f"def kernel(x, y):\n    {shares}\n    y[:] = p"
+    assert check_numpy(tlbench, op, kernel, int(verdict == "nan"))["masked_rows"] == verdict
+
+
 def test_a_finite_limit_at_infinity_must_be_met(tlbench):
     write(tlbench, "return np.tanh(x)", "x[i] == INFINITY ? NAN : tanhf(x[i])")
     assert {failure["pattern"] for failure in check(tlbench, code=1).failures} == {"inf"}
