@@ -189,3 +189,8 @@ bool webgpu_run(device *base, const batch *work, batch_result *result, tl_error 
             wgpu.QueueGetTimestampPeriod(dev->context.queue);
     return true;
 }
+
+bool webgpu_run_untimed(device *dev, command one, tl_error *err) {
+    batch_result result;
+    return webgpu_run(dev, &(batch){.commands = &one, .count = 1, .first_timed = 1}, &result, err);
+}

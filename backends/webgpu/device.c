@@ -8,13 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TENSOR_USAGE = WGPU_USE_STORAGE | WGPU_USE_COPY_FROM | WGPU_USE_COPY_TO };
-
-static bool run_untimed(device *dev, command one, tl_error *err) {
-    batch_result result;
-    return webgpu_run(dev, &(batch){.commands = &one, .count = 1, .first_timed = 1}, &result, err);
-}
-
 static bool create_buffers(webgpu_device *dev, tl_error *err) {
     if (!(dev->staging = webgpu_buffer_create(dev, STAGING_BYTES,
                                               WGPU_USE_MAP_READ | WGPU_USE_COPY_TO, err)) ||
@@ -24,7 +17,8 @@ static bool create_buffers(webgpu_device *dev, tl_error *err) {
         dev->placeholders[i] = webgpu_buffer_create(dev, PLACEHOLDER_BYTES, TENSOR_USAGE, err);
         buffer_range all = {(device_buffer *)dev->placeholders[i], 0, PLACEHOLDER_BYTES};
         if (!all.buffer ||
-            !run_untimed(&dev->base, (command){COMMAND_FILL, .fill = {all, PLACEHOLDER_WORD}}, err))
+            !webgpu_run_untimed(&dev->base,
+                                (command){COMMAND_FILL, .fill = {all, PLACEHOLDER_WORD}}, err))
             return false;
     }
     return true;
@@ -74,7 +68,8 @@ static device *webgpu_open(int index, const open_options *options, tl_error *err
     dev->base.api = &webgpu_backend;
     if (!webgpu_adapter_get(index, options, &dev->card, info, err) ||
         !wgpu_context_open(&dev->context, &dev->card, err) || !webgpu_movers_create(dev, err) ||
-        !create_buffers(dev, err) || !create_clock(dev, options, err) || !find_loop_cap(dev, err)) {
+        !create_buffers(dev, err) || !create_clock(dev, options, err) ||
+        !webgpu_probe_f16(dev, err) || !find_loop_cap(dev, err)) {
         webgpu_close(&dev->base);
         return NULL;
     }
@@ -104,7 +99,7 @@ static device_function *webgpu_build(device *base, const kernel_source *source, 
     info->watches_loops = dev->watches_loops;
     if ((source->language == LANGUAGE_WGSL ? webgpu_build_wgsl : webgpu_build_dialect)(
             dev, source, function, info, log, err) &&
-        (!base->info.compiles_at_launch || run_untimed(base, empty, err)))
+        (!base->info.compiles_at_launch || webgpu_run_untimed(base, empty, err)))
         return (device_function *)function;
     webgpu_unload(base, (device_function *)function);
     return NULL;

@@ -10,6 +10,8 @@
 
 extern const backend webgpu_backend;
 
+enum { TENSOR_USAGE = WGPU_USE_STORAGE | WGPU_USE_COPY_FROM | WGPU_USE_COPY_TO };
+
 typedef enum { HOLDS_TENSOR, HOLDS_SCALARS, HOLDS_WATCH } binding_content;
 
 typedef struct {
@@ -43,6 +45,8 @@ typedef struct {
     wgpu_buffer uniforms, ticks, watched; /* the last holds a loop_watch */
     size_t uniform_bytes;
     wgpu_queries timestamps; /* NULL if the adapter has none */
+    bool rounds_pairs;       /* pack2x16float rounds to nearest, ties to even */
+    bool keeps_halves;       /* a conversion to f16 changes no value that f16 can hold */
     bool watches_loops;
     loop_watch watch; /* as the last batch left it */
     webgpu_function *movers[MOVER_COUNT];
@@ -97,6 +101,11 @@ bool webgpu_build_dialect(webgpu_device *dev, const kernel_source *source,
 /* Builds a function that has `spirv` again, so that an input may be the buffer of an output. */
 bool webgpu_allow_sharing(webgpu_device *dev, webgpu_function *function, tl_error *err);
 
+/* f16_probe.c */
+
+/* Sets `rounds_pairs` and `keeps_halves`. */
+bool webgpu_probe_f16(webgpu_device *dev, tl_error *err);
+
 /* nonfinite.c */
 
 /* Fills the empty `out` with the module, in a form whose constants are all finite. */
@@ -114,3 +123,4 @@ void webgpu_mover_add(const webgpu_device *dev, const command *step, arena *pool
 /* batch.c */
 
 bool webgpu_run(device *base, const batch *work, batch_result *result, tl_error *err);
+bool webgpu_run_untimed(device *dev, command one, tl_error *err);

@@ -94,8 +94,12 @@ bool webgpu_build_dialect(webgpu_device *dev, const kernel_source *source,
                           tl_error *err) {
     glsl_target target = {VULKAN_MINOR, .key = source->cacheable ? &source->key : NULL};
     kernel_source marked = *source;
-    marked.macros = (source_macro[]){{"TL_WEBGPU", "1"}, {"TL_WEBGPU_F16", "1"}};
-    marked.macro_count = dev->base.info.has_f16 ? 2 : 1;
+    const source_macro macros[] = {{"TL_WEBGPU", "1"},
+                                   {"TL_WEBGPU_F16", dev->base.info.has_f16 ? "1" : "0"},
+                                   {"TL_WEBGPU_ROUNDS_PAIRS", dev->rounds_pairs ? "1" : "0"},
+                                   {"TL_WEBGPU_KEEPS_HALVES", dev->keeps_halves ? "1" : "0"}};
+    marked.macros = macros;
+    marked.macro_count = COUNT_OF(macros);
     arena pool = {0};
     glsl_lines lines = {0};
     text compiled = {0};

@@ -171,6 +171,15 @@ def test_the_dialect_stores_as_ml_dtypes_does(tlbench, backend, vectors):
         np.testing.assert_array_equal(outputs[f"as_{name}"], rounded(name, values, True), name)
 
 
+@pytest.mark.parametrize("vectors", [False, True])
+def test_webgpu_rounds_to_f16_with_the_conversions_that_it_trusts(tlbench, vectors):
+    values = probes()
+    np.save(tlbench.folder / "x.npy", values)
+    write_copy(tlbench, {"x": "f32"}, {"y": "f16"}, ["x"], vectors)
+    outputs = run_and_dump(tlbench, "webgpu", "x=x.npy")
+    np.testing.assert_array_equal(outputs["y"], values.astype(np.float16))
+
+
 @pytest.mark.parametrize("backend, vectors", PLACES)
 def test_the_dialect_loads_as_ml_dtypes_does(tlbench, backend, vectors):
     codes = {name: np.resize(every_code(name), 256) for name in SMALL}

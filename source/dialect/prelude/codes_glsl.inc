@@ -55,7 +55,7 @@
     }
 #define TL_WRITE_i4(b, q) TL_WRITE_NIBBLES(b, uint, uint)
 #define TL_WRITE_u4(b, q) TL_WRITE_NIBBLES(b, uint, uint)
-#define TL_WRITE_i16(b, q) TL_PUT16(b, q) TL_WRITE_CODES(b, uint, uint)
+#define TL_WRITE_i16(b, q) TL_PUT16(b, q, false) TL_WRITE_CODES(b, uint, uint)
 #define TL_WRITE_u16(b, q) TL_WRITE_i16(b, q)
 #define TL_WRITE_bool(b, q) TL_WRITE_BYTE_CODES(b, q, bool, tl_to_bool)
 

@@ -7,8 +7,12 @@
 #endif
 #ifdef TL_WEBGPU
 #extension GL_EXT_shader_atomic_float : require
+#else
+#define TL_WEBGPU_F16 0
+#define TL_WEBGPU_ROUNDS_PAIRS 0
+#define TL_WEBGPU_KEEPS_HALVES 0
 #endif
-#ifdef TL_WEBGPU_F16
+#if TL_WEBGPU_F16
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #endif
 #if TL_NARROW_STORES
@@ -39,8 +43,13 @@
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_shuffle : require
+#ifdef TL_WEBGPU /* It pins no size, so the driver may not know the one that there is. */
+#define subgroup_size() TL_SUBGROUP_SIZE
+#define subgroup_count() (TL_GROUP_SIZE / TL_SUBGROUP_SIZE)
+#else
 #define subgroup_size() int(gl_SubgroupSize)
 #define subgroup_count() int(gl_NumSubgroups)
+#endif
 #define subgroup_id() int(gl_SubgroupID)
 #define subgroup_lane() int(gl_SubgroupInvocationID)
 #define subgroup_shuffle(v, lane) subgroupShuffle(v, uint(lane))
@@ -95,4 +104,7 @@ uint tl_to_f16(float value) {
 spirv_execution_mode(capabilities = [4467], 4462, 16);
 spirv_execution_mode(capabilities = [4464], 4459, 16);
 uint tl_pair_f16(float low, float high) { return packFloat2x16(f16vec2(vec2(low, high))); }
+#elif TL_WEBGPU_ROUNDS_PAIRS
+#define TL_PACKS_F16
+uint tl_pair_f16(float low, float high) { return packHalf2x16(vec2(low, high)); }
 #endif

@@ -64,20 +64,21 @@ uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v
 #else
 #define TL_PUT(b, q, type, bits) TL_PUT_IN_WORD(b, bits)
 #endif
-#ifdef TL_WEBGPU_F16
+#if TL_WEBGPU_F16
 /* WebGPU's only narrow type is f16, which no cast gives given bits. A conversion does, unless they
- * are those of a negative zero, a subnormal number, an infinity or a NaN. */
-#define TL_PUT16(b, q) \
+ * are those of a negative zero, a subnormal number, an infinity or a NaN. With `any`
+ * it serves for those too. */
+#define TL_PUT16(b, q, any) \
     TL_MERGE(tl_merge_##b, b, 16u) \
     q buffer tl_narrow_of_##b { float16_t tl_narrow_##b[]; }; \
     void tl_put_##b(int tl_i, uint tl_v) { \
-        if ((tl_v & 0x7fffu) - 0x400u < 0x7800u || (tl_v & 0xffffu) == 0u) \
+        if (any || (tl_v & 0x7fffu) - 0x400u < 0x7800u || (tl_v & 0xffffu) == 0u) \
             tl_narrow_##b[tl_i] = float16_t(tl_from_f16(tl_v)); \
         else \
             tl_merge_##b(tl_i, tl_v); \
     }
 #else
-#define TL_PUT16(b, q) TL_PUT(b, q, uint16_t, 16u)
+#define TL_PUT16(b, q, any) TL_PUT(b, q, uint16_t, 16u)
 #endif
 
 #define TL_READ_PLAIN(b, q, stored, value, convert) \
@@ -124,14 +125,14 @@ uvec2 tl_pack_bf16(vec4 v) { return uvec2(tl_pair_bf16(v.x, v.y), tl_pair_bf16(v
     TL_READ4(b, q, uvec2, vec4, unpack) \
     TL_PIECES(b, q) \
     float tl_load_##b(int tl_i) { return convert(tl_words_##b[tl_i >> 1] >> (16 * (tl_i & 1))); }
-#define TL_WRITE_HALF(b, q, convert, pack) \
-    TL_PUT16(b, q) \
+#define TL_WRITE_HALF(b, convert, pack) \
     TL_WRITE4(b, vec4, pack) \
     void tl_store_##b(int tl_i, real tl_v) { tl_put_##b(tl_i, convert(float(tl_v))); }
 #define TL_READ_f16(b, q) TL_READ_HALF(b, q, tl_from_f16, tl_unpack_f16)
-#define TL_WRITE_f16(b, q) TL_WRITE_HALF(b, q, tl_to_f16, tl_pack_f16)
+#define TL_WRITE_f16(b, q) \
+    TL_PUT16(b, q, bool(TL_WEBGPU_KEEPS_HALVES)) TL_WRITE_HALF(b, tl_to_f16, tl_pack_f16)
 #define TL_READ_bf16(b, q) TL_READ_HALF(b, q, tl_from_bf16, tl_unpack_bf16)
-#define TL_WRITE_bf16(b, q) TL_WRITE_HALF(b, q, tl_to_bf16, tl_pack_bf16)
+#define TL_WRITE_bf16(b, q) TL_PUT16(b, q, false) TL_WRITE_HALF(b, tl_to_bf16, tl_pack_bf16)
 
 #define TL_READ_BYTES(b, q, word) \
     TL_WORDS(b, q, uint) \
