@@ -6,7 +6,7 @@ define:
   ALIGNED: cols * dtype_size % 16 == 0
   TEAM: "threads <= 32 ? max(pow2(threads), min(pow2(chunks), 8)) : 64 * cdiv(threads, 64)"
   HELD: cdiv(chunks, TEAM)
-  WG: "TEAM <= 32 ? 128 : TEAM"
+  WG: "TEAM <= 128 ? 256 : TEAM"
 let:
   any_eps: eps # rstd holds it
   chunks: cdiv(cols * dtype_size, 16)
@@ -14,11 +14,10 @@ let:
   threads: cdiv(cols, 16)
   blocks: cdiv(rows, WG / TEAM)
   # More groups hide more latency, but each writes a row of sums.
-  FILL: 1536
+  FILL: 512
   group_count: min(min(blocks, compute_units * max(1, FILL / WG)), max(compute_units, blocks / 8))
-  bands: group_count * (WG / TEAM)
 require: WG <= min(max_local, 1024)
-scratch: {partial: "f32[bands * (1 + CENTRED) * padded]"}
+scratch: {partial: "f32[group_count * (1 + CENTRED) * padded]"}
 align: 16
 launch:
   - entry: by_bands
@@ -26,7 +25,7 @@ launch:
     groups: group_count
     local: WG
   - entry: join_bands
-    args: partial, dw, dw, bands, cols
+    args: partial, dw, dw, group_count, cols
     groups: min(cdiv((1 + CENTRED) * padded, 32), max_groups)
     local: 256
 */
