@@ -2,13 +2,10 @@
  * thread takes eight values of a block from each, in loads of 16 bits: blocks align to no more. */
 #include "blocks.inc"
 #include "four_totals.inc"
+#include "narrow_codes.inc"
 
-/* A code of these bits at this place in a word, without a conversion, which is slow: under the
- * right exponent the bits are the last digits of a float. `bias` is what the code is offset by. */
-float code_at(uint word, int place, int bias) {
-    uint mask = uint((1 << BITS) - 1) << place, exponent = uint(150 - place) << 23;
-    return float_from_bits((word & mask) | exponent) - float((1 << (23 - place)) + bias);
-}
+/* The code at this place in a word. `bias` is what it is offset by. */
+float code_at(uint word, int place, int bias) { return field_at(word, uint((1 << BITS) - 1), place, float(bias)); }
 
 #if BITS == 4
 /* The nibbles of four bytes are values i to i + 3, and those 16 later. */

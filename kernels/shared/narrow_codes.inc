@@ -3,10 +3,14 @@
 
 #include "squares.inc"
 
+/* A 1 that the compiler cannot see, for these kernels' grids have one dimension. On NVIDIA, masking and
+ * setting bits takes two instructions if both values are constants, and otherwise one. */
+#define HIDDEN_ONE group_count(2)
+
 /* The bits under `mask` at this place in a word, less `offset`. Under the right exponent they are
  * the last digits of a float. They must lie within the low 23. */
 float field_at(uint word, uint mask, int place, float offset) {
-    uint exponent = uint(150 - place) << 23;
+    uint exponent = uint(149 + HIDDEN_ONE - place) << 23;
     return float_from_bits((word & (mask << place)) | exponent) - (float(1 << (23 - place)) + offset);
 }
 
