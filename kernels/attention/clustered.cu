@@ -29,9 +29,9 @@ align: 16
 // heads. The groups of a cluster split the keys, and join their sums through shared memory.
 #define THREADS (2 * QUERIES)
 #include "../shared/cuda/warpgroup_tiles.inc"
+#include "online_softmax.inc"
 
 const int PARTS = DIM / 64; // tiles that a row of q, k or v takes
-#define MINUS_INFINITY __uint_as_float(0xff800000U)
 
 INLINE shared_tile<QUERIES> query_tiles() { return {shared_address(aligned_memory())}; }
 
@@ -46,32 +46,6 @@ struct stage {
 template <int HEIGHT> INLINE void fetch_rows(shared_tile<HEIGHT> to, const half_bits *from, int first, int rows, int dim) {
     EACH(part, PARTS) matrix_rows<HEIGHT>(from, first, rows, dim).fill(to.next(part), 64 * part);
 }
-
-// The online softmax of a thread's two queries. `total` has only the weights of its own columns.
-struct softmax {
-    float scale;
-    int visible[2];
-    float top[2], total[2], kept[2];
-
-    // Turns scores into weights. `kept` is then what the earlier sums must be multiplied by.
-    INLINE void weigh(sum_tile<KEYS> &scores, int first_key) {
-        EACH(r, 2)
-            if (first_key + KEYS > visible[r])
-                EACH(c, scores.OWN_COLS)
-                    if (scores.col(c) >= visible[r] - first_key)
-                        scores.at(r, c) = MINUS_INFINITY;
-        EACH(r, 2) {
-            float most = scores.at(r, 0);
-            EACH(c, scores.OWN_COLS) most = fmaxf(most, scores.at(r, c));
-            most = fmaxf(top[r], scale * row_max(most));
-            kept[r] = exp2_quickly(top[r] - most);
-            top[r] = most;
-            total[r] *= kept[r];
-            EACH(c, scores.OWN_COLS)
-                total[r] += scores.at(r, c) = exp2_quickly(fmaf(scores.at(r, c), scale, -most));
-        }
-    }
-};
 
 INLINE void start_scores(sum_tile<KEYS> &scores, stage now) {
     begin_products();
@@ -89,7 +63,7 @@ INLINE void start_values(sum_tile<DIM> &sums, left_tile<KEYS> &weights, stage no
 }
 
 // Takes the exponentials of one turn while the values of the one before are multiplied.
-INLINE void sum_own_keys(sum_tile<DIM> &sums, softmax &state, const half_bits *k, const half_bits *v, int first_key,
+INLINE void sum_own_keys(sum_tile<DIM> &sums, softmax<KEYS> &state, const half_bits *k, const half_bits *v, int first_key,
                          int turns, int kv_len, int dim) {
     auto fetch = [&](int turn) {
         if (turn < turns)
@@ -130,7 +104,7 @@ INLINE void sum_own_keys(sum_tile<DIM> &sums, softmax &state, const half_bits *k
 
 // The sums take the place of the tiles, with a row's maximum and total in its spare floats. Each
 // group then finishes every SPLITS-th run of them.
-INLINE void join_and_store(sum_tile<DIM> &sums, softmax &state, half_bits *o, int rows, int dim) {
+INLINE void join_and_store(sum_tile<DIM> &sums, softmax<KEYS> &state, half_bits *o, int rows, int dim) {
     auto *staged = (float(*)[DIM + 8])aligned_memory();
     __syncthreads();
     sums.store(staged);
@@ -179,11 +153,8 @@ CLUSTERED attend(const half_bits *q, const half_bits *k, const half_bits *v, hal
     int all_turns = cdiv(visible_keys(min(first_row % q_len + count, q_len) - 1), KEYS);
     int first_turn = all_turns * my_split() / SPLITS, end_turn = all_turns * (my_split() + 1) / SPLITS;
     sum_tile<DIM> sums = {};
-    softmax state = {1.44269504F * rsqrtf((float)dim)};
-    EACH(r, 2) {
-        state.visible[r] = min(visible_keys(first_row + sums.row(r)), KEYS * end_turn);
-        state.top[r] = -3e38F; // not infinite: a query may see no key of a split
-    }
+    softmax<KEYS> state(dim);
+    EACH(r, 2) state.visible[r] = min(visible_keys(first_row + sums.row(r)), KEYS * end_turn);
     // A split without keys takes a turn in which it sees none.
     sum_own_keys(sums, state, k + cache, v + cache, KEYS * first_turn, max(end_turn - first_turn, 1), kv_len, dim);
     join_and_store(sums, state, o + corner, count, dim);

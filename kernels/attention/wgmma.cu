@@ -1,202 +1,201 @@
 /* tlbench
 op: attention
 dtype: [f16, bf16]
+entry: attend
+args:
+  - tensor_map(q, box=[64, 128, 1], dims=[dim, rows, units], swizzle=128)
+  - tensor_map(k, box=[64, 128, 1], dims=[dim, kv_len, caches], strides=[2 * dim, 2 * dim * kv_cap], swizzle=128)
+  - tensor_map(v, box=[64, 128, 1], dims=[dim, kv_len, caches], strides=[2 * dim, 2 * dim * kv_cap], swizzle=128)
+  - struct(o, units, units / caches, band, rows, q_len, kv_len, dim, causal)
+groups: min(units * cdiv(rows, 128), compute_units)
+local: 384
+shared: 210 * 1024
 define:
-  DIM: "dim <= 64 ? 64 : 128"
+  DIM: "dim <= 64 ? 64 : dim <= 96 ? 16 * cdiv(dim, 16) : 128"
 let:
-  rows: heads / kv_heads * q_len
   caches: batch * kv_heads
+  # The heads that share a cache make one unit, unless each has queries enough for its own blocks.
+  sharing: "q_len % 128 == 0 || q_len > 512 ? 1 : heads / kv_heads"
+  rows: sharing * q_len
+  units: batch * heads / sharing
+  band: "causal ? max(384 / cdiv(kv_len, 128), 1) : 1" # units whose keys L2 can hold
 require: cuda_arch == 90 && cuda_version >= 12030 && dim <= 128 && dim % 8 == 0
-scratch: {maps: "u8[3 * 128]"}
 align: 16
-launch:
-  - entry: describe
-    args: q, k, v, maps, caches, rows, kv_len, kv_cap, dim
-    groups: 3
-    local: 32
-  - entry: attend
-    args: maps, o, caches, rows, q_len, kv_len, dim, causal
-    groups: caches * cdiv(rows, 128)
-    local: 384
-    shared: 5 * 256 * DIM + 2048
 */
 // Both products on Hopper's tensor cores. Two warpgroups take 64 queries each and 128 keys at a time,
-// and take the exponentials of one tile while the values of the one before are multiplied.
-#include "../shared/cuda/hopper.inc"
+// and take the exponentials of one turn while the values of the one before are multiplied. Each group
+// stays on its multiprocessor, so that one block's start is fetched while the last one ends.
+#define THREADS 256
+#define SPLITS 1
+#include "../shared/cuda/warpgroup_tiles.inc"
+#include "../shared/cuda/handover.inc"
+#include "../shared/cuda/outgoing_rows.inc"
+#include "online_softmax.inc"
 
-const int BOX = 128 * 128, TILE = DIM / 64 * BOX;
+typedef shared_tile<128> tile;
+const int PARTS = (DIM + 63) / 64, PLACES = 4 / PARTS, RING = PLACES * PARTS * tile::BYTES;
 
-extern "C" __global__ void describe(const half_bits *q, const half_bits *k, const half_bits *v,
-                                    tensor_map *maps, int caches, int rows, int kv_len, int kv_cap, int dim) {
-    int which = blockIdx.x;
-    make_map(maps + which, which == 0 ? q : which == 1 ? k : v, dim, which ? kv_len : rows, caches, dim,
-             (size_t)(which ? kv_cap : rows) * dim, 128);
-}
+// The which-th of three rings, whose places hold 128 queries, keys or values.
+struct row_ring : handover<PLACES> {
+    tile first;
 
-// Shared memory has five places: q, and two each for tiles of k and of v.
-struct places {
-    unsigned first;
-    INLINE unsigned tile(int place) const { return first + place * TILE; }
-    INLINE unsigned full(int place) const { return tile(5) + 16 * place; }
-    INLINE unsigned empty(int place) const { return full(place) + 8; }
-    INLINE void release(int place) const {
-        if (threadIdx.x % 128 == 0)
-            barrier_arrive(empty(place));
+    INLINE explicit row_ring(int which)
+        : handover(shared_address(aligned_memory()) + 3 * RING + 8 * STRIP + which * BYTES),
+          first{shared_address(aligned_memory()) + which * RING} {}
+    INLINE tile now() const { return first.next(stage * PARTS); }
+    INLINE void fetch(const tensor_map &map, int row, int matrix) {
+        await_room();
+        barrier_expect(full(), PARTS * tile::BYTES);
+        EACH(part, PARTS) load_box(now().next(part).address, &map, 64 * part, row, matrix, full());
+        advance();
+    }
+    INLINE void release() {
+        release_in_cluster<1>(empty());
+        advance();
     }
 };
-INLINE int k_place(int tile) { return 1 + tile % 2; }
-INLINE int v_place(int tile) { return 3 + tile % 2; }
-INLINE int parity_of(int tile) { return tile / 2 % 2; }
+struct workplace {
+    row_ring queries{0}, keys{1}, values{2};
+};
 
-INLINE void fetch(places p, int place, int parity, const tensor_map *map, int row, int cache) {
-    barrier_wait(p.empty(place), parity ^ 1);
-    barrier_expect(p.full(place), TILE);
-    for (int i = 0; i < DIM / 64; i++)
-        load_box(p.tile(place) + i * BOX, map, 64 * i, row, cache, p.full(place));
-}
+struct problem {
+    half_bits *o;
+    int units, units_a_cache, band, rows, q_len, kv_len, dim, causal;
 
-INLINE void produce(places p, const tensor_map *maps, int first_row, int cache, int tiles) {
-    for (int i = 0; i < 3; i++)
-        acquire_map(maps + i);
-    fetch(p, 0, 0, maps, first_row, cache);
-    fetch(p, k_place(0), 0, maps + 1, 0, cache);
-    for (int tile = 0; tile < tiles; tile++) {
-        if (tile + 1 < tiles)
-            fetch(p, k_place(tile + 1), parity_of(tile + 1), maps + 1, 128 * (tile + 1), cache);
-        fetch(p, v_place(tile), parity_of(tile), maps + 2, 128 * tile, cache);
-    }
-}
+    INLINE int visible_keys(int row) const { return causal ? row % q_len + kv_len - q_len + 1 : kv_len; }
+};
 
-// One of a thread's two queries. Four neighbouring threads share it.
-struct query {
-    int visible;
-    float top, total, kept;
+// The blocks of 128 queries that fall to this group. Late queries see more keys, so bands of units are gone
+// through forwards and backwards in turn, and are dealt out to and fro. That evens out the groups' work.
+struct walk {
+    int wave = 0, unit, first_row, turns;
 
-    // Turns its scores into weights. `kept` is what the earlier sums must be multiplied by.
-    template <int WHICH> INLINE void weigh(float (&scores)[64], int tile, float scale) {
-        int seen = visible - 128 * tile - threadIdx.x % 4 * 2;
-        if (seen < 122) {
-#pragma unroll
-            for (int i = 0; i < 32; i++)
-                if (i / 2 * 8 + i % 2 >= seen)
-                    scores[i / 2 * 4 + 2 * WHICH + i % 2] = __uint_as_float(0xff800000U);
-        }
-        float most = scores[2 * WHICH];
-#pragma unroll
-        for (int i = 1; i < 32; i++)
-            most = fmaxf(most, scores[i / 2 * 4 + 2 * WHICH + i % 2]);
-        most = fmaxf(most, __shfl_xor_sync(~0U, most, 1));
-        most = fmaxf(top, scale * fmaxf(most, __shfl_xor_sync(~0U, most, 2)));
-        kept = exp2_quickly(top - most);
-        top = most;
-        total *= kept;
-#pragma unroll
-        for (int i = 0; i < 32; i++) {
-            float &score = scores[i / 2 * 4 + 2 * WHICH + i % 2];
-            total += score = exp2_quickly(fmaf(score, scale, -top));
-        }
+    INLINE bool next(const problem &p) {
+        int blocks = cdiv(p.rows, 128), nth = wave * gridDim.x + (wave % 2 ? gridDim.x - 1 - blockIdx.x : blockIdx.x);
+        if (nth >= p.units * blocks)
+            return false;
+        int band = nth / (p.band * blocks), inside = nth % (p.band * blocks), units = min(p.band, p.units - band * p.band);
+        bool is_backwards = (cdiv(p.units, p.band) - band) % 2;
+        unit = band * p.band + inside % units;
+        first_row = 128 * (is_backwards ? blocks - 1 - inside / units : inside / units);
+        turns = cdiv(p.visible_keys(min(first_row % p.q_len + min(128, p.rows - first_row), p.q_len) - 1), 128);
+        wave++;
+        return true;
     }
 };
 
-INLINE void start_scores(places p, float (&scores)[64], int tile) {
-    barrier_wait(p.full(k_place(tile)), parity_of(tile));
+INLINE void produce(workplace at, const problem &p, const tensor_map &q, const tensor_map &k, const tensor_map &v) {
+    for (walk w; w.next(p);) {
+        int cache = w.unit / p.units_a_cache;
+        at.queries.fetch(q, w.first_row, w.unit);
+        at.keys.fetch(k, 0, cache);
+        for (int turn = 0; turn < w.turns; turn++) {
+            if (turn + 1 < w.turns)
+                at.keys.fetch(k, 128 * (turn + 1), cache);
+            at.values.fetch(v, 128 * turn, cache);
+        }
+    }
+}
+
+// The warpgroups start their products in turns, so that one takes exponentials while the other multiplies.
+INLINE void await_turn(int warpgroup) { asm volatile("bar.sync %0, 256;" ::"r"(1 + warpgroup) : "memory"); }
+INLINE void pass_turn(int warpgroup) { asm volatile("bar.arrive %0, 256;" ::"r"(2 - warpgroup) : "memory"); }
+
+INLINE void start_scores(sum_tile<128> &scores, const workplace &at, int warpgroup) {
+    at.keys.await_data();
     begin_products();
-#pragma unroll
-    for (int step = 0; step < DIM / 16; step++)
-        multiply<true, true>(scores, operand<true, BOX>(p.tile(0) + threadIdx.x / 128 * BOX / 2, step),
-                             operand<true, BOX>(p.tile(k_place(tile)), step), step > 0);
+    EACH(step, DIM / 16)
+        multiply<true, true>(scores.values, at.queries.now().rows(64 * warpgroup, step), at.keys.now().rows(0, step), step > 0);
     end_products();
 }
 
-INLINE void start_values(places p, float (&sums)[DIM / 2], unsigned (&weights)[32], int tile) {
-    barrier_wait(p.full(v_place(tile)), parity_of(tile));
-    pin(sums);
-    pin(weights);
+INLINE void start_values(sum_tile<DIM> &sums, left_tile<128> &weights, const workplace &at) {
+    at.values.await_data();
+    pin(sums.values);
+    pin(weights.words);
     begin_products();
-#pragma unroll
-    for (int step = 0; step < 8; step++)
-        multiply_add<false>(sums, weights + 4 * step, operand<false, BOX>(p.tile(v_place(tile)), step));
+    EACH(step, 8) multiply_add<false>(sums.values, weights.terms(step), at.values.now().columns(step));
     end_products();
 }
 
-INLINE void round_weights(unsigned (&weights)[32], const float (&scores)[64]) {
-#pragma unroll
-    for (int i = 0; i < 32; i++)
-        weights[i] = pack_halves(scores[2 * i], scores[2 * i + 1]);
-}
-
-INLINE void consume(places p, query (&mine)[2], float (&sums)[DIM / 2], int tiles, float scale) {
-    float scores[64];
-    unsigned weights[32];
-    barrier_wait(p.full(0), 0);
-    start_scores(p, scores, 0);
+INLINE void sum_keys(sum_tile<DIM> &sums, softmax<128> &state, workplace &at, int turns, int warpgroup) {
+    sum_tile<128> scores;
+    left_tile<128> weights;
+    at.queries.await_data();
+    await_turn(warpgroup);
+    start_scores(scores, at, warpgroup);
+    pass_turn(warpgroup);
     await_products<0>();
-    pin(scores);
-    p.release(k_place(0));
-    mine[0].weigh<0>(scores, 0, scale);
-    mine[1].weigh<1>(scores, 0, scale);
-    round_weights(weights, scores);
+    pin(scores.values);
+    at.keys.release();
+    state.weigh(scores, 0);
+    weights.round(scores);
 #pragma unroll 1
-    for (int tile = 1; tile < tiles; tile++) {
-        start_scores(p, scores, tile);
-        start_values(p, sums, weights, tile - 1);
+    for (int turn = 1; turn < turns; turn++) {
+        await_turn(warpgroup);
+        start_scores(scores, at, warpgroup);
+        start_values(sums, weights, at);
+        pass_turn(warpgroup);
         await_products<1>();
-        pin(scores);
-        p.release(k_place(tile));
-        mine[0].weigh<0>(scores, tile, scale);
-        mine[1].weigh<1>(scores, tile, scale);
+        pin(scores.values);
+        at.keys.release();
+        state.weigh(scores, 128 * turn);
+        pin(scores.values);
+        // This wait is long over, but its loop keeps ptxas from moving the next one above the exponentials.
+        // With narrower heads, the other warpgroup's products suffice to fill that time.
+        if (DIM == 128)
+            at.values.await_data();
         await_products<0>();
-        pin(sums);
-        pin(weights);
-        p.release(v_place(tile - 1));
-#pragma unroll
-        for (int i = 0; i < DIM / 2; i++)
-            sums[i] *= mine[i / 2 % 2].kept;
-        round_weights(weights, scores);
+        pin(sums.values);
+        pin(weights.words);
+        at.values.release();
+        EACH(r, 2) EACH(c, sums.OWN_COLS) sums.at(r, c) *= state.kept[r];
+        weights.round(scores);
     }
-    start_values(p, sums, weights, tiles - 1);
+    at.queries.release();
+    start_values(sums, weights, at);
     await_products<0>();
-    pin(sums);
+    pin(sums.values);
+    at.values.release();
 }
 
-extern "C" __global__ void __launch_bounds__(384, 1)
-    attend(const tensor_map *maps, half_bits *o, int caches, int rows, int q_len, int kv_len, int dim, int causal) {
-    extern __shared__ char memory[];
-    places p = {(shared_address(memory) + 1023) & ~1023U};
-    // Late queries see the most keys, so they start first, in bands of caches that L2 can hold.
-    int2 place = place_of_tile<8>(blockIdx.x, caches, cdiv(rows, 128));
-    int cache = place.y, first_row = (cdiv(rows, 128) - 1 - place.x) * 128;
-    int latest = min(first_row % q_len + min(128, rows - first_row), q_len) - 1;
-    int tiles = cdiv(causal ? latest + kv_len - q_len + 1 : kv_len, 128);
-    if (threadIdx.x < 5) {
-        barrier_init(p.full(threadIdx.x), 1);
-        barrier_init(p.empty(threadIdx.x), 2);
-        asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+INLINE void consume(workplace at, const problem &p, int warpgroup) {
+    if (warpgroup == 1)
+        pass_turn(warpgroup);
+    for (walk w; w.next(p);) {
+        sum_tile<DIM> sums = {};
+        softmax<128> state(p.dim);
+        EACH(r, 2) state.visible[r] = p.visible_keys(w.first_row + sums.row(r));
+        sum_keys(sums, state, at, w.turns, warpgroup);
+        EACH(r, 2) {
+            float share = __fdividef(1, row_sum(state.total[r]));
+            EACH(c, sums.OWN_COLS) sums.at(r, c) *= share;
+        }
+        outgoing_rows<DIM> finished;
+        finished.take(sums.values);
+        finished.aim(p.dim, [&](int r) {
+            return w.first_row + r < p.rows ? p.o + ((size_t)w.unit * p.rows + w.first_row + r) * p.dim : nullptr;
+        });
+        finished.store(aligned_memory() + 3 * RING);
+    }
+    if (warpgroup == 0)
+        await_turn(warpgroup);
+}
+
+extern "C" __global__ void __launch_bounds__(384, 1) attend(MAP q, MAP k, MAP v, problem p) {
+    workplace at;
+    if (threadIdx.x == 256) {
+        prefetch_map(&q), prefetch_map(&k), prefetch_map(&v);
+        at.queries.init(1, 2), at.keys.init(1, 2), at.values.init(1, 2);
     }
     __syncthreads();
-
-    if (__shfl_sync(~0U, threadIdx.x / 128, 0) == 2) {
+    int warpgroup = own_warpgroup();
+    if (warpgroup == 2) {
         become_producer();
         if (threadIdx.x == 256)
-            produce(p, maps, first_row, cache, tiles);
+            produce(at, p, q, k, v);
     } else {
         become_consumer();
-        int row = first_row + threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
-        float sums[DIM / 2] = {};
-        query mine[2];
-#pragma unroll
-        for (int i = 0; i < 2; i++)
-            mine[i] = {causal ? (row + 8 * i) % q_len + kv_len - q_len + 1 : kv_len, -3e38F, 0, 0};
-        consume(p, mine, sums, tiles, 1.44269504F * rsqrtf((float)dim));
-#pragma unroll
-        for (int i = 0; i < 2; i++) {
-            float total = mine[i].total + __shfl_xor_sync(~0U, mine[i].total, 1);
-            float share = 1 / (total + __shfl_xor_sync(~0U, total, 2));
-            unsigned *to = (unsigned *)(o + ((size_t)cache * rows + row + 8 * i) * dim) + threadIdx.x % 4;
-#pragma unroll
-            for (int j = 0; j < DIM / 8; j++)
-                if (row + 8 * i < rows && 8 * j < dim)
-                    to[4 * j] = pack_halves(sums[4 * j + 2 * i] * share, sums[4 * j + 2 * i + 1] * share);
-        }
+        consume(at, p, warpgroup);
     }
 }

@@ -8,8 +8,8 @@ local: 2 * ROWS
 shared: STAGES * 128 * (ROWS + COLS) + 1024
 define:
   ROWS: "m <= 64 || 8 * squares <= compute_units ? 64 : 128"
-  COLS: "ROWS == 64 ? 64 : min(max(narrowest, 64), k <= 512 ? 128 : 256)"
-  SPLITS: "max(1, min(wanted, ROWS == 64 ? min(k / 256, 8) : min(k / 512, 4)))"
+  COLS: "ROWS == 64 ? (k <= 512 ? slim : 64) : min(max(narrowest, 64), k <= 512 ? 128 : 256)"
+  SPLITS: "max(1, min(wanted, ROWS == 64 && k > 512 ? min(k / 256, 8) : min(k / 512, 4)))"
   # Where two groups can share a multiprocessor, each hides the other's waits.
   LAG: "ROWS == 128 && COLS <= 128 && blocks > compute_units ? 0 : 1"
   STAGES: "LAG ? min(6, 1728 / (ROWS + COLS)) : 3"
@@ -24,6 +24,8 @@ let:
   # The narrowest blocks that need no more waves than the widest.
   waves: cdiv(down * cdiv(n, 256), at_once)
   narrowest: 32 * cdiv(n, 32 * max(waves * at_once / down, 1))
+  # A short sum is not worth a cluster, so slim blocks fill the card instead.
+  slim: min(16 * cdiv(n, 16 * max(compute_units / (batch * cdiv(m, 64)), 1)), 64)
   blocks: batch * cdiv(m, ROWS) * cdiv(n, COLS)
 require: cuda_arch == 90 && cuda_version >= 12030 && trans_b == 1 && k % 8 == 0 && k <= 65536 # matrix units truncate, which shows in longer sums
 align: 16

@@ -25,6 +25,7 @@ align: 16
 // point are taken off each sum of 128 terms, which is then scaled in f32.
 #include "../shared/cuda/warp_tiles.inc"
 #include "../shared/cuda/few_tokens.inc"
+#include "pairs.inc"
 
 // A half with the bits COUNTING has the value BASE, and its last digits count in ones.
 #ifdef TLBENCH_BF16
@@ -102,7 +103,8 @@ struct grouped_codes {
                 float sums[4] = {};
                 EACH(i, 4) {
                     unsigned *s = eights[j][run][i].stored;
-                    eights[j][run][i] = {{low_halves(s[0], s[2]), high_halves(s[0], s[2]), low_halves(s[1], s[3]), high_halves(s[1], s[3])}};
+                    uint4 given = {s[0], s[1], s[2], s[3]};
+                    EACH(pair, 4) s[pair] = pair_of(given, pair);
                     EACH(step, 2) multiply_add(sums, {ones, ones, ones, ones}, s[2 * step], s[2 * step + 1]);
                 }
                 EACH(c, 2) totals[j][run][c] = sums[c];

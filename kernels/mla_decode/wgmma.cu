@@ -5,7 +5,7 @@ define:
   DIM: 128 * cdiv(dim, 128)
   PARTS: max(cdiv(dim + rope_dim, 64), DIM / 64)
   STAGES: min(27 / PARTS - 1, 4)
-  JOINERS: "shares > 16 * seqs ? 8 : shares > 2 * seqs ? 2 : 1"
+  JOINERS: "shares > 16 * seqs ? 8 : shares > 8 * seqs ? 2 : 1"
 let:
   shortest: min_len
   blocks: cdiv(heads, 64)
@@ -120,7 +120,7 @@ INLINE void fetch_all(workplace at, walk w, const batch &in, int heads) {
 
 template <int COUNT> INLINE void await_copied(const handover<COUNT> &ring) {
     ring.await_data();
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    publish_to_products();
 }
 
 INLINE void score(sum_tile<KEYS> &scores, const workplace &at) {

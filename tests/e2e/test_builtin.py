@@ -78,6 +78,8 @@ MODEL_SIZES = {
     "mla_decode/wgmma": "seqs=8,heads=16,dim=512,rope_dim=64,pages=64,page_size=64,max_pages=8",
     "grouped_matmul/wgmma": "m=2048,n=4096,k=4096,experts=8",
     "matmul_w4/mma": "m=1,n=4096,k=4096,group=128",
+    "matmul_w4/wgmma": "m=32,n=14336,k=4096,group=128",
+    "attention_backward/wgmma": "batch=1,heads=8,q_len=2048,kv_len=2048,dim=128",
     "matmul_fp8/mma": "m=16,n=4096,k=4096",
     "matmul_fp8/wgmma": "m=4096,n=4096,k=4096",
     "topk/histogram": "rows=64,cols=65536,k=2048",

@@ -32,7 +32,7 @@ def includes(path, name):
     return path.name == name or any(includes(path.parent / one, name) for one in found)
 
 
-def test_kernels_that_make_tensor_maps_need_cuda_12_3(tlbench):
+def test_kernels_for_hopper_need_cuda_12_3(tlbench):
     paths = [p for p in ROOT.glob("kernels/*/*.cu") if includes(p, "hopper.inc")]
     assert len(paths) >= 8
     assert [p for p in paths if "cuda_version >= 12030" not in p.read_text()] == []

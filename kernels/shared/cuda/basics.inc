@@ -4,6 +4,7 @@
 
 #define INLINE __device__ __forceinline__
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+#define MINUS_INFINITY __uint_as_float(0xff800000U)
 typedef unsigned short half_bits; // f16 or bf16, as the case has it
 typedef unsigned long long u64;
 

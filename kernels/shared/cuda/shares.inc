@@ -3,7 +3,6 @@
 // leaves a part in each, and a second pass joins those. The kernel defines DIM and JOINERS.
 #include "basics.inc"
 
-#define MINUS_INFINITY __uint_as_float(0xff800000U)
 const float LOG2_E = 1.44269504F, LEAST_TOP = -3e38F; // not infinite, for a part may have no keys
 
 // Starts a small table on its way to the cache, while the lengths that say what is needed of it are read.

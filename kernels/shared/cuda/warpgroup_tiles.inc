@@ -17,6 +17,9 @@ template <int HEIGHT> struct shared_tile {
     static INLINE int my_row(int i) { return threadIdx.x / 8 + i * (THREADS / 8); }
     static INLINE int my_col() { return threadIdx.x % 8 * 8; }
 
+    // The bytes from `address` to a row's nth piece.
+    static INLINE int offset_of(int row, int nth) { return nth / 8 * BYTES + 128 * row + (nth ^ row) % 8 * 16; }
+
     // Starts the copies. `source(i)` gives the piece at my_row(i) and my_col().
     template <class Source> INLINE void fill(Source source) const {
         unsigned swizzled = (threadIdx.x ^ threadIdx.x / 8) % 8 * 16;
@@ -35,7 +38,7 @@ template <int HEIGHT> struct shared_tile {
 // Waits until all but the latest PENDING groups of every thread's copies can be multiplied.
 template <int PENDING> INLINE void await_tiles() {
     await_copies<PENDING>();
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    publish_to_products();
     __syncthreads();
 }
 
@@ -64,7 +67,8 @@ template <int WIDTH> struct sum_tile {
 
     static INLINE int first_row() { return threadIdx.x / 128 * 64; }
     static INLINE int row(int r) { return threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4 + 8 * r; }
-    static INLINE int col(int c) { return c / 2 * 8 + threadIdx.x % 4 * 2 + c % 2; }
+    static INLINE int col(int c) { return threadIdx.x % 4 * 2 + beyond_first(c); }
+    static INLINE int beyond_first(int c) { return c / 2 * 8 + c % 2; } // col(c) - col(0), which is a constant
     INLINE float &at(int r, int c) { return values[c / 2 * 4 + 2 * r + c % 2]; }
 
     // Writes the sums to a matrix in shared memory whose rows have 8 spare floats, for the banks.
@@ -90,6 +94,15 @@ template <int WIDTH> struct left_tile {
 
     INLINE void round(const sum_tile<WIDTH> &sums) {
         EACH(i, WIDTH / 4) words[i] = pack_halves(sums.values[2 * i], sums.values[2 * i + 1]);
+    }
+    INLINE void load(shared_tile<64> from) {
+        int lane = threadIdx.x % 32, row = threadIdx.x % 128 / 32 * 16 + lane % 16;
+        EACH(step, WIDTH / 16) {
+            unsigned *to = words + 4 * step;
+            asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                         : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                         : "r"(from.address + from.offset_of(row, 2 * step + lane / 16)) : "memory");
+        }
     }
     INLINE const unsigned *terms(int step) const { return words + 4 * step; }
 };

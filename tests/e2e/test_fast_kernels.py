@@ -1,11 +1,17 @@
-"""The fast kernels of the serving ops, on the simulator, at shapes that reach their rarer paths."""
+"""The fast kernels, on the simulator, at shapes that reach their rarer paths."""
 
 import pytest
 
 PAGES = "pages=40,page_size=16,max_pages=12,min_len=0"
 # Sequences are empty, whole within a share, and spread over several.
 DECODE = f"seqs=5,heads=6,kv_heads=2,dim=48,{PAGES},window=150,softcap=30.0,has_sinks=1"
+GROUPED = "batch=1,heads=2,kv_heads=1,causal=1"
 CASES = [
+    # Groups take several blocks each, so that one leaves while the next is multiplied.
+    ("dense/wgmma", "m=520,n=520,k=12"),
+    ("attention/wgmma", "batch=1,heads=9,q_len=9,kv_len=130,dim=72,causal=1"),
+    ("conv2d/wgmma", "batch=2,height=13,width=20,channels=72,filters=9,kh=2,kw=3,stride=2,pad=1"),
+    ("attention_backward/wgmma", f"{GROUPED},q_len=70,kv_len=130,dim=56,window=40"),
     ("paged_attention/mma", DECODE),
     ("paged_attention/mma_fp8", DECODE),
     ("paged_attention/split_kv", DECODE),
@@ -15,6 +21,8 @@ CASES = [
     ("grouped_matmul/wgmma", "m=400,n=136,k=72,experts=3"),
     ("grouped_matmul/tiles", "m=70,n=72,k=72,experts=5"),
     ("matmul_w4/mma", "m=9,n=160,k=640"),
+    ("matmul_w4/wgmma", "m=9,n=77,k=2432"),
+    ("matmul_w4/held", "m=1,n=37,k=4384"),
     ("matmul_fp8/mma", "m=9,n=160,k=400,group_n=128,group_k=128"),
     ("matmul_fp8/wgmma", "m=130,n=136,k=400,group_n=128,group_k=128"),
     ("topk/bundled", "rows=3,cols=9001,k=20"),
