@@ -32,6 +32,13 @@ def test_install_and_uninstall(tmp_path):
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
+def test_every_compile_gets_cppflags(tmp_path):
+    """That is how scripts/wheel gives another machine's headers."""
+    planned = shell("make", "-n", "-C", ROOT, f"BUILD={tmp_path}", "CPPFLAGS=-DMARK")
+    compiles = [line for line in planned.splitlines() if "-std=" in line]
+    assert len(compiles) > 100 and not [line for line in compiles if "-DMARK" not in line]
+
+
 @pytest.mark.parametrize("verb", VERBS)
 def test_help_has_an_example(tlbench, verb):
     assert f"tlbench {verb}" in tlbench(verb, "--help", code=0).out.split("Example")[1]
