@@ -42,7 +42,7 @@ void runner_free(runner *on) {
 
 void runner_stop(runner *on, bool gently) {
     if (on->opened && on->worker.pid) { /* ending a context takes time from the card */
-        card_lock lock = card_lock_take(&on->info, CARD_SHARED);
+        card_lock lock = card_lock_take(&on->info, CARD_TO_LEAVE);
         worker_stop(&on->worker, gently);
         card_lock_release(lock);
     }

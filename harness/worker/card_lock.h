@@ -5,7 +5,12 @@
 
 #include "base/device_info.h"
 
-typedef enum { CARD_SHARED, CARD_ALONE } card_use;
+typedef enum {
+    CARD_SHARED,
+    CARD_ALONE,
+    /* Shared, and ahead of those who wait: to end a worker, for which they may be waiting. */
+    CARD_TO_LEAVE,
+} card_use;
 
 typedef struct {
     int any_card, this_card;
