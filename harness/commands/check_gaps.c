@@ -46,6 +46,8 @@ static void note_untried(execution *e, const check_request *request, const kerne
 static void note_unwatched(execution *e, const check_request *request, const kernel *k,
                            const runner *on) {
     if (check_is_simulated(e, k)) {
+        if (request->depth == DEPTH_QUICK)
+            note(e, NOTE_UNTRIED, k, on, "offsets in tensors of gigabytes (without --quick)");
         if (request->depth != DEPTH_THOROUGH)
             note(e, NOTE_UNTRIED, k, on,
                  k->align || request->unaligned
