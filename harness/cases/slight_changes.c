@@ -37,17 +37,24 @@ static floats floats_of(const tensor_shape *shape, char *data) {
     return all;
 }
 
-/* Multiplies the elements from `first` on that stay in range, until `wanted` have changed. */
-static bool multiply(floats all, int64_t first, double factor, int64_t wanted) {
+static double changed_value(dtype type, double value, slight_change change) {
+    double shrinking = MAX(LEAST_SCALING, ldexp(LAST_PLACES, -DTYPES[type].mantissa_bits));
+    return change == SLIGHT_SIGN    ? -value
+           : change == SLIGHT_SCALE ? value * (1 - shrinking)
+                                    : dtype_round(DTYPE_F16, value);
+}
+
+/* Changes the elements from `first` on that stay in range, until `wanted` have changed. */
+static bool change_values(floats all, int64_t first, slight_change change, int64_t wanted) {
     double values[STRETCH];
     int64_t changed = 0;
     for (; first < all.count && changed < wanted; first += STRETCH) {
         int64_t length = MIN(STRETCH, all.count - first);
         dtype_load(all.type, all.data, first, length, values);
         for (int64_t i = 0; i < length && changed < wanted; i++) {
-            double product = values[i] * factor;
-            if (product != values[i] && product >= all.least && product <= all.most) {
-                values[i] = product;
+            double value = changed_value(all.type, values[i], change);
+            if (value != values[i] && value >= all.least && value <= all.most) {
+                values[i] = value;
                 changed++;
             }
         }
@@ -71,25 +78,35 @@ static bool swap(char *data, size_t pieces, size_t piece_bytes, size_t first) {
     return false;
 }
 
+/* 0 for a tensor without rows, or whose rows may share a byte. */
+static size_t whole_row_bytes(const tensor_shape *shape) {
+    return shape->rank > 1 && !dtype_shares_bytes(shape->dtype)
+               ? dtype_bytes(shape->dtype, shape->dims[shape->rank - 1])
+               : 0;
+}
+
 bool slight_change_apply(const test_case *c, const input_pins *pins, int tensor,
                          slight_change change, void *memory) {
     const tensor_shape *shape = &c->tensors[tensor];
     const dtype_info *type = &DTYPES[shape->dtype];
     char *data = (char *)memory + shape->input_offset;
     bool is_real = type->is_float && !dtype_is_coarse(shape->dtype);
-    if (shape->is_strided || pins->pinned >> tensor & 1 || !shape->count)
+    if (shape->is_strided || pins->pinned >> tensor & 1 || !shape->count ||
+        input_must_stay_whole(c, tensor))
         return false;
     /* Each case has another place, so that no sample of the elements covers them all. */
     uint64_t place = op_mix(op_mix(c->seed, (uint64_t)c->elements), (uint64_t)change);
-    if (change == SLIGHT_SWAP) {
-        size_t piece_bytes = is_real ? type->size : inputs_shift_step(c, tensor, memory);
+    if (change == SLIGHT_SWAP || change == SLIGHT_ROW_SWAP) {
+        size_t piece_bytes = change == SLIGHT_ROW_SWAP ? whole_row_bytes(shape)
+                             : is_real                 ? type->size
+                                                       : inputs_shift_step(c, tensor, memory);
         size_t pieces = piece_bytes ? shape->bytes / piece_bytes : 0;
         return pieces > 1 && swap(data, pieces, piece_bytes, place % (pieces - 1));
     }
-    if (!is_real)
+    if (!is_real || (change == SLIGHT_ROUND && type->bits <= DTYPES[DTYPE_F16].bits))
         return false;
     floats all = floats_of(shape, data);
-    double shrinking = fmax(LEAST_SCALING, ldexp(LAST_PLACES, -type->mantissa_bits));
-    return change == SLIGHT_SIGN ? multiply(all, (int64_t)(place % (uint64_t)all.count), -1, 1)
-                                 : multiply(all, 0, 1 - shrinking, all.count);
+    return change == SLIGHT_SIGN
+               ? change_values(all, (int64_t)(place % (uint64_t)all.count), change, 1)
+               : change_values(all, 0, change, all.count);
 }

@@ -4,9 +4,11 @@
 #include "harness/cases/inputs.h"
 
 typedef enum {
-    SLIGHT_SWAP,  /* of two neighbours: for a sum, a norm, or a sample of the elements */
-    SLIGHT_SIGN,  /* of one element: for anything made of magnitudes */
-    SLIGHT_SCALE, /* of all, by a few roundings: for a comparison with a tolerance */
+    SLIGHT_SWAP,     /* of two neighbours: for a sum, a norm, or a sample of the elements */
+    SLIGHT_ROW_SWAP, /* of two rows: for the sums of columns */
+    SLIGHT_SIGN,     /* of one element: for anything made of magnitudes */
+    SLIGHT_SCALE,    /* of all, by a few roundings: for a comparison with a tolerance */
+    SLIGHT_ROUND,    /* of all, to f16: for a copy in half precision */
     SLIGHT_COUNT,
 } slight_change;
 

@@ -38,11 +38,11 @@ SMALL, LARGE = 1000, 8_000_000  # on either side of where a case's references ge
 FLAGS = ("--kernel", "none", "--format", "json")
 ADD_KEPT = "for (int64_t i = 0; i < n; i++) y[i] = a[i] + kept[i]"
 NUMPY_HEADER = "# tlbench\n# op: ./op.py\n# dtype: f16\n# define: {TLBENCH_ARRAYS: numpy}\n"
-KEPT_INTEGERS_OP = """OP = {"inputs": {"w": "i8[n]"}, "outputs": {"y": "n"}}
+HALVING_OP = """OP = {"inputs": {"w": "TENSOR"}, "outputs": {"y": "f32[n, 8]"}}
 def reference(w): return w / 2
 """
-KEPT_INTEGERS = f"""{NUMPY_HEADER}kept = {{}}
-def kernel(w): return kept.setdefault(int(w.sum()), (w / 2).astype("f2"))
+KEEPING = f"""{NUMPY_HEADER}kept = {{}}
+def kernel(w): return kept.setdefault(KEY, (w / 2).astype("f4"))
 """
 RANGED_OP = """OP = {"inputs": {"x": "n"}, "outputs": {"y": "n"}, "ranges": {"x": (1, 2)}}
 def reference(x): return -x
@@ -102,8 +102,18 @@ def run_numpy(tlbench, op, kernel, code):
     return tlbench("run", "k.py", *flags, env=env, code=code).results[0]
 
 
-def test_packed_integers_that_are_kept_under_their_sum(tlbench):
-    assert run_numpy(tlbench, KEPT_INTEGERS_OP, KEPT_INTEGERS, code=1)["cause"] == "state"
+@pytest.mark.parametrize(
+    ("tensor", "key"),
+    [
+        ("i8[n, 8]", "int(w.sum())"),
+        ("i8[n, 8]", "w.sum(0).tobytes()"),
+        ("f32[n, 8]", "w.astype('f2').tobytes()"),
+    ],
+    ids=["integers by their sum", "by the sums of columns", "by a copy in f16"],
+)
+def test_a_matrix_that_is_kept_under_a_weak_key(tlbench, tensor, key):
+    op, kernel = HALVING_OP.replace("TENSOR", tensor), KEEPING.replace("KEY", key)
+    assert run_numpy(tlbench, op, kernel, code=1)["cause"] == "state"
 
 
 def test_slight_changes_keep_to_an_op_s_ranges(tlbench):
