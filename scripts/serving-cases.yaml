@@ -40,7 +40,8 @@ cases:
   - {op: grouped_matmul, dtype: bf16, params: {m: 2048, n: 4096, k: 4096, experts: 8}, large: true}
   - {op: matmul_fp8, dtype: bf16, params: {m: [1, 512], n: 14336, k: 4096}, large: true}
   - {op: matmul_fp8, dtype: bf16, params: {m: 2048, n: 4096, k: 2048, group_n: 128, group_k: 128}, large: true}
-  - {op: matmul_w4, dtype: bf16, params: {m: [1, 16], n: 14336, k: 4096}, large: true}
+  - {op: matmul_w4, dtype: bf16, params: {m: [1, 16, 64], n: 14336, k: 4096}, large: true}
+  - {op: matmul_w4, dtype: bf16, params: {m: 16, n: 4096, k: 14336}, large: true}
   - {op: matmul_w4, dtype: bf16, params: {m: 1, n: 28672, k: 8192}, large: true}
   - {op: topk, dtype: bf16, params: {rows: [1, 64], cols: 128256, k: 50}, pattern: normal, large: true}
   - {op: topk, params: {rows: 64, cols: 65536, k: 2048}, pattern: normal, large: true}
