@@ -250,19 +250,37 @@ static op_output output_from(const op_output *out, int64_t index) {
     return (op_output){out->value + index, out->scale + index, out->noise + index, NULL};
 }
 
+/* FlashAttention and cuDNN round each query head's part of dk and dv to the dtype, and add them up
+ * afterwards. That costs one of the limit's ROUNDOFFS, so a part counts as a term of half its size.
+ * `before` has the sums without this head's part, and gets those with it. */
+static void allow_rounded_part(const op_output *gradient, double *before, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        double half = (gradient->value[i] - before[i]) / 2;
+        gradient->scale[i] += half * half;
+        before[i] = gradient->value[i];
+    }
+}
+
 /* A row of the reference is one KV head of one sequence, with all its queries. */
 static void compute(const op_case *c, int64_t first, int64_t end, const op_output *out) {
     int64_t dim = op_int(c, DIM), size = op_int(c, KV_LEN) * dim, queries = rows_per_cache(c);
+    bool rounds_parts = queries > op_int(c, Q_LEN) && c->output_roundoff > F32_ROUNDOFF;
+    int64_t part = rounds_parts ? op_int(c, Q_LEN) : queries;
     for (int64_t cache = first; cache < end; cache++) {
         op_output dk = output_from(&out[DK], (cache - first) * size);
         op_output dv = output_from(&out[DV], (cache - first) * size);
-        double noise = 0;
+        double noise = 0, *before = rounds_parts ? op_alloc(2 * size) : NULL;
         for (int64_t row = cache * queries; row < (cache + 1) * queries;) {
-            block b = block_at(c, row, (cache + 1) * queries);
+            block b = block_at(c, row, (row / part + 1) * part);
             op_output dq = output_from(&out[DQ], (row - first * queries) * dim);
             noise = larger(noise, differentiate(&b, dq, &dk, &dv));
             row += b.rows;
+            if (rounds_parts && row % part == 0) {
+                allow_rounded_part(&dk, before, size);
+                allow_rounded_part(&dv, before + size, size);
+            }
         }
+        free(before);
         product_take_roots(dk.scale, size);
         product_take_roots(dv.scale, size);
         for (int64_t i = 0; i < size; i++)
