@@ -127,4 +127,6 @@ void generator_add_extremes(generator *g, text *notes) {
         generator_add_far_cases(g);
     else if (effort == EFFORT_THOROUGH)
         add_past_32_bits(g);
+    if (effort == EFFORT_NORMAL || effort == EFFORT_THOROUGH)
+        generator_add_wide_indices(g);
 }

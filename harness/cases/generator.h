@@ -68,5 +68,7 @@ void generator_add_extremes(generator *g, text *notes);
 /* several_groups.c: for a simulated device, a case for each axis of a grid along which no cheap one
  * has several groups. A line on one that is too dear goes to `notes`. */
 void generator_add_several_groups(generator *g, text *notes);
+/* wide_indices.c: a case whose indices pass 16 bits, where no other size of the op leads there. */
+void generator_add_wide_indices(generator *g);
 /* far_cases.c: for a simulated device, the cases of which it runs only the ends. */
 void generator_add_far_cases(generator *g);

@@ -19,7 +19,8 @@ typedef struct {
     unsigned dtypes;
     unsigned patterns; /* 0: all that suit the op */
     check_effort effort;
-    /* Unless NULL, it gets copies of the cases that need more groups than the grid ever has. */
+    /* Unless NULL, it gets the cases that need steps of their own: copies of those that need more
+     * groups than the grid ever has, and those of wide_indices.c. */
     case_list *past_caps;
 } shape_request;
 

@@ -27,12 +27,15 @@ void sparse_inputs_free(sparse_inputs *in) {
         free(in->drawn[i]);
 }
 
+bool sparse_inputs_is_drawn(const sparse_inputs *in, int tensor, size_t page) {
+    return in->drawn[tensor][page / 8] >> page % 8 & 1;
+}
+
 void sparse_inputs_draw(sparse_inputs *in, int tensor, size_t page) {
     const tensor_shape *shape = &in->c->tensors[tensor];
-    unsigned char *marks = &in->drawn[tensor][page / 8], bit = (unsigned char)(1U << page % 8);
-    if (*marks & bit)
+    if (sparse_inputs_is_drawn(in, tensor, page))
         return;
-    *marks |= bit;
+    in->drawn[tensor][page / 8] |= (unsigned char)(1U << page % 8);
     if (in->c->op->tensors[tensor].structure && !(in->pins->pinned & TENSOR_BIT(tensor)))
         memset(in->drawn[tensor], 0xFF, shape->bytes / SPARSE_PAGE / 8 + 1);
     int64_t first = dtype_count(shape->dtype, page * SPARSE_PAGE);

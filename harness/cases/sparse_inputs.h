@@ -21,5 +21,6 @@ void sparse_inputs_free(sparse_inputs *in);
 
 /* A user's op may be called, so the caller must isolate this where the op has `adjust_input`. */
 void sparse_inputs_draw(sparse_inputs *in, int tensor, size_t page);
+bool sparse_inputs_is_drawn(const sparse_inputs *in, int tensor, size_t page);
 /* Like inputs_view, but what the op reads with op_read is drawn first. */
 op_case sparse_inputs_view(sparse_inputs *in);

@@ -94,12 +94,22 @@ static double cost_of_asking(const test_case *c) {
     return PER_INDEX * indices;
 }
 
+/* A table or a cache may be far larger than the part that the rows read. */
+static double cost_of_rows(const test_case *c) {
+    test_case read = *c;
+    double most = 2 * c->flops;
+    FOR_EACH_TENSOR (i, c->op->outputs)
+        most += 2 * (double)c->tensors[i].count;
+    read.elements = (int64_t)MIN((double)c->elements, most);
+    return case_cost(&read);
+}
+
 /* From the last page back, as far as the reference is affordable. */
 static void judge_pages(ends_output *out, expected *reference) {
     const test_case *c = reference->c;
     const page_list *touched = &out->ran->touched;
     int64_t width = out->view.count / c->rows, computed = c->rows; /* the first row that is */
-    double left = MOST_REFERENCE_COST, row_cost = case_cost(c) / (double)c->rows;
+    double left = MOST_REFERENCE_COST, row_cost = cost_of_rows(c) / (double)c->rows;
     for (const job_page *page = touched->items + touched->count; page-- > touched->items;) {
         if (page->buffer != out->buffer || !page->is_written)
             continue;
@@ -187,6 +197,59 @@ static bool find_wrapped_writes(trial *t, const ends_outcome *ran) {
     return false;
 }
 
+/* Whether the groups read an input only below its page `wrap`, and there a page that the reference
+ * does not need, which lies a multiple of `wrap` before one that it needs. */
+static bool reads_wrap(const ends_outcome *ran, const sparse_inputs *needed, int tensor,
+                       size_t wrap) {
+    size_t pages = CEIL_DIV(needed->c->tensors[tensor].bytes, PAGE_BYTES);
+    bool wraps = false;
+    FOR_EACH (page, ran->touched) {
+        if (page.buffer != tensor)
+            continue;
+        if (page.index >= wrap)
+            return false;
+        if (sparse_inputs_is_drawn(needed, tensor, page.index))
+            continue;
+        for (size_t meant = page.index + wrap; meant < pages; meant += wrap)
+            wraps |= sparse_inputs_is_drawn(needed, tensor, meant);
+    }
+    return wraps;
+}
+
+static void fail_by_wrapped_reads(result *r, const ends_outcome *ran, const sparse_inputs *needed) {
+    enum { PAGES_OF_32_BITS = (1ULL << 32) / PAGE_BYTES, LEAST_WRAP = 1 << 10, ROWS = 1 << 16 };
+    FOR_EACH_TENSOR (i, r->c->op->inputs) {
+        const tensor_shape *shape = &r->c->tensors[i];
+        const char *name = r->c->op->tensors[i].def->name;
+        size_t pages_of_rows =
+            shape->dims[0] > ROWS ? shape->bytes / (size_t)shape->dims[0] * ROWS / PAGE_BYTES : 0;
+        if (pages_of_rows >= LEAST_WRAP && reads_wrap(ran, needed, i, pages_of_rows))
+            result_set(r, STATUS_FAIL, CAUSE_BOUNDS,
+                       "%s: is read a multiple of 65536 rows too early, as by an index in 16 bits",
+                       name);
+        else if (reads_wrap(ran, needed, i, PAGES_OF_32_BITS))
+            result_set(r, STATUS_FAIL, CAUSE_BOUNDS, "%s: is read a multiple of 4 GiB too early",
+                       name);
+    }
+}
+
+/* Where values cannot be judged, a reference that reads little still shows which pages are due. */
+static void find_wrapped_reads(trial *t, const ends_outcome *ran) {
+    const test_case *c = t->r.c;
+    if (c->op->own || c->op->verified ||
+        cost_of_rows(c) + cost_of_asking(c) > MOST_REFERENCE_COST ||
+        cost_of_rows(c) >= case_cost(c))
+        return;
+    sparse_inputs needed = sparse_inputs_new(c, ran->inputs->pins, ran->inputs->memory);
+    expected reference;
+    if (expected_open_sparse(c, sparse_inputs_view(&needed), &reference)) {
+        expected_compute_rows(&reference, 0, c->rows);
+        expected_free(&reference);
+        fail_by_wrapped_reads(&t->r, ran, &needed);
+    }
+    sparse_inputs_free(&needed);
+}
+
 static void advise_on_offsets(result *r) {
     size_t largest = 0;
     for (int i = 0; i < r->c->op->tensor_count; i++)
@@ -209,6 +272,8 @@ void ends_judge(trial *t, const ends_outcome *ran) {
     bool has_values = has_ended && can_judge_values(t, report) && judge_values(t, ran);
     if (has_ended && !status_is_failure(r->status))
         find_wrapped_writes(t, ran);
+    if (ran->is_settled && !has_values && !status_is_failure(r->status))
+        find_wrapped_reads(t, ran);
     t->simulation.was_cut_short =
         report->cut_short && !r->c->options.ends &&
         report->steps >= steps_allowed(t->settings, &t->simulation.allowance);

@@ -56,6 +56,7 @@ typedef struct {
     int64_t dim; /* the channels that turn; 0 without RoPE */
     double theta;
     const char *scaling; /* further options of `rope`, each after a comma; or "" */
+    bool is_dynamic;     /* it is scaled only beyond the model's longest context */
 } model_rope;
 
 /* DeepSeek's attention. A model has none if `kv_rank` is 0. */

@@ -88,7 +88,8 @@ static model_rope read_rope(model_reader *r, const json_t *rope, const char *the
         .theta =
             config_positive(r, rope, "rope_theta", config_positive(r, r->config, theta_key, 1e4)),
         .scaling = arena_format(r->pool, "%s%s", interleaved ? ", interleaved: 1" : "",
-                                read_scaling(r, rope))};
+                                read_scaling(r, rope)),
+        .is_dynamic = string_equal(config_text(r, rope, "rope_type type", "default"), "dynamic")};
 }
 
 void model_read_rope(model_reader *r) {

@@ -137,6 +137,8 @@ bool model_write_suite(const model *m, model_use use, text *out, tl_error *err) 
     add_step(s);
     s.name = "decode", s.is_decode = true, s.queries = 1, s.keys = context, s.tokens = batch;
     add_step(s);
+    if ((m->rope.is_dynamic || m->window_rope.is_dynamic) && MAX(prompt, context) > longest)
+        step_leave_out(s, "RoPE's scaled frequencies (dynamic): the cases use plain ones");
     text_printf(out,
                 "description: A layer of %s at batch %lld, for a prompt of %lld tokens and a "
                 "context of %lld\n",

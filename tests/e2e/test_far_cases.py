@@ -178,3 +178,65 @@ def test_what_is_stored_in_a_vast_cache_is_judged(tlbench, offset, causes):
     words = ("--set", sizes, "--pattern", "signed", "--kernel=none", "--device", "sim:0")
     done = tlbench("run", path, *words, *JSON, code=1 if causes else 3)
     assert [failure["cause"] for failure in done.failures] == causes
+
+
+# With one slot to a page and one page to a sequence, the output is that slot's value.
+DECODE = """/* tlbench
+op: {op}
+require: ({pages}) && csr == {csr}
+launch:
+{launch}
+*/
+kernel void f(global float *cache, global int *ids, global float *o, int dim, int width) {{
+    int seq = get_group_id(0);
+    {page} page = ids[seq];
+    {offset} bytes = 4L * page * width;
+    for (int d = get_local_id(0); d < dim; d += 32)
+        o[seq * dim + d] = ((global float *)((global char *)cache + bytes))[d];
+}}
+kernel void idle(global float *o) {{}}
+"""
+CACHES = {
+    "paged_attention": ("v", "dim", ""),
+    "mla_decode": ("kv", "dim + rope_dim", ",rope_dim=1"),
+}
+
+
+def decode(tlbench, op, csr, stages, dim, pages=None, page="int", offset="long"):
+    """The verdict on the largest case. `require` admits few others, so that shrinking is quick."""
+    cache, width, more = CACHES[op]
+    args = f"{cache}, {'indices' if csr else 'table'}, o, dim, {width}"
+    launch = [
+        f'  - {{entry: f, args: "{args}", groups: seqs, local: 32}}',
+        "  - {entry: idle, args: o, groups: 1, local: 1}",
+    ]
+    rule = f"pages == {pages}" if pages else "pages == 1 || pages / 10 == 19661"
+    launch = "\n".join(launch[:stages])
+    source = DECODE.format(op=op, csr=csr, launch=launch, page=page, offset=offset, pages=rule)
+    sizes = f"seqs=3,heads=1,dim={dim},page_size=1,max_pages=1{more}"
+    sizes += f",pages={pages}" if pages else ""
+    words = ("--set", sizes, "--pattern", "signed", "--device", "sim:0")
+    results = tlbench("check", tlbench.write("k.cl", source), *words, *JSON).results
+    largest = max(results, key=lambda r: r["params"]["pages"])
+    assert largest["params"]["pages"] > 65536
+    return largest["cause"] or largest["status"]
+
+
+FORMS = [("paged_attention", 0), ("paged_attention", 1), ("mla_decode", 0), ("mla_decode", 1)]
+
+
+@pytest.mark.parametrize("op, csr", FORMS)
+@pytest.mark.parametrize("stages, cause", [(1, "wrong"), (2, "bounds")])
+def test_a_read_that_wraps_in_a_vast_cache_fails(tlbench, op, csr, stages, cause):
+    assert decode(tlbench, op, csr, stages, 64, pages=30000001) == "budget"
+    assert decode(tlbench, op, csr, stages, 64, pages=30000001, offset="uint") == cause
+
+
+@pytest.mark.parametrize("op, csr", FORMS)
+def test_a_page_id_in_16_bits_fails_by_default(tlbench, op, csr):
+    assert decode(tlbench, op, csr, 1, 1, page="ushort") in ("wrong", "nan")
+
+
+@pytest.mark.parametrize("page, cause", [("int", "budget"), ("ushort", "bounds")])
+def test_addresses_show_such_an_id_where_pages_are_large(tlbench, page, cause):
+    assert decode(tlbench, "paged_attention", 0, 2, 512, page=page) == cause

@@ -174,6 +174,14 @@ def test_a_format_without_an_op_is_said_to_be_uncovered(tlbench, quantization, w
     assert words in suite["uncovered"][0] and uses(suite, PREFILL, "matmul") == 7
 
 
+@pytest.mark.parametrize("context", [4096, 4097])
+def test_dynamic_scaling_is_uncovered_where_it_acts(tlbench, context):
+    scaling = {"rope_type": "dynamic", "factor": 2.0}
+    config = LLAMA3 | {"rope_scaling": scaling, "max_position_embeddings": 4096}
+    suite = suite_of(tlbench, config, "--set", f"context={context}")
+    assert ("dynamic" in str(suite.get("uncovered"))) == (context > 4096)
+
+
 @pytest.mark.parametrize(
     "config, words",
     [
