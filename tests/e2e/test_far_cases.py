@@ -183,7 +183,7 @@ def test_what_is_stored_in_a_vast_cache_is_judged(tlbench, offset, causes):
 # With one slot to a page and one page to a sequence, the output is that slot's value.
 DECODE = """/* tlbench
 op: {op}
-require: ({pages}) && csr == {csr}
+require: ({pages}) && csr == {csr} && dim == {dim}
 launch:
 {launch}
 */
@@ -212,7 +212,8 @@ def decode(tlbench, op, csr, stages, dim, pages=None, page="int", offset="long")
     ]
     rule = f"pages == {pages}" if pages else "pages == 1 || pages / 10 == 19661"
     launch = "\n".join(launch[:stages])
-    source = DECODE.format(op=op, csr=csr, launch=launch, page=page, offset=offset, pages=rule)
+    types = {"page": page, "offset": offset}
+    source = DECODE.format(op=op, csr=csr, dim=dim, launch=launch, pages=rule, **types)
     sizes = f"seqs=3,heads=1,dim={dim},page_size=1,max_pages=1{more}"
     sizes += f",pages={pages}" if pages else ""
     words = ("--set", sizes, "--pattern", "signed", "--device", "sim:0")
