@@ -31,7 +31,7 @@ kernel void top(global const float *x, global int *indices, int rows, int cols, 
     [
         ("indices_only", "other == own && j > col", 1, 0, "PASS"),
         ("indices_only", "0", 1, 1, "indices"),  # ties at the cut crowd out larger values
-        ("indices_only <= 1", "other == own && j > col", 0, 1, "values"),
+        ("indices_only <= 1", "other == own && j > col", 0, 1, "indices: verify() rejects"),
         ("k > 0", "0", 0, 2, "never passes the output values"),
     ],
 )

@@ -19,7 +19,7 @@ options: -pthread
 #include <unistd.h>
 static const float *a, *b;
 static float *y;
-static int64_t n, calls;
+static int64_t n, calls, is_timed; /* only timed launches have several copies of y */
 static size_t size;
 static void *keep(const void *from) { return memcpy(malloc(size), from, size); }
 static void *work(void *unused) {
@@ -28,6 +28,7 @@ static void *work(void *unused) {
 }
 HELPERS
 int add(const tlbench_call *call) {
+    is_timed |= y && y != call->args[2].pointer;
     a = call->args[0].pointer, b = call->args[1].pointer, y = call->args[2].pointer;
     n = call->args[3].integer, size = 4 * n, calls++;
     BODY;
@@ -317,9 +318,9 @@ def test_a_memo_does_not_pay_in_a_hot_cache(tlbench):
 @pytest.mark.parametrize(
     "body",
     [
-        "if (calls < 8) work(0)",
-        "if (calls < 8 || calls % 4 == 0) work(0)",
-        "static float *old; if (calls < 8) work(0), old = old ? old : keep(y); "
+        "if (!is_timed) work(0)",
+        "if (!is_timed || calls % 4 == 0) work(0)",
+        "static float *old; if (!is_timed) work(0), old = old ? old : keep(y); "
         "else memcpy(y, old, size)",
     ],
     ids=["stops", "works now and then", "repeats its first answer"],
