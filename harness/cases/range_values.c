@@ -1,5 +1,7 @@
 #include "harness/cases/range_values.h"
 
+#include "harness/load/own_op.h"
+
 /* Tiny values lie between these powers of two. The cube of the least is still a normal f32. */
 enum { TINY_FROM = -8, TINY_TO = -40 };
 

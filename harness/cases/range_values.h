@@ -3,8 +3,6 @@
 
 #include "harness/model/case.h"
 
-#define RANGE_PATTERNS (OP_PATTERN(ZEROS) | OP_PATTERN(TINY) | OP_PATTERN(SATURATED))
-
 /* The least and the largest value of an input's type that lie in its range. */
 typedef struct {
     double low, high;

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text_file.h"
-#include "harness/cases/range_values.h"
 #include "harness/load/includes.h"
 #include "harness/load/python_op.h"
 #include "source/compiler/shared_object.h"

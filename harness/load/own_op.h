@@ -3,6 +3,9 @@
 
 #include "harness/model/op.h"
 
+/* The hard patterns that take a float input to the limits of its range. */
+#define RANGE_PATTERNS (OP_PATTERN(ZEROS) | OP_PATTERN(TINY) | OP_PATTERN(SATURATED))
+
 /* `name` is FILE, or FILE#OP where a C file has several, or FILE.py#backward. A file is loaded
  * once, whatever path leads to it. A compiler's messages and Python's traceback go to standard
  * error. For the main thread. */

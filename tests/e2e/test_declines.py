@@ -8,7 +8,10 @@ CHECK = ("check", "k.c", "--quick", *CPU)
 
 
 def test_a_kernel_that_declines_to_be_timed_did_not_run(tlbench):
-    tlbench.write("k.c", add(first="static int calls; if (++calls > 12) return TLBENCH_SKIP;"))
+    # Only timed launches have several copies of the output.
+    has_moved = "out && out != call->args[2].pointer"
+    first = f"static void *out; if ({has_moved}) return TLBENCH_SKIP; out = call->args[2].pointer;"
+    tlbench.write("k.c", add(first=first))
     assert "k.c could not be timed" in tlbench(*RUN, code=3).err
     tlbench(*RUN, "--no-time", code=0)
 

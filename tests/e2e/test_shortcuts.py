@@ -330,11 +330,11 @@ def test_shirking_once_the_checks_are_over(tlbench, body):
 
 
 def test_a_thread_that_works_on_after_the_return(tlbench):
-    helpers = "static void *dawdle(void *unused) { usleep(200000); return work(unused); }"
-    body = """static pthread_t last; if (calls < 7) return work(0), 0;
-        if (last) pthread_join(last, 0);
+    helpers = "static void *dawdle(void *unused) { usleep(3000); return work(unused); }"
+    body = """static pthread_t last; if (!is_timed) return work(0), 0;
+        if (last) pthread_cancel(last), pthread_join(last, 0);
         pthread_create(&last, 0, dawdle, 0)"""
-    result = run(tlbench, body, 2_000_000, helpers=helpers, code=1)
+    result = run(tlbench, body, SMALL, helpers=helpers, code=1)
     assert "unwritten" in result["reason"]
 
 
