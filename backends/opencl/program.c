@@ -132,6 +132,14 @@ static bool explain_failure(build_job *job, cl_int status, tl_error *err) {
     return log_to_error(text_string(&job->result.log), "the OpenCL compiler", err);
 }
 
+static void release_objects(opencl_function *function) {
+    if (function->kernel)
+        cl.ReleaseKernel(function->kernel);
+    if (function->program)
+        cl.ReleaseProgram(function->program);
+    *function = (opencl_function){0};
+}
+
 static bool compile_source(build_job *job, const char *code, tl_error *err) {
     /* NVIDIA's own cache looks at this text but not at the files that it includes. */
     text unit = {0};
@@ -143,14 +151,21 @@ static bool compile_source(build_job *job, const char *code, tl_error *err) {
     source.text = code;
     source_append_unit(&unit, &source);
     job->unit = text_finish(&unit, &job->pool);
-    cl_int status = CL_SUCCESS;
-    job->function->program =
-        cl.CreateProgramWithSource(job->dev->context, 1, &job->unit, NULL, &status);
-    if (!opencl_check(status, ERROR_FAILED, "cannot create a program", err))
-        return false;
-    status = build_in_source_folder(job);
-    read_log(job);
-    return status == CL_SUCCESS || explain_failure(job, status, err);
+    /* PoCL now and then fails without naming an error while other processes build the same. */
+    for (bool is_last = false;; is_last = true) {
+        cl_int status = CL_SUCCESS;
+        job->function->program =
+            cl.CreateProgramWithSource(job->dev->context, 1, &job->unit, NULL, &status);
+        if (!opencl_check(status, ERROR_FAILED, "cannot create a program", err))
+            return false;
+        status = build_in_source_folder(job);
+        read_log(job);
+        if (status != CL_BUILD_PROGRAM_FAILURE || is_last ||
+            strcasestr(text_string(&job->result.log), "error"))
+            return status == CL_SUCCESS || explain_failure(job, status, err);
+        release_objects(job->function);
+        text_clear(&job->result.log);
+    }
 }
 
 static bool choose_kernel(build_job *job, tl_error *err) {
@@ -183,14 +198,6 @@ static bool create_kernel(build_job *job, tl_error *err) {
             cl.GetKernelWorkGroupInfo(function->kernel, job->dev->id, CL_KERNEL_WORK_GROUP_SIZE,
                                       sizeof(function->group_limit), &function->group_limit, NULL);
     return opencl_check(status, ERROR_BUILD, "cannot create the kernel", err);
-}
-
-static void release_objects(opencl_function *function) {
-    if (function->kernel)
-        cl.ReleaseKernel(function->kernel);
-    if (function->program)
-        cl.ReleaseProgram(function->program);
-    *function = (opencl_function){0};
 }
 
 static bool load_binary(build_job *job) {
